@@ -1,0 +1,1 @@
+"""Dashboards for the people who run a Kubernetes SIG."""

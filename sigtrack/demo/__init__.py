@@ -1,0 +1,1 @@
+"""An invented project to try sigtrack on."""

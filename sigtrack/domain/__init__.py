@@ -1,0 +1,1 @@
+"""The rules of the Kubernetes process: no Django, no network, no clock."""

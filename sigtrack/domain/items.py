@@ -1,0 +1,109 @@
+"""Pull requests and issues, as a source last saw them."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+REPO_NAME = re.compile(r"[\w.-]{1,39}/[\w.-]{1,100}", re.ASCII)
+MAX_NUMBER = 2**31 - 1
+
+
+class ItemType(StrEnum):
+    PR = "pr"
+    ISSUE = "issue"
+
+
+class State(StrEnum):
+    OPEN = "open"
+    CLOSED = "closed"
+    MERGED = "merged"
+
+
+class CheckState(StrEnum):
+    SUCCESS = "success"
+    FAILURE = "failure"
+    PENDING = "pending"
+
+
+class ReviewState(StrEnum):
+    APPROVED = "approved"
+    CHANGES_REQUESTED = "changes_requested"
+    COMMENTED = "commented"
+    DISMISSED = "dismissed"
+
+
+class EventType(StrEnum):
+    LABELED = "labeled"
+    UNLABELED = "unlabeled"
+    MILESTONED = "milestoned"
+    DEMILESTONED = "demilestoned"
+    ASSIGNED = "assigned"
+    UNASSIGNED = "unassigned"
+    REVIEW_REQUESTED = "review_requested"
+    REVIEW_REQUEST_REMOVED = "review_request_removed"
+    REVIEWED = "reviewed"
+    COMMENTED = "commented"
+    RENAMED = "renamed"
+    CROSS_REFERENCED = "cross_referenced"
+    CLOSED = "closed"
+    REOPENED = "reopened"
+    MERGED = "merged"
+    COMMITTED = "committed"
+    FORCE_PUSHED = "force_pushed"
+    READY_FOR_REVIEW = "ready_for_review"
+    CONVERTED_TO_DRAFT = "converted_to_draft"
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Ref:
+    repo: str  # "owner/name", in lower case
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.repo}#{self.number}"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    at: datetime
+    type: EventType
+    actor: str | None = None
+    # The label, milestone, user, review state, new title or referring item.
+    # Empty for a type that has none, and for a label or user that was since deleted.
+    subject: str = ""
+    # A comment's or review's body, or the title before a rename.
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """The fields are the truth at `updated_at`. The events may not explain all of them."""
+
+    repo: str
+    number: int
+    type: ItemType
+    title: str
+    author: str | None
+    created_at: datetime
+    updated_at: datetime
+    state: State
+    body: str = ""
+    closed_at: datetime | None = None
+    labels: tuple[str, ...] = ()
+    milestone: str | None = None
+    assignees: tuple[str, ...] = ()
+    events: tuple[Event, ...] = ()
+    draft: bool = False
+    base: str | None = None
+    head: str | None = None
+    additions: int | None = None
+    deletions: int | None = None
+    changed_files: int | None = None
+    files: tuple[str, ...] = ()  # fewer than changed_files means the rest are unknown
+    checks: CheckState | None = None
+    gone_at: datetime | None = None  # when it was found deleted or transferred
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.repo, self.number)

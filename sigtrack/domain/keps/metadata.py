@@ -1,0 +1,61 @@
+"""What a KEP's files say about it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from sigtrack.domain.releases import Release
+
+
+class Stage(StrEnum):
+    """In the order that a feature passes through them."""
+
+    ALPHA = "alpha"
+    BETA = "beta"
+    STABLE = "stable"
+    DEPRECATED = "deprecated"
+    DISABLED = "disabled"
+    REMOVED = "removed"
+
+
+class KepStatus(StrEnum):
+    PROVISIONAL = "provisional"
+    IMPLEMENTABLE = "implementable"
+    IMPLEMENTED = "implemented"
+    DEFERRED = "deferred"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    REPLACED = "replaced"
+    REMOVED = "removed"
+
+
+@dataclass(frozen=True, slots=True)
+class FeatureGate:
+    name: str
+    components: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class KepMetadata:
+    """One version of a kep.yaml. What it does not state clearly is None or left out."""
+
+    title: str
+    owning_sig: str | None = None
+    participating_sigs: tuple[str, ...] = ()
+    status: KepStatus | None = None
+    stage: Stage | None = None
+    latest_milestone: Release | None = None
+    milestones: dict[Stage, Release] = field(default_factory=dict)
+    authors: tuple[str, ...] = ()  # logins, with no "@"
+    reviewers: tuple[str, ...] = ()
+    approvers: tuple[str, ...] = ()
+    prr_approvers: tuple[str, ...] = ()  # where approvals stood before they had their own files
+    assigned_reviewers: tuple[str, ...] = ()  # marked by a `# sig-…-assigned-reviewer` comment
+    assigned_approvers: tuple[str, ...] = ()
+    feature_gates: tuple[FeatureGate, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class PrrApprovals:
+    """One version of a production readiness file: the approver's login for each stage."""
+
+    approvers: dict[Stage, str]

@@ -1,0 +1,46 @@
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic_core import CoreSchema, core_schema
+
+from sigtrack.domain.errors import InputError
+
+_RELEASE = re.compile(r"v?([1-9]\d?)\.(\d{1,3})(?:\.0)?", re.IGNORECASE | re.ASCII)
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Release:
+    """A minor release. Releases compare as numbers, so 1.9 comes before 1.30."""
+
+    major: int
+    minor: int
+
+    @classmethod
+    def match(cls, text: str | None) -> Self | None:
+        found = _RELEASE.fullmatch((text or "").strip())
+        return cls(int(found[1]), int(found[2])) if found else None
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if release := cls.match(text):
+            return release
+        raise InputError(f"{text[:40]!r} is not a release. Write it like 1.22 or v1.22.")
+
+    @property
+    def milestone(self) -> str:
+        """The title of this release's milestone on GitHub."""
+        return f"v{self}"
+
+    def __str__(self) -> str:
+        return f"{self.major}.{self.minor}"
+
+    def __add__(self, minors: int) -> "Release":
+        return Release(self.major, self.minor + minors)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
+        """Be the text "1.22" in JSON."""
+        return core_schema.no_info_after_validator_function(
+            cls.parse, core_schema.str_schema(), serialization=core_schema.to_string_ser_schema()
+        )

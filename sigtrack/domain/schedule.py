@@ -1,0 +1,44 @@
+"""A release's deadlines."""
+
+import datetime as dt
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sigtrack.domain.releases import Release
+
+
+class Phase(StrEnum):
+    CYCLE_START = "cycle_start"
+    PRR_FREEZE = "prr_freeze"
+    ENHANCEMENTS_FREEZE = "enhancements_freeze"
+    CODE_FREEZE = "code_freeze"
+    TEST_FREEZE = "test_freeze"
+    DOCS_PLACEHOLDER = "docs_placeholder"
+    DOCS_READY_FOR_REVIEW = "docs_ready_for_review"
+    DOCS_FREEZE = "docs_freeze"
+    RELEASE = "release"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").capitalize().replace("Prr", "PRR")
+
+
+@dataclass(frozen=True, slots=True)
+class Deadline:
+    name: Phase
+    date: dt.date  # as the schedule's table states it
+    at: dt.datetime  # the stated instant, or else the end of `date` in Pacific time
+    time_stated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    release: Release
+    deadlines: tuple[Deadline, ...]  # by `at`, then in the order of Phase
+
+    def get(self, phase: Phase) -> Deadline | None:
+        return next((deadline for deadline in self.deadlines if deadline.name == phase), None)
+
+    def at(self, phase: Phase) -> dt.datetime | None:
+        deadline = self.get(phase)
+        return deadline.at if deadline else None

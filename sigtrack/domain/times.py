@@ -1,0 +1,42 @@
+"""Instants are timezone-aware, in UTC, and whole seconds, as GitHub's are."""
+
+from datetime import UTC, date, datetime, time, tzinfo
+from zoneinfo import ZoneInfo
+
+from sigtrack.domain.errors import InputError
+
+PACIFIC = ZoneInfo("America/Los_Angeles")
+
+# Ends a half-open interval that is still running. Unlike NULL, it compares and indexes plainly.
+FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
+
+YEARS = range(1970, 2200)
+
+
+def end_of_day(day: date, zone: tzinfo = UTC) -> datetime:
+    return datetime.combine(day, time(23, 59, 59), zone).astimezone(UTC)
+
+
+def parse_instant(text: str) -> datetime:
+    """Read ISO 8601. A bare date means the end of that UTC day; a time with no zone is UTC."""
+    text = text.strip().upper()
+    try:
+        if len(text) <= len("2021-07-09"):
+            moment = end_of_day(date.fromisoformat(text))
+        else:
+            moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise InputError(
+            f"{text[:40]!r} is not a time. Write it like 2021-07-09 or 2021-07-09T01:00:00Z."
+        ) from None
+    if moment.year not in YEARS:
+        raise InputError(f"{text!r} is outside the years {YEARS[0]} to {YEARS[-1]}.")
+    return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)
+
+
+def format_instant(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def format_day(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"

@@ -1,0 +1,1 @@
+"""Reports: functions from a scope to a frozen object that every outlet draws from."""

@@ -1,0 +1,1 @@
+"""Readers for GitHub, git and file formats. They return domain objects and use no ORM."""

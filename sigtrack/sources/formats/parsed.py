@@ -1,0 +1,14 @@
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from sigtrack.domain.findings import Finding
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+@dataclass(frozen=True)
+class Parsed(Generic[T_co]):
+    """What could be read from a file, or None if nothing could, and what was wrong with it."""
+
+    value: T_co | None
+    findings: tuple[Finding, ...] = ()

@@ -1,0 +1,1 @@
+"""Poll steps that bring the sources into the store."""
