@@ -1,2 +1,13 @@
+from pydantic import ValidationError
+
+
 class InputError(ValueError):
     """Something a person typed or wrote cannot be used. The message is fit to show them."""
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """Name the first few bad fields on one line, without pydantic's echo of their values."""
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
+        for fault in error.errors()[:3]
+    )

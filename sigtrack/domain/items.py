@@ -5,8 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from sigtrack.domain.errors import InputError
+
 REPO_NAME = re.compile(r"[\w.-]{1,39}/[\w.-]{1,100}", re.ASCII)
 MAX_NUMBER = 2**31 - 1
+
+
+def parse_repo(text: str) -> str:
+    """GitHub ignores case in a repository's name, so we keep it in lower case."""
+    if not REPO_NAME.fullmatch(name := text.strip()):
+        raise InputError(f"{text[:60]!r} is not a repository. Write it like kubernetes/kubernetes.")
+    return name.lower()
 
 
 class ItemType(StrEnum):
@@ -107,3 +116,12 @@ class Item:
     @property
     def ref(self) -> Ref:
         return Ref(self.repo, self.number)
+
+
+@dataclass(frozen=True, slots=True)
+class RepoFile:
+    """A file of a code repository, such as OWNERS. Only its present text is known."""
+
+    repo: str
+    path: str
+    text: str

@@ -1,0 +1,201 @@
+"""An item's past, replayed from its timeline.
+
+The item's own fields are the truth at `updated_at`, and its events may be incomplete. Where they
+disagree, estimated events fill the gap: what no event explains counts from creation, what was never
+removed ends at `updated_at`, and a missing close or merge happened at `closed_at`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
+
+from sigtrack.domain.items import Event, EventType, Item, ReviewState, State
+from sigtrack.domain.times import FOREVER
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """Everything about an item that changes over time."""
+
+    title: str
+    state: State = State.OPEN
+    closed_at: datetime | None = None
+    labels: frozenset[str] = frozenset()
+    milestone: str | None = None
+    assignees: frozenset[str] = frozenset()
+    draft: bool = False
+    # Reviewers who asked for changes, with no push or comment from the author since.
+    changes_requested_by: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """The half-open interval [start, end), through which an item did not change."""
+
+    start: datetime
+    end: datetime
+    snapshot: Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    spans: tuple[Span, ...]
+    estimated: bool
+
+
+_CHANGES_FIELDS = frozenset(EventType) - {
+    EventType.COMMENTED,
+    EventType.COMMITTED,
+    EventType.CROSS_REFERENCED,
+    EventType.FORCE_PUSHED,
+    EventType.REVIEWED,
+    EventType.REVIEW_REQUESTED,
+    EventType.REVIEW_REQUEST_REMOVED,
+}
+_DELETED_ACCOUNT = "ghost"
+
+
+def snapshot_at(spans: Iterable[Span], moment: datetime) -> Snapshot | None:
+    return next((span.snapshot for span in spans if span.start <= moment < span.end), None)
+
+
+def replay(item: Item) -> History:
+    events = _in_time_order(item, item.events)
+    before = list(_missing_at_creation(item, events))
+    first = _at_creation(item, events)
+    spans = _spans(item, first, before + events)
+    after = list(_missing_since(item, events, spans[-1].snapshot))
+    if after:
+        spans = _spans(item, first, _in_time_order(item, before + events + after))
+    return History(spans, estimated=bool(before or after))
+
+
+def _in_time_order(item: Item, events: Iterable[Event]) -> list[Event]:
+    # Commits can predate their pull request. The sort is stable: timeline order breaks ties.
+    clamped = (e if e.at >= item.created_at else replace(e, at=item.created_at) for e in events)
+    return sorted(clamped, key=attrgetter("at"))
+
+
+def _at_creation(item: Item, events: Sequence[Event]) -> Snapshot:
+    titles = (event.text for event in events if event.type is EventType.RENAMED and event.text)
+    drafts = (
+        event.type is EventType.READY_FOR_REVIEW
+        for event in events
+        if event.type in (EventType.READY_FOR_REVIEW, EventType.CONVERTED_TO_DRAFT)
+    )
+    return Snapshot(title=next(titles, item.title), draft=next(drafts, item.draft))
+
+
+def _memberships(of: Item | Snapshot) -> dict[tuple[EventType, EventType], set[str]]:
+    """What is attached to an item, by the events that add and remove it."""
+    return {
+        (EventType.LABELED, EventType.UNLABELED): set(of.labels),
+        (EventType.ASSIGNED, EventType.UNASSIGNED): set(of.assignees),
+        (EventType.MILESTONED, EventType.DEMILESTONED): {of.milestone} if of.milestone else set(),
+    }
+
+
+def _missing_at_creation(item: Item, events: Sequence[Event]) -> Iterator[Event]:
+    for (added, removed), final in _memberships(item).items():
+        first_seen: dict[str, EventType] = {}
+        for event in events:
+            if event.type in (added, removed) and event.subject:
+                first_seen.setdefault(event.subject, event.type)
+        removed_first = [subject for subject, how in first_seen.items() if how is removed]
+        # A later milestone replaces an earlier one, so the first to be removed goes last.
+        for subject in [*sorted(final - first_seen.keys()), *reversed(removed_first)]:
+            yield Event(item.created_at, added, subject=subject)
+
+
+def _missing_since(item: Item, events: Sequence[Event], replayed: Snapshot) -> Iterator[Event]:
+    # GitHub can stamp an event a moment after the `updated_at` that already reflects it.
+    changes = (event.at for event in events if event.type in _CHANGES_FIELDS)
+    settled = max(item.created_at, item.updated_at, *changes)
+
+    have = _memberships(replayed)
+    for (added, removed), final in _memberships(item).items():
+        for subject in sorted(have[added, removed] - final):
+            yield Event(settled, removed, subject=subject)
+        for subject in sorted(final - have[added, removed]):
+            yield Event(settled, added, subject=subject)
+    if replayed.title != item.title:
+        yield Event(settled, EventType.RENAMED, subject=item.title)
+    if replayed.draft != item.draft:
+        kind = EventType.CONVERTED_TO_DRAFT if item.draft else EventType.READY_FOR_REVIEW
+        yield Event(settled, kind)
+
+    if replayed.state is item.state:
+        return
+    if item.state is State.OPEN:
+        yield Event(settled, EventType.REOPENED)
+        return
+    ended = item.closed_at or replayed.closed_at or settled
+    if any(event.type is EventType.REOPENED and event.at > ended for event in events):
+        ended = settled
+    yield Event(ended, EventType.MERGED if item.state is State.MERGED else EventType.CLOSED)
+
+
+def _spans(item: Item, first: Snapshot, events: Sequence[Event]) -> tuple[Span, ...]:
+    starts = {item.created_at: first}
+    snapshot = first
+    for at, simultaneous in groupby(events, key=attrgetter("at")):
+        before = snapshot
+        for event in simultaneous:
+            snapshot = _apply(snapshot, event, item.author)
+        if snapshot != before:
+            starts[at] = snapshot
+    ends = [*list(starts)[1:], FOREVER]
+    return tuple(
+        Span(start, end, state) for (start, state), end in zip(starts.items(), ends, strict=True)
+    )
+
+
+def _apply(now: Snapshot, event: Event, author: str | None) -> Snapshot:  # noqa: C901
+    subject = event.subject
+    match event.type:
+        case EventType.LABELED if subject:
+            return replace(now, labels=now.labels | {subject})
+        case EventType.UNLABELED:
+            return replace(now, labels=now.labels - {subject})
+        case EventType.ASSIGNED if subject:
+            return replace(now, assignees=now.assignees | {subject})
+        case EventType.UNASSIGNED:
+            return replace(now, assignees=now.assignees - {subject})
+        case EventType.MILESTONED if subject:
+            return replace(now, milestone=subject)
+        case EventType.DEMILESTONED if subject == now.milestone:
+            return replace(now, milestone=None)
+        case EventType.RENAMED if subject:
+            return replace(now, title=subject)
+        case EventType.READY_FOR_REVIEW | EventType.CONVERTED_TO_DRAFT:
+            return replace(now, draft=event.type is EventType.CONVERTED_TO_DRAFT)
+        case EventType.CLOSED if now.state is not State.MERGED:  # GitHub follows a merge with one
+            return replace(now, state=State.CLOSED, closed_at=event.at)
+        case EventType.MERGED:
+            return replace(now, state=State.MERGED, closed_at=event.at)
+        case EventType.REOPENED:
+            return replace(now, state=State.OPEN, closed_at=None)
+    waiting = _still_requesting_changes(now.changes_requested_by, event, author)
+    return (
+        now if waiting == now.changes_requested_by else replace(now, changes_requested_by=waiting)
+    )
+
+
+def _still_requesting_changes(
+    reviewers: frozenset[str], event: Event, author: str | None
+) -> frozenset[str]:
+    by_author = author is not None and (event.actor or "").lower() == author.lower()
+    reviewer = event.actor or _DELETED_ACCOUNT
+    match event.type:
+        # A commit's author need not be who pushed it, so every push counts as an answer.
+        case EventType.COMMITTED | EventType.FORCE_PUSHED:
+            return frozenset()
+        case EventType.COMMENTED | EventType.REVIEWED if by_author:
+            return frozenset()
+        case EventType.REVIEWED if event.subject == ReviewState.CHANGES_REQUESTED:
+            return reviewers | {reviewer}
+        case EventType.REVIEWED if event.subject != ReviewState.COMMENTED:
+            return reviewers - {reviewer}
+    return reviewers

@@ -1,0 +1,157 @@
+"""One line of an archive, to and from the domain's objects."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
+
+from sigtrack.domain.errors import InputError
+from sigtrack.domain.items import (
+    MAX_NUMBER,
+    CheckState,
+    Event,
+    EventType,
+    Item,
+    ItemType,
+    RepoFile,
+    ReviewState,
+    State,
+    parse_repo,
+)
+from sigtrack.domain.times import format_instant, parse_instant
+
+Record = Item | RepoFile
+
+# The keys that hold an event's `subject` and `text`.
+_SUBJECT_KEYS = {
+    EventType.LABELED: "label",
+    EventType.UNLABELED: "label",
+    EventType.MILESTONED: "milestone",
+    EventType.DEMILESTONED: "milestone",
+    EventType.ASSIGNED: "user",
+    EventType.UNASSIGNED: "user",
+    EventType.REVIEW_REQUESTED: "user",
+    EventType.REVIEW_REQUEST_REMOVED: "user",
+    EventType.REVIEWED: "state",
+    EventType.RENAMED: "to",
+    EventType.CROSS_REFERENCED: "source",
+}
+_TEXT_KEYS = {EventType.REVIEWED: "body", EventType.COMMENTED: "body", EventType.RENAMED: "from"}
+_EVENT_TYPES = {event_type.value: event_type for event_type in EventType}
+
+
+def _keyword(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _instant(value: Any) -> datetime:
+    if not isinstance(value, str):
+        raise InputError("must be a time like 2021-07-09T01:00:00Z")
+    return parse_instant(value)
+
+
+def _text(record: dict[str, Any], key: str | None) -> str:
+    value = record.get(key) if key else None
+    if not isinstance(value, str | None):
+        raise InputError(f"{key} must be text")
+    return value or ""
+
+
+def _event(record: Any) -> Event | None:
+    """None stands for a type that a later version added."""
+    if not isinstance(record, dict):
+        raise InputError("must be an object")
+    event_type = _EVENT_TYPES.get(_keyword(_text(record, "type")))
+    if event_type is None:
+        return None
+    subject = _text(record, _SUBJECT_KEYS.get(event_type)).strip()
+    if event_type is EventType.REVIEWED:
+        subject = ReviewState(_keyword(subject) or ReviewState.COMMENTED).value
+    return Event(
+        at=_instant(record.get("at")),
+        type=event_type,
+        actor=_text(record, "actor").strip() or None,
+        subject=subject,
+        text=_text(record, _TEXT_KEYS.get(event_type)),
+    )
+
+
+Instant = Annotated[datetime, BeforeValidator(_instant)]
+Keyword = BeforeValidator(_keyword)
+Repo = Annotated[str, AfterValidator(parse_repo)]
+Name = Annotated[str, Field(max_length=255), AfterValidator(str.strip)]
+Count = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
+
+
+class _Line(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _read_null_as_absent(cls, record: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in record.items() if value is not None}
+
+
+class _FileLine(_Line):
+    repo: Repo
+    path: Annotated[str, Field(min_length=1, max_length=1000)]
+    text: str
+
+
+class _ItemLine(_Line):
+    repo: Repo
+    number: Annotated[Count, Field(ge=1)]
+    type: Annotated[ItemType, Keyword]
+    title: str
+    body: str = ""
+    author: Name | None = None
+    created_at: Instant
+    updated_at: Instant
+    closed_at: Instant | None = None
+    state: Annotated[State, Keyword]
+    labels: tuple[Name, ...] = ()
+    milestone: Name | None = None
+    assignees: tuple[Name, ...] = ()
+    draft: bool = False
+    base: str | None = None
+    head: str | None = None
+    additions: Count | None = None
+    deletions: Count | None = None
+    changed_files: Count | None = None
+    files: tuple[str, ...] = ()
+    checks: Annotated[CheckState | None, Keyword] = None
+    gone_at: Instant | None = None
+    events: tuple[Annotated[Any, AfterValidator(_event)], ...] = ()
+
+
+def from_json(record: dict[str, Any]) -> Record | None:
+    """None stands for a kind of record that a later version added."""
+    match _keyword(record.get("record")):
+        case "item":
+            line = _ItemLine.model_validate(record)
+            return Item(**dict(line) | {"events": tuple(filter(None, line.events))})
+        case "file":
+            return RepoFile(**dict(_FileLine.model_validate(record)))
+        case str():
+            return None
+    raise InputError('it has no "record" key to say what it is')
+
+
+def to_json(record: Record) -> dict[str, Any]:
+    if isinstance(record, RepoFile):
+        return {"record": "file", "repo": record.repo, "path": record.path, "text": record.text}
+    line: dict[str, Any] = {"record": "item"}
+    for key in _ItemLine.model_fields:
+        value = getattr(record, key)
+        if value is not None or key in ("author", "milestone"):
+            line[key] = format_instant(value) if isinstance(value, datetime) else value
+    if not record.files:
+        del line["files"]
+    return line | {"events": [_event_to_json(event) for event in record.events]}
+
+
+def _event_to_json(event: Event) -> dict[str, Any]:
+    line = {"at": format_instant(event.at), "actor": event.actor, "type": event.type}
+    if subject_key := _SUBJECT_KEYS.get(event.type):
+        line[subject_key] = event.subject or None
+    if event.text:
+        line[_TEXT_KEYS[event.type]] = event.text
+    return line
