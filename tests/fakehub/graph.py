@@ -1,0 +1,180 @@
+"""The store at one moment, as the objects of the schema.
+
+A node is a dict by field name. A field that takes arguments is a function of a dict of them.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from tests.fakehub.archive import Record
+from tests.fakehub.errors import NotFoundError
+from tests.fakehub.events import ITEM_TYPES, Node, event_node, label_node, user_node
+from tests.fakehub.history import Event, History, Snapshot
+from tests.fakehub.paging import connection
+from tests.fakehub.store import Item, Repository, Search, Store
+from tests.fakehub.times import format_time
+
+Arguments = dict[str, Any]
+
+VIEWER = "fakehub"
+MAX_FILES = 3000
+_TYPE_NAMES = {"issue": "Issue", "pr": "PullRequest"}
+_DEFAULT_ORDER = {"field": "CREATED_AT", "direction": "ASC"}
+_REFERENCE = re.compile(r"(?P<repo>.+)#(?P<number>\d+)")
+
+
+class _LazyNode(dict[str, Any]):
+    """Loads its other fields when one is first asked for, which a listing never does."""
+
+    def __init__(self, fields: Node, load_rest: Callable[[], Node]) -> None:
+        super().__init__(fields)
+        self._load_rest = load_rest
+
+    def __missing__(self, name: str) -> Any:
+        rest = self._load_rest()
+        self.update(rest)
+        return rest[name]
+
+
+@dataclass(frozen=True)
+class Graph:
+    store: Store
+    now: int
+
+    def root(self, rate_limit: Node) -> Node:
+        return {
+            "repository": lambda arguments: self._repository(repository_name(arguments)),
+            "viewer": user_node(VIEWER),
+            "rateLimit": rate_limit,
+        }
+
+    def _repository(self, name: str) -> Node:
+        repository = self.store.repository(name)
+        return {
+            "nameWithOwner": repository.name,
+            "issues": partial(self._list, repository, "issue"),
+            "pullRequests": partial(self._list, repository, "pr"),
+            "issueOrPullRequest": partial(self._find, repository),
+        }
+
+    def _list(self, repository: Repository, item_type: str, arguments: Arguments) -> Node:
+        order = arguments.get("orderBy") or _DEFAULT_ORDER
+        states, labels = arguments.get("states"), arguments.get("labels")
+        search = Search(
+            type=item_type,
+            by_update=order["field"] == "UPDATED_AT",
+            states=None if states is None else tuple(state.lower() for state in states),
+            labels=None if labels is None else tuple(labels),
+        )
+        return connection(
+            repository.listing(search, self.now),
+            lambda number: self._item(repository.items[number]),
+            order=f"{item_type}-{order['field']}",
+            first=arguments["first"],
+            after=arguments.get("after"),
+            descending=order["direction"] == "DESC",
+        )
+
+    def _find(self, repository: Repository, arguments: Arguments) -> Node:
+        number = arguments["number"]
+        if item := repository.find(number, self.now):
+            return self._item(item)
+        raise NotFoundError(f"an issue or pull request with the number of {number}")
+
+    def _item(self, item: Item) -> Node:
+        summary = {
+            "__typename": _TYPE_NAMES[item.type],
+            "number": item.number,
+            "repository": self._repository(item.repo),
+            "createdAt": format_time(item.created_at),
+            "updatedAt": format_time(item.last_change(self.now)),
+        }
+        return _LazyNode(summary, partial(self._details, item))
+
+    def _details(self, item: Item) -> Node:
+        record = item.decode()
+        history = History.from_record(record)
+        snapshot = history.at(self.now)
+        details = {
+            "title": snapshot.title,
+            "body": record.get("body") or "",
+            "author": user_node(record.get("author")),
+            "state": snapshot.state.upper(),
+            "closedAt": None if snapshot.closed_at is None else format_time(snapshot.closed_at),
+            "milestone": None if snapshot.milestone is None else {"title": snapshot.milestone},
+            "labels": partial(_page_of, "labels", snapshot.labels, label_node),
+            "assignees": partial(_page_of, "assignees", snapshot.assignees, user_node),
+            "timelineItems": partial(self._timeline, history.events),
+        }
+        return details | _pull_details(record, snapshot) if item.type == "pr" else details
+
+    def _timeline(self, events: list[Event], arguments: Arguments) -> Node:
+        def node_for(position: int) -> Node:
+            event = events[position]
+            return event_node(event.record, format_time(event.at), self._source)
+
+        item_types = arguments.get("itemTypes")
+        wanted = set(ITEM_TYPES.values() if item_types is None else item_types)
+        past = [position for position, event in enumerate(events) if event.at <= self.now]
+        page = connection(
+            [(position,) for position in past if ITEM_TYPES[events[position].type] in wanted],
+            node_for,
+            order="timeline",
+            first=arguments["first"],
+            after=arguments.get("after"),
+        )
+        # As on GitHub, the count takes no notice of `itemTypes`.
+        return page | {"totalCount": len(past)}
+
+    def _source(self, reference: str) -> Node | None:
+        match = _REFERENCE.fullmatch(reference)
+        if not match:
+            return None
+        repo, number = match["repo"], int(match["number"])
+        item = self.store.repository(repo).find(number, self.now)
+        return self._item(item or _placeholder(repo, number))
+
+
+def repository_name(arguments: Arguments) -> str:
+    return f"{arguments['owner']}/{arguments['name']}"
+
+
+def _placeholder(repo: str, number: int) -> Item:
+    """A blank issue, for the source of a cross-reference that is not in the archive."""
+    times = dict.fromkeys(("created_at", "updated_at"), format_time(0))
+    return Item.from_record(
+        {"repo": repo, "number": number, "type": "issue", "state": "open", **times}
+    )
+
+
+def _pull_details(record: Record, snapshot: Snapshot) -> Node:
+    files, checks = record.get("files"), record.get("checks")
+    return {
+        "isDraft": snapshot.draft,
+        "baseRefName": record.get("base") or "",
+        "headRefName": record.get("head") or "",
+        "additions": record.get("additions") or 0,
+        "deletions": record.get("deletions") or 0,
+        "changedFiles": record.get("changed_files") or 0,
+        "statusCheckRollup": {"state": checks.upper()} if checks else None,
+        "files": None if files is None else partial(_page_of, "files", files[:MAX_FILES], _file),
+    }
+
+
+def _file(path: str) -> Node:
+    return {"path": path}
+
+
+def _page_of(
+    order: str, values: Sequence[str], node_for: Callable[[str], Node | None], arguments: Arguments
+) -> Node:
+    return connection(
+        [(position,) for position in range(len(values))],
+        lambda position: node_for(values[position]),
+        order=order,
+        first=arguments["first"],
+        after=arguments.get("after"),
+    )
