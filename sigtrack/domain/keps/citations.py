@@ -1,0 +1,40 @@
+"""Which KEPs a piece of text cites. A citation does not show that the KEP was implemented."""
+
+import re
+from collections.abc import Iterable
+
+# Anyone can write a pull request, so every repetition below is bounded or cannot be re-entered.
+HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+
+_NUMBER = r"(\d{1,5})(?![a-z\d])"
+_LINK = re.compile(
+    rf"""
+    (?<![\w-]) (?: enhancements | kubernetes/features ) (?: /issues?/ | \# ) {_NUMBER}
+    | \b (?: keps? | features ) \.k8s\.io/ {_NUMBER}
+    | \b keps/prod-readiness/ [\w-]{{1,60}}+ / {_NUMBER} \.ya?ml
+    | \b keps/ (?: [a-z][\w-]{{0,60}}+ / ){{1,3}} {_NUMBER} -
+      # Before KEPs had folders, their files were named after a date or a serial number.
+      (?! \d\d-\d\d | [\w.-]{{0,200}}? \.md\b )
+    """,
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
+_PULL_REQUEST = re.compile(rf"enhancements/pull/{_NUMBER}", re.ASCII | re.IGNORECASE)
+_NAME = re.compile(rf"(?<![a-z\d])kep[ _#-]{{0,3}}{_NUMBER}(?!\.\d)", re.ASCII | re.IGNORECASE)
+
+
+def keps_in_text(text: str) -> tuple[int, ...]:
+    """The KEPs that a body or a release note links to, in order of first mention."""
+    visible = HTML_COMMENT.sub(" ", text)
+    # `enhancements#7` can be an issue or a pull request; a link beside it may tell which.
+    pull_requests = set(_numbers(_PULL_REQUEST.finditer(visible)))
+    return tuple(kep for kep in _numbers(_LINK.finditer(visible)) if kep not in pull_requests)
+
+
+def keps_in_title(title: str) -> tuple[int, ...]:
+    """The KEPs that a title names, as in `[KEP-7]` or `kep 7`, in order of first mention."""
+    return _numbers(_NAME.finditer(title))
+
+
+def _numbers(matches: Iterable[re.Match[str]]) -> tuple[int, ...]:
+    numbers = (int(group) for match in matches for group in match.groups() if group)
+    return tuple(dict.fromkeys(filter(None, numbers)))

@@ -1,0 +1,115 @@
+"""A release's release-notes-draft.json: one note for each merged pull request."""
+
+import json
+import re
+from contextlib import suppress
+
+from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.citations import keps_in_text
+from sigtrack.domain.release_notes import KepNote, ReleaseNotes
+from sigtrack.sources.formats._findings import Findings, quoted, too_long
+from sigtrack.sources.formats._values import (
+    fold_key,
+    match_login,
+    match_number,
+    pull_requests_in,
+    storable,
+)
+from sigtrack.sources.formats.parsed import Parsed
+
+MAX_CHARACTERS = 10_000_000  # real drafts reach 400,000
+DEFAULT_REPO = "kubernetes/kubernetes"
+
+_NOTE_START = re.compile(r'"(\d{1,10})"\s*+:\s*+\{')
+_FIELD = re.compile(r'"(\w{1,20})"\s*+:\s*+("(?:[^"\\\n]|\\.)*+"|\d++)')
+
+
+def parse_release_notes(text: str) -> Parsed[ReleaseNotes]:
+    findings = Findings()
+    if len(text) > MAX_CHARACTERS:
+        findings.add(too_long(MAX_CHARACTERS))
+        return findings.attach_to(None)
+    notes = _load(text.removeprefix("\ufeff"), findings)
+    if notes is None:
+        return findings.attach_to(None)
+
+    merged: set[int] = set()
+    kep_notes: dict[Ref, KepNote] = {}
+    for key, note in notes:
+        fields = _fields(note)
+        pull_request = _pull_request(fields)
+        if pull_request is None:
+            findings.add(f"Skipped the note {quoted(key)}: it has no usable pr_number.")
+            continue
+        merged.add(pull_request.number)
+        if kep_note := _kep_note(pull_request, fields):
+            kep_notes[pull_request] = kep_note
+    in_order = sorted(kep_notes.values(), key=lambda note: note.pull_request.number)
+    return findings.attach_to(ReleaseNotes(tuple(sorted(merged)), tuple(in_order)))
+
+
+def _load(text: str, findings: Findings) -> list[tuple[str, object]] | None:
+    try:
+        document = _decode(text)
+    except json.JSONDecodeError as error:
+        findings.add(f"Not valid JSON: {error.msg}.", error.lineno)
+        return _salvage(text) or None
+    except RecursionError:
+        findings.add("The file was not read: it is nested too deeply.")
+        return None
+    if isinstance(document, dict):
+        return list(document.items())
+    if isinstance(document, list):
+        return [(str(position), note) for position, note in enumerate(document, 1)]
+    findings.add("The file is not a collection of notes.")
+    return None
+
+
+def _decode(text: str) -> object:
+    # Numbers stay text, so that `7` and `"7"` read alike and a huge one costs nothing.
+    return json.loads(text, parse_int=str, strict=False)
+
+
+def _salvage(text: str) -> list[tuple[str, object]]:
+    """Pick out each note's fields one by one. Drafts are edited by hand, and sometimes break."""
+    notes: list[tuple[str, object]] = []
+    _, *pieces = _NOTE_START.split(text)
+    for key, body in zip(pieces[::2], pieces[1::2], strict=True):
+        links: list[object] = []
+        note: dict[str, object] = {"documentation": links}
+        for name, value in _FIELD.findall(body):
+            with suppress(json.JSONDecodeError):
+                if name == "url":
+                    links.append(_decode(value))
+                else:
+                    note[name] = _decode(value)
+        notes.append((key, note))
+    return notes
+
+
+def _fields(value: object) -> dict[str, object]:
+    return {fold_key(key): item for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+def _text(fields: dict[str, object], key: str) -> str:
+    value = fields.get(fold_key(key))
+    return value if isinstance(value, str) else ""
+
+
+def _pull_request(fields: dict[str, object]) -> Ref | None:
+    linked = next(iter(pull_requests_in(_text(fields, "pr_url"))), None)
+    if number := match_number(_text(fields, "pr_number")):
+        return Ref(linked.repo if linked else DEFAULT_REPO, number)
+    return linked
+
+
+def _kep_note(pull_request: Ref, fields: dict[str, object]) -> KepNote | None:
+    documentation = fields.get("documentation")
+    links = documentation if isinstance(documentation, list) else [documentation]
+    urls = [link if isinstance(link, str) else _text(_fields(link), "url") for link in links]
+    text = _text(fields, "text")
+    keps = keps_in_text("\n".join([*urls, text]))
+    if not keps:
+        return None
+    first_line = storable(text).strip().partition("\n")[0].strip()
+    return KepNote(pull_request, keps, first_line, match_login(_text(fields, "author")))

@@ -1,0 +1,82 @@
+"""The SIGs in the community repository's sigs.yaml."""
+
+import re
+
+from sigtrack.domain.sigs import Meeting, Sig, match_sig
+from sigtrack.sources.formats._dates import find_clock
+from sigtrack.sources.formats._findings import Findings
+from sigtrack.sources.formats._values import match_login, match_weekday
+from sigtrack.sources.formats._yaml import load_yaml
+from sigtrack.sources.formats._yaml_tree import Node
+from sigtrack.sources.formats._zones import find_zone
+from sigtrack.sources.formats.parsed import Parsed
+
+# "monthly" is no whole number of weeks, so it stays unknown.
+_EVERY_WEEKS = {
+    re.compile(r"weekly|every week\b"): 1,
+    re.compile(r"bi[- ]?weekly|fortnightly|every (?:other|second|two|2) weeks?\b"): 2,
+    re.compile(r"every (?:third|three|3) weeks?\b"): 3,
+    re.compile(r"every (?:fourth|four|4) weeks?\b"): 4,
+}
+_SIDE_MEETING = re.compile(r"triage|scrub|office hours|subproject|\b(?:apac|asia|ci)\b")
+_MAIN_MEETING = re.compile(r"\b(?:main|regular)(?: sig)? meeting")
+# A description with nothing but these and the SIG's name is of no special topic.
+_GENERIC_WORDS = frozenset({"sig", "bi", "weekly", "biweekly", "meeting"})
+
+
+def parse_sigs(text: str) -> Parsed[tuple[Sig, ...]]:
+    findings = Findings()
+    root = load_yaml(text, findings)
+    if root is None:
+        return findings.attach_to(None)
+    if not root.get("sigs"):
+        findings.add("The file has no list under the key sigs.")
+        return findings.attach_to(None)
+
+    sigs: dict[str, Sig] = {}
+    for entry in root.get("sigs").as_list():
+        name = match_sig(entry.get("dir", "label", "name").text)
+        if name is None:
+            findings.add("Skipped a SIG that has no dir such as sig-node.", entry.line)
+        elif name in sigs:
+            findings.add(f"Skipped a second entry for sig-{name}.", entry.line)
+        else:
+            sigs[name] = _sig(name, entry)
+    return findings.attach_to(tuple(sigs.values()))
+
+
+def _sig(name: str, entry: Node) -> Sig:
+    leadership = entry.get("leadership")
+    people = leadership.get("chairs").as_list() + leadership.get("tech_leads").as_list()
+    logins = (match_login(person.text or person.get("github").text) for person in people)
+    meetings = (_meeting(node) for node in entry.get("meetings").as_list() if node.fields)
+    return Sig(
+        name=name,
+        title=entry.get("name").text or name,
+        leads=tuple(dict.fromkeys(filter(None, logins))),
+        meetings=tuple(sorted(meetings, key=lambda meeting: _rank(meeting, name))),
+    )
+
+
+def _meeting(node: Node) -> Meeting:
+    zone = find_zone(node.get("tz").text)
+    frequency = node.get("frequency").text.lower()
+    return Meeting(
+        description=node.get("description").text,
+        weekday=match_weekday(node.get("day").text),
+        starts=find_clock(node.get("time").text),
+        zone=zone.name if zone else None,
+        every_weeks=next((n for form, n in _EVERY_WEEKS.items() if form.match(frequency)), None),
+    )
+
+
+def _rank(meeting: Meeting, sig: str) -> tuple[bool, bool, int]:
+    """Lowest for the main meeting. The file sorts them by description and marks none."""
+    description = meeting.description.lower()
+    words = set(re.findall(r"\w+", description.partition("(")[0]))
+    topic = words - _GENERIC_WORDS - set(sig.split("-"))
+    return (
+        bool(_SIDE_MEETING.search(description)),
+        not _MAIN_MEETING.search(description),
+        len(topic),
+    )
