@@ -1,0 +1,41 @@
+"""The community repository, which lists the SIGs."""
+
+from datetime import datetime
+
+import yaml
+
+from sigtrack.demo.git import History
+from sigtrack.demo.people import NETWORK, NODE, SIGS, STORAGE, Team, full_name
+
+_MEETINGS = {
+    NODE: ("Tuesday", "10:00"),
+    STORAGE: ("Thursday", "9:00"),
+    NETWORK: ("Wednesday", "9:00"),
+}
+
+
+def community_history(founded: datetime) -> History:
+    history = History()
+    text = yaml.safe_dump({"sigs": [_entry(team) for team in SIGS]}, sort_keys=False)
+    history.commit(founded, NODE.chair, "List the SIGs", {"sigs.yaml": text})
+    return history
+
+
+def _entry(team: Team) -> dict[str, object]:
+    chair, tech_lead = ({"github": login, "name": full_name(login)} for login in team.approvers[:2])
+    day, time = _MEETINGS[team]
+    return {
+        "dir": f"sig-{team.sig}",
+        "name": team.sig.title(),
+        "label": team.sig,
+        "leadership": {"chairs": [chair], "tech_leads": [tech_lead]},
+        "meetings": [
+            {
+                "description": "Main SIG Meeting",
+                "day": day,
+                "time": time,
+                "tz": "PT (Pacific Time)",
+                "frequency": "weekly",
+            }
+        ],
+    }

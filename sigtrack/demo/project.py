@@ -1,0 +1,45 @@
+"""Writes the whole invented project, in the formats that the ordinary import reads."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sigtrack.demo.community import community_history
+from sigtrack.demo.cycles import DAY
+from sigtrack.demo.git import History
+from sigtrack.demo.hub import Hub
+from sigtrack.demo.kep_files import scaffolding
+from sigtrack.demo.kep_player import KepPlayer
+from sigtrack.demo.owners import owners_files
+from sigtrack.demo.people import ENHANCEMENTS_LEAD, NETWORK, NODE, STORAGE
+from sigtrack.demo.release_files import release_history
+from sigtrack.demo.scenes import Scenes
+from sigtrack.demo.stories import STORIES
+from sigtrack.demo.topics import Topics
+from sigtrack.demo.traffic import Traffic
+from sigtrack.sources.archive import write_archive
+
+_VOLUMES = {NODE: 1.0, STORAGE: 0.18, NETWORK: 0.16}
+
+
+def write_project(folder: Path, now: datetime) -> None:
+    """Write three bare repositories and an archive of items, replacing any earlier ones."""
+    hub = Hub(now.astimezone(UTC).replace(microsecond=0))
+    founded = hub.history_start - 700 * DAY
+
+    enhancements = History()
+    enhancements.commit(founded, ENHANCEMENTS_LEAD, "Add the KEP template", scaffolding())
+    # Every KEP claims its number before any pull request can take it.
+    players = [KepPlayer(hub, enhancements, story) for story in STORIES]
+    works = [work for player in players for work in player.play()]
+
+    topics = Topics(hub.random)
+    for team, volume in _VOLUMES.items():
+        Traffic(hub, topics, team, volume).play()
+    Scenes(hub, topics).play()
+    items = hub.items()
+
+    folder.mkdir(parents=True, exist_ok=True)
+    enhancements.write(folder / "enhancements.git", now)
+    release_history(hub.cycle, works, items).write(folder / "sig-release.git", now)
+    community_history(founded).write(folder / "community.git", now)
+    write_archive(folder / "items.jsonl.gz", [*owners_files(), *items], "An invented project")

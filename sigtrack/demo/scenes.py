@@ -1,0 +1,169 @@
+"""Situations in SIG Node that a chair should find today, and that chance might not supply."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from sigtrack.demo.cycles import CURRENT, DAY, HOUR
+from sigtrack.demo.hub import CODE_REPO, Hub
+from sigtrack.demo.people import CONTRIBUTORS, NETWORK, NODE, PROW, RELEASE_LEAD, STORAGE, Team
+from sigtrack.demo.prow import Thread
+from sigtrack.demo.pulls import Change, PullRequest, Step
+from sigtrack.demo.topics import Topics
+from sigtrack.domain.items import CheckState, ReviewState
+
+_KUBELET_CONFIG = ("pkg/kubelet/apis/config/types.go", "pkg/kubelet/kubelet.go")
+
+
+class Scenes:
+    def __init__(self, hub: Hub, topics: Topics) -> None:
+        self._hub, self._topics = hub, topics
+
+    def play(self) -> None:
+        self._release_blocker()
+        self._test_failures()
+        self._cherry_picks()
+        self._approved_with_no_milestone()
+        self._approved_with_no_lgtm()
+        self._emeritus_assignee(days_old=38)
+        self._emeritus_assignee(days_old=71)
+        self._unassigned_reviewer()
+        self._other_sigs_approval(STORAGE, "pkg/volume", "Unmount volumes before removing a cgroup")
+        self._other_sigs_approval(
+            NETWORK, "pkg/proxy", "Share node address detection with the proxy"
+        )
+        self._api_reviews()
+        self._reopened()
+        self._relabelled()
+
+    def _ago(self, days: float) -> datetime:
+        latest = self._hub.now - days * DAY
+        return self._hub.between(latest - 6 * HOUR, latest)
+
+    def _pull(self, days_old: float, change: Change | None = None) -> PullRequest:
+        author = self._hub.random.choice(CONTRIBUTORS)
+        change = change or self._topics.change(NODE, "bug")
+        return PullRequest(self._hub, NODE, self._ago(days_old), author, change)
+
+    def _milestone_issue(self, days_old: float, kind: str, title: str, priority: str) -> Thread:
+        issue = Thread(self._hub, NODE, self._ago(days_old), RELEASE_LEAD, title)
+        issue.label(issue.opened_at, f"kind/{kind}")
+        issue.accept(issue.opened_at + 5 * HOUR, priority)
+        issue.set_milestone(self._ago(min(days_old - 1, 30)), CURRENT.milestone)
+        return issue
+
+    def _release_blocker(self) -> None:
+        title = "Running pods restart when the kubelet is upgraded"
+        issue = self._milestone_issue(4, "regression", title, "critical-urgent")
+        issue.say(self._ago(2), RELEASE_LEAD, "/label release-blocker\n/assign @dev_patel")
+        files = ("pkg/kubelet/container/helpers.go", "test/e2e_node/upgrade_test.go")
+        title = "Keep container hashes stable across upgrades"
+        fix = self._pull(2, Change(title, "bug", files, 84, description=f"Fixes {issue.url}"))
+        fix.mention(issue)
+        fix.priority = "important-soon"
+        fix.advance(fix.opened_at, self._ago(0.2), Step.ANSWERED)
+        fix.set_milestone(self._ago(1), CURRENT.milestone)
+
+    def _test_failures(self) -> None:
+        """Two that are older than the cycle, and two regressions."""
+        for days, kind in (
+            (140, "flake"),
+            (96, "failing-test"),
+            (17, "flake"),
+            (6, "failing-test"),
+        ):
+            title = self._topics.issue_title(NODE, kind)
+            self._milestone_issue(days, kind, title, "important-longterm")
+
+    def _cherry_picks(self) -> None:
+        """One fix, picked to three branches that are at three different stages."""
+        title = "Release exclusive CPUs when a pod fails admission"
+        files = ("pkg/kubelet/cm/cpumanager/policy_static.go",)
+        fix = self._pull(24, Change(title, "bug", files, 46, "Fixed a leak of exclusive CPUs."))
+        fix.advance(fix.opened_at, self._ago(13))
+        for age, goal in enumerate((Step.MERGED, Step.APPROVED, Step.TRIAGED), start=1):
+            branch, number = f"release-{CURRENT + -age}", fix.ref.number
+            change = replace(
+                fix.change,
+                title=f"Automated cherry pick of #{number}: {title}",
+                description=f"Cherry pick of #{number} on {branch}.",
+                base=branch,
+            )
+            pick = PullRequest(self._hub, NODE, self._ago(12), fix.author, change)
+            pick.mention(fix)
+            pick.label(pick.opened_at, "do-not-merge/cherry-pick-not-approved")
+            if goal is Step.MERGED:
+                cleared = self._ago(6)
+                pick.label(cleared, "cherry-pick-approved")
+                pick.unlabel(cleared, "do-not-merge/cherry-pick-not-approved")
+            pick.advance(pick.opened_at, self._ago(5), goal)
+
+    def _approved_with_no_milestone(self) -> None:
+        pull = self._pull(15)
+        pull.advance(pull.opened_at, self._ago(3), Step.APPROVED)
+        pull.report_checks(CheckState.FAILURE)
+
+    def _approved_with_no_lgtm(self) -> None:
+        pull = self._pull(19)
+        pull.set_milestone(self._ago(16), CURRENT.milestone)
+        pull.advance(pull.opened_at, self._ago(4), Step.APPROVED)
+        pull.label(self._ago(4.5), "needs-rebase")
+        pull.push(self._ago(2))
+
+    def _emeritus_assignee(self, days_old: int) -> None:
+        pull = self._pull(days_old)
+        pull.advance(pull.opened_at, self._ago(days_old - 2), Step.TRIAGED)
+        pull.say(self._ago(days_old - 3), pull.author, f"/assign @{NODE.emeritus[0]}")
+        pull.say(self._ago(days_old / 3), pull.author, "Could someone take a look at this?")
+
+    def _unassigned_reviewer(self) -> None:
+        pull = self._pull(16)
+        pull.advance(pull.opened_at, self._ago(14), Step.TRIAGED)
+        pull.submit_review(self._ago(9), NODE.reviewers[-1], ReviewState.COMMENTED)
+        pull.push(self._ago(8))
+
+    def _other_sigs_approval(self, other: Team, folder: str, title: str) -> None:
+        files = ("pkg/kubelet/kubelet_pods.go", f"{folder}/util/util.go")
+        pull = self._pull(27, Change(title, "cleanup", files, 130))
+        pull.label(pull.opened_at, f"sig/{other.sig}")
+        pull.advance(pull.opened_at, self._ago(13), Step.LGTM)
+        at, tree = self._ago(11), f"https://github.com/{CODE_REPO}/blob/master"
+        pull.say(at, pull.approver, "For the kubelet:\n\n/approve")
+        notice = (
+            "[APPROVALNOTIFIER] This PR is **NOT APPROVED**\n\n"
+            "Needs approval from an approver in each of these files:\n\n"
+            f"- ~~[pkg/kubelet/OWNERS]({tree}/pkg/kubelet/OWNERS)~~ [{pull.approver}]\n"
+            f"- **[{folder}/OWNERS]({tree}/{folder}/OWNERS)**"
+        )
+        pull.say(at, PROW, notice)
+
+    def _api_reviews(self) -> None:
+        """Features with no KEP, in the states of API review that the KEPs leave out."""
+
+        def option(days_old: int, title: str) -> PullRequest:
+            return self._pull(days_old, Change(title, "feature", _KUBELET_CONFIG, 190, f"{title}."))
+
+        option(9, "Add a kubelet option to cap parallel sandbox creation").keep_as_draft()
+
+        disputed = option(29, "Make the lease renewal interval configurable")
+        disputed.advance(disputed.opened_at, self._ago(18), Step.ANSWERED)
+        disputed.ask_for_api_review(self._ago(24))
+        disputed.start_api_review(self._ago(8), ReviewState.CHANGES_REQUESTED)
+
+        settled = option(34, "Allow reserving PIDs as a percentage")
+        settled.ask_for_api_review(self._ago(33))
+        settled.start_api_review(self._ago(20))
+        settled.advance(settled.opened_at, self._ago(3), Step.API_APPROVED)
+
+    def _reopened(self) -> None:
+        pull = self._pull(31)
+        pull.advance(pull.opened_at, self._ago(25), Step.REVIEWED)
+        pull.withdraw(self._ago(18), "I have no time for this at the moment.")
+        at = self._ago(0.5)
+        pull.say(at, pull.author, "I am back on this.\n\n/reopen")
+        pull.push(at + HOUR)
+
+    def _relabelled(self) -> None:
+        files = ("pkg/kubelet/volumemanager/reconciler.go", "pkg/volume/csi/csi_mounter.go")
+        change = Change("Wait for mounts before starting static pods", "bug", files, 58)
+        pull = PullRequest(self._hub, STORAGE, self._ago(16), CONTRIBUTORS[0], change)
+        pull.say(self._ago(0.7), STORAGE.chair, "Most of this is in the kubelet.\n\n/sig node")
