@@ -16,6 +16,8 @@ MAX_LINES = 40_000
 _INDENT = re.compile(r"^[ \t]*(?:-[ \t]+)?")
 _NO_CONTENT = re.compile(r" *+(?:#.*)?|---|\.\.\.")
 _BARE_KEY = re.compile(r" *+([\w-]++) *+:(?: ++#.*)?")
+_ANY_KEY = re.compile(r" *+[\w-]++:(?: |$)")
+_KEY_AND_SCALAR = re.compile(r" *+[\w-]++: ++[^#&|>[{]")
 _FIRST_KEY_OF_ITEM = re.compile(r" *+- ++([\w-]++):(?: |$)")
 _LINE = re.compile(r"( *+(?:- ++)?)(?:([\w-]++):(?!//) *+)?(.*?)( #[^\"']*+)?")
 _MAX_MENDED_LINE = 1000
@@ -139,7 +141,9 @@ def _line_of(error: yaml.YAMLError) -> int | None:
 def _starts_new_block(line: str, block_start: str) -> bool:
     if _indent(line) <= _indent(block_start):
         return True
-    # A list item that was indented too far must not take its neighbour down with it.
+    # A key or list item that was indented too far must not take its neighbour down with it.
+    if _KEY_AND_SCALAR.match(block_start) and _ANY_KEY.match(line):
+        return True
     this, that = _FIRST_KEY_OF_ITEM.match(line), _FIRST_KEY_OF_ITEM.match(block_start)
     return bool(this and that and this[1] == that[1])
 
