@@ -11,7 +11,16 @@ from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 
-from sigtrack.domain.items import Event, EventType, Item, ReviewState, State
+from sigtrack.domain.items import (
+    CheckState,
+    Event,
+    EventType,
+    Item,
+    ItemType,
+    Ref,
+    ReviewState,
+    State,
+)
 from sigtrack.domain.times import FOREVER
 
 
@@ -43,6 +52,25 @@ class Span:
 class History:
     spans: tuple[Span, ...]
     estimated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ItemAsOf:
+    """An item as it stood at some moment. `base` and `checks` are known only for today."""
+
+    ref: Ref
+    type: ItemType
+    author: str | None
+    created_at: datetime
+    last_activity: datetime
+    snapshot: Snapshot
+    estimated: bool = False
+    base: str | None = None
+    checks: CheckState | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.snapshot.state is State.OPEN
 
 
 _CHANGES_FIELDS = frozenset(EventType) - {

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from sigtrack.domain.errors import InputError
 
+GITHUB_URL = "https://github.com"
 REPO_NAME = re.compile(r"[\w.-]{1,39}/[\w.-]{1,100}", re.ASCII)
 MAX_NUMBER = 2**31 - 1
 
@@ -16,6 +17,12 @@ def parse_repo(text: str) -> str:
     if not REPO_NAME.fullmatch(name := text.strip()):
         raise InputError(f"{text[:60]!r} is not a repository. Write it like kubernetes/kubernetes.")
     return name.lower()
+
+
+def parse_number(text: str) -> int:
+    if not re.fullmatch(r"\d{1,9}", text.strip(), re.ASCII):
+        raise InputError(f"{text[:40]!r} is not the number of a KEP, pull request or issue.")
+    return int(text)
 
 
 class ItemType(StrEnum):
@@ -71,6 +78,11 @@ class Ref:
 
     def __str__(self) -> str:
         return f"{self.repo}#{self.number}"
+
+    @property
+    def url(self) -> str:
+        """GitHub redirects this to the pull request, if that is what the number names."""
+        return f"{GITHUB_URL}/{self.repo}/issues/{self.number}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """A release's deadlines."""
 
 import datetime as dt
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -42,3 +43,27 @@ class Schedule:
     def at(self, phase: Phase) -> dt.datetime | None:
         deadline = self.get(phase)
         return deadline.at if deadline else None
+
+    def has_passed(self, phase: Phase, as_of: dt.datetime) -> bool:
+        at = self.at(phase)
+        return at is not None and at <= as_of
+
+    @property
+    def starts(self) -> dt.datetime | None:
+        """The first instant of the cycle's first day, in UTC."""
+        return self._start_of_day(Phase.CYCLE_START)
+
+    @property
+    def release_day_starts(self) -> dt.datetime | None:
+        """From here on, a label or milestone that vanishes is the end-of-cycle wipe."""
+        return self._start_of_day(Phase.RELEASE)
+
+    def _start_of_day(self, phase: Phase) -> dt.datetime | None:
+        deadline = self.get(phase)
+        return dt.datetime.combine(deadline.date, dt.time.min, dt.UTC) if deadline else None
+
+
+def current_release(schedules: Collection[Schedule], as_of: dt.datetime) -> Release | None:
+    """The newest release whose cycle has begun, or else the first that is planned."""
+    begun = [s.release for s in schedules if s.starts and s.starts <= as_of]
+    return max(begun) if begun else min((s.release for s in schedules), default=None)

@@ -29,6 +29,10 @@ class Sig:
     leads: tuple[str, ...] = ()  # logins of the chairs and tech leads
     meetings: tuple[Meeting, ...] = ()  # the main one first
 
+    @property
+    def full_title(self) -> str:
+        return "All SIGs" if self.name == ALL_SIGS else f"SIG {self.title}"
+
 
 def match_sig(text: str) -> str | None:
     """The SIG's short name, from any of `node`, `sig-node`, `sig/node` and `Node`."""
@@ -53,3 +57,13 @@ def sigs_of(labels: Iterable[str]) -> list[str]:
         for label in lowered
         if label.startswith(SIG_LABEL_PREFIX)
     ]
+
+
+def belongs_to(sig: str, labels: Iterable[str]) -> bool:
+    """An item belongs to a SIG while it carries the SIG's label."""
+    return sig == ALL_SIGS or sig in sigs_of(labels)
+
+
+def unlisted_sig(name: str) -> Sig:
+    """A SIG that sigs.yaml does not describe."""
+    return Sig(name, name.replace("-", " ").title())

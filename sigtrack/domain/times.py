@@ -9,6 +9,7 @@ PACIFIC = ZoneInfo("America/Los_Angeles")
 
 # Ends a half-open interval that is still running. Unlike NULL, it compares and indexes plainly.
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
+BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 
 YEARS = range(1970, 2200)
 

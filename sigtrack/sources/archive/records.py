@@ -126,8 +126,9 @@ def from_json(record: dict[str, Any]) -> Record | None:
     """None stands for a kind of record that a later version added."""
     match _keyword(record.get("record")):
         case "item":
-            line = _ItemLine.model_validate(record)
-            return Item(**dict(line) | {"events": tuple(filter(None, line.events))})
+            fields = dict(_ItemLine.model_validate(record))
+            fields["events"] = tuple(filter(None, fields["events"]))
+            return Item(**fields)
         case "file":
             return RepoFile(**dict(_FileLine.model_validate(record)))
         case str():

@@ -15,7 +15,7 @@ _INVISIBLE = re.compile(
 _ODD_SPACE = re.compile(r"[\xa0\u2000-\u200a\u2028\u2029\u202f\u3000]")
 _FILLER = re.compile(r"\W*+(?:$|(?:tb[acd]|todo|n/a|none)(?![\w-]))", re.IGNORECASE)
 _REMARK = re.compile(r"\([^()]*\)")
-_LOGIN = re.compile(r"[a-z\d][a-z\d-]{0,38}", re.ASCII | re.IGNORECASE)
+_LOGIN = re.compile(r"[a-z\d][\w-]{0,38}", re.ASCII | re.IGNORECASE)
 _PULL_REQUEST = re.compile(
     rf"(?<![\w.-])({REPO_NAME.pattern})(?:/pull/|#)(\d{{1,10}})\b", re.ASCII | re.IGNORECASE
 )

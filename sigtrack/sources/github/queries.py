@@ -15,7 +15,7 @@ query ListItems(
     ) @include(if: $withPulls) {
       totalCount
       pageInfo { hasNextPage endCursor }
-      nodes { number createdAt updatedAt }
+      nodes { number updatedAt }
     }
     issues(
       first: $first, after: $issuesAfter, labels: $labels, states: $issueStates,
@@ -23,7 +23,7 @@ query ListItems(
     ) @include(if: $withIssues) {
       totalCount
       pageInfo { hasNextPage endCursor }
-      nodes { number createdAt updatedAt }
+      nodes { number updatedAt }
     }
   }
 }

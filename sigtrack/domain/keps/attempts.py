@@ -1,0 +1,83 @@
+"""An attempt is one KEP in one release. A KEP that slips has several, so carry-over shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sigtrack.domain.exception_requests import ExceptionRequest
+from sigtrack.domain.keps.kep import Kep
+from sigtrack.domain.keps.metadata import KepMetadata, Stage
+from sigtrack.domain.keps.tracking import OptIn, opt_in
+from sigtrack.domain.releases import Release
+from sigtrack.domain.revisions import Revision
+from sigtrack.domain.rules import Labels
+from sigtrack.domain.schedule import Phase, Schedule
+from sigtrack.domain.times import FOREVER
+
+_STAGES = list(Stage)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """At least one of `proposal`, `opt_in` and `exceptions` puts the KEP in the release."""
+
+    kep: Kep
+    schedule: Schedule
+    stage: Stage | None
+    proposal: Revision[KepMetadata] | None  # the kep.yaml that aimed at the release
+    opt_in: OptIn | None
+    exceptions: tuple[Revision[ExceptionRequest], ...]
+
+    @property
+    def release(self) -> Release:
+        return self.schedule.release
+
+    def owners(self, as_of: datetime) -> list[str]:
+        """Who owned it during the release. A later move to another SIG does not change that."""
+        return self.kep.owners_at(min(as_of, self.schedule.at(Phase.RELEASE) or as_of))
+
+
+def attempt(
+    kep: Kep, schedule: Schedule, exceptions: Sequence[Revision[ExceptionRequest]], labels: Labels
+) -> Attempt | None:
+    """The KEP's attempt at the schedule's release, or None if it made none."""
+    proposal = _proposal(kep, schedule)
+    opted_in = opt_in(kep.issue, schedule, labels) if kep.issue else None
+    asked = tuple(request for request in exceptions if request.content.kep == kep.number)
+    if not (proposal or opted_in or asked):
+        return None
+    stage = stage_for(proposal.content, schedule.release) if proposal else None
+    stage = stage or (opted_in.stage if opted_in else None)
+    return Attempt(kep, schedule, stage, proposal, opted_in, asked)
+
+
+def aims_at(metadata: KepMetadata, release: Release) -> bool:
+    return metadata.latest_milestone == release or bool(_stages_due(metadata, release))
+
+
+def stage_for(metadata: KepMetadata, release: Release) -> Stage | None:
+    due = _stages_due(metadata, release)
+    return due[-1] if due else metadata.stage
+
+
+def _stages_due(metadata: KepMetadata, release: Release) -> list[Stage]:
+    """Milestones of stages beyond the current one are forecasts, and are rarely kept up."""
+    reached = _STAGES[: _STAGES.index(metadata.stage) + 1] if metadata.stage else []
+    return [stage for stage in reached if metadata.milestones.get(stage) == release]
+
+
+def _proposal(kep: Kep, schedule: Schedule) -> Revision[KepMetadata] | None:
+    """The last version in force during the cycle that aimed at it, or else the first one after."""
+    released = schedule.at(Phase.RELEASE) or FOREVER
+    deleted_at = (kep.file and kep.file.deleted_at) or FOREVER
+    ends = [*(revision.at for revision in kep.revisions[1:]), deleted_at]
+    aiming = [
+        revision
+        for revision, end in zip(kep.revisions, ends, strict=False)
+        if aims_at(revision.content, schedule.release)
+        and (schedule.starts is None or end > schedule.starts)
+    ]
+    during = [revision for revision in aiming if revision.at <= released]
+    # An edit for the next cycle can land before this one ends; it must not change the stage.
+    current = [r for r in during if r.content.latest_milestone == schedule.release] or during
+    return current[-1] if current else next(iter(aiming), None)

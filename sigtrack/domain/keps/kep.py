@@ -1,0 +1,100 @@
+"""A KEP: its kep.yaml through time, joined with its tracking issue."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from sigtrack.domain.history import Span, snapshot_at
+from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.metadata import KepMetadata
+from sigtrack.domain.revisions import Revision
+from sigtrack.domain.sigs import sigs_of
+
+
+@dataclass(frozen=True)
+class KepFile:
+    """The kep.yaml at one path, up to some moment."""
+
+    path: str
+    revisions: tuple[Revision[KepMetadata], ...]  # the readable ones, oldest first
+    added_at: datetime
+    deleted_at: datetime | None = None
+    unreadable: bool = False  # its latest version could not be read
+
+
+@dataclass(frozen=True)
+class TrackingIssue:
+    ref: Ref
+    spans: tuple[Span, ...]  # those that had begun
+    estimated: bool
+    known_through: datetime  # after this, no change is no evidence
+
+    @property
+    def title(self) -> str:
+        return self.spans[-1].snapshot.title
+
+
+@dataclass(frozen=True)
+class Kep:
+    """At least one of `file` and `issue` is there."""
+
+    number: int
+    file: KepFile | None = None
+    issue: TrackingIssue | None = None
+
+    @property
+    def revisions(self) -> tuple[Revision[KepMetadata], ...]:
+        return self.file.revisions if self.file else ()
+
+    @property
+    def metadata(self) -> KepMetadata | None:
+        return self.revisions[-1].content if self.revisions else None
+
+    @property
+    def folder(self) -> str | None:
+        return str(PurePosixPath(self.file.path).parent) if self.file else None
+
+    @property
+    def title(self) -> str:
+        if self.metadata and self.metadata.title:
+            return self.metadata.title
+        return self.issue.title if self.issue else PurePosixPath(self.folder or "").name
+
+    def revision_near(self, moment: datetime) -> Revision[KepMetadata] | None:
+        """The version in force at `moment`, or the first if the file came later."""
+        earlier = [revision for revision in self.revisions if revision.at <= moment]
+        return earlier[-1] if earlier else next(iter(self.revisions), None)
+
+    def owners_at(self, moment: datetime) -> list[str]:
+        """The owning SIG by kep.yaml, else by its folder, else each SIG on the issue."""
+        revision = self.revision_near(moment)
+        if revision and revision.content.owning_sig:
+            return [revision.content.owning_sig]
+        if self.file and (sig := folder_sig(revision.path if revision else self.file.path)):
+            return [sig]
+        if not self.issue:
+            return []
+        snapshot = snapshot_at(self.issue.spans, moment) or self.issue.spans[-1].snapshot
+        return sorted(sigs_of(snapshot.labels))
+
+
+def folder_sig(path: str) -> str | None:
+    parent = PurePosixPath(path).parts[1]
+    return parent.removeprefix("sig-") if parent.startswith("sig-") else None
+
+
+def join_moves(files: Sequence[KepFile]) -> list[KepFile]:
+    """Join the files of one KEP number into one history for each folder that still exists.
+
+    Git's rename detection misses moves, so the number decides. Two folders can share a number.
+    """
+    by_age = sorted(files, key=lambda file: (file.added_at, file.path))
+    living = [file for file in by_age if file.deleted_at is None]
+    heir, *others = living or [max(by_age, key=lambda file: file.deleted_at or file.added_at)]
+    line = [file for file in by_age if file is heir or file.deleted_at]
+    revisions = sorted((r for file in line for r in file.revisions), key=lambda r: r.at)
+    joined = KepFile(
+        heir.path, tuple(revisions), line[0].added_at, heir.deleted_at, heir.unreadable
+    )
+    return [joined, *others]

@@ -1,0 +1,102 @@
+"""A KEP's history in words, one entry for each change that matters."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.exception_requests import Verdict
+from sigtrack.domain.history import Snapshot
+from sigtrack.domain.keps.attempts import Attempt
+from sigtrack.domain.keps.kep import Kep, TrackingIssue
+from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals, Stage
+from sigtrack.domain.releases import Release
+from sigtrack.domain.revisions import Revision
+from sigtrack.domain.rules import Labels
+from sigtrack.domain.schedule import Schedule
+from sigtrack.domain.times import end_of_day
+
+
+def file_entries(kep: Kep) -> Iterator[Evidence]:
+    if kep.revisions:
+        first = kep.revisions[0]
+        yield first.cite(f"kep.yaml added: {_summary(first.content)}")
+    for old, new in pairwise(kep.revisions):
+        if changes := list(_changes(old, new)):
+            yield new.cite(f"kep.yaml: {'; '.join(changes)}")
+    if kep.file and kep.file.deleted_at:
+        yield Evidence("kep.yaml deleted", at=kep.file.deleted_at)
+
+
+def prr_entries(revisions: Sequence[Revision[PrrApprovals]]) -> Iterator[Evidence]:
+    known: dict[Stage, str] = {}
+    for revision in revisions:
+        for stage, approver in revision.content.approvers.items():
+            if known.get(stage) != approver:
+                yield revision.cite(f"Production readiness approved for {stage} by {approver}")
+        known = revision.content.approvers
+
+
+def exception_entries(attempt: Attempt) -> Iterator[Evidence]:
+    for revision in attempt.exceptions:
+        request, url = revision.content, revision.content.thread or revision.url
+        what = f"{request.freeze or 'a'} freeze exception for {attempt.release}".capitalize()
+        day = request.reviewed_on or request.requested_on
+        verdict = "asked for" if request.status in (Verdict.PENDING, Verdict.UNKNOWN) else None
+        yield Evidence(f"{what} {verdict or request.status}", url, end_of_day(day) if day else None)
+
+
+def issue_entries(
+    issue: TrackingIssue, schedules: Mapping[Release, Schedule], labels: Labels
+) -> Iterator[Evidence]:
+    yield Evidence("Tracking issue opened", issue.ref.url, issue.spans[0].start)
+    before = Snapshot(title="")
+    for span in issue.spans:
+        now = span.snapshot
+        left = Release.match(before.milestone)
+        wipe = schedules[left].release_day_starts if left and left in schedules else None
+        changes = list(
+            _issue_changes(before, now, labels, is_wipe=bool(wipe and wipe <= span.start))
+        )
+        if changes:
+            yield Evidence(f"Tracking issue {', '.join(changes)}", issue.ref.url, span.start)
+        before = now
+
+
+def _issue_changes(old: Snapshot, new: Snapshot, labels: Labels, *, is_wipe: bool) -> Iterator[str]:
+    if new.milestone and new.milestone != old.milestone:
+        yield f"put in milestone {new.milestone}"
+    elif old.milestone and not new.milestone:
+        how = "cleared after the release of" if is_wipe else "removed from"
+        yield f"{how} {old.milestone}"
+    for label in (labels.opted_in, labels.tracked):
+        if label in new.labels - old.labels:
+            yield f"labelled {label}"
+    if new.state is not old.state:
+        yield "reopened" if new.closed_at is None else "closed"
+
+
+def _summary(metadata: KepMetadata) -> str:
+    aim = f"{metadata.stage or 'no stage'} in {metadata.latest_milestone or 'no release'}"
+    return f"{aim}, {metadata.status}" if metadata.status else aim
+
+
+def _changes(old: Revision[KepMetadata], new: Revision[KepMetadata]) -> Iterator[str]:
+    before, after = _facts(old), _facts(new)
+    for name, value in after.items():
+        if value != before[name]:
+            yield f"{name} {before[name] or 'none'} → {value or 'none'}"
+
+
+def _facts(revision: Revision[KepMetadata]) -> dict[str, object]:
+    metadata = revision.content
+    return {
+        "stage": metadata.stage,
+        "latest milestone": metadata.latest_milestone,
+        "status": metadata.status,
+        **{f"{stage} target": metadata.milestones.get(stage) for stage in Stage},
+        "owning SIG": metadata.owning_sig,
+        "folder": PurePosixPath(revision.path).parent.relative_to(
+            PurePosixPath(revision.path).parts[0]
+        ),
+    }

@@ -1,0 +1,54 @@
+"""What a tracking issue's timeline says about one release."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sigtrack.domain.history import Snapshot
+from sigtrack.domain.keps.kep import TrackingIssue
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.rules import Labels
+from sigtrack.domain.schedule import Phase, Schedule
+from sigtrack.domain.times import FOREVER
+
+
+@dataclass(frozen=True)
+class OptIn:
+    at: datetime
+    stage: Stage | None  # by the issue's label
+    removed_at: datetime | None  # never the end-of-cycle wipe
+    held_to_release: bool
+
+
+def opt_in(issue: TrackingIssue, schedule: Schedule, labels: Labels) -> OptIn | None:
+    """None if the issue never had the release's milestone together with the opt-in label."""
+    release = schedule.release
+    label = labels.opt_in_for(release)
+    wipe = schedule.release_day_starts or FOREVER
+    cycle = [span for span in issue.spans if span.start < wipe]
+
+    def is_in(now: Snapshot) -> bool:
+        return now.milestone == release.milestone and label in now.labels
+
+    inside = [span for span in cycle if is_in(span.snapshot)]
+    if not inside:
+        return None
+    last = inside[-1]
+
+    def is_out(now: Snapshot, at: datetime) -> bool:
+        # After code freeze a label that goes by itself is tidying, not a decision.
+        return (
+            now.milestone != release.milestone
+            or labels.not_tracked in now.labels
+            or not schedule.has_passed(Phase.CODE_FREEZE, at)
+        )
+
+    exits = [s.start for s in cycle if s.start >= last.end and is_out(s.snapshot, s.start)]
+    # With no release day to compare with, a removal and the wipe look the same.
+    removed_at = exits[0] if exits and wipe != FOREVER else None
+    stages = [stage for stage in Stage if labels.stage_prefix + stage in last.snapshot.labels]
+    return OptIn(
+        at=inside[0].start,
+        stage=stages[-1] if stages else None,
+        removed_at=removed_at,
+        held_to_release=not exits and wipe <= issue.known_through,
+    )

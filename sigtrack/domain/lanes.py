@@ -1,0 +1,146 @@
+"""Which triage lane an open item is in, and why. The first lane that matches wins."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sigtrack.domain.history import ItemAsOf, Snapshot
+from sigtrack.domain.items import CheckState, ItemType
+from sigtrack.domain.releases import Release
+from sigtrack.domain.rules import Labels
+
+
+class Lane(StrEnum):
+    WAITING_ON_AUTHOR = "waiting_on_author"
+    TRIAGE = "triage"
+    WAITING_ON_REVIEWER = "waiting_on_reviewer"
+    WAITING_ON_APPROVER = "waiting_on_approver"
+    APPROVED = "approved"
+    NEEDS_INFORMATION = "needs_information"
+    HIGH_PRIORITY = "high_priority"
+    TRIAGED = "triaged"
+
+    @property
+    def label(self) -> str:
+        return "Needs triage" if self is Lane.TRIAGE else self.replace("_", " ").capitalize()
+
+
+# In the order that a triage call takes them: first what the SIG itself can move.
+LANES = {
+    ItemType.PR: (
+        Lane.TRIAGE,
+        Lane.WAITING_ON_APPROVER,
+        Lane.WAITING_ON_REVIEWER,
+        Lane.APPROVED,
+        Lane.WAITING_ON_AUTHOR,
+    ),
+    ItemType.ISSUE: (Lane.TRIAGE, Lane.HIGH_PRIORITY, Lane.NEEDS_INFORMATION, Lane.TRIAGED),
+}
+
+# What Prow's labels mean to a reader, and the command that clears each. Others show by name.
+_MEANINGS = {
+    "do-not-merge/work-in-progress": ("work in progress", None),
+    "do-not-merge/hold": ("on hold", None),
+    "needs-rebase": ("needs a rebase", None),
+    "cncf-cla: no": ("CLA not signed", None),
+    "do-not-merge/release-note-label-needed": ("needs a release note", None),
+    "do-not-merge/contains-merge-commits": ("has merge commits", None),
+    "do-not-merge/invalid-commit-message": ("invalid commit message", None),
+    "do-not-merge/invalid-owners-file": ("invalid OWNERS file", None),
+    "do-not-merge/cherry-pick-not-approved": ("waits for the release managers", None),
+    "needs-ok-to-test": ("not cleared for tests", "/ok-to-test"),
+    "needs-triage": ("not triaged", "/triage accepted"),
+    "needs-priority": ("no priority", "/priority"),
+    "needs-kind": ("no kind", "/kind"),
+    "do-not-merge/needs-kind": ("no kind", "/kind"),
+    "triage/needs-information": ("waits for the reporter's answer", None),
+    "triage/not-reproducible": ("could not be reproduced", None),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    lane: Lane
+    reason: str
+    command: str | None = None  # the Prow command that moves the item on
+
+
+def place(item: ItemAsOf, labels: Labels, frozen_for: Release | None = None) -> Placement:
+    """`frozen_for` is the release in code freeze, when only its milestone merges."""
+    if item.type is ItemType.ISSUE:
+        return _place_issue(item.snapshot, labels)
+    now = item.snapshot
+    if blockers := list(author_blockers(now, labels)):
+        return Placement(Lane.WAITING_ON_AUTHOR, _sentence(blockers))
+    if missing := _carried(now, labels.needs_triage):
+        _, command = _MEANINGS.get(missing[0], (None, None))
+        return Placement(Lane.TRIAGE, _sentence(map(_meaning, missing)), command)
+    if labels.lgtm not in now.labels:
+        if not now.assignees:
+            return Placement(Lane.WAITING_ON_REVIEWER, "No lgtm, and nobody assigned", "/assign")
+        reason = "Approved, but no lgtm" if labels.approved in now.labels else "No lgtm yet"
+        return Placement(Lane.WAITING_ON_REVIEWER, reason, "/lgtm")
+    if labels.approved not in now.labels:
+        return Placement(Lane.WAITING_ON_APPROVER, "Has lgtm, needs approval", "/approve")
+    return _place_approved(item, labels, frozen_for)
+
+
+def author_blockers(now: Snapshot, labels: Labels) -> Iterator[str]:
+    if now.draft:
+        yield "draft"
+    yield from map(_meaning, _carried(now, labels.waiting_on_author))
+    if now.changes_requested_by:
+        yield f"changes requested by {', '.join(sorted(now.changes_requested_by))}"
+
+
+def is_release_blocker(now: Snapshot, labels: Labels) -> bool:
+    return labels.release_blocker in now.labels or (
+        labels.critical in now.labels and now.milestone is not None
+    )
+
+
+def _place_approved(item: ItemAsOf, labels: Labels, frozen_for: Release | None) -> Placement:
+    now = item.snapshot
+    if blocks := sorted(name for name in now.labels if name.startswith(labels.blocks_merge_prefix)):
+        return Placement(Lane.APPROVED, _sentence(map(_meaning, blocks)))
+    is_cherry_pick = (item.base or "").startswith("release-")
+    if frozen_for and not is_cherry_pick and now.milestone != frozen_for.milestone:
+        reason = "Code freeze: waits for the milestone or the thaw"
+        return Placement(Lane.APPROVED, reason, f"/milestone {frozen_for.milestone}")
+    match item.checks:
+        case CheckState.FAILURE:
+            return Placement(Lane.APPROVED, "Waits for passing checks", "/retest")
+        case CheckState.PENDING:
+            return Placement(Lane.APPROVED, "Waits for checks to finish")
+        case CheckState.SUCCESS:
+            return Placement(Lane.APPROVED, "Waits in the merge queue")
+    return Placement(Lane.APPROVED, "Waits to merge; check state unknown")
+
+
+def _place_issue(now: Snapshot, labels: Labels) -> Placement:
+    if asked := _carried(now, labels.needs_information):
+        return Placement(Lane.NEEDS_INFORMATION, _sentence(map(_meaning, asked)))
+    priorities = sorted(name for name in now.labels if name.startswith(labels.priority_prefix))
+    if labels.accepted not in now.labels:
+        reason = "Not accepted" if priorities else "Not accepted, no priority"
+        return Placement(Lane.TRIAGE, reason, "/triage accepted")
+    if not priorities:
+        return Placement(Lane.TRIAGE, "Accepted, but no priority", "/priority")
+    urgent = _carried(now, labels.high_priority)
+    priority = (urgent or priorities)[0].removeprefix(labels.priority_prefix)
+    if urgent and not now.assignees:
+        return Placement(Lane.HIGH_PRIORITY, f"Priority {priority}, nobody assigned", "/assign")
+    return Placement(Lane.HIGH_PRIORITY if urgent else Lane.TRIAGED, f"Priority {priority}")
+
+
+def _carried(now: Snapshot, names: Iterable[str]) -> list[str]:
+    return [name for name in names if name in now.labels]
+
+
+def _meaning(label: str) -> str:
+    return _MEANINGS[label][0] if label in _MEANINGS else f"labelled {label}"
+
+
+def _sentence(phrases: Iterable[str]) -> str:
+    text = ", ".join(dict.fromkeys(phrases))
+    return text[0].upper() + text[1:]

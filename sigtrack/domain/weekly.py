@@ -1,0 +1,73 @@
+"""The table of pull requests that opens a SIG's weekly meeting."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from zoneinfo import ZoneInfo
+
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import State
+from sigtrack.domain.sigs import Meeting, belongs_to
+
+
+class Cell(StrEnum):
+    OPEN = "open"
+    CREATED = "created"
+    UPDATED = "updated"
+    CLOSED = "closed"
+    MERGED = "merged"
+    # The rest of the change in the total, which hand-made tables leave out.
+    REOPENED = "reopened"
+    LABELED = "labeled"
+    UNLABELED = "unlabeled"
+
+
+def previous_meeting(meeting: Meeting | None, as_of: datetime) -> datetime:
+    """When the last meeting before `as_of`'s day began.
+
+    On the day of a meeting, before or during the call, the window reaches back to the one before.
+    """
+    if meeting is None or meeting.weekday is None or not meeting.starts or not meeting.zone:
+        return as_of - timedelta(weeks=1)
+    zone = ZoneInfo(meeting.zone)
+    today = as_of.astimezone(zone).date()
+    days_back = (today.weekday() - meeting.weekday) % 7 or 7
+    # sigs.yaml does not say which weeks a less frequent meeting takes; too wide loses nothing.
+    days_back += 7 * ((meeting.every_weeks or 1) - 1)
+    return datetime.combine(today - timedelta(days_back), meeting.starts, zone).astimezone(UTC)
+
+
+def tabulate(
+    sig: str, since: datetime, before: Iterable[ItemAsOf], now: Iterable[ItemAsOf]
+) -> dict[Cell, list[ItemAsOf]]:
+    """Sort items into cells, given how they stood at `since` and how they stand now.
+
+    The cells add up: open = open before + created + reopened + labeled - closed - merged
+    - unlabeled.
+    """
+    earlier = {item.ref: item for item in before}
+    table: dict[Cell, list[ItemAsOf]] = {cell: [] for cell in Cell}
+    for item in now:
+        for cell in _cells(sig, since, earlier.get(item.ref), item):
+            table[cell].append(item)
+    return table
+
+
+def _cells(sig: str, since: datetime, then: ItemAsOf | None, now: ItemAsOf) -> list[Cell]:
+    was_open = then is not None and then.is_open
+    was_counted = then is not None and was_open and belongs_to(sig, then.snapshot.labels)
+    if not belongs_to(sig, now.snapshot.labels):
+        return [Cell.UNLABELED] if was_counted else []
+
+    cells = []
+    if now.is_open:
+        cells.append(Cell.OPEN)
+    elif now.snapshot.closed_at and now.snapshot.closed_at > since:
+        cells.append(Cell.MERGED if now.snapshot.state is State.MERGED else Cell.CLOSED)
+    if now.created_at > since:
+        return [*cells, Cell.CREATED]
+    if cells and not was_counted:
+        cells.append(Cell.LABELED if was_open else Cell.REOPENED)
+    if now.last_activity > since:
+        cells.append(Cell.UPDATED)
+    return cells

@@ -1,0 +1,158 @@
+"""A bare copy of a repository's main branch, and the changes along it."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+MAX_FILE_BYTES = 20_000_000
+
+_LOCAL_REF = "refs/heads/mirror"
+_LIST_SECONDS = 60
+_WORK_SECONDS = 1800
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
+_PULL_REQUEST = re.compile(r"^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$")
+# Set by a hook that runs us, these would point git at the wrong repository.
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+
+
+class GitError(Exception):
+    """The message is fit for the status page: it names the cause and holds no secret."""
+
+
+@dataclass(frozen=True)
+class Head:
+    ref: str
+    commit: str
+
+
+@dataclass(frozen=True)
+class Change:
+    commit: str
+    at: datetime
+    pull_request: int | None
+    path: str
+    blob: str | None  # None when the file was deleted
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
+class Mirror:
+    def __init__(self, folder: Path, url: str) -> None:
+        self.folder = folder
+        self.url = url
+
+    def remote_head(self) -> Head:
+        """Ask where the main branch stands, without fetching. A bundle may lack a HEAD."""
+        names = ["HEAD", "refs/heads/main", "refs/heads/master"]
+        listing = self._run(["ls-remote", "--", self.url, *names], _LIST_SECONDS)
+        commits = {ref: commit for commit, ref in map(str.split, listing.splitlines())}
+        for ref in names:
+            if ref in commits:
+                return Head(ref, commits[ref])
+        raise GitError(f"{without_credentials(self.url)} has no HEAD, main or master branch.")
+
+    def fetch(self, ref: str, *, tip_only: bool = False) -> str:
+        """Bring the mirror up to date, and return the commit that it now stands at."""
+        if not self.folder.exists():
+            self._run(["init", "--quiet", "--bare", "--template=", str(self.folder)])
+        depth = ["--depth=1"] if tip_only and self.url.startswith("https://") else []
+        self._local("fetch", "--quiet", "--no-tags", *depth, "--", self.url, f"+{ref}:{_LOCAL_REF}")
+        return self._local("rev-parse", "--verify", _LOCAL_REF).strip()
+
+    def discard(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def continues(self, commit: str) -> bool:
+        """Whether the branch still runs through the commit; a force push ends that."""
+        return commit in self._local("rev-list", "--first-parent", _LOCAL_REF).split()
+
+    def changes(self, after: str | None, folder: str) -> Iterator[Change]:
+        """Each file change under `folder` as it reached the branch, oldest first."""
+        log = self._local(
+            *("log", "--first-parent", "--diff-merges=first-parent", "--root", "--reverse"),
+            *("--raw", "--no-renames", "--no-abbrev", "--no-show-signature", "--no-follow", "-z"),
+            "--format=%H %ct %s",
+            f"{after}..{_LOCAL_REF}" if after else _LOCAL_REF,
+            *("--", folder),
+        )
+        fields = iter(log.split("\0"))
+        commit, seconds, subject = "", "0", ""
+        for field in fields:
+            if not field.lstrip("\n").startswith(":"):
+                commit, seconds, subject = [*field.split(" ", 2), "", ""][:3]
+                continue
+            _, mode, _, blob, _ = field.split()
+            merged = _PULL_REQUEST.search(subject)
+            yield Change(
+                commit=commit,
+                at=datetime.fromtimestamp(int(seconds), UTC),
+                pull_request=int(merged[1] or merged[2]) if merged else None,
+                path=next(fields),
+                blob=blob if mode.startswith("100") else None,  # links and submodules are no files
+            )
+
+    @contextmanager
+    def blobs(self) -> Iterator[Callable[[str], bytes | None]]:
+        """A reader of file contents, through one process. It gives None for an oversized file."""
+        with subprocess.Popen(
+            ["git", f"--git-dir={self.folder}", "cat-file", "--batch"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=_environment(),
+        ) as process:
+
+            def read(blob: str) -> bytes | None:
+                assert process.stdin
+                assert process.stdout
+                process.stdin.write(f"{blob}\n".encode())
+                process.stdin.flush()
+                header = process.stdout.readline().split()
+                if len(header) != 3:
+                    raise GitError(f"The local clone lacks object {blob}.")
+                size = int(header[2])
+                if size > MAX_FILE_BYTES:
+                    for start in range(0, size + 1, MAX_FILE_BYTES):
+                        process.stdout.read(min(MAX_FILE_BYTES, size + 1 - start))
+                    return None
+                data = process.stdout.read(size + 1)
+                if len(data) <= size:
+                    raise GitError(f"The local clone's object {blob} is damaged.")
+                return data[:size]
+
+            yield read
+
+    def _local(self, *arguments: str) -> str:
+        return self._run([f"--git-dir={self.folder}", *arguments])
+
+    def _run(self, arguments: Sequence[str], timeout: int = _WORK_SECONDS) -> str:
+        try:
+            result = subprocess.run(
+                ["git", *arguments],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                env=_environment(),
+                timeout=timeout,
+                check=False,
+            )
+        except FileNotFoundError:
+            raise GitError("git is not installed, or not on the PATH.") from None
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git gave no answer in {timeout} s.") from None
+        if result.returncode:
+            said = result.stderr.decode(errors="replace").strip() or "git failed without a word"
+            raise GitError(without_credentials(said.splitlines()[0].removeprefix("fatal: "))[:500])
+        return result.stdout.decode(errors="replace")
+
+
+def _environment() -> dict[str, str]:
+    inherited = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+    return inherited | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}

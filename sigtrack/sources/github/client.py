@@ -1,0 +1,83 @@
+"""Sending one request. PyGithub signs and carries it; waiting and retrying are the caller's."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+from github import Auth, Github, GithubException
+
+from sigtrack.sources.github.errors import OverloadedError, RefusedError, UnreachableError
+from sigtrack.sources.github.replies import Quota, Reply, read_quota, read_reply
+
+TIMEOUT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Token:
+    value: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class App:
+    id: str
+    installation_id: int
+    private_key: str = field(repr=False)
+
+
+class Client:
+    """Not safe to use from two threads at once."""
+
+    def __init__(self, api_url: str, credentials: Token | App) -> None:
+        self.quota: Quota | None = None
+        self._host = urlsplit(api_url).netloc
+        # PyGithub would hold queries to one a second, and sleep through a rate limit.
+        self._requester = Github(
+            base_url=api_url,
+            auth=_auth(credentials),
+            timeout=TIMEOUT_SECONDS,
+            user_agent="sigtrack",
+            retry=None,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        ).requester
+
+    def query(self, document: str, repo: str, **variables: Any) -> Reply:
+        """Run a query on a repository. Raises a GitHubError unless the reply has usable data."""
+        owner, name = repo.split("/")
+        try:
+            status, headers, text = self._requester.requestJson(
+                "POST",
+                self._requester.graphql_url,
+                headers={"X-Github-Next-Global-ID": "1"},
+                input={"query": document, "variables": {"owner": owner, "name": name, **variables}},
+            )
+        except requests.ReadTimeout:
+            raise OverloadedError(f"GitHub gave no answer in {TIMEOUT_SECONDS} s.") from None
+        except requests.RequestException as error:
+            raise UnreachableError(f"Cannot reach {self._host}: {_cause(error)}.") from None
+        except GithubException as error:  # only from fetching an App's token
+            message = f"GitHub gave the App no token ({error.status})."
+            if error.status >= 500:
+                raise UnreachableError(message) from None
+            raise RefusedError(f"{message} Check its id, installation id and key.") from None
+        self.quota = read_quota(headers) or self.quota
+        return read_reply(status, headers, text)
+
+
+def _auth(credentials: Token | App) -> Auth.Auth:
+    if isinstance(credentials, Token):
+        return Auth.Token(credentials.value)
+    app = Auth.AppAuth(credentials.id, credentials.private_key)
+    try:
+        app.create_jwt()
+    except Exception:  # each layer of the signing libraries has its own errors
+        raise RefusedError("GITHUB_APP_KEY_FILE does not hold a private key in PEM form.") from None
+    return app.get_installation_auth(credentials.installation_id)
+
+
+def _cause(error: BaseException) -> str:
+    """The innermost error says it best: "Connection refused", "Name or service not known"."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return getattr(error, "strerror", None) or str(error) or type(error).__name__

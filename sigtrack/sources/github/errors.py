@@ -1,0 +1,27 @@
+"""What can go wrong with a request, sorted by what to do about it."""
+
+from datetime import timedelta
+
+
+class GitHubError(Exception):
+    """The message is fit for the status page: it names the cause and holds no secret."""
+
+
+class RefusedError(GitHubError):
+    """Trying again will not help until a person changes something."""
+
+
+class UnreachableError(GitHubError):
+    """No connection. Try the same request again later."""
+
+
+class OverloadedError(GitHubError):
+    """GitHub gave up on the request. Ask for less."""
+
+
+class RateLimitedError(GitHubError):
+    """Come back after `wait`, which is None where GitHub did not say."""
+
+    def __init__(self, message: str, wait: timedelta | None) -> None:
+        super().__init__(message)
+        self.wait = wait

@@ -1,0 +1,137 @@
+"""Telling a usable reply from GitHub's many kinds of failure, most of which have status 200."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from typing import Any
+
+from sigtrack.sources.github.errors import OverloadedError, RateLimitedError, RefusedError
+from sigtrack.sources.json_text import load_json
+
+_LONGEST_WAIT = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Quota:
+    remaining: int
+    limit: int
+    resets_in: timedelta
+
+
+@dataclass(frozen=True)
+class FieldError:
+    """An error beside good data. `path` starts inside the repository."""
+
+    type: str
+    path: tuple[str | int, ...]
+    message: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    repository: dict[str, Any]
+    errors: tuple[FieldError, ...]
+    at: datetime  # by GitHub's clock
+
+
+def server_time(headers: Mapping[str, str]) -> datetime | None:
+    try:
+        return parsedate_to_datetime(headers.get("date", "")).astimezone(UTC)
+    except ValueError:
+        return None
+
+
+def read_quota(headers: Mapping[str, str]) -> Quota | None:
+    remaining, limit, reset = (
+        _number(headers, f"x-ratelimit-{name}") for name in ("remaining", "limit", "reset")
+    )
+    now = server_time(headers)
+    if remaining is None or limit is None or reset is None or now is None:
+        return None
+    return Quota(remaining, limit, _wait(reset - now.timestamp()))
+
+
+def read_reply(status: int, headers: Mapping[str, str], text: str) -> Reply:
+    body = _json_object(text)
+    listed = body.get("errors")
+    errors = [e for e in listed if isinstance(e, dict)] if isinstance(listed, list) else []
+    types = {str(error.get("type")) for error in errors}
+    message = str(body.get("message") or (errors and errors[0].get("message")) or "")[:300]
+
+    _raise_if_rate_limited(status, headers, types, message)
+    _raise_if_refused(status, types, message)
+    if status != HTTPStatus.OK:
+        raise OverloadedError(f"GitHub answered {status}. {message}".strip())
+    if "RESOURCE_LIMITS_EXCEEDED" in types:  # its nulls can be anywhere, and mean nothing
+        raise OverloadedError("GitHub found the request too heavy.")
+
+    data = body.get("data")
+    repository = data.get("repository") if isinstance(data, dict) else None
+    now = server_time(headers)
+    if isinstance(repository, dict) and now:
+        return Reply(repository, tuple(map(_field_error, errors)), now)
+    if types & {"NOT_FOUND", "FORBIDDEN"}:
+        raise RefusedError(f"The repository does not exist, or the token cannot read it. {message}")
+    raise OverloadedError(f"GitHub's reply held no data. {message}".strip())
+
+
+def _raise_if_rate_limited(
+    status: int, headers: Mapping[str, str], types: set[str], message: str
+) -> None:
+    words = message.lower()
+    quota = read_quota(headers)
+    retry_after = _number(headers, "retry-after")
+    is_secondary = "secondary rate limit" in words or "abuse" in words
+    is_spent = bool(types & {"RATE_LIMITED", "RATE_LIMIT"}) or (
+        status in (HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS)
+        and ("rate limit" in words or (quota is not None and quota.remaining == 0))
+    )
+    if is_spent and not is_secondary:
+        raise RateLimitedError("The hourly quota is spent.", quota.resets_in if quota else None)
+    if is_secondary or status == HTTPStatus.TOO_MANY_REQUESTS:
+        wait = None if retry_after is None else _wait(retry_after)
+        raise RateLimitedError("GitHub asked us to slow down.", wait)
+
+
+def _raise_if_refused(status: int, types: set[str], message: str) -> None:
+    if status == HTTPStatus.UNAUTHORIZED:
+        raise RefusedError(
+            "GitHub refused the token (401): it is wrong, expired or revoked. "
+            "Set a new GITHUB_TOKEN and restart."
+        )
+    if "INSUFFICIENT_SCOPES" in types:
+        raise RefusedError(f"The token lacks a scope. {message}")
+    if status == HTTPStatus.FORBIDDEN:
+        raise RefusedError(f"GitHub refused the request (403). {message}".strip())
+    if status == HTTPStatus.NOT_FOUND:
+        raise RefusedError("There is no GraphQL API at GITHUB_API_URL (404).")
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    try:
+        body = load_json(text)
+    except ValueError:
+        return {}
+    return body if isinstance(body, dict) else {}
+
+
+def _field_error(error: dict[str, Any]) -> FieldError:
+    path = error.get("path")
+    return FieldError(
+        type=str(error.get("type")),
+        path=tuple(path[1:]) if isinstance(path, list) else (),
+        message=str(error.get("message"))[:300],
+    )
+
+
+def _number(headers: Mapping[str, str], name: str) -> int | None:
+    try:
+        return int(float(headers[name]))
+    except (KeyError, ValueError, OverflowError):
+        return None
+
+
+def _wait(seconds: float) -> timedelta:
+    return timedelta(seconds=min(max(seconds, 1), _LONGEST_WAIT.total_seconds()))
