@@ -1,0 +1,51 @@
+"""The `sigtrack` command, which is also `python manage.py`."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.metadata import version
+
+import django
+from django.core.management import execute_from_command_line, find_commands, load_command_class
+
+from sigtrack import management
+from sigtrack.domain.errors import InputError
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["demo"]:
+        os.environ["SIGTRACK_DEMO"] = "1"
+    if arguments == ["--version"]:
+        sys.stdout.write(f"sigtrack {version('sigtrack')}\n")
+        return
+    os.environ["DJANGO_SETTINGS_MODULE"] = "sigtrack.settings"
+    try:
+        import_module("sigtrack.settings")
+    except InputError as error:
+        sys.exit(f"sigtrack: {error}")
+    if arguments in ([], ["-h"], ["--help"]):
+        sys.stdout.write(_overview())
+        return
+    try:
+        execute_from_command_line(["sigtrack", *arguments])
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _overview() -> str:
+    """Our own commands. Django's list would bury them."""
+    django.setup()
+    lines = [
+        f"  {name:<9}{load_command_class('sigtrack', name).help}"
+        for name in sorted(find_commands(management.__path__[0]))
+    ]
+    return "\n".join(
+        [
+            "usage: sigtrack COMMAND [--help]",
+            "",
+            *lines,
+            "",
+            "`sigtrack help` adds Django's commands.\n",
+        ]
+    )

@@ -1,0 +1,193 @@
+"""Everything a user can set: environment variables, and the TOML file that one of them names."""
+
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+
+from sigtrack.domain.errors import InputError, describe_invalid
+from sigtrack.domain.items import GITHUB_URL, parse_repo
+from sigtrack.domain.rules import Labels, Settings
+from sigtrack.domain.sigs import parse_sig
+from sigtrack.sources.formats.text import decode_text
+
+
+def _split(value: Any) -> Any:
+    return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _http_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
+        raise InputError("must be a URL like https://api.github.com")
+    return url.rstrip("/").removesuffix("/graphql")
+
+
+def _token(token: SecretStr) -> SecretStr:
+    # An HTTP library that refused the header would quote it in its error.
+    if not all("!" <= character <= "~" for character in token.get_secret_value()):
+        raise InputError("holds a space or a character that no token has")
+    return token
+
+
+def _git_location(location: str) -> str:
+    """Git runs in the data folder, so a relative path must be settled now."""
+    return location if ":" in location.partition("/")[0] else str(_absolute(Path(location)))
+
+
+def _absolute(path: Path) -> Path:
+    return path.expanduser().absolute()
+
+
+CommaSeparated = BeforeValidator(_split)
+Repo = Annotated[str, AfterValidator(parse_repo)]
+GitLocation = Annotated[str, AfterValidator(_git_location)]
+AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
+
+
+class Polling(Settings):
+    github_seconds: int = Field(default=60, ge=1, le=86_400)
+    git_seconds: int = Field(default=300, ge=1, le=86_400)
+
+
+class ConfigFile(Settings):
+    labels: Labels = Labels()
+    polling: Polling = Polling()
+
+
+class Config(BaseModel):
+    """A field's variable is its name in upper case after SIGTRACK_, unless it names another."""
+
+    model_config = ConfigDict(
+        frozen=True, alias_generator=lambda name: f"SIGTRACK_{name.upper()}", validate_by_name=True
+    )
+
+    sigs: Annotated[
+        tuple[Annotated[str, AfterValidator(parse_sig)], ...], CommaSeparated, Field(min_length=1)
+    ] = ("node",)
+    repos: Annotated[tuple[Repo, ...], CommaSeparated] = ("kubernetes/kubernetes",)
+    enhancements_repo: Repo = "kubernetes/enhancements"
+    website_repo: Repo = "kubernetes/website"
+    release_repo: Repo = "kubernetes/sig-release"
+
+    enhancements_git: GitLocation = Field(f"{GITHUB_URL}/kubernetes/enhancements", repr=False)
+    release_git: GitLocation = Field(f"{GITHUB_URL}/kubernetes/sig-release", repr=False)
+    community_git: GitLocation = Field(f"{GITHUB_URL}/kubernetes/community", repr=False)
+
+    github_api_url: Annotated[str, AfterValidator(_http_url)] = Field(
+        "https://api.github.com", alias="GITHUB_API_URL"
+    )
+    github_token: Annotated[SecretStr, AfterValidator(_token)] | None = Field(
+        None, alias="GITHUB_TOKEN"
+    )
+    github_app_id: str | None = Field(None, alias="GITHUB_APP_ID")
+    github_app_installation_id: int | None = Field(None, alias="GITHUB_APP_INSTALLATION_ID")
+    github_app_key_file: AbsolutePath | None = Field(None, alias="GITHUB_APP_KEY_FILE")
+
+    data_dir: AbsolutePath = Field(default_factory=lambda: user_data_path("sigtrack"))
+    database_url: SecretStr | None = Field(None, alias="DATABASE_URL")
+    redis_url: SecretStr | None = Field(None, alias="REDIS_URL")
+    secret_key: SecretStr | None = None
+    allowed_hosts: Annotated[
+        tuple[Annotated[str, AfterValidator(str.strip)], ...], CommaSeparated
+    ] = ()
+    debug: bool = False
+    demo: bool = False
+
+    file: ConfigFile = ConfigFile()
+
+    @model_validator(mode="after")
+    def _check_app(self) -> "Config":
+        app = (self.github_app_id, self.github_app_installation_id, self.github_app_key_file)
+        if any(app) and not all(app):
+            raise InputError(
+                "a GitHub App needs all of GITHUB_APP_ID, GITHUB_APP_INSTALLATION_ID and "
+                "GITHUB_APP_KEY_FILE"
+            )
+        return self
+
+    @property
+    def labels(self) -> Labels:
+        return self.file.labels
+
+    @property
+    def side_repos(self) -> tuple[str, str]:
+        """The repositories that triage and the burndown leave out unless asked."""
+        return (self.enhancements_repo, self.website_repo)
+
+    @property
+    def polled_repos(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.repos, *self.side_repos)))
+
+
+def load_config(environ: Mapping[str, str]) -> Config:
+    """Raises InputError, naming the variable or the file's key."""
+    variables = {field.alias for name, field in Config.model_fields.items() if name != "file"}
+    values: dict[str, Any] = {
+        name: value.strip()
+        for name, value in environ.items()
+        if name in variables and value.strip()
+    }
+    if path := environ.get("SIGTRACK_CONFIG", "").strip():
+        values["file"] = read_config_file(Path(path).expanduser())
+    try:
+        config = Config.model_validate(values)
+    except ValidationError as error:
+        raise InputError(describe_invalid(error)) from None
+    return _for_demo(config) if config.demo else config
+
+
+def read_config_file(path: Path) -> ConfigFile:
+    try:
+        return ConfigFile.model_validate(tomllib.loads(decode_text(path.read_bytes())))
+    except OSError as error:
+        raise InputError(f"SIGTRACK_CONFIG: cannot read {path}: {error.strerror}") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {_unknown_key(error) or describe_invalid(error)}") from None
+
+
+def _unknown_key(error: ValidationError) -> str | None:
+    unknown = [fault["loc"] for fault in error.errors() if fault["type"] == "extra_forbidden"]
+    if not unknown:
+        return None
+    key = ".".join(map(str, unknown[0]))
+    tables = ConfigFile().model_dump()
+    known = [*tables, *(f"{name}.{field}" for name, table in tables.items() for field in table)]
+    return f"unknown key {key}. The nearest is {get_close_matches(key.lower(), known, 1, 0)[0]}."
+
+
+def _for_demo(config: Config) -> Config:
+    """The demo takes none of the user's sources, databases or secrets."""
+    folder = config.data_dir / "demo"
+    return Config.model_validate(
+        {
+            "demo": True,
+            "debug": config.debug,
+            "allowed_hosts": config.allowed_hosts,
+            "data_dir": folder,
+            "sigs": "node,storage,network",
+            "repos": "example/orbit",
+            "enhancements_repo": "example/enhancements",
+            "website_repo": "example/website",
+            "release_repo": "example/sig-release",
+            "enhancements_git": str(folder / "project" / "enhancements.git"),
+            "release_git": str(folder / "project" / "sig-release.git"),
+            "community_git": str(folder / "project" / "community.git"),
+        }
+    )

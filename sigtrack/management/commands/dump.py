@@ -1,0 +1,21 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from sigtrack import clock
+from sigtrack.management import base
+from sigtrack.sync import archives
+
+
+class Command(base.Command):
+    help = "Write an archive, gzipped if its name ends in .gz."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def handle(self, *, file: Path, **_: Any) -> None:
+        try:
+            archives.dump(file, clock.now())
+        except OSError as error:
+            raise CommandError(f"Cannot write {file}: {error.strerror}.") from None

@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from sigtrack import clock
+from sigtrack.exports.json import to_json
+from sigtrack.management import base
+from sigtrack.reports.catalog import REPORT_NAMES, build_report
+
+
+class Command(base.Command):
+    help = "Write one report."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("report", choices=REPORT_NAMES)
+        parser.add_argument("--sig", help="node, sig-node, or all; default: the first polled SIG")
+        parser.add_argument("--release", help="1.22 or v1.22; default: the one under way")
+        parser.add_argument("--as-of", help="an ISO 8601 time or date; default: now")
+        parser.add_argument("--since", help="the weekly window's start; default: the last meeting")
+        parser.add_argument("--repo", help="only this repository, which may be enhancements")
+        parser.add_argument("--kep", help="the KEP's number, for the kep report")
+        parser.add_argument("--format", choices=["json"], default="json", type=str.lower)
+        parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+
+    def handle(self, *, report: str, sig: str | None, output: Path | None, **options: Any) -> None:
+        data = to_json(build_report(report, sig, options, clock.now()))
+        if output is None:
+            self.stdout.write(data.decode())
+            return
+        try:
+            output.write_bytes(data)
+        except OSError as error:
+            raise CommandError(f"Cannot write {output}: {error.strerror}.") from None

@@ -1,0 +1,11 @@
+from typing import Any
+
+from sigtrack.management import base
+from sigtrack.store.items import rebuild_derived
+
+
+class Command(base.Command):
+    help = "Derive every item's history again from its stored timeline."
+
+    def handle(self, **_: Any) -> None:
+        self.stdout.write(f"Rebuilt the history of {rebuild_derived():,} items.")

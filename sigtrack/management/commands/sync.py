@@ -1,0 +1,55 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+from rich.console import Console
+from rich.text import Text
+
+from sigtrack.management import base
+from sigtrack.reports.health import activity
+from sigtrack.store.models import Source, WantedItem
+from sigtrack.sync.foreground import catch_up
+from sigtrack.sync.sources import POLLED_KINDS
+
+_NO_TOKEN = "GitHub was not polled: there is no token. Set GITHUB_TOKEN, or run `gh auth login`."
+
+
+class Command(base.Command):
+    help = "Poll in the foreground until every source has caught up."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--only", choices=[kind.value for kind in POLLED_KINDS])
+        parser.add_argument(
+            "--reconcile", action="store_true", help="also run the daily check of open items"
+        )
+
+    def handle(self, *, only: str | None, reconcile: bool, **_: Any) -> None:
+        kinds = [kind for kind in POLLED_KINDS if only in (None, kind)]
+        for kind in kinds:
+            self._catch_up(kind, reconcile=reconcile)
+        sources = Source.objects.filter(kind__in=kinds).order_by("pk")
+        for source in sources.filter(state=Source.State.CURRENT):
+            self.stdout.write(f"{source.name}: caught up")
+            for row in source.wanted.filter(state=WantedItem.State.SET_ASIDE):
+                self.stderr.write(f"{source.name}#{row.number} was set aside: {row.error}")
+
+        errors = [f"{s.name}: {s.last_error}" for s in sources.filter(state=Source.State.FAILED)]
+        if sources.filter(state=Source.State.NO_TOKEN).exists():
+            if only:
+                errors.append(_NO_TOKEN)
+            else:
+                self.stderr.write(_NO_TOKEN)
+        if errors:
+            raise CommandError("\n".join(["The sync is not complete.", *errors]))
+
+    def _catch_up(self, kind: Source.Kind, *, reconcile: bool) -> None:
+        """A terminal gets one line that changes; a log gets a line for each new stage."""
+        console = Console(stderr=True)
+        logged = set()
+        with console.status("") as status:
+            for source in catch_up(kind, with_reconcile=reconcile):
+                line = f"{source.name}: {activity(source)}"
+                status.update(Text(line))
+                stage = line.partition(",")[0]
+                if not console.is_terminal and stage not in logged:
+                    logged.add(stage)
+                    self.stderr.write(line)

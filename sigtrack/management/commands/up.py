@@ -1,0 +1,43 @@
+import signal
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, CommandParser
+from django.core.wsgi import get_wsgi_application
+from waitress.server import create_server
+
+from sigtrack.management import base
+from sigtrack.sync import background
+
+_THREADS = 8
+
+
+class Command(base.Command):
+    help = "Migrate, serve the dashboard, and poll in the background."
+    migrates_any_database = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+        parser.add_argument("--host", default="127.0.0.1", help="default: loopback only")
+        parser.add_argument("--no-sync", action="store_true", help="serve without polling")
+
+    def handle(self, *, host: str, port: int, no_sync: bool, **_: Any) -> None:
+        if not 0 < port < 2**16:
+            raise CommandError(f"--port must be from 1 to 65535, not {port}.")
+        try:
+            server = create_server(get_wsgi_application(), host=host, port=port, threads=_THREADS)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise CommandError(f"Cannot serve on {host}:{port}: {cause}. Try --port.") from None
+
+        config = settings.SIGTRACK
+        self.stdout.write(f"sigtrack is at http://{host}:{port}/ (Ctrl-C stops it)")
+        self.stdout.write(f"{'Invented demo data' if config.demo else 'Data'}: {config.data_dir}")
+        if config.redis_url:
+            self.stdout.write("REDIS_URL is set, so polling is left to `sigtrack worker --beat`.")
+        elif not no_sync:
+            background.start()
+        self.stdout.flush()
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        server.run()

@@ -1,0 +1,40 @@
+"""Every report by name, for the command line and the API."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.domain.items import parse_number
+from sigtrack.reports.base import Report
+from sigtrack.reports.burndown import burndown_report
+from sigtrack.reports.kep import kep_report
+from sigtrack.reports.keps import keps_report
+from sigtrack.reports.retro import retro_report
+from sigtrack.reports.schedule import schedule_report
+from sigtrack.reports.scope import Options, Scope, resolve_scope
+from sigtrack.reports.status import status_report
+from sigtrack.reports.triage import triage_report
+from sigtrack.reports.weekly import weekly_report
+
+_OF_A_SIG: dict[str, Callable[[Scope], Report]] = {
+    "triage": triage_report,
+    "weekly": weekly_report,
+    "burndown": burndown_report,
+    "schedule": schedule_report,
+    "keps": keps_report,
+    "retro": retro_report,
+}
+REPORT_NAMES = (*_OF_A_SIG, "kep", "status")
+
+
+def build_report(name: str, sig: str | None, options: Options, now: datetime) -> Report:
+    if name not in REPORT_NAMES:
+        raise NotFoundError(f"There is no report {name!r}. Choose from {', '.join(REPORT_NAMES)}.")
+    if name == "status":
+        return status_report(now)
+    scope = resolve_scope(sig, options, now)
+    if name != "kep":
+        return _OF_A_SIG[name](scope)
+    if not (number := options.get("kep")):
+        raise InputError("The kep report needs a KEP's number, as in --kep 2712 or ?kep=2712.")
+    return kep_report(scope, parse_number(number), options.get("folder"))

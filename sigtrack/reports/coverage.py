@@ -1,0 +1,82 @@
+"""How far a report's pull requests and issues can be trusted to be all of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from django.conf import settings
+
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.times import format_day
+from sigtrack.store import models
+from sigtrack.store.history import Selection
+from sigtrack.store.models import Source, WantedItem
+
+_STALE_AFTER = timedelta(hours=1)
+
+
+class Completeness(StrEnum):
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+    UNKNOWN = "unknown"  # there is no data at all, so an empty list does not mean "none"
+
+
+@dataclass(frozen=True)
+class Coverage:
+    state: Completeness
+    gaps: tuple[str, ...] = ()
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.state is Completeness.UNKNOWN
+
+
+def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:
+    """For a report that looks at [start, end]."""
+    rows = [row for row in models.Coverage.objects.all() if selection.includes(row.repo)]
+    if not rows and not _holds_items(selection):
+        return Coverage(Completeness.UNKNOWN, ("No pull requests or issues have been read yet.",))
+    if settings.SIGTRACK.demo:
+        return Coverage(Completeness.COMPLETE)
+
+    polled = Source.objects.filter(kind=Source.Kind.GITHUB, due_at__isnull=False)
+    expected = {name for name in polled.values_list("name", flat=True) if selection.includes(name)}
+    gaps = [
+        f"{repo}: {gap}"
+        for repo in sorted(expected | {row.repo for row in rows})
+        for gap in _gaps(selection.sig, [row for row in rows if row.repo == repo], start, end)
+    ]
+    if not rows and not gaps:
+        gaps.append("The sync or load did not finish.")
+    unfetched = WantedItem.objects.filter(state=WantedItem.State.SET_ASIDE)
+    if count := sum(map(selection.includes, unfetched.values_list("source__name", flat=True))):
+        gaps.append(f"{count:,} of the items could not be fetched.")
+    return Coverage(Completeness.PARTIAL if gaps else Completeness.COMPLETE, tuple(gaps))
+
+
+def _holds_items(selection: Selection) -> bool:
+    if selection.repo:
+        return models.Item.objects.filter(repo=selection.repo).exists()
+    return models.Item.objects.exclude(repo__in=selection.excluded_repos).exists()
+
+
+def _gaps(
+    sig: str, rows: Sequence[models.Coverage], start: datetime, end: datetime
+) -> Iterator[str]:
+    relevant = [row for row in rows if row.sig in (sig, ALL_SIGS)]
+    if not relevant:
+        if {sig, ALL_SIGS}.isdisjoint(settings.SIGTRACK.sigs):
+            yield f"only recent items are fetched, because SIGTRACK_SIGS does not include {sig}."
+        else:
+            yield "the open items have not all been fetched yet."
+        return
+    through = max(row.through for row in relevant)
+    since = min((row.since for row in relevant if row.since), default=None)
+    if since is None:
+        yield f"from an archive that ends on {format_day(through)} and may not hold every item."
+        return
+    if start < since:
+        yield f"history before {format_day(since)} has not all been fetched yet."
+    if through + _STALE_AFTER < end:
+        yield f"nothing is known after {format_day(through)}, {through:%H:%M} UTC."

@@ -1,0 +1,62 @@
+"""The sync in a few words, for the header and the empty states of every page."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sigtrack.store.models import Source
+
+State = Source.State
+
+# A source this long past its due time has no poller.
+_OVERDUE_AFTER = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Health:
+    """Of one kind of source, or of all."""
+
+    is_polled: bool
+    is_stalled: bool
+    lacks_token: bool
+    progress: str | None  # of a source that is at work
+    error: str | None  # of a source that is in trouble now
+    synced_at: datetime | None  # the oldest last success
+
+
+@dataclass(frozen=True)
+class SyncHealth:
+    overall: Health
+    git: Health
+    github: Health
+
+
+def sync_health(now: datetime) -> SyncHealth:
+    sources = list(Source.objects.defer("cursor", "findings").order_by("priority", "pk"))
+    return SyncHealth(
+        overall=_health(sources, now),
+        git=_health([s for s in sources if s.kind == Source.Kind.GIT], now),
+        github=_health([s for s in sources if s.kind == Source.Kind.GITHUB], now),
+    )
+
+
+def _health(sources: list[Source], now: datetime) -> Health:
+    polled = [source for source in sources if source.due_at]
+    due_times = [source.due_at for source in polled if source.due_at]
+    is_stalled = bool(due_times) and max(due_times) + _OVERDUE_AFTER < now
+    busy = [s for s in polled if s.state in (State.SYNCING, State.RATE_LIMITED) and not is_stalled]
+    troubled = [source for source in polled if source.state in (State.RETRYING, State.FAILED)]
+    successes = [source.last_success_at for source in polled if source.last_success_at]
+    return Health(
+        is_polled=bool(polled),
+        is_stalled=is_stalled,
+        lacks_token=any(source.state == State.NO_TOKEN for source in sources),
+        progress=f"{busy[0].name}: {activity(busy[0])}" if busy else None,
+        error=f"{troubled[0].name}: {troubled[0].last_error}" if troubled else None,
+        synced_at=min(successes, default=None),
+    )
+
+
+def activity(source: Source) -> str:
+    if source.state in (State.RATE_LIMITED, State.RETRYING) and source.due_at:
+        return f"{source.last_error} Waiting until {source.due_at:%H:%M:%S} UTC."
+    return source.progress or "Starting"

@@ -1,0 +1,28 @@
+"""A release's deadlines, as they were published at the time."""
+
+from dataclasses import dataclass
+
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Deadline, Phase
+from sigtrack.reports.base import Report
+from sigtrack.reports.scope import Scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScheduleReport(Report):
+    release: Release | None
+    deadlines: tuple[Deadline, ...]  # empty if no schedule is known
+    next: Phase | None
+    source: str | None
+
+
+def schedule_report(scope: Scope) -> ScheduleReport:
+    published = scope.published_schedules.get(scope.release) if scope.release else None
+    deadlines = published.content.deadlines if published else ()
+    return ScheduleReport(
+        as_of=scope.as_of,
+        release=scope.release,
+        deadlines=deadlines,
+        next=next((deadline.name for deadline in deadlines if deadline.at >= scope.as_of), None),
+        source=published.url if published else None,
+    )

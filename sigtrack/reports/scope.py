@@ -1,0 +1,119 @@
+"""What a report is about. Pages, the API and the command line all ask through `resolve_scope`."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Protocol
+
+from django.conf import settings
+
+from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.domain.items import parse_repo
+from sigtrack.domain.releases import Release
+from sigtrack.domain.revisions import Revision
+from sigtrack.domain.schedule import Phase, Schedule, current_release
+from sigtrack.domain.sigs import ALL_SIGS, Sig, parse_sig, unlisted_sig
+from sigtrack.domain.times import parse_instant
+from sigtrack.domain.weekly import previous_meeting
+from sigtrack.store import history, keps, releases
+from sigtrack.store.history import Selection
+from sigtrack.store.sigs import sigs
+
+
+class Options(Protocol):
+    """A query string, or a command's flags."""
+
+    def get(self, key: str, /) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class Scope:
+    sig: Sig
+    as_of: datetime
+    known_sigs: dict[str, Sig]
+    chosen_release: Release | None = None
+    chosen_since: datetime | None = None
+    repo: str | None = None
+
+    @cached_property
+    def published_schedules(self) -> dict[Release, Revision[Schedule]]:
+        return releases.schedules(self.as_of)
+
+    @cached_property
+    def running_release(self) -> Release | None:
+        """The release whose cycle `as_of` is in; past the newest known, that one."""
+        schedules = [revision.content for revision in self.published_schedules.values()]
+        if scheduled := current_release(schedules, self.as_of):
+            return scheduled
+        return max(filter(None, map(Release.match, history.milestones(self.as_of))), default=None)
+
+    @property
+    def release(self) -> Release | None:
+        return self.chosen_release or self.running_release
+
+    @property
+    def schedule(self) -> Schedule | None:
+        return self.schedule_of(self.release) if self.release else None
+
+    def schedule_of(self, release: Release) -> Schedule:
+        """A release that had no schedule yet has one with no deadlines."""
+        published = self.published_schedules.get(release)
+        return published.content if published else Schedule(release, ())
+
+    @cached_property
+    def frozen_for(self) -> Release | None:
+        """The release that is between code freeze and thaw, if any."""
+        if self.running_release is None:
+            return None
+        schedule = self.schedule_of(self.running_release)
+        thaw = schedule.at(Phase.RELEASE)
+        is_frozen = (
+            schedule.has_passed(Phase.CODE_FREEZE, self.as_of) and thaw and self.as_of < thaw
+        )
+        return schedule.release if is_frozen else None
+
+    @property
+    def since(self) -> datetime:
+        return self.chosen_since or previous_meeting(
+            next(iter(self.sig.meetings), None), self.as_of
+        )
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.sig.name, self.repo, settings.SIGTRACK.side_repos)
+
+    def covers(self, sig_names: list[str]) -> bool:
+        return self.sig.name == ALL_SIGS or self.sig.name in sig_names
+
+
+def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
+    """Raises InputError if an option cannot be used. A blank option counts as absent."""
+    release, as_of, since, repo = (
+        (options.get(key) or "").strip() for key in ("release", "as_of", "since", "repo")
+    )
+    known = sigs()
+    scope = Scope(
+        sig=_find_sig(parse_sig(sig) if sig else settings.SIGTRACK.sigs[0], known),
+        as_of=parse_instant(as_of) if as_of and as_of.lower() != "now" else now,
+        known_sigs=known,
+        chosen_release=Release.parse(release) if release else None,
+        chosen_since=parse_instant(since) if since else None,
+        repo=parse_repo(repo) if repo else None,
+    )
+    if scope.chosen_since and scope.chosen_since > scope.as_of:
+        raise InputError("The window's start (since) is after its end (as of).")
+    return scope
+
+
+def _find_sig(name: str, known: dict[str, Sig]) -> Sig:
+    if name in known:
+        return known[name]
+    is_expected = name == ALL_SIGS or name in settings.SIGTRACK.sigs or not known
+    if is_expected or history.has_items(name) or keps.has_folder(name):
+        return unlisted_sig(name)
+    nearest = get_close_matches(name, known, n=1)
+    hint = f" Did you mean {nearest[0]}?" if nearest else ""
+    raise NotFoundError(
+        f"There is no SIG called {name} in sigs.yaml, and no item has its label.{hint}"
+    )

@@ -1,0 +1,58 @@
+"""The week's pull requests, counted as the meeting's notes count them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sigtrack.domain.sigs import belongs_to
+from sigtrack.domain.weekly import Cell, tabulate
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import Coverage, coverage
+from sigtrack.reports.rows import ItemRow, rows_by_urgency
+from sigtrack.reports.scope import Scope
+from sigtrack.store import history
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeeklyReport(Report):
+    sig: str
+    since: datetime  # exclusive
+    coverage: Coverage
+    open_before: int | None
+    change: int | None
+    open: tuple[ItemRow, ...]
+    created: tuple[ItemRow, ...]
+    updated: tuple[ItemRow, ...]
+    closed: tuple[ItemRow, ...]
+    merged: tuple[ItemRow, ...]
+    reopened: tuple[ItemRow, ...]
+    labeled: tuple[ItemRow, ...]
+    unlabeled: tuple[ItemRow, ...]
+
+    def cell(self, cell: Cell) -> tuple[ItemRow, ...]:
+        rows: tuple[ItemRow, ...] = getattr(self, cell)
+        return rows
+
+
+def weekly_report(scope: Scope) -> WeeklyReport:
+    sig, since = scope.sig.name, scope.since
+    before, now = history.pull_requests_through(scope.selection, since, scope.as_of)
+    table = tabulate(sig, since, before, now)
+    open_before = sum(belongs_to(sig, item.snapshot.labels) for item in before)
+    known = coverage(scope.selection, since, scope.as_of)
+    rows = {cell: rows_by_urgency(items, scope) for cell, items in table.items()}
+    return WeeklyReport(
+        as_of=scope.as_of,
+        sig=sig,
+        since=since,
+        coverage=known,
+        open_before=None if known.is_unknown else open_before,
+        change=None if known.is_unknown else len(table[Cell.OPEN]) - open_before,
+        open=rows[Cell.OPEN],
+        created=rows[Cell.CREATED],
+        updated=rows[Cell.UPDATED],
+        closed=rows[Cell.CLOSED],
+        merged=rows[Cell.MERGED],
+        reopened=rows[Cell.REOPENED],
+        labeled=rows[Cell.LABELED],
+        unlabeled=rows[Cell.UNLABELED],
+    )

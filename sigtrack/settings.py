@@ -1,0 +1,109 @@
+"""Django's settings, all derived from `sigtrack.config`."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import environ
+
+from sigtrack.config import Config, load_config
+from sigtrack.domain.errors import InputError
+
+
+def _generated_secret_key(folder: Path) -> str:
+    """Made once and kept. Linking a finished file into place lets processes start together."""
+    path = folder / "secret-key"
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.link(draft.name, path)
+    return path.read_text()
+
+
+def _database(config: Config) -> dict[str, Any]:
+    database: dict[str, Any] = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": config.data_dir / "sigtrack.sqlite3",
+    }
+    if config.database_url:
+        url = config.database_url.get_secret_value()
+        if not url.startswith(("postgres://", "postgresql://", "sqlite://")):
+            raise InputError("DATABASE_URL must start with postgres:// or sqlite://")
+        database = environ.Env.db_url_config(url)
+    if database["ENGINE"].endswith("sqlite3"):
+        # WAL lets pages read during a sync; IMMEDIATE makes writers queue instead of fail.
+        database["OPTIONS"] = {
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+        }
+    return database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+SIGTRACK: Config = load_config(os.environ)
+
+try:
+    SIGTRACK.data_dir.mkdir(parents=True, exist_ok=True)
+    SECRET_KEY = (
+        SIGTRACK.secret_key.get_secret_value()
+        if SIGTRACK.secret_key
+        else _generated_secret_key(SIGTRACK.data_dir)
+    )
+except OSError as error:
+    raise InputError(
+        f"SIGTRACK_DATA_DIR: cannot write to {SIGTRACK.data_dir}: {error.strerror}"
+    ) from None
+
+# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).parent
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+DEBUG = SIGTRACK.debug
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *SIGTRACK.allowed_hosts]
+
+INSTALLED_APPS = ["django.contrib.staticfiles", "sigtrack", "sigtrack.store", "sigtrack.web"]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "sigtrack.web.middleware.content_security_policy",
+    "sigtrack.web.middleware.InputErrorMiddleware",
+]
+ROOT_URLCONF = "sigtrack.web.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "OPTIONS": {
+            "context_processors": ["django.template.context_processors.request"],
+            "builtins": ["sigtrack.web.templatetags.display", "django.templatetags.static"],
+        },
+    }
+]
+
+DATABASES = {"default": _database(SIGTRACK)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

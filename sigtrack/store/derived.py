@@ -1,0 +1,51 @@
+"""Writing the tables that are derived from items."""
+
+from collections.abc import Mapping
+
+from sigtrack.domain.history import Span, replay
+from sigtrack.domain.items import Item
+from sigtrack.domain.sigs import ALL_SIGS, sigs_of
+from sigtrack.store import models
+from sigtrack.store.periods import periods_of_item
+from sigtrack.store.tags import join_tags
+
+
+def derive(items: Mapping[int, Item]) -> None:
+    """Replace the derived rows of the items, which are given by primary key."""
+    spans: list[models.Span] = []
+    presences: list[models.Presence] = []
+    for item_id, item in items.items():
+        if item.gone_at:  # as GitHub no longer has it, a fresh sync would never show it
+            continue
+        history = replay(item)
+        spans += (_span_row(item_id, span, estimated=history.estimated) for span in history.spans)
+        labels = {label for span in history.spans for label in span.snapshot.labels}
+        activity = [item.updated_at, *(event.at for event in item.events)]
+        presences += (
+            models.Presence(item_id=item_id, sig=sig, period=period)
+            for period in periods_of_item(history.spans, activity)
+            for sig in {ALL_SIGS, *sigs_of(labels)}
+        )
+    models.Span.objects.filter(item__in=list(items)).delete()
+    models.Presence.objects.filter(item__in=list(items)).delete()
+    models.Span.objects.bulk_create(spans)
+    models.Presence.objects.bulk_create(presences)
+
+
+def _span_row(item_id: int, span: Span, *, estimated: bool) -> models.Span:
+    snapshot = span.snapshot
+    return models.Span(
+        item_id=item_id,
+        start=span.start,
+        end=span.end,
+        estimated=estimated,
+        state=snapshot.state,
+        closed_at=snapshot.closed_at,
+        milestone=snapshot.milestone,
+        sigs=join_tags(sigs_of(snapshot.labels)),
+        draft=snapshot.draft,
+        title=snapshot.title,
+        labels=sorted(snapshot.labels),
+        assignees=sorted(snapshot.assignees),
+        changes_requested_by=sorted(snapshot.changes_requested_by),
+    )

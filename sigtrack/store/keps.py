@@ -1,0 +1,94 @@
+"""KEPs as they stood at a moment."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from django.conf import settings
+from django.db.models import Max
+
+from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.kep import Kep, KepFile, TrackingIssue, join_moves
+from sigtrack.domain.keps.metadata import PrrApprovals
+from sigtrack.domain.releases import Release
+from sigtrack.domain.revisions import Revision
+from sigtrack.store import history
+from sigtrack.store.models import Coverage, FileKind, FileRevision
+from sigtrack.store.revisions import decode, readable
+from sigtrack.store.tags import tag
+
+
+def numbers_naming(release: Release, as_of: datetime) -> set[int]:
+    """KEPs whose kep.yaml or tracking issue had named the release at some time."""
+    files = FileRevision.objects.filter(
+        kind=FileKind.KEP, start__lte=as_of, releases__contains=tag(release)
+    )
+    by_file = {number for number in files.values_list("kep", flat=True) if number is not None}
+    repo = settings.SIGTRACK.enhancements_repo
+    return by_file | history.issues_ever_in_milestone(repo, release.milestone, as_of)
+
+
+def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
+    """In order of number. A number that two folders share gives two KEPs."""
+    files = _files(numbers, as_of)
+    issues = _tracking_issues(numbers, as_of)
+    found: list[Kep] = []
+    for number in sorted(files.keys() | issues.keys()):
+        lines: Sequence[KepFile | None] = join_moves(files[number]) if number in files else [None]
+        found += (Kep(number, file, issues.get(number)) for file in lines)
+    return found
+
+
+def prr_approvals(
+    numbers: Collection[int], as_of: datetime
+) -> dict[int | None, list[Revision[PrrApprovals]]]:
+    approvals = defaultdict(list)
+    for row in readable(FileKind.PRR).filter(kep__in=numbers, start__lte=as_of):
+        approvals[row.kep].append(decode(row))
+    return approvals
+
+
+def renumbered_to(kep: Kep) -> int | None:
+    """The KEP of the same title that appeared as this one was deleted."""
+    if not (kep.file and kep.file.deleted_at and kep.metadata):
+        return None
+    heirs = readable(FileKind.KEP).filter(start=kep.file.deleted_at).exclude(kep=kep.number)
+    return next((row.kep for row in heirs if decode(row).content.title == kep.title), None)
+
+
+def has_folder(sig: str) -> bool:
+    return FileRevision.objects.filter(kind=FileKind.KEP, path__contains=f"/sig-{sig}/").exists()
+
+
+def _files(numbers: Collection[int], as_of: datetime) -> dict[int, list[KepFile]]:
+    versions = defaultdict(list)
+    rows = FileRevision.objects.filter(kind=FileKind.KEP, kep__in=numbers, start__lte=as_of)
+    for row in rows.defer("findings", "releases").order_by("pk"):
+        versions[row.kep or 0, row.path].append(row)
+    files = defaultdict(list)
+    for (number, path), of_path in versions.items():
+        last = of_path[-1]
+        files[number].append(
+            KepFile(
+                path=path,
+                revisions=tuple(decode(row) for row in of_path if row.content is not None),
+                added_at=of_path[0].start,
+                deleted_at=last.end if last.end <= as_of else None,
+                unreadable=last.content is None,
+            )
+        )
+    return files
+
+
+def _tracking_issues(numbers: Collection[int], as_of: datetime) -> dict[int, TrackingIssue]:
+    repo = settings.SIGTRACK.enhancements_repo
+    synced = Coverage.objects.filter(repo=repo).aggregate(through=Max("through"))["through"]
+    return {
+        number: TrackingIssue(
+            ref=Ref(repo, number),
+            spans=past.spans,
+            estimated=past.estimated,
+            known_through=min(as_of, max(past.spans[-1].start, synced or past.spans[-1].start)),
+        )
+        for number, past in history.issue_histories(repo, numbers, as_of).items()
+    }

@@ -1,0 +1,81 @@
+"""Where data comes from, and how far each source has got."""
+
+from django.db import models
+
+
+class Source(models.Model):
+    class Kind(models.TextChoices):
+        GIT = "git"
+        GITHUB = "github"
+        ARCHIVE = "archive"
+
+    class State(models.TextChoices):
+        SYNCING = "syncing"
+        CURRENT = "current"
+        RATE_LIMITED = "rate_limited"
+        RETRYING = "retrying"
+        FAILED = "failed"
+        NO_TOKEN = "no_token"
+        RETIRED = "retired"  # no longer configured; its data stays
+
+    kind = models.TextField()  # a Kind
+    name = models.TextField()
+    state = models.TextField(default=State.SYNCING)
+    progress = models.TextField(default="")
+    cursor = models.JSONField(default=dict)
+    due_at = models.DateTimeField(null=True)  # null if it is not polled
+    priority = models.PositiveSmallIntegerField(default=0)  # of those due, the lowest goes first
+    last_success_at = models.DateTimeField(null=True)
+    failures = models.PositiveIntegerField(default=0)  # in a row
+    last_error = models.TextField(default="")  # kept after recovery
+    last_error_at = models.DateTimeField(null=True)
+    findings = models.JSONField(default=list)
+    quota_remaining = models.IntegerField(null=True)
+    quota_limit = models.IntegerField(null=True)
+    quota_resets_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "name"], name="source_name")]
+
+
+class Coverage(models.Model):
+    """A source holds a SIG's items of a repository, complete from `since` to `through`."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="coverage")
+    repo = models.TextField()
+    sig = models.TextField()
+    since = models.DateTimeField(null=True)  # null for an archive, which does not say
+    through = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["source", "repo", "sig"], name="coverage_scope")
+        ]
+
+
+class WantedItem(models.Model):
+    """An item whose details are still to be fetched, or could not be."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        SET_ASIDE = "set_aside"
+        MISSING = "missing"
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="wanted")
+    number = models.PositiveIntegerField()
+    state = models.TextField(default=State.PENDING)
+    urgent = models.BooleanField(default=False)  # a recent change goes ahead of the backfill
+    failures = models.PositiveIntegerField(default=0)
+    not_found_once = models.BooleanField(default=False)
+    error = models.TextField(default="")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "number"], name="wanted_number")]
+
+
+class Lease(models.Model):
+    """The right to poll one kind of source; see `sync.leases`."""
+
+    name = models.TextField(primary_key=True)
+    holder = models.TextField()
+    expires_at = models.DateTimeField()

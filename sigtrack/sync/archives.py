@@ -1,0 +1,102 @@
+"""Loading and dumping archives."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+
+from sigtrack.domain.errors import InputError
+from sigtrack.domain.findings import Finding
+from sigtrack.domain.items import Item, RepoFile
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.times import BEGINNING, format_instant
+from sigtrack.sources.archive import Record, open_archive, write_archive
+from sigtrack.store import models
+from sigtrack.store.items import batched, read_items, save_items
+from sigtrack.store.models import Source
+from sigtrack.sync import outcomes
+
+MAX_FINDINGS_KEPT = 100
+
+
+@dataclass
+class Loaded:
+    items: int = 0
+    changed: int = 0
+    files: int = 0
+    bad_lines: int = 0
+    findings: list[str] = field(default_factory=list)  # of the first bad lines
+    repos: set[str] = field(default_factory=set)
+    newest: datetime = BEGINNING
+
+
+def load(path: Path, now: datetime) -> Loaded:
+    """A bad line costs only itself. Raises InputError if the file is no archive at all."""
+    loaded = Loaded()
+    try:
+        with open_archive(path) as archive:
+            for batch in batched(archive.entries):
+                _store(batch, loaded)
+    except InputError as error:
+        if path.is_file():
+            _record_failure(path, now, error)
+        raise
+    _record(path, now, archive.description, loaded)
+    return loaded
+
+
+def dump(path: Path, now: datetime) -> None:
+    what = "Invented demo data" if settings.SIGTRACK.demo else "Items and files"
+    write_archive(path, _records(), f"{what}, dumped by sigtrack at {format_instant(now)}")
+
+
+def _records() -> Iterator[Record]:
+    for file in models.RepoFile.objects.order_by("repo", "path").iterator():
+        yield RepoFile(file.repo, file.path, file.text)
+    yield from read_items(models.Item.objects.order_by("repo", "number"))
+
+
+@transaction.atomic
+def _store(batch: list[Record | Finding], loaded: Loaded) -> None:
+    items = []
+    for entry in batch:
+        match entry:
+            case Item():
+                items.append(entry)
+                loaded.repos.add(entry.repo)
+                loaded.newest = max(loaded.newest, entry.updated_at)
+            case RepoFile(repo=repo, path=path, text=text):
+                models.RepoFile.objects.update_or_create(
+                    repo=repo, path=path, defaults={"text": text}
+                )
+                loaded.files += 1
+            case Finding():
+                loaded.bad_lines += 1
+                if len(loaded.findings) < MAX_FINDINGS_KEPT:
+                    loaded.findings.append(str(entry))
+    loaded.items += len(items)
+    loaded.changed += save_items(items)
+
+
+@transaction.atomic
+def _record(path: Path, now: datetime, description: str, loaded: Loaded) -> None:
+    source, _ = Source.objects.get_or_create(kind=Source.Kind.ARCHIVE, name=path.name)
+    source.state, source.last_success_at = Source.State.CURRENT, now
+    source.progress, source.findings = description[:300], loaded.findings
+    source.save()
+    for repo in loaded.repos:
+        coverage, _ = source.coverage.get_or_create(
+            repo=repo, sig=ALL_SIGS, defaults={"through": loaded.newest}
+        )
+        coverage.through = max(coverage.through, loaded.newest)
+        coverage.save()
+
+
+def _record_failure(path: Path, now: datetime, error: InputError) -> None:
+    source, _ = Source.objects.get_or_create(kind=Source.Kind.ARCHIVE, name=path.name)
+    source.state = Source.State.FAILED
+    outcomes.note_error(source, now, error)
+    source.save()

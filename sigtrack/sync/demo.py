@@ -1,0 +1,28 @@
+"""Filling the demo's database, through the same imports as any other."""
+
+from datetime import datetime
+
+from django.conf import settings
+from django.db import transaction
+
+from sigtrack.demo.project import write_project
+from sigtrack.store import models
+from sigtrack.sync import archives
+from sigtrack.sync.foreground import catch_up
+
+
+def ensure_demo(now: datetime) -> None:
+    """The story is told as of today, so yesterday's is replaced."""
+    assert settings.SIGTRACK.demo, "this deletes every item"
+    loaded = models.Source.objects.filter(kind=models.Source.Kind.ARCHIVE, name="items.jsonl.gz")
+    if loaded.filter(last_success_at__date=now.date()).exists():
+        return
+    with transaction.atomic():
+        for model in (models.Source, models.Item, models.RepoFile):
+            model.objects.all().delete()
+    folder = settings.SIGTRACK.data_dir / "project"
+    folder.mkdir(exist_ok=True)
+    write_project(folder, now)
+    for _ in catch_up(models.Source.Kind.GIT):
+        pass
+    archives.load(folder / "items.jsonl.gz", now)

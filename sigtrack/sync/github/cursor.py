@@ -1,0 +1,80 @@
+"""Where the sync of one repository stands. It is stored as JSON on the source's row."""
+
+from datetime import datetime, timedelta
+from enum import IntEnum
+
+from pydantic import BaseModel, Field
+
+from sigtrack.domain.items import ItemType
+from sigtrack.domain.sigs import ALL_SIGS, sig_label
+from sigtrack.domain.times import BEGINNING
+from sigtrack.sources.github.listing import Order
+from sigtrack.sources.github.queries import PAGE_SIZE
+
+# GitHub's nested queries hold at about this many pull requests, and time out at 100.
+BATCH_SIZE = 25
+
+# GitHub's lists can lag behind a change, so a poll reads back this far past the watermark.
+OVERLAP = timedelta(minutes=10)
+
+
+class Purpose(IntEnum):
+    """In order of urgency, so that the pages fill early."""
+
+    POLL = 0
+    OPEN_ITEMS = 1
+    TRACKING_ISSUES = 2
+    RECENT_ITEMS = 3
+    OLDER_ITEMS = 4
+    RECONCILE = 5
+
+
+class Scan(BaseModel):
+    """One pass over a list of items, newest first."""
+
+    purpose: Purpose
+    sig: str = ALL_SIGS
+    back_to: datetime | None = None  # stop at items last updated before this
+    # The next cursor for each type that has pages left.
+    after: dict[ItemType, str | None] = Field(default_factory=lambda: dict.fromkeys(ItemType))
+    began_at: datetime | None = None  # by GitHub's clock
+    listed: int = 0
+    total: int = 0
+
+    @property
+    def key(self) -> str:
+        return f"{self.purpose.name.lower()}:{self.sig}"
+
+    @property
+    def is_listed(self) -> bool:
+        return not self.after
+
+    @property
+    def order(self) -> Order:
+        """Creation order does not shift while paging, but only the other can stop at a date."""
+        by_update = self.purpose in (Purpose.POLL, Purpose.RECENT_ITEMS)
+        return Order.UPDATED if by_update else Order.CREATED
+
+    @property
+    def label(self) -> str | None:
+        return None if self.sig == ALL_SIGS else sig_label(self.sig)
+
+    @property
+    def open_only(self) -> bool:
+        return self.purpose in (Purpose.OPEN_ITEMS, Purpose.RECONCILE)
+
+
+class Cursor(BaseModel):
+    # Every change before this is stored, or is left to the backfill. By GitHub's clock.
+    watermark: datetime | None = None
+    poll: Scan | None = None
+    next_poll_at: datetime = BEGINNING
+    next_reconcile_at: datetime | None = None
+
+    scans: list[Scan] = []  # the backfill and the reconcile, the running one first
+    # For each finished scan of the backfill, how far back it reached.
+    finished: dict[str, datetime] = {}
+
+    batch_size: int = BATCH_SIZE
+    list_size: int = PAGE_SIZE
+    times_throttled: int = 0  # in a row

@@ -1,0 +1,237 @@
+"""One step of a repository's sync: list a page or fetch a batch, then commit it with the cursor."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+
+from sigtrack.domain.items import ItemType
+from sigtrack.domain.times import BEGINNING
+from sigtrack.sources.github.client import Client
+from sigtrack.sources.github.details import Broken, Result, fetch_items
+from sigtrack.sources.github.errors import (
+    GitHubError,
+    OverloadedError,
+    RateLimitedError,
+    RefusedError,
+)
+from sigtrack.sources.github.listing import Listing, Order, list_items
+from sigtrack.sources.github.queries import PAGE_SIZE
+from sigtrack.store.models import Source, WantedItem
+from sigtrack.sync import outcomes
+from sigtrack.sync.github import backfill, reconcile, wanted
+from sigtrack.sync.github.credentials import client_for
+from sigtrack.sync.github.cursor import BATCH_SIZE, OVERLAP, Cursor, Purpose, Scan
+from sigtrack.sync.leases import Lease
+
+_RETRY_REFUSED_IN = timedelta(minutes=15)
+_FIRST_THROTTLE = timedelta(minutes=1)
+_SMALLEST_LIST = 10
+
+_ACTIVITIES = {
+    Purpose.POLL: "Fetching changes",
+    Purpose.OPEN_ITEMS: "Backfill 1 of 4: open items",
+    Purpose.TRACKING_ISSUES: "Backfill 2 of 4: tracking issues",
+    Purpose.RECENT_ITEMS: "Backfill 3 of 4: the last two cycles",
+    Purpose.OLDER_ITEMS: "Backfill 4 of 4: older items",
+    Purpose.RECONCILE: "Daily check of open items",
+}
+
+
+def step(source: Source, lease: Lease, now: datetime) -> None:
+    Step(source, Cursor.model_validate(source.cursor), lease, now).run()
+
+
+def poll_at_once(source: Source, *, with_reconcile: bool) -> None:
+    """Bring the next poll forward, and give what was set aside another try."""
+    cursor = Cursor.model_validate(source.cursor)
+    cursor.next_poll_at = BEGINNING
+    if with_reconcile:
+        cursor.next_reconcile_at = BEGINNING
+    source.cursor = cursor.model_dump(mode="json")
+    wanted.retry(source, WantedItem.State.SET_ASIDE)
+
+
+@dataclass
+class Step:
+    source: Source
+    cursor: Cursor
+    lease: Lease
+    now: datetime
+
+    @property
+    def client(self) -> Client:
+        return client_for(settings.SIGTRACK)
+
+    def run(self) -> None:
+        self._begin_what_is_due()
+        scan = self._running_scan()
+        try:
+            waiting = self._waiting(scan)
+            # Listing on until a batch is full saves requests.
+            if scan and not scan.is_listed and waiting < self.cursor.batch_size:
+                self._list(scan)
+            elif waiting:
+                self._fetch(wanted.next_batch(self.source, self.cursor.batch_size))
+            else:
+                with self._committing():
+                    self._advance()
+        except GitHubError as error:
+            with self._committing():
+                self._handle(error)
+
+    @contextmanager
+    def _committing(self) -> Iterator[None]:
+        with self.lease.commit():
+            yield
+            self.source.cursor = self.cursor.model_dump(mode="json")
+            self.source.save()
+
+    def _begin_what_is_due(self) -> None:
+        cursor = self.cursor
+        backfill.plan(self.source.name, cursor)
+        if cursor.poll is None and cursor.next_poll_at <= self.now:
+            interval = timedelta(seconds=settings.SIGTRACK.file.polling.github_seconds)
+            cursor.next_poll_at = self.now + interval
+            if cursor.watermark:
+                # No label filter, or an item that loses the SIG's label would stay for ever.
+                cursor.poll = Scan(purpose=Purpose.POLL, back_to=cursor.watermark - OVERLAP)
+        cursor.next_reconcile_at = cursor.next_reconcile_at or self.now + reconcile.INTERVAL
+        if not cursor.scans and cursor.next_reconcile_at <= self.now:
+            with self._committing():
+                reconcile.begin(self.source, cursor, self.now)
+
+    def _running_scan(self) -> Scan | None:
+        return self.cursor.poll or next(iter(self.cursor.scans), None)
+
+    def _waiting(self, scan: Scan | None) -> int:
+        """How many fetches stand between the scan and its end."""
+        pending = wanted.pending(self.source)
+        return (
+            pending.filter(urgent=True) if scan and scan is self.cursor.poll else pending
+        ).count()
+
+    def _list(self, scan: Scan) -> None:
+        cursor = self.cursor
+        try:
+            listing = list_items(
+                self.client,
+                self.source.name,
+                scan.after,
+                size=cursor.list_size,
+                order=scan.order,
+                label=scan.label,
+                open_only=scan.open_only,
+            )
+        except OverloadedError:
+            cursor.list_size = max(cursor.list_size // 2, _SMALLEST_LIST)
+            raise
+        cursor.list_size = min(cursor.list_size * 2, PAGE_SIZE)
+        cursor.watermark = cursor.watermark or listing.at
+        with self._committing():
+            self._take(scan, listing)
+            self._advance()
+
+    def _take(self, scan: Scan, listing: Listing) -> None:
+        if scan.began_at is None:
+            scan.began_at = listing.at
+            scan.total = sum(page.total for page in listing.pages.values())
+            if scan.purpose is Purpose.RECENT_ITEMS:
+                scan.back_to = backfill.previous_cycle_start(listing.at)
+        for kind, page in listing.pages.items():
+            listed = [item for item in page.items if item.updated_at >= (scan.back_to or BEGINNING)]
+            wanted.want_changed(self.source, listed, listing.at, urgent=scan is self.cursor.poll)
+            scan.listed += len(listed)
+            if page.next_cursor and len(listed) == len(page.items):
+                scan.after[kind] = page.next_cursor
+            else:
+                del scan.after[kind]
+
+    def _fetch(self, batch: list[WantedItem]) -> None:
+        numbers = [row.number for row in batch]
+        page_size = max(PAGE_SIZE >> batch[0].failures, _SMALLEST_LIST)
+        results: list[Result] = []
+        failure = None
+        try:
+            for result in fetch_items(self.client, self.source.name, numbers, page_size):
+                results.append(result)  # noqa: PERF402 - what came before a failure is kept
+        except GitHubError as error:
+            failure = error
+
+        size = self.cursor.batch_size
+        if isinstance(failure, OverloadedError) and len(batch) > 1:
+            self.cursor.batch_size = len(batch) // 2
+        elif isinstance(failure, OverloadedError):
+            self._check_github_answers()
+            results.append(Broken(numbers[0], str(failure)))
+        elif failure is None:
+            self.cursor.batch_size = min(size + max(size // 4, 1), BATCH_SIZE)
+
+        with self._committing():
+            wanted.record(batch, results)
+            if failure and not isinstance(failure, OverloadedError):
+                self._handle(failure)
+                return
+            if failure:
+                outcomes.note_error(self.source, self.now, failure)
+            self._advance()
+
+    def _check_github_answers(self) -> None:
+        """Raise unless the lightest request works. In an outage no item is to blame."""
+        list_items(self.client, self.source.name, {ItemType.PR: None}, size=1, order=Order.CREATED)
+
+    def _advance(self) -> None:
+        source, cursor = self.source, self.cursor
+        cursor.times_throttled = 0
+        scan = self._running_scan()
+        if scan and scan.is_listed and not self._waiting(scan):
+            self._finish(scan)
+            scan = self._running_scan()
+        if quota := self.client.quota:
+            source.quota_remaining, source.quota_limit = quota.remaining, quota.limit
+            source.quota_resets_at = self.now + quota.resets_in
+
+        waiting = self._waiting(scan)
+        source.priority = scan.purpose if scan else Purpose.POLL
+        if scan:
+            done = max(scan.listed - waiting, 0)
+            total = f" of {scan.total:,}" if scan.total and not scan.back_to else ""
+            outcomes.advanced(source, self.now, f"{_ACTIVITIES[scan.purpose]}, {done:,}{total}")
+        elif waiting or cursor.next_poll_at == BEGINNING:
+            outcomes.advanced(source, self.now, _ACTIVITIES[Purpose.POLL])
+        else:
+            outcomes.caught_up(source, self.now, cursor.next_poll_at)
+
+    def _finish(self, scan: Scan) -> None:
+        cursor = self.cursor
+        assert scan.began_at
+        if scan is cursor.poll:
+            # What changed while the scan ran is left for the next one.
+            cursor.poll, cursor.watermark = None, scan.began_at
+        else:
+            cursor.scans.remove(scan)
+            if scan.purpose is Purpose.RECONCILE:
+                reconcile.mark_gone(self.source, scan.began_at)
+            else:
+                cursor.finished[scan.key] = scan.back_to or scan.began_at
+        self.source.last_success_at = self.now
+        backfill.record_coverage(self.source, cursor)
+
+    def _handle(self, error: GitHubError) -> None:
+        if isinstance(error, RateLimitedError):
+            self._pause(error)
+        elif isinstance(error, RefusedError):
+            outcomes.failed(self.source, self.now, error, _RETRY_REFUSED_IN)
+        else:
+            outcomes.stumbled(self.source, self.now, error)
+
+    def _pause(self, error: RateLimitedError) -> None:
+        """The limit is the token's, so every repository waits."""
+        wait = error.wait or _FIRST_THROTTLE * 2 ** min(self.cursor.times_throttled, 5)
+        self.cursor.times_throttled += 1
+        until = self.now + wait + timedelta(seconds=1)
+        Source.objects.filter(kind=Source.Kind.GITHUB, due_at__lt=until).update(due_at=until)
+        outcomes.note_error(self.source, self.now, error)
+        self.source.state, self.source.due_at = Source.State.RATE_LIMITED, until

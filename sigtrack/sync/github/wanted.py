@@ -1,0 +1,82 @@
+"""The items of a repository whose details are still to be fetched."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+
+from sigtrack.sources.github.details import Broken, Fetched, NotFound, Result
+from sigtrack.sources.github.listing import Listed
+from sigtrack.store.items import batched, save_items
+from sigtrack.store.models import Item, Source, WantedItem
+
+FAILURES_TO_SET_ASIDE = 3
+
+# Times are whole seconds and replicas lag, so a copy taken this soon after a change may lack it.
+_SETTLING_TIME = timedelta(minutes=1)
+
+
+def pending(source: Source) -> QuerySet[WantedItem]:
+    return source.wanted.filter(state=WantedItem.State.PENDING)
+
+
+def next_batch(source: Source, size: int) -> list[WantedItem]:
+    """An item that has failed goes last and alone, so that it cannot take others with it."""
+    first = list(pending(source).order_by("-urgent", "failures", "pk")[:size])
+    return (
+        [row for row in first if not row.failures] if first and not first[0].failures else first[:1]
+    )
+
+
+def want(source: Source, numbers: Collection[int], *, urgent: bool = False) -> None:
+    """Ask for items. One that was set aside or is missing waits for `retry`."""
+    for batch in batched(numbers):
+        rows = [WantedItem(source=source, number=number, urgent=urgent) for number in batch]
+        WantedItem.objects.bulk_create(rows, ignore_conflicts=True)
+        if urgent:
+            pending(source).filter(number__in=batch).update(urgent=True)
+
+
+def want_changed(source: Source, listed: Sequence[Listed], at: datetime, *, urgent: bool) -> None:
+    stored = Item.objects.filter(repo=source.name, number__in=[entry.number for entry in listed])
+    held = {row.number: row for row in stored.only("number", "updated_at", "fetched_at", "gone_at")}
+    changed = [entry.number for entry in listed if _is_stale(held.get(entry.number), entry, at)]
+    # GitHub lists them, so they are not missing.
+    source.wanted.filter(number__in=changed, state=WantedItem.State.MISSING).delete()
+    want(source, changed, urgent=urgent)
+
+
+def retry(source: Source, state: WantedItem.State) -> None:
+    """Give each item in that state one more try."""
+    source.wanted.filter(state=state).update(state=WantedItem.State.PENDING, urgent=False)
+
+
+def record(batch: Sequence[WantedItem], results: Sequence[Result]) -> None:
+    rows = {row.number: row for row in batch}
+    if fetched := [result for result in results if isinstance(result, Fetched)]:
+        save_items([result.item for result in fetched], fetched_at=fetched[0].at)
+        WantedItem.objects.filter(pk__in=[rows[result.number].pk for result in fetched]).delete()
+    for result in results:
+        row = rows[result.number]
+        match result:
+            case NotFound():  # only a second such answer counts
+                if row.not_found_once:
+                    row.state = WantedItem.State.MISSING
+                row.not_found_once = True
+                row.save()
+            case Broken(reason=reason):
+                row.failures += 1
+                row.error = reason
+                if row.failures >= FAILURES_TO_SET_ASIDE:
+                    row.state = WantedItem.State.SET_ASIDE
+                row.save()
+
+
+def _is_stale(row: Item | None, listed: Listed, now: datetime) -> bool:
+    if row is None or row.gone_at:
+        return True
+    if row.updated_at != listed.updated_at:
+        return row.updated_at < listed.updated_at
+    if row.fetched_at is None:  # an archive's copy may lack the timeline
+        return True
+    return row.fetched_at < min(now, row.updated_at + _SETTLING_TIME)

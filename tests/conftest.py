@@ -1,0 +1,48 @@
+import socket
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from sigtrack.config import Config
+from tests.project import Project
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _only_loopback():
+    """PyGithub's default host is the real one, so a slip must fail before it leaves the machine."""
+    resolve = socket.getaddrinfo
+
+    def guarded(host, *args, **kwargs):
+        if host not in (None, "localhost", "127.0.0.1", "::1"):
+            pytest.fail(f"A test tried to reach {host}.")
+        return resolve(host, *args, **kwargs)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(socket, "getaddrinfo", guarded)
+        yield
+
+
+@pytest.fixture
+def configure(settings, tmp_path):
+    """Change sigtrack's configuration for one test, which also gets a data folder of its own."""
+
+    def change(**values):
+        settings.SIGTRACK = Config.model_validate(dict(settings.SIGTRACK) | values)
+
+    change(data_dir=tmp_path)
+    return change
+
+
+@pytest.fixture
+def project(db, configure, tmp_path):
+    return Project(tmp_path / "project", configure)

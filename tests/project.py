@@ -1,0 +1,61 @@
+"""An invented project to fill through the ordinary imports, and to read through the exports."""
+
+import json
+
+from sigtrack import clock
+from sigtrack.exports.json import to_json
+from sigtrack.reports.catalog import build_report
+from sigtrack.store.models import Source
+from sigtrack.sync import archives
+from sigtrack.sync.foreground import catch_up
+from tests.gitrepo import GitRepo, schedule_md
+from tests.invented import write_archive
+
+SCHEDULE_1_22 = schedule_md("2021-04-26", "2021-05-14", "2021-07-09", "2021-08-04")
+SIGS_YAML = """\
+sigs:
+- dir: sig-node
+  name: Node
+  leadership: {chairs: [{github: cleo_chair}]}
+  meetings:
+  - {description: Main, day: Tuesday, time: "10:00", tz: PT (Pacific Time), frequency: weekly}
+- dir: sig-storage
+  name: Storage
+  leadership: {chairs: [{github: stef_storage}]}
+"""
+
+
+class Project:
+    """Starts with two SIGs and the schedule of 1.22. Call `sync_git` after committing."""
+
+    def __init__(self, folder, configure):
+        self.folder = folder
+        self.enhancements = GitRepo(folder / "enhancements")
+        self.release = GitRepo(folder / "sig-release")
+        self.community = GitRepo(folder / "community")
+        self.enhancements.commit("2020-01-01", {"README.md": "Invented"})
+        self.release.commit("2021-04-01", {"releases/release-1.22/README.md": SCHEDULE_1_22})
+        self.community.commit("2020-01-01", {"sigs.yaml": SIGS_YAML})
+        configure(
+            enhancements_git=str(self.enhancements.folder),
+            release_git=str(self.release.folder),
+            community_git=str(self.community.folder),
+        )
+
+    def load(self, *records):
+        return archives.load(write_archive(self.folder / "items.jsonl", records), clock.now())
+
+
+def sync_git():
+    for _ in catch_up(Source.Kind.GIT):
+        pass
+
+
+def export(report, sig="node", **options):
+    """A report as its JSON."""
+    texts = {name: str(value) for name, value in options.items()}
+    return json.loads(to_json(build_report(report, sig, texts, clock.now())))
+
+
+def numbers(rows):
+    return sorted(row["number"] for row in rows)

@@ -1,0 +1,1 @@
+"""Celery. Installed as `sigtrack.worker`, so imports within it are relative."""

@@ -1,0 +1,34 @@
+"""The Celery app. `sigtrack worker` starts it, with Django already set up."""
+
+from celery import Celery
+from django.conf import settings
+
+from sigtrack.sync.sources import POLLED_KINDS
+
+TICK_SECONDS = 10
+
+_redis_url = settings.SIGTRACK.redis_url
+app = Celery("sigtrack", broker=_redis_url.get_secret_value() if _redis_url else None)
+app.conf.update(
+    include=[f"{__package__}.tasks"],
+    task_default_queue="sigtrack",
+    task_ignore_result=True,
+    # Tasks are idempotent and guarded by leases, so running one twice is harmless.
+    task_acks_late=True,
+    worker_prefetch_multiplier=1,
+    worker_concurrency=len(POLLED_KINDS),  # the leases let no more work at once
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    # Due times live in the database. Beat only asks whether one has come, so it needs no state.
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        f"poll-{kind}": {
+            "task": "sigtrack.poll",
+            "args": [kind.value],
+            "schedule": TICK_SECONDS,
+            "options": {"expires": 3 * TICK_SECONDS},
+        }
+        for kind in POLLED_KINDS
+    },
+)
