@@ -1,5 +1,10 @@
+from typing import Any
+
+from celery.signals import beat_init
+
 from sigtrack.store.models import Source
 from sigtrack.sync.runner import run_for
+from sigtrack.sync.sources import POLLED_KINDS
 
 from .app import app
 
@@ -11,3 +16,10 @@ _SLICE_SECONDS = 20
 def poll(kind: str) -> None:
     if run_for(Source.Kind(kind), _SLICE_SECONDS):
         poll.delay(kind)
+
+
+@beat_init.connect
+def poll_at_start(**_: Any) -> None:
+    """The schedule's first tick comes only after a whole interval."""
+    for kind in POLLED_KINDS:
+        poll.delay(kind.value)

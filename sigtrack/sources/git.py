@@ -15,7 +15,7 @@ MAX_FILE_BYTES = 20_000_000
 _LOCAL_REF = "refs/heads/mirror"
 _LIST_SECONDS = 60
 _WORK_SECONDS = 1800
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
+_CREDENTIALS = re.compile(r"(?<=://)\S+@")  # a password may hold an unescaped / or @
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$")
 # Set by a hook that runs us, these would point git at the wrong repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")

@@ -107,7 +107,9 @@ def _supersedes(
         return item.updated_at > row.updated_at
     # Some changes leave `updated_at` alone. GitHub's word settles those; among archives, a copy
     # with more of the timeline does.
-    if fetched_at or item.gone_at:
+    if fetched_at:
         return True
+    if item.gone_at:  # unless GitHub has served it since
+        return not row.gone_at and item.gone_at >= (row.fetched_at or item.gone_at)
     held = len(unsaved[item.ref].events) if item.ref in unsaved else row.events.count()
     return not row.gone_at and len(item.events) > held

@@ -8,9 +8,10 @@ from django.db import close_old_connections
 
 from sigtrack import clock
 from sigtrack.store.models import Source
-from sigtrack.sync.runner import run_step
+from sigtrack.sync.runner import run_for
 from sigtrack.sync.sources import POLLED_KINDS, register
 
+_BUSY_SECONDS = 60
 _IDLE_SECONDS = 1
 _RECOVERY_SECONDS = 10
 
@@ -28,7 +29,7 @@ def _poll(kind: Source.Kind) -> None:
     while True:
         try:
             close_old_connections()
-            if not run_step(kind, clock.now()):
+            if not run_for(kind, _BUSY_SECONDS):
                 time.sleep(_IDLE_SECONDS)
         except Exception:
             logger.exception("Polling %s sources failed", kind)

@@ -7,21 +7,23 @@ from django.db.models import Q
 
 from sigtrack import clock
 from sigtrack.store.models import Source
-from sigtrack.sync.runner import run_step
-from sigtrack.sync.sources import register
+from sigtrack.sync.runner import due, run_step
+from sigtrack.sync.sources import make_due, register
 
 _UNFINISHED = (Source.State.SYNCING, Source.State.RETRYING, Source.State.RATE_LIMITED)
 _WAIT_SECONDS = 0.2
 
 
 def catch_up(kind: Source.Kind, *, with_reconcile: bool = False) -> Iterator[Source]:
-    """Yield a source that is still at work before each step, to show progress with."""
+    """Yield the source whose turn it is before each step, to show progress with."""
     began = clock.now()
     register(kind, began, with_reconcile=with_reconcile)
     # Another poller's step may end just now, with what it read before we were asked.
     is_behind = Q(state=Source.State.CURRENT, last_success_at__lt=began)
     unfinished = Source.objects.filter(Q(state__in=_UNFINISHED) | is_behind, kind=kind)
     while source := unfinished.order_by("due_at", "priority", "pk").first():
-        yield source
+        if source.state == Source.State.CURRENT:
+            make_due(source, clock.now(), with_reconcile=with_reconcile)
+        yield due(kind, clock.now()).first() or source
         if not run_step(kind, clock.now()):
             time.sleep(_WAIT_SECONDS)

@@ -10,9 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 
+from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
+from filelock import FileLock, Timeout
 
 from sigtrack import clock
 from sigtrack.store import models
@@ -55,20 +58,56 @@ class Lease:
 @contextmanager
 def acquire(name: str) -> Iterator[Lease | None]:
     """Hold the lease for the block, or give None if someone else has it."""
-    now = clock.now()
     lease = Lease(name, secrets.token_hex(8))
-    models.Lease.objects.get_or_create(name=name, defaults={"holder": "", "expires_at": now})
-    free = models.Lease.objects.filter(name=name, expires_at__lte=now)
-    if not free.update(holder=lease.holder, expires_at=now + TERM):
-        yield None
-        return
-    done = threading.Event()
-    threading.Thread(target=_keep_renewing, args=(lease, done), daemon=True).start()
+    with _sign_of_life(lease.holder):
+        if not _take(lease):
+            yield None
+            return
+        done = threading.Event()
+        threading.Thread(target=_keep_renewing, args=(lease, done), daemon=True).start()
+        try:
+            yield lease
+        finally:
+            done.set()
+            lease.release()
+
+
+def _take(lease: Lease) -> bool:
+    now = clock.now()
+    rows = models.Lease.objects.filter(name=lease.name)
+    held, _ = rows.get_or_create(name=lease.name, defaults={"holder": "", "expires_at": now})
+    if held.holder and not _has_died(held.holder):
+        rows = rows.filter(expires_at__lte=now)
+    return bool(rows.filter(holder=held.holder).update(holder=lease.holder, expires_at=now + TERM))
+
+
+@contextmanager
+def _sign_of_life(holder: str) -> Iterator[None]:
+    """A locked file. The system unlocks it if we are killed, so a restart need not wait."""
+    path = _lock_path(holder)
+    lock = FileLock(path, blocking=False)
+    with lock:
+        try:
+            yield
+        finally:
+            lock.release()
+            path.unlink(missing_ok=True)
+
+
+def _has_died(holder: str) -> bool:
+    """Of a holder with another data folder we cannot tell, so its lease must run out."""
+    if not _lock_path(holder).exists():
+        return False
     try:
-        yield lease
-    finally:
-        done.set()
-        lease.release()
+        with _sign_of_life(holder):
+            return True
+    except Timeout:
+        return False
+
+
+def _lock_path(holder: str) -> Path:
+    folder: Path = settings.SIGTRACK.data_dir
+    return folder / f"poller-{holder}.lock"
 
 
 def _keep_renewing(lease: Lease, done: threading.Event) -> None:

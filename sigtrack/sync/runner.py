@@ -3,26 +3,32 @@
 import logging
 import time
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Case, IntegerField, QuerySet, When
 
 from sigtrack import clock
 from sigtrack.store.models import Source
 from sigtrack.sync import leases, outcomes
 from sigtrack.sync.git import step as git
 from sigtrack.sync.github import step as github
+from sigtrack.sync.sources import reclaim
 
 _STEPS: dict[str, Callable[[Source, leases.Lease, datetime], None]] = {
     Source.Kind.GIT: git.step,
     Source.Kind.GITHUB: github.step,
 }
 
+# A source that has waited this long goes first, or one long backfill would stop the others' polls.
+_LONGEST_WAIT = timedelta(minutes=1)
+
 logger = logging.getLogger(__name__)
 
 
 def due(kind: Source.Kind, now: datetime) -> QuerySet[Source]:
-    return Source.objects.filter(kind=kind, due_at__lte=now).order_by("priority", "due_at", "pk")
+    overdue = When(due_at__lte=now - _LONGEST_WAIT, then=-1)
+    turn = Case(overdue, default="priority", output_field=IntegerField())
+    return Source.objects.filter(kind=kind, due_at__lte=now).order_by(turn, "due_at", "pk")
 
 
 def run_step(kind: Source.Kind, now: datetime) -> Source | None:
@@ -51,6 +57,7 @@ def run_step(kind: Source.Kind, now: datetime) -> Source | None:
 
 def run_for(kind: Source.Kind, seconds: float) -> bool:
     """Run steps until none is due or the time is up, and say whether there may be more."""
+    reclaim(kind, clock.now())
     deadline = time.monotonic() + seconds
     while run_step(kind, clock.now()):
         if time.monotonic() >= deadline:

@@ -18,18 +18,41 @@ def register(kind: Source.Kind, now: datetime, *, with_reconcile: bool = False) 
 
     A restart is how a new token or URL arrives, so earlier failures are forgiven.
     """
-    config = settings.SIGTRACK
-    is_git = kind is Source.Kind.GIT
-    names = list(repositories()) if is_git else [] if config.demo else config.polled_repos
-    can_poll = is_git or has_credentials(config)
+    names, can_poll = _configured(kind), _can_poll(kind)
     with transaction.atomic():
         sources = Source.objects.select_for_update().filter(kind=kind)
         sources.exclude(name__in=names).update(state=Source.State.RETIRED, due_at=None)
         for name in names:
             source, _ = sources.get_or_create(kind=kind, name=name)
-            source.failures = 0
-            source.state = Source.State.SYNCING if can_poll else Source.State.NO_TOKEN
-            source.due_at = now if can_poll else None
-            if not is_git:
-                poll_at_once(source, with_reconcile=with_reconcile)
-            source.save()
+            if can_poll:
+                make_due(source, now, with_reconcile=with_reconcile)
+            else:
+                sources.filter(name=name).update(state=Source.State.NO_TOKEN, due_at=None)
+
+
+def reclaim(kind: Source.Kind, now: datetime) -> None:
+    """Take back what a one-off `sigtrack sync` stopped, having no token or other repositories."""
+    for source in Source.objects.filter(kind=kind, name__in=_configured(kind), due_at=None):
+        if _can_poll(kind):
+            make_due(source, now)
+
+
+@transaction.atomic
+def make_due(source: Source, now: datetime, *, with_reconcile: bool = False) -> None:
+    # Read it afresh and locked, so as not to put back a cursor that a step has since moved.
+    source = Source.objects.select_for_update().get(pk=source.pk)
+    source.state, source.due_at, source.failures = Source.State.SYNCING, now, 0
+    source.progress = ""
+    if source.kind == Source.Kind.GITHUB:
+        poll_at_once(source, with_reconcile=with_reconcile)
+    source.save()
+
+
+def _configured(kind: Source.Kind) -> tuple[str, ...]:
+    if kind == Source.Kind.GIT:
+        return tuple(repositories())
+    return () if settings.SIGTRACK.demo else tuple(settings.SIGTRACK.polled_repos)
+
+
+def _can_poll(kind: Source.Kind) -> bool:
+    return kind == Source.Kind.GIT or has_credentials(settings.SIGTRACK)

@@ -1,3 +1,4 @@
+import time
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
@@ -6,11 +7,12 @@ from rich.text import Text
 
 from sigtrack.management import base
 from sigtrack.reports.health import activity
-from sigtrack.store.models import Source, WantedItem
+from sigtrack.store.models import Item, Source, WantedItem
 from sigtrack.sync.foreground import catch_up
 from sigtrack.sync.sources import POLLED_KINDS
 
 _NO_TOKEN = "GitHub was not polled: there is no token. Set GITHUB_TOKEN, or run `gh auth login`."
+_LOG_EVERY_SECONDS = 10
 
 
 class Command(base.Command):
@@ -28,7 +30,9 @@ class Command(base.Command):
             self._catch_up(kind, reconcile=reconcile)
         sources = Source.objects.filter(kind__in=kinds).order_by("pk")
         for source in sources.filter(state=Source.State.CURRENT):
-            self.stdout.write(f"{source.name}: caught up")
+            self.stdout.write(f"{source.name}: caught up, {_holdings(source)}")
+            for finding in source.findings:
+                self.stderr.write(f"{source.name}: {finding}")
             for row in source.wanted.filter(state=WantedItem.State.SET_ASIDE):
                 self.stderr.write(f"{source.name}#{row.number} was set aside: {row.error}")
 
@@ -42,14 +46,23 @@ class Command(base.Command):
             raise CommandError("\n".join(["The sync is not complete.", *errors]))
 
     def _catch_up(self, kind: Source.Kind, *, reconcile: bool) -> None:
-        """A terminal gets one line that changes; a log gets a line for each new stage."""
+        """A terminal gets one line that changes; a log gets each stage, and progress at times."""
         console = Console(stderr=True)
-        logged = set()
+        stages: set[str] = set()
+        last_line, last_time = "", time.monotonic()
         with console.status("") as status:
             for source in catch_up(kind, with_reconcile=reconcile):
                 line = f"{source.name}: {activity(source)}"
                 status.update(Text(line))
                 stage = line.partition(",")[0]
-                if not console.is_terminal and stage not in logged:
-                    logged.add(stage)
+                is_time = line != last_line and time.monotonic() > last_time + _LOG_EVERY_SECONDS
+                if not console.is_terminal and (is_time or stage not in stages):
+                    stages.add(stage)
+                    last_line, last_time = line, time.monotonic()
                     self.stderr.write(line)
+
+
+def _holdings(source: Source) -> str:
+    if source.kind == Source.Kind.GIT:
+        return source.progress
+    return f"{Item.objects.filter(repo=source.name, gone_at=None).count():,} items"

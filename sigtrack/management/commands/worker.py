@@ -1,3 +1,4 @@
+import os
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -25,6 +26,8 @@ class Command(base.Command):
         for kind in POLLED_KINDS:
             register(kind, clock.now())
         connections.close_all()  # a connection must not be shared with the forked pool
+
+        os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks load every page's code
 
         # A wheel holds the package inside sigtrack; a checkout holds it at the top.
         package = "sigtrack.worker" if find_spec("sigtrack.worker") else "worker"

@@ -27,6 +27,10 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
+class _VersionError(InputError):
+    """The lines that follow may mean something else than they seem to."""
+
+
 @dataclass(frozen=True)
 class Archive:
     description: str
@@ -39,8 +43,10 @@ def open_archive(path: Path) -> Iterator[Archive]:
     with ExitStack() as stack:
         try:
             lines = _numbered_lines(_open_text(path, stack))
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(getattr(error, "strerror", None) or str(error)) from None
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise InputError("the file is cut off or damaged") from None
+        except OSError as error:
+            raise InputError(error.strerror or str(error)) from None
         header = _read_header(next(lines, None))
         yield Archive(str(header.get("description") or ""), _entries(lines))
 
@@ -48,8 +54,9 @@ def open_archive(path: Path) -> Iterator[Archive]:
 def write_archive(path: Path, records: Iterable[Record], description: str) -> None:
     """Write gzip if the name ends in .gz. A failure leaves an earlier file as it was."""
     is_stream = path.exists() and not path.is_file()
-    target = path if is_stream else path.with_name(f".{path.name}.partial")
     opener = gzip.open if path.suffix.lower() == ".gz" else open
+    path = path if is_stream else path.resolve()  # replace a link's file, not the link
+    target = path if is_stream else path.with_name(f".{path.name}.partial")
     try:
         with opener(target, "wt", encoding="utf-8", newline="\n") as file:
             header = {"format": FORMAT, "version": VERSION, "description": description}
@@ -106,7 +113,7 @@ def _read_header(first: tuple[int, str] | Finding | None) -> dict[str, Any]:
 def _check_version(header: dict[str, Any]) -> None:
     version = header.get("version")
     if version not in (VERSION, str(VERSION)):
-        raise InputError(
+        raise _VersionError(
             f"the archive has format version {version}, and this sigtrack reads version {VERSION}. "
             "A newer archive needs a newer sigtrack."
         )
@@ -124,6 +131,9 @@ def _entries(lines: Iterator[tuple[int, str] | Finding]) -> Iterator[Record | Fi
                 _check_version(fields)
             elif record := from_json(fields):
                 yield record
+        except _VersionError as error:
+            yield Finding(f"{error} Stopped here.", number)
+            return
         except ValidationError as error:
             yield Finding(describe_invalid(error), number)
         except ValueError as error:

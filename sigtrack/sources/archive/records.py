@@ -37,6 +37,9 @@ _SUBJECT_KEYS = {
     EventType.CROSS_REFERENCED: "source",
 }
 _TEXT_KEYS = {EventType.REVIEWED: "body", EventType.COMMENTED: "body", EventType.RENAMED: "from"}
+# Labels, milestones and paths are indexed, and PostgreSQL's index entries end at 2,704 bytes.
+_MAX_NAME_LENGTH = 255
+_MAX_PATH_BYTES = 2000
 _EVENT_TYPES = {event_type.value: event_type for event_type in EventType}
 
 
@@ -57,6 +60,12 @@ def _text(record: dict[str, Any], key: str | None) -> str:
     return value or ""
 
 
+def _path(path: str) -> str:
+    if len(path.encode()) > _MAX_PATH_BYTES:
+        raise InputError(f"is longer than {_MAX_PATH_BYTES:,} bytes")
+    return path
+
+
 def _event(record: Any) -> Event | None:
     """None stands for a type that a later version added."""
     if not isinstance(record, dict):
@@ -64,7 +73,10 @@ def _event(record: Any) -> Event | None:
     event_type = _EVENT_TYPES.get(_keyword(_text(record, "type")))
     if event_type is None:
         return None
-    subject = _text(record, _SUBJECT_KEYS.get(event_type)).strip()
+    key = _SUBJECT_KEYS.get(event_type)
+    subject = _text(record, key).strip()
+    if key in ("label", "milestone") and len(subject) > _MAX_NAME_LENGTH:
+        raise InputError(f"{key} is longer than {_MAX_NAME_LENGTH} characters")
     if event_type is EventType.REVIEWED:
         subject = ReviewState(_keyword(subject) or ReviewState.COMMENTED).value
     return Event(
@@ -79,7 +91,7 @@ def _event(record: Any) -> Event | None:
 Instant = Annotated[datetime, BeforeValidator(_instant)]
 Keyword = BeforeValidator(_keyword)
 Repo = Annotated[str, AfterValidator(parse_repo)]
-Name = Annotated[str, Field(max_length=255), AfterValidator(str.strip)]
+Name = Annotated[str, Field(max_length=_MAX_NAME_LENGTH), AfterValidator(str.strip)]
 Count = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 
 
@@ -92,7 +104,7 @@ class _Line(BaseModel):
 
 class _FileLine(_Line):
     repo: Repo
-    path: Annotated[str, Field(min_length=1, max_length=1000)]
+    path: Annotated[str, Field(min_length=1), AfterValidator(_path)]
     text: str
 
 

@@ -1,6 +1,7 @@
 """Sending one request. PyGithub signs and carries it; waiting and retrying are the caller's."""
 
 from dataclasses import dataclass, field
+from http.client import IncompleteRead
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -55,6 +56,9 @@ class Client:
         except requests.ReadTimeout:
             raise OverloadedError(f"GitHub gave no answer in {TIMEOUT_SECONDS} s.") from None
         except requests.RequestException as error:
+            if isinstance(_innermost(error), ConnectionResetError | IncompleteRead):
+                # A query that is too heavy can end this way, as well as with a 502.
+                raise OverloadedError("GitHub dropped the connection.") from None
             raise UnreachableError(f"Cannot reach {self._host}: {_cause(error)}.") from None
         except GithubException as error:  # only from fetching an App's token
             message = f"GitHub gave the App no token ({error.status})."
@@ -76,8 +80,13 @@ def _auth(credentials: Token | App) -> Auth.Auth:
     return app.get_installation_auth(credentials.installation_id)
 
 
-def _cause(error: BaseException) -> str:
-    """The innermost error says it best: "Connection refused", "Name or service not known"."""
+def _innermost(error: BaseException) -> BaseException:
     while inner := error.__cause__ or error.__context__:
         error = inner
+    return error
+
+
+def _cause(error: BaseException) -> str:
+    """The innermost error says it best: "Connection refused", "Name or service not known"."""
+    error = _innermost(error)
     return getattr(error, "strerror", None) or str(error) or type(error).__name__

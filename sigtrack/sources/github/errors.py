@@ -19,6 +19,10 @@ class OverloadedError(GitHubError):
     """GitHub gave up on the request. Ask for less."""
 
 
+class BadCursorError(OverloadedError):
+    """GitHub no longer takes a paging cursor. Start that list again."""
+
+
 class RateLimitedError(GitHubError):
     """Come back after `wait`, which is None where GitHub did not say."""
 

@@ -7,7 +7,12 @@ from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import Any
 
-from sigtrack.sources.github.errors import OverloadedError, RateLimitedError, RefusedError
+from sigtrack.sources.github.errors import (
+    BadCursorError,
+    OverloadedError,
+    RateLimitedError,
+    RefusedError,
+)
 from sigtrack.sources.json_text import load_json
 
 _LONGEST_WAIT = timedelta(hours=1)
@@ -66,6 +71,8 @@ def read_reply(status: int, headers: Mapping[str, str], text: str) -> Reply:
         raise OverloadedError(f"GitHub answered {status}. {message}".strip())
     if "RESOURCE_LIMITS_EXCEEDED" in types:  # its nulls can be anywhere, and mean nothing
         raise OverloadedError("GitHub found the request too heavy.")
+    if "INVALID_CURSOR_ARGUMENTS" in types:
+        raise BadCursorError("GitHub no longer knows our place in a list.")
 
     data = body.get("data")
     repository = data.get("repository") if isinstance(data, dict) else None

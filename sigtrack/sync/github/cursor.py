@@ -77,4 +77,6 @@ class Cursor(BaseModel):
 
     batch_size: int = BATCH_SIZE
     list_size: int = PAGE_SIZE
+    just_polled: bool = False
     times_throttled: int = 0  # in a row
+    items_broken: int = 0  # different ones, since an item last arrived

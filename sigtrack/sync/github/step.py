@@ -10,8 +10,9 @@ from django.conf import settings
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.times import BEGINNING
 from sigtrack.sources.github.client import Client
-from sigtrack.sources.github.details import Broken, Result, fetch_items
+from sigtrack.sources.github.details import Broken, Fetched, Result, fetch_items
 from sigtrack.sources.github.errors import (
+    BadCursorError,
     GitHubError,
     OverloadedError,
     RateLimitedError,
@@ -29,6 +30,8 @@ from sigtrack.sync.leases import Lease
 _RETRY_REFUSED_IN = timedelta(minutes=15)
 _FIRST_THROTTLE = timedelta(minutes=1)
 _SMALLEST_LIST = 10
+# When more different items than this fail in a row, the fault is not theirs.
+_PLAUSIBLY_BROKEN = 10
 
 _ACTIVITIES = {
     Purpose.POLL: "Fetching changes",
@@ -47,11 +50,21 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
 def poll_at_once(source: Source, *, with_reconcile: bool) -> None:
     """Bring the next poll forward, and give what was set aside another try."""
     cursor = Cursor.model_validate(source.cursor)
-    cursor.next_poll_at = BEGINNING
+    cursor.next_poll_at, cursor.just_polled = BEGINNING, False
     if with_reconcile:
         cursor.next_reconcile_at = BEGINNING
     source.cursor = cursor.model_dump(mode="json")
     wanted.retry(source, WantedItem.State.SET_ASIDE)
+
+
+def _progress(scan: Scan, waiting: int) -> str:
+    activity = _ACTIVITIES[scan.purpose]
+    if not scan.listed:
+        return activity
+    done = max(scan.listed - waiting, 0)
+    # A scan that stops at a date has no known end until it gets there.
+    total = scan.listed if scan.is_listed else None if scan.back_to else scan.total
+    return f"{activity}, {done:,} of {total:,}" if total else f"{activity}, {done:,} so far"
 
 
 @dataclass
@@ -92,7 +105,9 @@ class Step:
     def _begin_what_is_due(self) -> None:
         cursor = self.cursor
         backfill.plan(self.source.name, cursor)
-        if cursor.poll is None and cursor.next_poll_at <= self.now:
+        # However slow the steps or short the interval, a backfill gets a turn between two polls.
+        is_backfills_turn, cursor.just_polled = cursor.just_polled and bool(cursor.scans), False
+        if cursor.poll is None and cursor.next_poll_at <= self.now and not is_backfills_turn:
             interval = timedelta(seconds=settings.SIGTRACK.file.polling.github_seconds)
             cursor.next_poll_at = self.now + interval
             if cursor.watermark:
@@ -125,6 +140,9 @@ class Step:
                 label=scan.label,
                 open_only=scan.open_only,
             )
+        except BadCursorError:
+            scan.after, scan.listed = dict.fromkeys(scan.after), 0
+            raise
         except OverloadedError:
             cursor.list_size = max(cursor.list_size // 2, _SMALLEST_LIST)
             raise
@@ -169,14 +187,28 @@ class Step:
         elif failure is None:
             self.cursor.batch_size = min(size + max(size // 4, 1), BATCH_SIZE)
 
+        outage = self._outage(batch, results)
         with self._committing():
             wanted.record(batch, results)
             if failure and not isinstance(failure, OverloadedError):
                 self._handle(failure)
-                return
-            if failure:
-                outcomes.note_error(self.source, self.now, failure)
-            self._advance()
+            elif outage:
+                outcomes.stumbled(self.source, self.now, outage)
+            else:
+                if failure:
+                    outcomes.note_error(self.source, self.now, failure)
+                self._advance()
+
+    def _outage(self, batch: list[WantedItem], results: list[Result]) -> str | None:
+        """Lists can work while no details do. Racing on would set every item aside."""
+        broken = [result for result in results if isinstance(result, Broken)]
+        if any(isinstance(result, Fetched) for result in results):
+            self.cursor.items_broken = 0
+        elif broken and not batch[0].failures:
+            self.cursor.items_broken += len(broken)
+            if self.cursor.items_broken > _PLAUSIBLY_BROKEN:
+                return f"GitHub lists items but gives none of their details. {broken[0].reason}"
+        return None
 
     def _check_github_answers(self) -> None:
         """Raise unless the lightest request works. In an outage no item is to blame."""
@@ -196,9 +228,7 @@ class Step:
         waiting = self._waiting(scan)
         source.priority = scan.purpose if scan else Purpose.POLL
         if scan:
-            done = max(scan.listed - waiting, 0)
-            total = f" of {scan.total:,}" if scan.total and not scan.back_to else ""
-            outcomes.advanced(source, self.now, f"{_ACTIVITIES[scan.purpose]}, {done:,}{total}")
+            outcomes.advanced(source, self.now, _progress(scan, waiting))
         elif waiting or cursor.next_poll_at == BEGINNING:
             outcomes.advanced(source, self.now, _ACTIVITIES[Purpose.POLL])
         else:
@@ -209,7 +239,7 @@ class Step:
         assert scan.began_at
         if scan is cursor.poll:
             # What changed while the scan ran is left for the next one.
-            cursor.poll, cursor.watermark = None, scan.began_at
+            cursor.poll, cursor.watermark, cursor.just_polled = None, scan.began_at, True
         else:
             cursor.scans.remove(scan)
             if scan.purpose is Purpose.RECONCILE:

@@ -1,0 +1,51 @@
+"""Running sigtrack as a user does: in processes of its own, on a data folder of its own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+MANAGE = Path(__file__).parents[2] / "manage.py"
+
+
+class Installation:
+    def __init__(self, folder, **variables):
+        folder.mkdir(exist_ok=True)
+        self.folder = folder
+        self.log = folder / "log"
+        self.variables = {"SIGTRACK_DATA_DIR": folder, "DATABASE_URL": "", **variables}
+
+    def run(self, *arguments):
+        return subprocess.run(
+            **self._process(arguments), capture_output=True, text=True, timeout=300, check=False
+        )
+
+    def export(self, *arguments):
+        """Without the coverage, which rightly differs between a poll and an archive."""
+        result = self.run("export", *arguments)
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout) | {"coverage": None}
+
+    @contextmanager
+    def running(self, *arguments):
+        """Run a command until the block ends, then kill it and its children without warning."""
+        with self.log.open("w") as log:
+            process = subprocess.Popen(
+                **self._process(arguments), stdout=log, stderr=log, start_new_session=True
+            )
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    def _process(self, arguments):
+        return {
+            "args": [sys.executable, MANAGE, *arguments],
+            "cwd": self.folder,
+            "env": os.environ | {name: str(value) for name, value in self.variables.items()},
+        }

@@ -1,0 +1,34 @@
+"""`sigtrack load`, `dump` and `rebuild`."""
+
+from tests.commands.installation import Installation
+from tests.invented import pull, write_archive
+from tests.sync.polling import pulls
+
+
+def test_a_dump_carries_the_data_to_another_installation(sigtrack, tmp_path):
+    archive, backup = write_archive(tmp_path / "in.jsonl", pulls(2)), tmp_path / "out.jsonl.gz"
+    loaded = sigtrack.run("load", archive, archive)
+    assert (loaded.returncode, loaded.stdout.splitlines()) == (
+        0,
+        [f"{archive}: 2 items ({changed} new or changed), 0 files" for changed in (2, 0)],
+    )
+    assert sigtrack.run("dump", backup).returncode == 0
+    other = Installation(tmp_path / "other")
+    assert other.run("load", backup).returncode == 0
+    assert other.run("rebuild").stdout == "Rebuilt the history of 2 items.\n"
+
+
+def test_load_names_each_fault_reads_the_rest_and_fails(sigtrack, tmp_path):
+    archive = write_archive(tmp_path / "in.jsonl", [pull(0, "2021-06-01"), *pulls(1)])
+    result = sigtrack.run("load", "absent.jsonl", tmp_path, archive)
+    assert result.returncode == 1
+    assert "absent.jsonl: No such file or directory" in result.stderr
+    assert f"{tmp_path}: Is a directory" in result.stderr
+    assert f"{archive}: line 2: number" in result.stderr
+    assert "(1 new or changed), 0 files; bad lines skipped: 1" in result.stdout
+
+
+def test_dump_says_where_it_cannot_write(sigtrack):
+    result = sigtrack.run("dump", "absent/out.jsonl")
+    assert result.returncode == 1
+    assert "Cannot write absent/out.jsonl: No such file or directory." in result.stderr

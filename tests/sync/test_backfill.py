@@ -1,0 +1,155 @@
+"""The first sync of a repository."""
+
+from datetime import timedelta
+
+from sigtrack.store.models import Item
+from tests.invented import CODE, ENHANCEMENTS, at, event, issue, labeled, pull
+from tests.project import export
+from tests.sync.polling import (
+    TODAY,
+    load,
+    open_pulls,
+    pulls,
+    reports,
+    reports_of_loading,
+    status,
+    stored,
+)
+
+OPEN = pull(1, "2019-01-01")
+TRACKING = issue(2, "2019-01-01", event("2019-02-01", "closed"), repo=ENHANCEMENTS, labels=())
+RECENT = pull(3, "2021-06-01", event("2021-06-02", "merged"), labels=())
+OLDER = pull(4, "2019-01-01", event("2019-02-01", "merged"))
+OF_ANOTHER_SIG = pull(5, "2019-01-01", labels=["sig/storage"])
+EVERY_STAGE = [OF_ANOTHER_SIG, OLDER, RECENT, TRACKING, OPEN]
+
+
+def arrivals():
+    return list(Item.objects.order_by("pk").values_list("number", flat=True))
+
+
+def test_open_items_come_first_then_tracking_issues_then_recent_then_older(hub, poller):
+    hub.replace(EVERY_STAGE)
+    poller.sync()
+    assert arrivals() == [1, 2, 3, 4]
+    assert status()["state"] == "current"
+    assert status()["coverage"] == ["node: whole history to 1 Jul 2021"]
+
+
+def test_all_fetches_every_item_labelled_or_not(hub, poller, configure):
+    configure(sigs="all")
+    hub.replace([*EVERY_STAGE, pull(6, "2015-01-01", event("2015-01-02", "closed"), labels=())])
+    poller.sync()
+    assert sorted(arrivals()) == [1, 2, 3, 4, 5, 6]
+
+
+def test_adding_a_sig_backfills_it(hub, poller, configure):
+    hub.replace(EVERY_STAGE)
+    poller.sync()
+    configure(sigs="node,storage")
+    poller.sync()
+    assert arrivals() == [1, 2, 3, 4, 5]
+
+
+def test_a_report_is_partial_until_the_backfill_has_reached_its_date(hub, poller):
+    def coverage(as_of):
+        return export("triage", as_of=as_of)["coverage"]["state"]
+
+    hub.replace(EVERY_STAGE)
+    poller.start()
+    assert coverage(TODAY) == "unknown"
+    while not status()["coverage"]:
+        poller.step()
+    assert (coverage(TODAY), coverage("2019-01-15")) == ("complete", "partial")
+    poller.finish()
+    assert coverage("2019-01-15") == "complete"
+
+
+def test_progress_names_the_stage_and_counts_items(hub, poller):
+    hub.replace(pulls(30))
+    poller.start()
+    progress = [source.progress for source in iter(poller.step, None) if source.name == CODE]
+    assert progress[:3] == [
+        "Backfill 1 of 4: open items, 0 of 30",
+        "Backfill 1 of 4: open items, 25 of 30",
+        "Backfill 3 of 4: the last two cycles",
+    ]
+
+
+def test_a_restart_resumes_and_fetches_nothing_twice(hub, poller):
+    hub.replace(pulls(130))
+    poller.start()
+    while len(stored()) < 100:
+        poller.step()
+    hub.poison(CODE, 130)  # the first that arrived
+    poller.sync()
+    assert open_pulls() == list(range(1, 131))
+    assert status()["last_error"] is None
+
+
+def test_what_changes_during_the_backfill_is_caught_by_the_first_poll(hub, poller):
+    records = [pull(1, "2021-06-01", event("2021-07-02", "merged")), pull(2, "2021-07-02")]
+    hub.replace(records)
+    poller.start()
+    while not stored():
+        poller.step()
+    hub.now = at("2021-07-03")
+    poller.sync()
+    assert reports(hub.now) == reports_of_loading(records, hub.now)
+
+
+def test_a_long_backfill_does_not_stop_another_repositorys_polls(hub, poller):
+    poller.start()
+    hub.replace([*pulls(200), pull(7, "2021-06-01", repo=ENHANCEMENTS)])
+    poller.step()
+    while not stored(ENHANCEMENTS):
+        poller.now += timedelta(seconds=40)
+        poller.step()
+    assert len(stored()) < 200
+
+
+def test_a_long_timeline_and_many_files_arrive_whole(hub, poller):
+    labels = [f"area/{index:03}" for index in range(120)]
+    comments = [event("2021-06-03", "commented", body=f"/retest {index}") for index in range(150)]
+    files = [f"pkg/file{index}.go" for index in range(230)]
+    hub.put(pull(1, "2021-06-01", *comments, labels=labels, files=files, changed_files=230))
+    poller.sync()
+    item = stored()[1]
+    assert (list(item.labels), list(item.files)) == (labels, files)
+    assert [e.subject or e.text for e in item.events] == labels + [c["body"] for c in comments]
+
+
+def test_deleted_people_and_labels_cost_nothing_else(hub, poller):
+    record = pull(
+        1,
+        "2021-06-01",
+        event("2021-06-02", "committed", None),
+        event("2021-06-02", "reviewed", None, state="changes_requested"),
+        event("2021-06-02", "review_requested", None, user=None),
+        author=None,
+    )
+    record["events"] += [labeled("2021-06-02", None), event("2021-06-02", "assigned", user=None)]
+    hub.put(record)
+    poller.sync()
+    assert (stored()[1].author, len(stored()[1].events)) == (None, 6)
+    assert reports() == reports_of_loading([record])
+
+
+def test_a_comment_is_cut_down_to_its_commands(hub, poller):
+    hub.put(pull(1, "2021-06-01", event("2021-06-02", "commented", body="Thanks!\n/lgtm")))
+    poller.sync()
+    assert stored()[1].events[-1].text == "/lgtm"
+
+
+def test_text_that_postgresql_would_refuse_is_cleaned(hub, poller):
+    hub.put(pull(1, "2021-06-01", title="a\0b\ud800"))
+    poller.sync()
+    assert stored()[1].title == "ab\ufffd"
+
+
+def test_an_archives_copy_gains_its_timeline(hub, poller):
+    record = pull(1, "2021-06-01", labeled("2021-06-05", "lgtm"))
+    load([record | {"events": []}])
+    hub.put(record)
+    poller.sync()
+    assert [e.subject for e in stored()[1].events] == ["sig/node", "lgtm"]
