@@ -1,0 +1,84 @@
+"""Puts the invented project into the database."""
+
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import Path
+from random import Random
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import Max, Model
+
+from benchmarks.invented import items, keps, releases, world
+from benchmarks.scratch import configure, sync
+from sigtrack.domain.items import Item, State
+from sigtrack.sources.archive import write_archive
+from sigtrack.store import models
+from sigtrack.sync import archives
+
+HISTORY_FACTOR = 10
+
+
+def fill(seed: int, count: int) -> list[keps.Kep]:
+    """`count` items, tracking issues included, and the git sources, by the ordinary imports."""
+    random, folder = Random(seed), settings.SIGTRACK.data_dir
+    invented = keps.invent_keps(random)
+    histories = {
+        "enhancements_git": keps.enhancements_history(random, invented),
+        "release_git": releases.release_history(random, invented),
+        "community_git": releases.community_history(),
+    }
+    for name, history in histories.items():
+        history.write(folder / name, world.NOW)
+    configure(
+        repos=(world.CODE_REPO,),
+        enhancements_repo=world.ENHANCEMENTS_REPO,
+        **{name: str(folder / name) for name in histories},
+    )
+    sync(models.Source.Kind.GIT)
+
+    issues = [keps.tracking_issue(random, kep) for kep in invented]
+    recent = items.recent_items(random, count - len(issues), first_number=HISTORY_FACTOR * count)
+    _load(folder / "recent.jsonl", chain(issues, recent))
+    return invented
+
+
+def multiply_closed_history(seed: int) -> None:
+    """Add older closed items until the code repository has HISTORY_FACTOR times as many.
+
+    One share is imported and the database copies it, since importing them all takes minutes.
+    """
+    share = models.Item.objects.filter(repo=world.CODE_REPO).exclude(state=State.OPEN).count()
+    before = _last_id()
+    _load(settings.SIGTRACK.data_dir / "old.jsonl", items.old_items(Random(seed), share, 1))
+    last = _last_id()
+    for copy in range(1, HISTORY_FACTOR - 1):
+        ids = (last - before) * copy
+        with transaction.atomic():
+            _copy(models.Item, "id", before, last, {"id": ids, "number": share * copy})
+            for relation in models.Item._meta.related_objects:
+                column = relation.field.column
+                _copy(relation.field.model, column, before, last, {column: ids})
+
+
+def _load(path: Path, records: Iterable[Item]) -> None:
+    write_archive(path, records, "Invented for the benchmark")
+    if findings := archives.load(path, world.NOW).findings:
+        raise SystemExit(f"The invented archive is faulty: {findings[0]}")
+
+
+def _last_id() -> int:
+    return int(models.Item.objects.aggregate(last=Max("pk"))["last"])
+
+
+def _copy(model: type[Model], key: str, after: int, last: int, shifts: dict[str, int]) -> None:
+    """Copy the rows whose `key` is in (after, last], adding to the columns in `shifts`."""
+    names = [f.column for f in model._meta.fields if not f.primary_key or f.column in shifts]
+    columns = ", ".join(f'"{name}"' for name in names)
+    values = ", ".join(f'"{n}" + {shifts[n]}' if n in shifts else f'"{n}"' for n in names)
+    table = model._meta.db_table
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {table} ({columns}) SELECT {values} FROM {table} "
+            f"WHERE {key} > {after} AND {key} <= {last}"
+        )
