@@ -31,10 +31,31 @@ def _split(value: Any) -> Any:
 
 
 def _http_url(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
-        raise InputError("must be a URL like https://api.github.com")
+    try:
+        parts = urlsplit(url)
+        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:  # its message quotes the URL
+        is_usable = False
+    if not is_usable or "@" in url:
+        raise InputError("must be a URL like https://api.github.com, with no user or password")
     return url.rstrip("/").removesuffix("/graphql")
+
+
+def _redis_url(url: SecretStr) -> SecretStr:
+    # Celery would take a bare host for RabbitMQ's, and retry it for ever.
+    if not url.get_secret_value().startswith(("redis://", "rediss://", "redis+socket://")):
+        raise InputError("must start with redis://, rediss:// or redis+socket://")
+    return url
+
+
+def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
+
+
+def _not_empty(names: tuple[str, ...]) -> tuple[str, ...]:
+    if not names:
+        raise InputError("must not be empty")
+    return names
 
 
 def _token(token: SecretStr) -> SecretStr:
@@ -50,10 +71,15 @@ def _git_location(location: str) -> str:
 
 
 def _absolute(path: Path) -> Path:
-    return path.expanduser().absolute()
+    try:
+        return path.expanduser().absolute()
+    except RuntimeError:
+        raise InputError(f"there is no home folder {path.parts[0]}") from None
 
 
 CommaSeparated = BeforeValidator(_split)
+Distinct = AfterValidator(_distinct)
+SigName = Annotated[str, AfterValidator(parse_sig)]
 Repo = Annotated[str, AfterValidator(parse_repo)]
 GitLocation = Annotated[str, AfterValidator(_git_location)]
 AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
@@ -76,10 +102,10 @@ class Config(BaseModel):
         frozen=True, alias_generator=lambda name: f"SIGTRACK_{name.upper()}", validate_by_name=True
     )
 
-    sigs: Annotated[
-        tuple[Annotated[str, AfterValidator(parse_sig)], ...], CommaSeparated, Field(min_length=1)
-    ] = ("node",)
-    repos: Annotated[tuple[Repo, ...], CommaSeparated] = ("kubernetes/kubernetes",)
+    sigs: Annotated[tuple[SigName, ...], CommaSeparated, Distinct, AfterValidator(_not_empty)] = (
+        "node",
+    )
+    repos: Annotated[tuple[Repo, ...], CommaSeparated, Distinct] = ("kubernetes/kubernetes",)
     enhancements_repo: Repo = "kubernetes/enhancements"
     website_repo: Repo = "kubernetes/website"
     release_repo: Repo = "kubernetes/sig-release"
@@ -95,12 +121,14 @@ class Config(BaseModel):
         None, alias="GITHUB_TOKEN"
     )
     github_app_id: str | None = Field(None, alias="GITHUB_APP_ID")
-    github_app_installation_id: int | None = Field(None, alias="GITHUB_APP_INSTALLATION_ID")
+    github_app_installation_id: int | None = Field(None, alias="GITHUB_APP_INSTALLATION_ID", ge=1)
     github_app_key_file: AbsolutePath | None = Field(None, alias="GITHUB_APP_KEY_FILE")
 
     data_dir: AbsolutePath = Field(default_factory=lambda: user_data_path("sigtrack"))
     database_url: SecretStr | None = Field(None, alias="DATABASE_URL")
-    redis_url: SecretStr | None = Field(None, alias="REDIS_URL")
+    redis_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = Field(
+        None, alias="REDIS_URL"
+    )
     secret_key: SecretStr | None = None
     allowed_hosts: Annotated[
         tuple[Annotated[str, AfterValidator(str.strip)], ...], CommaSeparated
@@ -143,7 +171,7 @@ def load_config(environ: Mapping[str, str]) -> Config:
         if name in variables and value.strip()
     }
     if path := environ.get("SIGTRACK_CONFIG", "").strip():
-        values["file"] = read_config_file(Path(path).expanduser())
+        values["file"] = read_config_file(Path(path))
     try:
         config = Config.model_validate(values)
     except ValidationError as error:
@@ -153,11 +181,15 @@ def load_config(environ: Mapping[str, str]) -> Config:
 
 def read_config_file(path: Path) -> ConfigFile:
     try:
-        return ConfigFile.model_validate(tomllib.loads(decode_text(path.read_bytes())))
-    except OSError as error:
-        raise InputError(f"SIGTRACK_CONFIG: cannot read {path}: {error.strerror}") from None
+        text = decode_text(_absolute(path).read_bytes())
+    except (OSError, InputError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"SIGTRACK_CONFIG: cannot read {path}: {cause}") from None
+    try:
+        # Text copied from a web page brings no-break spaces, which look right and are not TOML.
+        return ConfigFile.model_validate(tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " ")))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path} is not valid TOML: {error}") from None
     except ValidationError as error:
         raise InputError(f"{path}: {_unknown_key(error) or describe_invalid(error)}") from None
 

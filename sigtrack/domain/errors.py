@@ -1,4 +1,12 @@
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+# Pydantic's own words for these name Python's types, which the person's file does not have.
+_PLAINER = {
+    "tuple_type": 'must be a list, like ["a", "b"]',
+    "model_type": "must be a table of keys",
+    "string_too_short": "must not be empty",
+}
 
 
 class InputError(ValueError):
@@ -11,9 +19,10 @@ class NotFoundError(InputError):
 
 def describe_invalid(error: ValidationError) -> str:
     """Name the first few bad fields on one line, without pydantic's echo of their values."""
-    return "; ".join(
-        f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}".lstrip(
-            ": "
-        )
-        for fault in error.errors()[:3]
-    )
+    return "; ".join(map(_describe, error.errors()[:3]))
+
+
+def _describe(fault: ErrorDetails) -> str:
+    message = _PLAINER.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    field = ".".join(map(str, fault["loc"]))
+    return f"{field}: {message}" if field else message

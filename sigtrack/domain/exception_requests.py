@@ -1,11 +1,12 @@
 """Requests to land work after a freeze."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Self
 
 from sigtrack.domain.items import Ref
+from sigtrack.domain.revisions import Revision
 from sigtrack.domain.times import end_of_day
 
 
@@ -34,16 +35,58 @@ class ExceptionRequest:
     thread: str | None  # an http(s) URL
     pull_requests: tuple[Ref, ...]
 
-    def as_of(self, moment: datetime, recorded_at: datetime) -> Self | None:
-        """The request as it stood at `moment`, or None if it had not been made.
 
-        Entries reach git weeks late, so their own dates count, each from the end of its day.
-        `recorded_at`, when the entry reached git, stands in for a date that is missing.
-        """
-        asked = self.requested_on or self.reviewed_on
-        if moment < min(end_of_day(asked) if asked else recorded_at, recorded_at):
-            return None
-        answered = end_of_day(self.reviewed_on) if self.reviewed_on else recorded_at
-        if moment < min(answered, recorded_at):
-            return replace(self, status=Verdict.PENDING, reviewed_on=None)
-        return self
+ExceptionsFile = Revision[tuple[ExceptionRequest, ...]]
+
+
+def requests_as_of(
+    versions: Sequence[ExceptionsFile], moment: datetime
+) -> list[Revision[ExceptionRequest]]:
+    """The requests made by `moment`, as they stood then, from a file's versions, oldest first.
+
+    Entries reach git weeks late, so their own dates count, each from the end of its day.
+    """
+    latest = versions[-1]
+    found = (
+        _as_of([*_earlier_entries(r, versions), _entry(r, latest)], moment) for r in latest.content
+    )
+    return [request for request in found if request]
+
+
+def _earlier_entries(
+    request: ExceptionRequest, versions: Sequence[ExceptionsFile]
+) -> Iterator[Revision[ExceptionRequest]]:
+    for version in versions[:-1]:
+        alike = [r for r in version.content if (r.name, r.freeze) == (request.name, request.freeze)]
+        if request in alike:
+            yield _entry(request, version)
+        # A request that was made twice has two entries, which must not be taken for one.
+        elif alike and alike[0] not in versions[-1].content:
+            yield _entry(alike[0], version)
+
+
+def _entry(request: ExceptionRequest, version: ExceptionsFile) -> Revision[ExceptionRequest]:
+    return Revision(request, version.at, version.repo, version.path, version.commit)
+
+
+def _as_of(
+    entries: Sequence[Revision[ExceptionRequest]], moment: datetime
+) -> Revision[ExceptionRequest] | None:
+    """A verdict that was in git stands until it is edited. Otherwise the next one's dates count."""
+    written = [entry for entry in entries if entry.at <= moment]
+    if written and _is_decided(written[-1].content):
+        return written[-1]
+    later = (entry for entry in entries if entry.at > moment and _is_decided(entry.content))
+    entry = next(later, entries[-1])
+    request = entry.content
+    if request.reviewed_on and end_of_day(request.reviewed_on) <= moment:
+        return entry
+    if written:
+        return written[-1]
+    if request.requested_on and end_of_day(request.requested_on) <= moment:
+        return replace(entry, content=replace(request, status=Verdict.PENDING, reviewed_on=None))
+    return None
+
+
+def _is_decided(request: ExceptionRequest) -> bool:
+    return request.status not in (Verdict.PENDING, Verdict.UNKNOWN)

@@ -7,7 +7,7 @@ removed ends at `updated_at`, and a missing close or merge happened at `closed_a
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby
 from operator import attrgetter
 
@@ -83,6 +83,8 @@ _CHANGES_FIELDS = frozenset(EventType) - {
     EventType.REVIEW_REQUEST_REMOVED,
 }
 _DELETED_ACCOUNT = "ghost"
+# GitHub stamps `closed_at` and the event that it stands for separately.
+_SAME_MOMENT = timedelta(minutes=1)
 
 
 def snapshot_at(spans: Iterable[Span], moment: datetime) -> Snapshot | None:
@@ -154,7 +156,7 @@ def _missing_since(item: Item, events: Sequence[Event], replayed: Snapshot) -> I
         kind = EventType.CONVERTED_TO_DRAFT if item.draft else EventType.READY_FOR_REVIEW
         yield Event(settled, kind)
 
-    if replayed.state is item.state:
+    if replayed.state is item.state and not _closed_again(item, replayed):
         return
     if item.state is State.OPEN:
         yield Event(settled, EventType.REOPENED)
@@ -163,6 +165,13 @@ def _missing_since(item: Item, events: Sequence[Event], replayed: Snapshot) -> I
     if any(event.type is EventType.REOPENED and event.at > ended for event in events):
         ended = settled
     yield Event(ended, EventType.MERGED if item.state is State.MERGED else EventType.CLOSED)
+
+
+def _closed_again(item: Item, replayed: Snapshot) -> bool:
+    """Whether the timeline has an earlier close, but not the last one."""
+    if item.state is not State.CLOSED or not (item.closed_at and replayed.closed_at):
+        return False
+    return item.closed_at - replayed.closed_at > _SAME_MOMENT
 
 
 def _spans(item: Item, first: Snapshot, events: Sequence[Event]) -> tuple[Span, ...]:

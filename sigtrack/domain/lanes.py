@@ -93,10 +93,9 @@ def author_blockers(now: Snapshot, labels: Labels) -> Iterator[str]:
         yield f"changes requested by {', '.join(sorted(now.changes_requested_by))}"
 
 
-def is_release_blocker(now: Snapshot, labels: Labels) -> bool:
-    return labels.release_blocker in now.labels or (
-        labels.critical in now.labels and now.milestone is not None
-    )
+def is_release_blocker(now: Snapshot, labels: Labels, release: Release | None) -> bool:
+    in_milestone = release is not None and now.milestone == release.milestone
+    return labels.release_blocker in now.labels or (labels.critical in now.labels and in_milestone)
 
 
 def _place_approved(item: ItemAsOf, labels: Labels, frozen_for: Release | None) -> Placement:

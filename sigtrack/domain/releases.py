@@ -41,6 +41,12 @@ class Release:
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
         """Be the text "1.22" in JSON."""
+        text = core_schema.custom_error_schema(
+            core_schema.str_schema(),
+            "release_type",
+            # As a number, 1.30 would be 1.3.
+            custom_error_message='must be a release in quotes, like "1.30"',
+        )
         return core_schema.no_info_after_validator_function(
-            cls.parse, core_schema.str_schema(), serialization=core_schema.to_string_ser_schema()
+            cls.parse, text, serialization=core_schema.to_string_ser_schema()
         )

@@ -8,7 +8,9 @@ from sigtrack.domain.releases import Release
 class Settings(BaseModel):
     """A table of the configuration file."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, str_min_length=1
+    )
 
 
 class Labels(Settings):

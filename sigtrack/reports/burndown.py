@@ -1,6 +1,6 @@
 """What was open in a release's milestone on each day of its cycle, and what is left."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from sigtrack.domain.burndown import count_at, daily_instants
@@ -53,7 +53,11 @@ def burndown_report(scope: Scope) -> BurndownReport:
             start = max(min(begin for begin, _ in spans), end - _LONGEST_UNSCHEDULED)
         instants = daily_instants(start, end) if start else []
         counts = {kind: count_at(instants, intervals[kind]) for kind in ItemType}
-        left = rows_by_urgency(history.open_in_milestone(scope.selection, milestone, end), scope)
+        # A later release's freeze says nothing about what this one left.
+        then = scope
+        if end < scope.as_of:
+            then = replace(scope, as_of=end, chosen_release=schedule.release)
+        left = rows_by_urgency(history.open_in_milestone(scope.selection, milestone, end), then)
 
     known = coverage(scope.selection, instants[0] if instants else end, end)
     return BurndownReport(

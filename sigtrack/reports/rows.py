@@ -37,7 +37,8 @@ class ItemRow:
 
 def item_row(item: ItemAsOf, scope: Scope) -> ItemRow:
     now, labels = item.snapshot, settings.SIGTRACK.labels
-    placement = place(item, labels, scope.frozen_for) if item.is_open else None
+    frozen_for = None if item.ref.repo in settings.SIGTRACK.side_repos else scope.frozen_for
+    placement = place(item, labels, frozen_for) if item.is_open else None
     return ItemRow(
         repo=item.ref.repo,
         number=item.ref.number,
@@ -55,7 +56,7 @@ def item_row(item: ItemAsOf, scope: Scope) -> ItemRow:
         lane=placement.lane if placement else None,
         reason=placement.reason if placement else None,
         command=placement.command if placement else None,
-        release_blocker=item.is_open and is_release_blocker(now, labels),
+        release_blocker=item.is_open and is_release_blocker(now, labels, scope.release),
         checks=item.checks,
         estimated=item.estimated,
     )

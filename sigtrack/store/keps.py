@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from django.conf import settings
@@ -12,6 +13,7 @@ from sigtrack.domain.keps.kep import Kep, KepFile, TrackingIssue, join_moves
 from sigtrack.domain.keps.metadata import PrrApprovals
 from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
+from sigtrack.domain.times import FOREVER
 from sigtrack.store import history
 from sigtrack.store.models import Coverage, FileKind, FileRevision
 from sigtrack.store.revisions import decode, readable
@@ -86,7 +88,7 @@ def _tracking_issues(numbers: Collection[int], as_of: datetime) -> dict[int, Tra
     return {
         number: TrackingIssue(
             ref=Ref(repo, number),
-            spans=past.spans,
+            spans=(*past.spans[:-1], replace(past.spans[-1], end=FOREVER)),
             estimated=past.estimated,
             known_through=min(as_of, max(past.spans[-1].start, synced or past.spans[-1].start)),
         )

@@ -1,12 +1,11 @@
 """What kubernetes/sig-release says about each release."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from datetime import datetime
 
 from django.db.models import Max, QuerySet
 
-from sigtrack.domain.exception_requests import ExceptionRequest
+from sigtrack.domain.exception_requests import ExceptionRequest, requests_as_of
 from sigtrack.domain.release_notes import ReleaseNotes
 from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
@@ -30,17 +29,7 @@ def exceptions(as_of: datetime) -> dict[Release, list[Revision[ExceptionRequest]
     files = defaultdict(list)
     for row in readable(FileKind.EXCEPTIONS):
         files[Release.parse(split_tags(row.releases)[0])].append(decode(row))
-    return {release: list(_made_by(as_of, versions)) for release, versions in files.items()}
-
-
-def _made_by(
-    as_of: datetime, versions: list[Revision[tuple[ExceptionRequest, ...]]]
-) -> Iterator[Revision[ExceptionRequest]]:
-    latest = versions[-1]
-    for request in latest.content:
-        recorded_at = next(version.at for version in versions if request in version.content)
-        if then := request.as_of(as_of, recorded_at):
-            yield Revision(then, recorded_at, latest.repo, latest.path, latest.commit)
+    return {release: requests_as_of(versions, as_of) for release, versions in files.items()}
 
 
 def exceptions_last_edited(release: Release) -> datetime | None:

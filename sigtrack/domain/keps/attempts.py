@@ -57,6 +57,9 @@ def aims_at(metadata: KepMetadata, release: Release) -> bool:
 
 def stage_for(metadata: KepMetadata, release: Release) -> Stage | None:
     due = _stages_due(metadata, release)
+    if not due and metadata.latest_milestone == release:
+        # Authors move `latest-milestone` on to the next stage's release and forget `stage`.
+        due = [stage for stage in Stage if metadata.milestones.get(stage) == release]
     return due[-1] if due else metadata.stage
 
 

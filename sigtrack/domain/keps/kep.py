@@ -26,7 +26,7 @@ class KepFile:
 @dataclass(frozen=True)
 class TrackingIssue:
     ref: Ref
-    spans: tuple[Span, ...]  # those that had begun
+    spans: tuple[Span, ...]  # those that had begun; the last has no end yet
     estimated: bool
     known_through: datetime  # after this, no change is no evidence
 
@@ -59,7 +59,10 @@ class Kep:
     def title(self) -> str:
         if self.metadata and self.metadata.title:
             return self.metadata.title
-        return self.issue.title if self.issue else PurePosixPath(self.folder or "").name
+        if self.issue:
+            return self.issue.title
+        slug = PurePosixPath(self.folder or "").name.partition("-")[2].replace("-", " ")
+        return slug[:1].upper() + slug[1:] or f"KEP {self.number}"
 
     def revision_near(self, moment: datetime) -> Revision[KepMetadata] | None:
         """The version in force at `moment`, or the first if the file came later."""

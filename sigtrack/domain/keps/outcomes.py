@@ -46,6 +46,9 @@ def judge(attempt: Attempt, notes: ReleaseNotes | None, as_of: datetime) -> Judg
         if refused or (retargeted and not merged):
             return _conflict(held + merged, refused + retargeted)
         return Judgement(Outcome.SHIPPED, (*held, *merged))
+    if merged and retargeted and not (removed or refused or _slipped_early(attempt, retargeted)):
+        # A second alpha or beta often overwrites the first one's milestone, just as a slip does.
+        return _conflict(merged, retargeted)
     if removed or retargeted:
         return Judgement(Outcome.MISSED, (*removed, *refused, *retargeted))
     if against := refused + list(_never_opted_in(attempt, as_of)):
@@ -63,6 +66,12 @@ def judge(attempt: Attempt, notes: ReleaseNotes | None, as_of: datetime) -> Judg
 
 def _conflict(for_it: Sequence[Evidence], against: Sequence[Evidence]) -> Judgement:
     return Judgement(Outcome.UNKNOWN, (Evidence("The evidence conflicts"), *for_it, *against))
+
+
+def _slipped_early(attempt: Attempt, retargeted: Sequence[Evidence]) -> bool:
+    """Whether the plan changed before code freeze, when nothing can have shipped yet."""
+    freeze = attempt.schedule.at(Phase.CODE_FREEZE)
+    return any(freeze and edit.at and edit.at <= freeze for edit in retargeted)
 
 
 def _what_is_lacking(attempt: Attempt, merged: Sequence[Evidence]) -> Evidence:
@@ -90,6 +99,8 @@ def _never_opted_in(attempt: Attempt, as_of: datetime) -> Iterator[Evidence]:
     if (
         issue
         and not issue.estimated
+        # A KEP that was split off another inherits milestones from before its own issue.
+        and not attempt.schedule.has_passed(Phase.RELEASE, issue.spans[0].start)
         and attempt.schedule.has_passed(Phase.CODE_FREEZE, min(as_of, issue.known_through))
         and all(span.snapshot.milestone != attempt.release.milestone for span in issue.spans)
     ):

@@ -8,7 +8,7 @@ from sigtrack.domain.keps.kep import TrackingIssue
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Phase, Schedule
-from sigtrack.domain.times import FOREVER
+from sigtrack.domain.times import BEGINNING, FOREVER
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,15 @@ def opt_in(issue: TrackingIssue, schedule: Schedule, labels: Labels) -> OptIn | 
     release = schedule.release
     label = labels.opt_in_for(release)
     wipe = schedule.release_day_starts or FOREVER
+    # The last cycle's label can linger beside this one's milestone until both are wiped.
+    starts = schedule.starts or BEGINNING
     cycle = [span for span in issue.spans if span.start < wipe]
 
     def is_in(now: Snapshot) -> bool:
         return now.milestone == release.milestone and label in now.labels
 
     inside = [span for span in cycle if is_in(span.snapshot)]
-    if not inside:
+    if not inside or inside[-1].end <= starts:
         return None
     last = inside[-1]
 
@@ -38,13 +40,17 @@ def opt_in(issue: TrackingIssue, schedule: Schedule, labels: Labels) -> OptIn | 
         # After code freeze a label that goes by itself is tidying, not a decision.
         return (
             now.milestone != release.milestone
-            or labels.not_tracked in now.labels
+            or labels.not_tracked in now.labels - last.snapshot.labels
             or not schedule.has_passed(Phase.CODE_FREEZE, at)
         )
 
-    exits = [s.start for s in cycle if s.start >= last.end and is_out(s.snapshot, s.start)]
+    exits = [s for s in cycle if s.start >= last.end and is_out(s.snapshot, s.start)]
+    # Back in the milestone without the label, it is neither surely in nor surely out.
+    came_back = cycle[-1].snapshot.milestone == release.milestone and any(
+        span.snapshot.milestone != release.milestone for span in exits
+    )
     # With no release day to compare with, a removal and the wipe look the same.
-    removed_at = exits[0] if exits and wipe != FOREVER else None
+    removed_at = exits[0].start if exits and not came_back and wipe != FOREVER else None
     stages = [stage for stage in Stage if labels.stage_prefix + stage in last.snapshot.labels]
     return OptIn(
         at=inside[0].start,

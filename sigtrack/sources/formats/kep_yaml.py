@@ -22,6 +22,7 @@ _SIG_NICKNAMES = {
 }
 _TEMPLATE_SIGS = frozenset({"xyz", "aaa", "bbb"})
 _TEMPLATE_GATE = "MyFeature"
+_TEMPLATE_TITLE = "KEP Template"
 _WORKING_GROUP = re.compile(r"\bwg\b", re.IGNORECASE)
 _FILLER_RELEASE = re.compile(r"v?(?:0\.0|[1x]\.[xyzn]+)|never|pre-1\.0", re.IGNORECASE)
 _GATE_NAME = re.compile(r"[\w{}./-]+")
@@ -41,7 +42,7 @@ def parse_kep(text: str) -> Parsed[KepMetadata]:
     approvers = root.get("approvers").as_list()
     assigned = _assigned_lines(text)
     metadata = KepMetadata(
-        title=root.get("title").as_text(),
+        title=_title(root.get("title"), findings),
         owning_sig=_owning_sig(root.get("owning-sig"), findings),
         participating_sigs=_sigs(root.get("participating-sigs"), findings),
         status=read_word(root.get("status"), _STATUSES, "status", findings),
@@ -71,6 +72,14 @@ def _assigned_lines(text: str) -> dict[str, set[int]]:
             for role in _ASSIGNED.findall(comment.lower().replace("_", "-")):
                 lines[role].add(number)
     return lines
+
+
+def _title(node: Node, findings: Findings) -> str:
+    title = node.as_text()
+    if title != _TEMPLATE_TITLE:
+        return title
+    findings.add("The title is still the template's.", node.line)
+    return ""
 
 
 def _owning_sig(node: Node, findings: Findings) -> str | None:
