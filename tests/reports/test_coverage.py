@@ -1,0 +1,55 @@
+"""Missing data reads as unknown, never as zero."""
+
+import pytest
+
+from sigtrack.store.models import Source
+from tests.invented import CODE, ENHANCEMENTS, at, issue, pull
+from tests.project import export, sync_git
+
+
+def polled(since, through):
+    source = Source.objects.create(kind=Source.Kind.GITHUB, name=CODE, due_at=at(through))
+    source.coverage.create(repo=CODE, sig="node", since=at(since), through=at(through))
+
+
+def test_with_no_items_every_count_is_unknown(project):
+    sync_git()
+    weekly = export("weekly", as_of="2021-06-15")
+    assert (weekly["open_before"], weekly["change"]) == (None, None)
+    points = export("burndown", release="1.22")["points"]
+    assert {(point["prs"], point["issues"]) for point in points} == {(None, None)}
+    for report in ("triage", "weekly", "burndown"):
+        assert export(report)["coverage"]["state"] == "unknown"
+
+
+def test_tracking_issues_say_nothing_about_the_code_repositories(project):
+    project.load(issue(1, "2021-06-01", repo=ENHANCEMENTS))
+    assert export("triage")["coverage"]["state"] == "unknown"
+
+
+def test_an_archive_is_never_taken_to_be_complete(project):
+    project.load(pull(1, "2021-06-01"))
+    coverage = export("triage", as_of="2021-06-01")["coverage"]
+    assert coverage["state"] == "partial"
+    assert "archive that ends on 1 Jun 2021" in coverage["gaps"][0]
+
+
+def test_an_empty_week_that_was_polled_is_a_true_zero(project):
+    polled("2021-06-01", "2021-06-20")
+    weekly = export("weekly", as_of="2021-06-15")
+    assert (weekly["coverage"], weekly["change"]) == ({"state": "complete", "gaps": []}, 0)
+
+
+@pytest.mark.parametrize(
+    ("sig", "as_of", "gap"),
+    [
+        ("node", "2021-06-03", "history before 1 Jun 2021"),
+        ("node", "2021-06-21", "nothing is known after 20 Jun 2021"),
+        ("storage", "2021-06-15", "SIGTRACK_SIGS does not include storage"),
+    ],
+)
+def test_a_report_that_reaches_past_what_was_polled_names_the_gap(project, sig, as_of, gap):
+    polled("2021-06-01", "2021-06-20")
+    coverage = export("weekly", sig, as_of=as_of)["coverage"]
+    assert coverage["state"] == "partial"
+    assert gap in coverage["gaps"][0]

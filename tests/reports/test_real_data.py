@@ -1,0 +1,90 @@
+"""The reports on Kubernetes' own git history, with no GitHub data."""
+
+import json
+from datetime import date
+
+import pytest
+from django.conf import settings
+from django.db import transaction
+from django.test import override_settings
+
+from sigtrack.config import Config
+from sigtrack.domain.times import PACIFIC, end_of_day, format_instant
+from tests.project import export, numbers, sync_git
+from tests.shared_data import DATA, needs_real_data
+
+pytestmark = [needs_real_data, pytest.mark.django_db, pytest.mark.usefixtures("_imported")]
+
+
+@pytest.fixture(scope="module")
+def _imported(django_db_setup, django_db_blocker, tmp_path_factory):
+    """One import serves the module, in a transaction that is rolled back after it."""
+    config = Config.model_validate(
+        dict(settings.SIGTRACK)
+        | {
+            "data_dir": tmp_path_factory.mktemp("real-data"),
+            "enhancements_git": str(DATA / "git" / "enhancements.bundle"),
+            "release_git": str(DATA / "git" / "sig-release.bundle"),
+            "community_git": str(DATA / "git" / "community.bundle"),
+        }
+    )
+    with override_settings(SIGTRACK=config), django_db_blocker.unblock(), transaction.atomic():
+        sync_git()
+        yield
+        transaction.set_rollback(True)
+
+
+def expected(name):
+    return json.loads((DATA / "expected" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def instant(deadline):
+    day = date.fromisoformat(deadline["date"])
+    return deadline["at"] or format_instant(end_of_day(day, PACIFIC))
+
+
+def test_every_deadline_is_the_expected_one():
+    for release, deadlines in expected("schedules").items():
+        found = export("schedule", release=release)["deadlines"]
+        assert {row["name"]: (row["date"], row["at"]) for row in found} == {
+            name: (deadline["date"], instant(deadline)) for name, deadline in deadlines.items()
+        }, release
+
+
+def test_every_exception_is_the_expected_one():
+    for release, requests in expected("exceptions").items():
+        found = export("retro", "all", release=release)["exceptions"]
+        keys = ("name", "kep", "freeze", "status")
+        assert [{key: row[key] for key in keys} for row in found] == requests, release
+
+
+def test_a_kep_that_later_slipped_still_targets_its_release_at_code_freeze():
+    deadlines = export("schedule", release="1.22")["deadlines"]
+    freeze = next(row["at"] for row in deadlines if row["name"] == "code_freeze")
+    rows = {row["number"]: row for row in export("keps", as_of=freeze)["keps"]}
+    assert (rows[2712]["latest_milestone"], rows[2712]["stage"]) == ("1.22", "alpha")
+
+
+def test_no_known_kep_of_1_22_gets_the_wrong_outcome():
+    outcomes = {row["number"]: row["outcome"] for row in export("retro", release="1.22")["keps"]}
+    shipped = (277, 1797, 1967, 2238, 2400, 2413, 2570)
+    assert [number for number in shipped if outcomes.get(number) == "missed"] == []
+    assert outcomes.get(1287) != "shipped"
+    assert {outcomes[number] for number in (2371, 2712, 2727)} == {"missed"}
+    assert "shipped" in map(outcomes.get, shipped)
+
+
+def test_node_was_granted_three_exceptions_in_1_22_and_denied_four():
+    found = export("retro", release="1.22")["exceptions"]
+    granted = [(number, "approved") for number in (277, 2033, 2238)]
+    denied = [(number, "rejected") for number in (2371, 2535, 2712, 2727)]
+    assert sorted((row["kep"], row["status"]) for row in found) == granted + denied
+
+
+@pytest.mark.parametrize("release", [f"1.{minor}" for minor in range(21, 36)])
+def test_each_release_lists_its_keps_with_evidence(release):
+    retro = export("retro", release=release)
+    assert retro["keps"]
+    assert all(row["evidence"] for row in retro["keps"])
+    assert numbers(export("keps", release=release)["keps"]) == numbers(retro["keps"])
+    assert export("burndown", release=release)["points"]
