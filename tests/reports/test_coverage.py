@@ -34,6 +34,12 @@ def test_an_archive_is_never_taken_to_be_complete(project):
     assert "archive that ends on 1 Jun 2021" in coverage["gaps"][0]
 
 
+def test_a_misspelt_record_kind_is_reported_and_a_later_kind_is_not(project):
+    note = {"record": "reminder", "repo": CODE, "number": 1, "text": "Ask again"}
+    loaded = project.load(pull(1, "2021-06-01", record="items"), note)
+    assert loaded.findings == ["""line 2: record: 'items' is unknown. Did you mean "item"?"""]
+
+
 def test_an_empty_week_that_was_polled_is_a_true_zero(project):
     polled("2021-06-01", "2021-06-20")
     weekly = export("weekly", as_of="2021-06-15")

@@ -143,9 +143,17 @@ def from_json(record: dict[str, Any]) -> Record | None:
             return Item(**fields)
         case "file":
             return RepoFile(**dict(_FileLine.model_validate(record)))
-        case str():
+        case str(kind):
+            _refuse_misspelt(kind, record)
             return None
     raise InputError('it has no "record" key to say what it is')
+
+
+def _refuse_misspelt(kind: str, record: dict[str, Any]) -> None:
+    """An item or file under another name would be dropped without a word, as a later kind is."""
+    for known, line in (("item", _ItemLine), ("file", _FileLine)):
+        if all(key in record for key, field in line.model_fields.items() if field.is_required()):
+            raise InputError(f'record: {kind[:40]!r} is unknown. Did you mean "{known}"?')
 
 
 def to_json(record: Record) -> dict[str, Any]:
