@@ -10,7 +10,7 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-
 RUNTIME := $(VENV)/.runtime-installed
 TOOLS := $(VENV)/.tools-installed
 
-.PHONY: help run demo setup test lint bench lock
+.PHONY: help run demo setup test lint bench screenshots lock
 
 help:
 	@sed -n 's/^\([a-z]*\):.*## /make \1|/p' Makefile | awk -F'|' '{printf "%-12s%s\n", $$1, $$2}'
@@ -37,6 +37,9 @@ lint: $(TOOLS) ## check style, types, layers and migrations
 
 bench: $(TOOLS) ## run the benchmark; ARGS=--help lists its options
 	$(BIN)/python -m benchmarks $(ARGS)
+
+screenshots: $(TOOLS) ## take the pictures in docs/ afresh
+	$(BIN)/python -m tests.browser.screenshots
 
 lock: | $(BIN)/uv ## pin what pyproject.toml asks for; ARGS=--upgrade takes newer versions
 	$(COMPILE) $(ARGS) pyproject.toml -o requirements.txt

@@ -41,13 +41,13 @@ def wait_until(condition, seconds=120):
     return value
 
 
-def _unavailable(reason):
+def unavailable(reason):
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 def _find(program, *folders):
     path = os.pathsep.join([os.environ.get("PATH", ""), *map(str, folders)])
-    return shutil.which(program, path=path) or _unavailable(f"{program} is not installed")
+    return shutil.which(program, path=path) or unavailable(f"{program} is not installed")
 
 
 class _Server:
@@ -141,7 +141,7 @@ class PostgreSQL(_Server):
         try:
             user = pwd.getpwnam("postgres")
         except KeyError:
-            _unavailable("PostgreSQL refuses to run as root, and there is no postgres user")
+            unavailable("PostgreSQL refuses to run as root, and there is no postgres user")
         os.chown(self.folder, user.pw_uid, user.pw_gid)
         self._run_as = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
 

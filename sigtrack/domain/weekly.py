@@ -21,6 +21,11 @@ class Cell(StrEnum):
     LABELED = "labeled"
     UNLABELED = "unlabeled"
 
+    @property
+    def label(self) -> str:
+        relabelled = {Cell.LABELED: "Labelled into the SIG", Cell.UNLABELED: "Labelled out of it"}
+        return relabelled.get(self, self.capitalize())
+
 
 def previous_meeting(meeting: Meeting | None, as_of: datetime) -> datetime:
     """When the last meeting before `as_of`'s day began.

@@ -17,6 +17,7 @@ class Health:
 
     is_polled: bool
     is_stalled: bool
+    is_complete: bool  # each source has caught up at least once
     lacks_token: bool
     progress: str | None  # of a source that is at work
     error: str | None  # of a source that is in trouble now
@@ -49,6 +50,7 @@ def _health(sources: list[Source], now: datetime) -> Health:
     return Health(
         is_polled=bool(polled),
         is_stalled=is_stalled,
+        is_complete=bool(polled) and len(successes) == len(polled),
         lacks_token=any(source.state == State.NO_TOKEN for source in sources),
         progress=f"{busy[0].name}: {activity(busy[0])}" if busy else None,
         error=f"{troubled[0].name}: {troubled[0].last_error}" if troubled else None,

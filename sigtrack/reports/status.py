@@ -66,13 +66,13 @@ def status_report(now: datetime) -> StatusReport:
 
 
 def _source_row(source: Source) -> SourceRow:
-    is_github = source.kind == Source.Kind.GITHUB
+    was_polled = source.kind == Source.Kind.GITHUB and source.cursor.get("watermark")
     return SourceRow(
         kind=source.kind,
         name=source.name,
         state=Source.State(source.state),
         progress=source.progress,
-        items=Item.objects.filter(repo=source.name).count() if is_github else None,
+        items=Item.objects.filter(repo=source.name).count() if was_polled else None,
         coverage=tuple(sorted(map(_describe, source.coverage.all()))),
         last_success_at=source.last_success_at,
         next_poll_at=source.due_at,

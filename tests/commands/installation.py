@@ -8,6 +8,8 @@ import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tests.servers import free_port, wait_until
+
 MANAGE = Path(__file__).parents[2] / "manage.py"
 
 
@@ -42,6 +44,16 @@ class Installation:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+
+    @contextmanager
+    def serving(self, command="up", *arguments):
+        """Give the address of the dashboard, once it answers."""
+        port = str(free_port())
+        with self.running(command, "--port", port, *arguments) as server:
+            wait_until(lambda: server.poll() is not None or port in self.log.read_text())
+            assert server.poll() is None, self.log.read_text()
+            yield f"http://127.0.0.1:{port}"
+        assert "Traceback" not in self.log.read_text()
 
     def _process(self, arguments):
         return {

@@ -64,5 +64,5 @@ def test_no_token_is_a_failure_only_if_github_alone_was_asked_for(sigtrack, tmp_
         sigtrack.variables[f"SIGTRACK_{name}_GIT"] = repo.folder
     everything, only_github = sigtrack.run("sync"), sigtrack.run("sync", "--only", "github")
     assert (everything.returncode, only_github.returncode) == (0, 1)
-    assert "enhancements: caught up, 1 file versions" in everything.stdout
+    assert "enhancements: caught up, 1 file version\n" in everything.stdout
     assert all("Set GITHUB_TOKEN" in result.stderr for result in (everything, only_github))

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ class Command(base.Command):
     def handle(self, *, report: str, sig: str | None, output: Path | None, **options: Any) -> None:
         data = to_json(build_report(report, sig, options, clock.now()))
         if output is None:
-            self.stdout.write(data.decode())
+            sys.stdout.buffer.write(data)  # UTF-8, whatever the terminal's encoding
             return
         try:
             output.write_bytes(data)

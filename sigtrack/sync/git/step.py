@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
+from django.template.defaultfilters import pluralize
 from pydantic import BaseModel
 
 from sigtrack.domain.findings import Finding
@@ -80,7 +81,8 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
         _store(source, update)
         source.cursor = update.cursor.model_dump(mode="json")
         next_poll = now + timedelta(seconds=settings.SIGTRACK.file.polling.git_seconds)
-        progress = f"{source.revisions.count():,} file versions"
+        versions = source.revisions.count()
+        progress = f"{versions:,} file version{pluralize(versions)}"
         outcomes.caught_up(source, now, next_poll, progress)
         source.save()
 

@@ -1,0 +1,144 @@
+"""What surrounds every report: the header's menus, the banners and the cycle's timeline."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Self
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+
+from sigtrack import clock
+from sigtrack.domain.sigs import ALL_SIGS, Sig, unlisted_sig
+from sigtrack.domain.times import format_instant
+from sigtrack.reports.health import SyncHealth, sync_health
+from sigtrack.reports.scope import Scope, resolve_scope
+from sigtrack.web.middleware import CHART_POLICY
+from sigtrack.web.timeline import Timeline, timeline
+
+# By the name of the route.
+TABS = {"triage": "Triage", "keps": "KEPs", "burndown": "Burndown", "retro": "Retro"}
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    url: str
+    is_current: bool = False
+
+
+@dataclass(frozen=True)
+class Frame:
+    request: HttpRequest
+    now: datetime
+    scope: Scope
+
+    @classmethod
+    def of(cls, request: HttpRequest, sig: str | None = None) -> Self:
+        now = clock.now()
+        return cls(request, now, resolve_scope(sig, request.GET, now))
+
+    def for_sig(self, name: str | None) -> Self:
+        """So that a KEP's or an item's page keeps its own SIG's tabs."""
+        sig = self.scope.known_sigs.get(name or "")
+        return replace(self, scope=replace(self.scope, sig=sig)) if sig else self
+
+    def render(self, template: str, **context: Any) -> HttpResponse:
+        # `as_of` and `when` are read in every row, where a lookup through the frame adds up.
+        shortcuts = {"scope": self.scope, "as_of": self.scope.as_of, "when": self.when}
+        response = render(self.request, template, {"frame": self, **shortcuts, **context})
+        if context.get("chart"):
+            response["Content-Security-Policy"] = CHART_POLICY
+        return response
+
+    @property
+    def is_demo(self) -> bool:
+        return bool(settings.SIGTRACK.demo)
+
+    @property
+    def is_now(self) -> bool:
+        return self.scope.as_of == self.now
+
+    @property
+    def is_future(self) -> bool:
+        return self.scope.as_of > self.now
+
+    @cached_property
+    def health(self) -> SyncHealth:
+        return sync_health(self.now)
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        return timeline(self.scope.schedule, self.scope.as_of) if self.scope.schedule else None
+
+    @cached_property
+    def when(self) -> str:
+        """The query string that keeps a link at the same moment."""
+        return self._query("as_of")
+
+    @cached_property
+    def context_query(self) -> str:
+        """The query string that keeps a link at the same moment and release."""
+        return self._query("release", "as_of")
+
+    @property
+    def kept_fields(self) -> list[tuple[str, str]]:
+        """What the as-of form must send again. A window's start would not fit another end."""
+        return [(k, str(v)) for k, v in self.request.GET.items() if k not in ("as_of", "since")]
+
+    @property
+    def tabs(self) -> list[Link]:
+        return [
+            Link(text, self._url(name, self.scope.sig) + self.context_query, name == self._route)
+            for name, text in TABS.items()
+        ]
+
+    @property
+    def sig_menu(self) -> list[Link]:
+        known = self.scope.known_sigs
+        names = dict.fromkeys([*settings.SIGTRACK.sigs, ALL_SIGS, *sorted(known)])
+        sigs = (known.get(name) or unlisted_sig(name) for name in names)
+        return [
+            Link(
+                sig.full_title,
+                self._url(self._tab, sig) + self.context_query,
+                sig.name == self.scope.sig.name,
+            )
+            for sig in sigs
+        ]
+
+    @property
+    def release_menu(self) -> list[Link]:
+        page, shown = self._url(self._tab, self.scope.sig), self.scope.release
+        return [
+            Link(str(release), page + self._query("as_of", release=str(release)), release == shown)
+            for release in sorted(filter(None, {*self.scope.published_schedules, shown}))[::-1]
+        ]
+
+    @property
+    def moment_menu(self) -> list[Link]:
+        deadlines = self.scope.schedule.deadlines if self.scope.schedule else ()
+        release = str(self.scope.release)
+        return [
+            Link(deadline.name.label, self._query(release=release, as_of=at))
+            for deadline in deadlines
+            if deadline.at < self.now and (at := format_instant(deadline.at))
+        ]
+
+    @property
+    def _route(self) -> str | None:
+        return self.request.resolver_match.url_name if self.request.resolver_match else None
+
+    @property
+    def _tab(self) -> str:
+        return self._route if self._route in TABS else next(iter(TABS))
+
+    def _url(self, route: str, sig: Sig) -> str:
+        return reverse(route, args=[sig.name])
+
+    def _query(self, *kept: str, **values: str) -> str:
+        query = QueryDict(mutable=True)
+        query.update({key: value for key in kept if (value := self.request.GET.get(key))} | values)
+        return f"?{query.urlencode(safe=':')}" if query else ""

@@ -1,0 +1,31 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.web.views.errors import refuse
+
+View = Callable[[HttpRequest], HttpResponse]
+
+STRICT_POLICY = "default-src 'self'; base-uri 'none'; object-src 'none'; frame-ancestors 'none'"
+# Plotly styles its elements inline, and draws through data and blob URLs.
+CHART_POLICY = f"{STRICT_POLICY}; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:"
+
+
+def content_security_policy(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", STRICT_POLICY)
+        return response
+
+    return middleware
+
+
+class InputErrorMiddleware(MiddlewareMixin):
+    """Lets any layer refuse what the visitor asked for, in words meant for the visitor."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, InputError):
+            return None
+        return refuse(request, str(error), 404 if isinstance(error, NotFoundError) else 400)

@@ -1,0 +1,113 @@
+"""How values read on a page. Every template has these without loading them."""
+
+import re
+from datetime import date, datetime, timedelta
+from importlib.metadata import version
+
+from django import template
+from django.conf import settings
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from sigtrack.domain.items import GITHUB_URL, Ref
+from sigtrack.domain.times import format_day, format_instant
+
+register = template.Library()
+
+_ITEM_URL = re.compile(rf"{GITHUB_URL}/([^/]+/[^/]+)/(?:issues|pull)/(\d+)")
+_UNITS = {"y": 365 * 86_400, "d": 86_400, "h": 3_600, "min": 60}
+_TONES = {
+    "good": "shipped approved merged current success met tracked",
+    "warn": "pending retrying rate_limited no_token waiting",
+    "bad": "missed rejected failed failure unmet at_risk",
+    "busy": "syncing open",
+}
+_TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
+
+register.filter("iso", format_instant)
+
+
+@register.filter
+def day(value: date | None) -> str:
+    return format_day(value) if value else "unknown"
+
+
+@register.filter
+def moment(value: datetime | None) -> str:
+    return f"{format_day(value)}, {value:%H:%M} UTC" if value else "unknown"
+
+
+@register.filter
+def age(then: datetime | None, as_of: datetime) -> str:
+    """In its largest unit. Days run on to two years, since "1 y" would hide too much."""
+    if then is None:
+        return "unknown"
+    seconds = abs(as_of - then).total_seconds()
+    for unit, length in _UNITS.items():
+        if seconds >= length * (2 if unit == "y" else 1):
+            return f"{seconds // length:.0f}\N{NO-BREAK SPACE}{unit}"
+    return "<1\N{NO-BREAK SPACE}min"
+
+
+@register.filter
+def countdown(then: datetime, as_of: datetime) -> str:
+    left = then - as_of
+    for unit, length in (("days", timedelta(days=1)), ("hours", timedelta(hours=1))):
+        if left >= 2 * length:
+            return f"in {left // length} {unit}"
+    return f"in {left // timedelta(minutes=1)} min" if left else "now"
+
+
+@register.filter
+def count(value: int | None) -> str:
+    return "unknown" if value is None else f"{value:,}"
+
+
+@register.filter
+def signed(value: int) -> str:
+    return f"{value:+,}".replace("-", "\N{MINUS SIGN}") if value else "no change"
+
+
+@register.filter
+def words(value: object) -> str:
+    return str(value).replace("_", " ").capitalize()
+
+
+@register.filter
+def badge(state: object) -> SafeString:
+    """A status in colour, always with its word."""
+    tone = _TONE_OF.get(str(state), "plain")
+    return format_html('<span class="badge {}">{}</span>', tone, words(state))
+
+
+@register.filter
+def item_page(item: Ref) -> str:
+    return reverse("item", args=[*item.repo.split("/"), item.number])
+
+
+@register.filter
+def item_name(item: Ref) -> str:
+    """The main repository goes without saying."""
+    is_main = item.repo in settings.SIGTRACK.repos[:1]
+    return f"{'' if is_main else item.repo.partition('/')[2]}#{item.number}"
+
+
+@register.filter
+def outward(url: str | None) -> str:
+    """Where a link to the outside should lead. The demo's project is on no GitHub."""
+    if not settings.SIGTRACK.demo:
+        return url or ""
+    found = _ITEM_URL.fullmatch(url or "")
+    return item_page(Ref(found[1], int(found[2]))) if found else ""
+
+
+@register.simple_tag
+def link(text: object, url: str | None) -> SafeString:
+    target = outward(url)
+    return format_html('<a href="{}">{}</a>', target, text) if target else format_html("{}", text)
+
+
+@register.simple_tag
+def plotly_url() -> str:
+    return reverse("plotly-js", args=[version("plotly")])

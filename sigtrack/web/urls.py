@@ -1,0 +1,33 @@
+from django.urls import include, path, register_converter
+from django.urls.converters import IntConverter
+
+from sigtrack.web.views import api, assets, burndown, errors, items, keps, retro, status, triage
+
+
+class NumberConverter(IntConverter):
+    regex = "[0-9]{1,9}"  # more would overflow the database's integers
+
+
+register_converter(NumberConverter, "number")
+
+of_a_sig = [
+    path("", triage.front_door, name="meeting"),
+    path("triage/", triage.triage, name="triage"),
+    path("keps/", keps.board, name="keps"),
+    path("burndown/", burndown.burndown, name="burndown"),
+    path("retro/", retro.retro, name="retro"),
+]
+
+urlpatterns = [
+    path("", triage.front_door, name="home"),
+    path("sig/<sig>/", include(of_a_sig)),
+    path("keps/<number:number>/", keps.kep, name="kep"),
+    path("items/<owner>/<name>/<number:number>/", items.item, name="item"),
+    path("status/", status.status, name="status"),
+    path("status/summary/", status.summary, name="sync-summary"),
+    path("healthz", status.healthz, name="healthz"),
+    path("api/v1/sigs/<sig>/<name>", api.report, name="api-report"),
+    path("static/plotly-<version>.min.js", assets.plotly_js, name="plotly-js"),
+]
+
+handler404 = errors.not_found

@@ -1,0 +1,1 @@
+"""Each view asks for a report and picks a template."""

@@ -1,0 +1,32 @@
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from sigtrack import clock
+from sigtrack.reports.health import sync_health
+from sigtrack.reports.status import status_report
+from sigtrack.web.frame import Frame
+
+
+@require_safe
+def status(request: HttpRequest) -> HttpResponse:
+    frame = Frame.of(request)
+    return frame.render("status.html", report=status_report(frame.now))
+
+
+@require_safe
+def summary(request: HttpRequest) -> HttpResponse:
+    """The header's note on the sync, which an open page asks for again."""
+    now = clock.now()
+    return render(request, "partials/sync.html", {"health": sync_health(now), "now": now})
+
+
+@require_safe
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return JsonResponse({"status": "the database does not answer"}, status=503)
+    return JsonResponse({"status": "ok"})

@@ -1,0 +1,44 @@
+from collections.abc import Sequence
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from sigtrack.domain.items import ItemType
+from sigtrack.domain.lanes import LANES
+from sigtrack.domain.weekly import Cell
+from sigtrack.reports.coverage import coverage
+from sigtrack.reports.rows import ItemRow
+from sigtrack.reports.triage import triage_report
+from sigtrack.reports.weekly import weekly_report
+from sigtrack.web.frame import Frame
+from sigtrack.web.sections import Section, opened
+
+
+@require_safe
+def front_door(request: HttpRequest, sig: str | None = None) -> HttpResponse:
+    frame = Frame.of(request, sig)
+    scope = frame.scope
+    has_items = not coverage(scope.selection, scope.as_of, scope.as_of).is_unknown
+    page = reverse("triage" if has_items else "keps", args=[scope.sig.name])
+    return redirect(page + frame.context_query)
+
+
+@require_safe
+def triage(request: HttpRequest, sig: str) -> HttpResponse:
+    frame = Frame.of(request, sig)
+    report, week = triage_report(frame.scope), weekly_report(frame.scope)
+    pulls = _lanes(ItemType.PR, report.pull_requests)
+    issues = _lanes(ItemType.ISSUE, report.issues)
+    cells = [Section(cell.value, cell.label, week.cell(cell)) for cell in Cell]
+    if alone := opened(request, [*pulls, *issues, *cells]):
+        return frame.render("list.html", section=alone, report=report, back="Triage")
+    return frame.render("triage.html", report=report, week=week, pulls=pulls, issues=issues)
+
+
+def _lanes(kind: ItemType, rows: Sequence[ItemRow]) -> list[Section[ItemRow]]:
+    return [
+        Section(f"{kind}-{lane}", lane.label, [row for row in rows if row.lane is lane])
+        for lane in LANES[kind]
+    ]

@@ -1,0 +1,22 @@
+// Draws each figure that the server put in the page. A point's `customdata` is where it leads.
+"use strict";
+
+function draw(element) {
+  const theme = getComputedStyle(element);
+  const { data, layout } = JSON.parse(document.getElementById(element.dataset.chart).textContent, (_, value) => {
+    const variable = typeof value === "string" && value.match(/^var\((--[\w-]+)\)$/);
+    return variable ? theme.getPropertyValue(variable[1]) : value;
+  });
+  layout.font.family = theme.fontFamily;
+  return Plotly.react(element, data, layout, { displayModeBar: false, responsive: true, showSendToCloud: false });
+}
+
+for (const element of document.querySelectorAll("[data-chart]")) {
+  draw(element).then(() =>
+    element.on("plotly_click", ({ points }) => {
+      const link = points.find((point) => point.customdata)?.customdata;
+      if (link) location.assign(link);
+    }),
+  );
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(element));
+}

@@ -1,0 +1,60 @@
+"""Every page, on the demo."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+PAGES = [
+    "/sig/node/",
+    "/sig/node/triage/",
+    "/sig/node/keps/",
+    "/sig/node/burndown/",
+    "/sig/node/retro/?release=1.51",
+    "/sig/all/keps/",
+    "/keps/8392/",
+    "/status/",
+]
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_a_page_fits_a_phone_and_says_that_it_is_invented(demo, page, path):
+    page.set_viewport_size({"width": 390, "height": 844})
+    assert page.goto(demo + path).ok
+    expect(page.locator(".banner").first).to_contain_text("invented")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator("a[href^='https://']").count() == 0
+
+
+def test_a_weekly_figure_opens_its_list(demo, page):
+    page.goto(f"{demo}/sig/node/triage/")
+    figure = page.get_by_role("link", name=re.compile("open pull requests"))
+    count = int(figure.locator("b").inner_text())
+    figure.click()
+    expect(page.locator("[data-row]")).to_have_count(count)
+
+
+def test_a_point_of_the_chart_opens_that_days_lists(demo, page):
+    page.goto(f"{demo}/sig/node/burndown/?release=1.51")
+    plot = page.locator(".nsewdrag").first
+    plot.hover(position={"x": 400, "y": 100})
+    expect(page.locator(".hoverlayer")).to_contain_text("Pull requests")
+    shown = re.search(r"Pull requests : (\d+)", page.locator(".hoverlayer").text_content())
+    plot.click(position={"x": 400, "y": 100})
+    page.wait_for_url(re.compile("as_of="))
+    expect(page.locator(".banner.warn")).to_contain_text("As of")
+    assert page.locator(".list:has(.items) [data-row]").count() >= int(shown[1]) > 0
+
+
+def test_the_keyboard_walks_the_rows_and_a_command_is_copied(demo, page):
+    page.goto(f"{demo}/sig/node/triage/")
+    page.locator("[data-copy].command").first.click()
+    assert page.evaluate("navigator.clipboard.readText()").startswith("/")
+    page.reload()
+    title = page.locator("[data-row] [data-open]").nth(1).inner_text()
+    for key in ("j", "j", "j", "k", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("heading", level=1)).to_contain_text(title)
+    page.wait_for_load_state()
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_be_visible()

@@ -1,0 +1,120 @@
+import gzip
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from plotly.graph_objects import Figure
+
+from tests.gitrepo import kep_yaml
+from tests.invented import CODE, event, issue, milestoned, pull
+from tests.project import export, sync_git
+
+HOSTILE = "<script>alert(1)</script>"
+PAGES = [
+    "/sig/node/",
+    "/sig/node/triage/",
+    "/sig/node/keps/",
+    "/sig/node/burndown/",
+    "/sig/node/retro/",
+    "/keps/100/",
+    f"/items/{CODE}/1/",
+    "/status/",
+]
+
+
+@pytest.fixture
+def filled(project):
+    text = kep_yaml().replace("An invented feature", HOSTILE)
+    project.enhancements.commit("2021-05-01", {"keps/sig-node/100-first/kep.yaml": text})
+    sync_git()
+    in_milestone = milestoned("2021-06-02", "v1.22")
+    project.load(
+        pull(1, "2021-06-01", in_milestone, title=f"KEP-100 {HOSTILE}"),
+        pull(2, "2021-06-01", in_milestone, event("2021-06-20", "merged")),
+        issue(3, "2021-06-25"),
+    )
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_text_from_outside_stays_text(filled, client, path):
+    response = client.get(path, {"as_of": "2021-07-01"}, follow=True)
+    assert response.status_code == 200
+    assert HOSTILE not in response.text
+    assert "default-src 'self'" in response["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize("path", PAGES[:5])
+def test_with_no_data_a_page_says_what_to_do(project, read, path):
+    assert "sigtrack sync" in read(path)
+
+
+def test_a_past_date_is_marked_and_shows_nothing_later(filled, read):
+    text = read("/sig/node/triage/", as_of="2021-06-10")
+    assert "As of 10 Jun 2021, 23:59 UTC" in text
+    assert ("#2" in text, "#3" in text) == (True, False)
+
+
+def test_past_the_newest_release_that_one_shows(filled, read):
+    assert "KEPs 1.22" in read("/sig/node/keps/")
+
+
+def test_a_long_lane_is_cut_and_opens_whole(project, client):
+    project.load(*(pull(number, "2021-06-01") for number in range(1, 31)))
+    assert "Show all 30" in client.get("/sig/node/triage/").text
+    whole = client.get("/sig/node/triage/", {"list": "pr-waiting_on_reviewer"})
+    assert whole.text.count("<tr data-row") == 30
+
+
+@pytest.mark.parametrize("name", ["triage", "weekly", "burndown", "schedule", "keps", "retro"])
+def test_the_api_gives_the_export(filled, client, name):
+    served = client.get(f"/api/v1/sigs/sig-node/{name}", {"as_of": "2021-07-01"}).json()
+    assert served == export(name, as_of="2021-07-01")
+
+
+def test_the_chart_is_a_plotly_figure_of_the_exported_points(filled, client):
+    chart = client.get("/sig/node/burndown/").context["chart"]
+    line = next(trace for trace in Figure(chart).data if trace.name == "Pull requests")
+    assert list(line.y) == [point["prs"] for point in export("burndown")["points"]]
+
+
+def test_plotly_is_served_compressed_and_only_to_charts(filled, client):
+    assert "plotly" not in client.get("/sig/node/triage/").text
+    script = client.get("/static/plotly-1.min.js", headers={"accept-encoding": "gzip"})
+    assert b"plotly.js" in gzip.decompress(script.content)[:200]
+    assert "immutable" in script["Cache-Control"]
+
+
+def test_a_broken_file_shows_on_the_status_page(project, read):
+    project.enhancements.commit("2021-05-01", {"keps/sig-node/7-broken/kep.yaml": "just prose"})
+    sync_git()
+    assert "keps/sig-node/7-broken/kep.yaml" in read("/status/")
+
+
+@pytest.mark.parametrize(
+    ("path", "query", "status", "cause"),
+    [
+        ("/sig/nod/triage/", {}, 404, "Did you mean node?"),
+        ("/sig/node/triage/", {"as_of": "yesterday"}, 400, "is not a time"),
+        ("/sig/node/retro/", {"release": "next"}, 400, "is not a release"),
+        ("/keps/999/", {}, 404, "No KEP 999"),
+        ("/keps/99999999999999999999/", {}, 404, "no page at this address"),
+        ("/api/v1/sigs/node/nothing", {}, 404, "There is no report"),
+    ],
+)
+def test_bad_input_is_named(filled, read, path, query, status, cause):
+    assert cause in read(path, status, **query)
+
+
+PARAMETERS = ["release", "as_of", "since", "q", "list", "repo", "folder", "deadline", "kep"]
+AWKWARD = ["\0", "1970-01-01", "2199-12-31", "99.999", "1.0", "-1", "%", "0001-01-01T00:00+23:00"]
+
+
+@settings(max_examples=120)
+@given(
+    st.sampled_from(PAGES),
+    st.dictionaries(
+        st.sampled_from(PARAMETERS), st.sampled_from(AWKWARD) | st.text(max_size=8), max_size=2
+    ),
+)
+def test_no_query_breaks_a_page(filled, client, path, query):
+    assert client.get(path, query, follow=True).status_code in (200, 400, 404)
