@@ -8,15 +8,17 @@ from pydantic import TypeAdapter
 
 from sigtrack.domain.exception_requests import ExceptionRequest
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
+from sigtrack.domain.keps.readme import KepReadme
 from sigtrack.domain.release_notes import ReleaseNotes
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.schedule import Schedule
 from sigtrack.domain.sigs import Sig
-from sigtrack.store.models import FileKind, FileRevision
+from sigtrack.store.models import FileKind, FileRevision, ParsedFile
 
 _CONTENT: dict[str, TypeAdapter[Any]] = {
     FileKind.KEP: TypeAdapter(KepMetadata),
     FileKind.PRR: TypeAdapter(PrrApprovals),
+    FileKind.README: TypeAdapter(KepReadme),
     FileKind.SCHEDULE: TypeAdapter(Schedule),
     FileKind.EXCEPTIONS: TypeAdapter(tuple[ExceptionRequest, ...]),
     FileKind.RELEASE_NOTES: TypeAdapter(ReleaseNotes),
@@ -28,7 +30,7 @@ def encode(kind: FileKind, content: object) -> Any:
     return None if content is None else _CONTENT[kind].dump_python(content, mode="json")
 
 
-def decode(row: FileRevision) -> Revision[Any]:
+def decode(row: ParsedFile) -> Revision[Any]:
     config = settings.SIGTRACK
     return Revision(
         content=_CONTENT[row.kind].validate_python(row.content),

@@ -1,15 +1,26 @@
-from sigtrack.store.models.files import FileKind, FileRevision, RepoFile
-from sigtrack.store.models.items import Event, Item, Presence, Span
+from sigtrack.store.models.entries import Entry
+from sigtrack.store.models.files import (
+    FileKind,
+    FileRevision,
+    ParsedFile,
+    ProposedRevision,
+    RepoFile,
+)
+from sigtrack.store.models.items import Event, Item, KepLink, Presence, Span
 from sigtrack.store.models.sources import Coverage, Lease, Source, WantedItem
 
 __all__ = [
     "Coverage",
+    "Entry",
     "Event",
     "FileKind",
     "FileRevision",
     "Item",
+    "KepLink",
     "Lease",
+    "ParsedFile",
     "Presence",
+    "ProposedRevision",
     "RepoFile",
     "Source",
     "Span",

@@ -6,32 +6,50 @@ from sigtrack.store.models.sources import Source
 class FileKind(models.TextChoices):
     KEP = "kep"
     PRR = "prr"
+    README = "readme"
     SCHEDULE = "schedule"
     EXCEPTIONS = "exceptions"
     RELEASE_NOTES = "release_notes"
     SIGS = "sigs"
 
 
-class FileRevision(models.Model):
-    """A parsed version of a file, in force through [start, end). The clone holds the raw text."""
+class ParsedFile(models.Model):
+    """A parsed version of a file, from `start` on. The clone holds the raw text."""
 
-    source = models.ForeignKey(Source, models.CASCADE, related_name="revisions")
     kind = models.TextField()  # a FileKind
     path = models.TextField()
     kep = models.PositiveIntegerField(null=True)
     releases = models.TextField()  # those it is about; see `store.tags`
     start = models.DateTimeField()
-    end = models.DateTimeField()
     commit = models.TextField()
     pull_request = models.PositiveIntegerField(null=True)
     findings = models.JSONField()
     content = models.JSONField(null=True)  # null if it could not be read
 
     class Meta:
+        abstract = True
+
+
+class FileRevision(ParsedFile):
+    """A version on the main branch, in force through [start, end)."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="revisions")
+    end = models.DateTimeField()
+
+    class Meta:
         indexes = [
             models.Index(fields=["kind", "kep", "start"], name="revision_by_kep"),
             models.Index(fields=["kind", "end", "start"], name="revision_by_time"),
         ]
+
+
+class ProposedRevision(ParsedFile):
+    """A version at the head of `pull_request`, in force until that has a later one."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="proposed_revisions")
+
+    class Meta:
+        indexes = [models.Index(fields=["kep", "start"], name="proposal_by_kep")]
 
 
 class RepoFile(models.Model):

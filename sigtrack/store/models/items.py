@@ -1,4 +1,4 @@
-"""Item and Event are raw facts. Span and Presence are derived from them and can be rebuilt.
+"""Item and Event are raw facts. The other tables are derived from them and can be rebuilt.
 
 Text from GitHub goes in TextField, since PostgreSQL refuses an over-long varchar.
 """
@@ -89,3 +89,25 @@ class Presence(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["sig", "period", "item"], name="presence_by_period")]
+
+
+class KepLink(models.Model):
+    """What `item` says about a pull request's KEP; see `domain.keps.links`.
+
+    The pull request is the item itself, or one that a tracking issue lists and we may not hold.
+    """
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="kep_links")
+    kep = models.PositiveIntegerField()
+    repo = models.TextField()
+    number = models.PositiveIntegerField()
+    basis = models.TextField()
+    since = models.DateTimeField()
+    stage = models.TextField(null=True)
+    release = models.TextField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["kep"], name="link_by_kep"),
+            models.Index(fields=["repo", "number"], name="link_by_pull_request"),
+        ]

@@ -1,0 +1,123 @@
+"""What people add by hand. Entries are only added or retracted, so any date can be replayed."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Annotated, Generic, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from sigtrack.domain.errors import InputError
+from sigtrack.domain.exception_requests import Freeze, Verdict
+from sigtrack.domain.items import MAX_NUMBER, Ref, parse_repo
+from sigtrack.domain.releases import Release
+from sigtrack.domain.sigs import parse_sig
+from sigtrack.domain.times import YEARS
+
+MAX_TEXT_LENGTH = 2000
+_LOGIN = re.compile(r"[\w-]{1,39}(?:\[bot\])?", re.ASCII)
+
+
+def parse_login(text: str) -> str:
+    if not _LOGIN.fullmatch(login := text.strip().removeprefix("@")):
+        raise InputError(f"{text[:40]!r} is not a GitHub login.")
+    return login
+
+
+def _in_range(day: date) -> date:
+    if day.year not in YEARS:
+        raise InputError(f"{day} is outside the years {YEARS[0]} to {YEARS[-1]}.")
+    return day
+
+
+Login = Annotated[str, AfterValidator(parse_login)]
+SigName = Annotated[str, AfterValidator(parse_sig)]
+Repo = Annotated[str, AfterValidator(parse_repo)]
+Number = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
+Day = Annotated[date, AfterValidator(_in_range)]
+Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
+
+
+class Content(BaseModel):
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+
+
+class AboutKep(Content):
+    kep: Number
+    release: Release
+
+
+class AboutSig(Content):
+    sig: SigName
+
+
+class AboutItem(Content):
+    repo: Repo
+    number: Number
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.repo, self.number)
+
+
+class Wrangler(AboutKep):
+    kind: Literal["wrangler"] = "wrangler"
+    login: Login
+
+
+class Note(AboutKep):
+    kind: Literal["note"] = "note"
+    text: Text
+
+
+class StatusOverride(AboutKep):
+    kind: Literal["status"] = "status"
+    status: Literal["tracked", "waiting", "at_risk", "moved"]
+    reason: Text
+
+
+class LinkCorrection(AboutKep, AboutItem):
+    kind: Literal["link"] = "link"
+    linked: bool
+
+
+class ExceptionEntry(AboutKep):
+    kind: Literal["exception"] = "exception"
+    freeze: Freeze
+    status: Verdict
+    until: Day | None = None  # the new deadline's day, Anywhere on Earth
+
+
+class SoftFreeze(AboutSig):
+    kind: Literal["soft_freeze"] = "soft_freeze"
+    release: Release
+    day: Day  # Anywhere on Earth
+
+
+AnyContent = Annotated[
+    Wrangler | Note | StatusOverride | LinkCorrection | ExceptionEntry | SoftFreeze,
+    Field(discriminator="kind"),
+]
+
+C_co = TypeVar("C_co", bound=Content, covariant=True)
+C = TypeVar("C", bound=Content)
+
+
+@dataclass(frozen=True)
+class Entry(Generic[C_co]):
+    id: str  # random, so that entries from two installations can be merged
+    at: datetime
+    author: str
+    content: C_co
+    retracted_at: datetime | None = None
+    retracted_by: str | None = None
+
+
+def of_kind(entries: Iterable[Entry[Content]], kind: type[C]) -> list[Entry[C]]:
+    return [entry for entry in entries if isinstance(entry.content, kind)]  # type: ignore[misc]
+
+
+def latest(entries: Iterable[Entry[Content]], kind: type[C]) -> Entry[C] | None:
+    """Of entries that come oldest first, the one in force."""
+    return next(reversed(of_kind(entries, kind)), None)
