@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+from sigtrack.domain.keps.readme import PrrPart
 from tests.invented import at
 
 
@@ -24,6 +25,14 @@ class GitRepo:
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "-m", message, moment=moment)
 
+    def propose(self, number, moment, files):
+        """Commit to the pull request's head, which begins at master. Master does not move."""
+        ref = f"refs/pull/{number}/head"
+        self.git("switch", "--detach", ref if self.git("for-each-ref", ref) else "master")
+        self.commit(moment, files)
+        self.git("update-ref", ref, "HEAD")
+        self.git("switch", "master")
+
     def git(self, *arguments, moment="2020-01-01"):
         environment = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}
         for role in ("AUTHOR", "COMMITTER"):
@@ -41,6 +50,42 @@ def kep_yaml(release="1.22", stage="alpha", sig="node", status="implementable", 
         f"status: {status}\nstage: {stage}\nlatest-milestone: v{release}\n"
         f"milestone:\n  {stage}: v{release}\n{extra}"
     )
+
+
+def prr_yaml(*stages, approver="pria_prr"):
+    """Approves the stages; alpha if none is named."""
+    return "".join(f"{stage}:\n  approver: '@{approver}'\n" for stage in stages or ["alpha"])
+
+
+README_SECTIONS = ("Test Plan", "Graduation Criteria", "Version Skew Strategy")
+PRR_QUESTIONS = {
+    PrrPart.ENABLEMENT: ("How is it switched on?", "Can it be switched off again?"),
+    PrrPart.ROLLOUT: ("How can a rollout fail?", "Was a rollback tested?"),
+    PrrPart.MONITORING: ("Who can tell that it is in use?", "Which metrics show its health?"),
+    PrrPart.DEPENDENCIES: ("Which services does it need?",),
+    PrrPart.SCALABILITY: ("Does it make new API calls?", "Does it add API types?"),
+    PrrPart.TROUBLESHOOTING: ("What if etcd is down?", "How else can it fail?"),
+}
+
+
+def kep_readme(unanswered=(), missing=(), skew="An older kubelet ignores the field."):
+    """Everything is answered but the named sections, PRR parts and PRR questions."""
+    known = {*README_SECTIONS, *PRR_QUESTIONS, *(q for qs in PRR_QUESTIONS.values() for q in qs)}
+    assert known >= {*unanswered, *missing}, "no such heading"
+
+    def section(marks, title, answer):
+        body = "<!-- Say something. -->" if title in unanswered or not answer else answer
+        return "" if title in missing else f"{marks} {title}\n\n{body}\n\n"
+
+    text = "# An invented feature\n\n## Design Details\n\n"
+    for title, answer in zip(README_SECTIONS, ["Unit tests.", "Two users.", skew], strict=True):
+        text += section("###", title, answer)
+    text += "## Production Readiness Review Questionnaire\n\n"
+    for part, questions in PRR_QUESTIONS.items():
+        if part not in missing:
+            answer = "" if part in unanswered else "An invented answer."
+            text += f"### {part}\n\n" + "".join(section("######", q, answer) for q in questions)
+    return text
 
 
 def schedule_md(start, enhancements_freeze, code_freeze, released, release="1.22"):

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,6 +13,9 @@ from pathlib import Path
 MAX_FILE_BYTES = 20_000_000
 
 _LOCAL_REF = "refs/heads/mirror"
+_KEPT_HEADS = "refs/proposed"
+_PULL_HEAD = re.compile(r"^(\w+)\trefs/pull/(\d{1,9})/head$", re.MULTILINE)
+_REFS_PER_FETCH = 200  # within the shortest command line, Windows's
 _LIST_SECONDS = 60
 _WORK_SECONDS = 1800
 _CREDENTIALS = re.compile(r"(?<=://)\S+@")  # a password may hold an unescaped / or @
@@ -29,6 +32,12 @@ class GitError(Exception):
 class Head:
     ref: str
     commit: str
+
+
+@dataclass(frozen=True)
+class PullHead:
+    commit: str
+    at: datetime
 
 
 @dataclass(frozen=True)
@@ -67,6 +76,32 @@ class Mirror:
         self._local("fetch", "--quiet", "--no-tags", *depth, "--", self.url, f"+{ref}:{_LOCAL_REF}")
         return self._local("rev-parse", "--verify", _LOCAL_REF).strip()
 
+    def remote_pull_heads(self) -> dict[int, str]:
+        """Each pull request's commit. A bundle or a plain copy has none."""
+        listing = self._run(["ls-remote", "--", self.url, "refs/pull/*/head"], _LIST_SECONDS)
+        return {int(number): commit for commit, number in _PULL_HEAD.findall(listing)}
+
+    def fetch_pulls(self, listed: Mapping[int, str]) -> dict[int, PullHead]:
+        """Give the heads that arrived, which a push may have moved since they were listed."""
+        # A ref for each head keeps it from git's garbage collection after a force push.
+        refs = {number: f"{_KEPT_HEADS}/{number}-{commit}" for number, commit in listed.items()}
+        wanted = [f"+refs/pull/{number}/head:{ref}" for number, ref in refs.items()]
+        for start in range(0, len(wanted), _REFS_PER_FETCH):
+            batch = wanted[start : start + _REFS_PER_FETCH]
+            self._local("fetch", "--quiet", "--no-tags", "--", self.url, *batch)
+        columns = "--format=%(refname) %(objectname) %(committerdate:unix)"
+        kept = {}
+        for line in self._local("for-each-ref", columns, _KEPT_HEADS).splitlines():
+            ref, commit, seconds = line.split(" ")
+            kept[ref] = PullHead(commit, _instant(seconds))
+        return {number: kept[ref] for number, ref in refs.items()}
+
+    def files(self, commit: str, paths: Sequence[str]) -> dict[str, str]:
+        """The blob of each of the paths that is a file in the commit."""
+        listing = self._local("ls-tree", "-z", commit, "--", *paths)
+        entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry.startswith("100"))
+        return {path: about.split()[2] for about, path in entries}
+
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -74,13 +109,14 @@ class Mirror:
         """Whether the branch still runs through the commit; a force push ends that."""
         return commit in self._local("rev-list", "--first-parent", _LOCAL_REF).split()
 
-    def changes(self, after: str | None, folder: str) -> Iterator[Change]:
+    def changes(self, after: str | None, folder: str, up_to: str | None = None) -> Iterator[Change]:
         """Each file change under `folder` as it reached the branch, oldest first."""
+        last = up_to or _LOCAL_REF
         log = self._local(
             *("log", "--first-parent", "--diff-merges=first-parent", "--root", "--reverse"),
             *("--raw", "--no-renames", "--no-abbrev", "--no-show-signature", "--no-follow", "-z"),
             "--format=%H %ct %s",
-            f"{after}..{_LOCAL_REF}" if after else _LOCAL_REF,
+            f"{after}..{last}" if after else last,
             *("--", folder),
         )
         fields = iter(log.split("\0"))
@@ -151,6 +187,14 @@ class Mirror:
             said = result.stderr.decode(errors="replace").strip() or "git failed without a word"
             raise GitError(without_credentials(said.splitlines()[0].removeprefix("fatal: "))[:500])
         return result.stdout.decode(errors="replace")
+
+
+def _instant(seconds: str) -> datetime:
+    """Anyone can open a pull request, with any date on its commit."""
+    try:
+        return datetime.fromtimestamp(int(seconds), UTC)
+    except (ValueError, OverflowError, OSError):
+        return datetime.fromtimestamp(0, UTC)
 
 
 def _environment() -> dict[str, str]:

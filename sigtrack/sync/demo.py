@@ -23,6 +23,11 @@ def ensure_demo(now: datetime) -> None:
     folder = settings.SIGTRACK.data_dir / "project"
     folder.mkdir(exist_ok=True)
     write_project(folder, now)
+    _read_git()
+    archives.load(folder / "items.jsonl.gz", now)
+    _read_git()  # again, now that we know which pull requests propose KEPs
+
+
+def _read_git() -> None:
     for _ in catch_up(models.Source.Kind.GIT):
         pass
-    archives.load(folder / "items.jsonl.gz", now)

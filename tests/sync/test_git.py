@@ -27,13 +27,13 @@ def repo(project):
 @pytest.fixture
 def parsed(repo, monkeypatch):
     """The paths that are parsed from here on."""
-    paths, parse = [], step._parse
+    paths, parse = [], step.fill
 
-    def noting(file, change, data):
-        paths.append(change.path)
-        return parse(file, change, data)
+    def noting(row, *rest):
+        paths.append(row.path)
+        parse(row, *rest)
 
-    monkeypatch.setattr(step, "_parse", noting)
+    monkeypatch.setattr(step, "fill", noting)
     return paths
 
 

@@ -28,6 +28,14 @@ class Command(base.Command):
         kinds = [kind for kind in POLLED_KINDS if only in (None, kind)]
         for kind in kinds:
             self._catch_up(kind, reconcile=reconcile)
+        if (
+            only is None
+            and Source.objects.filter(kind=Source.Kind.GITHUB)
+            .exclude(state=Source.State.NO_TOKEN)
+            .exists()
+        ):
+            # GitHub needed the schedules first, and has now named the pull requests to read in git.
+            self._catch_up(Source.Kind.GIT, reconcile=False)
         sources = Source.objects.filter(kind__in=kinds).order_by("pk")
         for source in sources.filter(state=Source.State.CURRENT):
             self.stdout.write(f"{source.name}: caught up, {_holdings(source)}")

@@ -9,6 +9,8 @@ from typing import Any
 from sigtrack.domain.keps.metadata import KepMetadata
 from sigtrack.domain.releases import Release
 from sigtrack.sources.formats.exceptions_yaml import parse_exceptions
+from sigtrack.sources.formats.kep_readme import parse_readme
+from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.kep_yaml import parse_kep
 from sigtrack.sources.formats.parsed import Parsed
 from sigtrack.sources.formats.prr_yaml import parse_prr
@@ -18,7 +20,9 @@ from sigtrack.sources.formats.sigs_yaml import parse_sigs
 from sigtrack.store.models import FileKind
 
 # Raise this when a parser or a stored shape changes. The next poll then reads all history again.
-PARSERS_VERSION = 1
+PARSERS_VERSION = 2
+
+TEMPLATE_PATH = "keps/NNNN-kep-template/README.md"
 
 # The folder's number outranks `kep-number`. Templates are numbered NNNN or 0000.
 _KEP_FOLDER = r"keps/(?:[^/]+/)+(?!0+-[^/]*template)(?P<kep>\d{1,6})-[^/]*"
@@ -27,6 +31,7 @@ _PATHS = {
     kind: re.compile(pattern, re.IGNORECASE | re.ASCII)
     for kind, pattern in {
         FileKind.KEP: rf"{_KEP_FOLDER}/kep\.ya?ml",
+        FileKind.README: rf"{_KEP_FOLDER}/README\.md",
         FileKind.PRR: r"keps/prod-readiness/[^/]+/(?P<kep>\d{1,6})\.ya?ml",
         FileKind.SCHEDULE: rf"{_RELEASE_FOLDER}/README\.md",
         FileKind.EXCEPTIONS: rf"{_RELEASE_FOLDER}/exceptions?\.ya?ml",
@@ -49,7 +54,9 @@ class KnownFile:
     kep: int | None
     release: Release | None
 
-    def parse(self, text: str, committed_on: date) -> Parsed[Any]:
+    def parse(self, text: str, committed_on: date, template: Template) -> Parsed[Any]:
+        if self.kind is FileKind.README:
+            return parse_readme(text, template)
         if self.kind is FileKind.SCHEDULE and self.release:
             return parse_schedule(text, self.release, committed_on)
         return _TEXT_PARSERS[self.kind](text)

@@ -1,30 +1,24 @@
 """One poll of a git source: read the commits that are new, and store the files they changed."""
 
-import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.conf import settings
 from django.template.defaultfilters import pluralize
 from pydantic import BaseModel
 
-from sigtrack.domain.findings import Finding
 from sigtrack.domain.times import BEGINNING, FOREVER
-from sigtrack.sources.formats.parsed import Parsed
-from sigtrack.sources.formats.text import decode_text
-from sigtrack.sources.git import MAX_FILE_BYTES, Change, GitError, Head, Mirror
-from sigtrack.store.models import FileRevision, Source
-from sigtrack.store.revisions import encode
-from sigtrack.store.tags import join_tags
+from sigtrack.sources.formats.kep_template import Template
+from sigtrack.sources.git import Change, GitError, Head, Mirror
+from sigtrack.store.models import FileRevision, ProposedRevision, Source
 from sigtrack.sync import outcomes
-from sigtrack.sync.git.files import PARSERS_VERSION, KnownFile, recognise
+from sigtrack.sync.git.files import PARSERS_VERSION, recognise
+from sigtrack.sync.git.parsing import fill, learn, template_up_to
+from sigtrack.sync.git.proposals import parse_again, read_proposals
 from sigtrack.sync.leases import Lease
 
 _RETRY_IN = timedelta(minutes=1)
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -32,6 +26,7 @@ class Repository:
     url: str
     folder: str  # the part of it that matters
     tip_only: bool = False
+    has_keps: bool = False
 
 
 def repositories() -> dict[str, Repository]:
@@ -39,7 +34,7 @@ def repositories() -> dict[str, Repository]:
     config = settings.SIGTRACK
     return {
         "sig-release": Repository(config.release_git, "releases"),
-        "enhancements": Repository(config.enhancements_git, "keps"),
+        "enhancements": Repository(config.enhancements_git, "keps", has_keps=True),
         "community": Repository(config.community_git, "sigs.yaml", tip_only=True),
     }
 
@@ -48,6 +43,7 @@ class Cursor(BaseModel):
     commit: str | None = None
     last_change_at: datetime = BEGINNING
     parsers: int = PARSERS_VERSION
+    proposals: dict[int, str] = {}  # see `Proposals.seen`
 
 
 @dataclass
@@ -56,6 +52,8 @@ class Update:
     replaces_all: bool = False
     revisions: list[FileRevision] = field(default_factory=list)
     ended: dict[str, datetime] = field(default_factory=dict)  # when each stored version ends
+    proposed: list[ProposedRevision] = field(default_factory=list)
+    parsed_again: list[ProposedRevision] = field(default_factory=list)
 
 
 def step(source: Source, lease: Lease, now: datetime) -> None:
@@ -77,14 +75,35 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
             source.save()
         return
 
+    failure = _add_proposals(update, source, mirror, head, now) if repository.has_keps else None
     with lease.commit():
         _store(source, update)
         source.cursor = update.cursor.model_dump(mode="json")
         next_poll = now + timedelta(seconds=settings.SIGTRACK.file.polling.git_seconds)
         versions = source.revisions.count()
         progress = f"{versions:,} file version{pluralize(versions)}"
-        outcomes.caught_up(source, now, next_poll, progress)
+        if failure:
+            outcomes.failed(source, now, f"Could not read pull requests: {failure}", _RETRY_IN)
+        else:
+            outcomes.caught_up(source, now, next_poll, progress)
         source.save()
+
+
+def _add_proposals(
+    update: Update, source: Source, mirror: Mirror, head: Head, now: datetime
+) -> GitError | BrokenPipeError | None:
+    """Give back a failure, so that it does not cost what was read from the main branch."""
+    try:
+        if update.replaces_all:
+            update.parsed_again = parse_again(source, mirror)
+        proposals = read_proposals(source, mirror, head.ref, update.cursor.proposals, now)
+    except (GitError, BrokenPipeError) as error:
+        # Twice running may be a damaged clone. Once is too little to give up the heads it keeps.
+        if source.failures == 1:
+            mirror.discard()
+        return error
+    update.proposed, update.cursor.proposals = proposals.added, proposals.seen
+    return None
 
 
 def _read_healing(mirror: Mirror, repository: Repository, head: Head, cursor: Cursor) -> Update:
@@ -103,15 +122,22 @@ def _read(mirror: Mirror, repository: Repository, head: Head, cursor: Cursor) ->
         cursor = Cursor()
     update = Update(cursor.model_copy(update={"commit": tip}), replaces_all=cursor.commit is None)
     with mirror.blobs() as read_blob:
-        _collect(update, mirror.changes(cursor.commit, repository.folder), read_blob)
+        template = Template()
+        if cursor.commit and repository.has_keps:
+            template = template_up_to(mirror, cursor.commit, read_blob)
+        _collect(update, mirror.changes(cursor.commit, repository.folder), read_blob, template)
     return update
 
 
 def _collect(
-    update: Update, changes: Iterable[Change], read_blob: Callable[[str], bytes | None]
+    update: Update,
+    changes: Iterable[Change],
+    read_blob: Callable[[str], bytes | None],
+    template: Template,
 ) -> None:
     in_force: dict[str, FileRevision] = {}
     for change in changes:
+        learn(template, change, read_blob)
         if not (file := recognise(change.path)):
             continue
         # A committer's clock can be behind, but a branch's history has one order.
@@ -121,30 +147,15 @@ def _collect(
             previous.end = at
         if change.blob is None:
             continue
-        parsed = _parse(file, change, read_blob(change.blob))
-        in_force[change.path] = FileRevision(
-            kind=file.kind,
+        row = in_force[change.path] = FileRevision(
             path=change.path,
-            kep=file.kep,
-            releases=join_tags(file.releases(parsed.value)),
             start=at,
             end=FOREVER,
             commit=change.commit,
             pull_request=change.pull_request,
-            findings=[str(finding) for finding in parsed.findings],
-            content=encode(file.kind, parsed.value),
         )
-        update.revisions.append(in_force[change.path])
-
-
-def _parse(file: KnownFile, change: Change, data: bytes | None) -> Parsed[Any]:
-    if data is None:
-        return Parsed(None, (Finding(f"the file is larger than {MAX_FILE_BYTES:,} bytes"),))
-    try:
-        return file.parse(decode_text(data), change.at.date())
-    except Exception as error:  # even a parser's bug must cost only the one file
-        logger.exception("Could not parse %s at %s", change.path, change.commit)
-        return Parsed(None, (Finding(f"sigtrack failed on this file ({type(error).__name__})"),))
+        fill(row, file, read_blob(change.blob), template)
+        update.revisions.append(row)
 
 
 def _store(source: Source, update: Update) -> None:
@@ -156,3 +167,6 @@ def _store(source: Source, update: Update) -> None:
     for revision in update.revisions:
         revision.source = source
     FileRevision.objects.bulk_create(update.revisions, batch_size=500)
+    parsed_columns = ["releases", "findings", "content"]
+    ProposedRevision.objects.bulk_update(update.parsed_again, parsed_columns, batch_size=100)
+    ProposedRevision.objects.bulk_create(update.proposed, batch_size=500)

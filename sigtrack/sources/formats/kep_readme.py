@@ -1,0 +1,51 @@
+"""A KEP's README: which sections hold more than the template."""
+
+import re
+from collections.abc import Iterator
+
+from sigtrack.domain.keps.readme import Answer, KepReadme, PrrPart
+from sigtrack.sources.formats._readme_lines import Block, blocks
+from sigtrack.sources.formats._readme_outline import Topic, outline
+from sigtrack.sources.formats._readme_prr import is_waived, read_part
+from sigtrack.sources.formats.kep_template import Template
+from sigtrack.sources.formats.parsed import Parsed
+
+_EXCERPT_LENGTH = 600
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
+_MARKUP = re.compile(r"\*\*|`|^[ \t]*(?:[>*+-] )+", re.MULTILINE)
+
+
+def parse_readme(text: str, template: Template) -> Parsed[KepReadme]:
+    sections = outline(blocks(text))
+    skew = sections.get(Topic.SKEW, [])
+    waived = is_waived(sections.get(Topic.QUESTIONNAIRE, []), template)
+    return Parsed(
+        KepReadme(
+            test_plan=_answer(sections.get(Topic.TEST_PLAN, []), template),
+            graduation_criteria=_answer(sections.get(Topic.GRADUATION, []), template),
+            version_skew=_answer(skew, template),
+            version_skew_text=_excerpt(_own_lines(skew, template)),
+            prr={p: read_part(sections.get(p, []), template, waived=waived) for p in PrrPart},
+        )
+    )
+
+
+def _answer(section: list[Block], template: Template) -> Answer:
+    if not section:
+        return Answer.MISSING
+    return Answer.ANSWERED if any(_own_lines(section, template)) else Answer.UNANSWERED
+
+
+def _own_lines(section: list[Block], template: Template) -> Iterator[str]:
+    for block in section:
+        yield from template.own_lines(block.lines)
+
+
+def _excerpt(lines: Iterator[str]) -> str:
+    text = ""
+    for line in lines:
+        plain = _MARKUP.sub("", _LINK.sub(r"\1", line[: 4 * _EXCERPT_LENGTH]))
+        text = " ".join(f"{text} {plain}".split())
+        if len(text) > _EXCERPT_LENGTH:
+            return text[: _EXCERPT_LENGTH - 1].rsplit(" ", 1)[0] + "…"
+    return text

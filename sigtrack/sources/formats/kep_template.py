@@ -1,0 +1,86 @@
+"""The wording of the KEP template, to tell what authors wrote from what they left standing."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+Words = tuple[str, ...]
+
+_WORD = re.compile(r"[^\W_]+")
+_MARKER = re.compile(r"[\s>*+-]*(?:\d{1,3}[.)]\s+)?(?:\[[ xX]{0,3}\](?!\())?")
+_RUN = 5  # so many words in the template's order are no coincidence
+_SHORT_ANSWERS = {("n", "a"), ("no",), ("yes",), ("none",)}
+_TICK = ("i", "we", "understand")
+_TO_DO = r"(?:tbd|tba|tbc|todo|to do|wip|fixme|coming soon)"
+_STAGE = r"(?:alpha|beta|ga|stable)"
+_WHEN = (
+    rf"(?:later|(?:for|in|at|before|by|during|until|when|prior to|after) (?:\w+ ){{0,4}}{_STAGE}"
+    r"(?: \w+){0,4})"
+)
+_FILLED = r"(?:filled(?: in| out)?|completed|added|determined|defined|decided|done|written|updated)"
+_PLACEHOLDER = re.compile(
+    rf"(?:{_STAGE} )?{_TO_DO}(?: {_WHEN}| {_STAGE})?"
+    rf"|(?:(?:this|it) (?:section )?)?(?:to|will|must) be {_FILLED}(?: {_WHEN})?"
+    rf"|(?:{_TO_DO} )?(?:will )?fill (?:this )?(?:in|out)(?: {_WHEN})?"
+    r"|(?:unresolved(?: \w+){0,8})"
+)
+
+
+def words(line: str) -> Words:
+    """A line without its case, spacing, punctuation, list marker or tick."""
+    marker = _MARKER.match(line)
+    return tuple(_WORD.findall(line[marker.end() if marker else 0 :].lower()))
+
+
+class Template:
+    """Every version that it has been shown. A KEP keeps the wording of the day it was copied."""
+
+    def __init__(self) -> None:
+        self._lines: set[Words] = set()
+        self._runs: set[Words] = set()
+        self._questions: set[Words] = set()
+        self._learnt: set[str] = set()
+
+    def learn(self, text: str) -> None:
+        """Comments count too: authors uncomment them, and they were once plain text."""
+        for paragraph in text.split("\n\n"):
+            if paragraph in self._learnt:
+                continue
+            self._learnt.add(paragraph)
+            lines = [words(line) for line in paragraph.split("\n")]
+            self._lines.update(lines)
+            self._runs.update(_runs(tuple(word for line in lines for word in line)))
+            for line, said in zip(paragraph.split("\n"), lines, strict=True):
+                if line.startswith(("#", "* **")) and "?" in line:
+                    self._questions.add(said)
+
+    def asks(self, line: str) -> bool:
+        return words(line) in self._questions
+
+    def own_lines(self, lines: Iterable[str]) -> Iterator[str]:
+        """Those that are neither the template's nor a placeholder."""
+        before: Words = ()
+        for line in lines:
+            said = words(line)
+            if said and self._is_own(line, said, before):
+                yield line
+            before = (*before, *said)[1 - _RUN :] if said else ()
+
+    def _is_own(self, line: str, said: Words, before: Words) -> bool:
+        if said in _SHORT_ANSWERS:
+            return True
+        if said in self._lines or said[:3] == _TICK or _is_placeholder(said):
+            return False
+        label, colon, value = line.rpartition(":")
+        if colon and _is_placeholder(words(value)):
+            return not (words(label) in self._lines or len(words(label)) < _RUN)
+        # The short last line of a re-wrapped paragraph is known by the words before it.
+        runs = list(_runs(said if len(said) >= _RUN else (*before, *said)))
+        return not (runs and self._runs.issuperset(runs))
+
+
+def _runs(said: Words) -> Iterator[Words]:
+    return (said[start : start + _RUN] for start in range(len(said) - _RUN + 1))
+
+
+def _is_placeholder(said: Words) -> bool:
+    return len(said) < 20 and bool(_PLACEHOLDER.fullmatch(" ".join(said)))

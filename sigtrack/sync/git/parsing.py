@@ -1,0 +1,51 @@
+"""From a file's bytes to the columns of its row."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from sigtrack.domain.findings import Finding
+from sigtrack.sources.formats.kep_template import Template
+from sigtrack.sources.formats.parsed import Parsed
+from sigtrack.sources.formats.text import decode_text
+from sigtrack.sources.git import MAX_FILE_BYTES, Change, Mirror
+from sigtrack.store.models import ParsedFile
+from sigtrack.store.revisions import encode
+from sigtrack.store.tags import join_tags
+from sigtrack.sync.git.files import TEMPLATE_PATH, KnownFile
+
+logger = logging.getLogger(__name__)
+
+
+def fill(row: ParsedFile, file: KnownFile, data: bytes | None, template: Template) -> None:
+    """The row must have its path, commit and start."""
+    parsed = _parse(row, file, data, template)
+    row.kind, row.kep = file.kind, file.kep
+    row.releases = join_tags(file.releases(parsed.value))
+    row.findings = [str(finding) for finding in parsed.findings]
+    row.content = encode(file.kind, parsed.value)
+
+
+def template_up_to(
+    mirror: Mirror, commit: str | None, read_blob: Callable[[str], bytes | None]
+) -> Template:
+    """Every version of the KEP template as far as the commit, or else the branch's tip."""
+    template = Template()
+    for change in mirror.changes(None, TEMPLATE_PATH, up_to=commit):
+        learn(template, change, read_blob)
+    return template
+
+
+def learn(template: Template, change: Change, read_blob: Callable[[str], bytes | None]) -> None:
+    if change.path == TEMPLATE_PATH and change.blob:
+        template.learn(decode_text(read_blob(change.blob) or b""))
+
+
+def _parse(row: ParsedFile, file: KnownFile, data: bytes | None, template: Template) -> Parsed[Any]:
+    if data is None:
+        return Parsed(None, (Finding(f"the file is larger than {MAX_FILE_BYTES:,} bytes"),))
+    try:
+        return file.parse(decode_text(data), row.start.date(), template)
+    except Exception as error:  # even a parser's bug must cost only the one file
+        logger.exception("Could not parse %s at %s", row.path, row.commit)
+        return Parsed(None, (Finding(f"sigtrack failed on this file ({type(error).__name__})"),))

@@ -1,0 +1,115 @@
+"""The KEP files at the heads of pull requests, which the main branch does not show yet."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Max, Q
+
+from sigtrack.domain.items import ItemType, State
+from sigtrack.sources.formats.kep_template import Template
+from sigtrack.sources.git import GitError, Mirror, PullHead
+from sigtrack.store.models import Item, ProposedRevision, Source
+from sigtrack.sync.git.files import recognise
+from sigtrack.sync.git.parsing import fill, template_up_to
+
+_MOST_KEPS = 5  # more than that is a sweep, which proposes nothing about any one of them
+_CLOSED_WITHIN = timedelta(weeks=36)  # about two release cycles
+
+
+@dataclass
+class Proposals:
+    seen: dict[int, str]  # by pull request: a digest of the head and the paths last read
+    added: list[ProposedRevision] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Pull:
+    number: int
+    created_at: datetime
+    paths: list[str]
+
+    def digest(self, head: str) -> str:
+        """With the paths, as GitHub may tell us of a new file after git has shown us the push."""
+        return hashlib.sha256(repr((head, self.paths)).encode()).hexdigest()[:12]
+
+
+def read_proposals(
+    source: Source, mirror: Mirror, main_ref: str, seen: dict[int, str], now: datetime
+) -> Proposals:
+    pulls = list(_held_pulls())
+    listed = mirror.remote_pull_heads() if pulls else {}
+    pulls = [pull for pull in pulls if pull.number in listed]
+    result = Proposals({pull.number: seen[pull.number] for pull in pulls if pull.number in seen})
+    changed = [pull for pull in pulls if pull.digest(listed[pull.number]) != seen.get(pull.number)]
+    if not changed:
+        return result
+    if not mirror.folder.exists():
+        mirror.fetch(main_ref)
+    heads = mirror.fetch_pulls({pull.number: listed[pull.number] for pull in changed})
+    with mirror.blobs() as read_blob:
+        template = template_up_to(mirror, None, read_blob)
+        for pull in changed:
+            head = heads[pull.number]
+            blobs = mirror.files(head.commit, pull.paths)
+            for row in _new_rows(source, pull, head, list(blobs), now):
+                _fill(row, blobs[row.path], read_blob, template)
+                result.added.append(row)
+            result.seen[pull.number] = pull.digest(head.commit)
+    return result
+
+
+def parse_again(source: Source, mirror: Mirror) -> list[ProposedRevision]:
+    """Stored versions, as today's parsers read them. Only our clone still has a replaced head."""
+    rows = list(source.proposed_revisions.order_by("pk"))
+    if not rows:
+        return []
+    with mirror.blobs() as read_blob:
+        template = template_up_to(mirror, None, read_blob)
+        for row in rows:
+            try:
+                _fill(row, mirror.files(row.commit, [row.path])[row.path], read_blob, template)
+            except GitError:
+                continue  # the clone was made anew, so the earlier reading is all there is
+    return rows
+
+
+def _held_pulls() -> Iterator[_Pull]:
+    held = Item.objects.filter(
+        repo=settings.SIGTRACK.enhancements_repo, type=ItemType.PR, gone_at=None
+    )
+    if not (newest := held.aggregate(at=Max("updated_at"))["at"]):
+        return
+    recent = held.filter(Q(state=State.OPEN) | Q(updated_at__gte=newest - _CLOSED_WITHIN))
+    for number, created_at, paths in recent.values_list("number", "created_at", "files"):
+        keps = {p: file.kep for p in paths if (file := recognise(p)) and file.kep is not None}
+        if 0 < len(set(keps.values())) <= _MOST_KEPS:
+            yield _Pull(number, created_at, sorted(keps))
+
+
+def _new_rows(
+    source: Source, pull: _Pull, head: PullHead, paths: list[str], now: datetime
+) -> Iterator[ProposedRevision]:
+    stored = source.proposed_revisions.filter(pull_request=pull.number).order_by("pk")
+    # The author's clock dates the commit, and a force push can bring back an older one.
+    start = max(min(head.at, now), pull.created_at)
+    already = set()
+    if latest := stored.last():
+        start = max(start, latest.start)
+        if latest.commit == head.commit:
+            start = latest.start
+            already = set(stored.filter(commit=head.commit, start=start).values_list("path"))
+    for path in paths:
+        if (path,) not in already:
+            yield ProposedRevision(
+                source=source, path=path, start=start, commit=head.commit, pull_request=pull.number
+            )
+
+
+def _fill(
+    row: ProposedRevision, blob: str, read_blob: Callable[[str], bytes | None], template: Template
+) -> None:
+    if file := recognise(row.path):
+        fill(row, file, read_blob(blob), template)
