@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from sigtrack.domain.entries import Login
 from sigtrack.domain.errors import InputError, describe_invalid
 from sigtrack.domain.items import GITHUB_URL, parse_repo
 from sigtrack.domain.rules import Labels, Settings
@@ -30,13 +31,24 @@ def _split(value: Any) -> Any:
     return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
-def _http_url(url: str) -> str:
+def _is_http_url(url: str) -> bool:
     try:
         parts = urlsplit(url)
         is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:  # its message quotes the URL
-        is_usable = False
-    if not is_usable or "@" in url:
+        return False
+    return bool(is_usable) and "@" not in url
+
+
+def _origin(url: str) -> str:
+    origin = url.rstrip("/").lower()
+    if not _is_http_url(origin) or any(urlsplit(origin)[2:]):
+        raise InputError("must be a URL like https://example.org, with no path, user or password")
+    return origin
+
+
+def _http_url(url: str) -> str:
+    if not _is_http_url(url):
         raise InputError("must be a URL like https://api.github.com, with no user or password")
     return url.rstrip("/").removesuffix("/graphql")
 
@@ -82,6 +94,7 @@ Distinct = AfterValidator(_distinct)
 SigName = Annotated[str, AfterValidator(parse_sig)]
 Repo = Annotated[str, AfterValidator(parse_repo)]
 GitLocation = Annotated[str, AfterValidator(_git_location)]
+Origin = Annotated[str, AfterValidator(_origin)]
 AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
 
 
@@ -90,9 +103,16 @@ class Polling(Settings):
     git_seconds: int = Field(default=300, ge=1, le=86_400)
 
 
+class SigSettings(Settings):
+    """A `[sigs.NAME]` table."""
+
+    editors: tuple[Login, ...] = ()
+
+
 class ConfigFile(Settings):
     labels: Labels = Labels()
     polling: Polling = Polling()
+    sigs: dict[SigName, SigSettings] = {}
 
 
 class Config(BaseModel):
@@ -124,6 +144,13 @@ class Config(BaseModel):
     github_app_installation_id: int | None = Field(None, alias="GITHUB_APP_INSTALLATION_ID", ge=1)
     github_app_key_file: AbsolutePath | None = Field(None, alias="GITHUB_APP_KEY_FILE")
 
+    github_web_url: Origin = Field(GITHUB_URL, alias="GITHUB_WEB_URL")
+    github_oauth_client_id: str | None = Field(None, alias="GITHUB_OAUTH_CLIENT_ID")
+    github_oauth_client_secret: SecretStr | None = Field(None, alias="GITHUB_OAUTH_CLIENT_SECRET")
+    editors: Annotated[tuple[Login, ...], CommaSeparated] = ()
+    private: bool = False
+    url: Origin = "http://127.0.0.1:8000"
+
     data_dir: AbsolutePath = Field(default_factory=lambda: user_data_path("sigtrack"))
     database_url: SecretStr | None = Field(None, alias="DATABASE_URL")
     redis_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = Field(
@@ -147,6 +174,25 @@ class Config(BaseModel):
                 "GITHUB_APP_KEY_FILE"
             )
         return self
+
+    @model_validator(mode="after")
+    def _check_oauth(self) -> "Config":
+        if bool(self.github_oauth_client_id) != bool(self.github_oauth_client_secret):
+            raise InputError(
+                "GitHub sign-in needs both GITHUB_OAUTH_CLIENT_ID and GITHUB_OAUTH_CLIENT_SECRET"
+            )
+        return self
+
+    def of_sig(self, name: str) -> SigSettings:
+        return self.file.sigs.get(name) or SigSettings()
+
+    @property
+    def has_github_sign_in(self) -> bool:
+        return bool(self.github_oauth_client_id)
+
+    @property
+    def is_https(self) -> bool:
+        return self.url.startswith("https://")
 
     @property
     def labels(self) -> Labels:
@@ -199,7 +245,8 @@ def _unknown_key(error: ValidationError) -> str | None:
     if not unknown:
         return None
     key = ".".join(map(str, unknown[0]))
-    tables = ConfigFile().model_dump()
+    sig = unknown[0][1] if unknown[0][0] == "sigs" else "NAME"
+    tables = ConfigFile().model_dump() | {f"sigs.{sig}": SigSettings().model_dump()}
     known = [*tables, *(f"{name}.{field}" for name, table in tables.items() for field in table)]
     return f"unknown key {key}. The nearest is {get_close_matches(key.lower(), known, 1, 0)[0]}."
 

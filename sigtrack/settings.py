@@ -6,8 +6,10 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+from django.http.request import split_domain_port
 
 from sigtrack.config import Config, load_config
 from sigtrack.domain.errors import InputError
@@ -63,16 +65,52 @@ _PACKAGE = Path(__file__).parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = SIGTRACK.debug
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *SIGTRACK.allowed_hosts]
+_PUBLIC_HOST, _ = split_domain_port(urlsplit(SIGTRACK.url).netloc)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _PUBLIC_HOST, *SIGTRACK.allowed_hosts]
+CSRF_TRUSTED_ORIGINS = [SIGTRACK.url]
+CSRF_FAILURE_VIEW = "sigtrack.web.accounts.refusals.csrf_failure"
 
-INSTALLED_APPS = ["django.contrib.staticfiles", "sigtrack", "sigtrack.store", "sigtrack.web"]
+# Browsers share cookies between the ports of a host, where the demo may run beside the real thing.
+_COOKIE_PREFIX = "sigtrack_demo" if SIGTRACK.demo else "sigtrack"
+SESSION_COOKIE_NAME = f"{_COOKIE_PREFIX}_session"
+CSRF_COOKIE_NAME = f"{_COOKIE_PREFIX}_csrf"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+if SIGTRACK.is_https:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]  # probes come past the proxy
+    SECURE_HSTS_SECONDS = 365 * 86_400
+    # HSTS for subdomains, and preloading, bind hosts that are not ours.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.github",
+    "sigtrack",
+    "sigtrack.store",
+    "sigtrack.web",
+]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "sigtrack.web.middleware.content_security_policy",
-    "sigtrack.web.middleware.InputErrorMiddleware",
+    "sigtrack.web.accounts.private.editors_only",
+    "sigtrack.web.middleware.RefusalMiddleware",
 ]
 ROOT_URLCONF = "sigtrack.web.urls"
 TEMPLATES = [
@@ -80,11 +118,31 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_ASSETS / "templates"],
         "OPTIONS": {
-            "context_processors": ["django.template.context_processors.request"],
-            "builtins": ["sigtrack.web.templatetags.display", "django.templatetags.static"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "sigtrack.web.templatetags.display",
+                "sigtrack.web.templatetags.editing",
+                "django.templatetags.static",
+            ],
         },
     }
 ]
+
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+SOCIALACCOUNT_ONLY = True
+SOCIALACCOUNT_QUERY_EMAIL = False
+SOCIALACCOUNT_ADAPTER = "sigtrack.web.accounts.github.Adapter"
+SOCIALACCOUNT_PROVIDERS = {
+    "github": {
+        "provider_class": "sigtrack.web.accounts.github.Provider",
+        "OAUTH_PKCE_ENABLED": True,
+    }
+}
 
 DATABASES = {"default": _database(SIGTRACK)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

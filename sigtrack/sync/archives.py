@@ -8,6 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 
+from sigtrack.domain.entries import Entry
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.findings import Finding
 from sigtrack.domain.items import Item, RepoFile
@@ -15,6 +16,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import BEGINNING, format_instant
 from sigtrack.sources.archive import Record, open_archive, write_archive
 from sigtrack.store import models
+from sigtrack.store.entries import every_entry, save_entry
 from sigtrack.store.items import batched, read_items, save_items
 from sigtrack.store.models import Source
 from sigtrack.sync import outcomes
@@ -27,6 +29,7 @@ class Loaded:
     items: int = 0
     changed: int = 0
     files: int = 0
+    entries: int = 0
     bad_lines: int = 0
     findings: list[str] = field(default_factory=list)  # of the first bad lines
     repos: set[str] = field(default_factory=set)
@@ -49,7 +52,7 @@ def load(path: Path, now: datetime) -> Loaded:
 
 
 def dump(path: Path, now: datetime) -> None:
-    what = "Invented demo data" if settings.SIGTRACK.demo else "Items and files"
+    what = "Invented demo data" if settings.SIGTRACK.demo else "Items, files and entries"
     write_archive(path, _records(), f"{what}, dumped by sigtrack at {format_instant(now)}")
 
 
@@ -57,26 +60,30 @@ def _records() -> Iterator[Record]:
     for file in models.RepoFile.objects.order_by("repo", "path").iterator():
         yield RepoFile(file.repo, file.path, file.text)
     yield from read_items(models.Item.objects.order_by("repo", "number"))
+    yield from every_entry()
 
 
 @transaction.atomic
 def _store(batch: list[Record | Finding], loaded: Loaded) -> None:
     items = []
-    for entry in batch:
-        match entry:
+    for record in batch:
+        match record:
             case Item():
-                items.append(entry)
-                loaded.repos.add(entry.repo)
-                loaded.newest = max(loaded.newest, entry.updated_at)
+                items.append(record)
+                loaded.repos.add(record.repo)
+                loaded.newest = max(loaded.newest, record.updated_at)
             case RepoFile(repo=repo, path=path, text=text):
                 models.RepoFile.objects.update_or_create(
                     repo=repo, path=path, defaults={"text": text}
                 )
                 loaded.files += 1
+            case Entry():
+                save_entry(record)
+                loaded.entries += 1
             case Finding():
                 loaded.bad_lines += 1
                 if len(loaded.findings) < MAX_FINDINGS_KEPT:
-                    loaded.findings.append(str(entry))
+                    loaded.findings.append(str(record))
     loaded.items += len(items)
     loaded.changed += save_items(items)
 

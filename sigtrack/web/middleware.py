@@ -1,9 +1,11 @@
 from collections.abc import Callable
 
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.web.accounts.refusals import forbid
 from sigtrack.web.views.errors import refuse
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -22,10 +24,12 @@ def content_security_policy(get_response: View) -> View:
     return middleware
 
 
-class InputErrorMiddleware(MiddlewareMixin):
+class RefusalMiddleware(MiddlewareMixin):
     """Lets any layer refuse what the visitor asked for, in words meant for the visitor."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, PermissionDenied):
+            return forbid(request, str(error))
         if not isinstance(error, InputError):
             return None
         return refuse(request, str(error), 404 if isinstance(error, NotFoundError) else 400)

@@ -25,6 +25,8 @@ urlpatterns = [
     path("items/<owner>/<name>/<number:number>/", items.item, name="item"),
     path("status/", status.status, name="status"),
     path("status/summary/", status.summary, name="sync-summary"),
+    path("", include("sigtrack.web.accounts.urls")),
+    path("", include("sigtrack.web.editing.urls")),
     path("healthz", status.healthz, name="healthz"),
     path("api/v1/sigs/<sig>/<name>", api.report, name="api-report"),
     path("static/plotly-<version>.min.js", assets.plotly_js, name="plotly-js"),

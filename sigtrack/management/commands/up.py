@@ -8,9 +8,11 @@ from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from sigtrack.management import base
+from sigtrack.management.commands.signin import fresh_link
 from sigtrack.sync import background
 
 _THREADS = 8
+_LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "localhost", "::1": "[::1]"}  # as in a URL
 
 
 class Command(base.Command):
@@ -25,14 +27,27 @@ class Command(base.Command):
     def handle(self, *, host: str, port: int, no_sync: bool, **_: Any) -> None:
         if not 0 < port < 2**16:
             raise CommandError(f"--port must be from 1 to 65535, not {port}.")
+        config = settings.SIGTRACK
         try:
-            server = create_server(get_wsgi_application(), host=host, port=port, threads=_THREADS)
+            server = create_server(
+                get_wsgi_application(),
+                host=host,
+                port=port,
+                threads=_THREADS,
+                # Behind a TLS proxy, Django has to see X-Forwarded-Proto.
+                clear_untrusted_proxy_headers=not config.is_https,
+            )
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise CommandError(f"Cannot serve on {host}:{port}: {cause}. Try --port.") from None
 
-        config = settings.SIGTRACK
-        self.stdout.write(f"sigtrack is at http://{host}:{port}/ (Ctrl-C stops it)")
+        address = f"http://{_LOOPBACK.get(host, host)}:{port}"
+        self.stdout.write(f"sigtrack is at {address}/ (Ctrl-C stops it)")
+        # A server's output goes to logs that others read, so it gets no link.
+        if host in _LOOPBACK and not config.is_https:
+            self.stdout.write(f"To edit, sign in within an hour: {fresh_link(address)}")
+        else:
+            self.stdout.write("To edit, `sigtrack signin` prints a one-time link.")
         self.stdout.write(f"{'Invented demo data' if config.demo else 'Data'}: {config.data_dir}")
         if config.redis_url:
             self.stdout.write("REDIS_URL is set, so polling is left to `sigtrack worker --beat`.")

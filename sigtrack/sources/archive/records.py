@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
+from sigtrack.domain.entries import AnyContent, Content, Entry
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import (
     MAX_NUMBER,
@@ -20,7 +21,7 @@ from sigtrack.domain.items import (
 )
 from sigtrack.domain.times import format_instant, parse_instant
 
-Record = Item | RepoFile
+Record = Item | RepoFile | Entry[Content]
 
 # The keys that hold an event's `subject` and `text`.
 _SUBJECT_KEYS = {
@@ -134,6 +135,15 @@ class _ItemLine(_Line):
     events: tuple[Annotated[Any, AfterValidator(_event)], ...] = ()
 
 
+class _EntryLine(_Line):
+    id: Annotated[str, Field(pattern=r"^[0-9A-Za-z_-]{1,64}$")]  # it goes into a URL
+    at: Instant
+    author: Annotated[Name, Field(min_length=1)]
+    content: AnyContent
+    retracted_at: Instant | None = None
+    retracted_by: Name | None = None
+
+
 def from_json(record: dict[str, Any]) -> Record | None:
     """None stands for a kind of record that a later version added."""
     match _keyword(record.get("record")):
@@ -143,6 +153,8 @@ def from_json(record: dict[str, Any]) -> Record | None:
             return Item(**fields)
         case "file":
             return RepoFile(**dict(_FileLine.model_validate(record)))
+        case "entry":
+            return Entry(**dict(_EntryLine.model_validate(record)))
         case str(kind):
             _refuse_misspelt(kind, record)
             return None
@@ -150,8 +162,8 @@ def from_json(record: dict[str, Any]) -> Record | None:
 
 
 def _refuse_misspelt(kind: str, record: dict[str, Any]) -> None:
-    """An item or file under another name would be dropped without a word, as a later kind is."""
-    for known, line in (("item", _ItemLine), ("file", _FileLine)):
+    """A known record under another name would be dropped without a word, as a later kind is."""
+    for known, line in (("item", _ItemLine), ("file", _FileLine), ("entry", _EntryLine)):
         if all(key in record for key, field in line.model_fields.items() if field.is_required()):
             raise InputError(f'record: {kind[:40]!r} is unknown. Did you mean "{known}"?')
 
@@ -159,6 +171,8 @@ def _refuse_misspelt(kind: str, record: dict[str, Any]) -> None:
 def to_json(record: Record) -> dict[str, Any]:
     if isinstance(record, RepoFile):
         return {"record": "file", "repo": record.repo, "path": record.path, "text": record.text}
+    if isinstance(record, Entry):
+        return _entry_to_json(record)
     line: dict[str, Any] = {"record": "item"}
     for key in _ItemLine.model_fields:
         value = getattr(record, key)
@@ -167,6 +181,20 @@ def to_json(record: Record) -> dict[str, Any]:
     if not record.files:
         del line["files"]
     return line | {"events": [_event_to_json(event) for event in record.events]}
+
+
+def _entry_to_json(entry: Entry[Content]) -> dict[str, Any]:
+    line: dict[str, Any] = {
+        "record": "entry",
+        "id": entry.id,
+        "at": format_instant(entry.at),
+        "author": entry.author,
+        "content": entry.content.model_dump(mode="json"),
+    }
+    if entry.retracted_at:
+        line["retracted_at"] = format_instant(entry.retracted_at)
+        line["retracted_by"] = entry.retracted_by
+    return line
 
 
 def _event_to_json(event: Event) -> dict[str, Any]:

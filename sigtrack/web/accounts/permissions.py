@@ -1,0 +1,56 @@
+"""Who may edit what. Nothing is stored, so a change to sigs.yaml counts from the next request."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
+from django.http import HttpRequest
+
+from sigtrack.store.sigs import sigs
+from sigtrack.web.accounts.users import LOCAL_NAME
+
+Visitor = AbstractBaseUser | AnonymousUser
+
+
+@dataclass(frozen=True)
+class Rights:
+    everywhere: bool = False
+    sigs: frozenset[str] = frozenset()
+
+    @property
+    def anywhere(self) -> bool:
+        return self.everywhere or bool(self.sigs)
+
+    def cover_any(self, names: Iterable[str]) -> bool:
+        return self.everywhere or not self.sigs.isdisjoint(names)
+
+
+_OF_REQUEST: WeakKeyDictionary[HttpRequest, Rights] = WeakKeyDictionary()
+
+
+def may_edit(user: Visitor, sig: str) -> bool:
+    return _rights(user).cover_any([sig])
+
+
+def rights_of(request: HttpRequest) -> Rights:
+    """Worked out once, since a page asks in every row."""
+    if request not in _OF_REQUEST:
+        _OF_REQUEST[request] = _rights(request.user)
+    return _OF_REQUEST[request]
+
+
+def _rights(user: Visitor) -> Rights:
+    if not user.is_authenticated:
+        return Rights()
+    name, config = user.get_username(), settings.SIGTRACK
+    if name == LOCAL_NAME or _is_among(name, config.editors):
+        return Rights(everywhere=True)
+    led = {sig.name for sig in sigs().values() if _is_among(name, sig.leads)}
+    given = {sig for sig, table in config.file.sigs.items() if _is_among(name, table.editors)}
+    return Rights(sigs=frozenset(led | given))
+
+
+def _is_among(login: str, logins: Iterable[str]) -> bool:
+    return login.lower() in map(str.lower, logins)

@@ -1,0 +1,36 @@
+"""SIGTRACK_PRIVATE. It goes by path, so that a new page is closed without anyone thinking of it."""
+
+from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.utils.cache import patch_cache_control
+
+from sigtrack.web.accounts.permissions import rights_of
+from sigtrack.web.accounts.refusals import forbid
+from sigtrack.web.middleware import View
+
+_OPEN_PREFIXES = ("/static/", "/sign-in/", "/sign-out/")
+
+
+def editors_only(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not settings.SIGTRACK.private or _is_open(request.path):
+            return get_response(request)
+        response = get_response(request) if rights_of(request).anywhere else _turn_away(request)
+        patch_cache_control(response, private=True)
+        return response
+
+    return middleware
+
+
+def _is_open(path: str) -> bool:
+    return path == "/healthz" or path.startswith(_OPEN_PREFIXES)
+
+
+def _turn_away(request: HttpRequest) -> HttpResponse:
+    if request.user.is_authenticated:
+        login = request.user.get_username()
+        return forbid(request, f"This site is private, and {login} is not a lead or an editor.")
+    if request.method in ("GET", "HEAD") and not request.path.startswith("/api/"):
+        return redirect_to_login(request.get_full_path())
+    return forbid(request, "This site is private. Sign in first.")

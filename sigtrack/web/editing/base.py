@@ -1,0 +1,87 @@
+"""What the forms of all entries share. A form reads the text, and its content class judges it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
+
+import pydantic
+from django import forms
+
+from sigtrack.domain.entries import Content
+from sigtrack.domain.errors import InputError
+from sigtrack.web.editing.fields import RefField
+
+
+class EntryForm(forms.Form):
+    content_class: ClassVar[type[Content]]
+    action: ClassVar[str]  # "Add a note"
+    done: ClassVar[str]  # "Note added."
+
+    content: Content  # once the form is valid
+
+    def __init__(
+        self,
+        data: Mapping[str, Any] | None = None,
+        *,
+        fixed: Iterable[str] = (),
+        initial: dict[str, Any] | None = None,
+    ) -> None:
+        """The page supplies the `fixed` fields, and the person the others."""
+        # No ids: a page has the same form in every row.
+        super().__init__(data, initial=initial, auto_id=False)
+        for name in self.fields.keys() & fixed:
+            self.fields[name].widget = forms.HiddenInput()
+
+    @classmethod
+    def kind(cls) -> str:
+        return str(cls.content_class.model_fields["kind"].default)
+
+    @property
+    def subject(self) -> str:
+        """What the entry is about, in a few words."""
+        return ""
+
+    def content_values(self) -> dict[str, Any]:
+        """Override this where the form's fields are not the content's."""
+        return {name: value for name, value in self.cleaned_data.items() if value not in ("", None)}
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        try:
+            self.content = self.content_class.model_validate(self.content_values())
+        except pydantic.ValidationError as error:
+            for fault in error.errors():
+                field = next((name for name in self.fields if (name,) == fault["loc"][:1]), None)
+                cause = fault.get("ctx", {}).get("error")
+                self.add_error(field, str(cause) if isinstance(cause, InputError) else fault["msg"])
+
+
+class KepForm(EntryForm):
+    kep = forms.IntegerField(label="KEP")
+    release = forms.CharField()
+
+    @property
+    def subject(self) -> str:
+        kep, release = self["kep"].value(), self["release"].value()
+        return f"KEP-{kep} in {release}" if kep and release else ""
+
+
+class SigForm(EntryForm):
+    sig = forms.CharField(label="SIG")
+
+    @property
+    def subject(self) -> str:
+        return f"sig/{sig}" if (sig := self["sig"].value()) else ""
+
+
+class ItemForm(EntryForm):
+    item = RefField(label="Pull request or issue")
+
+    @property
+    def subject(self) -> str:
+        return str(self["item"].value() or "")
+
+    def content_values(self) -> dict[str, Any]:
+        values = super().content_values()
+        item = values.pop("item")
+        return values | {"repo": item.repo, "number": item.number}

@@ -1,0 +1,61 @@
+"""Form fields that several kinds of entry share."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from sigtrack.domain.entries import MAX_TEXT_LENGTH
+from sigtrack.domain.items import REPO_NAME, Ref
+
+_NUMBER = r"(?P<number>[1-9][0-9]{0,8})"
+_SHORT_REF = re.compile(rf"(?:(?P<repo>[\w./-]*)#)?{_NUMBER}", re.ASCII)
+_ITEM_URL = re.compile(
+    rf"(?:https?://)?(?:www\.)?github\.com/(?P<repo>{REPO_NAME.pattern})/(?:pull|issues)/{_NUMBER}"
+    r"(?:[/?#]\S*)?",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+class TextField(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 3})
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=MAX_TEXT_LENGTH, **options)
+
+    def to_python(self, value: Any) -> str:
+        # A browser counts a line break as one character and sends it as two.
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput(attrs={"type": "date"}, format="%Y-%m-%d")
+    input_formats = ["%Y-%m-%d"]  # 03/04/2021 is two different days
+    default_error_messages = {"invalid": "Write a date like 2021-07-09."}
+
+
+class RefField(forms.Field):
+    """A pull request or issue: its number, `owner/name#N`, `name#N` as pages show it, or a URL."""
+
+    widget = forms.TextInput(attrs={"placeholder": "123, owner/name#123 or a URL"})
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value.repo}#{value.number}" if hasattr(value, "repo") else value
+
+    def to_python(self, value: Any) -> Ref | None:
+        if not (text := (value or "").strip()):
+            return None
+        found = _ITEM_URL.fullmatch(text) or _SHORT_REF.fullmatch(text)
+        if found and (repo := _full_name((found["repo"] or "").lower())):
+            return Ref(repo, int(found["number"]))
+        raise forms.ValidationError("Write a number, owner/name#123, or the address on GitHub.")
+
+
+def _full_name(name: str) -> str | None:
+    config = settings.SIGTRACK
+    if REPO_NAME.fullmatch(name):
+        return name
+    if not name:
+        return next(iter(config.repos), None)
+    return next((repo for repo in config.polled_repos if repo.endswith(f"/{name}")), None)

@@ -1,0 +1,91 @@
+"""One form for each kind of entry in `domain.entries`."""
+
+from collections.abc import Iterable
+from typing import TypeVar, get_args
+
+from django import forms
+
+from sigtrack.domain import entries
+from sigtrack.domain.exception_requests import Freeze, Verdict
+from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, SigForm
+from sigtrack.web.editing.fields import DayField, RefField, TextField
+from sigtrack.web.templatetags.display import words
+
+F = TypeVar("F", bound=EntryForm)
+
+FORMS: dict[str, type[EntryForm]] = {}  # by kind
+
+
+def register(form: type[F]) -> type[F]:
+    FORMS[form.kind()] = form
+    return form
+
+
+def _choices(values: Iterable[str]) -> list[tuple[str, str]]:
+    return [(str(value), words(value)) for value in values]
+
+
+@register
+class WranglerForm(KepForm):
+    content_class = entries.Wrangler
+    action = "Set the wrangler"
+    done = "Wrangler set."
+
+    login = forms.CharField(label="GitHub login")
+
+
+@register
+class NoteForm(KepForm):
+    content_class = entries.Note
+    action = "Add a note"
+    done = "Note added."
+
+    text = TextField(label="Note")
+
+
+@register
+class StatusOverrideForm(KepForm):
+    content_class = entries.StatusOverride
+    action = "Override the status"
+    done = "Status overridden."
+
+    status = forms.ChoiceField(
+        choices=_choices(get_args(entries.StatusOverride.model_fields["status"].annotation))
+    )
+    reason = TextField()
+
+
+@register
+class LinkCorrectionForm(KepForm, ItemForm):
+    content_class = entries.LinkCorrection
+    action = "Correct a link"
+    done = "Link corrected."
+
+    item = RefField(label="Pull request")
+    linked = forms.ChoiceField(
+        label="Part of this KEP", choices=[(True, "Yes, link it"), (False, "No, unlink it")]
+    )
+
+
+@register
+class ExceptionForm(KepForm):
+    content_class = entries.ExceptionEntry
+    action = "Enter an exception"
+    done = "Exception entered."
+
+    freeze = forms.ChoiceField(choices=_choices(Freeze))
+    status = forms.ChoiceField(
+        choices=_choices(verdict for verdict in Verdict if verdict is not Verdict.UNKNOWN),
+        initial=Verdict.PENDING,
+    )
+    until = DayField(label="New deadline, Anywhere on Earth", required=False)
+
+
+@register
+class SoftFreezeForm(SigForm):
+    content_class = entries.SoftFreeze
+    action = "Set the soft freeze"
+    done = "Soft freeze set."
+
+    release = forms.CharField()
+    day = DayField(label="Day, Anywhere on Earth")

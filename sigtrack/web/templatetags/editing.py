@@ -1,0 +1,80 @@
+"""The controls that add and retract entries. Every template has these without loading them.
+
+They only decide what to show. The views check again, against what the entry is really about.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import template
+from django.http import HttpRequest
+from django.template import RequestContext
+from django.template.loader import render_to_string
+
+from sigtrack import clock
+from sigtrack.domain.sigs import Sig
+from sigtrack.domain.times import parse_instant
+from sigtrack.web.accounts.permissions import rights_of
+from sigtrack.web.editing.forms import FORMS
+
+register = template.Library()
+
+Owners = str | Sig | Iterable[str] | None  # an item can belong to several SIGs, or to none
+
+
+@register.simple_tag(takes_context=True)
+def entry_form(
+    context: RequestContext, kind: str, owners: Owners, label: str = "", **fixed: Any
+) -> str:
+    """`{% entry_form "note" sig kep=2712 release=release %}`: a menu, or a button if all is fixed.
+
+    An item is fixed as `item=`, with anything that has a repo and a number. A form about a SIG
+    takes its `sig` from `owners`.
+    """
+    form_class, names = FORMS[kind], _names(owners)
+    if unknown := fixed.keys() - form_class.base_fields.keys():
+        raise TypeError(f"{form_class.__name__} has no field {', '.join(sorted(unknown))}")
+    if not _is_editable(context.request, names):
+        return ""
+    if "sig" in form_class.base_fields and len(names) == 1:
+        fixed.setdefault("sig", names[0])
+    form = form_class(fixed=fixed, initial=fixed)
+    name = "menu" if form.visible_fields() else "button"
+    return _render(context.request, name, form=form, label=label or form.action)
+
+
+@register.simple_tag(takes_context=True)
+def retract_button(
+    context: RequestContext, entry_id: str, owners: Owners, label: str = "Retract"
+) -> str:
+    if not _is_editable(context.request, _names(owners)):
+        return ""
+    return _render(context.request, "retract", entry_id=entry_id, label=label)
+
+
+@register.simple_tag(takes_context=True)
+def edit_hint(context: RequestContext, owners: Owners = None) -> str:
+    """The same for every SIG: nobody knows yet whose editor an anonymous reader is."""
+    request = context.request
+    return "" if request.user.is_authenticated or _shows_past(request) else _render(request, "hint")
+
+
+def _names(owners: Owners) -> list[str]:
+    if isinstance(owners, Sig):
+        return [owners.name]
+    return [owners] if isinstance(owners, str) else list(owners or ())
+
+
+def _is_editable(request: HttpRequest, sigs: list[str]) -> bool:
+    return rights_of(request).cover_any(sigs) and not _shows_past(request)
+
+
+def _shows_past(request: HttpRequest) -> bool:
+    """An entry is dated now, so such a page would not show what was just added."""
+    as_of = request.GET.get("as_of", "").strip().lower()
+    return as_of not in ("", "now") and parse_instant(as_of) < clock.now()
+
+
+def _render(request: HttpRequest, name: str, **values: Any) -> str:
+    values["next"] = request.get_full_path()
+    return render_to_string(f"editing/{name}.html", values, request)
