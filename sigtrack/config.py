@@ -21,7 +21,7 @@ from pydantic import (
 
 from sigtrack.domain.entries import Login
 from sigtrack.domain.errors import InputError, describe_invalid
-from sigtrack.domain.items import GITHUB_URL, parse_repo
+from sigtrack.domain.items import GITHUB_URL, Repos, parse_repo
 from sigtrack.domain.rules import Labels, Settings
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.sources.formats.text import decode_text
@@ -114,6 +114,10 @@ class ConfigFile(Settings):
     polling: Polling = Polling()
     sigs: dict[SigName, SigSettings] = {}
 
+    def __hash__(self) -> int:
+        # Caches take the configuration as their key, and pydantic cannot hash a dict.
+        return hash((self.labels, self.polling, frozenset(self.sigs)))
+
 
 class Config(BaseModel):
     """A field's variable is its name in upper case after SIGTRACK_, unless it names another."""
@@ -197,6 +201,11 @@ class Config(BaseModel):
     @property
     def labels(self) -> Labels:
         return self.file.labels
+
+    @property
+    def roles(self) -> Repos:
+        code = self.repos[0] if self.repos else "kubernetes/kubernetes"
+        return Repos(code, self.enhancements_repo, self.website_repo)
 
     @property
     def side_repos(self) -> tuple[str, str]:

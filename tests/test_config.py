@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from sigtrack.config import Config, ConfigFile, load_config
+from sigtrack.config import Config, ConfigFile, SigSettings, load_config
 from sigtrack.domain.errors import InputError
 
 
@@ -45,6 +45,11 @@ def test_a_relative_git_path_is_settled_and_a_url_is_kept():
         ("GITHUB_APP_ID", "7"),
         ("GITHUB_APP_INSTALLATION_ID", "seven"),
         ("REDIS_URL", "localhost:6379"),
+        ("GITHUB_OAUTH_CLIENT_ID", "without-its-secret"),
+        ("SIGTRACK_EDITORS", "ed_editor wren_wrangler"),
+        ("SIGTRACK_EDITORS", "(local)"),
+        ("SIGTRACK_URL", "sig.example.org"),
+        ("SIGTRACK_URL", "https://example.org/sigtrack"),
     ],
 )
 def test_a_bad_variable_is_named(variable, value):
@@ -89,6 +94,10 @@ def test_the_file_is_read_as_windows_editors_save_it(from_toml, encoding):
         ('[labels]\nhigh_priority = "p0"', "labels.high_priority: must be a list"),
         ("[labels]\nopted_in_since = 1.30", "must be a release in quotes"),
         ("[polling]\ngithub_seconds = 0", "polling.github_seconds"),
+        ("[sigs.node]\neditor = []", "The nearest is sigs.node.editors"),
+        ('[sigs.node]\neditors = "ed_editor"', "sigs.node.editors: must be a list"),
+        ("[sig.node]\neditors = []", "unknown key sig. The nearest is sigs"),
+        ("sigs = 3", "sigs: "),
         ("labels = 3", "labels: must be a table"),
     ],
 )
@@ -97,8 +106,20 @@ def test_a_fault_in_the_file_names_the_file_and_the_place(from_toml, text, messa
         from_toml(text)
 
 
+def test_a_sig_has_its_table_or_the_defaults(from_toml):
+    config = from_toml('[sigs.sig-node]\neditors = ["@wren_wrangler"]')
+    assert config.of_sig("node").editors == ("wren_wrangler",)
+    assert config.of_sig("storage") == SigSettings()
+
+
+def test_the_configuration_can_key_a_cache(from_toml):
+    text = '[sigs.node]\neditors = ["wren_wrangler"]'
+    assert len({from_toml(text), from_toml(text), from_toml("")}) == 2
+
+
 def test_every_setting_is_documented():
     manual = (Path(__file__).parents[1] / "docs" / "configuration.md").read_text(encoding="utf-8")
     variables = [field.alias for name, field in Config.model_fields.items() if name != "file"]
     keys = [key for table in ConfigFile().model_dump().values() for key in table]
+    keys += SigSettings.model_fields
     assert [name for name in variables + keys if f"`{name}`" not in manual] == []
