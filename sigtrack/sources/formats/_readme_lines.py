@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 _FENCE = re.compile(r"[ \t]*(?:[-*+] )?(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
-_MAY_BE_MARKUP = frozenset("#`~-*+=")
+_UNDERLINES = ("===", "---")
 
 
 @dataclass(slots=True)
@@ -34,7 +34,7 @@ def blocks(text: str) -> Iterator[Block]:
 
 
 def _underlines(line: str, before: list[str]) -> bool:
-    if not line.startswith(("===", "---")) or line.strip("=- ") or not before:
+    if not line.startswith(_UNDERLINES) or line.strip("=- ") or not before:
         return False
     # A rule under the last sentence of an answer must not take that answer away.
     is_alone = len(before) == 1 or not before[-2].strip()
@@ -64,12 +64,10 @@ def _visible(text: str) -> Iterator[tuple[str, bool]]:
         if in_comment or "<!--" in line:
             shown, in_comment = _uncommented(line, in_comment)
             in_comment = in_comment and closers > 0
-        if shown.lstrip()[:1] not in _MAY_BE_MARKUP:
-            yield shown, False
-        elif opened := _FENCE.match(shown):
+        if ("```" in shown or "~~~" in shown) and (opened := _FENCE.match(shown)):
             fence, is_indented = opened[1], opened.start(1) > 1
         else:
-            yield shown, True
+            yield shown, "#" in shown or shown.startswith(_UNDERLINES)
 
 
 def _uncommented(line: str, in_comment: bool) -> tuple[str, bool]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 Words = tuple[str, ...]
 
@@ -9,6 +10,9 @@ _WORD = re.compile(r"[^\W_]+")
 _MARKER = re.compile(r"[\s>*+-]*(?:\d{1,3}[.)]\s+)?(?:\[[ xX]{0,3}\](?!\())?")
 _RUN = 5  # so many words in the template's order are no coincidence
 _SHORT_ANSWERS = {("n", "a"), ("no",), ("yes",), ("none",)}
+_BARE_BOXES = {("feature", "gate"), ("other",)}  # the template's, without their remarks
+_LONGEST_CACHED = 200
+_UNRESOLVED = re.compile(r"<<\[/?UNRESOLVED[^\[\]]{0,200}\]>>")
 _TICK = ("i", "we", "understand")
 _TO_DO = r"(?:tbd|tba|tbc|todo|to do|wip|fixme|coming soon)"
 _STAGE = r"(?:alpha|beta|ga|stable)"
@@ -18,17 +22,26 @@ _WHEN = (
 )
 _FILLED = r"(?:filled(?: in| out)?|completed|added|determined|defined|decided|done|written|updated)"
 _PLACEHOLDER = re.compile(
-    rf"(?:{_STAGE} )?{_TO_DO}(?: {_WHEN}| {_STAGE})?"
+    rf"(?:{_STAGE} )?{_TO_DO}(?: {_WHEN}| {_STAGE}| for(?: \w+){{1,3}})?"
     rf"|(?:(?:this|it) (?:section )?)?(?:to|will|must) be {_FILLED}(?: {_WHEN})?"
     rf"|(?:{_TO_DO} )?(?:will )?fill (?:this )?(?:in|out)(?: {_WHEN})?"
-    r"|(?:unresolved(?: \w+){0,8})"
+    r"|(?:note )?(?:this )?section (?:is )?not required until(?: \w+){1,6}"
 )
 
 
 def words(line: str) -> Words:
     """A line without its case, spacing, punctuation, list marker or tick."""
+    return _cached_words(line) if len(line) <= _LONGEST_CACHED else _words(line)
+
+
+def _words(line: str) -> Words:
+    line = _UNRESOLVED.sub("", line)
     marker = _MARKER.match(line)
     return tuple(_WORD.findall(line[marker.end() if marker else 0 :].lower()))
+
+
+# Most lines recur, in the next version of the file or in the next KEP.
+_cached_words = lru_cache(maxsize=4096)(_words)
 
 
 class Template:
@@ -60,7 +73,7 @@ class Template:
         """Those that are neither the template's nor a placeholder."""
         before: Words = ()
         for line in lines:
-            said = words(line)
+            said = words(line) if line else ()
             if said and self._is_own(line, said, before):
                 yield line
             before = (*before, *said)[1 - _RUN :] if said else ()
@@ -68,14 +81,15 @@ class Template:
     def _is_own(self, line: str, said: Words, before: Words) -> bool:
         if said in _SHORT_ANSWERS:
             return True
-        if said in self._lines or said[:3] == _TICK or _is_placeholder(said):
+        if said in self._lines or said in _BARE_BOXES or said[:3] == _TICK or _is_placeholder(said):
             return False
         label, colon, value = line.rpartition(":")
         if colon and _is_placeholder(words(value)):
             return not (words(label) in self._lines or len(words(label)) < _RUN)
         # The short last line of a re-wrapped paragraph is known by the words before it.
-        runs = list(_runs(said if len(said) >= _RUN else (*before, *said)))
-        return not (runs and self._runs.issuperset(runs))
+        if len(said) < _RUN:
+            said = (*before, *said)
+        return len(said) < _RUN or not all(run in self._runs for run in _runs(said))
 
 
 def _runs(said: Words) -> Iterator[Words]:
