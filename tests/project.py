@@ -1,15 +1,18 @@
 """An invented project to fill through the ordinary imports, and to read through the exports."""
 
 import json
+from uuid import uuid4
 
 from sigtrack import clock
+from sigtrack.domain.entries import Entry
 from sigtrack.exports.json import to_json
 from sigtrack.reports.catalog import build_report
+from sigtrack.store.entries import save_entry
 from sigtrack.store.models import Source
 from sigtrack.sync import archives
 from sigtrack.sync.foreground import catch_up
 from tests.gitrepo import GitRepo, schedule_md
-from tests.invented import write_archive
+from tests.invented import at, write_archive
 
 SCHEDULE_1_22 = schedule_md("2021-04-26", "2021-05-14", "2021-07-09", "2021-08-04")
 SIGS_YAML = """\
@@ -44,6 +47,12 @@ class Project:
 
     def load(self, *records):
         return archives.load(write_archive(self.folder / "items.jsonl", records), clock.now())
+
+
+def enter(moment, content, author="cleo_chair"):
+    entry = Entry(uuid4().hex, at(moment), author, content)
+    save_entry(entry)
+    return entry
 
 
 def sync_git():

@@ -5,8 +5,10 @@ import os
 import shutil
 import tempfile
 
+_FOR_THE_TESTS = ("SIGTRACK_TEST_", "GITHUB_SCHEMA")
+
 for _name in list(os.environ):
-    if _name.startswith(("SIGTRACK_", "GITHUB_APP_")) and not _name.startswith("SIGTRACK_TEST_"):
+    if _name.startswith(("SIGTRACK_", "GITHUB_")) and not _name.startswith(_FOR_THE_TESTS):
         del os.environ[_name]
 
 _folder = tempfile.mkdtemp(prefix="sigtrack-tests-")
@@ -20,6 +22,7 @@ os.environ.update(
     SIGTRACK_COMMUNITY_GIT=f"{_folder}/absent",
     GIT_ALLOW_PROTOCOL="file",
     GITHUB_API_URL="http://127.0.0.1:1",
+    GITHUB_WEB_URL="http://127.0.0.1:1",
     GITHUB_TOKEN="",
     DATABASE_URL=os.environ.get("SIGTRACK_TEST_DATABASE_URL", ""),
     REDIS_URL="",

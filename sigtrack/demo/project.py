@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sigtrack.demo.community import community_history
 from sigtrack.demo.cycles import DAY
+from sigtrack.demo.entries import entries
 from sigtrack.demo.git import History
 from sigtrack.demo.hub import Hub
 from sigtrack.demo.kep_files import scaffolding
@@ -16,7 +17,7 @@ from sigtrack.demo.scenes import Scenes
 from sigtrack.demo.stories import STORIES
 from sigtrack.demo.topics import Topics
 from sigtrack.demo.traffic import Traffic
-from sigtrack.sources.archive import write_archive
+from sigtrack.sources.archive import Record, write_archive
 
 _VOLUMES = {NODE: 1.0, STORAGE: 0.18, NETWORK: 0.16}
 
@@ -42,4 +43,5 @@ def write_project(folder: Path, now: datetime) -> None:
     enhancements.write(folder / "enhancements.git", now)
     release_history(hub.cycle, works, items).write(folder / "sig-release.git", now)
     community_history(founded).write(folder / "community.git", now)
-    write_archive(folder / "items.jsonl.gz", [*owners_files(), *items], "An invented project")
+    records: list[Record] = [*owners_files(), *items, *entries(hub.cycle)]
+    write_archive(folder / "items.jsonl.gz", records, "An invented project")

@@ -32,6 +32,7 @@ class Scenes:
             NETWORK, "pkg/proxy", "Share node address detection with the proxy"
         )
         self._api_reviews()
+        self._feature_with_no_kep()
         self._reopened()
         self._relabelled()
 
@@ -62,6 +63,11 @@ class Scenes:
         fix.priority = "important-soon"
         fix.advance(fix.opened_at, self._ago(0.2), Step.ANSWERED)
         fix.set_milestone(self._ago(1), CURRENT.milestone)
+
+    def _feature_with_no_kep(self) -> None:
+        title = "Add metrics for ThermalPressureEviction"
+        pull = self._pull(6, Change(title, "feature", ("pkg/kubelet/metrics/metrics.go",), 70))
+        pull.advance(pull.opened_at, self._ago(1), Step.ANSWERED)
 
     def _test_failures(self) -> None:
         """Two that are older than the cycle, and two regressions."""

@@ -13,7 +13,7 @@ from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.items import MAX_NUMBER, Ref, parse_repo
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import parse_sig
-from sigtrack.domain.times import YEARS
+from sigtrack.domain.times import YEARS, format_day
 
 MAX_TEXT_LENGTH = 2000
 _LOGIN = re.compile(r"[\w-]{1,39}(?:\[bot\])?", re.ASCII)
@@ -65,10 +65,16 @@ class Wrangler(AboutKep):
     kind: Literal["wrangler"] = "wrangler"
     login: Login
 
+    def __str__(self) -> str:
+        return f"Made {self.login} the wrangler"
+
 
 class Note(AboutKep):
     kind: Literal["note"] = "note"
     text: Text
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class StatusOverride(AboutKep):
@@ -76,10 +82,16 @@ class StatusOverride(AboutKep):
     status: Literal["tracked", "waiting", "at_risk", "moved"]
     reason: Text
 
+    def __str__(self) -> str:
+        return f"Set the status to {self.status.replace('_', ' ')}: {self.reason}"
+
 
 class LinkCorrection(AboutKep, AboutItem):
     kind: Literal["link"] = "link"
     linked: bool
+
+    def __str__(self) -> str:
+        return f"{'Linked' if self.linked else 'Unlinked'} {self.ref}"
 
 
 class ExceptionEntry(AboutKep):
@@ -87,6 +99,10 @@ class ExceptionEntry(AboutKep):
     freeze: Freeze
     status: Verdict
     until: Day | None = None  # the new deadline's day, Anywhere on Earth
+
+    def __str__(self) -> str:
+        until = f", until {format_day(self.until)}" if self.until else ""
+        return f"{self.freeze.capitalize()} freeze exception: {self.status}{until}"
 
 
 class SoftFreeze(AboutSig):

@@ -1,3 +1,6 @@
+from enum import StrEnum
+from typing import TypeVar
+
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -8,6 +11,8 @@ _PLAINER = {
     "string_too_short": "must not be empty",
 }
 
+E = TypeVar("E", bound=StrEnum)
+
 
 class InputError(ValueError):
     """Something a person typed or wrote cannot be used. The message is fit to show them."""
@@ -15,6 +20,14 @@ class InputError(ValueError):
 
 class NotFoundError(InputError):
     """What was asked for is well formed, but we hold nothing by that name."""
+
+
+def parse_choice(choices: type[E], text: str) -> E:
+    try:
+        return choices(text.strip().lower().replace("-", "_").replace(" ", "_"))
+    except ValueError:
+        what = choices.__name__.lower()
+        raise InputError(f"{text[:40]!r} is no {what}. Choose from {', '.join(choices)}.") from None
 
 
 def describe_invalid(error: ValidationError) -> str:

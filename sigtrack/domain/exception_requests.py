@@ -34,14 +34,14 @@ class ExceptionRequest:
     reviewed_on: date | None
     thread: str | None  # an http(s) URL
     pull_requests: tuple[Ref, ...]
+    until: date | None = None  # the new deadline's day, Anywhere on Earth
+    entered_by: str | None = None  # if it is not from the release team's file
 
 
 ExceptionsFile = Revision[tuple[ExceptionRequest, ...]]
 
 
-def requests_as_of(
-    versions: Sequence[ExceptionsFile], moment: datetime
-) -> list[Revision[ExceptionRequest]]:
+def requests_as_of(versions: Sequence[ExceptionsFile], moment: datetime) -> list[ExceptionRequest]:
     """The requests made by `moment`, as they stood then, from a file's versions, oldest first.
 
     Entries reach git weeks late, so their own dates count, each from the end of its day.
@@ -50,7 +50,7 @@ def requests_as_of(
     found = (
         _as_of([*_earlier_entries(r, versions), _entry(r, latest)], moment) for r in latest.content
     )
-    return [request for request in found if request]
+    return [replace(r.content, thread=r.content.thread or r.url) for r in found if r]
 
 
 def _earlier_entries(

@@ -72,6 +72,14 @@ class ItemAsOf:
     def is_open(self) -> bool:
         return self.snapshot.state is State.OPEN
 
+    @property
+    def is_pull(self) -> bool:
+        return self.type is ItemType.PR
+
+    @property
+    def is_cherry_pick(self) -> bool:
+        return (self.base or "").startswith("release-")
+
 
 _CHANGES_FIELDS = frozenset(EventType) - {
     EventType.COMMENTED,

@@ -85,6 +85,34 @@ class Ref:
         return f"{GITHUB_URL}/{self.repo}/issues/{self.number}"
 
 
+class Role(StrEnum):
+    """What a repository's pull requests are to a KEP."""
+
+    KEP = "kep"
+    CODE = "code"
+    DOCS = "docs"
+
+
+@dataclass(frozen=True, slots=True)
+class Repos:
+    code: str  # the main one
+    enhancements: str
+    website: str
+
+    def of(self, role: Role) -> str:
+        return {Role.KEP: self.enhancements, Role.DOCS: self.website}.get(role, self.code)
+
+    def role_of(self, repo: str) -> Role:
+        return {self.enhancements: Role.KEP, self.website: Role.DOCS}.get(repo, Role.CODE)
+
+    def expand(self, name: str) -> str:
+        """People write k/k for the code, and k/website for its neighbour."""
+        owner, _, rest = name.partition("/")
+        if owner != "k":
+            return name
+        return self.code if rest == "k" else f"{self.code.partition('/')[0]}/{rest}"
+
+
 @dataclass(frozen=True, slots=True)
 class Event:
     at: datetime
@@ -128,6 +156,14 @@ class Item:
     @property
     def ref(self) -> Ref:
         return Ref(self.repo, self.number)
+
+
+@dataclass(frozen=True, slots=True)
+class Files:
+    """The paths that a pull request changes, as far as they are known."""
+
+    paths: tuple[str, ...]
+    is_complete: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from sigtrack.domain.history import ItemAsOf, Snapshot
 from sigtrack.domain.items import CheckState, ItemType
+from sigtrack.domain.prow import has_wip_title
 from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Labels
 
@@ -93,6 +94,10 @@ def author_blockers(now: Snapshot, labels: Labels) -> Iterator[str]:
         yield f"changes requested by {', '.join(sorted(now.changes_requested_by))}"
 
 
+def is_wip(now: Snapshot, labels: Labels) -> bool:
+    return now.draft or labels.wip in now.labels or has_wip_title(now.title)
+
+
 def is_release_blocker(now: Snapshot, labels: Labels, release: Release | None) -> bool:
     in_milestone = release is not None and now.milestone == release.milestone
     return labels.release_blocker in now.labels or (labels.critical in now.labels and in_milestone)
@@ -102,8 +107,7 @@ def _place_approved(item: ItemAsOf, labels: Labels, frozen_for: Release | None) 
     now = item.snapshot
     if blocks := sorted(name for name in now.labels if name.startswith(labels.blocks_merge_prefix)):
         return Placement(Lane.APPROVED, _sentence(map(_meaning, blocks)))
-    is_cherry_pick = (item.base or "").startswith("release-")
-    if frozen_for and not is_cherry_pick and now.milestone != frozen_for.milestone:
+    if frozen_for and not item.is_cherry_pick and now.milestone != frozen_for.milestone:
         reason = "Code freeze: waits for the milestone or the thaw"
         return Placement(Lane.APPROVED, reason, f"/milestone {frozen_for.milestone}")
     match item.checks:

@@ -5,6 +5,11 @@ import re
 APPROVAL_NOTICE = "[APPROVALNOTIFIER]"
 
 _COMMAND = re.compile(r"^/[a-z][^\r\n]{0,200}", re.IGNORECASE | re.MULTILINE)
+_WIP = re.compile(r"\W?wip(?:\W|$)", re.IGNORECASE)
+
+
+def has_wip_title(title: str) -> bool:
+    return bool(_WIP.match(title))
 
 
 def keep_commands(comment: str) -> str:

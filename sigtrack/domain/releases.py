@@ -47,6 +47,9 @@ class Release:
             # As a number, 1.30 would be 1.3.
             custom_error_message='must be a release in quotes, like "1.30"',
         )
-        return core_schema.no_info_after_validator_function(
-            cls.parse, text, serialization=core_schema.to_string_ser_schema()
+        parsed = core_schema.no_info_after_validator_function(cls.parse, text)
+        return core_schema.no_info_before_validator_function(
+            lambda value: str(value) if isinstance(value, cls) else value,
+            parsed,
+            serialization=core_schema.to_string_ser_schema(),
         )

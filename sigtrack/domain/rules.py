@@ -17,6 +17,8 @@ class Labels(Settings):
     lgtm: str = "lgtm"
     approved: str = "approved"
     blocks_merge_prefix: str = "do-not-merge"
+    wip: str = "do-not-merge/work-in-progress"
+    feature: str = "kind/feature"
     priority_prefix: str = "priority/"
     accepted: str = "triage/accepted"
     release_blocker: str = "release-blocker"

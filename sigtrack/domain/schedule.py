@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from sigtrack.domain.releases import Release
+from sigtrack.domain.times import end_of_day_anywhere
 
 
 class Phase(StrEnum):
     CYCLE_START = "cycle_start"
     PRR_FREEZE = "prr_freeze"
     ENHANCEMENTS_FREEZE = "enhancements_freeze"
+    SOFT_FREEZE = "soft_freeze"  # a SIG's own, which only an entry can set
     CODE_FREEZE = "code_freeze"
     TEST_FREEZE = "test_freeze"
     DOCS_PLACEHOLDER = "docs_placeholder"
@@ -22,6 +24,21 @@ class Phase(StrEnum):
     @property
     def label(self) -> str:
         return self.replace("_", " ").capitalize().replace("Prr", "PRR")
+
+    @property
+    def short(self) -> str:
+        """For the head of a narrow column."""
+        short = self.label.removesuffix(" freeze") if self is not Phase.DOCS_FREEZE else "Docs done"
+        return {
+            Phase.ENHANCEMENTS_FREEZE: "Enh.",
+            Phase.DOCS_PLACEHOLDER: "Docs open",
+            Phase.DOCS_READY_FOR_REVIEW: "Docs ready",
+        }.get(self, short)
+
+    @property
+    def phrase(self) -> str:
+        """For the middle of a sentence."""
+        return self.replace("_", " ").replace("prr", "PRR")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +60,11 @@ class Schedule:
     def at(self, phase: Phase) -> dt.datetime | None:
         deadline = self.get(phase)
         return deadline.at if deadline else None
+
+    def with_soft_freeze(self, day: dt.date) -> "Schedule":
+        soft = Deadline(Phase.SOFT_FREEZE, day, end_of_day_anywhere(day), time_stated=True)
+        deadlines = sorted((*self.deadlines, soft), key=lambda d: (d.at, list(Phase).index(d.name)))
+        return Schedule(self.release, tuple(deadlines))
 
     def has_passed(self, phase: Phase, as_of: dt.datetime) -> bool:
         at = self.at(phase)

@@ -1,6 +1,6 @@
 """Instants are timezone-aware, in UTC, and whole seconds, as GitHub's are."""
 
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from sigtrack.domain.errors import InputError
@@ -16,6 +16,11 @@ YEARS = range(1970, 2200)
 
 def end_of_day(day: date, zone: tzinfo = UTC) -> datetime:
     return datetime.combine(day, time(23, 59, 59), zone).astimezone(UTC)
+
+
+def end_of_day_anywhere(day: date) -> datetime:
+    """Anywhere on Earth, which the project writes as noon UTC on the next day."""
+    return datetime.combine(day + timedelta(days=1), time(12), UTC)
 
 
 def parse_instant(text: str) -> datetime:
@@ -41,3 +46,11 @@ def format_instant(moment: datetime) -> str:
 
 def format_day(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
+
+
+def format_anywhere(moment: datetime) -> str:
+    """Midnight reads as 23:59 of the day that it ends, as the schedules put it."""
+    there = moment.astimezone(UTC) - timedelta(hours=12)
+    if there.time() == time.min:
+        there -= timedelta(minutes=1)
+    return f"{format_day(there)}, {there:%H:%M} AoE"

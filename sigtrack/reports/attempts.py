@@ -1,35 +1,88 @@
-"""Gathering the KEPs of a release, for the reports that list them."""
+"""Gathering KEPs' attempts at releases, for the reports that list them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 
-from sigtrack.domain.exception_requests import ExceptionRequest
+from sigtrack.domain.entries import Entry, ExceptionEntry
+from sigtrack.domain.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.keps.attempts import Attempt, attempt
-from sigtrack.domain.keps.outcomes import Judgement, judge
-from sigtrack.domain.revisions import Revision
+from sigtrack.domain.keps.kep import Kep
+from sigtrack.domain.releases import Release
 from sigtrack.reports.scope import Scope
-from sigtrack.store import keps, releases
+from sigtrack.store import entries, keps, releases
 
 
 @dataclass(frozen=True)
 class ReleaseWork:
-    """Every SIG's attempts at one release, and the exceptions, or None if those are unrecorded."""
-
-    attempts: list[tuple[Attempt, Judgement]]
-    exceptions: list[Revision[ExceptionRequest]] | None
+    attempts: list[Attempt]  # those that may involve the scope's SIG, or have an exception
+    exceptions: list[ExceptionRequest]
+    exceptions_recorded: bool  # by the release team
 
 
 def release_work(scope: Scope) -> ReleaseWork:
     schedule = scope.schedule
     if schedule is None:
-        return ReleaseWork([], None)
+        return ReleaseWork([], [], exceptions_recorded=False)
     release, as_of = schedule.release, scope.as_of
-    exceptions = releases.exceptions(as_of).get(release)
-    asked = {request.content.kep for request in exceptions or () if request.content.kep}
-    notes = releases.release_notes(release, as_of)
+    recorded = releases.exceptions(as_of, only=release).get(release)
+    entered = entries.in_force(as_of, ExceptionEntry, release=str(release))
+    exceptions = _with_entered(recorded or [], entered)
+    asked = {request.kep for request in exceptions if request.kep}
+    named = keps.numbers_naming(release, scope.sig.name, as_of)
     found = (
-        attempt(kep, schedule, exceptions or (), settings.SIGTRACK.labels)
-        for kep in keps.keps(keps.numbers_naming(release, as_of) | asked, as_of)
+        attempt(kep, schedule, exceptions, settings.SIGTRACK.labels)
+        for kep in keps.keps(named | asked, as_of)
     )
-    return ReleaseWork([(each, judge(each, notes, as_of)) for each in found if each], exceptions)
+    return ReleaseWork(list(filter(None, found)), exceptions, recorded is not None)
+
+
+def attempts_of(kep: Kep, scope: Scope) -> Iterator[Attempt]:
+    """Oldest first."""
+    recorded = releases.exceptions(scope.as_of)
+    entered = entries.in_force(scope.as_of, ExceptionEntry, kep=kep.number)
+    named: set[Release | None] = {*recorded, *(entry.content.release for entry in entered)}
+    for revision in filter(None, (*kep.revisions, kep.draft)):
+        named |= {revision.content.latest_milestone, *revision.content.milestones.values()}
+    if kep.issue:
+        named |= {Release.match(span.snapshot.milestone) for span in kep.issue.spans}
+    for release in sorted(filter(None, named)):
+        requests = _with_entered(
+            recorded.get(release, []), (e for e in entered if e.content.release == release)
+        )
+        if found := attempt(kep, scope.schedule_of(release), requests, settings.SIGTRACK.labels):
+            yield found
+
+
+def _with_entered(
+    recorded: list[ExceptionRequest], entered: Iterable[Entry[ExceptionEntry]]
+) -> list[ExceptionRequest]:
+    """An entry updates the last request for the same KEP and freeze, if there is one."""
+    requests = list(recorded)
+    for entry in entered:
+        said, day = entry.content, entry.at.date()
+        alike = [r for r in requests if (r.kep, r.freeze) == (said.kep, said.freeze)]
+        request = ExceptionRequest(
+            name=f"KEP {said.kep}",
+            kep=said.kep,
+            freeze=said.freeze,
+            status=said.status,
+            requested_on=day,
+            reviewed_on=None,
+            thread=None,
+            pull_requests=(),
+        )
+        if alike:
+            requests.remove(request := alike[-1])
+        decided = None if said.status is Verdict.PENDING else request.reviewed_on or day
+        requests.append(
+            replace(
+                request,
+                status=said.status,
+                reviewed_on=decided,
+                until=said.until,
+                entered_by=entry.author,
+            )
+        )
+    return requests

@@ -55,6 +55,11 @@ def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:
     return Coverage(Completeness.PARTIAL if gaps else Completeness.COMPLETE, tuple(gaps))
 
 
+def repos_read() -> set[str]:
+    """Those whose open items we hold, by poll or from an archive."""
+    return set(models.Coverage.objects.values_list("repo", flat=True))
+
+
 def _holds_items(selection: Selection) -> bool:
     if selection.repo:
         return models.Item.objects.filter(repo=selection.repo).exists()

@@ -1,62 +1,70 @@
-"""The KEPs of a release."""
+"""The board: the KEPs of a release, and how ready each is."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-from sigtrack.domain.keps.attempts import Attempt
-from sigtrack.domain.keps.metadata import KepStatus, Stage
-from sigtrack.domain.keps.outcomes import Judgement, Outcome
+from sigtrack.domain.items import Role
+from sigtrack.domain.keps.checklist.readiness import Status, next_gate
+from sigtrack.domain.keps.disagreements import sigs_involved
 from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Phase
 from sigtrack.reports.attempts import release_work
 from sigtrack.reports.base import Report
+from sigtrack.reports.dossiers import dossiers
+from sigtrack.reports.kep_rows import KepRow, gates_of, kep_row
 from sigtrack.reports.scope import Scope
-
-
-@dataclass(frozen=True)
-class KepRow:
-    number: int
-    title: str
-    sig: str | None
-    stage: Stage | None  # the one it aimed at in this release
-    latest_milestone: Release | None
-    status: Literal["moved", "unknown"]
-    kep_status: KepStatus | None
-    opted_in: bool | None
-    authors: tuple[str, ...]
-    note: str | None
+from sigtrack.reports.unlinked import UnlinkedFeature, unlinked_features
 
 
 @dataclass(frozen=True, kw_only=True)
 class KepsReport(Report):
     sig: str
+    sig_title: str
     release: Release | None
-    keps: tuple[KepRow, ...]
+    deadline: Phase | None
+    deadlines: tuple[Phase, ...]  # those of each row's `checklists`
+    from_git_alone: bool  # no tracking issue or pull request has been fetched
+    keps: tuple[KepRow, ...]  # riskiest first
+    participating: tuple[KepRow, ...]  # another SIG's, in which this one has a part
+    features_without_kep: tuple[UnlinkedFeature, ...]
 
 
 def keps_report(scope: Scope) -> KepsReport:
-    rows = [
-        _row(attempt, judgement, scope)
-        for attempt, judgement in release_work(scope).attempts
-        if scope.covers(attempt.owners(scope.as_of))
+    as_of, schedule = scope.as_of, scope.schedule
+    involved = [
+        attempt
+        for attempt in release_work(scope).attempts
+        if scope.covers([*attempt.owners(as_of), *sigs_involved(attempt, as_of)])
     ]
-    rows.sort(key=lambda row: row.status == "moved")
+    found = dossiers(involved, scope)
+    owned: list[KepRow] = []
+    joined: list[KepRow] = []
+    for dossier in found:
+        row = kep_row(dossier, scope.deadline)
+        if _is_wanted(row, scope):
+            (owned if scope.covers(dossier.attempt.owners(as_of)) else joined).append(row)
+    is_over = schedule is None or schedule.has_passed(Phase.RELEASE, as_of)
     return KepsReport(
-        as_of=scope.as_of, sig=scope.sig.name, release=scope.release, keps=tuple(rows)
+        as_of=as_of,
+        sig=scope.sig.name,
+        sig_title=scope.sig.full_title,
+        release=scope.release,
+        deadline=scope.deadline or (next_gate(schedule, as_of) if schedule else None),
+        deadlines=tuple(gates_of(schedule)) if schedule else (),
+        from_git_alone=bool(found) and Role.KEP not in found[0].polled,
+        keps=tuple(sorted(owned, key=_risk)),
+        participating=tuple(sorted(joined, key=_risk)),
+        features_without_kep=() if is_over else unlinked_features(scope, involved),
     )
 
 
-def _row(attempt: Attempt, judgement: Judgement, scope: Scope) -> KepRow:
-    kep, metadata = attempt.kep, attempt.kep.metadata
-    has_moved = judgement.outcome is Outcome.MISSED
-    return KepRow(
-        number=kep.number,
-        title=kep.title,
-        sig=next(iter(attempt.owners(scope.as_of)), None),
-        stage=attempt.stage,
-        latest_milestone=metadata.latest_milestone if metadata else None,
-        status="moved" if has_moved else "unknown",
-        kep_status=metadata.status if metadata else None,
-        opted_in=attempt.opt_in is not None if kep.issue else None,
-        authors=metadata.authors if metadata else (),
-        note=judgement.evidence[0].text if has_moved else None,
+def _is_wanted(row: KepRow, scope: Scope) -> bool:
+    return (
+        scope.stage in (None, row.stage)
+        and scope.status in (None, row.status)
+        and (scope.person is None or scope.person.lower() in row.people)
     )
+
+
+def _risk(row: KepRow) -> tuple[int, ...]:
+    unmet = sum(check.task is not None for check in row.checks)
+    return (list(Status).index(row.status), -unmet - len(row.flags), row.number)

@@ -1,6 +1,5 @@
 """How a release's KEPs fared, and the exceptions that were asked for."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,13 +8,13 @@ from sigtrack.domain.exception_requests import ExceptionRequest, Freeze, Verdict
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.keps.outcomes import Judgement, Outcome
+from sigtrack.domain.keps.outcomes import Judgement, Outcome, judge
 from sigtrack.domain.releases import Release
-from sigtrack.domain.revisions import Revision
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_day
 from sigtrack.reports.attempts import release_work
 from sigtrack.reports.base import Report
+from sigtrack.reports.dossiers import dossiers
 from sigtrack.reports.scope import Scope
 from sigtrack.store import releases
 
@@ -39,7 +38,9 @@ class ExceptionRow:
     status: Verdict
     requested_on: date | None
     reviewed_on: date | None
-    url: str
+    url: str | None
+    until: date | None
+    entered_by: str | None
     pull_requests: tuple[Ref, ...]
 
 
@@ -57,17 +58,14 @@ class RetroReport(Report):
 
 def retro_report(scope: Scope) -> RetroReport:
     work = release_work(scope)
-    rows = [
-        outcome_row(attempt, judgement, scope)
-        for attempt, judgement in work.attempts
-        if scope.covers(attempt.owners(scope.as_of))
-    ]
+    owned = [attempt for attempt in work.attempts if scope.covers(attempt.owners(scope.as_of))]
+    rows = [outcome_row(each.attempt, judge(each), scope) for each in dossiers(owned, scope)]
     ours, unattributed = [], []
-    for request in work.exceptions or ():
+    for request in work.exceptions:
         owners = [
             sig
-            for attempt, _ in work.attempts
-            if attempt.kep.number == request.content.kep
+            for attempt in work.attempts
+            if attempt.kep.number == request.kep
             for sig in attempt.owners(scope.as_of)
         ]
         if scope.covers(owners):
@@ -82,7 +80,7 @@ def retro_report(scope: Scope) -> RetroReport:
         keps=tuple(rows),
         exceptions=tuple(ours),
         unattributed_exceptions=tuple(unattributed),
-        exceptions_gap=_exceptions_gap(scope, work.exceptions),
+        exceptions_gap=_exceptions_gap(scope, is_recorded=work.exceptions_recorded),
     )
 
 
@@ -98,8 +96,7 @@ def outcome_row(attempt: Attempt, judgement: Judgement, scope: Scope) -> Outcome
     )
 
 
-def exception_row(revision: Revision[ExceptionRequest]) -> ExceptionRow:
-    request = revision.content
+def exception_row(request: ExceptionRequest) -> ExceptionRow:
     return ExceptionRow(
         name=request.name,
         kep=request.kep,
@@ -107,13 +104,15 @@ def exception_row(revision: Revision[ExceptionRequest]) -> ExceptionRow:
         status=request.status,
         requested_on=request.requested_on,
         reviewed_on=request.reviewed_on,
-        url=request.thread or revision.url,
+        url=request.thread,
+        until=request.until,
+        entered_by=request.entered_by,
         pull_requests=request.pull_requests,
     )
 
 
-def _exceptions_gap(scope: Scope, recorded: Sequence[object] | None) -> str | None:
-    if scope.schedule is None or recorded is None:
+def _exceptions_gap(scope: Scope, *, is_recorded: bool) -> str | None:
+    if scope.schedule is None or not is_recorded:
         return "The release team's repository has no record of this release's exceptions."
     edited = releases.exceptions_last_edited(scope.schedule.release)
     freeze = scope.schedule.at(Phase.CODE_FREEZE)

@@ -10,6 +10,7 @@ from sigtrack.reports.scope import Scope
 
 @dataclass(frozen=True, kw_only=True)
 class ScheduleReport(Report):
+    sig: str
     release: Release | None
     deadlines: tuple[Deadline, ...]  # empty if no schedule is known
     next: Phase | None
@@ -18,9 +19,10 @@ class ScheduleReport(Report):
 
 def schedule_report(scope: Scope) -> ScheduleReport:
     published = scope.published_schedules.get(scope.release) if scope.release else None
-    deadlines = published.content.deadlines if published else ()
+    deadlines = scope.schedule.deadlines if scope.schedule else ()
     return ScheduleReport(
         as_of=scope.as_of,
+        sig=scope.sig.name,
         release=scope.release,
         deadlines=deadlines,
         next=next((deadline.name for deadline in deadlines if deadline.at >= scope.as_of), None),

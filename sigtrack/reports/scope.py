@@ -1,24 +1,31 @@
 """What a report is about. Pages, the API and the command line all ask through `resolve_scope`."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from difflib import get_close_matches
-from functools import cached_property
-from typing import Protocol
+from functools import cached_property, partial
+from typing import Protocol, TypeVar
 
 from django.conf import settings
 
-from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.domain.entries import Entry, SoftFreeze, parse_login
+from sigtrack.domain.errors import InputError, NotFoundError, parse_choice
 from sigtrack.domain.items import parse_repo
+from sigtrack.domain.keps.checklist.gates import parse_gate
+from sigtrack.domain.keps.checklist.readiness import Status
+from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.schedule import Phase, Schedule, current_release
 from sigtrack.domain.sigs import ALL_SIGS, Sig, parse_sig, unlisted_sig
 from sigtrack.domain.times import parse_instant
 from sigtrack.domain.weekly import previous_meeting
-from sigtrack.store import history, keps, releases
+from sigtrack.store import entries, history, keps, releases
 from sigtrack.store.history import Selection
 from sigtrack.store.sigs import sigs
+
+T = TypeVar("T")
 
 
 class Options(Protocol):
@@ -35,6 +42,15 @@ class Scope:
     chosen_release: Release | None = None
     chosen_since: datetime | None = None
     repo: str | None = None
+    # Which checks the KEP board shows, and which of its rows.
+    deadline: Phase | None = None
+    stage: Stage | None = None
+    status: Status | None = None
+    person: str | None = None
+
+    def for_sig(self, name: str | None) -> "Scope":
+        sig = self.known_sigs.get(name or "") or (unlisted_sig(name) if name else self.sig)
+        return self if sig == self.sig else replace(self, sig=sig)
 
     @cached_property
     def published_schedules(self) -> dict[Release, Revision[Schedule]]:
@@ -59,7 +75,14 @@ class Scope:
     def schedule_of(self, release: Release) -> Schedule:
         """A release that had no schedule yet has one with no deadlines."""
         published = self.published_schedules.get(release)
-        return published.content if published else Schedule(release, ())
+        schedule = published.content if published else Schedule(release, ())
+        soft = self.soft_freezes.get(release)
+        return schedule.with_soft_freeze(soft.content.day) if soft else schedule
+
+    @cached_property
+    def soft_freezes(self) -> dict[Release, Entry[SoftFreeze]]:
+        entered = entries.in_force(self.as_of, SoftFreeze, sig=self.sig.name)
+        return {entry.content.release: entry for entry in entered}
 
     @cached_property
     def frozen_for(self) -> Release | None:
@@ -89,17 +112,22 @@ class Scope:
 
 def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
     """Raises InputError if an option cannot be used. A blank option counts as absent."""
-    release, as_of, since, repo = (
-        (options.get(key) or "").strip() for key in ("release", "as_of", "since", "repo")
-    )
+
+    def read(key: str, parse: Callable[[str], T]) -> T | None:
+        return parse(text) if (text := (options.get(key) or "").strip()) else None
+
     known = sigs()
     scope = Scope(
         sig=_find_sig(parse_sig(sig) if sig else settings.SIGTRACK.sigs[0], known),
-        as_of=parse_instant(as_of) if as_of and as_of.lower() != "now" else now,
+        as_of=read("as_of", lambda t: now if t.lower() == "now" else parse_instant(t)) or now,
         known_sigs=known,
-        chosen_release=Release.parse(release) if release else None,
-        chosen_since=parse_instant(since) if since else None,
-        repo=parse_repo(repo) if repo else None,
+        chosen_release=read("release", Release.parse),
+        chosen_since=read("since", parse_instant),
+        repo=read("repo", parse_repo),
+        deadline=read("deadline", parse_gate),
+        stage=read("stage", partial(parse_choice, Stage)),
+        status=read("status", partial(parse_choice, Status)),
+        person=read("person", parse_login),
     )
     if scope.chosen_since and scope.chosen_since > scope.as_of:
         raise InputError("The window's start (since) is after its end (as of).")

@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 
+from django.conf import settings
+
 from sigtrack.domain.history import Span, replay
 from sigtrack.domain.items import Item
+from sigtrack.domain.keps.links import Claim, claims_of
 from sigtrack.domain.sigs import ALL_SIGS, sigs_of
 from sigtrack.store import models
 from sigtrack.store.periods import periods_of_item
@@ -14,11 +17,14 @@ def derive(items: Mapping[int, Item]) -> None:
     """Replace the derived rows of the items, which are given by primary key."""
     spans: list[models.Span] = []
     presences: list[models.Presence] = []
+    links: list[models.KepLink] = []
     for item_id, item in items.items():
         if item.gone_at:  # as GitHub no longer has it, a fresh sync would never show it
             continue
         history = replay(item)
         spans += (_span_row(item_id, span, estimated=history.estimated) for span in history.spans)
+        claims = claims_of(item, history.spans, settings.SIGTRACK.roles)
+        links += (_link_row(item_id, claim) for claim in claims)
         labels = {label for span in history.spans for label in span.snapshot.labels}
         activity = [item.updated_at, *(event.at for event in item.events)]
         presences += (
@@ -26,8 +32,9 @@ def derive(items: Mapping[int, Item]) -> None:
             for period in periods_of_item(history.spans, activity)
             for sig in {ALL_SIGS, *sigs_of(labels)}
         )
-    models.Span.objects.filter(item__in=list(items)).delete()
-    models.Presence.objects.filter(item__in=list(items)).delete()
+    for table in (models.Span, models.Presence, models.KepLink):
+        table.objects.filter(item__in=list(items)).delete()
+    models.KepLink.objects.bulk_create(links)
     models.Span.objects.bulk_create(spans)
     models.Presence.objects.bulk_create(presences)
 
@@ -48,4 +55,17 @@ def _span_row(item_id: int, span: Span, *, estimated: bool) -> models.Span:
         labels=sorted(snapshot.labels),
         assignees=sorted(snapshot.assignees),
         changes_requested_by=sorted(snapshot.changes_requested_by),
+    )
+
+
+def _link_row(item_id: int, claim: Claim) -> models.KepLink:
+    return models.KepLink(
+        item_id=item_id,
+        kep=claim.kep,
+        repo=claim.ref.repo,
+        number=claim.ref.number,
+        basis=claim.basis,
+        since=claim.since,
+        stage=claim.stage,
+        release=str(claim.release) if claim.release else None,
     )

@@ -1,13 +1,13 @@
 """What people added, to and from its rows."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any
 
 from django.db.models import Q
 from pydantic import TypeAdapter
 
-from sigtrack.domain.entries import AnyContent, C, Content, Entry
+from sigtrack.domain.entries import AboutKep, AnyContent, C, Content, Entry
 from sigtrack.store import models
 
 _CONTENT: TypeAdapter[Any] = TypeAdapter(AnyContent)
@@ -39,6 +39,10 @@ def in_force(as_of: datetime, *kinds: type[C], **columns: object) -> list[Entry[
     if kinds:
         rows = rows.filter(kind__in=[kind.model_fields["kind"].default for kind in kinds])
     return [_decode(row) for row in rows.order_by("at", "pk")]
+
+
+def about_keps(numbers: Collection[int], as_of: datetime) -> list[Entry[AboutKep]]:
+    return in_force(as_of, kep__in=numbers)
 
 
 def every_entry() -> Iterator[Entry[Content]]:

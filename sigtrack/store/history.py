@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from sigtrack.domain.history import History, ItemAsOf, Snapshot, Span
-from sigtrack.domain.items import CheckState, ItemType, Ref, State
+from sigtrack.domain.items import CheckState, Files, ItemType, Ref, State
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import models
 from sigtrack.store.periods import ONGOING, period_of
@@ -40,9 +40,13 @@ class Selection:
         return repo == self.repo if self.repo else repo not in self.excluded_repos
 
 
-def open_items(selection: Selection, as_of: datetime) -> list[ItemAsOf]:
+def open_items(selection: Selection, as_of: datetime, label: str | None = None) -> list[ItemAsOf]:
     spans = _present(selection.sig, as_of, as_of).filter(_in_sig(selection), state=State.OPEN)
-    return _selected(selection, _as_of(spans, as_of))
+    if label is None:
+        return _selected(selection, _as_of(spans, as_of))
+    # SQLite cannot look inside JSON, so its text narrows the rows down.
+    items = _as_of(spans.filter(labels__icontains=label) if label.isascii() else spans, as_of)
+    return _selected(selection, (item for item in items if label in item.snapshot.labels))
 
 
 def pull_requests_through(
@@ -85,6 +89,13 @@ def issues_ever_in_milestone(repo: str, milestone: str, as_of: datetime) -> set[
     return set(spans.values_list("item__number", flat=True))
 
 
+def issues_ever_of_sig(repo: str, numbers: Collection[int], sig: str) -> set[int]:
+    spans = models.Span.objects.filter(
+        item__in=_issues(repo).filter(number__in=numbers), sigs__contains=tag(sig)
+    )
+    return set(spans.values_list("item__number", flat=True))
+
+
 def issue_histories(repo: str, numbers: Collection[int], as_of: datetime) -> dict[int, History]:
     """The spans that had begun by `as_of`, for each of the issues that existed."""
     rows = models.Span.objects.filter(
@@ -100,11 +111,34 @@ def issue_histories(repo: str, numbers: Collection[int], as_of: datetime) -> dic
 
 def items_as_of(refs: Collection[Ref], as_of: datetime) -> dict[Ref, ItemAsOf]:
     """Those of the items that we hold and that existed."""
-    items = models.Item.objects.filter(
-        repo__in={ref.repo for ref in refs}, number__in={ref.number for ref in refs}
-    )
-    found = _as_of(models.Span.objects.filter(item__in=items), as_of)
-    return {item.ref: item for item in found if item.ref in refs}
+    found = _as_of(models.Span.objects.filter(item__in=items_named(refs)), as_of)
+    return {item.ref: item for item in found}
+
+
+def items_named(refs: Collection[Ref]) -> QuerySet[models.Item]:
+    wanted = Q(pk=None)
+    for repo in {ref.repo for ref in refs}:
+        wanted |= Q(repo=repo, number__in={ref.number for ref in refs if ref.repo == repo})
+    return models.Item.objects.filter(wanted)
+
+
+def held(refs: Collection[Ref]) -> set[Ref]:
+    return {Ref(*row) for row in items_named(refs).values_list("repo", "number")}
+
+
+def changed_files(refs: Collection[Ref]) -> dict[Ref, Files]:
+    """Today's, whatever the date."""
+    rows = items_named(refs).values_list("repo", "number", "files", "changed_files")
+    return {
+        Ref(repo, number): Files(tuple(paths), bool(paths) and len(paths) >= (count or 0))
+        for repo, number, paths, count in rows
+    }
+
+
+def descriptions(refs: Collection[Ref]) -> dict[Ref, str]:
+    """Today's, whatever the date."""
+    rows = items_named(refs).values_list("repo", "number", "body")
+    return {Ref(repo, number): body for repo, number, body in rows}
 
 
 def has_items(sig: str) -> bool:

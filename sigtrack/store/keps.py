@@ -6,38 +6,53 @@ from dataclasses import replace
 from datetime import datetime
 
 from django.conf import settings
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.kep import Kep, KepFile, TrackingIssue, join_moves
 from sigtrack.domain.keps.metadata import PrrApprovals
 from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import FOREVER
 from sigtrack.store import history
-from sigtrack.store.models import Coverage, FileKind, FileRevision
+from sigtrack.store.documents import proposals
+from sigtrack.store.models import Coverage, FileKind, FileRevision, ProposedRevision
 from sigtrack.store.revisions import decode, readable
 from sigtrack.store.tags import tag
 
 
-def numbers_naming(release: Release, as_of: datetime) -> set[int]:
-    """KEPs whose kep.yaml or tracking issue had named the release at some time."""
+def numbers_naming(release: Release, sig: str, as_of: datetime) -> set[int]:
+    """KEPs whose kep.yaml or tracking issue had named the release, and may ever name the SIG."""
     files = FileRevision.objects.filter(
         kind=FileKind.KEP, start__lte=as_of, releases__contains=tag(release)
     )
-    by_file = {number for number in files.values_list("kep", flat=True) if number is not None}
+    drafts = ProposedRevision.objects.filter(start__lte=as_of, releases__contains=tag(release))
+    named = (*files.values_list("kep", flat=True), *drafts.values_list("kep", flat=True))
+    by_file = {number for number in named if number is not None}
     repo = settings.SIGTRACK.enhancements_repo
-    return by_file | history.issues_ever_in_milestone(repo, release.milestone, as_of)
+    numbers = by_file | history.issues_ever_in_milestone(repo, release.milestone, as_of)
+    if sig == ALL_SIGS:
+        return numbers
+    # Decoding every SIG's files would be most of a page's work.
+    names_sig = Q(content__icontains=f'"{sig}"') | Q(path__icontains=f"/sig-{sig}/")
+    involved = history.issues_ever_of_sig(repo, numbers, sig)
+    for table in (FileRevision, ProposedRevision):
+        rows = table.objects.filter(names_sig, kind=FileKind.KEP, kep__in=numbers)
+        involved.update(number or 0 for number in rows.values_list("kep", flat=True).distinct())
+    return involved
 
 
 def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
     """In order of number. A number that two folders share gives two KEPs."""
     files = _files(numbers, as_of)
     issues = _tracking_issues(numbers, as_of)
+    proposed = proposals(numbers, as_of)
+    drafted = {n for n, pulls in proposed.items() if any(each.metadata for each in pulls.values())}
     found: list[Kep] = []
-    for number in sorted(files.keys() | issues.keys()):
+    for number in sorted(files.keys() | issues.keys() | drafted):
         lines: Sequence[KepFile | None] = join_moves(files[number]) if number in files else [None]
-        found += (Kep(number, file, issues.get(number)) for file in lines)
+        found += (Kep(number, file, issues.get(number), proposed.get(number, {})) for file in lines)
     return found
 
 

@@ -1,6 +1,7 @@
 """What kubernetes/sig-release says about each release."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime
 
 from django.db.models import Max, QuerySet
@@ -17,18 +18,18 @@ from sigtrack.store.tags import split_tags, tag
 
 def schedules(as_of: datetime) -> dict[Release, Revision[Schedule]]:
     """Every schedule as it was published at `as_of`, oldest release first. Dates move."""
-    published = readable(FileKind.SCHEDULE).filter(start__lte=as_of)
-    latest = published.order_by().values("releases").annotate(last=Max("pk")).values("last")
-    found = [decode(row) for row in FileRevision.objects.filter(pk__in=latest)]
+    found = [decode(row) for row in _latest_of_each(readable(FileKind.SCHEDULE), as_of)]
     found.sort(key=lambda revision: revision.content.release)
     return {revision.content.release: revision for revision in found}
 
 
-def exceptions(as_of: datetime) -> dict[Release, list[Revision[ExceptionRequest]]]:
+def exceptions(
+    as_of: datetime, only: Release | None = None
+) -> dict[Release, list[ExceptionRequest]]:
     """The requests made by `as_of`. A release with no record of its requests is left out."""
     files = defaultdict(list)
-    for row in readable(FileKind.EXCEPTIONS):
-        files[Release.parse(split_tags(row.releases)[0])].append(decode(row))
+    for row in _of(FileKind.EXCEPTIONS, only) if only else readable(FileKind.EXCEPTIONS):
+        files[_release_of(row)].append(decode(row))
     return {release: requests_as_of(versions, as_of) for release, versions in files.items()}
 
 
@@ -36,9 +37,22 @@ def exceptions_last_edited(release: Release) -> datetime | None:
     return _of(FileKind.EXCEPTIONS, release).values_list("start", flat=True).last()
 
 
-def release_notes(release: Release, as_of: datetime) -> ReleaseNotes | None:
-    row = _of(FileKind.RELEASE_NOTES, release).filter(start__lte=as_of).last()
-    return decode(row).content if row else None
+def all_release_notes(
+    as_of: datetime, only: Collection[Release] | None = None
+) -> dict[Release, ReleaseNotes]:
+    rows = readable(FileKind.RELEASE_NOTES)
+    if only is not None:
+        rows = rows.filter(releases__in=[tag(release) for release in only])
+    return {_release_of(row): decode(row).content for row in _latest_of_each(rows, as_of)}
+
+
+def _latest_of_each(rows: QuerySet[FileRevision], as_of: datetime) -> QuerySet[FileRevision]:
+    by_release = rows.filter(start__lte=as_of).order_by().values("releases")
+    return FileRevision.objects.filter(pk__in=by_release.annotate(last=Max("pk")).values("last"))
+
+
+def _release_of(row: FileRevision) -> Release:
+    return Release.parse(split_tags(row.releases)[0])
 
 
 def _of(kind: FileKind, release: Release) -> QuerySet[FileRevision]:

@@ -11,6 +11,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from sigtrack import clock
+from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS, Sig, unlisted_sig
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.health import SyncHealth, sync_health
@@ -42,8 +43,8 @@ class Frame:
 
     def for_sig(self, name: str | None) -> Self:
         """So that a KEP's or an item's page keeps its own SIG's tabs."""
-        sig = self.scope.known_sigs.get(name or "")
-        return replace(self, scope=replace(self.scope, sig=sig)) if sig else self
+        is_known = name in self.scope.known_sigs
+        return replace(self, scope=self.scope.for_sig(name)) if is_known else self
 
     def render(self, template: str, **context: Any) -> HttpResponse:
         # `as_of` and `when` are read in every row, where a lookup through the frame adds up.
@@ -116,6 +117,16 @@ class Frame:
             Link(str(release), page + self._query("as_of", release=str(release)), release == shown)
             for release in sorted(filter(None, {*self.scope.published_schedules, shown}))[::-1]
         ]
+
+    @cached_property
+    def release_query(self) -> str:
+        """Names the release even if it is the default, for a page with another default."""
+        return self._query("as_of", "deadline", release=str(self.scope.release))
+
+    @property
+    def freeze_links(self) -> list[Link]:
+        freezes = (Phase.ENHANCEMENTS_FREEZE.label, Phase.CODE_FREEZE.label)
+        return [link for link in self.moment_menu if link.text in freezes]
 
     @property
     def moment_menu(self) -> list[Link]:

@@ -14,6 +14,7 @@ of_a_sig = [
     path("", triage.front_door, name="meeting"),
     path("triage/", triage.triage, name="triage"),
     path("keps/", keps.board, name="keps"),
+    path("deadlines.ics", keps.calendar, name="calendar"),
     path("burndown/", burndown.burndown, name="burndown"),
     path("retro/", retro.retro, name="retro"),
 ]

@@ -58,5 +58,9 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-autosubmit] select")) target.form.requestSubmit();
+});
+
 showLocalTimes();
 document.querySelectorAll("[data-live]").forEach(keepLive);

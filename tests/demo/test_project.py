@@ -97,7 +97,9 @@ def test_schedules_state_every_deadline(project, now, release):
     schedules = [parse_schedule(text, release, cycle.start.date()) for text in versions]
     for parsed in schedules:
         assert parsed.findings == ()
-        assert {deadline.name for deadline in parsed.value.deadlines} == set(Phase)
+        assert {deadline.name for deadline in parsed.value.deadlines} == set(Phase) - {
+            Phase.SOFT_FREEZE
+        }
     assert schedules[0].value.at(Phase.CODE_FREEZE) == cycle.day(CODE_FREEZE)
 
 

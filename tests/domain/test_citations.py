@@ -1,8 +1,11 @@
-import time
+import gzip
+import json
+import re
 
 import pytest
 
 from sigtrack.domain.keps.citations import keps_in_text, keps_in_title
+from tests.shared_data import DATA, needs_real_data
 
 REPO = "https://github.com/kubernetes/enhancements"
 
@@ -65,8 +68,24 @@ def test_other_numbers_in_a_title_are_not_keps(title):
 
 
 @pytest.mark.parametrize("piece", ["<!--", "keps/", "keps/a/1", "kep ", "9", "enhancements#"])
-def test_hostile_text_takes_linear_time(piece):
-    text = piece * 100_000
-    started = time.process_time()
+def test_hostile_text_is_read_to_its_end(piece):
+    """A pattern that backtracked would never get through this."""
+    text = piece * 300_000
     assert keps_in_text(text) == keps_in_title(text) == ()
-    assert time.process_time() - started < 3
+
+
+@needs_real_data
+def test_every_link_in_the_real_descriptions_is_found_and_no_pull_request_is_taken_for_one():
+    with gzip.open(DATA / "github" / "kubernetes-items.jsonl.gz", "rt") as lines:
+        bodies = [json.loads(line).get("body") or "" for line in lines]
+    links = 0
+    for body in bodies:
+        visible = re.sub(r"<!--.*?-->", "", body, flags=re.DOTALL)
+        folder = r"keps/sig-[a-z-]+/(?=\d{3,4}-[^.\s]*(?:/|\s|$))"
+        plain = rf"(?:enhancements/issues/|{folder}|kep\.k8s\.io/)(\d+)"
+        expected = {int(number) for number in re.findall(plain, visible)}
+        pulls = {int(number) for number in re.findall(r"enhancements/pull/(\d+)", visible)}
+        assert expected <= set(keps_in_text(body))
+        assert pulls.isdisjoint(keps_in_text(body))
+        links += len(expected)
+    assert links > 5

@@ -88,3 +88,23 @@ def test_each_release_lists_its_keps_with_evidence(release):
     assert all(row["evidence"] for row in retro["keps"])
     assert numbers(export("keps", release=release)["keps"]) == numbers(retro["keps"])
     assert export("burndown", release=release)["points"]
+
+
+@pytest.mark.parametrize(
+    ("kep", "release", "check"),
+    [
+        (4080, "1.28", "version_skew"),
+        (4080, "1.28", "test_plan"),
+        (3288, "1.32", "version_skew"),
+        (3037, "1.24", "prr_questionnaire"),
+    ],
+)
+def test_a_section_left_as_the_template_is_unmet(kep, release, check):
+    row = export("kep", kep=kep, release=release, deadline="enhancements_freeze")["readiness"]
+    assert {each["name"]: each["state"] for each in row["checks"]}[check] == "unmet"
+
+
+def test_from_git_alone_no_kep_is_green_for_code_freeze():
+    rows = export("keps", "all", release="1.35", as_of="2025-11-07T12:00:00Z")["keps"]
+    assert len(rows) > 50
+    assert {row["status"] for row in rows} <= {"unknown", "at_risk", "moved"}

@@ -19,14 +19,15 @@ _STAGES = list(Stage)
 
 @dataclass(frozen=True)
 class Attempt:
-    """At least one of `proposal`, `opt_in` and `exceptions` puts the KEP in the release."""
+    """One or more of `proposal`, `draft`, `opt_in` and `exceptions` put the KEP in the release."""
 
     kep: Kep
     schedule: Schedule
     stage: Stage | None
     proposal: Revision[KepMetadata] | None  # the kep.yaml that aimed at the release
+    draft: Revision[KepMetadata] | None  # one that does in an open pull request
     opt_in: OptIn | None
-    exceptions: tuple[Revision[ExceptionRequest], ...]
+    exceptions: tuple[ExceptionRequest, ...]
 
     @property
     def release(self) -> Release:
@@ -38,17 +39,20 @@ class Attempt:
 
 
 def attempt(
-    kep: Kep, schedule: Schedule, exceptions: Sequence[Revision[ExceptionRequest]], labels: Labels
+    kep: Kep, schedule: Schedule, exceptions: Sequence[ExceptionRequest], labels: Labels
 ) -> Attempt | None:
     """The KEP's attempt at the schedule's release, or None if it made none."""
     proposal = _proposal(kep, schedule)
     opted_in = opt_in(kep.issue, schedule, labels) if kep.issue else None
-    asked = tuple(request for request in exceptions if request.content.kep == kep.number)
-    if not (proposal or opted_in or asked):
+    asked = tuple(request for request in exceptions if request.kep == kep.number)
+    draft = (
+        kep.draft if kep.draft and kep.draft.content.latest_milestone == schedule.release else None
+    )
+    if not (proposal or draft or opted_in or asked):
         return None
-    stage = stage_for(proposal.content, schedule.release) if proposal else None
+    stage = stage_for(plan.content, schedule.release) if (plan := draft or proposal) else None
     stage = stage or (opted_in.stage if opted_in else None)
-    return Attempt(kep, schedule, stage, proposal, opted_in, asked)
+    return Attempt(kep, schedule, stage, proposal, draft, opted_in, asked)
 
 
 def aims_at(metadata: KepMetadata, release: Release) -> bool:

@@ -1,13 +1,14 @@
 """A KEP: its kep.yaml through time, joined with its tracking issue."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
 
 from sigtrack.domain.history import Span, snapshot_at
 from sigtrack.domain.items import Ref
-from sigtrack.domain.keps.metadata import KepMetadata
+from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
+from sigtrack.domain.keps.readme import KepReadme
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.sigs import sigs_of
 
@@ -36,12 +37,33 @@ class TrackingIssue:
 
 
 @dataclass(frozen=True)
+class Documents:
+    """A KEP's three files, on the main branch or as one pull request changes them."""
+
+    metadata: Revision[KepMetadata] | None = None
+    readme: Revision[KepReadme] | None = None
+    prr: Revision[PrrApprovals] | None = None
+    unreadable: frozenset[str] = frozenset()  # names of the fields above
+
+    def over(self, merged: "Documents") -> "Documents":
+        """What the main branch would hold after merging these."""
+        still_broken = {name for name in merged.unreadable if getattr(self, name) is None}
+        return Documents(
+            self.metadata or merged.metadata,
+            self.readme or merged.readme,
+            self.prr or merged.prr,
+            self.unreadable | still_broken,
+        )
+
+
+@dataclass(frozen=True)
 class Kep:
-    """At least one of `file` and `issue` is there."""
+    """At least one of `file`, `issue` and `draft` is there."""
 
     number: int
     file: KepFile | None = None
     issue: TrackingIssue | None = None
+    proposals: dict[Ref, Documents] = field(default_factory=dict)  # of open pull requests
 
     @property
     def revisions(self) -> tuple[Revision[KepMetadata], ...]:
@@ -52,13 +74,23 @@ class Kep:
         return self.revisions[-1].content if self.revisions else None
 
     @property
+    def draft(self) -> Revision[KepMetadata] | None:
+        """The newest kep.yaml in an open pull request."""
+        drafts = [each.metadata for each in self.proposals.values() if each.metadata]
+        return max(drafts, key=lambda draft: draft.at, default=None)
+
+    @property
+    def latest_metadata(self) -> KepMetadata | None:
+        return self.draft.content if self.draft else self.metadata
+
+    @property
     def folder(self) -> str | None:
         return str(PurePosixPath(self.file.path).parent) if self.file else None
 
     @property
     def title(self) -> str:
-        if self.metadata and self.metadata.title:
-            return self.metadata.title
+        if (metadata := self.metadata or self.latest_metadata) and metadata.title:
+            return metadata.title
         if self.issue:
             return self.issue.title
         slug = PurePosixPath(self.folder or "").name.partition("-")[2].replace("-", " ")
@@ -71,10 +103,10 @@ class Kep:
 
     def owners_at(self, moment: datetime) -> list[str]:
         """The owning SIG by kep.yaml, else by its folder, else each SIG on the issue."""
-        revision = self.revision_near(moment)
+        revision = self.revision_near(moment) or self.draft
         if revision and revision.content.owning_sig:
             return [revision.content.owning_sig]
-        if self.file and (sig := folder_sig(revision.path if revision else self.file.path)):
+        if (filed := revision or self.file) and (sig := folder_sig(filed.path)):
             return [sig]
         if not self.issue:
             return []

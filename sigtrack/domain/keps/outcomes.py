@@ -8,6 +8,7 @@ from enum import StrEnum
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.attempts import Attempt, aims_at
+from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.metadata import KepMetadata, KepStatus
 from sigtrack.domain.release_notes import ReleaseNotes
 from sigtrack.domain.schedule import Phase
@@ -32,7 +33,8 @@ class Judgement:
     evidence: tuple[Evidence, ...]
 
 
-def judge(attempt: Attempt, notes: ReleaseNotes | None, as_of: datetime) -> Judgement:
+def judge(dossier: Dossier) -> Judgement:
+    attempt, notes, as_of = dossier.attempt, dossier.notes, dossier.as_of
     is_released = attempt.schedule.has_passed(Phase.RELEASE, as_of)
     held = list(_held_to_release(attempt)) if is_released else []
     removed = list(_removed(attempt))
@@ -109,22 +111,22 @@ def _never_opted_in(attempt: Attempt, as_of: datetime) -> Iterator[Evidence]:
 
 def _refused(attempt: Attempt) -> Iterator[Evidence]:
     """A freeze for which an exception was refused and none was granted."""
-    verdicts = {(request.content.freeze, request.content.status) for request in attempt.exceptions}
+    verdicts = {(request.freeze, request.status) for request in attempt.exceptions}
     for request in attempt.exceptions:
-        freeze, day = request.content.freeze, request.content.reviewed_on
+        freeze, day = request.freeze, request.reviewed_on
         if (
-            request.content.status is Verdict.REJECTED
+            request.status is Verdict.REJECTED
             and freeze in (Freeze.ENHANCEMENTS, Freeze.CODE)
             and not verdicts & {(freeze, Verdict.APPROVED), (Freeze.CODE, Verdict.APPROVED)}
         ):
             text = f"Its {freeze} freeze exception was rejected"
-            url = request.content.thread or request.url
+            url = request.thread
             yield Evidence(text, url, end_of_day(day) if day else None)
 
 
 def _retargeted(attempt: Attempt) -> Iterator[Evidence]:
     released = attempt.schedule.at(Phase.RELEASE)
-    if not attempt.proposal:
+    if not attempt.proposal or attempt.draft:  # an open pull request may bring it back
         return
     horizon = (released or attempt.proposal.at) + SLIP_CYCLES * CYCLE_LENGTH
     for revision in attempt.kep.revisions:
@@ -173,7 +175,7 @@ def _merged_code(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
     for ref in cited:
         yield Evidence(f"The release note of #{ref.number} cites it", ref.url)
     for request in attempt.exceptions:
-        if request.content.freeze is Freeze.CODE and request.content.status is Verdict.APPROVED:
-            for ref in request.content.pull_requests:
+        if request.freeze is Freeze.CODE and request.status is Verdict.APPROVED:
+            for ref in request.pull_requests:
                 if ref.number in notes.merged and ref not in cited:
                     yield Evidence(f"#{ref.number}, granted an exception, merged", ref.url)

@@ -7,7 +7,9 @@ from pathlib import PurePosixPath
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.exception_requests import Verdict
 from sigtrack.domain.history import Snapshot
+from sigtrack.domain.items import Role
 from sigtrack.domain.keps.attempts import Attempt
+from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.kep import Kep, TrackingIssue
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals, Stage
 from sigtrack.domain.releases import Release
@@ -37,9 +39,24 @@ def prr_entries(revisions: Sequence[Revision[PrrApprovals]]) -> Iterator[Evidenc
         known = revision.content.approvers
 
 
-def exception_entries(attempt: Attempt) -> Iterator[Evidence]:
-    for revision in attempt.exceptions:
-        request, url = revision.content, revision.content.thread or revision.url
+def attempt_entries(dossier: Dossier) -> Iterator[Evidence]:
+    yield from _exception_entries(dossier.attempt)
+    for link in dossier.links:
+        if link.item and link.implements:
+            name = f"{'KEP' if link.role is Role.KEP else link.role.capitalize()} pull request"
+            name, now = f"{name} #{link.ref.number}", link.item.snapshot
+            yield Evidence(f"{name} opened: {now.title}", link.ref.url, link.item.created_at)
+            if now.closed_at:
+                yield Evidence(f"{name} {now.state}", link.ref.url, now.closed_at)
+    for entry in dossier.entries:
+        yield Evidence(f"{entry.author}: {entry.content}", at=entry.at)
+
+
+def _exception_entries(attempt: Attempt) -> Iterator[Evidence]:
+    for request in attempt.exceptions:
+        if request.entered_by:  # its entry tells of it
+            continue
+        url = request.thread
         what = f"{request.freeze or 'a'} freeze exception for {attempt.release}".capitalize()
         day = request.reviewed_on or request.requested_on
         verdict = "asked for" if request.status in (Verdict.PENDING, Verdict.UNKNOWN) else None

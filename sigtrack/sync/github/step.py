@@ -246,6 +246,8 @@ class Step:
                 reconcile.mark_gone(self.source, scan.began_at)
             else:
                 cursor.finished[scan.key] = scan.back_to or scan.began_at
+        if self.source.name == settings.SIGTRACK.enhancements_repo:
+            wanted.want_linked(self.source, self.now)
         self.source.last_success_at = self.now
         backfill.record_coverage(self.source, cursor)
 

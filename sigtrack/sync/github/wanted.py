@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from sigtrack.sources.github.details import Broken, Fetched, NotFound, Result
 from sigtrack.sources.github.listing import Listed
+from sigtrack.store import links
 from sigtrack.store.items import batched, save_items
 from sigtrack.store.models import Item, Source, WantedItem
 
@@ -44,6 +45,17 @@ def want_changed(source: Source, listed: Sequence[Listed], at: datetime, *, urge
     # GitHub lists them, so they are not missing.
     source.wanted.filter(number__in=changed, state=WantedItem.State.MISSING).delete()
     want(source, changed, urgent=urgent)
+
+
+def want_linked(current: Source, now: datetime) -> None:
+    """Ask each polled repository for its pull requests that a KEP links and we lack."""
+    unfetched = links.unfetched()
+    for source in Source.objects.filter(kind=Source.Kind.GITHUB, due_at__isnull=False):
+        numbers = {ref.number for ref in unfetched if ref.repo == source.name}
+        if new := numbers - set(source.wanted.values_list("number", flat=True)):
+            want(source, sorted(new, reverse=True))
+            resting = Source.objects.filter(pk=source.pk, state=Source.State.CURRENT)
+            resting.exclude(pk=current.pk).update(state=Source.State.SYNCING, due_at=now)
 
 
 def retry(source: Source, state: WantedItem.State) -> None:

@@ -1,17 +1,20 @@
 """How values read on a page. Every template has these without loading them."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from importlib.metadata import version
 
 from django import template
 from django.conf import settings
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from sigtrack.domain.items import GITHUB_URL, Ref
-from sigtrack.domain.times import format_day, format_instant
+from sigtrack.domain.keps.checklist.check import Standing
+from sigtrack.domain.keps.checklist.readiness import Checklist
+from sigtrack.domain.times import format_anywhere, format_day, format_instant
 
 register = template.Library()
 
@@ -26,6 +29,7 @@ _TONES = {
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
 
 register.filter("iso", format_instant)
+register.filter("anywhere", format_anywhere)
 
 
 @register.filter
@@ -82,6 +86,19 @@ def badge(state: object) -> SafeString:
 
 
 @register.filter
+def mark(checklist: Checklist) -> SafeString:
+    """A checklist in the width of a board's column."""
+    if checklist.state is Standing.UNMET:
+        left = sum(check.state is Standing.UNMET for check in checklist.checks)
+        return format_html('<span class="mark unmet">{} left</span>', left)
+    met = sum(check.state is Standing.MET for check in checklist.checks)
+    doubt = f"{met}/{len(checklist.checks)} ?" if met else "?"
+    sign = {Standing.MET: "✓", Standing.UNKNOWN: doubt}.get(checklist.state, "n/a")
+    template = '<span class="mark {}" role="img" aria-label="{}">{}</span>'
+    return format_html(template, checklist.state, words(checklist.state), sign)
+
+
+@register.filter
 def item_page(item: Ref) -> str:
     return reverse("item", args=[*item.repo.split("/"), item.number])
 
@@ -111,3 +128,16 @@ def link(text: object, url: str | None) -> SafeString:
 @register.simple_tag
 def plotly_url() -> str:
     return reverse("plotly-js", args=[version("plotly")])
+
+
+@register.simple_tag
+def people(logins: str | Sequence[str]) -> str:
+    return ", ".join([logins] if isinstance(logins, str) else logins) or "nobody"
+
+
+@register.simple_tag(takes_context=True)
+def keep(context: template.RequestContext, *names: str) -> SafeString:
+    """Hidden fields through which a form keeps these parameters of the page."""
+    query = context.request.GET
+    kept = ((name, query[name]) for name in names if query.get(name))
+    return format_html_join("", '<input type="hidden" name="{}" value="{}">', kept)

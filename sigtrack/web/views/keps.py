@@ -1,6 +1,12 @@
+from dataclasses import replace
+
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from sigtrack.domain.keps.checklist.readiness import Status
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.exports import wrangling
+from sigtrack.exports.calendar import to_icalendar
 from sigtrack.reports.kep import kep_report
 from sigtrack.reports.keps import keps_report
 from sigtrack.reports.schedule import schedule_report
@@ -10,8 +16,19 @@ from sigtrack.web.frame import Frame
 @require_safe
 def board(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
+    scope = frame.scope
+    report = keps_report(scope)
     return frame.render(
-        "keps.html", report=keps_report(frame.scope), schedule=schedule_report(frame.scope)
+        "keps.html",
+        report=report,
+        schedule=schedule_report(scope),
+        counts=[(status, sum(row.status is status for row in report.keps)) for status in Status],
+        stages=list(Stage),
+        statuses=list(Status),
+        is_filtered=bool(scope.stage or scope.status or scope.person),
+        soft_freeze=scope.soft_freezes.get(scope.release) if scope.release else None,
+        status_lines=wrangling.status_lines(report),
+        weekly_metrics=wrangling.weekly_metrics(report),
     )
 
 
@@ -19,4 +36,24 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
 def kep(request: HttpRequest, number: int) -> HttpResponse:
     frame = Frame.of(request)
     report = kep_report(frame.scope, number, request.GET.get("folder"))
-    return frame.for_sig(report.sig).render("kep.html", report=report)
+    frame = frame.for_sig(report.sig)
+    if report.readiness:
+        frame = replace(frame, scope=replace(frame.scope, chosen_release=report.readiness.release))
+    return frame.render(
+        "kep.html",
+        report=report,
+        row=report.readiness,
+        exception_request=wrangling.exception_request(report),
+    )
+
+
+@require_safe
+def calendar(request: HttpRequest, sig: str) -> HttpResponse:
+    """With no release named, the feed follows each new one as it is published."""
+    scope = Frame.of(request, sig).scope
+    recent = (
+        [scope.chosen_release] if scope.chosen_release else sorted(scope.published_schedules)[-3:]
+    )
+    reports = (schedule_report(replace(scope, chosen_release=release)) for release in recent)
+    feed = to_icalendar(f"{scope.sig.full_title} deadlines", reports)
+    return HttpResponse(feed, content_type="text/calendar; charset=utf-8")

@@ -1,0 +1,113 @@
+"""Checks on a KEP's code pull requests."""
+
+from collections.abc import Callable
+
+from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import Role, State
+from sigtrack.domain.keps.checklist.check import (
+    Result,
+    Standing,
+    Task,
+    all_of,
+    met,
+    not_applicable,
+    ready_for_review,
+    ready_to_merge,
+    unknown,
+    unmet,
+)
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.links import Basis, Link
+from sigtrack.domain.keps.metadata import Stage
+
+
+def feature_code(dossier: Dossier) -> list[Link]:
+    """An open feature that only cites the KEP may be part of it, so it can hold the KEP back."""
+    return [
+        link
+        for link in dossier.live(Role.CODE)
+        if link.implements
+        or (link.item and link.item.is_open and dossier.labels.feature in link.item.snapshot.labels)
+    ]
+
+
+def code_listed(dossier: Dossier) -> Result:
+    issue = dossier.attempt.kep.issue
+    if absent := _no_code(dossier):
+        return absent
+    unlisted = [
+        link
+        for link in feature_code(dossier)
+        if not link.rests_on(Basis.TRACKING_ISSUE, Basis.BY_HAND)
+    ]
+    if issue is None:
+        return unknown("The tracking issue, which lists the code, has not been fetched")
+    if not unlisted:
+        return met(Evidence("Every linked code pull request is listed", issue.ref.url))
+    names = ", ".join(f"#{link.ref.number}" for link in unlisted)
+    fact = Evidence(f"The tracking issue does not list {names}", issue.ref.url)
+    return unmet(Task(dossier.authors, f"list {names} in the tracking issue"), fact)
+
+
+def code_ready(dossier: Dossier) -> Result:
+    return _of_all_code(dossier, lambda pull: ready_to_merge(pull, dossier.labels))
+
+
+def code_merged_early(dossier: Dossier) -> Result:
+    if dossier.stage in (Stage.ALPHA, Stage.STABLE):
+        return not_applicable(f"Work for {dossier.stage} need not have merged yet")
+    if dossier.stage is None:
+        return unknown("The stage is not known")
+
+    def has_merged(pull: ItemAsOf) -> Result:
+        result = ready_to_merge(pull, dossier.labels)
+        if pull.is_open and not result.task:
+            return unmet(Task("Prow", f"merge #{pull.ref.number}", is_own=False), *result.evidence)
+        return result
+
+    return _of_all_code(dossier, has_merged)
+
+
+def code_in_review(dossier: Dossier) -> Result:
+    if dossier.stage not in (Stage.ALPHA, Stage.STABLE):
+        return not_applicable("Only alpha and stable work may still be in review")
+    if absent := _no_code(dossier):
+        return absent
+    results = [
+        _of_link(link, dossier, lambda pull: ready_for_review(pull, dossier.labels))
+        for link in feature_code(dossier)
+        if link.implements
+    ]
+    return next((result for result in results if result.state is Standing.MET), all_of(results))
+
+
+def _no_code(dossier: Dossier) -> Result | None:
+    if any(link.implements for link in dossier.live(Role.CODE)):
+        return None
+    cited = [link.claims[0].evidence for link in dossier.live(Role.CODE)]
+    if Role.CODE not in dossier.polled and not dossier.attempt.kep.issue:
+        return unknown("No pull requests have been fetched")
+    task = Task(dossier.authors, "open the code pull request and list it in the tracking issue")
+    return unmet(task, Evidence("No code pull request is linked"), *cited)
+
+
+def _of_all_code(dossier: Dossier, check: Callable[[ItemAsOf], Result]) -> Result:
+    if absent := _no_code(dossier):
+        return absent
+    result = all_of(_of_link(link, dossier, check) for link in feature_code(dossier))
+    if result.state is Standing.MET and Role.CODE not in dossier.polled:
+        return unknown("Other pull requests may be open; none were fetched", *result.evidence)
+    return result
+
+
+def _of_link(link: Link, dossier: Dossier, check: Callable[[ItemAsOf], Result]) -> Result:
+    name = f"#{link.ref.number}"
+    if link.item is None:
+        if link.state is State.MERGED:
+            return met(Evidence(f"{name} is in the release notes", link.ref.url))
+        return unknown(f"{link.ref} has not been fetched")
+    if link.merged_too_late(dossier.attempt.schedule):
+        task = Task(dossier.authors, "take the KEP to a later release")
+        return unmet(task, Evidence(f"{name} merged for a later release", link.ref.url))
+    return check(link.item)

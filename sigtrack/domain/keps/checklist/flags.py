@@ -1,0 +1,38 @@
+"""Patterns that have sunk features before, though no deadline forbids them."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.keps.checklist.check import ready_for_review
+from sigtrack.domain.keps.checklist.code import feature_code
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.schedule import Phase
+
+FREEZE_IS_NEAR = timedelta(weeks=3)
+_TEST_FOLDERS = ("test/e2e", "test/integration")
+
+
+def has_tests(paths: tuple[str, ...]) -> bool:
+    return any(path.startswith(_TEST_FOLDERS) or "/test/integration/" in path for path in paths)
+
+
+def flags(dossier: Dossier) -> Iterator[Evidence]:
+    labels, links = dossier.labels, feature_code(dossier)
+    pulls = [link.item for link in links if link.item]
+    approved = {labels.lgtm, labels.approved}
+    behind = [pull for pull in pulls if pull.is_open and not approved <= pull.snapshot.labels]
+    if behind and len(behind) < len(pulls):
+        ready = len(pulls) - len(behind)
+        text = f"Partly ready: {ready} of {len(pulls)} code pull requests approved"
+        yield Evidence(text, behind[0].ref.url)
+
+    if dossier.attempt.schedule.has_passed(Phase.CODE_FREEZE, dossier.as_of + FREEZE_IS_NEAR):
+        for pull in behind:
+            if ready_for_review(pull, labels).task:
+                yield Evidence(f"#{pull.ref.number} is still WIP this late", pull.ref.url)
+
+    files = [dossier.files.get(link.ref) for link in links]
+    if links and all(each and each.is_complete and not has_tests(each.paths) for each in files):
+        names = ", ".join(f"#{link.ref.number}" for link in links)
+        yield Evidence(f"No e2e or integration test in {names}", links[0].ref.url)

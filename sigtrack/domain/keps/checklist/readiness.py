@@ -1,0 +1,135 @@
+"""From a KEP's checks to the status that its wrangler reports."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from sigtrack.domain.entries import StatusOverride, latest
+from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.exception_requests import Freeze, Verdict
+from sigtrack.domain.keps.checklist.check import Standing, Task, first_task, worst
+from sigtrack.domain.keps.checklist.gates import GATES
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.outcomes import Judgement, Outcome
+from sigtrack.domain.schedule import Phase, Schedule
+from sigtrack.domain.times import end_of_day_anywhere
+
+_EXTENDED_BY = {
+    Phase.PRR_FREEZE: Freeze.ENHANCEMENTS,
+    Phase.ENHANCEMENTS_FREEZE: Freeze.ENHANCEMENTS,
+    Phase.CODE_FREEZE: Freeze.CODE,
+    Phase.TEST_FREEZE: Freeze.CODE,
+    Phase.DOCS_FREEZE: Freeze.DOCS,
+}
+# The release team's file gives no new date, so the next step of the cycle bounds the exception.
+_LATEST = {Freeze.ENHANCEMENTS: Phase.CODE_FREEZE}
+# A KEP that has not passed these has no later deadline to work towards.
+_ADMISSION = ("opted_in", "implementable", "latest_milestone")
+
+
+class Status(StrEnum):
+    """Riskiest first."""
+
+    AT_RISK = "at_risk"
+    WAITING = "waiting"
+    UNKNOWN = "unknown"
+    TRACKED = "tracked"
+    MOVED = "moved"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").capitalize()
+
+
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    name: str
+    label: str
+    state: Standing
+    evidence: tuple[Evidence, ...]
+    task: Task | None
+
+
+@dataclass(frozen=True, slots=True)
+class Checklist:
+    deadline: Phase
+    due: datetime | None
+    extended: bool  # by a granted exception
+    passed: bool
+    state: Standing
+    checks: tuple[CheckResult, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Readiness:
+    status: Status
+    next_step: str
+    overridden_by: str | None = None
+
+
+def next_gate(schedule: Schedule, as_of: datetime) -> Phase:
+    """Once all have passed, the last. With no schedule, the first that every release has."""
+    gates = [deadline for deadline in schedule.deadlines if deadline.name in GATES]
+    ahead = [deadline for deadline in gates if deadline.at >= as_of] or gates[-1:]
+    return ahead[0].name if ahead else Phase.ENHANCEMENTS_FREEZE
+
+
+def checklist(dossier: Dossier, deadline: Phase) -> Checklist:
+    checks = tuple(
+        CheckResult(check.name, check.label, result.state, result.evidence, result.task)
+        for check in GATES[deadline]
+        if (result := check.run(dossier))
+    )
+    extension = _extension(dossier, deadline)
+    due = extension or dossier.attempt.schedule.at(deadline)
+    passed = due is not None and due < dossier.as_of
+    state = worst(check.state for check in checks)
+    return Checklist(deadline, due, bool(extension), passed, state, checks)
+
+
+def readiness(
+    dossier: Dossier, judgement: Judgement, judged: Checklist, admission: Checklist
+) -> Readiness:
+    """`admission` is the checklist of enhancements freeze."""
+    attempt, as_of = dossier.attempt, dossier.as_of
+    if override := latest(dossier.entries, StatusOverride):
+        return Readiness(Status(override.content.status), override.content.reason, override.author)
+    if judgement.outcome is Outcome.MISSED:
+        return Readiness(Status.MOVED, f"{judgement.evidence[0].text}.")
+    if attempt.schedule.has_passed(Phase.RELEASE, as_of):
+        if judgement.outcome is Outcome.SHIPPED:
+            return Readiness(Status.TRACKED, f"Shipped in {attempt.release}.")
+        return Readiness(Status.UNKNOWN, f"{judgement.evidence[0].text}.")
+
+    if judged.deadline not in (Phase.PRR_FREEZE, Phase.ENHANCEMENTS_FREEZE):
+        lacking = [c for c in admission.checks if c.name in _ADMISSION and c.task]
+        if task := first_task(lacking):
+            return _with_task(task, admission)
+    if task := first_task(judged.checks):
+        return _with_task(task, judged)
+    if doubt := next((c for c in judged.checks if c.state is Standing.UNKNOWN), None):
+        passed = sum(check.state is Standing.MET for check in judged.checks)
+        lead = f"{passed} of {len(judged.checks)} checks are met. " if passed else ""
+        return Readiness(Status.UNKNOWN, f"{lead}{doubt.evidence[0].text}.")
+    return Readiness(Status.TRACKED, f"Nothing is left to do for {judged.deadline.phrase}.")
+
+
+def _with_task(task: Task, checks: Checklist) -> Readiness:
+    if checks.passed:
+        return Readiness(Status.AT_RISK, f"{task} {checks.deadline.label} has passed.")
+    return Readiness(Status.AT_RISK if task.is_own else Status.WAITING, str(task))
+
+
+def _extension(dossier: Dossier, deadline: Phase) -> datetime | None:
+    freeze, schedule = _EXTENDED_BY.get(deadline), dossier.attempt.schedule
+    granted = [
+        request
+        for request in dossier.attempt.exceptions
+        if freeze and request.freeze is freeze and request.status is Verdict.APPROVED
+    ]
+    if not freeze or not granted:
+        return None
+    if days := [request.until for request in granted if request.until]:
+        moved = end_of_day_anywhere(max(days))
+        return max(moved, schedule.at(deadline) or moved)
+    return schedule.at(_LATEST.get(freeze, Phase.RELEASE))

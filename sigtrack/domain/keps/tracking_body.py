@@ -1,0 +1,83 @@
+"""The pull requests that a tracking issue's description lists under each stage."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sigtrack.domain.items import Ref, Repos, Role
+from sigtrack.domain.keps.citations import HTML_COMMENT
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.releases import Release
+
+_LINE_LENGTH = 4000
+_MARKUP = re.compile(r"(?:[\s>#*+_`-]|\[[ xX]?\]|\d{1,2}\.\s)*+")
+_STAGE = re.compile(
+    r"(alpha|beta|stable|ga|deprecat|disabl|remov)(?:ed|ion|al|e)?(?![a-z])", re.IGNORECASE
+)
+_STAGE_NAMES = {"ga": Stage.STABLE} | {stage[:5]: stage for stage in Stage}
+_ROLE = re.compile(
+    r"(?P<kep>keps?|kubernetes enhancement proposal)\b|(?P<code>code)\b|(?P<docs>doc)",
+    re.IGNORECASE,
+)
+_RELEASE = re.compile(r"(?<![\w./-])v?([1-9]\.\d{1,3})(?!\d)")
+_LINK_TEXT = re.compile(r"\[[^\[\]]{0,300}\](?=\()")
+_REFERENCE = re.compile(
+    r"github\.com/(?P<repo>[\w.-]{1,39}/[\w.-]{1,100})/pull/(?P<number>\d{1,9})\b\S*"
+    r"|https?://(?!(?:www\.)?github\.com/)\S+"
+    r"|(?<![\w/.-])(?P<short>[\w.-]{1,39}/[\w.-]{1,100})?#(?P<hash>\d{1,9})\b",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    ref: Ref
+    stage: Stage | None
+    release: Release | None
+
+
+def listed_pull_requests(body: str, repos: Repos) -> Iterator[Listed]:
+    stage: Stage | None = None
+    release: Release | None = None
+    role: Role | None = None
+    role_indent = 0
+    for whole_line in HTML_COMMENT.sub("", body).expandtabs(4).splitlines():
+        if not (line := whole_line[:_LINE_LENGTH].rstrip()):
+            continue
+        indent = len(line) - len(line.lstrip())
+        markup = _MARKUP.match(line)
+        text = line[markup.end() if markup else 0 :]
+        is_nested = role is not None and indent > role_indent
+        if not is_nested and (heading := _STAGE.match(text)):
+            stage, release, role = _STAGE_NAMES[heading[1].lower()[:5]], _release(text), None
+        elif not is_nested and (named := _ROLE.match(text)):
+            role, role_indent = Role(named.lastgroup or ""), indent
+        elif not is_nested and not _begins_with_reference(text):
+            # Other lines, such as the discussion link, list no work.
+            role = None
+            continue
+        if role or stage:
+            # A nested bullet's title may name any version; only one that leads the line counts.
+            own_release = _release(text[:12]) if is_nested else None
+            yield from (Listed(r, stage, own_release or release) for r in _refs(line, role, repos))
+
+
+def _begins_with_reference(text: str) -> bool:
+    return bool(_REFERENCE.match(_LINK_TEXT.sub("", text).lstrip("(<").removeprefix("https://")))
+
+
+def _release(text: str) -> Release | None:
+    """None unless there is exactly one: "Alpha - v1.30, v1.31" does not say which is whose."""
+    named = set(_RELEASE.findall(text))
+    return Release.match(named.pop()) if len(named) == 1 else None
+
+
+def _refs(line: str, role: Role | None, repos: Repos) -> Iterator[Ref]:
+    for found in _REFERENCE.finditer(_LINK_TEXT.sub("", line)):
+        if not (number := found["number"] or found["hash"]):
+            continue
+        named = (found["repo"] or found["short"] or "").lower()
+        repo = repos.expand(named) if named else repos.of(role or Role.KEP)
+        # A blog post or a design in some other repository is not code that must merge.
+        if role in (None, Role.CODE) or repos.role_of(repo) is not Role.CODE:
+            yield Ref(repo, int(number))

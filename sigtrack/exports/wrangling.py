@@ -1,0 +1,105 @@
+"""The texts that wranglers and authors paste into Slack and e-mail."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from sigtrack.domain.items import Role, State
+from sigtrack.domain.keps.checklist.check import Standing
+from sigtrack.domain.keps.checklist.readiness import Checklist, Status
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.times import format_day
+from sigtrack.reports.kep import KepReport
+from sigtrack.reports.kep_rows import KepRow
+from sigtrack.reports.keps import KepsReport
+
+LIGHTS = {
+    Status.TRACKED: "🟢",
+    Status.WAITING: "🟡",
+    Status.AT_RISK: "🔴",
+    Status.UNKNOWN: "⚪",
+    Status.MOVED: "➡️",
+}
+_GROWING = (Stage.ALPHA, Stage.BETA, Stage.STABLE)
+_TO_FILL_IN = "[fill in]"
+
+
+def status_lines(report: KepsReport) -> str:
+    deadline = f", for {report.deadline.phrase}" if report.deadline else ""
+    return "\n".join([f"{_heading(report)}{deadline}", *map(status_line, report.keps)])
+
+
+def status_line(row: KepRow) -> str:
+    what = f"KEP-{row.number} {row.title} ({row.stage or 'stage unknown'})"
+    note = f" Note: {row.notes[-1].text}" if row.notes else ""
+    return " ".join(
+        f"{LIGHTS[row.status]} {what}: {row.status.label}. {row.next_step}{note}".split()
+    )
+
+
+def weekly_metrics(report: KepsReport) -> str:
+    staying = [row for row in report.keps if row.status is not Status.MOVED]
+    stages = Counter(
+        row.stage if row.stage in _GROWING else "deprecation" if row.stage else "unknown"
+        for row in staying
+    )
+    statuses = Counter(row.status for row in report.keps)
+    by_stage = [(name, stages[name]) for name in (*_GROWING, "deprecation", "unknown")]
+    by_status = [(status.label.lower(), statuses[status]) for status in LIGHTS]
+    return "\n".join(
+        [
+            f"{_heading(report)}: {len(staying)} in the release",
+            f"By stage: {_counts(by_stage)}",
+            f"By status: {_counts(by_status)}",
+        ]
+    )
+
+
+def exception_request(report: KepReport) -> str | None:
+    """For the freeze that the KEP is nearest to missing. Only its authors know the rest."""
+    row = report.readiness
+    missing = _freeze_at_stake(row) if row else None
+    if row is None or missing is None:
+        return None
+    role = {Phase.ENHANCEMENTS_FREEZE: Role.KEP, Phase.CODE_FREEZE: Role.CODE}[missing.deadline]
+    pulls = [
+        f"  {pull.url} ({pull.state or 'state unknown'})"
+        for pull in row.pull_requests
+        if pull.role is role and pull.implements and pull.state is not State.CLOSED
+    ]
+    facts = [f for c in missing.checks if c.state is not Standing.MET for f in c.evidence]
+    return "\n".join(
+        [
+            f"{missing.deadline.label} exception for KEP-{row.number} in {row.release}",
+            "",
+            f"Enhancement: {row.title}",
+            f"Stage: {row.stage or _TO_FILL_IN}",
+            f"SIG: {row.sig or _TO_FILL_IN}",
+            f"Tracking issue: {report.issue_url or _TO_FILL_IN}",
+            "Pull requests:",
+            *(pulls or ["  none is linked"]),
+            f"Where the work stands on {format_day(report.as_of)}:",
+            *(f"  {text}" for text in dict.fromkeys(fact.text for fact in (*facts, *row.flags))),
+            f"Days needed: {_TO_FILL_IN}",
+            f"Why it is critical for this release: {_TO_FILL_IN}",
+            f"Risks of landing it late: {_TO_FILL_IN}",
+            f"Risks of cutting it: {_TO_FILL_IN}",
+        ]
+    )
+
+
+def _freeze_at_stake(row: KepRow) -> Checklist | None:
+    """Past enhancements freeze, a merged KEP can only be late with its code."""
+    is_early = row.deadline in (Phase.PRR_FREEZE, Phase.ENHANCEMENTS_FREEZE) or not row.merged
+    freeze = Phase.ENHANCEMENTS_FREEZE if is_early else Phase.CODE_FREEZE
+    lists = (each for each in row.checklists if each.deadline is freeze)
+    return next((each for each in lists if each.state is not Standing.MET), None)
+
+
+def _heading(report: KepsReport) -> str:
+    invented = "(Invented demo data) " if report.invented else ""
+    return f"{invented}{report.sig_title}, KEPs of {report.release} on {format_day(report.as_of)}"
+
+
+def _counts(counts: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in counts if count or name != "unknown")

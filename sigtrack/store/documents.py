@@ -1,0 +1,62 @@
+"""A KEP's kep.yaml, README and PRR file at a moment, merged or in open pull requests."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import datetime
+
+from django.conf import settings
+
+from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.kep import Documents, Kep
+from sigtrack.store import history
+from sigtrack.store.models import FileKind, FileRevision, ParsedFile, ProposedRevision
+from sigtrack.store.revisions import decode
+
+_FIELDS: dict[str, str] = {FileKind.KEP: "metadata", FileKind.README: "readme", FileKind.PRR: "prr"}
+
+
+def has_been_read() -> bool:
+    return FileRevision.objects.filter(kind=FileKind.KEP).exists()
+
+
+def merged(keps: Collection[Kep], as_of: datetime) -> list[Documents]:
+    """One for each of the KEPs, in order."""
+    rows = defaultdict(list)
+    for row in FileRevision.objects.filter(
+        kind__in=_FIELDS, kep__in={kep.number for kep in keps}, start__lte=as_of, end__gt=as_of
+    ).order_by("pk"):
+        rows[row.kep].append(row)
+    # Two folders can share a number.
+    return [
+        _documents(
+            row
+            for row in rows[kep.number]
+            if row.kind == FileKind.PRR or not kep.folder or row.path.startswith(f"{kep.folder}/")
+        )
+        for kep in keps
+    ]
+
+
+def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, Documents]]:
+    """By KEP, what each pull request that was open changed."""
+    repo = settings.SIGTRACK.enhancements_repo
+    known = ProposedRevision.objects.filter(kep__in=numbers, start__lte=as_of)
+    refs = {Ref(repo, number or 0) for number in known.values_list("pull_request", flat=True)}
+    if not refs:
+        return {}
+    open_then = [
+        ref.number for ref, item in history.items_as_of(refs, as_of).items() if item.is_open
+    ]
+    versions = defaultdict(list)
+    for row in known.filter(pull_request__in=open_then).order_by("start", "pk"):
+        versions[row.kep or 0, Ref(repo, row.pull_request or 0)].append(row)
+    found: dict[int, dict[Ref, Documents]] = defaultdict(dict)
+    for (number, ref), rows in versions.items():
+        found[number][ref] = _documents(row for row in rows if row.commit == rows[-1].commit)
+    return found
+
+
+def _documents(rows: Iterable[ParsedFile]) -> Documents:
+    by_field = {_FIELDS[row.kind]: row for row in rows}
+    read = {name: decode(row) for name, row in by_field.items() if row.content is not None}
+    return Documents(**read, unreadable=frozenset(by_field.keys() - read.keys()))

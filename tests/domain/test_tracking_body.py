@@ -1,0 +1,68 @@
+import pytest
+
+from sigtrack.domain.items import Repos
+from sigtrack.domain.keps.skew import on_every_kubelet
+from sigtrack.domain.keps.tracking_body import listed_pull_requests
+from sigtrack.domain.releases import Release
+
+REPOS = Repos("kubernetes/kubernetes", "kubernetes/enhancements", "kubernetes/website")
+PULL = "https://github.com/kubernetes/kubernetes/pull"
+
+
+def listed(body):
+    return [
+        (str(each.ref).removeprefix("kubernetes/"), each.stage, each.release and str(each.release))
+        for each in listed_pull_requests(body, REPOS)
+    ]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f" {PULL}/1 and {PULL}/2",
+        f" {PULL}/1/files#r5, [#9]({PULL}/2)",
+        f"\r\n    - [x] {PULL}/1\r\n    - [ ] Alpha API: {PULL}/2",
+        f"\n  - {PULL}/1\n  - [ ] [the second half]({PULL}/2)",
+        f"\n{PULL}/1\n{PULL}/2",
+        " kubernetes/kubernetes#1, k/k#2",
+        " #1 #2 https://example.com/page#3",
+    ],
+)
+def test_each_way_of_listing_code_is_read(code):
+    body = f"- [x] Beta\n  - [ ] Code (`k/k`) update PR(s):{code}"
+    assert listed(body) == [("kubernetes#1", "beta", None), ("kubernetes#2", "beta", None)]
+
+
+def test_stages_and_releases_come_from_the_headings():
+    body = f"""
+- Discussion Link: {PULL}/8
+- Kubernetes Enhancement Proposal: https://github.com/kubernetes/enhancements/pull/3
+- Enhancement target:
+  - Stable release target (x.y): 1.40
+- [x] **Alpha** - v1.34
+  - [x] KEP (`k/enhancements`) update PR(s): #4
+  - [x] Docs (`k/website`) update PR(s): k/website#5, https://github.com/example/blog/pull/6
+- [ ] Alpha2
+  - [ ] Code (`k/k`) update PR(s):
+    - v1.35: {PULL}/7
+<!--
+- [ ] Beta - v1.xx
+  - [ ] Code (`k/k`) update PR(s): {PULL}/9
+-->
+"""
+    assert listed(body) == [
+        ("enhancements#3", None, None),
+        ("enhancements#4", "alpha", "1.34"),
+        ("website#5", "alpha", "1.34"),
+        ("kubernetes#7", "alpha", "1.35"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("since", "control_plane"),
+    [("1.24", "1.26"), ("1.25", "1.27"), ("1.26", "1.29"), ("1.27", "1.30")],
+)
+def test_a_feature_is_on_every_kubelet_once_the_last_without_it_is_unsupported(
+    since, control_plane
+):
+    assert str(on_every_kubelet(Release.parse(since))) == control_plane
