@@ -37,6 +37,7 @@ class Snapshot:
     draft: bool = False
     # Reviewers who asked for changes, with no push or comment from the author since.
     changes_requested_by: frozenset[str] = frozenset()
+    reviewers: frozenset[str] = frozenset()  # all who have left a review, but for the author
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +68,12 @@ class ItemAsOf:
     estimated: bool = False
     base: str | None = None
     checks: CheckState | None = None
+    head: str | None = None
+    lane_since: datetime | None = None
+    touched_at: datetime | None = None  # what the robot that marks items stale goes by
+    # The last thing that people did, robots aside. None if the timeline shows nothing.
+    author_active_at: datetime | None = None
+    others_active_at: datetime | None = None
 
     @property
     def is_open(self) -> bool:
@@ -79,6 +86,15 @@ class ItemAsOf:
     @property
     def is_cherry_pick(self) -> bool:
         return (self.base or "").startswith("release-")
+
+
+@dataclass(frozen=True, slots=True)
+class Trail:
+    """An item with all of its past up to some moment."""
+
+    item: ItemAsOf
+    spans: tuple[Span, ...]
+    events: tuple[Event, ...]  # oldest first
 
 
 _CHANGES_FIELDS = frozenset(EventType) - {
@@ -222,6 +238,8 @@ def _apply(now: Snapshot, event: Event, author: str | None) -> Snapshot:  # noqa
             return replace(now, state=State.MERGED, closed_at=event.at)
         case EventType.REOPENED:
             return replace(now, state=State.OPEN, closed_at=None)
+    if event.type is EventType.REVIEWED and event.actor and event.actor != author:
+        now = replace(now, reviewers=now.reviewers | {event.actor})
     waiting = _still_requesting_changes(now.changes_requested_by, event, author)
     return (
         now if waiting == now.changes_requested_by else replace(now, changes_requested_by=waiting)

@@ -66,11 +66,19 @@ class Placement:
     command: str | None = None  # the Prow command that moves the item on
 
 
+def lane_of(kind: ItemType, now: Snapshot, labels: Labels) -> Lane:
+    placement = _place_issue(now, labels) if kind is ItemType.ISSUE else _place_pull(now, labels)
+    return placement.lane if placement else Lane.APPROVED
+
+
 def place(item: ItemAsOf, labels: Labels, frozen_for: Release | None = None) -> Placement:
     """`frozen_for` is the release in code freeze, when only its milestone merges."""
     if item.type is ItemType.ISSUE:
         return _place_issue(item.snapshot, labels)
-    now = item.snapshot
+    return _place_pull(item.snapshot, labels) or _place_approved(item, labels, frozen_for)
+
+
+def _place_pull(now: Snapshot, labels: Labels) -> Placement | None:
     if blockers := list(author_blockers(now, labels)):
         return Placement(Lane.WAITING_ON_AUTHOR, _sentence(blockers))
     if missing := _carried(now, labels.needs_triage):
@@ -83,7 +91,7 @@ def place(item: ItemAsOf, labels: Labels, frozen_for: Release | None = None) -> 
         return Placement(Lane.WAITING_ON_REVIEWER, reason, "/lgtm")
     if labels.approved not in now.labels:
         return Placement(Lane.WAITING_ON_APPROVER, "Has lgtm, needs approval", "/approve")
-    return _place_approved(item, labels, frozen_for)
+    return None
 
 
 def author_blockers(now: Snapshot, labels: Labels) -> Iterator[str]:

@@ -1,12 +1,15 @@
 """Writing the tables that are derived from items."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from itertools import groupby
 
 from django.conf import settings
 
-from sigtrack.domain.history import Span, replay
-from sigtrack.domain.items import Item
+from sigtrack.domain.history import History, Span, replay
+from sigtrack.domain.items import Item, State
 from sigtrack.domain.keps.links import Claim, claims_of
+from sigtrack.domain.lanes import Lane, lane_of
 from sigtrack.domain.sigs import ALL_SIGS, sigs_of
 from sigtrack.store import models
 from sigtrack.store.periods import periods_of_item
@@ -22,7 +25,7 @@ def derive(items: Mapping[int, Item]) -> None:
         if item.gone_at:  # as GitHub no longer has it, a fresh sync would never show it
             continue
         history = replay(item)
-        spans += (_span_row(item_id, span, estimated=history.estimated) for span in history.spans)
+        spans += _span_rows(item_id, item, history)
         claims = claims_of(item, history.spans, settings.SIGTRACK.roles)
         links += (_link_row(item_id, claim) for claim in claims)
         labels = {label for span in history.spans for label in span.snapshot.labels}
@@ -39,13 +42,28 @@ def derive(items: Mapping[int, Item]) -> None:
     models.Presence.objects.bulk_create(presences)
 
 
-def _span_row(item_id: int, span: Span, *, estimated: bool) -> models.Span:
+def _span_rows(item_id: int, item: Item, history: History) -> Iterator[models.Span]:
+    def lane(span: Span) -> Lane | None:
+        is_open = span.snapshot.state is State.OPEN
+        return lane_of(item.type, span.snapshot, settings.SIGTRACK.labels) if is_open else None
+
+    for in_lane, run in groupby(history.spans, key=lane):
+        spans = list(run)
+        for span in spans:
+            yield _span_row(item_id, span, history.estimated, in_lane, spans[0].start)
+
+
+def _span_row(
+    item_id: int, span: Span, estimated: bool, lane: Lane | None, lane_since: datetime
+) -> models.Span:
     snapshot = span.snapshot
     return models.Span(
         item_id=item_id,
         start=span.start,
         end=span.end,
         estimated=estimated,
+        lane=lane,
+        lane_since=lane_since,
         state=snapshot.state,
         closed_at=snapshot.closed_at,
         milestone=snapshot.milestone,
@@ -55,6 +73,7 @@ def _span_row(item_id: int, span: Span, *, estimated: bool) -> models.Span:
         labels=sorted(snapshot.labels),
         assignees=sorted(snapshot.assignees),
         changes_requested_by=sorted(snapshot.changes_requested_by),
+        reviewers=sorted(snapshot.reviewers),
     )
 
 

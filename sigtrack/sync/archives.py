@@ -58,7 +58,7 @@ def dump(path: Path, now: datetime) -> None:
 
 def _records() -> Iterator[Record]:
     for file in models.RepoFile.objects.order_by("repo", "path").iterator():
-        yield RepoFile(file.repo, file.path, file.text)
+        yield RepoFile(file.repo, file.path, file.text or "")
     yield from read_items(models.Item.objects.order_by("repo", "number"))
     yield from every_entry()
 

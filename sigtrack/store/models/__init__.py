@@ -7,7 +7,7 @@ from sigtrack.store.models.files import (
     RepoFile,
 )
 from sigtrack.store.models.items import Event, Item, KepLink, Presence, Span
-from sigtrack.store.models.sources import Coverage, Lease, Source, WantedItem
+from sigtrack.store.models.sources import Coverage, Lease, Marker, Source, WantedItem
 
 __all__ = [
     "Coverage",
@@ -18,6 +18,7 @@ __all__ = [
     "Item",
     "KepLink",
     "Lease",
+    "Marker",
     "ParsedFile",
     "Presence",
     "ProposedRevision",

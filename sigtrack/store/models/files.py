@@ -57,7 +57,10 @@ class RepoFile(models.Model):
 
     repo = models.TextField()
     path = models.TextField()
-    text = models.TextField()
+    text = models.TextField(null=True)  # null if GitHub was asked, and has no such file
+    content = models.JSONField(null=True)  # parsed; see `store.owners`
+    findings = models.JSONField(default=list)
+    saved_at = models.DateTimeField(auto_now=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repo", "path"], name="repo_file_path")]

@@ -4,6 +4,7 @@ Text from GitHub goes in TextField, since PostgreSQL refuses an over-long varcha
 """
 
 from django.db import models
+from django.db.models.functions import Lower
 
 
 class Item(models.Model):
@@ -49,7 +50,10 @@ class Event(models.Model):
     text = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["item", "at"], name="event_by_item")]
+        indexes = [
+            models.Index(fields=["item", "at"], name="event_by_item"),
+            models.Index(Lower("actor"), "at", name="event_by_actor"),
+        ]
 
 
 class Span(models.Model):
@@ -64,10 +68,13 @@ class Span(models.Model):
     sigs = models.TextField()  # see `store.tags`
     draft = models.BooleanField()
     estimated = models.BooleanField()
+    lane = models.TextField(null=True)  # null unless it is open
+    lane_since = models.DateTimeField()
     title = models.TextField()
     labels = models.JSONField()
     assignees = models.JSONField()
     changes_requested_by = models.JSONField()
+    reviewers = models.JSONField()
 
     class Meta:
         indexes = [

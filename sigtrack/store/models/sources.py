@@ -79,3 +79,10 @@ class Lease(models.Model):
     name = models.TextField(primary_key=True)
     holder = models.TextField()
     expires_at = models.DateTimeField()
+
+
+class Marker(models.Model):
+    """A named value about the data as a whole; see `store.markers`."""
+
+    name = models.TextField(primary_key=True)
+    value = models.TextField()

@@ -1,0 +1,101 @@
+"""Who may approve and review a file, resolved from OWNERS files as Prow does."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+import re2
+
+EVERY_PATH = ".*"
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Names are in lower case, and may be aliases."""
+
+    pattern: str = EVERY_PATH  # searched for in the path below the OWNERS file's folder
+    approvers: tuple[str, ...] = ()
+    reviewers: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class OwnersFile:
+    rules: tuple[Rule, ...] = ()
+    emeritus: tuple[str, ...] = ()
+    no_parent_owners: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Ownership:
+    folders: tuple[str, ...]  # whose OWNERS apply, nearest first; the root is ""
+    approvers: frozenset[str]  # aliases are not expanded
+    nearest: frozenset[str]  # the reviewers and approvers of the closest file that names any
+    labels: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Owners:
+    """One repository's, as they are today."""
+
+    files: Mapping[str, OwnersFile] = field(default_factory=dict)  # by folder
+    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    _resolved: dict[str, Ownership] = field(default_factory=dict, repr=False)
+
+    def expand(self, names: Iterable[str]) -> frozenset[str]:
+        return frozenset(login for name in names for login in self.aliases.get(name, (name,)))
+
+    @cached_property
+    def emeritus(self) -> frozenset[str]:
+        """Those who stepped down somewhere, and own nothing elsewhere."""
+        rules = [rule for file in self.files.values() for rule in file.rules]
+        serving = self.expand(name for rule in rules for name in (*rule.approvers, *rule.reviewers))
+        return self.expand(name for file in self.files.values() for name in file.emeritus) - serving
+
+    def of(self, path: str) -> Ownership:
+        if path not in self._resolved:
+            self._resolved[path] = self._resolve(path)
+        return self._resolved[path]
+
+    def _resolve(self, path: str) -> Ownership:
+        folders, approvers, nearest, labels = [], set[str](), set[str](), set[str]()
+        for folder in folders_above(path):
+            if (file := self.files.get(folder)) is None:
+                continue
+            below = path[len(folder) :].lstrip("/")
+            rules = [rule for rule in file.rules if _matches(rule.pattern, below)]
+            folders.append(folder)
+            approvers.update(name for rule in rules for name in rule.approvers)
+            labels.update(label for rule in rules for label in rule.labels)
+            nearest = nearest or {n for rule in rules for n in (*rule.reviewers, *rule.approvers)}
+            if file.no_parent_owners:
+                break
+        return Ownership(
+            tuple(folders), frozenset(approvers), frozenset(nearest), frozenset(labels)
+        )
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """Nearest first, ending with the root."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
+
+
+@lru_cache(maxsize=1024)
+def compile_filter(pattern: str) -> Any | None:
+    """None if it is invalid. RE2 is Go's syntax, and takes linear time whatever the pattern."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error:
+        return None
+
+
+def _matches(pattern: str, path: str) -> bool:
+    if pattern == EVERY_PATH:
+        return True
+    compiled = compile_filter(pattern)
+    return compiled is not None and compiled.search(path) is not None
