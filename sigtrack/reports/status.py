@@ -7,7 +7,7 @@ from datetime import datetime
 from sigtrack.domain.items import Ref
 from sigtrack.domain.times import BEGINNING, FOREVER, format_day
 from sigtrack.reports.base import Report
-from sigtrack.store.models import Coverage, Item, Source, WantedItem
+from sigtrack.store.models import Coverage, Item, RepoFile, Source, WantedItem
 
 MAX_PROBLEMS_LISTED = 200
 
@@ -61,7 +61,7 @@ def status_report(now: datetime) -> StatusReport:
         as_of=now,
         sources=tuple(map(_source_row, shown)),
         quota=min(live, key=lambda quota: quota.remaining, default=None),
-        problems=tuple(problem for source in shown for problem in _problems(source)),
+        problems=(*(problem for source in shown for problem in _problems(source)), *_in_owners()),
     )
 
 
@@ -86,6 +86,13 @@ def _describe(coverage: Coverage) -> str:
         return f"{coverage.repo} to {format_day(coverage.through)}"
     start = "whole history" if coverage.since == BEGINNING else f"from {format_day(coverage.since)}"
     return f"{coverage.sig}: {start} to {format_day(coverage.through)}"
+
+
+def _in_owners() -> Iterator[Problem]:
+    """These files belong to no one source, since an archive or GitHub may have brought them."""
+    files = RepoFile.objects.exclude(findings=[]).order_by("repo", "path")
+    for repo, path, findings in files.values_list("repo", "path", "findings")[:MAX_PROBLEMS_LISTED]:
+        yield from (Problem(repo, path, finding) for finding in findings)
 
 
 def _problems(source: Source) -> Iterator[Problem]:

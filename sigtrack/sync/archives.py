@@ -20,6 +20,7 @@ from sigtrack.store.entries import every_entry, save_entry
 from sigtrack.store.items import batched, read_items, save_items
 from sigtrack.store.models import Source
 from sigtrack.sync import outcomes
+from sigtrack.sync.repo_files import save_repo_file
 
 MAX_FINDINGS_KEPT = 100
 
@@ -58,7 +59,8 @@ def dump(path: Path, now: datetime) -> None:
 
 def _records() -> Iterator[Record]:
     for file in models.RepoFile.objects.order_by("repo", "path").iterator():
-        yield RepoFile(file.repo, file.path, file.text or "")
+        if file.text is not None:
+            yield RepoFile(file.repo, file.path, file.text)
     yield from read_items(models.Item.objects.order_by("repo", "number"))
     yield from every_entry()
 
@@ -73,9 +75,7 @@ def _store(batch: list[Record | Finding], loaded: Loaded) -> None:
                 loaded.repos.add(record.repo)
                 loaded.newest = max(loaded.newest, record.updated_at)
             case RepoFile(repo=repo, path=path, text=text):
-                models.RepoFile.objects.update_or_create(
-                    repo=repo, path=path, defaults={"text": text}
-                )
+                save_repo_file(repo, path, text)
                 loaded.files += 1
             case Entry():
                 save_entry(record)

@@ -23,8 +23,11 @@ _LINE = re.compile(r"( *+(?:- ++)?)(?:([\w-]++):(?!//) *+)?(.*?)( #[^\"']*+)?")
 _MAX_MENDED_LINE = 1000
 
 
-def load_yaml(text: str, findings: Findings) -> Node | None:
-    """All the file's documents as one tree, or None if it is beyond the limits."""
+def load_yaml(text: str, findings: Findings, *, exact_keys: bool = False) -> Node | None:
+    """All the file's documents as one tree, or None if it is beyond the limits.
+
+    `exact_keys` is for a file whose keys are data, such as patterns. `Node.get` is then of no use.
+    """
     if len(text) > MAX_CHARACTERS:
         findings.add(too_long(MAX_CHARACTERS))
         return None
@@ -33,23 +36,24 @@ def load_yaml(text: str, findings: Findings) -> Node | None:
         return None
     lines = [_without_tab_indent(line) for line in split_lines(text)]
     try:
-        return _Loader(lines, findings).load()
+        return _Loader(lines, findings, exact_keys=exact_keys).load()
     except LimitError as error:
         findings.add(f"The file was not read: {error}.")
         return None
 
 
 class _Loader:
-    def __init__(self, lines: list[str], findings: Findings) -> None:
+    def __init__(self, lines: list[str], findings: Findings, *, exact_keys: bool) -> None:
         self._lines = lines
         self._findings = findings
-        self._builder = TreeBuilder()
+        self._exact_keys = exact_keys
+        self._builder = TreeBuilder(exact_keys=exact_keys)
 
     def load(self) -> Node:
         try:
             root = self._join(self._builder.build("\n".join(self._lines), first_line=1))
         except yaml.YAMLError as error:
-            self._builder = TreeBuilder()
+            self._builder = TreeBuilder(exact_keys=self._exact_keys)
             content = [i for i, line in enumerate(self._lines) if not _NO_CONTENT.fullmatch(line)]
             root = self._salvage(content, depth=0)
             if not self._findings:

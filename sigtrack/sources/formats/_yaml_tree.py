@@ -30,7 +30,7 @@ class Node:
     line: int = field(compare=False)
     text: str = ""
     items: list["Node"] = field(default_factory=list)
-    fields: dict[str, "Node"] = field(default_factory=dict)  # by folded key
+    fields: dict[str, "Node"] = field(default_factory=dict)  # by folded key, unless built exact
 
     def __bool__(self) -> bool:
         return bool(self.text or self.items or self.fields)
@@ -65,7 +65,8 @@ class _Collection:
 class TreeBuilder:
     """Builds the trees of one file, which share its limits."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, exact_keys: bool = False) -> None:
+        self._exact_keys = exact_keys
         self.repeated_keys: list[Node] = []
         self._values = 0
         self._characters = 0
@@ -93,7 +94,7 @@ class TreeBuilder:
 
     def set_field(self, node: Node, key: Node, value: Node) -> None:
         """When a key repeats, lists are joined; otherwise the last value stands."""
-        name = fold_key(key.text)
+        name = key.text if self._exact_keys else fold_key(key.text)
         earlier = node.fields.get(name)
         if earlier and earlier != value:
             self.repeated_keys.append(key)

@@ -1,0 +1,36 @@
+"""Saving a code repository's file together with what it says."""
+
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from sigtrack.domain.findings import Finding
+from sigtrack.sources.formats.owners_yaml import parse_aliases, parse_owners
+from sigtrack.sources.formats.parsed import Parsed
+from sigtrack.store.models import RepoFile
+from sigtrack.store.owners import ALIASES_PATH
+
+OWNERS_NAME = "OWNERS"
+
+
+def is_about_owners(path: str) -> bool:
+    return path == ALIASES_PATH or path.rpartition("/")[2] == OWNERS_NAME
+
+
+def save_repo_file(repo: str, path: str, text: str | None, *, flaw: str | None = None) -> None:
+    """A text of None records that there is no such file. A `flaw` says why it is unreadable."""
+    parsed = Parsed(None, (Finding(flaw),)) if flaw else _parse(path, text)
+    fields = {
+        "text": text,
+        "content": to_jsonable_python(parsed.value),
+        "findings": [str(finding) for finding in parsed.findings],
+    }
+    # A write makes every process resolve the repository's owners afresh.
+    if RepoFile.objects.filter(repo=repo, path=path).values(*fields).first() != fields:
+        RepoFile.objects.update_or_create(repo=repo, path=path, defaults=fields)
+
+
+def _parse(path: str, text: str | None) -> Parsed[Any]:
+    if text is None or not is_about_owners(path):
+        return Parsed(None)
+    return parse_aliases(text) if path == ALIASES_PATH else parse_owners(text)
