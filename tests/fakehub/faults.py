@@ -54,12 +54,19 @@ def _exceed_resource_limits(plan: Plan, data: Json) -> Iterator[Json]:
     for repository in plan.repositories:
         fields = data[repository.key]
         for child in repository.children:
-            if child.name == "issueOrPullRequest":
+            if child.name in ("issueOrPullRequest", "object"):
                 fields[child.key] = None
             for part in child.children:
                 if part.name == "nodes":
                     fields[child.key][part.key] = [None] * len(fields[child.key][part.key])
     yield error.as_json()
+
+
+def _lose_files(plan: Plan, data: Json) -> Iterator[Json]:
+    for repository in plan.repositories:
+        files = [child.key for child in repository.children if child.name == "object"]
+        data[repository.key] |= dict.fromkeys(files)
+    return iter(())  # no error tells these nulls from files that do not exist
 
 
 def _lose_repository(plan: Plan, data: Json) -> Iterator[Json]:
@@ -75,9 +82,12 @@ def _lose_repository(plan: Plan, data: Json) -> Iterator[Json]:
 _DAMAGE: dict[str, Callable[[Plan, Json], Iterator[Json]]] = {
     "resource_limits": _exceed_resource_limits,
     "repo_not_found": _lose_repository,
+    "null_files": _lose_files,
 }
 
-FAULTS = (*_RATE_LIMITS, *_OTHER_REPLIES, *_DAMAGE)
+FAULTS = (*_RATE_LIMITS, *_OTHER_REPLIES, "resource_limits", "repo_not_found")
+# These leave every request for items alone.
+FILE_FAULTS = ("null_files",)
 
 
 def faulty_reply(fault: str, plan: Plan, now: int, answer: Callable[[], Json]) -> Reply | None:
@@ -128,7 +138,7 @@ class Switches:
 
 
 def _check_name(fault: str) -> None:
-    if fault not in FAULTS:
+    if fault not in (*FAULTS, *FILE_FAULTS):
         raise ValueError(f"unknown fault {fault!r}; choose from {', '.join(FAULTS)}")
 
 

@@ -3,6 +3,7 @@
 A node is a dict by field name. A field that takes arguments is a function of a dict of them.
 """
 
+import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -55,6 +56,8 @@ class Graph:
         repository = self.store.repository(name)
         return {
             "nameWithOwner": repository.name,
+            "isEmpty": False,
+            "object": partial(_git_object, repository),
             "issues": partial(self._list, repository, "issue"),
             "pullRequests": partial(self._list, repository, "pr"),
             "issueOrPullRequest": partial(self._find, repository),
@@ -140,6 +143,22 @@ class Graph:
 
 def repository_name(arguments: Arguments) -> str:
     return f"{arguments['owner']}/{arguments['name']}"
+
+
+def _git_object(repository: Repository, arguments: Arguments) -> Node | None:
+    """As on GitHub, a path that does not exist is null, with no error."""
+    expression = arguments.get("expression") or ""
+    if not expression.startswith("HEAD:"):
+        return None
+    path = expression.removeprefix("HEAD:")
+    text = repository.files.get(path)
+    node: Node = {"oid": hashlib.sha256(ascii((path, text)).encode()).hexdigest()[:40]}
+    if text is not None:
+        is_binary = "\0" in text
+        blob = {"text": None if is_binary else text, "isBinary": is_binary, "isTruncated": False}
+        return node | blob | {"__typename": "Blob"}
+    is_folder = not path or any(held.startswith(f"{path}/") for held in repository.files)
+    return node | {"__typename": "Tree"} if is_folder else None
 
 
 def _placeholder(repo: str, number: int) -> Item:

@@ -1,4 +1,4 @@
-"""Holds the items, and lists them as they stood at a given moment."""
+"""Holds the items and files, and lists the items as they stood at a given moment."""
 
 import json
 import math
@@ -78,6 +78,7 @@ class Repository:
     def __init__(self, name: str) -> None:
         self.name = name
         self.items: dict[int, Item] = {}
+        self.files: dict[str, str] = {}  # the same at every moment
         self._listings: dict[Search, list[tuple[int, int]]] = {}
         # No item changes within this period, so the listings outlast the ticks of a real clock.
         self._valid_from: float = math.inf
@@ -134,9 +135,12 @@ class Repository:
 
 class Store:
     def __init__(self, records: Iterable[Record]) -> None:
-        """Keep the newest copy of each item; skip malformed items and other kinds of record."""
+        """Keep the newest copy of each item; skip what is malformed or neither item nor file."""
         self._repositories: dict[str, Repository] = {}
         for record in records:
+            match record:
+                case {"record": "file", "repo": str(repo), "path": str(path), "text": str(text)}:
+                    self._kept(repo).files[path] = text
             if record.get("record", "item") != "item":
                 continue
             try:
@@ -148,9 +152,10 @@ class Store:
                 self.put(item)
 
     def put(self, item: Item) -> None:
-        repository = self.repository(item.repo)
-        self._repositories[item.repo.lower()] = repository
-        repository.put(item)
+        self._kept(item.repo).put(item)
+
+    def _kept(self, name: str) -> Repository:
+        return self._repositories.setdefault(name.lower(), self.repository(name))
 
     def repository(self, name: str) -> Repository:
         """A repository that no record names is empty."""

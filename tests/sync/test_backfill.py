@@ -69,9 +69,10 @@ def test_progress_names_the_stage_and_counts_items(hub, poller):
     hub.replace(pulls(30))
     poller.start()
     progress = [source.progress for source in iter(poller.step, None) if source.name == CODE]
-    assert progress[:3] == [
+    assert progress[:4] == [
         "Backfill 1 of 4: open items, 0 of 30",
         "Backfill 1 of 4: open items, 25 of 30",
+        "Reading OWNERS files",
         "Backfill 3 of 4: the last two cycles",
     ]
 

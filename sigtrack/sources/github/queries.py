@@ -141,7 +141,25 @@ query NextPage($owner: String!, $name: String!, $number: Int!, $first: Int!, $af
 }}"""
 
 
+def file_texts(count: int) -> str:
+    """Ask for `count` files, as $p0, $p1, … like "HEAD:OWNERS"; they come back as p0, p1, …."""
+    variables = "".join(f", $p{index}: String!" for index in range(count))
+    files = "\n    ".join(
+        f"p{index}: object(expression: $p{index}) {{ __typename ...BlobFields }}"
+        for index in range(count)
+    )
+    return f"""
+query FileTexts($owner: String!, $name: String!{variables}) {{
+  repository(owner: $owner, name: $name) {{
+    isEmpty
+    root: object(expression: "HEAD:") {{ __typename }}
+    {files}
+  }}
+}}
+fragment BlobFields on Blob {{ text isBinary isTruncated }}"""
+
+
 def every_query() -> list[str]:
     """One of each shape, for checking against a schema."""
     pages = [next_page(kind, name) for kind, names in CONNECTIONS.items() for name in names]
-    return [LIST_ITEMS, item_details(2), *pages]
+    return [LIST_ITEMS, item_details(2), file_texts(2), *pages]

@@ -13,6 +13,7 @@ from sigtrack.sources.github.queries import PAGE_SIZE
 
 # GitHub's nested queries hold at about this many pull requests, and time out at 100.
 BATCH_SIZE = 25
+PATHS_PER_REQUEST = 100
 
 # GitHub's lists can lag behind a change, so a poll reads back this far past the watermark.
 OVERLAP = timedelta(minutes=10)
@@ -64,6 +65,21 @@ class Scan(BaseModel):
         return self.purpose in (Purpose.OPEN_ITEMS, Purpose.RECONCILE)
 
 
+class OwnersQueue(BaseModel):
+    """The OWNERS files that are still to be asked for."""
+
+    paths: list[str] = []
+    needs_refresh: bool = True  # ask for all of them again
+    is_released: bool = False  # a scan has ended, so they go before the next one
+    has_gaps: bool = False  # some were given up on
+    batch_size: int = PATHS_PER_REQUEST
+    failures: int = 0  # of lone paths, in a row
+
+    @property
+    def batch(self) -> list[str]:
+        return self.paths[: self.batch_size]
+
+
 class Cursor(BaseModel):
     # Every change before this is stored, or is left to the backfill. By GitHub's clock.
     watermark: datetime | None = None
@@ -74,6 +90,7 @@ class Cursor(BaseModel):
     scans: list[Scan] = []  # the backfill and the reconcile, the running one first
     # For each finished scan of the backfill, how far back it reached.
     finished: dict[str, datetime] = {}
+    owners: OwnersQueue = Field(default_factory=OwnersQueue)
 
     batch_size: int = BATCH_SIZE
     list_size: int = PAGE_SIZE

@@ -27,6 +27,7 @@ def begin(source: Source, cursor: Cursor, now: datetime) -> None:
     wanted.retry(source, WantedItem.State.SET_ASIDE)
     wanted.retry(source, WantedItem.State.MISSING)
     cursor.scans += [Scan(purpose=Purpose.RECONCILE, sig=sig) for sig in wanted_sigs()]
+    cursor.owners.needs_refresh, cursor.owners.is_released = True, False
     cursor.next_reconcile_at = now + INTERVAL
 
 

@@ -18,11 +18,12 @@ from sigtrack.sources.github.errors import (
     RateLimitedError,
     RefusedError,
 )
+from sigtrack.sources.github.files import fetch_files
 from sigtrack.sources.github.listing import Listing, Order, list_items
 from sigtrack.sources.github.queries import PAGE_SIZE
 from sigtrack.store.models import Source, WantedItem
 from sigtrack.sync import outcomes
-from sigtrack.sync.github import backfill, reconcile, wanted
+from sigtrack.sync.github import backfill, owners, progress, reconcile, wanted
 from sigtrack.sync.github.credentials import client_for
 from sigtrack.sync.github.cursor import BATCH_SIZE, OVERLAP, Cursor, Purpose, Scan
 from sigtrack.sync.leases import Lease
@@ -33,15 +34,6 @@ _SMALLEST_LIST = 10
 # When more different items than this fail in a row, the fault is not theirs.
 _PLAUSIBLY_BROKEN = 10
 
-_ACTIVITIES = {
-    Purpose.POLL: "Fetching changes",
-    Purpose.OPEN_ITEMS: "Backfill 1 of 4: open items",
-    Purpose.TRACKING_ISSUES: "Backfill 2 of 4: tracking issues",
-    Purpose.RECENT_ITEMS: "Backfill 3 of 4: the last two cycles",
-    Purpose.OLDER_ITEMS: "Backfill 4 of 4: older items",
-    Purpose.RECONCILE: "Daily check of open items",
-}
-
 
 def step(source: Source, lease: Lease, now: datetime) -> None:
     Step(source, Cursor.model_validate(source.cursor), lease, now).run()
@@ -51,20 +43,11 @@ def poll_at_once(source: Source, *, with_reconcile: bool) -> None:
     """Bring the next poll forward, and give what was set aside another try."""
     cursor = Cursor.model_validate(source.cursor)
     cursor.next_poll_at, cursor.just_polled = BEGINNING, False
+    cursor.owners.needs_refresh |= cursor.owners.has_gaps
     if with_reconcile:
         cursor.next_reconcile_at = BEGINNING
     source.cursor = cursor.model_dump(mode="json")
     wanted.retry(source, WantedItem.State.SET_ASIDE)
-
-
-def _progress(scan: Scan, waiting: int) -> str:
-    activity = _ACTIVITIES[scan.purpose]
-    if not scan.listed:
-        return activity
-    done = max(scan.listed - waiting, 0)
-    # A scan that stops at a date has no known end until it gets there.
-    total = scan.listed if scan.is_listed else None if scan.back_to else scan.total
-    return f"{activity}, {done:,} of {total:,}" if total else f"{activity}, {done:,} so far"
 
 
 @dataclass
@@ -83,8 +66,10 @@ class Step:
         scan = self._running_scan()
         try:
             waiting = self._waiting(scan)
+            if owners.have_turn(self.source.name, self.cursor):
+                self._fetch_owners()
             # Listing on until a batch is full saves requests.
-            if scan and not scan.is_listed and waiting < self.cursor.batch_size:
+            elif scan and not scan.is_listed and waiting < self.cursor.batch_size:
                 self._list(scan)
             elif waiting:
                 self._fetch(wanted.next_batch(self.source, self.cursor.batch_size))
@@ -190,6 +175,7 @@ class Step:
         outage = self._outage(batch, results)
         with self._committing():
             wanted.record(batch, results)
+            owners.want_for(self.source.name, self.cursor.owners, results)
             if failure and not isinstance(failure, OverloadedError):
                 self._handle(failure)
             elif outage:
@@ -197,6 +183,25 @@ class Step:
             else:
                 if failure:
                     outcomes.note_error(self.source, self.now, failure)
+                self._advance()
+
+    def _fetch_owners(self) -> None:
+        repo, queue = self.source.name, self.cursor.owners
+        if queue.needs_refresh:
+            with self._committing():
+                owners.refresh(repo, queue)
+        try:
+            files = fetch_files(self.client, repo, queue.batch)
+        except OverloadedError as error:
+            if len(queue.batch) == 1:
+                self._check_github_answers()
+            with self._committing():
+                owners.record_failure(queue)
+                outcomes.note_error(self.source, self.now, f"Reading OWNERS files: {error}")
+                self._advance()
+        else:
+            with self._committing():
+                owners.record(repo, queue, files)
                 self._advance()
 
     def _outage(self, batch: list[WantedItem], results: list[Result]) -> str | None:
@@ -227,10 +232,12 @@ class Step:
 
         waiting = self._waiting(scan)
         source.priority = scan.purpose if scan else Purpose.POLL
-        if scan:
-            outcomes.advanced(source, self.now, _progress(scan, waiting))
+        if owners.have_turn(source.name, cursor):
+            outcomes.advanced(source, self.now, progress.of_owners(cursor.owners))
+        elif scan:
+            outcomes.advanced(source, self.now, progress.of_scan(scan, waiting))
         elif waiting or cursor.next_poll_at == BEGINNING:
-            outcomes.advanced(source, self.now, _ACTIVITIES[Purpose.POLL])
+            outcomes.advanced(source, self.now, progress.ACTIVITIES[Purpose.POLL])
         else:
             outcomes.caught_up(source, self.now, cursor.next_poll_at)
 
@@ -248,6 +255,7 @@ class Step:
                 cursor.finished[scan.key] = scan.back_to or scan.began_at
         if self.source.name == settings.SIGTRACK.enhancements_repo:
             wanted.want_linked(self.source, self.now)
+        cursor.owners.is_released = True
         self.source.last_success_at = self.now
         backfill.record_coverage(self.source, cursor)
 

@@ -1,0 +1,86 @@
+"""Which OWNERS files to ask GitHub for: only those that could bear on an open pull request."""
+
+from collections.abc import Iterable, Sequence
+from posixpath import join
+
+from django.conf import settings
+
+from sigtrack.domain.items import ItemType, State
+from sigtrack.domain.owners import folders_above
+from sigtrack.sources.github.details import Fetched, Result
+from sigtrack.sources.github.files import File
+from sigtrack.store.items import batched
+from sigtrack.store.models import Item, RepoFile
+from sigtrack.store.owners import ALIASES_PATH
+from sigtrack.sync.github.cursor import PATHS_PER_REQUEST, Cursor, OwnersQueue, Purpose
+from sigtrack.sync.repo_files import OWNERS_NAME, is_about_owners, save_repo_file
+
+# These name the API reviewers, who are wanted even while no pull request touches them.
+_API_FOLDERS = ("api", "pkg/api", "pkg/apis", "pkg/kubelet/apis/config", "staging/src/k8s.io/api")
+# After this many lone paths fail in a row, the rest wait, so as not to hold up the backfill.
+_PATIENCE = 5
+
+
+def have_turn(repo: str, cursor: Cursor) -> bool:
+    """Between scans, so that the paths from many batches of items share a request."""
+    queue = cursor.owners
+    if repo not in settings.SIGTRACK.repos or not (queue.paths or queue.needs_refresh):
+        return False
+    if cursor.poll or any(scan.purpose is Purpose.OPEN_ITEMS for scan in cursor.scans):
+        return False
+    return queue.is_released or not cursor.scans
+
+
+def want_for(repo: str, queue: OwnersQueue, results: Sequence[Result]) -> None:
+    """Queue what was never asked for, above the files of newly fetched pull requests."""
+    if repo not in settings.SIGTRACK.repos or queue.needs_refresh:
+        return
+    items = [result.item for result in results if isinstance(result, Fetched)]
+    paths = _above(path for item in items if item.state is State.OPEN for path in item.files)
+    for batch in batched(sorted(paths.difference(queue.paths))):
+        known = RepoFile.objects.filter(repo=repo, path__in=batch).values_list("path", flat=True)
+        queue.paths += sorted(set(batch).difference(known))
+
+
+def refresh(repo: str, queue: OwnersQueue) -> None:
+    """Queue every path that matters, asked for before or not."""
+    pulls = Item.objects.filter(repo=repo, type=ItemType.PR, state=State.OPEN, gone_at=None)
+    changed = (path for files in pulls.values_list("files", flat=True).iterator() for path in files)
+    rows = RepoFile.objects.filter(repo=repo)
+    held = rows.filter(text__isnull=False).values_list("path", flat=True)
+    paths = {
+        ALIASES_PATH,
+        *_above(changed),
+        *_above(join(folder, OWNERS_NAME) for folder in _API_FOLDERS),
+        *filter(is_about_owners, held),
+    }
+    # An absence that is no longer checked must not be trusted when a later change needs it.
+    absent = rows.filter(text=None).values_list("path", flat=True)
+    for batch in batched(set(absent) - paths):
+        rows.filter(path__in=batch).delete()
+    queue.paths = sorted(paths, key=lambda path: (path.count("/"), path))
+    queue.needs_refresh, queue.has_gaps, queue.failures = False, False, 0
+
+
+def record(repo: str, queue: OwnersQueue, files: Sequence[File]) -> None:
+    for file in files:
+        save_repo_file(repo, file.path, file.text, flaw=file.flaw)
+    del queue.paths[: len(files)]
+    queue.batch_size, queue.failures = min(queue.batch_size * 2, PATHS_PER_REQUEST), 0
+    queue.is_released = bool(queue.paths)
+
+
+def record_failure(queue: OwnersQueue) -> None:
+    """Ask for less. A path that fails alone goes last, so that it cannot hold up the others."""
+    if len(queue.batch) > 1:
+        queue.batch_size = len(queue.batch) // 2
+        return
+    queue.paths.append(queue.paths.pop(0))
+    queue.failures += 1
+    if queue.failures >= _PATIENCE:
+        queue.paths, queue.batch_size, queue.has_gaps = [], PATHS_PER_REQUEST, True
+
+
+def _above(paths: Iterable[str]) -> set[str]:
+    folders = {folder for path in paths for folder in folders_above(path)}
+    return {join(folder, OWNERS_NAME) for folder in folders}
