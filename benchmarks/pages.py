@@ -20,6 +20,10 @@ from sigtrack.store import models
 PAGES = {
     "Meeting": "/sig/node/",
     "Triage": "/sig/node/triage/",
+    "Queues": "/sig/node/queues/",
+    "API review": "/sig/node/api-review/",
+    "Reviewers": "/sig/node/reviewers/",
+    "Compare SIGs": "/sigs/",
     "Burndown": "/sig/node/burndown/",
     "KEPs": "/sig/node/keps/",
     "Retro": "/sig/node/retro/",

@@ -21,8 +21,9 @@ from pydantic import (
 
 from sigtrack.domain.entries import Login
 from sigtrack.domain.errors import InputError, describe_invalid
+from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.items import GITHUB_URL, Repos, parse_repo
-from sigtrack.domain.rules import Labels, Settings
+from sigtrack.domain.rules import Activity, ApiRules, Labels, Settings
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.sources.formats.text import decode_text
 
@@ -98,6 +99,14 @@ Origin = Annotated[str, AfterValidator(_origin)]
 AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
 
 
+def _filter(text: str) -> str:
+    parse_filter(text)
+    return text
+
+
+SavedFilter = Annotated[str, AfterValidator(_filter)]
+
+
 class Polling(Settings):
     github_seconds: int = Field(default=60, ge=1, le=86_400)
     git_seconds: int = Field(default=300, ge=1, le=86_400)
@@ -107,11 +116,15 @@ class SigSettings(Settings):
     """A `[sigs.NAME]` table."""
 
     editors: tuple[Login, ...] = ()
+    queues: dict[str, SavedFilter] = {}  # by title
 
 
 class ConfigFile(Settings):
     labels: Labels = Labels()
     polling: Polling = Polling()
+    activity: Activity = Activity()
+    api_review: ApiRules = ApiRules()
+    queues: dict[str, SavedFilter] = {}  # by title, for every SIG
     sigs: dict[SigName, SigSettings] = {}
 
     def __hash__(self) -> int:
@@ -190,6 +203,10 @@ class Config(BaseModel):
     def of_sig(self, name: str) -> SigSettings:
         return self.file.sigs.get(name) or SigSettings()
 
+    def queues_of(self, sig: str) -> dict[str, Filter]:
+        saved = self.file.queues | self.of_sig(sig).queues
+        return {title: parse_filter(text) for title, text in saved.items()}
+
     @property
     def has_github_sign_in(self) -> bool:
         return bool(self.github_oauth_client_id)
@@ -266,6 +283,9 @@ def _for_demo(config: Config) -> Config:
     return Config.model_validate(
         {
             "demo": True,
+            "file": {
+                "queues": {"Waiting over a month": "is:pr waiting:>30d -lane:waiting_on_author"}
+            },
             "debug": config.debug,
             "allowed_hosts": config.allowed_hosts,
             "data_dir": folder,

@@ -68,6 +68,22 @@ def issue(number, created, *events, **fields):
     return pull(number, created, *events, type="issue", **fields)
 
 
+def repo_file(path, text):
+    return {"record": "file", "repo": CODE, "path": path, "text": text}
+
+
+def comment(moment, actor, body=""):
+    return event(moment, "commented", actor, body=body)
+
+
+def review(moment, actor, state="commented"):
+    return event(moment, "reviewed", actor, state=state)
+
+
+def assigned(moment, user):
+    return event(moment, "assigned", user=user)
+
+
 def as_item(record):
     return from_json(record)
 

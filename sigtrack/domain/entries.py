@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.items import MAX_NUMBER, Ref, parse_repo
+from sigtrack.domain.lanes import Lane
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.times import YEARS, format_day
@@ -111,8 +112,24 @@ class SoftFreeze(AboutSig):
     day: Day  # Anywhere on Earth
 
 
+class Move(AboutItem):
+    kind: Literal["move"] = "move"
+    lane: Lane
+
+    def __str__(self) -> str:
+        return f"Moved it to “{self.lane.label}”"
+
+
+class Snooze(AboutItem):
+    kind: Literal["snooze"] = "snooze"
+    until: Day  # it is back at the start of this UTC day
+
+    def __str__(self) -> str:
+        return f"Snoozed it until {format_day(self.until)}"
+
+
 AnyContent = Annotated[
-    Wrangler | Note | StatusOverride | LinkCorrection | ExceptionEntry | SoftFreeze,
+    Move | Snooze | Wrangler | Note | StatusOverride | LinkCorrection | ExceptionEntry | SoftFreeze,
     Field(discriminator="kind"),
 ]
 

@@ -58,12 +58,36 @@ _MEANINGS = {
     "triage/not-reproducible": ("could not be reproduced", None),
 }
 
+_AUTHORS_STEPS = {
+    "draft": "Mark it ready for review",
+    "work in progress": "Finish it, and drop WIP",
+    "on hold": "Settle what holds it",
+    "needs a rebase": "Rebase it",
+    "CLA not signed": "Sign the CLA",
+    "needs a release note": "Write the release note",
+}
+_USUAL_STEPS = {
+    Lane.WAITING_ON_AUTHOR: "Mend it, or answer",
+    Lane.TRIAGE: "Triage it",
+    Lane.WAITING_ON_REVIEWER: "Review it",
+    Lane.WAITING_ON_APPROVER: "Approve it",
+    Lane.APPROVED: "Wait for the merge",
+    Lane.NEEDS_INFORMATION: "Answer the question",
+    Lane.HIGH_PRIORITY: "Fix it",
+    Lane.TRIAGED: "Pick it up in time",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Placement:
     lane: Lane
     reason: str
     command: str | None = None  # the Prow command that moves the item on
+    step: str | None = None
+
+    @property
+    def next_step(self) -> str:
+        return self.step or _USUAL_STEPS[self.lane]
 
 
 def lane_of(kind: ItemType, now: Snapshot, labels: Labels) -> Lane:
@@ -80,7 +104,9 @@ def place(item: ItemAsOf, labels: Labels, frozen_for: Release | None = None) -> 
 
 def _place_pull(now: Snapshot, labels: Labels) -> Placement | None:
     if blockers := list(author_blockers(now, labels)):
-        return Placement(Lane.WAITING_ON_AUTHOR, _sentence(blockers))
+        return Placement(
+            Lane.WAITING_ON_AUTHOR, _sentence(blockers), step=_AUTHORS_STEPS.get(blockers[0])
+        )
     if missing := _carried(now, labels.needs_triage):
         _, command = _MEANINGS.get(missing[0], (None, None))
         return Placement(Lane.TRIAGE, _sentence(map(_meaning, missing)), command)

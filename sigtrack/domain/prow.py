@@ -1,10 +1,19 @@
 """The conventions of Prow, the robot that runs Kubernetes' repositories."""
 
 import re
+from collections.abc import Iterable
+
+from sigtrack.domain.items import Event, EventType, ReviewState
 
 APPROVAL_NOTICE = "[APPROVALNOTIFIER]"
 
 _COMMAND = re.compile(r"^/[a-z][^\r\n]{0,200}", re.IGNORECASE | re.MULTILINE)
+_APPROVE = re.compile(r"^/(remove-)?approve\b([^\r\n]{0,200})", re.IGNORECASE | re.MULTILINE)
+_CLOSE = re.compile(r"^/close\b", re.IGNORECASE | re.MULTILINE)
+# Those that have their approval are struck through instead of bold.
+_PENDING_OWNERS = re.compile(r"^- \*\*\[([^\]\n]{0,500})OWNERS\]", re.MULTILINE)
+_PICK_TITLE = re.compile(r"cherry[ -]?pick (?:of )?(#[^:]{1,200})", re.IGNORECASE)
+_PICK_BRANCH = re.compile(r"cherry-pick-(?:of-)?((?:#?\d{1,9}-){1,20})(?:to-|upstream-|origin-)")
 _WIP = re.compile(r"\W?wip(?:\W|$)", re.IGNORECASE)
 
 
@@ -17,3 +26,35 @@ def keep_commands(comment: str) -> str:
     if comment.startswith(APPROVAL_NOTICE):
         return comment
     return "\n".join(command.strip() for command in _COMMAND.findall(comment))
+
+
+def approval_in(event: Event) -> bool | None:
+    """True if a comment or review approves, False if it takes an approval back, else None."""
+    if commands := _APPROVE.findall(event.text):
+        removes, arguments = commands[-1]
+        return not removes and "cancel" not in arguments.lower()
+    if event.type is EventType.REVIEWED:
+        return {ReviewState.APPROVED: True, ReviewState.CHANGES_REQUESTED: False}.get(
+            ReviewState(event.subject or ReviewState.COMMENTED)
+        )
+    return None
+
+
+def asks_to_close(event: Event) -> bool:
+    return event.type is EventType.COMMENTED and bool(_CLOSE.search(event.text))
+
+
+def folders_lacking_approval(events: Iterable[Event]) -> list[str] | None:
+    """By Prow's latest approval notice, or None if there is none."""
+    notices = [event.text for event in events if event.text.startswith(APPROVAL_NOTICE)]
+    return [path.rstrip("/") for path in _PENDING_OWNERS.findall(notices[-1])] if notices else None
+
+
+def cherry_pick_parents(title: str, head: str | None) -> tuple[int, ...]:
+    if picked := _PICK_TITLE.search(title):
+        # After the colon come the parents' titles, which may cite anything.
+        numbers = re.findall(r"#(\d{1,9})", picked[1])
+    else:
+        branch = _PICK_BRANCH.search(head or "")
+        numbers = re.findall(r"\d{1,9}", branch[1]) if branch else []
+    return tuple(dict.fromkeys(map(int, numbers)))

@@ -1,6 +1,6 @@
 """The names that the rules depend on, with Kubernetes' values as defaults."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from sigtrack.domain.releases import Release
 
@@ -42,6 +42,19 @@ class Labels(Settings):
         "needs-kind",
         "do-not-merge/needs-kind",
     )
+    cherry_pick_unapproved: str = "do-not-merge/cherry-pick-not-approved"
+    bug: str = "kind/bug"
+    test_failures: tuple[str, ...] = ("kind/failing-test", "kind/flake")
+    stale: str = "lifecycle/stale"
+    rotten: str = "lifecycle/rotten"
+    never_rots: tuple[str, ...] = (
+        "lifecycle/frozen",
+        "triage/accepted",
+        "help wanted",
+        "good first issue",
+    )
+    api_review: str = "api-review"
+    needs_api_review: tuple[str, ...] = ("kind/api-change", "kind/deprecation")
     stage_prefix: str = "stage/"
     opted_in: str = "lead-opted-in"
     tracked: str = "tracked/yes"
@@ -51,3 +64,39 @@ class Labels(Settings):
 
     def opt_in_for(self, release: Release) -> str:
         return self.opted_in if release >= self.opted_in_since else self.tracked
+
+
+class Activity(Settings):
+    robots: tuple[str, ...] = (
+        "k8s-ci-robot",
+        "k8s-triage-robot",
+        "fejta-bot",
+        "kubernetes-prow",
+        "k8s-github-robot",
+        "k8s-infra-cherrypick-robot",
+        "linux-foundation-easycla",
+        "netlify",
+        "dependabot",
+        "github-actions",
+    )
+    inactive_days: int = Field(default=60, ge=1, le=3650)
+
+    def is_robot(self, login: str | None) -> bool:
+        name = (login or "").lower()
+        return name.endswith("[bot]") or name in map(str.lower, self.robots)
+
+
+class ApiRules(Settings):
+    # Besides the members of the aliases in OWNERS_ALIASES.
+    approvers: tuple[str, ...] = ()
+    reviewers: tuple[str, ...] = ()
+    proto_folders: tuple[str, ...] = ("staging/src/k8s.io/cri-api/",)
+    fallback_folders: tuple[str, ...] = (
+        "api/",
+        "pkg/api/",
+        "pkg/apis/",
+        "pkg/kubelet/apis/config/",
+        "staging/src/k8s.io/api/",
+    )
+    warn_weeks: int = Field(default=6, ge=0, le=52)
+    alarm_weeks: int = Field(default=3, ge=0, le=52)

@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError
+from sigtrack.store.markers import ensure_derived
 
 _DJANGO_FLAGS = {"--settings", "--pythonpath", "--force-color", "--version", "--verbosity"}
 
@@ -39,6 +40,7 @@ class Command(BaseCommand):
                 if connection.vendor != "sqlite" and not self.migrates_any_database:
                     raise CommandError("The database needs migrating. Run `sigtrack migrate`.")
                 call_command("migrate", verbosity=0, interactive=False)
+            ensure_derived()
             if settings.SIGTRACK.demo:
                 from sigtrack.sync.demo import ensure_demo
 

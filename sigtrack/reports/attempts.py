@@ -1,13 +1,13 @@
 """Gathering KEPs' attempts at releases, for the reports that list them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from django.conf import settings
 
 from sigtrack.domain.entries import Entry, ExceptionEntry
 from sigtrack.domain.exception_requests import ExceptionRequest, Verdict
-from sigtrack.domain.keps.attempts import Attempt, attempt
+from sigtrack.domain.keps.attempts import Attempt, attempt, without_namesakes
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.releases import Release
 from sigtrack.reports.scope import Scope
@@ -21,7 +21,7 @@ class ReleaseWork:
     exceptions_recorded: bool  # by the release team
 
 
-def release_work(scope: Scope) -> ReleaseWork:
+def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWork:
     schedule = scope.schedule
     if schedule is None:
         return ReleaseWork([], [], exceptions_recorded=False)
@@ -30,12 +30,14 @@ def release_work(scope: Scope) -> ReleaseWork:
     entered = entries.in_force(as_of, ExceptionEntry, release=str(release))
     exceptions = _with_entered(recorded or [], entered)
     asked = {request.kep for request in exceptions if request.kep}
-    named = keps.numbers_naming(release, scope.sig.name, as_of)
+    numbers = asked | keps.numbers_naming(release, scope.sig.name, as_of) if only is None else only
     found = (
         attempt(kep, schedule, exceptions, settings.SIGTRACK.labels)
-        for kep in keps.keps(named | asked, as_of)
+        for kep in keps.keps(numbers, as_of)
     )
-    return ReleaseWork(list(filter(None, found)), exceptions, recorded is not None)
+    return ReleaseWork(
+        without_namesakes(list(filter(None, found))), exceptions, recorded is not None
+    )
 
 
 def attempts_of(kep: Kep, scope: Scope) -> Iterator[Attempt]:

@@ -5,11 +5,16 @@ from datetime import datetime
 
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.items import parse_number
+from sigtrack.reports.api_radar import api_review_report
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown import burndown_report
 from sigtrack.reports.kep import kep_report
 from sigtrack.reports.keps import keps_report
+from sigtrack.reports.overview import overview_report
+from sigtrack.reports.person import person_report
+from sigtrack.reports.queues import queues_report
 from sigtrack.reports.retro import retro_report
+from sigtrack.reports.reviewers import reviewers_report
 from sigtrack.reports.schedule import schedule_report
 from sigtrack.reports.scope import Options, Scope, resolve_scope
 from sigtrack.reports.status import status_report
@@ -19,12 +24,16 @@ from sigtrack.reports.weekly import weekly_report
 _OF_A_SIG: dict[str, Callable[[Scope], Report]] = {
     "triage": triage_report,
     "weekly": weekly_report,
+    "queues": queues_report,
+    "api-review": api_review_report,
+    "reviewers": reviewers_report,
+    "sigs": overview_report,
     "burndown": burndown_report,
     "schedule": schedule_report,
     "keps": keps_report,
     "retro": retro_report,
 }
-REPORT_NAMES = (*_OF_A_SIG, "kep", "status")
+REPORT_NAMES = (*_OF_A_SIG, "kep", "person", "status")
 
 
 def build_report(name: str, sig: str | None, options: Options, now: datetime) -> Report:
@@ -33,6 +42,12 @@ def build_report(name: str, sig: str | None, options: Options, now: datetime) ->
     if name == "status":
         return status_report(now)
     scope = resolve_scope(sig, options, now)
+    if name == "person":
+        if scope.person is None:
+            raise InputError(
+                "The person report needs a login, as in --person NAME or ?person=NAME."
+            )
+        return person_report(scope, scope.person)
     if name != "kep":
         return _OF_A_SIG[name](scope)
     if not (number := options.get("kep")):

@@ -31,28 +31,44 @@ class Coverage:
     def is_unknown(self) -> bool:
         return self.state is Completeness.UNKNOWN
 
+    @property
+    def is_complete(self) -> bool:
+        return self.state is Completeness.COMPLETE
+
+
+class Fetched:
+    """What the sources have covered, read once to answer for many selections."""
+
+    def __init__(self) -> None:
+        self._rows = list(models.Coverage.objects.all())
+        polled = Source.objects.filter(kind=Source.Kind.GITHUB, due_at__isnull=False)
+        self._polled = list(polled.values_list("name", flat=True))
+        unfetched = WantedItem.objects.filter(state=WantedItem.State.SET_ASIDE)
+        self._set_aside = list(unfetched.values_list("source__name", flat=True))
+
+    def of(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
+        rows = [row for row in self._rows if selection.includes(row.repo)]
+        if not rows and not _holds_items(selection):
+            return Coverage(
+                Completeness.UNKNOWN, ("No pull requests or issues have been read yet.",)
+            )
+        if settings.SIGTRACK.demo:
+            return Coverage(Completeness.COMPLETE)
+        gaps = [
+            f"{repo}: {gap}"
+            for repo in sorted({*filter(selection.includes, self._polled), *(r.repo for r in rows)})
+            for gap in _gaps(selection.sig, [row for row in rows if row.repo == repo], start, end)
+        ]
+        if not rows and not gaps:
+            gaps.append("The sync or load did not finish.")
+        if count := sum(map(selection.includes, self._set_aside)):
+            gaps.append(f"{count:,} of the items could not be fetched.")
+        return Coverage(Completeness.PARTIAL if gaps else Completeness.COMPLETE, tuple(gaps))
+
 
 def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:
     """For a report that looks at [start, end]."""
-    rows = [row for row in models.Coverage.objects.all() if selection.includes(row.repo)]
-    if not rows and not _holds_items(selection):
-        return Coverage(Completeness.UNKNOWN, ("No pull requests or issues have been read yet.",))
-    if settings.SIGTRACK.demo:
-        return Coverage(Completeness.COMPLETE)
-
-    polled = Source.objects.filter(kind=Source.Kind.GITHUB, due_at__isnull=False)
-    expected = {name for name in polled.values_list("name", flat=True) if selection.includes(name)}
-    gaps = [
-        f"{repo}: {gap}"
-        for repo in sorted(expected | {row.repo for row in rows})
-        for gap in _gaps(selection.sig, [row for row in rows if row.repo == repo], start, end)
-    ]
-    if not rows and not gaps:
-        gaps.append("The sync or load did not finish.")
-    unfetched = WantedItem.objects.filter(state=WantedItem.State.SET_ASIDE)
-    if count := sum(map(selection.includes, unfetched.values_list("source__name", flat=True))):
-        gaps.append(f"{count:,} of the items could not be fetched.")
-    return Coverage(Completeness.PARTIAL if gaps else Completeness.COMPLETE, tuple(gaps))
+    return Fetched().of(selection, start, end)
 
 
 def repos_read() -> set[str]:

@@ -14,6 +14,7 @@ from sigtrack.domain.release_notes import ReleaseNotes
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import BEGINNING, FOREVER
+from sigtrack.reports.api_reviews import api_reviews
 from sigtrack.reports.coverage import repos_read
 from sigtrack.reports.scope import Scope
 from sigtrack.store import documents, entries, history, links, releases
@@ -29,6 +30,8 @@ def dossiers(attempts: Sequence[Attempt], scope: Scope) -> list[Dossier]:
     notes = releases.all_release_notes(as_of, {each.release for each in attempts})
     linked = _links(attempts, entered, notes, scope)
     files = history.changed_files({each.ref for found in linked for each in found if each.item})
+    code = {x.ref: x.item for found in linked for x in found if x.item and x.role is Role.CODE}
+    reviews = api_reviews([pull for pull in code.values() if pull.is_open], files, as_of)
     merged = documents.merged([each.kep for each in attempts], as_of)
     git_was_read = documents.has_been_read()
     polled = frozenset(map(config.roles.role_of, repos_read()))
@@ -42,6 +45,7 @@ def dossiers(attempts: Sequence[Attempt], scope: Scope) -> list[Dossier]:
             links=its_links,
             polled=polled,
             files={each.ref: files[each.ref] for each in its_links if each.ref in files},
+            api_reviews={x.ref: reviews[x.ref] for x in its_links if x.ref in reviews},
             entries=tuple(
                 entry
                 for entry in entered[attempt.kep.number]

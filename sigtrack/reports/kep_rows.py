@@ -85,7 +85,7 @@ def kep_row(dossier: Dossier, chosen: Phase | None) -> KepRow:
     deadline = chosen or next_gate(attempt.schedule, as_of)
     lists = {
         phase: checklist(dossier, phase)
-        for phase in dict.fromkeys((*shown, deadline, Phase.ENHANCEMENTS_FREEZE))
+        for phase in dict.fromkeys((*shown, deadline, Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE))
     }
     # A KEP on an exception is still working towards the deadline that the others have passed.
     running = [
@@ -95,7 +95,7 @@ def kep_row(dossier: Dossier, chosen: Phase | None) -> KepRow:
         if attempt.schedule.has_passed(each.deadline, as_of)
     ]
     judged = running[-1] if running and not chosen else lists[deadline]
-    verdict = readiness(dossier, judge(dossier), judged, lists[Phase.ENHANCEMENTS_FREEZE])
+    verdict = readiness(dossier, judge(dossier), judged, lists)
     is_live = verdict.status is not Status.MOVED and not attempt.schedule.has_passed(
         Phase.RELEASE, as_of
     )
@@ -116,7 +116,7 @@ def kep_row(dossier: Dossier, chosen: Phase | None) -> KepRow:
         deadline=judged.deadline,
         checks=judged.checks,
         checklists=tuple(lists[phase] for phase in shown),
-        flags=tuple(flags(dossier)) if is_live else (),
+        flags=tuple(flags(dossier, lists[Phase.ENHANCEMENTS_FREEZE])) if is_live else (),
         disagreements=(
             *disagreements.about_the_owner(kep, as_of),
             *disagreements.about_the_stage(dossier),

@@ -1,15 +1,18 @@
 """One pull request or issue as a row of a report."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 
 from django.conf import settings
 
+from sigtrack.domain.entries import Entry, Move, Snooze
 from sigtrack.domain.history import ItemAsOf
-from sigtrack.domain.items import CheckState, ItemType, State
-from sigtrack.domain.lanes import Lane, is_release_blocker, place
+from sigtrack.domain.items import CheckState, ItemType, Ref, State
+from sigtrack.domain.lanes import LANES, Lane, Placement, is_release_blocker, place
+from sigtrack.domain.turns import whose_turn
 from sigtrack.reports.scope import Scope
+from sigtrack.store.links import keps_of_pulls
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,24 +24,81 @@ class ItemRow:
     title: str
     author: str | None
     state: State
+    draft: bool
+    base: str | None
     created_at: datetime
     closed_at: datetime | None
-    last_activity: datetime
+    last_activity: datetime  # robots' too
+    author_active_at: datetime | None  # None if the timeline does not tell
+    others_active_at: datetime | None
     labels: tuple[str, ...]
     milestone: str | None
     assignees: tuple[str, ...]
-    lane: Lane | None  # None once closed
-    reason: str | None
-    command: str | None
+    kep: int | None
     release_blocker: bool
     checks: CheckState | None  # today's, whatever the date
     estimated: bool  # its timeline is incomplete
+    # The rest is None once it is closed.
+    lane: Lane | None
+    turn: str | None
+    waiting_on: tuple[str, ...]
+    waiting_since: datetime | None
+    reason: str | None
+    next_step: str | None
+    command: str | None
+    snoozed_until: date | None
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.repo, self.number)
+
+    def because(self, reason: str, command: str | None = None) -> "ItemRow":
+        """The row as a queue shows it, with the reason that it is there."""
+        return replace(self, reason=reason, command=command or self.command)
 
 
-def item_row(item: ItemAsOf, scope: Scope) -> ItemRow:
-    now, labels = item.snapshot, settings.SIGTRACK.labels
-    frozen_for = None if item.ref.repo in settings.SIGTRACK.side_repos else scope.frozen_for
-    placement = place(item, labels, frozen_for) if item.is_open else None
+def rows_by_urgency(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
+    """Those that the scope's filter lets through.
+
+    Release blockers come first, then the release's milestone, then priority, then the longest wait.
+    """
+    milestone = scope.release.milestone if scope.release else None
+    priorities = settings.SIGTRACK.labels.high_priority
+    keps = keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of)
+    rows: Iterable[ItemRow] = (_row(item, scope, keps.get(item.ref)) for item in items)
+    if scope.filter:
+        rows = (row for row in rows if scope.filter.matches(row, scope.as_of))
+
+    def urgency(row: ItemRow) -> tuple[object, ...]:
+        return (
+            not row.release_blocker,
+            milestone is None or row.milestone != milestone,
+            [label not in row.labels for label in priorities],
+            row.waiting_since or row.last_activity,
+        )
+
+    return tuple(sorted(rows, key=urgency))
+
+
+def standing_entry(item: ItemAsOf, scope: Scope) -> Entry[Move | Snooze] | None:
+    """A triager's move or snooze holds until the item changes."""
+    entry = scope.triage_entries.get(item.ref)
+    if entry is None or item.last_activity > entry.at or not item.is_open:
+        return None
+    if isinstance(entry.content, Snooze):
+        return entry if scope.as_of.date() < entry.content.until else None
+    return entry if entry.content.lane in LANES[item.type] else None
+
+
+def _row(item: ItemAsOf, scope: Scope, kep: int | None) -> ItemRow:
+    now, config = item.snapshot, settings.SIGTRACK
+    frozen_for = None if item.ref.repo in config.side_repos else scope.frozen_for
+    placement = place(item, config.labels, frozen_for) if item.is_open else None
+    entry = standing_entry(item, scope)
+    said = entry.content if entry else None
+    if entry and isinstance(said, Move):
+        placement = Placement(said.lane, f"Moved here by {entry.author}")
+    turn = whose_turn(item, placement.lane, config.labels) if placement else None
     return ItemRow(
         repo=item.ref.repo,
         number=item.ref.number,
@@ -47,32 +107,26 @@ def item_row(item: ItemAsOf, scope: Scope) -> ItemRow:
         title=now.title,
         author=item.author,
         state=now.state,
+        draft=now.draft,
+        base=item.base,
         created_at=item.created_at,
         closed_at=now.closed_at,
         last_activity=item.last_activity,
+        author_active_at=item.author_active_at,
+        others_active_at=item.others_active_at,
         labels=tuple(sorted(now.labels)),
         milestone=now.milestone,
         assignees=tuple(sorted(now.assignees)),
-        lane=placement.lane if placement else None,
-        reason=placement.reason if placement else None,
-        command=placement.command if placement else None,
-        release_blocker=item.is_open and is_release_blocker(now, labels, scope.release),
+        kep=kep,
+        release_blocker=item.is_open and is_release_blocker(now, config.labels, scope.release),
         checks=item.checks,
         estimated=item.estimated,
+        lane=placement.lane if placement else None,
+        turn=turn.who if turn else None,
+        waiting_on=turn.logins if turn else (),
+        waiting_since=turn.since if turn else None,
+        reason=placement.reason if placement else None,
+        next_step=placement.next_step if placement else None,
+        command=placement.command if placement else None,
+        snoozed_until=said.until if isinstance(said, Snooze) else None,
     )
-
-
-def rows_by_urgency(items: Iterable[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
-    """Release blockers, then the release's milestone, then priority, then the longest quiet."""
-    milestone = scope.release.milestone if scope.release else None
-    priorities = settings.SIGTRACK.labels.high_priority
-
-    def urgency(row: ItemRow) -> tuple[object, ...]:
-        return (
-            not row.release_blocker,
-            milestone is None or row.milestone != milestone,
-            [label not in row.labels for label in priorities],
-            row.last_activity,
-        )
-
-    return tuple(sorted((item_row(item, scope) for item in items), key=urgency))

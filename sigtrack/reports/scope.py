@@ -9,9 +9,10 @@ from typing import Protocol, TypeVar
 
 from django.conf import settings
 
-from sigtrack.domain.entries import Entry, SoftFreeze, parse_login
+from sigtrack.domain.entries import Entry, Move, Snooze, SoftFreeze, parse_login
 from sigtrack.domain.errors import InputError, NotFoundError, parse_choice
-from sigtrack.domain.items import parse_repo
+from sigtrack.domain.filters import Filter, parse_filter
+from sigtrack.domain.items import Ref, parse_repo
 from sigtrack.domain.keps.checklist.gates import parse_gate
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
@@ -42,6 +43,7 @@ class Scope:
     chosen_release: Release | None = None
     chosen_since: datetime | None = None
     repo: str | None = None
+    filter: Filter | None = None  # of pull requests and issues
     # Which checks the KEP board shows, and which of its rows.
     deadline: Phase | None = None
     stage: Stage | None = None
@@ -85,6 +87,12 @@ class Scope:
         return {entry.content.release: entry for entry in entered}
 
     @cached_property
+    def triage_entries(self) -> dict[Ref, Entry[Move | Snooze]]:
+        """The latest for each item."""
+        entered: list[Entry[Move | Snooze]] = entries.in_force(self.as_of, Move, Snooze)
+        return {entry.content.ref: entry for entry in entered}
+
+    @cached_property
     def frozen_for(self) -> Release | None:
         """The release that is between code freeze and thaw, if any."""
         if self.running_release is None:
@@ -124,6 +132,7 @@ def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
         chosen_release=read("release", Release.parse),
         chosen_since=read("since", parse_instant),
         repo=read("repo", parse_repo),
+        filter=read("q", parse_filter),
         deadline=read("deadline", parse_gate),
         stage=read("stage", partial(parse_choice, Stage)),
         status=read("status", partial(parse_choice, Status)),

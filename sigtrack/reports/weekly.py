@@ -39,14 +39,18 @@ def weekly_report(scope: Scope) -> WeeklyReport:
     table = tabulate(sig, since, before, now)
     open_before = sum(belongs_to(sig, item.snapshot.labels) for item in before)
     known = coverage(scope.selection, since, scope.as_of)
-    rows = {cell: rows_by_urgency(items, scope) for cell, items in table.items()}
+    members = {cell: {item.ref for item in items} for cell, items in table.items()}
+    listed = rows_by_urgency({i.ref: i for items in table.values() for i in items}.values(), scope)
+    rows = {cell: tuple(row for row in listed if row.ref in members[cell]) for cell in Cell}
+    # The filter judges items as they are now, so it cannot say how many matched before.
+    is_comparable = not known.is_unknown and not scope.filter
     return WeeklyReport(
         as_of=scope.as_of,
         sig=sig,
         since=since,
         coverage=known,
-        open_before=None if known.is_unknown else open_before,
-        change=None if known.is_unknown else len(table[Cell.OPEN]) - open_before,
+        open_before=open_before if is_comparable else None,
+        change=len(table[Cell.OPEN]) - open_before if is_comparable else None,
         open=rows[Cell.OPEN],
         created=rows[Cell.CREATED],
         updated=rows[Cell.UPDATED],

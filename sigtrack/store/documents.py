@@ -56,6 +56,13 @@ def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, 
     return found
 
 
+def keps_with_proposed_prr(as_of: datetime) -> set[int]:
+    """Those for which a pull request that was open changes the PRR file."""
+    pulls = history.open_numbers(settings.SIGTRACK.enhancements_repo, as_of)
+    rows = ProposedRevision.objects.filter(kind=FileKind.PRR, start__lte=as_of)
+    return {kep for kep, pull in rows.values_list("kep", "pull_request") if kep and pull in pulls}
+
+
 def _documents(rows: Iterable[ParsedFile]) -> Documents:
     by_field = {_FIELDS[row.kind]: row for row in rows}
     read = {name: decode(row) for name, row in by_field.items() if row.content is not None}

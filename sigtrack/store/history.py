@@ -1,19 +1,22 @@
 """Items as they stood at a moment. Each query's work follows the size of its answer."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Coalesce
 
 from sigtrack.domain.history import History, ItemAsOf, Snapshot, Span
-from sigtrack.domain.items import CheckState, Files, ItemType, Ref, State
+from sigtrack.domain.items import CheckState, EventType, Files, ItemType, Ref, State
+from sigtrack.domain.lanes import Lane
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import models
 from sigtrack.store.periods import ONGOING, period_of
-from sigtrack.store.tags import tag
+from sigtrack.store.tags import split_tags, tag
 
 _SNAPSHOT_COLUMNS = (
     "title",
@@ -24,8 +27,20 @@ _SNAPSHOT_COLUMNS = (
     "assignees",
     "draft",
     "changes_requested_by",
+    "reviewers",
 )
-_ITEM_COLUMNS = ("repo", "number", "type", "author", "created_at", "updated_at", "base", "checks")
+_ITEM_COLUMNS = (
+    "repo",
+    "number",
+    "type",
+    "author",
+    "created_at",
+    "updated_at",
+    "base",
+    "head",
+    "checks",
+)
+_PUSHES = (EventType.COMMITTED, EventType.FORCE_PUSHED)
 
 
 @dataclass(frozen=True)
@@ -47,6 +62,55 @@ def open_items(selection: Selection, as_of: datetime, label: str | None = None) 
     # SQLite cannot look inside JSON, so its text narrows the rows down.
     items = _as_of(spans.filter(labels__icontains=label) if label.isascii() else spans, as_of)
     return _selected(selection, (item for item in items if label in item.snapshot.labels))
+
+
+def open_items_involving(login: str, as_of: datetime) -> list[ItemAsOf]:
+    """At least those that the person wrote, is assigned, has reviewed or was asked to review."""
+    asked = models.Event.objects.filter(
+        item=OuterRef("item"), type=EventType.REVIEW_REQUESTED, subject__iexact=login
+    )
+    named = Q(assignees__icontains=f'"{login}"') | Q(reviewers__icontains=f'"{login}"')
+    involved = named | Q(item__author__iexact=login) | Exists(asked)
+    return _as_of(_present(ALL_SIGS, as_of, as_of).filter(involved, state=State.OPEN), as_of)
+
+
+def open_numbers(repo: str, as_of: datetime) -> set[int]:
+    rows = _open_pulls(as_of).values_list("item__repo", "item__number")
+    return {number for its_repo, number in rows if its_repo == repo}
+
+
+def open_assignments(as_of: datetime) -> Iterator[tuple[list[str], list[str]]]:
+    """The labels and the assignees, its author aside, of every open pull request that has any."""
+    rows = _open_pulls(as_of).exclude(assignees=[])
+    for labels, assignees, author in rows.values_list("labels", "assignees", "item__author"):
+        yield labels, [login for login in assignees if login != author]
+
+
+def open_pull_lanes(
+    selection: Selection, as_of: datetime
+) -> Iterator[tuple[Ref, list[str], Lane, datetime]]:
+    """Each one's SIGs, lane and time of creation."""
+    columns = ("item__repo", "item__number", "sigs", "lane", "item__created_at")
+    for repo, number, sigs, lane, created_at in _open_pulls(as_of).values_list(*columns):
+        if selection.includes(repo):
+            yield Ref(repo, number), split_tags(sigs), Lane(lane), created_at
+
+
+def closed_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
+    """Those that were closed or merged after `since`, and still are."""
+    spans = _present(selection.sig, since, as_of).filter(_in_sig(selection), closed_at__gt=since)
+    return _selected(selection, _as_of(spans, as_of))
+
+
+def pull_authors(selection: Selection, since: datetime, as_of: datetime) -> dict[Ref, str | None]:
+    """Of at least the pull requests that were open or active in that time."""
+    spans = _at(_present(selection.sig, since, as_of), as_of)
+    rows = spans.filter(_in_sig(selection), item__type=ItemType.PR)
+    return {
+        Ref(repo, number): author
+        for repo, number, author in rows.values_list("item__repo", "item__number", "item__author")
+        if selection.includes(repo)
+    }
 
 
 def pull_requests_through(
@@ -97,16 +161,22 @@ def issues_ever_of_sig(repo: str, numbers: Collection[int], sig: str) -> set[int
 
 
 def issue_histories(repo: str, numbers: Collection[int], as_of: datetime) -> dict[int, History]:
-    """The spans that had begun by `as_of`, for each of the issues that existed."""
-    rows = models.Span.objects.filter(
-        item__in=_issues(repo).filter(number__in=numbers), start__lte=as_of
-    ).values("item__number", "start", "end", "estimated", *_SNAPSHOT_COLUMNS)
+    found = spans_of(_issues(repo).filter(number__in=numbers), as_of)
+    return {ref.number: past for ref, past in found.items()}
+
+
+def spans_of(items: QuerySet[models.Item], as_of: datetime) -> dict[Ref, History]:
+    """The spans that had begun by `as_of`, for each of the items that existed."""
+    rows = models.Span.objects.filter(item__in=items, start__lte=as_of).values(
+        "item__repo", "item__number", "start", "end", "estimated", *_SNAPSHOT_COLUMNS
+    )
     spans = defaultdict(list)
     estimated = {}
     for row in rows.order_by("start"):
-        spans[row["item__number"]].append(Span(row["start"], row["end"], _snapshot(row)))
-        estimated[row["item__number"]] = row["estimated"]
-    return {number: History(tuple(spans[number]), estimated[number]) for number in spans}
+        ref = Ref(row["item__repo"], row["item__number"])
+        spans[ref].append(Span(row["start"], row["end"], _snapshot(row)))
+        estimated[ref] = row["estimated"]
+    return {ref: History(tuple(spans[ref]), estimated[ref]) for ref in spans}
 
 
 def items_as_of(refs: Collection[Ref], as_of: datetime) -> dict[Ref, ItemAsOf]:
@@ -155,6 +225,15 @@ def _present(sig: str, start: datetime, end: datetime) -> QuerySet[models.Span]:
     return models.Span.objects.filter(item__in=presences.values("item"))
 
 
+def _at(spans: QuerySet[models.Span], moment: datetime) -> QuerySet[models.Span]:
+    return spans.filter(start__lte=moment, end__gt=moment)
+
+
+def _open_pulls(as_of: datetime) -> QuerySet[models.Span]:
+    spans = _at(_present(ALL_SIGS, as_of, as_of), as_of)
+    return spans.filter(state=State.OPEN, item__type=ItemType.PR)
+
+
 def _milestone_spans(selection: Selection, milestone: str) -> QuerySet[models.Span]:
     return models.Span.objects.filter(_in_sig(selection), milestone=milestone, state=State.OPEN)
 
@@ -171,25 +250,49 @@ def _selected(selection: Selection, items: Iterable[ItemAsOf]) -> list[ItemAsOf]
 
 def _as_of(spans: QuerySet[models.Span], moment: datetime) -> list[ItemAsOf]:
     events = models.Event.objects.filter(item=OuterRef("item"), at__lte=moment)
-    rows = spans.filter(start__lte=moment, end__gt=moment).values(
+    # A commit's author need not be who pushed it, so every push counts as the author's doing.
+    by_author = Q(actor=OuterRef("item__author")) | Q(type__in=_PUSHES)
+    robots = settings.SIGTRACK.file.activity.robots
+    by_robot = Q(actor__in=robots) | Q(actor__endswith="[bot]")
+    here = events.exclude(type=EventType.CROSS_REFERENCED)
+    others = here.filter(actor__isnull=False).exclude(type__in=_PUSHES).exclude(by_robot)
+    rows = _at(spans, moment).values(
         "start",
+        "lane_since",
         "estimated",
         *_SNAPSHOT_COLUMNS,
         *(f"item__{column}" for column in _ITEM_COLUMNS),
-        last_event_at=Subquery(events.order_by("-at").values("at")[:1]),
+        last_event_at=_latest(events),
+        author_active_at=_latest(here.filter(by_author)),
+        others_active_at=_latest(
+            others.exclude(
+                actor=Coalesce(OuterRef("item__author"), Value(""), output_field=TextField())
+            )
+        ),
     )
     return [_item_as_of(row, moment) for row in rows]
+
+
+def _latest(events: QuerySet[models.Event]) -> Subquery:
+    return Subquery(events.order_by("-at").values("at")[:1])
 
 
 def _item_as_of(row: Any, moment: datetime) -> ItemAsOf:
     # `updated_at` is the only trace of activity that the timeline lacks.
     activity = (row["start"], row["last_event_at"], row["item__updated_at"])
+    last_activity = max(at for at in activity if at and at <= moment)
+    created_at, updated_at = row["item__created_at"], row["item__updated_at"]
     return ItemAsOf(
         ref=Ref(row["item__repo"], row["item__number"]),
         type=ItemType(row["item__type"]),
         author=row["item__author"],
-        created_at=row["item__created_at"],
-        last_activity=max(at for at in activity if at and at <= moment),
+        created_at=created_at,
+        last_activity=last_activity,
+        touched_at=updated_at if updated_at <= moment else last_activity,
+        lane_since=row["lane_since"],
+        author_active_at=row["author_active_at"] and max(row["author_active_at"], created_at),
+        others_active_at=row["others_active_at"],
+        head=row["item__head"],
         snapshot=_snapshot(row),
         estimated=row["estimated"],
         base=row["item__base"],
@@ -207,4 +310,5 @@ def _snapshot(row: Any) -> Snapshot:
         assignees=frozenset(row["assignees"]),
         draft=row["draft"],
         changes_requested_by=frozenset(row["changes_requested_by"]),
+        reviewers=frozenset(row["reviewers"]),
     )

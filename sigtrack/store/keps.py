@@ -43,6 +43,16 @@ def numbers_naming(release: Release, sig: str, as_of: datetime) -> set[int]:
     return involved
 
 
+def mentioning(numbers: Collection[int], login: str) -> set[int]:
+    """Those whose kep.yaml or PRR file may ever name the person."""
+    named = Q(kind__in=(FileKind.KEP, FileKind.PRR), content__icontains=f'"{login}"')
+    return {
+        number or 0
+        for table in (FileRevision, ProposedRevision)
+        for number in table.objects.filter(named, kep__in=numbers).values_list("kep", flat=True)
+    }
+
+
 def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
     """In order of number. A number that two folders share gives two KEPs."""
     files = _files(numbers, as_of)

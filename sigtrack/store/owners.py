@@ -23,7 +23,7 @@ def _read(repo: str, saved_at: datetime | None, count: int) -> Owners:
     """Kept until a file changes, since resolving a path is remembered with it."""
     rows = RepoFile.objects.filter(repo=repo, content__isnull=False)
     contents = dict(rows.values_list("path", "content"))
-    aliases = contents.pop(ALIASES_PATH, {})
+    aliases = contents.pop(ALIASES_PATH, None) or {}
     return Owners(
         files={path.rpartition("/")[0]: _FILE.validate_python(c) for path, c in contents.items()},
         aliases={name: tuple(logins) for name, logins in aliases.items()},

@@ -1,7 +1,7 @@
 """What surrounds every report: the header's menus, the banners and the cycle's timeline."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,13 +14,25 @@ from sigtrack import clock
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS, Sig, unlisted_sig
 from sigtrack.domain.times import format_instant
+from sigtrack.reports.base import Report
 from sigtrack.reports.health import SyncHealth, sync_health
+from sigtrack.reports.rows import ItemRow
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.web.middleware import CHART_POLICY
+from sigtrack.web.sections import Section, shares
 from sigtrack.web.timeline import Timeline, timeline
 
 # By the name of the route.
-TABS = {"triage": "Triage", "keps": "KEPs", "burndown": "Burndown", "retro": "Retro"}
+TABS = {
+    "triage": "Triage",
+    "keps": "KEPs",
+    "api-review": "API review",
+    "reviewers": "Reviewers",
+    "burndown": "Burndown",
+    "retro": "Retro",
+}
+
+_UNDER_A_TAB = {"queues": "triage"}
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,17 @@ class Frame:
         if context.get("chart"):
             response["Content-Security-Policy"] = CHART_POLICY
         return response
+
+    def render_list(self, section: Section[ItemRow], report: Report, back: str) -> HttpResponse:
+        """One list, alone and whole."""
+        return self.render(
+            "list.html",
+            section=section,
+            report=report,
+            back=back,
+            shares=shares(self.request, section.rows),
+            next_week=self.now.date() + timedelta(weeks=1),
+        )
 
     @property
     def is_demo(self) -> bool:
@@ -101,7 +124,7 @@ class Frame:
         known = self.scope.known_sigs
         names = dict.fromkeys([*settings.SIGTRACK.sigs, ALL_SIGS, *sorted(known)])
         sigs = (known.get(name) or unlisted_sig(name) for name in names)
-        return [
+        return [Link("Compare SIGs", reverse("overview") + self.when)] + [
             Link(
                 sig.full_title,
                 self._url(self._tab, sig) + self.context_query,
@@ -140,7 +163,8 @@ class Frame:
 
     @property
     def _route(self) -> str | None:
-        return self.request.resolver_match.url_name if self.request.resolver_match else None
+        name = self.request.resolver_match.url_name if self.request.resolver_match else None
+        return _UNDER_A_TAB.get(name or "", name)
 
     @property
     def _tab(self) -> str:

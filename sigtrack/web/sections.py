@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from django.http import HttpRequest
 
-from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.reports.rows import ItemRow
 
-PREVIEW_ROWS = 8
+PREVIEW_ROWS = 6
+MOST_SHARES = 30
 
 T = TypeVar("T")
 
@@ -38,3 +41,34 @@ def opened(request: HttpRequest, sections: Sequence[Section[T]]) -> Section[T] |
             return Section(key, section.title, section.rows, limit=None)
     keys = ", ".join(section.key for section in sections)
     raise NotFoundError(f"This page has no list {key[:40]!r}. It has {keys}.")
+
+
+@dataclass(frozen=True)
+class Share:
+    count: int
+    filter: str
+
+
+def shares(request: HttpRequest, rows: Sequence[ItemRow]) -> list[Share]:
+    """A list split evenly among the people on a call.
+
+    Each share is a range of numbers, so it stays put while the others clear theirs.
+    """
+    if not (asked := request.GET.get("split", "").strip()):
+        return []
+    if not (
+        asked.isascii() and asked.isdigit() and len(asked) < 3 and 0 < int(asked) <= MOST_SHARES
+    ):
+        raise InputError(
+            f"A list can be split among 1 to {MOST_SHARES} people, not {asked[:20]!r}."
+        )
+    numbers, people = sorted(row.number for row in rows), int(asked)
+    starts = sorted({numbers[len(numbers) * index // people] for index in range(people) if numbers})
+    ranges = [(start, end - 1) for start, end in pairwise([*starts, max(numbers, default=0) + 1])]
+    return [
+        Share(
+            sum(low <= number <= high for number in numbers),
+            f"{request.GET.get('q', '')} number:{low}..{high}".strip(),
+        )
+        for low, high in ranges
+    ]

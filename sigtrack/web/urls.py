@@ -1,7 +1,18 @@
 from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter
 
-from sigtrack.web.views import api, assets, burndown, errors, items, keps, retro, status, triage
+from sigtrack.web.views import (
+    api,
+    assets,
+    burndown,
+    errors,
+    items,
+    keps,
+    retro,
+    reviews,
+    status,
+    triage,
+)
 
 
 class NumberConverter(IntConverter):
@@ -13,6 +24,9 @@ register_converter(NumberConverter, "number")
 of_a_sig = [
     path("", triage.front_door, name="meeting"),
     path("triage/", triage.triage, name="triage"),
+    path("queues/", triage.queues, name="queues"),
+    path("api-review/", reviews.api_review, name="api-review"),
+    path("reviewers/", reviews.reviewers, name="reviewers"),
     path("keps/", keps.board, name="keps"),
     path("deadlines.ics", keps.calendar, name="calendar"),
     path("burndown/", burndown.burndown, name="burndown"),
@@ -23,6 +37,8 @@ urlpatterns = [
     path("", triage.front_door, name="home"),
     path("sig/<sig>/", include(of_a_sig)),
     path("keps/<number:number>/", keps.kep, name="kep"),
+    path("people/<login>/", reviews.person, name="person"),
+    path("sigs/", triage.overview, name="overview"),
     path("items/<owner>/<name>/<number:number>/", items.item, name="item"),
     path("status/", status.status, name="status"),
     path("status/summary/", status.summary, name="sync-summary"),

@@ -25,12 +25,23 @@ def listed(body):
         f"\n  - {PULL}/1\n  - [ ] [the second half]({PULL}/2)",
         f"\n{PULL}/1\n{PULL}/2",
         " kubernetes/kubernetes#1, k/k#2",
+        f" {PULL}/1,{PULL}/2",
+        f" [a]({PULL}/1)<br>[b]({PULL}/2)",
+        f" {PULL}/1\n  - [ ] E2E tests PR(s): {PULL}/2",
+        f" {PULL}/1\n  - [ ] Remove feature gate: {PULL}/2",
         " #1 #2 https://example.com/page#3",
     ],
 )
 def test_each_way_of_listing_code_is_read(code):
     body = f"- [x] Beta\n  - [ ] Code (`k/k`) update PR(s):{code}"
     assert listed(body) == [("kubernetes#1", "beta", None), ("kubernetes#2", "beta", None)]
+
+
+@pytest.mark.parametrize(
+    "heading", ["- v1.22 Beta", "- [ ] Second beta - v1.22", "### Beta (1.22)"]
+)
+def test_a_stage_is_found_however_its_heading_is_put(heading):
+    assert listed(f"{heading}\n  - kubelet: {PULL}/1") == [("kubernetes#1", "beta", "1.22")]
 
 
 def test_stages_and_releases_come_from_the_headings():

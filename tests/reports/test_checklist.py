@@ -18,8 +18,8 @@ from tests.feature import (
     states,
     tracking_issue,
 )
-from tests.invented import WEBSITE, at, demilestoned, event
-from tests.project import enter, export, sync_git
+from tests.invented import WEBSITE, at, demilestoned, event, labeled
+from tests.project import SCHEDULE_1_22, enter, export, sync_git
 
 READY = ("lgtm", "approved")
 OF_THE_KEP = {"kep": 100, "release": "1.22"}
@@ -125,6 +125,7 @@ class TestOnlyAnOpenPullRequest:
         (code_pull(1, labels=[*READY, "do-not-merge/hold"]), "at_risk", "unblock #1 (on hold)"),
         (code_pull(1, labels=READY, title="[WIP] First"), "at_risk", "take #1 out of WIP"),
         (code_pull(1, event("2021-06-20", "closed")), "at_risk", "open the code pull request"),
+        (code_pull(1, labels=[*READY, "do-not-merge/blocked-paths"]), "at_risk", "clear do-not"),
         (code_pull(2, labels=READY), "unknown", "#1 has not been fetched"),
     ],
 )
@@ -145,7 +146,11 @@ def test_a_merged_pull_request_that_only_cites_the_kep_makes_nothing_green(proje
 
 def test_code_that_the_issue_does_not_list_must_be_listed(project, accepted):
     project.load(tracking_issue(), code_pull(1, labels=READY, title="KEP-100: first"))
-    assert states(board_row(JULY)) == {"code_ready": "met", "code_listed": "unmet"}
+    assert states(board_row(JULY)) == {
+        "api_review": "not_applicable",
+        "code_ready": "met",
+        "code_listed": "unmet",
+    }
 
 
 def test_a_split_untested_feature_that_is_still_wip_is_flagged(project, accepted):
@@ -230,3 +235,52 @@ def test_the_board_filters_by_stage_status_and_person(project, accepted):
     assert [count(stage="beta"), count(status="at risk"), count(person="no_body")] == [0] * 3
     with pytest.raises(InputError, match="Choose from prr_freeze"):
         count(deadline="lunch")
+
+
+def test_after_code_freeze_finished_docs_do_not_hide_unfinished_code(project, accepted):
+    docs = code_pull(9, repo=WEBSITE, base="dev-1.22", labels=READY)
+    project.load(tracking_issue(code=[1], docs=[9]), code_pull(1, labels=READY), docs)
+    row = "| Docs Freeze | Lead | 27 July 2021 |\n"
+    project.release.commit(
+        "2021-04-02",
+        {"releases/release-1.22/README.md": SCHEDULE_1_22 + row},
+    )
+    sync_git()
+    row = board_row("2021-07-12")
+    assert (row["deadline"], row["status"]) == ("docs_freeze", "at_risk")
+    assert row["next_step"].startswith("A milestone maintainer must put #1 in v1.22")
+
+
+def test_what_enhancements_freeze_lacked_is_not_forgotten(project, merge):
+    merge(kep_files(unanswered=["Test Plan"]) | {PRR_FILE: "beta: {approver: pia_prr}"})
+    project.load(
+        tracking_issue(code=[1, 2]),
+        code_pull(1, labels=READY),
+        code_pull(2, event("2021-06-09", "closed")),
+    )
+    row = board_row(JULY)
+    assert row["status"] == "at_risk"
+    assert texts(row["flags"]) == [
+        "“Test Plan” is not answered",
+        "#2 is listed, but was closed unmerged",
+    ]
+
+
+def test_a_docs_pull_request_that_only_cites_the_kep_passes_nothing(project, accepted):
+    docs = code_pull(9, repo=WEBSITE, base="dev-1.22", labels=READY, body="kep.k8s.io/100")
+    project.load(tracking_issue(), docs)
+    assert states(board_row(JULY, deadline="docs")) == {"docs_ready": "unmet"}
+
+
+def test_without_the_tracking_issue_missing_code_is_unknown(project, accepted):
+    project.load(code_pull(1))
+    assert board_row(JULY)["status"] == "unknown"
+
+
+def test_a_new_tracked_no_label_takes_the_kep_out_but_an_old_one_does_not(project, accepted):
+    project.load(tracking_issue(labels=["sig/node", "tracked/no"]))
+    assert board_row(MAY)["status"] == "tracked"
+    project.load(
+        tracking_issue(labeled("2021-05-06", "tracked/no"), event("2021-05-07", "commented"))
+    )
+    assert board_row(MAY)["status"] == "moved"

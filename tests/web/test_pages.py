@@ -17,6 +17,11 @@ PAGES = [
     "/sig/node/burndown/",
     "/sig/node/retro/",
     "/keps/100/",
+    "/sig/node/queues/",
+    "/sig/node/api-review/",
+    "/sig/node/reviewers/",
+    "/people/ana_author/",
+    "/sigs/",
     f"/items/{CODE}/1/",
     "/status/",
 ]
@@ -105,7 +110,7 @@ def test_bad_input_is_named(filled, read, path, query, status, cause):
     assert cause in read(path, status, **query)
 
 
-PARAMETERS = ["release", "as_of", "since", "q", "list", "repo", "folder", "deadline", "kep"]
+PARAMETERS = ["release", "as_of", "since", "q", "list", "repo", "folder", "deadline", "split"]
 AWKWARD = ["\0", "1970-01-01", "2199-12-31", "99.999", "1.0", "-1", "%", "0001-01-01T00:00+23:00"]
 
 
@@ -118,3 +123,15 @@ AWKWARD = ["\0", "1970-01-01", "2199-12-31", "99.999", "1.0", "-1", "%", "0001-0
 )
 def test_no_query_breaks_a_page(filled, client, path, query):
     assert client.get(path, query, follow=True).status_code in (200, 400, 404)
+
+
+def test_a_list_splits_evenly_into_shares_that_hold_each_item_once(project, client):
+    project.load(*(pull(number, "2021-06-01") for number in range(1, 30, 3)))
+    query = {"list": "pr-waiting_on_reviewer"}
+    shares = client.get("/sig/node/triage/", query | {"split": 3}).context["shares"]
+    pages = [client.get("/sig/node/triage/", query | {"q": share.filter}) for share in shares]
+    assert [[row.number for row in page.context["section"].rows] for page in pages] == [
+        [1, 4, 7],
+        [10, 13, 16],
+        [19, 22, 25, 28],
+    ]

@@ -45,9 +45,7 @@ def attempt(
     proposal = _proposal(kep, schedule)
     opted_in = opt_in(kep.issue, schedule, labels) if kep.issue else None
     asked = tuple(request for request in exceptions if request.kep == kep.number)
-    draft = (
-        kep.draft if kep.draft and kep.draft.content.latest_milestone == schedule.release else None
-    )
+    draft = kep.draft_for(schedule.release)
     if not (proposal or draft or opted_in or asked):
         return None
     stage = stage_for(plan.content, schedule.release) if (plan := draft or proposal) else None
@@ -88,3 +86,14 @@ def _proposal(kep: Kep, schedule: Schedule) -> Revision[KepMetadata] | None:
     # An edit for the next cycle can land before this one ends; it must not change the stage.
     current = [r for r in during if r.content.latest_milestone == schedule.release] or during
     return current[-1] if current else next(iter(aiming), None)
+
+
+def without_namesakes(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Where folders share a number, its issue and exceptions are the one's that aims here."""
+    aiming = {each.kep.number for each in attempts if each.proposal}
+    first = {each.kep.number: each for each in reversed(attempts)}
+    return [
+        each
+        for each in attempts
+        if each.proposal or (each.kep.number not in aiming and each is first[each.kep.number])
+    ]

@@ -45,7 +45,7 @@ def about_the_stage(dossier: Dossier) -> Iterator[Evidence]:
 
 def about_the_release(attempt: Attempt, as_of: datetime) -> Iterator[Evidence]:
     issue, opt_in, release = attempt.kep.issue, attempt.opt_in, attempt.release
-    metadata = attempt.kep.latest_metadata
+    metadata = attempt.draft.content if attempt.draft else attempt.kep.metadata
     if not issue or not metadata or attempt.schedule.has_passed(Phase.RELEASE, as_of):
         return
     is_in = opt_in is not None and opt_in.removed_at is None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from sigtrack.domain.api_review import ApiReview
 from sigtrack.domain.entries import Content, Entry
 from sigtrack.domain.items import Files, Ref, Role, State
 from sigtrack.domain.keps.attempts import Attempt
@@ -23,6 +24,7 @@ class Dossier:
     links: tuple[Link, ...] = ()
     polled: frozenset[Role] = frozenset()  # the kinds of pull request whose repository we read
     files: dict[Ref, Files] = field(default_factory=dict)  # of the links that we hold
+    api_reviews: dict[Ref, ApiReview] = field(default_factory=dict)  # of code that needs one
     entries: tuple[Entry[Content], ...] = ()  # oldest first
 
     def live(self, role: Role) -> list[Link]:

@@ -1,6 +1,6 @@
 """A KEP: its kep.yaml through time, joined with its tracking issue."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -9,6 +9,7 @@ from sigtrack.domain.history import Span, snapshot_at
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
 from sigtrack.domain.keps.readme import KepReadme
+from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.sigs import sigs_of
 
@@ -76,8 +77,14 @@ class Kep:
     @property
     def draft(self) -> Revision[KepMetadata] | None:
         """The newest kep.yaml in an open pull request."""
+        return next(self._drafts(), None)
+
+    def draft_for(self, release: Release) -> Revision[KepMetadata] | None:
+        return next((d for d in self._drafts() if d.content.latest_milestone == release), None)
+
+    def _drafts(self) -> Iterator[Revision[KepMetadata]]:
         drafts = [each.metadata for each in self.proposals.values() if each.metadata]
-        return max(drafts, key=lambda draft: draft.at, default=None)
+        return iter(sorted(drafts, key=lambda draft: draft.at, reverse=True))
 
     @property
     def latest_metadata(self) -> KepMetadata | None:

@@ -31,7 +31,16 @@ def opt_in(issue: TrackingIssue, schedule: Schedule, labels: Labels) -> OptIn | 
     def is_in(now: Snapshot) -> bool:
         return now.milestone == release.milestone and label in now.labels
 
-    inside = [span for span in cycle if is_in(span.snapshot)]
+    # A `not_tracked` label that lingers from an earlier cycle means nothing. A new one does.
+    inside, is_dropped = [], False
+    for before, span in zip([None, *cycle], cycle, strict=False):
+        was_clear = (
+            before and is_in(before.snapshot) and labels.not_tracked not in before.snapshot.labels
+        )
+        is_dropped = labels.not_tracked in span.snapshot.labels and bool(is_dropped or was_clear)
+        is_dropped = is_dropped and is_in(span.snapshot)
+        if is_in(span.snapshot) and not is_dropped:
+            inside.append(span)
     if not inside or inside[-1].end <= starts:
         return None
     last = inside[-1]

@@ -20,6 +20,9 @@ class Command(base.Command):
         parser.add_argument("--as-of", help="an ISO 8601 time or date; default: now")
         parser.add_argument("--since", help="the weekly window's start; default: the last meeting")
         parser.add_argument("--repo", help="only this repository, which may be enhancements")
+        parser.add_argument(
+            "--q", "--filter", help="only items that match, like 'is:pr -label:lgtm'"
+        )
         parser.add_argument("--deadline", help="whose checks to show, like code_freeze")
         parser.add_argument("--stage", help="only KEPs at this stage")
         parser.add_argument("--status", help="only KEPs with this status, like at_risk")

@@ -7,6 +7,7 @@ from django import forms
 
 from sigtrack.domain import entries
 from sigtrack.domain.exception_requests import Freeze, Verdict
+from sigtrack.domain.lanes import Lane
 from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, SigForm
 from sigtrack.web.editing.fields import DayField, RefField, TextField
 from sigtrack.web.templatetags.display import words
@@ -89,3 +90,21 @@ class SoftFreezeForm(SigForm):
 
     release = forms.CharField()
     day = DayField(label="Day, Anywhere on Earth")
+
+
+@register
+class MoveForm(ItemForm):
+    content_class = entries.Move
+    action = "Move to a lane"
+    done = "Moved, until the item changes."
+
+    lane = forms.ChoiceField(choices=[(lane.value, lane.label) for lane in Lane])
+
+
+@register
+class SnoozeForm(ItemForm):
+    content_class = entries.Snooze
+    action = "Snooze"
+    done = "Snoozed, until that day or until the item changes."
+
+    until = DayField(label="Back on")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from importlib.metadata import version
+from urllib.parse import quote
 
 from django import template
 from django.conf import settings
@@ -14,7 +15,9 @@ from django.utils.safestring import SafeString
 from sigtrack.domain.items import GITHUB_URL, Ref
 from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.readiness import Checklist
+from sigtrack.domain.statistics import Percentile
 from sigtrack.domain.times import format_anywhere, format_day, format_instant
+from sigtrack.reports.rows import ItemRow
 
 register = template.Library()
 
@@ -22,9 +25,9 @@ _ITEM_URL = re.compile(rf"{GITHUB_URL}/([^/]+/[^/]+)/(?:issues|pull)/(\d+)")
 _UNITS = {"y": 365 * 86_400, "d": 86_400, "h": 3_600, "min": 60}
 _TONES = {
     "good": "shipped approved merged current success met tracked",
-    "warn": "pending retrying rate_limited no_token waiting",
-    "bad": "missed rejected failed failure unmet at_risk",
-    "busy": "syncing open",
+    "warn": "pending retrying rate_limited no_token waiting unassigned changes_requested warning",
+    "bad": "missed rejected failed failure unmet at_risk not_requested alarm",
+    "busy": "syncing open in_review",
 }
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
 
@@ -52,6 +55,16 @@ def age(then: datetime | None, as_of: datetime) -> str:
         if seconds >= length * (2 if unit == "y" else 1):
             return f"{seconds // length:.0f}\N{NO-BREAK SPACE}{unit}"
     return "<1\N{NO-BREAK SPACE}min"
+
+
+@register.filter
+def silence(row: ItemRow, as_of: datetime) -> str:
+    """The author's apart from everyone else's."""
+    if row.estimated and not (row.author_active_at or row.others_active_at):
+        return "Who spoke last is unknown"
+    author = f"Author quiet {age(row.author_active_at or row.created_at, as_of)}"
+    others = row.others_active_at
+    return f"{author}, others {age(others, as_of)}" if others else f"{author}, no reply yet"
 
 
 @register.filter
@@ -130,9 +143,21 @@ def plotly_url() -> str:
     return reverse("plotly-js", args=[version("plotly")])
 
 
-@register.simple_tag
-def people(logins: str | Sequence[str]) -> str:
-    return ", ".join([logins] if isinstance(logins, str) else logins) or "nobody"
+@register.simple_tag(takes_context=True)
+def people(
+    context: template.Context, logins: str | Sequence[str], otherwise: str = "nobody"
+) -> str:
+    """Each leads to what waits on them."""
+    names = [logins] if isinstance(logins, str) else logins
+    links = ((quote(login, safe=""), context.get("when", ""), login) for login in names or ())
+    return format_html_join(", ", '<a href="/people/{}/{}">{}</a>', links) or otherwise
+
+
+@register.filter
+def days(value: Percentile | None) -> str:
+    if value is None:
+        return "unknown"
+    return f"{'≥ ' if value.at_least else ''}{value.days:g}\N{NO-BREAK SPACE}d"
 
 
 @register.simple_tag(takes_context=True)

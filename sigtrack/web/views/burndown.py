@@ -16,7 +16,7 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
         Section("issues", "Issues left", report.issues, limit=25),
     ]
     if alone := opened(request, sections):
-        return frame.render("list.html", section=alone, report=report, back="Burndown")
+        return frame.render_list(alone, report, "Burndown")
     return frame.render(
         "burndown.html", report=report, sections=sections, chart=burndown_chart(report)
     )

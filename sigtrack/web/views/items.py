@@ -14,4 +14,4 @@ def item(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     sigs = sigs_of(report.item.labels)
     if sigs and frame.scope.sig.name not in sigs:
         frame = frame.for_sig(sigs[0])
-    return frame.render("item.html", report=report)
+    return frame.render("item.html", report=report, sigs=sigs)

@@ -9,6 +9,8 @@ from sigtrack.domain.items import ItemType
 from sigtrack.domain.lanes import LANES
 from sigtrack.domain.weekly import Cell
 from sigtrack.reports.coverage import coverage
+from sigtrack.reports.overview import overview_report
+from sigtrack.reports.queues import queues_report
 from sigtrack.reports.rows import ItemRow
 from sigtrack.reports.triage import triage_report
 from sigtrack.reports.weekly import weekly_report
@@ -33,12 +35,35 @@ def triage(request: HttpRequest, sig: str) -> HttpResponse:
     issues = _lanes(ItemType.ISSUE, report.issues)
     cells = [Section(cell.value, cell.label, week.cell(cell)) for cell in Cell]
     if alone := opened(request, [*pulls, *issues, *cells]):
-        return frame.render("list.html", section=alone, report=report, back="Triage")
-    return frame.render("triage.html", report=report, week=week, pulls=pulls, issues=issues)
+        return frame.render_list(alone, report, "Triage")
+    snoozed = sum(bool(row.snoozed_until) for row in (*report.pull_requests, *report.issues))
+    return frame.render(
+        "triage.html", report=report, week=week, pulls=pulls, issues=issues, snoozed=snoozed
+    )
+
+
+@require_safe
+def queues(request: HttpRequest, sig: str) -> HttpResponse:
+    frame = Frame.of(request, sig)
+    report = queues_report(frame.scope)
+    sections = [Section(queue.key, queue.title, queue.rows, limit=5) for queue in report.queues]
+    if alone := opened(request, sections):
+        return frame.render_list(alone, report, "Queues")
+    return frame.render("queues.html", report=report, sections=sections)
+
+
+@require_safe
+def overview(request: HttpRequest) -> HttpResponse:
+    frame = Frame.of(request)
+    return frame.render("overview.html", report=overview_report(frame.scope))
 
 
 def _lanes(kind: ItemType, rows: Sequence[ItemRow]) -> list[Section[ItemRow]]:
     return [
-        Section(f"{kind}-{lane}", lane.label, [row for row in rows if row.lane is lane])
+        Section(
+            f"{kind}-{lane}",
+            lane.label,
+            [row for row in rows if row.lane is lane and not row.snoozed_until],
+        )
         for lane in LANES[kind]
     ]

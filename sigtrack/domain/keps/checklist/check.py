@@ -98,4 +98,7 @@ def ready_to_merge(pull: ItemAsOf, labels: Labels) -> Result:
         if label not in now.labels:
             task = Task(assigned or role, f"{verb} {name}", is_own=False)
             return unmet(task, Evidence(f"{name} lacks {label}", url))
+    if blocks := sorted(x for x in now.labels if x.startswith(labels.blocks_merge_prefix)):
+        task = Task(pull.author or "Its author", f"clear {blocks[0]} from {name}")
+        return unmet(task, Evidence(f"{name} is labelled {', '.join(blocks)}", url))
     return met(Evidence(f"{name} has {labels.lgtm} and {labels.approved}", url))

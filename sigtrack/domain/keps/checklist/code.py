@@ -20,6 +20,7 @@ from sigtrack.domain.keps.checklist.check import (
 from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.links import Basis, Link
 from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.schedule import Phase
 
 
 def feature_code(dossier: Dossier) -> list[Link]:
@@ -51,7 +52,18 @@ def code_listed(dossier: Dossier) -> Result:
 
 
 def code_ready(dossier: Dossier) -> Result:
-    return _of_all_code(dossier, lambda pull: ready_to_merge(pull, dossier.labels))
+    schedule, milestone = dossier.attempt.schedule, dossier.attempt.release.milestone
+    is_frozen = dossier.as_of > (schedule.at(Phase.CODE_FREEZE) or dossier.as_of)
+
+    def can_merge(pull: ItemAsOf) -> Result:
+        result = ready_to_merge(pull, dossier.labels)
+        if result.task or not (is_frozen and pull.is_open) or pull.snapshot.milestone == milestone:
+            return result
+        name = f"#{pull.ref.number}"
+        task = Task("A milestone maintainer", f"put {name} in {milestone}", is_own=False)
+        return unmet(task, Evidence(f"In the freeze, {name} needs the milestone", pull.ref.url))
+
+    return _of_all_code(dossier, can_merge)
 
 
 def code_merged_early(dossier: Dossier) -> Result:
@@ -86,8 +98,8 @@ def _no_code(dossier: Dossier) -> Result | None:
     if any(link.implements for link in dossier.live(Role.CODE)):
         return None
     cited = [link.claims[0].evidence for link in dossier.live(Role.CODE)]
-    if Role.CODE not in dossier.polled and not dossier.attempt.kep.issue:
-        return unknown("No pull requests have been fetched")
+    if not dossier.attempt.kep.issue:
+        return unknown("The tracking issue, which lists the code, has not been fetched", *cited)
     task = Task(dossier.authors, "open the code pull request and list it in the tracking issue")
     return unmet(task, Evidence("No code pull request is linked"), *cited)
 

@@ -34,12 +34,17 @@ def docs_ready(dossier: Dossier) -> Result:
 
 def _of_docs(dossier: Dossier, check: Callable[[ItemAsOf], Result]) -> Result:
     branch, links = f"dev-{dossier.attempt.release}", dossier.live(Role.DOCS)
-    if pulls := [link.item for link in links if link.item and link.item.base == branch]:
+    for_branch = [link for link in links if link.item and link.item.base == branch]
+    if pulls := [link.item for link in for_branch if link.item and link.implements]:
         return all_of(map(check, pulls))
+    if for_branch:
+        name = f"#{for_branch[0].ref.number}"
+        fact = Evidence(f"{name} only cites the KEP", for_branch[0].ref.url)
+        return unmet(Task(dossier.authors, f"list {name} in the tracking issue"), fact)
     if unread := [link for link in links if link.item is None or link.item.base is None]:
         return unknown(f"The branch of {unread[0].ref} is not known")
-    if Role.DOCS not in dossier.polled and not dossier.attempt.kep.issue:
-        return unknown("The website's pull requests have not been fetched")
+    if not dossier.attempt.kep.issue:
+        return unknown("The tracking issue, which lists the docs, has not been fetched")
     elsewhere = [
         Evidence(f"#{link.ref.number} is for {link.item.base}", link.ref.url)
         for link in links

@@ -70,7 +70,7 @@ def latest_milestone(dossier: Dossier, file: Revision[KepMetadata]) -> Result:
 
 @_of_metadata
 def stage(dossier: Dossier, file: Revision[KepMetadata]) -> Result:
-    wanted, stated = dossier.stage, file.content.stage
+    wanted, stated = dossier.attempt.stage, file.content.stage
     fact = file.cite(f"The stage is {stated or 'not set'}")
     if stated and stated is (wanted or stated):
         return met(fact)

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.checklist.check import ready_for_review
 from sigtrack.domain.keps.checklist.code import feature_code
+from sigtrack.domain.keps.checklist.readiness import ADMISSION, Checklist
 from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.links import Basis
 from sigtrack.domain.schedule import Phase
 
 FREEZE_IS_NEAR = timedelta(weeks=3)
@@ -17,7 +20,18 @@ def has_tests(paths: tuple[str, ...]) -> bool:
     return any(path.startswith(_TEST_FOLDERS) or "/test/integration/" in path for path in paths)
 
 
-def flags(dossier: Dossier) -> Iterator[Evidence]:
+def flags(dossier: Dossier, enhancements: Checklist) -> Iterator[Evidence]:
+    if enhancements.passed and dossier.attempt.kep.file:
+        lapses = (c for c in enhancements.checks if c.task and c.name not in ADMISSION)
+        yield from (check.evidence[0] for check in lapses)
+    for link in dossier.links:
+        is_listed = link.role is Role.CODE and link.rests_on(Basis.TRACKING_ISSUE)
+        if is_listed and link.state is State.CLOSED:
+            yield Evidence(f"#{link.ref.number} is listed, but was closed unmerged", link.ref.url)
+    yield from _of_the_code(dossier)
+
+
+def _of_the_code(dossier: Dossier) -> Iterator[Evidence]:
     labels, links = dossier.labels, feature_code(dossier)
     pulls = [link.item for link in links if link.item]
     approved = {labels.lgtm, labels.approved}

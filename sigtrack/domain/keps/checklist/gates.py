@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.keps.checklist import code, docs, documents
+from sigtrack.domain.keps.checklist import api, code, docs, documents
 from sigtrack.domain.keps.checklist.check import Result
 from sigtrack.domain.keps.checklist.proposal import no_open_pr, opted_in, when_merged, when_proposed
 from sigtrack.domain.keps.dossier import Dossier
@@ -33,6 +33,7 @@ _FOR_ENHANCEMENTS = (
     ("version_skew", "Version skew strategy", documents.version_skew),
 )
 _FOR_CODE = (
+    Check("api_review", "API review", api.api_reviewed),
     Check("code_ready", "Code merged or approved", code.code_ready),
     Check("code_listed", "Code listed", code.code_listed),
 )

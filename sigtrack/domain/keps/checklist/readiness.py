@@ -1,5 +1,6 @@
 """From a KEP's checks to the status that its wrangler reports."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -24,7 +25,7 @@ _EXTENDED_BY = {
 # The release team's file gives no new date, so the next step of the cycle bounds the exception.
 _LATEST = {Freeze.ENHANCEMENTS: Phase.CODE_FREEZE}
 # A KEP that has not passed these has no later deadline to work towards.
-_ADMISSION = ("opted_in", "implementable", "latest_milestone")
+ADMISSION = ("opted_in", "implementable", "latest_milestone", "prr_approval")
 
 
 class Status(StrEnum):
@@ -88,9 +89,9 @@ def checklist(dossier: Dossier, deadline: Phase) -> Checklist:
 
 
 def readiness(
-    dossier: Dossier, judgement: Judgement, judged: Checklist, admission: Checklist
+    dossier: Dossier, judgement: Judgement, judged: Checklist, lists: Mapping[Phase, Checklist]
 ) -> Readiness:
-    """`admission` is the checklist of enhancements freeze."""
+    """`lists` has at least those of enhancements freeze and code freeze."""
     attempt, as_of = dossier.attempt, dossier.as_of
     if override := latest(dossier.entries, StatusOverride):
         return Readiness(Status(override.content.status), override.content.reason, override.author)
@@ -102,9 +103,14 @@ def readiness(
         return Readiness(Status.UNKNOWN, f"{judgement.evidence[0].text}.")
 
     if judged.deadline not in (Phase.PRR_FREEZE, Phase.ENHANCEMENTS_FREEZE):
-        lacking = [c for c in admission.checks if c.name in _ADMISSION and c.task]
-        if task := first_task(lacking):
+        admission = lists[Phase.ENHANCEMENTS_FREEZE]
+        if task := first_task(check for check in admission.checks if check.name in ADMISSION):
             return _with_task(task, admission)
+    # Finished docs do not make up for code that missed its freeze.
+    code = lists[Phase.CODE_FREEZE]
+    is_later = judged.due is not None and code.due is not None and judged.due > code.due
+    if is_later and code.passed and code.state in (Standing.UNMET, Standing.UNKNOWN):
+        judged = code if code.state is Standing.UNMET or judged.state is Standing.MET else judged
     if task := first_task(judged.checks):
         return _with_task(task, judged)
     if doubt := next((c for c in judged.checks if c.state is Standing.UNKNOWN), None):

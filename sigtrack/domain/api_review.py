@@ -1,0 +1,175 @@
+"""Which pull requests need API review, and how far each has got."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from itertools import groupby
+
+from sigtrack.domain.history import ItemAsOf, Snapshot, Trail
+from sigtrack.domain.items import Event, EventType, ReviewState
+from sigtrack.domain.owners import Owners
+from sigtrack.domain.prow import approval_in
+from sigtrack.domain.rules import ApiRules, Labels
+
+_MODULE_FILES = ("go.mod", "go.sum", "go.work", "go.work.sum")
+
+
+class ApiState(StrEnum):
+    """Furthest from done first."""
+
+    NOT_REQUESTED = "not_requested"
+    UNASSIGNED = "unassigned"
+    CHANGES_REQUESTED = "changes_requested"
+    IN_REVIEW = "in_review"
+    APPROVED = "approved"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").capitalize()
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    files: tuple[str, ...]
+    labels: tuple[str, ...]
+    guessed: bool  # some file counts by its path, as its OWNERS are not known
+    # For each set of OWNERS aliases that guards a file, its members. One of each must approve.
+    guards: frozenset[frozenset[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class ApiPeople:
+    """Logins in lower case."""
+
+    approvers: frozenset[str]
+    reviewers: frozenset[str]  # the approvers too
+
+
+@dataclass(frozen=True, slots=True)
+class ApiReview:
+    need: Need
+    steps: tuple[tuple[datetime, ApiState], ...]  # each change of state, oldest first
+    reviewers: tuple[str, ...]  # the API reviewers who are on it
+
+    @property
+    def state(self) -> ApiState:
+        return self.steps[-1][1]
+
+    @property
+    def since(self) -> datetime:
+        return self.steps[-1][0]
+
+    def first(self, *states: ApiState) -> datetime | None:
+        return next((at for at, state in self.steps if state in states), None)
+
+
+def api_people(owners: Owners, rules: ApiRules) -> ApiPeople:
+    def members(alias: str, configured: Iterable[str]) -> frozenset[str]:
+        named = owners.expand(name for name in owners.aliases if _is_alias(name, alias))
+        return named | {login.lower().removeprefix("@") for login in configured}
+
+    approvers = members("api-approvers", rules.approvers)
+    return ApiPeople(approvers, approvers | members("api-reviewers", rules.reviewers))
+
+
+def need(
+    pull: ItemAsOf, paths: Iterable[str], owners: Owners, labels: Labels, rules: ApiRules
+) -> Need | None:
+    """WIP and held pull requests count: the reminder robot's skipping them loses features."""
+    if pull.is_cherry_pick:
+        return None
+    files, guards, guessed = [], set(), False
+    for path in paths:
+        ownership = owners.of(path)
+        approvers = ownership.approvers
+        if approvers and all(_is_alias(name, "api-approvers") for name in approvers):
+            guards.add(owners.expand(approvers & owners.aliases.keys()))
+        elif _is_guessed(path, ownership.folders, rules):
+            guessed = True
+        elif not (path.endswith(".proto") and path.startswith(rules.proto_folders)):
+            continue
+        files.append(path)
+    named = (labels.api_review, *labels.needs_api_review)
+    carried = tuple(name for name in named if name in pull.snapshot.labels)
+    if not files and not carried:
+        return None
+    return Need(tuple(files), carried, guessed, frozenset(filter(None, guards)))
+
+
+def api_review(trail: Trail, needed: Need, people: ApiPeople, labels: Labels) -> ApiReview:
+    progress = _Progress(needed, people, labels, (trail.item.author or "").lower())
+    changes: list[tuple[datetime, Snapshot | Event]] = [(s.start, s.snapshot) for s in trail.spans]
+    changes += ((max(event.at, trail.item.created_at), event) for event in trail.events)
+    steps: list[tuple[datetime, ApiState]] = []
+    for at, simultaneous in groupby(sorted(changes, key=_when), key=_when):
+        for _, change in simultaneous:
+            progress.take(change)
+        if not steps or steps[-1][1] is not progress.state:
+            steps.append((at, progress.state))
+    return ApiReview(needed, tuple(steps), tuple(sorted(progress.engaged)))
+
+
+def _when(change: tuple[datetime, object]) -> datetime:
+    return change[0]
+
+
+def _is_alias(name: str, alias: str) -> bool:
+    return name == alias or name.endswith(f"-{alias}")
+
+
+def _is_guessed(path: str, known_folders: Iterable[str], rules: ApiRules) -> bool:
+    prefix = next((folder for folder in rules.fallback_folders if path.startswith(folder)), None)
+    return (
+        prefix is not None
+        and not path.endswith(_MODULE_FILES)
+        and not any(f"{folder}/".startswith(prefix) for folder in known_folders)
+    )
+
+
+class _Progress:
+    """The state of one review, as its timeline is replayed."""
+
+    def __init__(self, needed: Need, people: ApiPeople, labels: Labels, author: str) -> None:
+        self._needed, self._people, self._labels, self._author = needed, people, labels, author
+        self._now = Snapshot(title="")
+        self._asked: set[str] = set()
+        self._approving: set[str] = set()
+        self._approved_last = False  # an approval outranks an earlier request for changes
+
+    def take(self, change: Snapshot | Event) -> None:
+        if isinstance(change, Snapshot):
+            self._now = change
+        elif change.type is EventType.REVIEW_REQUESTED:
+            self._asked.add(change.subject.lower())
+        elif change.type is EventType.REVIEW_REQUEST_REMOVED:
+            self._asked.discard(change.subject.lower())
+        elif change.type in (EventType.COMMENTED, EventType.REVIEWED):
+            self._hear((change.actor or "").lower(), change)
+
+    @property
+    def engaged(self) -> frozenset[str]:
+        named = {login.lower() for login in self._now.assignees | self._now.reviewers}
+        return self._people.reviewers & (named | self._asked | self._approving) - {self._author}
+
+    @property
+    def state(self) -> ApiState:
+        objecting = self._people.reviewers & {x.lower() for x in self._now.changes_requested_by}
+        is_approved = self._approving and all(g & self._approving for g in self._needed.guards)
+        if is_approved and (self._approved_last or not objecting):
+            return ApiState.APPROVED
+        if self._labels.api_review not in self._now.labels:
+            return ApiState.NOT_REQUESTED
+        if objecting:
+            return ApiState.CHANGES_REQUESTED
+        return ApiState.IN_REVIEW if self.engaged else ApiState.UNASSIGNED
+
+    def _hear(self, login: str, event: Event) -> None:
+        if event.subject == ReviewState.CHANGES_REQUESTED and login in self._people.reviewers:
+            self._approved_last = False
+        approves = approval_in(event)
+        if approves and login in self._people.approvers:
+            self._approving.add(login)
+            self._approved_last = True
+        elif approves is False:
+            self._approving.discard(login)

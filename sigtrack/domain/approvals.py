@@ -1,0 +1,54 @@
+"""Whose approval a pull request still lacks."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sigtrack.domain.history import Trail
+from sigtrack.domain.owners import Owners, Ownership
+from sigtrack.domain.prow import approval_in, folders_lacking_approval
+from sigtrack.domain.sigs import ALL_SIGS, sigs_of
+
+_SIG_ALIAS = re.compile(r"sig-(.+?)-(?:api-)?(?:approvers|maintainers|leads)")
+
+
+@dataclass(frozen=True, slots=True)
+class Lacking:
+    folders: tuple[str, ...]
+    others: tuple[str, ...]  # who can approve them, if the SIG can approve none
+
+
+def lacking_approval(trail: Trail, paths: Iterable[str], owners: Owners, sig: str) -> Lacking:
+    """Prow's own notice says it best. Without one, OWNERS and the approvals so far do."""
+    noticed = folders_lacking_approval(trail.events)
+    if noticed:
+        pending = [owners.of(f"{folder}/OWNERS".lstrip("/")) for folder in noticed]
+    else:
+        approving = _approving(trail)
+        pending = [o for o in map(owners.of, paths) if not owners.expand(o.approvers) & approving]
+    folders = noticed or [each.folders[0] for each in pending if each.folders]
+    groups = [_groups(each) for each in pending]
+    is_ours = sig == ALL_SIGS or not all(groups) or any(_names(sig, each) for each in groups)
+    others = () if is_ours else tuple(sorted({name for each in groups for name in each}))
+    return Lacking(tuple(dict.fromkeys(folders)), others)
+
+
+def _approving(trail: Trail) -> set[str]:
+    said = {
+        event.actor.lower(): verdict
+        for event in trail.events
+        if event.actor and (verdict := approval_in(event)) is not None
+    }
+    return {login for login, approves in said.items() if approves}
+
+
+def _groups(ownership: Ownership) -> set[str]:
+    """Aliases say who can approve. Labels only say whose code it is, so they come second."""
+    if ownership.approvers == {"api-approvers"}:
+        return {"the API approvers"}
+    aliases = filter(None, map(_SIG_ALIAS.fullmatch, ownership.approvers))
+    return {f"sig/{sig}" for sig in [found[1] for found in aliases] or sigs_of(ownership.labels)}
+
+
+def _names(sig: str, groups: set[str]) -> bool:
+    return any(name == f"sig/{sig}" or name.startswith(f"sig/{sig}-") for name in groups)

@@ -1,0 +1,47 @@
+"""Whether a KEP's code has had the API review that it needs."""
+
+from sigtrack.domain.api_review import ApiState
+from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.keps.checklist.check import (
+    Result,
+    Task,
+    all_of,
+    met,
+    not_applicable,
+    unknown,
+    unmet,
+)
+from sigtrack.domain.keps.checklist.code import feature_code
+from sigtrack.domain.keps.dossier import Dossier
+
+
+def api_reviewed(dossier: Dossier) -> Result:
+    links = feature_code(dossier)
+    pulls = [link.item for link in links if link.item]
+    if not pulls:
+        return unknown(f"{links[0].ref} has not been fetched" if links else "No code is linked")
+    return all_of(_of_pull(pull, dossier) for pull in pulls)
+
+
+def _of_pull(pull: ItemAsOf, dossier: Dossier) -> Result:
+    name, url, author = f"#{pull.ref.number}", pull.ref.url, pull.author or "Its author"
+    if not pull.is_open:
+        return met(Evidence(f"{name} merged", url, pull.snapshot.closed_at))
+    review = dossier.api_reviews.get(pull.ref)
+    is_approved = dossier.labels.approved in pull.snapshot.labels
+    if review is None:
+        if dossier.files[pull.ref].is_complete:
+            return not_applicable(f"{name} changes no API")
+        if is_approved:
+            return met(Evidence(f"Every OWNERS file of {name} has its approval", url))
+        return unknown(f"The files that {name} changes are not all known")
+    fact = Evidence(f"API review of {name}: {review.state.label.lower()}", url, review.since)
+    reviewers = " or ".join(review.reviewers[:2]) or "An API reviewer"
+    task = {
+        ApiState.NOT_REQUESTED: Task(author, f"ask for API review of {name}"),
+        ApiState.UNASSIGNED: Task(reviewers, f"take up {name}", is_own=False),
+        ApiState.CHANGES_REQUESTED: Task(author, f"answer the API review of {name}"),
+        ApiState.IN_REVIEW: Task(reviewers, f"finish the API review of {name}", is_own=False),
+    }.get(review.state)
+    return unmet(task, fact) if task else met(fact)

@@ -1,0 +1,52 @@
+"""What the triage robot will do to an idle item, and who closed one that is gone."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from sigtrack.domain.history import ItemAsOf, Trail
+from sigtrack.domain.items import EventType
+from sigtrack.domain.prow import asks_to_close
+from sigtrack.domain.rules import Activity, Labels
+
+_TO_STALE = timedelta(days=90)
+_TO_ROTTEN = _TO_CLOSED = timedelta(days=30)
+_COMMAND_TAKES = timedelta(minutes=10)
+
+
+@dataclass(frozen=True, slots=True)
+class Decay:
+    what: str  # "goes stale"
+    at: datetime
+    command: str  # that stops it
+
+
+class Closer(StrEnum):
+    ROTTED = "rotted"
+    MAINTAINER = "maintainer"
+    AUTHOR = "author"
+    UNKNOWN = "unknown"
+
+
+def next_decay(item: ItemAsOf, labels: Labels) -> Decay | None:
+    carried, idle_since = item.snapshot.labels, item.touched_at or item.last_activity
+    if not item.is_pull and not carried.isdisjoint(labels.never_rots):
+        return None
+    if labels.rotten in carried:
+        return Decay("is closed", idle_since + _TO_CLOSED, "/remove-lifecycle rotten")
+    if labels.stale in carried:
+        return Decay("goes rotten", idle_since + _TO_ROTTEN, "/remove-lifecycle stale")
+    return Decay("goes stale", idle_since + _TO_STALE, "")
+
+
+def closed_by(trail: Trail, labels: Labels, activity: Activity) -> tuple[Closer, str | None]:
+    """Prow closes on anyone's /close, so the comment tells more than the event."""
+    closes = [event for event in trail.events if event.type is EventType.CLOSED]
+    login = closes[-1].actor if closes else None
+    if closes and activity.is_robot(login):
+        at = closes[-1].at
+        asked = [e for e in trail.events if asks_to_close(e) and at - _COMMAND_TAKES <= e.at <= at]
+        login = asked[-1].actor if asked else None
+    if login and not activity.is_robot(login):
+        return (Closer.AUTHOR if login == trail.item.author else Closer.MAINTAINER), login
+    return (Closer.ROTTED if labels.rotten in trail.item.snapshot.labels else Closer.UNKNOWN), None

@@ -1,0 +1,28 @@
+"""Working out the API review of pull requests, for the reports that show it."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+
+from django.conf import settings
+
+from sigtrack.domain.api_review import ApiReview, api_people, api_review, need
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import Files, Ref
+from sigtrack.store.owners import owners
+from sigtrack.store.trails import trails
+
+
+def api_reviews(
+    pulls: Collection[ItemAsOf], files: Mapping[Ref, Files], as_of: datetime
+) -> dict[Ref, ApiReview]:
+    """Of those that need one."""
+    labels, rules = settings.SIGTRACK.labels, settings.SIGTRACK.file.api_review
+    by_repo = {repo: owners(repo) for repo in {pull.ref.repo for pull in pulls}}
+    people = {repo: api_people(each, rules) for repo, each in by_repo.items()}
+    needs = {
+        pull.ref: needed
+        for pull in pulls
+        if (needed := need(pull, files[pull.ref].paths, by_repo[pull.ref.repo], labels, rules))
+    }
+    past = trails([pull for pull in pulls if pull.ref in needs], as_of)
+    return {ref: api_review(past[ref], needs[ref], people[ref.repo], labels) for ref in needs}

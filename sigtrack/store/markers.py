@@ -1,0 +1,21 @@
+"""Values about the data as a whole."""
+
+import hashlib
+
+from django.conf import settings
+
+from sigtrack.store.items import rebuild_derived
+from sigtrack.store.models import Marker
+
+# Raise this when a rule that `store.derived` applies changes. The next command then rebuilds.
+DERIVATION_VERSION = 1
+
+
+def ensure_derived() -> None:
+    """Lanes and links are stored, so they must be derived again when their rules change."""
+    config = settings.SIGTRACK
+    rules = f"{DERIVATION_VERSION} {config.labels.model_dump_json()} {config.roles}"
+    digest = hashlib.sha256(rules.encode()).hexdigest()
+    if not Marker.objects.filter(name="derived-with", value=digest).exists():
+        rebuild_derived()
+        Marker.objects.update_or_create(name="derived-with", defaults={"value": digest})

@@ -1,0 +1,54 @@
+"""The whole past of a few items, and who has been active."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import datetime
+
+from django.db.models import Max, QuerySet
+from django.db.models.functions import Lower
+
+from sigtrack.domain.history import ItemAsOf, Trail
+from sigtrack.domain.items import Event, EventType, Ref
+from sigtrack.store import history, models
+
+
+def trails(items: Collection[ItemAsOf], as_of: datetime) -> dict[Ref, Trail]:
+    if not items:
+        return {}
+    named = history.items_named([item.ref for item in items])
+    spans = history.spans_of(named, as_of)
+    events = _timelines(models.Event.objects.filter(item__in=named, at__lte=as_of))
+    return {
+        item.ref: Trail(item, tuple(spans[item.ref].spans), tuple(events[item.ref]))
+        for item in items
+    }
+
+
+def timelines(
+    refs: Collection[Ref], types: Collection[EventType], since: datetime, as_of: datetime
+) -> dict[Ref, list[Event]]:
+    rows = models.Event.objects.filter(
+        item__in=history.items_named(refs), type__in=types, at__gt=since, at__lte=as_of
+    )
+    return _timelines(rows)
+
+
+def last_active(logins: Collection[str], since: datetime, as_of: datetime) -> dict[str, datetime]:
+    """By login in lower case, for those who did anything in that time, in any repository."""
+    rows = models.Event.objects.annotate(login=Lower("actor")).filter(
+        login__in={login.lower() for login in logins}, at__gt=since, at__lte=as_of
+    )
+    return dict(rows.values_list("login").annotate(last=Max("at")))
+
+
+def _timelines(rows: QuerySet[models.Event]) -> dict[Ref, list[Event]]:
+    found = defaultdict(list)
+    for ref, event in _events(rows):
+        found[ref].append(event)
+    return found
+
+
+def _events(rows: QuerySet[models.Event]) -> Iterator[tuple[Ref, Event]]:
+    columns = ("item__repo", "item__number", "at", "type", "actor", "subject", "text")
+    for repo, number, at, kind, *rest in rows.order_by("at", "position").values_list(*columns):
+        yield Ref(repo, number), Event(at, EventType(kind), *rest)
