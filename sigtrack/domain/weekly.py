@@ -1,12 +1,12 @@
 """The table of pull requests that opens a SIG's weekly meeting."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
 from sigtrack.domain.history import ItemAsOf
-from sigtrack.domain.items import State
+from sigtrack.domain.items import Ref, State
 from sigtrack.domain.sigs import Meeting, belongs_to
 
 
@@ -43,24 +43,24 @@ def previous_meeting(meeting: Meeting | None, as_of: datetime) -> datetime:
 
 
 def tabulate(
-    sig: str, since: datetime, before: Iterable[ItemAsOf], now: Iterable[ItemAsOf]
+    sig: str, since: datetime, before: Mapping[Ref, bool], now: Iterable[ItemAsOf]
 ) -> dict[Cell, list[ItemAsOf]]:
-    """Sort items into cells, given how they stood at `since` and how they stand now.
+    """Sort items into cells, given how they stand now.
+
+    `before` has those that were open at `since`, with whether they were the SIG's then.
 
     The cells add up: open = open before + created + reopened + labeled - closed - merged
     - unlabeled.
     """
-    earlier = {item.ref: item for item in before}
     table: dict[Cell, list[ItemAsOf]] = {cell: [] for cell in Cell}
     for item in now:
-        for cell in _cells(sig, since, earlier.get(item.ref), item):
+        for cell in _cells(sig, since, before.get(item.ref), item):
             table[cell].append(item)
     return table
 
 
-def _cells(sig: str, since: datetime, then: ItemAsOf | None, now: ItemAsOf) -> list[Cell]:
-    was_open = then is not None and then.is_open
-    was_counted = then is not None and was_open and belongs_to(sig, then.snapshot.labels)
+def _cells(sig: str, since: datetime, was_counted: bool | None, now: ItemAsOf) -> list[Cell]:
+    was_open = was_counted is not None
     if not belongs_to(sig, now.snapshot.labels):
         return [Cell.UNLABELED] if was_counted else []
 

@@ -10,7 +10,7 @@ from django.conf import settings
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.owners import Owners
-from sigtrack.reports.coverage import Coverage, coverage
+from sigtrack.reports.coverage import Coverage, Fetched
 from sigtrack.reports.rows import ItemRow, rows_by_urgency
 from sigtrack.reports.scope import Scope
 from sigtrack.store import history, trails
@@ -44,8 +44,12 @@ class Desk:
         return [row for row in self.awake if row.type is ItemType.PR]
 
     @cached_property
+    def fetched(self) -> Fetched:
+        return Fetched()
+
+    @cached_property
     def coverage(self) -> Coverage:
-        return coverage(self.scope.selection, self.scope.as_of, self.scope.as_of)
+        return self.fetched.of(self.scope.selection, self.scope.as_of, self.scope.as_of)
 
     @cached_property
     def owners(self) -> dict[str, Owners]:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sigtrack.domain.sigs import belongs_to
 from sigtrack.domain.weekly import Cell, tabulate
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import Coverage, coverage
+from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.desk import Desk
 from sigtrack.reports.rows import ItemRow, rows_by_urgency
 from sigtrack.reports.scope import Scope
 from sigtrack.store import history
@@ -33,14 +33,19 @@ class WeeklyReport(Report):
         return rows
 
 
-def weekly_report(scope: Scope) -> WeeklyReport:
-    sig, since = scope.sig.name, scope.since
-    before, now = history.pull_requests_through(scope.selection, since, scope.as_of)
-    table = tabulate(sig, since, before, now)
-    open_before = sum(belongs_to(sig, item.snapshot.labels) for item in before)
-    known = coverage(scope.selection, since, scope.as_of)
+def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
+    desk, sig, since = desk or Desk(scope), scope.sig.name, scope.since
+    before = history.pulls_open_at(scope.selection, since, scope.as_of)
+    gone = {
+        item.ref: item for item in history.closed_but_active(scope.selection, since, scope.as_of)
+    }
+    counted = {ref for ref, was_ours in before.items() if was_ours}
+    gone |= history.items_as_of(counted - gone.keys() - desk.items.keys(), scope.as_of)
+    table = tabulate(sig, since, before, (i for i in (desk.items | gone).values() if i.is_pull))
+    open_before = len(counted)
+    known = desk.fetched.of(scope.selection, since, scope.as_of)
     members = {cell: {item.ref for item in items} for cell, items in table.items()}
-    listed = rows_by_urgency({i.ref: i for items in table.values() for i in items}.values(), scope)
+    listed = (*desk.rows, *rows_by_urgency(gone.values(), scope))
     rows = {cell: tuple(row for row in listed if row.ref in members[cell]) for cell in Cell}
     # The filter judges items as they are now, so it cannot say how many matched before.
     is_comparable = not known.is_unknown and not scope.filter

@@ -12,15 +12,18 @@ from sigtrack.domain.keps.links import Claim, claims_of
 from sigtrack.domain.lanes import Lane, lane_of
 from sigtrack.domain.sigs import ALL_SIGS, sigs_of
 from sigtrack.store import models
+from sigtrack.store.bulk import insert
 from sigtrack.store.periods import periods_of_item
 from sigtrack.store.tags import join_tags
+
+Row = dict[str, object]
 
 
 def derive(items: Mapping[int, Item]) -> None:
     """Replace the derived rows of the items, which are given by primary key."""
-    spans: list[models.Span] = []
-    presences: list[models.Presence] = []
-    links: list[models.KepLink] = []
+    spans: list[Row] = []
+    presences: list[Row] = []
+    links: list[Row] = []
     for item_id, item in items.items():
         if item.gone_at:  # as GitHub no longer has it, a fresh sync would never show it
             continue
@@ -31,18 +34,18 @@ def derive(items: Mapping[int, Item]) -> None:
         labels = {label for span in history.spans for label in span.snapshot.labels}
         activity = [item.updated_at, *(event.at for event in item.events)]
         presences += (
-            models.Presence(item_id=item_id, sig=sig, period=period)
+            {"item_id": item_id, "sig": sig, "period": period}
             for period in periods_of_item(history.spans, activity)
             for sig in {ALL_SIGS, *sigs_of(labels)}
         )
     for table in (models.Span, models.Presence, models.KepLink):
         table.objects.filter(item__in=list(items)).delete()
-    models.KepLink.objects.bulk_create(links)
-    models.Span.objects.bulk_create(spans)
-    models.Presence.objects.bulk_create(presences)
+    insert(models.KepLink, links)
+    insert(models.Span, spans)
+    insert(models.Presence, presences)
 
 
-def _span_rows(item_id: int, item: Item, history: History) -> Iterator[models.Span]:
+def _span_rows(item_id: int, item: Item, history: History) -> Iterator[Row]:
     def lane(span: Span) -> Lane | None:
         is_open = span.snapshot.state is State.OPEN
         return lane_of(item.type, span.snapshot, settings.SIGTRACK.labels) if is_open else None
@@ -55,36 +58,36 @@ def _span_rows(item_id: int, item: Item, history: History) -> Iterator[models.Sp
 
 def _span_row(
     item_id: int, span: Span, estimated: bool, lane: Lane | None, lane_since: datetime
-) -> models.Span:
+) -> Row:
     snapshot = span.snapshot
-    return models.Span(
-        item_id=item_id,
-        start=span.start,
-        end=span.end,
-        estimated=estimated,
-        lane=lane,
-        lane_since=lane_since,
-        state=snapshot.state,
-        closed_at=snapshot.closed_at,
-        milestone=snapshot.milestone,
-        sigs=join_tags(sigs_of(snapshot.labels)),
-        draft=snapshot.draft,
-        title=snapshot.title,
-        labels=sorted(snapshot.labels),
-        assignees=sorted(snapshot.assignees),
-        changes_requested_by=sorted(snapshot.changes_requested_by),
-        reviewers=sorted(snapshot.reviewers),
-    )
+    return {
+        "item_id": item_id,
+        "start": span.start,
+        "end": span.end,
+        "estimated": estimated,
+        "lane": lane,
+        "lane_since": lane_since,
+        "state": snapshot.state,
+        "closed_at": snapshot.closed_at,
+        "milestone": snapshot.milestone,
+        "sigs": join_tags(sigs_of(snapshot.labels)),
+        "draft": snapshot.draft,
+        "title": snapshot.title,
+        "labels": snapshot.labels,
+        "assignees": snapshot.assignees,
+        "changes_requested_by": snapshot.changes_requested_by,
+        "reviewers": snapshot.reviewers,
+    }
 
 
-def _link_row(item_id: int, claim: Claim) -> models.KepLink:
-    return models.KepLink(
-        item_id=item_id,
-        kep=claim.kep,
-        repo=claim.ref.repo,
-        number=claim.ref.number,
-        basis=claim.basis,
-        since=claim.since,
-        stage=claim.stage,
-        release=str(claim.release) if claim.release else None,
-    )
+def _link_row(item_id: int, claim: Claim) -> Row:
+    return {
+        "item_id": item_id,
+        "kep": claim.kep,
+        "repo": claim.ref.repo,
+        "number": claim.ref.number,
+        "basis": claim.basis,
+        "since": claim.since,
+        "stage": claim.stage,
+        "release": str(claim.release) if claim.release else None,
+    }

@@ -1,46 +1,20 @@
 """Items as they stood at a moment. Each query's work follows the size of its answer."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from datetime import datetime, timedelta
 
-from django.conf import settings
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from sigtrack.domain.history import History, ItemAsOf, Snapshot, Span
-from sigtrack.domain.items import CheckState, EventType, Files, ItemType, Ref, State
+from sigtrack.domain.history import History, ItemAsOf
+from sigtrack.domain.items import EventType, Files, ItemType, Ref, State
 from sigtrack.domain.lanes import Lane
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import models
-from sigtrack.store.periods import ONGOING, period_of
+from sigtrack.store.fields import member
+from sigtrack.store.periods import ONGOING, periods_between
+from sigtrack.store.spans import in_force, items_at, spans_of
 from sigtrack.store.tags import split_tags, tag
-
-_SNAPSHOT_COLUMNS = (
-    "title",
-    "state",
-    "closed_at",
-    "labels",
-    "milestone",
-    "assignees",
-    "draft",
-    "changes_requested_by",
-    "reviewers",
-)
-_ITEM_COLUMNS = (
-    "repo",
-    "number",
-    "type",
-    "author",
-    "created_at",
-    "updated_at",
-    "base",
-    "head",
-    "checks",
-)
-_PUSHES = (EventType.COMMITTED, EventType.FORCE_PUSHED)
 
 
 @dataclass(frozen=True)
@@ -57,11 +31,9 @@ class Selection:
 
 def open_items(selection: Selection, as_of: datetime, label: str | None = None) -> list[ItemAsOf]:
     spans = _present(selection.sig, as_of, as_of).filter(_in_sig(selection), state=State.OPEN)
-    if label is None:
-        return _selected(selection, _as_of(spans, as_of))
-    # SQLite cannot look inside JSON, so its text narrows the rows down.
-    items = _as_of(spans.filter(labels__icontains=label) if label.isascii() else spans, as_of)
-    return _selected(selection, (item for item in items if label in item.snapshot.labels))
+    if label:
+        spans = spans.filter(labels__contains=member(label))
+    return _selected(selection, items_at(spans, as_of))
 
 
 def open_items_involving(login: str, as_of: datetime) -> list[ItemAsOf]:
@@ -69,9 +41,9 @@ def open_items_involving(login: str, as_of: datetime) -> list[ItemAsOf]:
     asked = models.Event.objects.filter(
         item=OuterRef("item"), type=EventType.REVIEW_REQUESTED, subject__iexact=login
     )
-    named = Q(assignees__icontains=f'"{login}"') | Q(reviewers__icontains=f'"{login}"')
+    named = Q(assignees__icontains=member(login)) | Q(reviewers__icontains=member(login))
     involved = named | Q(item__author__iexact=login) | Exists(asked)
-    return _as_of(_present(ALL_SIGS, as_of, as_of).filter(involved, state=State.OPEN), as_of)
+    return items_at(_present(ALL_SIGS, as_of, as_of).filter(involved, state=State.OPEN), as_of)
 
 
 def open_numbers(repo: str, as_of: datetime) -> set[int]:
@@ -79,11 +51,11 @@ def open_numbers(repo: str, as_of: datetime) -> set[int]:
     return {number for its_repo, number in rows if its_repo == repo}
 
 
-def open_assignments(as_of: datetime) -> Iterator[tuple[list[str], list[str]]]:
+def open_assignments(as_of: datetime) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
     """The labels and the assignees, its author aside, of every open pull request that has any."""
-    rows = _open_pulls(as_of).exclude(assignees=[])
+    rows = _open_pulls(as_of).exclude(assignees="")
     for labels, assignees, author in rows.values_list("labels", "assignees", "item__author"):
-        yield labels, [login for login in assignees if login != author]
+        yield frozenset(labels), frozenset(assignees) - {author}
 
 
 def open_pull_lanes(
@@ -99,12 +71,21 @@ def open_pull_lanes(
 def closed_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
     """Those that were closed or merged after `since`, and still are."""
     spans = _present(selection.sig, since, as_of).filter(_in_sig(selection), closed_at__gt=since)
-    return _selected(selection, _as_of(spans, as_of))
+    return _selected(selection, items_at(spans, as_of))
+
+
+def closed_but_active(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
+    """Pull requests that are not open, to which something happened after `since`."""
+    window = (since + timedelta(seconds=1), as_of)
+    events = models.Event.objects.filter(item=OuterRef("item"), at__range=window)
+    active = Q(closed_at__gt=since) | Q(item__updated_at__range=window) | Exists(events)
+    spans = _present(selection.sig, since, as_of).filter(_in_sig(selection), active)
+    return _selected(selection, items_at(spans.filter(lane=None, item__type=ItemType.PR), as_of))
 
 
 def pull_authors(selection: Selection, since: datetime, as_of: datetime) -> dict[Ref, str | None]:
     """Of at least the pull requests that were open or active in that time."""
-    spans = _at(_present(selection.sig, since, as_of), as_of)
+    spans = in_force(_present(selection.sig, since, as_of), as_of)
     rows = spans.filter(_in_sig(selection), item__type=ItemType.PR)
     return {
         Ref(repo, number): author
@@ -113,20 +94,19 @@ def pull_authors(selection: Selection, since: datetime, as_of: datetime) -> dict
     }
 
 
-def pull_requests_through(
-    selection: Selection, since: datetime, as_of: datetime
-) -> tuple[list[ItemAsOf], list[ItemAsOf]]:
-    """Pull requests at `since` and at `as_of`: at least those open or active in between.
-
-    They need not carry the SIG's label at either moment.
-    """
-    spans = _present(selection.sig, since, as_of).filter(item__type=ItemType.PR)
-    before = _as_of(spans.filter(state=State.OPEN), since)
-    return _selected(selection, before), _selected(selection, _as_of(spans, as_of))
+def pulls_open_at(selection: Selection, moment: datetime, until: datetime) -> dict[Ref, bool]:
+    """Whether each carried the SIG's label then: at least those that do at some time by `until`."""
+    spans = in_force(_present(selection.sig, moment, until), moment)
+    rows = spans.filter(state=State.OPEN, item__type=ItemType.PR)
+    return {
+        Ref(repo, number): selection.sig == ALL_SIGS or tag(selection.sig) in sigs
+        for repo, number, sigs in rows.values_list("item__repo", "item__number", "sigs")
+        if selection.includes(repo)
+    }
 
 
 def open_in_milestone(selection: Selection, milestone: str, as_of: datetime) -> list[ItemAsOf]:
-    return _selected(selection, _as_of(_milestone_spans(selection, milestone), as_of))
+    return _selected(selection, items_at(_milestone_spans(selection, milestone), as_of))
 
 
 def milestone_intervals(
@@ -165,23 +145,11 @@ def issue_histories(repo: str, numbers: Collection[int], as_of: datetime) -> dic
     return {ref.number: past for ref, past in found.items()}
 
 
-def spans_of(items: QuerySet[models.Item], as_of: datetime) -> dict[Ref, History]:
-    """The spans that had begun by `as_of`, for each of the items that existed."""
-    rows = models.Span.objects.filter(item__in=items, start__lte=as_of).values(
-        "item__repo", "item__number", "start", "end", "estimated", *_SNAPSHOT_COLUMNS
-    )
-    spans = defaultdict(list)
-    estimated = {}
-    for row in rows.order_by("start"):
-        ref = Ref(row["item__repo"], row["item__number"])
-        spans[ref].append(Span(row["start"], row["end"], _snapshot(row)))
-        estimated[ref] = row["estimated"]
-    return {ref: History(tuple(spans[ref]), estimated[ref]) for ref in spans}
-
-
 def items_as_of(refs: Collection[Ref], as_of: datetime) -> dict[Ref, ItemAsOf]:
     """Those of the items that we hold and that existed."""
-    found = _as_of(models.Span.objects.filter(item__in=items_named(refs)), as_of)
+    if not refs:
+        return {}
+    found = items_at(models.Span.objects.filter(item__in=items_named(refs)), as_of)
     return {item.ref: item for item in found}
 
 
@@ -220,17 +188,14 @@ def _issues(repo: str) -> QuerySet[models.Item]:
 
 
 def _present(sig: str, start: datetime, end: datetime) -> QuerySet[models.Span]:
-    periods = Q(sig=sig, period__range=(period_of(start), period_of(end)))
-    presences = models.Presence.objects.filter(periods | Q(sig=sig, period=ONGOING))
+    # Given a range or ONGOING, SQLite would scan all of the SIG's periods instead.
+    periods = [ONGOING, *periods_between(start, end)]
+    presences = models.Presence.objects.filter(sig=sig, period__in=periods)
     return models.Span.objects.filter(item__in=presences.values("item"))
 
 
-def _at(spans: QuerySet[models.Span], moment: datetime) -> QuerySet[models.Span]:
-    return spans.filter(start__lte=moment, end__gt=moment)
-
-
 def _open_pulls(as_of: datetime) -> QuerySet[models.Span]:
-    spans = _at(_present(ALL_SIGS, as_of, as_of), as_of)
+    spans = in_force(_present(ALL_SIGS, as_of, as_of), as_of)
     return spans.filter(state=State.OPEN, item__type=ItemType.PR)
 
 
@@ -246,69 +211,3 @@ def _selected(selection: Selection, items: Iterable[ItemAsOf]) -> list[ItemAsOf]
     # Not in SQL, where a repository's index would tempt the planner away from the narrow one.
     chosen = (item for item in items if selection.includes(item.ref.repo))
     return sorted(chosen, key=lambda item: (item.ref.repo, item.ref.number))
-
-
-def _as_of(spans: QuerySet[models.Span], moment: datetime) -> list[ItemAsOf]:
-    events = models.Event.objects.filter(item=OuterRef("item"), at__lte=moment)
-    # A commit's author need not be who pushed it, so every push counts as the author's doing.
-    by_author = Q(actor=OuterRef("item__author")) | Q(type__in=_PUSHES)
-    robots = settings.SIGTRACK.file.activity.robots
-    by_robot = Q(actor__in=robots) | Q(actor__endswith="[bot]")
-    here = events.exclude(type=EventType.CROSS_REFERENCED)
-    others = here.filter(actor__isnull=False).exclude(type__in=_PUSHES).exclude(by_robot)
-    rows = _at(spans, moment).values(
-        "start",
-        "lane_since",
-        "estimated",
-        *_SNAPSHOT_COLUMNS,
-        *(f"item__{column}" for column in _ITEM_COLUMNS),
-        last_event_at=_latest(events),
-        author_active_at=_latest(here.filter(by_author)),
-        others_active_at=_latest(
-            others.exclude(
-                actor=Coalesce(OuterRef("item__author"), Value(""), output_field=TextField())
-            )
-        ),
-    )
-    return [_item_as_of(row, moment) for row in rows]
-
-
-def _latest(events: QuerySet[models.Event]) -> Subquery:
-    return Subquery(events.order_by("-at").values("at")[:1])
-
-
-def _item_as_of(row: Any, moment: datetime) -> ItemAsOf:
-    # `updated_at` is the only trace of activity that the timeline lacks.
-    activity = (row["start"], row["last_event_at"], row["item__updated_at"])
-    last_activity = max(at for at in activity if at and at <= moment)
-    created_at, updated_at = row["item__created_at"], row["item__updated_at"]
-    return ItemAsOf(
-        ref=Ref(row["item__repo"], row["item__number"]),
-        type=ItemType(row["item__type"]),
-        author=row["item__author"],
-        created_at=created_at,
-        last_activity=last_activity,
-        touched_at=updated_at if updated_at <= moment else last_activity,
-        lane_since=row["lane_since"],
-        author_active_at=row["author_active_at"] and max(row["author_active_at"], created_at),
-        others_active_at=row["others_active_at"],
-        head=row["item__head"],
-        snapshot=_snapshot(row),
-        estimated=row["estimated"],
-        base=row["item__base"],
-        checks=CheckState(row["item__checks"]) if row["item__checks"] else None,
-    )
-
-
-def _snapshot(row: Any) -> Snapshot:
-    return Snapshot(
-        title=row["title"],
-        state=State(row["state"]),
-        closed_at=row["closed_at"],
-        labels=frozenset(row["labels"]),
-        milestone=row["milestone"],
-        assignees=frozenset(row["assignees"]),
-        draft=row["draft"],
-        changes_requested_by=frozenset(row["changes_requested_by"]),
-        reviewers=frozenset(row["reviewers"]),
-    )

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 from sigtrack.domain.items import Item, Ref
 from sigtrack.store import models
+from sigtrack.store.bulk import insert
 from sigtrack.store.derived import derive
 
 BATCH_SIZE = 200
@@ -55,15 +56,13 @@ def save_items(items: Sequence[Item], fetched_at: datetime | None = None) -> int
         row.save()
     models.Event.objects.filter(item__in=replaced).delete()
     models.Item.objects.bulk_create(rows[ref] for ref in changed if not rows[ref].pk)
-    models.Event.objects.bulk_create(
-        models.Event(
-            item_id=rows[ref].pk,
-            position=position,
-            **{name: getattr(event, name) for name in _EVENT_FIELDS},
-        )
+    events = (
+        {"item_id": rows[ref].pk, "position": position}
+        | {name: getattr(event, name) for name in _EVENT_FIELDS}
         for ref, item in changed.items()
         for position, event in enumerate(item.events)
     )
+    insert(models.Event, events)
     derive({rows[ref].pk: item for ref, item in changed.items()})
     if fetched_at:
         confirmed = [rows[i.ref].pk for i in items if rows[i.ref].updated_at == i.updated_at]

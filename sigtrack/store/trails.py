@@ -10,13 +10,14 @@ from django.db.models.functions import Lower
 from sigtrack.domain.history import ItemAsOf, Trail
 from sigtrack.domain.items import Event, EventType, Ref
 from sigtrack.store import history, models
+from sigtrack.store.spans import spans_of
 
 
 def trails(items: Collection[ItemAsOf], as_of: datetime) -> dict[Ref, Trail]:
     if not items:
         return {}
     named = history.items_named([item.ref for item in items])
-    spans = history.spans_of(named, as_of)
+    spans = spans_of(named, as_of)
     events = _timelines(models.Event.objects.filter(item__in=named, at__lte=as_of))
     return {
         item.ref: Trail(item, tuple(spans[item.ref].spans), tuple(events[item.ref]))

@@ -1,5 +1,7 @@
+import gc
 import signal
 import sys
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -55,4 +57,7 @@ class Command(base.Command):
             background.start()
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        # What is loaded by now lives for ever. Scanning it again would stall a page for 100 ms.
+        import_module(settings.ROOT_URLCONF)
+        gc.freeze()
         server.run()

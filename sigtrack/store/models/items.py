@@ -6,6 +6,8 @@ Text from GitHub goes in TextField, since PostgreSQL refuses an over-long varcha
 from django.db import models
 from django.db.models.functions import Lower
 
+from sigtrack.store.fields import NamesField
+
 
 class Item(models.Model):
     """A pull request or issue as last seen; see `domain.items.Item`."""
@@ -51,7 +53,8 @@ class Event(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["item", "at"], name="event_by_item"),
+            # With the type and actor, who spoke last is found without reading the rows.
+            models.Index(fields=["item", "at", "type", "actor"], name="event_by_item"),
             models.Index(Lower("actor"), "at", name="event_by_actor"),
         ]
 
@@ -71,10 +74,10 @@ class Span(models.Model):
     lane = models.TextField(null=True)  # null unless it is open
     lane_since = models.DateTimeField()
     title = models.TextField()
-    labels = models.JSONField()
-    assignees = models.JSONField()
-    changes_requested_by = models.JSONField()
-    reviewers = models.JSONField()
+    labels = NamesField()
+    assignees = NamesField()
+    changes_requested_by = NamesField()
+    reviewers = NamesField()
 
     class Meta:
         indexes = [

@@ -16,7 +16,6 @@ from sigtrack.sync.github.cursor import PATHS_PER_REQUEST, Cursor, OwnersQueue, 
 from sigtrack.sync.repo_files import OWNERS_NAME, is_about_owners, save_repo_file
 
 # These name the API reviewers, who are wanted even while no pull request touches them.
-_API_FOLDERS = ("api", "pkg/api", "pkg/apis", "pkg/kubelet/apis/config", "staging/src/k8s.io/api")
 # After this many lone paths fail in a row, the rest wait, so as not to hold up the backfill.
 _PATIENCE = 5
 
@@ -51,7 +50,10 @@ def refresh(repo: str, queue: OwnersQueue) -> None:
     paths = {
         ALIASES_PATH,
         *_above(changed),
-        *_above(join(folder, OWNERS_NAME) for folder in _API_FOLDERS),
+        *_above(
+            join(folder, OWNERS_NAME)
+            for folder in settings.SIGTRACK.file.api_review.fallback_folders
+        ),
         *filter(is_about_owners, held),
     }
     # An absence that is no longer checked must not be trusted when a later change needs it.

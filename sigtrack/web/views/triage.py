@@ -9,6 +9,7 @@ from sigtrack.domain.items import ItemType
 from sigtrack.domain.lanes import LANES
 from sigtrack.domain.weekly import Cell
 from sigtrack.reports.coverage import coverage
+from sigtrack.reports.desk import Desk
 from sigtrack.reports.overview import overview_report
 from sigtrack.reports.queues import queues_report
 from sigtrack.reports.rows import ItemRow
@@ -30,7 +31,8 @@ def front_door(request: HttpRequest, sig: str | None = None) -> HttpResponse:
 @require_safe
 def triage(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
-    report, week = triage_report(frame.scope), weekly_report(frame.scope)
+    desk = Desk(frame.scope)
+    report, week = triage_report(frame.scope, desk), weekly_report(frame.scope, desk)
     pulls = _lanes(ItemType.PR, report.pull_requests)
     issues = _lanes(ItemType.ISSUE, report.issues)
     cells = [Section(cell.value, cell.label, week.cell(cell)) for cell in Cell]
