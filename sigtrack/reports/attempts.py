@@ -40,10 +40,25 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
     )
 
 
-def attempts_of(kep: Kep, scope: Scope) -> Iterator[Attempt]:
-    """Oldest first."""
+def attempts_of(found: Collection[Kep], scope: Scope) -> list[Attempt]:
+    """At every release, KEP by KEP, oldest first."""
     recorded = releases.exceptions(scope.as_of)
-    entered = entries.in_force(scope.as_of, ExceptionEntry, kep=kep.number)
+    entered = entries.in_force(scope.as_of, ExceptionEntry)
+    return [
+        attempt
+        for kep in found
+        for attempt in _attempts(
+            kep, recorded, [e for e in entered if e.content.kep == kep.number], scope
+        )
+    ]
+
+
+def _attempts(
+    kep: Kep,
+    recorded: dict[Release, list[ExceptionRequest]],
+    entered: list[Entry[ExceptionEntry]],
+    scope: Scope,
+) -> Iterator[Attempt]:
     named: set[Release | None] = {*recorded, *(entry.content.release for entry in entered)}
     for revision in filter(None, (*kep.revisions, kep.draft)):
         named |= {revision.content.latest_milestone, *revision.content.milestones.values()}

@@ -76,7 +76,7 @@ def kep_report(scope: Scope, number: int, folder: str | None = None) -> KepRepor
     kep = next((each for each in found if each.folder == folder), found[0])
     owner = next(iter(kep.owners_at(as_of)), None)
     scope = scope.for_sig(owner)  # whose soft freeze applies
-    tries = dossiers(list(attempts_of(kep, scope)), scope)[::-1]
+    tries = dossiers(attempts_of([kep], scope), scope)[::-1]
     shown = next((each for each in tries if each.attempt.release == scope.release), None)
     shown = shown or next(iter(tries), None) or _if_it_tried(kep, scope)
     file = kep.revisions[-1] if kep.revisions else kep.draft

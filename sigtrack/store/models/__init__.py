@@ -6,7 +6,7 @@ from sigtrack.store.models.files import (
     ProposedRevision,
     RepoFile,
 )
-from sigtrack.store.models.items import Event, Item, KepLink, Presence, Span
+from sigtrack.store.models.items import Event, Item, KepLink, Pace, Presence, Span
 from sigtrack.store.models.sources import Coverage, Lease, Marker, Source, WantedItem
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "KepLink",
     "Lease",
     "Marker",
+    "Pace",
     "ParsedFile",
     "Presence",
     "ProposedRevision",

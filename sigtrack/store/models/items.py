@@ -121,3 +121,20 @@ class KepLink(models.Model):
             models.Index(fields=["kep"], name="link_by_kep"),
             models.Index(fields=["repo", "number"], name="link_by_pull_request"),
         ]
+
+
+class Pace(models.Model):
+    """When a SIG's pull request first got each mark of progress; see `domain.pace`."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="paces")
+    sig = models.TextField()
+    repo = models.TextField()
+    created_at = models.DateTimeField()
+    labelled_at = models.DateTimeField()
+    lgtm_at = models.DateTimeField(null=True)
+    approved_at = models.DateTimeField(null=True)
+    merged_at = models.DateTimeField(null=True)
+    closed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["sig", "created_at"], name="pace_by_creation")]

@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from sigtrack.reports.burndown import burndown_report
-from sigtrack.web.charts import burndown_chart
+from sigtrack.web.charts.burndown import burndown_chart
 from sigtrack.web.frame import Frame
 from sigtrack.web.sections import Section, opened
 

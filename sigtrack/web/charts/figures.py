@@ -9,27 +9,13 @@ from typing import Any
 
 from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.times import format_instant
-from sigtrack.reports.burndown import BurndownReport
 
 Figure = dict[str, Any]
 
 _MARKED = (Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE, Phase.RELEASE)
 
 
-def burndown_chart(report: BurndownReport) -> Figure | None:
-    points = report.points
-    if not points or report.coverage.is_unknown:
-        return None
-    moments = [point.at for point in points]
-    links = [f"?release={report.release}&as_of={format_instant(at)}" for at in moments]
-    lines = [
-        _line("Pull requests", moments, [point.prs for point in points], "accent", links),
-        _line("Issues", moments, [point.issues for point in points], "series-2", links),
-    ]
-    return _figure(lines, report.deadlines)
-
-
-def _line(
+def line(
     name: str, moments: Sequence[datetime], values: Sequence[Any], colour: str, links: list[str]
 ) -> Figure:
     return {
@@ -43,11 +29,13 @@ def _line(
     }
 
 
-def _figure(lines: list[Figure], deadlines: Sequence[Deadline]) -> Figure:
+def time_chart(
+    traces: list[Figure], deadlines: Sequence[Deadline], labelled: Sequence[Figure] = ()
+) -> Figure:
     marked = [deadline for deadline in deadlines if deadline.name in _MARKED]
     axis = {"gridcolor": "var(--line)", "zeroline": False, "fixedrange": True, "automargin": True}
     return {
-        "data": lines,
+        "data": traces,
         "layout": {
             "margin": {"l": 8, "r": 8, "t": 24, "b": 8},
             "font": {"color": "var(--muted)", "size": 13},
@@ -59,15 +47,15 @@ def _figure(lines: list[Figure], deadlines: Sequence[Deadline]) -> Figure:
             "xaxis": axis | {"showgrid": False, "tickformat": "%-d %b", "type": "date"},
             "yaxis": axis | {"rangemode": "tozero", "tickformat": ",d", "nticks": 6},
             "shapes": [_rule(deadline) for deadline in marked],
-            "annotations": [*map(_rule_label, marked), *_line_labels(lines)],
+            "annotations": [*map(_rule_label, marked), *_line_labels(labelled)],
         },
     }
 
 
 def _rule(deadline: Deadline) -> Figure:
     at = format_instant(deadline.at)
-    line = {"color": "var(--faint)", "width": 1, "dash": "dot"}
-    return {"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+    style = {"color": "var(--faint)", "width": 1, "dash": "dot"}
+    return {"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": style}
 
 
 def _rule_label(deadline: Deadline) -> Figure:
@@ -81,22 +69,22 @@ def _rule_label(deadline: Deadline) -> Figure:
     }
 
 
-def _line_labels(lines: list[Figure]) -> list[Figure]:
+def _line_labels(lines: Sequence[Figure]) -> list[Figure]:
     """At each line's end. Those that would overlap are moved apart."""
-    tallest = max(max(line["y"]) for line in lines) or 1
+    tallest = max((max(trace["y"]) for trace in lines), default=0) or 1
     labels, floor = [], 0.0
-    for line in sorted(lines, key=lambda line: line["y"][-1]):
-        height = max(line["y"][-1], floor)
+    for trace in sorted(lines, key=lambda trace: trace["y"][-1]):
+        height = max(trace["y"][-1], floor)
         floor = height + tallest * 0.08
         labels.append(
             {
-                "text": f"<b>{line['y'][-1]:,}</b> {line['name'].lower()}",
-                "x": line["x"][-1],
+                "text": f"<b>{trace['y'][-1]:,}</b> {trace['name'].lower()}",
+                "x": trace["x"][-1],
                 "y": height,
                 "xanchor": "left",
                 "xshift": 4,
                 "showarrow": False,
-                "font": {"color": line["line"]["color"]},
+                "font": {"color": trace["line"]["color"]},
             }
         )
     return labels
