@@ -18,6 +18,7 @@ from sigtrack.domain.keps.skew import on_every_kubelet
 from sigtrack.domain.releases import Release
 from sigtrack.domain.times import format_day
 from sigtrack.reports.attempts import attempts_of
+from sigtrack.reports.backtest import proven_signals
 from sigtrack.reports.base import Report
 from sigtrack.reports.dossiers import dossiers
 from sigtrack.reports.kep_rows import KepRow, PullRow, kep_row, pull_row
@@ -79,6 +80,7 @@ def kep_report(scope: Scope, number: int, folder: str | None = None) -> KepRepor
     tries = dossiers(attempts_of([kep], scope), scope)[::-1]
     shown = next((each for each in tries if each.attempt.release == scope.release), None)
     shown = shown or next(iter(tries), None) or _if_it_tried(kep, scope)
+    [signals] = proven_signals([shown], as_of) if shown and tries else [()]
     file = kep.revisions[-1] if kep.revisions else kep.draft
     return KepReport(
         as_of=as_of,
@@ -92,7 +94,7 @@ def kep_report(scope: Scope, number: int, folder: str | None = None) -> KepRepor
         metadata=file.content if file else None,
         file_url=file.url if file else None,
         issue_url=kep.issue.ref.url if kep.issue else None,
-        readiness=kep_row(shown, scope.deadline) if shown else None,
+        readiness=kep_row(shown, scope.deadline, signals) if shown else None,
         entries=shown.entries if shown else (),
         version_skew=_version_skew(kep, scope),
         releases=tuple(map(_release_row, tries)),

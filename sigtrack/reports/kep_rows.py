@@ -24,6 +24,7 @@ from sigtrack.domain.keps.metadata import KepStatus, Stage
 from sigtrack.domain.keps.outcomes import judge
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
+from sigtrack.reports.backtest import SignalRow
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +64,7 @@ class KepRow:
     checks: tuple[CheckResult, ...]
     checklists: tuple[Checklist, ...]
     flags: tuple[Evidence, ...]
+    signals: tuple[SignalRow, ...]  # of slip risk, strongest first
     disagreements: tuple[Evidence, ...]
     pull_requests: tuple[PullRow, ...]
     wrangler: str | None
@@ -79,7 +81,7 @@ def gates_of(schedule: Schedule) -> list[Phase]:
     return scheduled or [Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE, Phase.DOCS_FREEZE]
 
 
-def kep_row(dossier: Dossier, chosen: Phase | None) -> KepRow:
+def kep_row(dossier: Dossier, chosen: Phase | None, signals: tuple[SignalRow, ...] = ()) -> KepRow:
     attempt, as_of, kep = dossier.attempt, dossier.as_of, dossier.attempt.kep
     shown = gates_of(attempt.schedule)
     deadline = chosen or next_gate(attempt.schedule, as_of)
@@ -117,6 +119,7 @@ def kep_row(dossier: Dossier, chosen: Phase | None) -> KepRow:
         checks=judged.checks,
         checklists=tuple(lists[phase] for phase in shown),
         flags=tuple(flags(dossier, lists[Phase.ENHANCEMENTS_FREEZE])) if is_live else (),
+        signals=signals if is_live else (),
         disagreements=(
             *disagreements.about_the_owner(kep, as_of),
             *disagreements.about_the_stage(dossier),

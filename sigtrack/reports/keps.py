@@ -8,6 +8,7 @@ from sigtrack.domain.keps.disagreements import sigs_involved
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.attempts import release_work
+from sigtrack.reports.backtest import proven_signals
 from sigtrack.reports.base import Report
 from sigtrack.reports.dossiers import dossiers
 from sigtrack.reports.kep_rows import KepRow, gates_of, kep_row
@@ -38,8 +39,8 @@ def keps_report(scope: Scope) -> KepsReport:
     found = dossiers(involved, scope)
     owned: list[KepRow] = []
     joined: list[KepRow] = []
-    for dossier in found:
-        row = kep_row(dossier, scope.deadline)
+    for dossier, signals in zip(found, proven_signals(found, as_of), strict=True):
+        row = kep_row(dossier, scope.deadline, signals)
         if _is_wanted(row, scope):
             (owned if scope.covers(dossier.attempt.owners(as_of)) else joined).append(row)
     is_over = schedule is None or schedule.has_passed(Phase.RELEASE, as_of)

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from sigtrack.demo.project import write_project
+from sigtrack.reports.backtest import refresh_backtest
 from sigtrack.store import models
 from sigtrack.sync import archives
 from sigtrack.sync.foreground import catch_up
@@ -26,6 +27,7 @@ def ensure_demo(now: datetime) -> None:
     _read_git()
     archives.load(folder / "items.jsonl.gz", now)
     _read_git()  # again, now that we know which pull requests propose KEPs
+    refresh_backtest(now)
 
 
 def _read_git() -> None:

@@ -1,0 +1,26 @@
+"""The counts of the last backtest over all SIGs, kept because no page can wait for one."""
+
+from datetime import datetime
+
+from pydantic import TypeAdapter, ValidationError
+
+from sigtrack.domain.backtest import Checkpoint, Replay
+from sigtrack.store.models import Marker
+
+_NAME = "backtest"
+_REPLAYS = TypeAdapter(tuple[Replay, ...])
+
+
+def save_replays(replays: tuple[Replay, ...]) -> None:
+    value = _REPLAYS.dump_json(replays).decode()
+    Marker.objects.update_or_create(name=_NAME, defaults={"value": value})
+
+
+def replays(checkpoint: Checkpoint, as_of: datetime) -> list[Replay]:
+    """Of the releases that had ended by `as_of`."""
+    stored = Marker.objects.filter(name=_NAME).values_list("value", flat=True).first()
+    try:
+        found = _REPLAYS.validate_json(stored or "[]")
+    except ValidationError:
+        return []  # another version wrote it, and the next refresh replaces it
+    return [each for each in found if each.checkpoint is checkpoint and each.ended_at <= as_of]
