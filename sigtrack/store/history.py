@@ -1,7 +1,7 @@
 """Items as they stood at a moment. Each query's work follows the size of its answer."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from sigtrack.domain.history import History, ItemAsOf
 from sigtrack.domain.items import EventType, Files, ItemType, Ref, State
 from sigtrack.domain.lanes import Lane
+from sigtrack.domain.pace import Marks
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import models
 from sigtrack.store.fields import member
@@ -105,22 +106,6 @@ def pulls_open_at(selection: Selection, moment: datetime, until: datetime) -> di
     }
 
 
-def open_in_milestone(selection: Selection, milestone: str, as_of: datetime) -> list[ItemAsOf]:
-    return _selected(selection, items_at(_milestone_spans(selection, milestone), as_of))
-
-
-def milestone_intervals(
-    selection: Selection, milestone: str, as_of: datetime
-) -> dict[ItemType, list[tuple[datetime, datetime]]]:
-    """The intervals, begun by `as_of`, through which an item was open in the milestone."""
-    intervals: dict[ItemType, list[tuple[datetime, datetime]]] = {kind: [] for kind in ItemType}
-    spans = _milestone_spans(selection, milestone).filter(start__lte=as_of)
-    for repo, kind, start, end in spans.values_list("item__repo", "item__type", "start", "end"):
-        if selection.includes(repo):
-            intervals[ItemType(kind)].append((start, end))
-    return intervals
-
-
 def milestones(as_of: datetime) -> list[str]:
     spans = models.Span.objects.filter(milestone__isnull=False, start__lte=as_of)
     return [title for title in spans.values_list("milestone", flat=True).distinct() if title]
@@ -179,6 +164,19 @@ def descriptions(refs: Collection[Ref]) -> dict[Ref, str]:
     return {Ref(repo, number): body for repo, number, body in rows}
 
 
+def paces(selection: Selection, start: datetime, end: datetime, as_of: datetime) -> list[Marks]:
+    """Of the pull requests opened in [start, end) whose timeline is complete."""
+    rows = models.Pace.objects.filter(
+        sig=selection.sig, created_at__gte=start, created_at__lt=end, labelled_at__lte=as_of
+    )
+    columns = [field.name for field in fields(Marks)]
+    return [
+        Marks(*marks)
+        for repo, *marks in rows.values_list("repo", *columns)
+        if selection.includes(repo)
+    ]
+
+
 def has_items(sig: str) -> bool:
     return models.Presence.objects.filter(sig=sig).exists()
 
@@ -197,10 +195,6 @@ def _present(sig: str, start: datetime, end: datetime) -> QuerySet[models.Span]:
 def _open_pulls(as_of: datetime) -> QuerySet[models.Span]:
     spans = in_force(_present(ALL_SIGS, as_of, as_of), as_of)
     return spans.filter(state=State.OPEN, item__type=ItemType.PR)
-
-
-def _milestone_spans(selection: Selection, milestone: str) -> QuerySet[models.Span]:
-    return models.Span.objects.filter(_in_sig(selection), milestone=milestone, state=State.OPEN)
 
 
 def _in_sig(selection: Selection) -> Q:

@@ -43,12 +43,13 @@ def test_a_point_of_the_chart_opens_that_days_lists(demo, page):
     page.goto(f"{demo}/sig/node/burndown/?release=1.51")
     plot = page.locator(".nsewdrag").first
     plot.hover(position={"x": 400, "y": 100})
-    expect(page.locator(".hoverlayer")).to_contain_text("Pull requests")
-    shown = re.search(r"Pull requests : (\d+)", page.locator(".hoverlayer").text_content())
+    expect(page.locator(".hoverlayer")).to_contain_text("Remaining")
+    shown = re.search(r"Remaining : (\d+)", page.locator(".hoverlayer").text_content())
     plot.click(position={"x": 400, "y": 100})
     page.wait_for_url(re.compile("as_of="))
     expect(page.locator(".banner.warn")).to_contain_text("As of")
-    assert page.locator(".list:has(.items) [data-row]").count() >= int(shown[1]) > 0
+    page.locator(".figures a", has_text="PR").click()
+    expect(page.locator("[data-row]")).to_have_count(int(shown[1]))
 
 
 def test_the_keyboard_walks_the_rows_and_a_command_is_copied(demo, page):

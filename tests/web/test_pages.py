@@ -78,7 +78,7 @@ def test_the_api_gives_the_export(filled, client, name):
 
 def test_the_chart_is_a_plotly_figure_of_the_exported_points(filled, client):
     chart = client.get("/sig/node/burndown/").context["chart"]
-    line = next(trace for trace in Figure(chart).data if trace.name == "Pull requests")
+    line = next(trace for trace in Figure(chart).data if trace.name == "Remaining")
     assert list(line.y) == [point["prs"] for point in export("burndown")["points"]]
 
 
@@ -101,6 +101,7 @@ def test_a_broken_file_shows_on_the_status_page(project, read):
         ("/sig/nod/triage/", {}, 404, "Did you mean node?"),
         ("/sig/node/triage/", {"as_of": "yesterday"}, 400, "is not a time"),
         ("/sig/node/retro/", {"release": "next"}, 400, "is not a release"),
+        ("/sig/node/burndown/", {"series": "bugs"}, 400, "issues"),
         ("/keps/999/", {}, 404, "No KEP 999"),
         ("/keps/99999999999999999999/", {}, 404, "no page at this address"),
         ("/api/v1/sigs/node/nothing", {}, 404, "There is no report"),

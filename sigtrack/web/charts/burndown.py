@@ -1,16 +1,129 @@
+"""Scope and remaining work as lines, above a strip of each day's changes."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from sigtrack.domain.burndown import Day, Series
+from sigtrack.domain.projection import Range
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.burndown import BurndownReport
+from sigtrack.reports.burndown_cycle import Overlay
 from sigtrack.web.charts.figures import Figure, line, time_chart
 
+_STRIP = 0.2  # of the chart's height
 
-def burndown_chart(report: BurndownReport) -> Figure | None:
-    points = report.points
-    if not points or report.coverage.is_unknown:
+
+def burndown_chart(
+    report: BurndownReport,
+    series: Series,
+    overlay: Overlay | None,
+    link_to: Callable[[datetime], str],
+) -> Figure | None:
+    if not (days := report.series[series]):
         return None
-    moments = [point.at for point in points]
-    links = [f"?release={report.release}&as_of={format_instant(at)}" for at in moments]
+    moments = [day.at for day in days]
+    links = [link_to(at) for at in moments]
     lines = [
-        line("Pull requests", moments, [point.prs for point in points], "accent", links),
-        line("Issues", moments, [point.issues for point in points], "series-2", links),
+        line("In scope", moments, [day.scope for day in days], "muted", links),
+        line("Remaining", moments, [day.remaining for day in days], "accent", links),
     ]
-    return time_chart(lines, report.deadlines, lines)
+    lines[0]["line"]["width"] = 1.5
+    bars = _bars(days, links)
+    band = report.projection.band if series is Series.PRS else ()
+    behind = [*([_band(band)] if band else []), *([_previous(overlay)] if overlay else [])]
+    chart = time_chart([*behind, *lines, *bars], report.deadlines, () if band else lines)
+
+    layout = chart["layout"]
+    if band:
+        # The band begins where the lines end, so their labels go back along them.
+        layout["annotations"] += [*_labels_before(days[-1]), _band_label(band[-1])]
+    layout["annotations"] += _key(bars)
+    if overlay:
+        layout["annotations"].append(_previous_label(overlay))
+    layout["barmode"] = "relative"
+    layout["xaxis"]["anchor"] = "y2"
+    strip = {"domain": [0, _STRIP], "showgrid": False, "showticklabels": False}
+    layout["yaxis2"] = layout["yaxis"] | strip | {"zeroline": True, "zerolinecolor": "var(--line)"}
+    layout["yaxis"]["domain"] = [_STRIP + 0.11, 1]
+    return chart
+
+
+def _bars(days: Sequence[Day], links: list[str]) -> list[Figure]:
+    """Arrivals point up and departures down."""
+    kinds = (
+        ("Added", "muted", [day.added for day in days]),
+        ("Finished", "accent", [-day.finished for day in days]),
+        ("Pushed out", "series-2", [-day.pushed_out for day in days]),
+    )
+    moments = [format_instant(day.at) for day in days]
+    return [
+        {
+            "type": "bar",
+            "name": name,
+            "x": moments,
+            "y": values,
+            "yaxis": "y2",
+            "width": 0.7 * 86_400_000,  # in ms; else a day still running would thin every bar
+            "customdata": links,
+            "hovertext": [str(abs(value)) for value in values],
+            "hoverinfo": "text+name",
+            "marker": {"color": f"var(--{colour})"},
+        }
+        for name, colour, values in kinds
+    ]
+
+
+def _key(bars: Sequence[Figure]) -> list[Figure]:
+    place = {"xref": "paper", "x": 0, "xanchor": "left", "yref": "paper", "yanchor": "bottom"}
+    return [
+        _label(f"■ {bar['name'].lower()}", "muted", y=_STRIP, xshift=shift, **place)
+        | {"font": bar["marker"] | {"size": 12}}
+        for bar, shift in zip(bars, (0, 68, 148), strict=True)
+    ]
+
+
+def _band(band: Sequence[Range]) -> Figure:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "Projection",
+        "x": [format_instant(each.at) for each in (*band, *reversed(band))],
+        "y": [*(each.high for each in band), *(each.low for each in reversed(band))],
+        "fill": "toself",
+        "fillcolor": "var(--accent-wash)",
+        "line": {"color": "var(--accent)", "width": 1, "dash": "dot"},
+        "hoverinfo": "skip",
+    }
+
+
+def _band_label(end: Range) -> Figure:
+    text = f"<b>{end.low}\N{EN DASH}{end.high}</b> projected"
+    middle = (end.low + end.high) / 2
+    return _label(text, "accent", x=format_instant(end.at), y=middle, xanchor="left", xshift=4)
+
+
+def _labels_before(day: Day) -> list[Figure]:
+    place = {"x": format_instant(day.at), "xanchor": "right"}
+    return [
+        _label(f"<b>{day.scope:,}</b> in scope", "muted", y=day.scope, yshift=12, **place),
+        _label(f"<b>{day.remaining:,}</b> left", "accent", y=day.remaining, yshift=-16, **place),
+    ]
+
+
+def _previous(overlay: Overlay) -> Figure:
+    moments = [day.at + overlay.shift for day in overlay.days]
+    values = [day.remaining for day in overlay.days]
+    trace = line(f"Remaining in {overlay.release}", moments, values, "text", [])
+    trace["line"] |= {"width": 1.5, "dash": "dash"}
+    return trace
+
+
+def _previous_label(overlay: Overlay) -> Figure:
+    """At its peak, since the lines' ends are crowded."""
+    peak = max(overlay.days, key=lambda day: day.remaining)
+    at = format_instant(peak.at + overlay.shift)
+    return _label(str(overlay.release), "text", x=at, y=peak.remaining, yanchor="bottom")
+
+
+def _label(text: str, colour: str, **place: object) -> Figure:
+    return {"text": text, "showarrow": False, "font": {"color": f"var(--{colour})"}, **place}
