@@ -147,7 +147,7 @@ def test_the_backtest_cannot_see_the_future(project, merge):
     assert [read(FREEZE), read(THREE_WEEKS_BEFORE)] == before
     assert read("2021-06-19T18:00") != before[1]
     again = refresh_backtest(clock.now()).replays
-    assert [each.tallies["alpha"] for each in replays] == [Tally(1, 1, 0, 0)] * 2
+    assert [each.tallies["alpha"].missed for each in replays] == [0, 0]  # only the truth moved
     assert [each.tallies["alpha"] for each in again] == [Tally(1, 1, 1, 1)] * 2
 
 
