@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from sigtrack.demo.cycles import CURRENT, Cycle
 from sigtrack.demo.people import NODE
-from sigtrack.domain.entries import Content, Entry, Note, SoftFreeze, Wrangler
+from sigtrack.domain.entries import (
+    ActionItem,
+    Content,
+    Entry,
+    Note,
+    RetroNote,
+    SoftFreeze,
+    Wrangler,
+)
 
 _WRANGLERS = {
     "noor_haddad": (7451, 7723, 7912, 7935, 8392, 8417),
@@ -28,3 +36,15 @@ def _said(cycle: Cycle) -> Iterator[tuple[int, str, Content]]:
         (50, "felix_brandt", 8231, "The author expects to leave WIP on Monday."),
     ):
         yield day, author, Note(kep=kep, release=CURRENT, text=text)
+
+    last = CURRENT + -1
+    yield (
+        -9,
+        NODE.chair,
+        RetroNote(sig=NODE.sig, release=last, went_well=True, text="Wranglers posted every week."),
+    )
+    for owner, text in (
+        ("tomas_lindqvist", "Ask for API review on the day that a pull request opens."),
+        ("anjali_rao", "Set a soft freeze for betas."),
+    ):
+        yield -9, NODE.chair, ActionItem(sig=NODE.sig, release=last, text=text, owner=owner)

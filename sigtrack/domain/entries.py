@@ -128,8 +128,47 @@ class Snooze(AboutItem):
         return f"Snoozed it until {format_day(self.until)}"
 
 
+class OutcomeCorrection(AboutKep):
+    kind: Literal["outcome"] = "outcome"
+    outcome: Literal["shipped", "missed", "unknown"]
+    reason: Text
+
+    def __str__(self) -> str:
+        return f"Set the outcome to {self.outcome}: {self.reason}"
+
+
+class RetroNote(AboutSig):
+    kind: Literal["retro_note"] = "retro_note"
+    release: Release
+    went_well: bool
+    text: Text
+
+
+class ActionItem(AboutSig):
+    kind: Literal["action"] = "action"
+    release: Release
+    text: Text
+    owner: Login
+
+
+class ActionDone(AboutSig):
+    kind: Literal["action_done"] = "action_done"
+    action_id: Text
+
+
 AnyContent = Annotated[
-    Move | Snooze | Wrangler | Note | StatusOverride | LinkCorrection | ExceptionEntry | SoftFreeze,
+    OutcomeCorrection
+    | RetroNote
+    | ActionItem
+    | ActionDone
+    | Move
+    | Snooze
+    | Wrangler
+    | Note
+    | StatusOverride
+    | LinkCorrection
+    | ExceptionEntry
+    | SoftFreeze,
     Field(discriminator="kind"),
 ]
 

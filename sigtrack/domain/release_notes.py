@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.metadata import Stage
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +15,17 @@ class KepNote:
 
 
 @dataclass(frozen=True, slots=True)
+class NoteHint:
+    """Most notes link no KEP, but many name its feature gate or link its pull request."""
+
+    pull_request: Ref
+    names: tuple[str, ...]  # in lower case; any of them may be a feature gate
+    stages: tuple[Stage, ...]
+    kep_pulls: tuple[int, ...]  # in the enhancements repository
+
+
+@dataclass(frozen=True, slots=True)
 class ReleaseNotes:
     merged: tuple[int, ...]  # the number of every pull request in the draft
     kep_notes: tuple[KepNote, ...]
+    hints: tuple[NoteHint, ...] = ()

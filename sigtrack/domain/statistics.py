@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
-from fractions import Fraction
+
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +22,10 @@ class Percentile:
 def percentile(waits: Collection[Duration], rank: int) -> Percentile | None:
     """By Kaplan and Meier's estimate. Leaving out those who still wait would flatter the figure."""
     ordered = sorted(waits, key=lambda wait: (wait.length, not wait.is_over))
-    waiting, enough = Fraction(1), Fraction(100 - rank, 100)
+    waiting, enough = 1.0, 1 - rank / 100 + _ROUNDING
     for index, wait in enumerate(ordered):
         if wait.is_over:
-            waiting *= 1 - Fraction(1, len(ordered) - index)
+            waiting *= 1 - 1 / (len(ordered) - index)
         if waiting <= enough:
             return Percentile(_days(wait), at_least=False)
     return Percentile(_days(ordered[-1]), at_least=True) if ordered else None

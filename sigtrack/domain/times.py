@@ -48,6 +48,10 @@ def format_day(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
 
 
+def format_moment(moment: datetime) -> str:
+    return f"{format_day(moment)}, {moment:%H:%M} UTC"
+
+
 def format_anywhere(moment: datetime) -> str:
     """Midnight reads as 23:59 of the day that it ends, as the schedules put it."""
     there = moment.astimezone(UTC) - timedelta(hours=12)

@@ -6,14 +6,17 @@ from datetime import datetime
 from django.conf import settings
 
 from sigtrack.domain.api_review import ApiReview, api_people, api_review, need
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history import ItemAsOf, Trail
 from sigtrack.domain.items import Files, Ref
 from sigtrack.store.owners import owners
 from sigtrack.store.trails import trails
 
 
 def api_reviews(
-    pulls: Collection[ItemAsOf], files: Mapping[Ref, Files], as_of: datetime
+    pulls: Collection[ItemAsOf],
+    files: Mapping[Ref, Files],
+    as_of: datetime,
+    past: Mapping[Ref, Trail] | None = None,
 ) -> dict[Ref, ApiReview]:
     """Of those that need one."""
     labels, rules = settings.SIGTRACK.labels, settings.SIGTRACK.file.api_review
@@ -24,5 +27,5 @@ def api_reviews(
         for pull in pulls
         if (needed := need(pull, files[pull.ref].paths, by_repo[pull.ref.repo], labels, rules))
     }
-    past = trails([pull for pull in pulls if pull.ref in needs], as_of)
+    past = past or trails([pull for pull in pulls if pull.ref in needs], as_of)
     return {ref: api_review(past[ref], needs[ref], people[ref.repo], labels) for ref in needs}

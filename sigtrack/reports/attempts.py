@@ -40,15 +40,27 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
     )
 
 
-def attempts_of(found: Collection[Kep], scope: Scope) -> list[Attempt]:
-    """At every release, KEP by KEP, oldest first."""
+def release_attempts(wanted: Collection[Release], scope: Scope) -> list[Attempt]:
+    """As `release_work` gives them, for several releases, reading each KEP once."""
+    recorded = releases.exceptions(scope.as_of)
+    numbers = {request.kep or 0 for release in wanted for request in recorded.get(release, ())}
+    for release in wanted:
+        numbers |= keps.numbers_naming(release, scope.sig.name, scope.as_of)
+    found = attempts_of(keps.keps(numbers - {0}, scope.as_of), scope, wanted)
+    return [a for r in wanted for a in without_namesakes([x for x in found if x.release == r])]
+
+
+def attempts_of(
+    found: Collection[Kep], scope: Scope, wanted: Collection[Release] | None = None
+) -> list[Attempt]:
+    """At every release, or those wanted; KEP by KEP, oldest first."""
     recorded = releases.exceptions(scope.as_of)
     entered = entries.in_force(scope.as_of, ExceptionEntry)
     return [
         attempt
         for kep in found
         for attempt in _attempts(
-            kep, recorded, [e for e in entered if e.content.kep == kep.number], scope
+            kep, recorded, [e for e in entered if e.content.kep == kep.number], scope, wanted
         )
     ]
 
@@ -58,13 +70,14 @@ def _attempts(
     recorded: dict[Release, list[ExceptionRequest]],
     entered: list[Entry[ExceptionEntry]],
     scope: Scope,
+    wanted: Collection[Release] | None,
 ) -> Iterator[Attempt]:
     named: set[Release | None] = {*recorded, *(entry.content.release for entry in entered)}
     for revision in filter(None, (*kep.revisions, kep.draft)):
         named |= {revision.content.latest_milestone, *revision.content.milestones.values()}
     if kep.issue:
         named |= {Release.match(span.snapshot.milestone) for span in kep.issue.spans}
-    for release in sorted(filter(None, named)):
+    for release in wanted or sorted(filter(None, named)):
         requests = _with_entered(
             recorded.get(release, []), (e for e in entered if e.content.release == release)
         )

@@ -18,6 +18,7 @@ from sigtrack.reports.reviewers import reviewers_report
 from sigtrack.reports.schedule import schedule_report
 from sigtrack.reports.scope import Options, Scope, resolve_scope
 from sigtrack.reports.status import status_report
+from sigtrack.reports.trends import trends_report
 from sigtrack.reports.triage import triage_report
 from sigtrack.reports.weekly import weekly_report
 
@@ -32,6 +33,7 @@ _OF_A_SIG: dict[str, Callable[[Scope], Report]] = {
     "schedule": schedule_report,
     "keps": keps_report,
     "retro": retro_report,
+    "trends": trends_report,
 }
 REPORT_NAMES = (*_OF_A_SIG, "kep", "person", "status")
 

@@ -1,124 +1,99 @@
-"""How a release's KEPs fared, and the exceptions that were asked for."""
+"""How a release's KEPs fared, why, and what the SIG made of it."""
 
 from dataclasses import dataclass
-from datetime import date
 
-from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.exception_requests import ExceptionRequest, Freeze, Verdict
-from sigtrack.domain.items import Ref
-from sigtrack.domain.keps.attempts import Attempt
-from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.keps.outcomes import Judgement, Outcome, judge
+from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
-from sigtrack.domain.schedule import Phase
-from sigtrack.domain.times import format_day
+from sigtrack.domain.retro.findings import Case, Cycle, Lesson, lessons
+from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.reports.attempts import release_work
 from sigtrack.reports.base import Report
 from sigtrack.reports.dossiers import dossiers
+from sigtrack.reports.retro_exceptions import ExceptionRow, exception_rows, exceptions_gap
+from sigtrack.reports.retro_keps import OutcomeRow, code_trails, outcome_rows
+from sigtrack.reports.retro_notes import ActionRow, RetroNoteRow, action_rows, note_rows
 from sigtrack.reports.scope import Scope
-from sigtrack.store import releases
 
 
-@dataclass(frozen=True)
-class OutcomeRow:
-    number: int
-    title: str
-    sig: str | None
-    release: Release
-    stage: Stage | None
-    outcome: Outcome
-    evidence: tuple[Evidence, ...]
-
-
-@dataclass(frozen=True)
-class ExceptionRow:
-    name: str
-    kep: int | None
-    freeze: Freeze | None
-    status: Verdict
-    requested_on: date | None
-    reviewed_on: date | None
-    url: str | None
-    until: date | None
-    entered_by: str | None
-    pull_requests: tuple[Ref, ...]
+@dataclass(frozen=True, slots=True)
+class FunnelStep:
+    key: str
+    label: str
+    keps: tuple[int, ...]
+    unknown: tuple[int, ...]  # may have got this far too
 
 
 @dataclass(frozen=True, kw_only=True)
 class RetroReport(Report):
     sig: str
+    sig_title: str
     release: Release | None
     released: bool
+    deadlines: tuple[Deadline, ...]
+    funnel: tuple[FunnelStep, ...]
     keps: tuple[OutcomeRow, ...]
     exceptions: tuple[ExceptionRow, ...]
     # Requests whose KEP, and so whose SIG, is not known. They may be this SIG's.
     unattributed_exceptions: tuple[ExceptionRow, ...]
     exceptions_gap: str | None  # why requests may be missing
+    findings: tuple[Lesson, ...]
+    timelines: int  # how many of the KEPs have code with a complete timeline to find them in
+    notes: tuple[RetroNoteRow, ...]
+    action_items: tuple[ActionRow, ...]
 
 
 def retro_report(scope: Scope) -> RetroReport:
-    work = release_work(scope)
-    owned = [attempt for attempt in work.attempts if scope.covers(attempt.owners(scope.as_of))]
-    rows = [outcome_row(each.attempt, judge(each), scope) for each in dossiers(owned, scope)]
-    ours, unattributed = [], []
-    for request in work.exceptions:
-        owners = [
-            sig
-            for attempt in work.attempts
-            if attempt.kep.number == request.kep
-            for sig in attempt.owners(scope.as_of)
-        ]
-        if scope.covers(owners):
-            ours.append(exception_row(request))
-        elif not owners:
-            unattributed.append(exception_row(request))
-    return RetroReport(
-        as_of=scope.as_of,
-        sig=scope.sig.name,
-        release=scope.release,
-        released=bool(scope.schedule and scope.schedule.has_passed(Phase.RELEASE, scope.as_of)),
-        keps=tuple(rows),
-        exceptions=tuple(ours),
-        unattributed_exceptions=tuple(unattributed),
-        exceptions_gap=_exceptions_gap(scope, is_recorded=work.exceptions_recorded),
-    )
-
-
-def outcome_row(attempt: Attempt, judgement: Judgement, scope: Scope) -> OutcomeRow:
-    return OutcomeRow(
-        number=attempt.kep.number,
-        title=attempt.kep.title,
-        sig=next(iter(attempt.owners(scope.as_of)), None),
-        release=attempt.release,
-        stage=attempt.stage,
-        outcome=judgement.outcome,
-        evidence=judgement.evidence,
-    )
-
-
-def exception_row(request: ExceptionRequest) -> ExceptionRow:
-    return ExceptionRow(
-        name=request.name,
-        kep=request.kep,
-        freeze=request.freeze,
-        status=request.status,
-        requested_on=request.requested_on,
-        reviewed_on=request.reviewed_on,
-        url=request.thread,
-        until=request.until,
-        entered_by=request.entered_by,
-        pull_requests=request.pull_requests,
-    )
-
-
-def _exceptions_gap(scope: Scope, *, is_recorded: bool) -> str | None:
-    if scope.schedule is None or not is_recorded:
-        return "The release team's repository has no record of this release's exceptions."
-    edited = releases.exceptions_last_edited(scope.schedule.release)
-    freeze = scope.schedule.at(Phase.CODE_FREEZE)
-    if edited and freeze and edited < freeze <= scope.as_of:
-        return (
-            f"The record was last edited on {format_day(edited)}, before code freeze, "
-            "so later requests are not recorded."
+    work, schedule, as_of = release_work(scope), scope.schedule, scope.as_of
+    found = dossiers([a for a in work.attempts if scope.covers(a.owners(as_of))], scope)
+    trails = code_trails(found, scope)
+    rows = outcome_rows(found, trails, scope)
+    ours, unattributed = exception_rows(work, found, trails, scope)
+    unready = {row.kep for row in ours if row.was_ready is False}
+    cases = [
+        Case(
+            r.number,
+            r.outcome,
+            tuple(p for p in r.pull_requests if not p.estimated),
+            r.number in unready,
         )
-    return None
+        for r in rows
+    ]
+    freeze = schedule.at(Phase.CODE_FREEZE) if schedule else None
+    return RetroReport(
+        as_of=as_of,
+        sig=scope.sig.name,
+        sig_title=scope.sig.full_title,
+        release=scope.release,
+        released=bool(schedule and schedule.has_passed(Phase.RELEASE, as_of)),
+        deadlines=schedule.deadlines if schedule else (),
+        funnel=_funnel(rows),
+        keps=rows,
+        exceptions=ours,
+        unattributed_exceptions=unattributed,
+        exceptions_gap=exceptions_gap(scope, is_recorded=work.exceptions_recorded),
+        findings=lessons(Cycle(cases, freeze, as_of)) if freeze else (),
+        timelines=sum(bool(case.pulls) for case in cases),
+        notes=note_rows(scope),
+        action_items=action_rows(scope),
+    )
+
+
+def _funnel(rows: tuple[OutcomeRow, ...]) -> tuple[FunnelStep, ...]:
+    shipped = {Outcome.SHIPPED: True, Outcome.MISSED: False}
+    steps: dict[tuple[str, str], list[bool | None]] = {
+        ("proposed", "Proposed"): [True for _ in rows],
+        ("tracked", "Tracked at enhancements freeze"): [row.tracked for row in rows],
+        ("code-freeze", "Still in at code freeze"): [row.at_code_freeze for row in rows],
+        ("shipped", "Shipped"): [shipped.get(row.outcome) for row in rows],
+    }
+    return tuple(
+        FunnelStep(
+            key,
+            label,
+            keps=tuple(row.number for row, got in zip(rows, reached, strict=True) if got),
+            unknown=tuple(
+                row.number for row, got in zip(rows, reached, strict=True) if got is None
+            ),
+        )
+        for (key, label), reached in steps.items()
+    )

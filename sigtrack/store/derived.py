@@ -1,15 +1,17 @@
 """Writing the tables that are derived from items."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from datetime import datetime
 from itertools import groupby
 
 from django.conf import settings
 
 from sigtrack.domain.history import History, Span, replay
-from sigtrack.domain.items import Item, State
+from sigtrack.domain.items import Item, ItemType, State
 from sigtrack.domain.keps.links import Claim, claims_of
 from sigtrack.domain.lanes import Lane, lane_of
+from sigtrack.domain.pace import marks_of
 from sigtrack.domain.sigs import ALL_SIGS, sigs_of
 from sigtrack.store import models
 from sigtrack.store.bulk import insert
@@ -24,11 +26,14 @@ def derive(items: Mapping[int, Item]) -> None:
     spans: list[Row] = []
     presences: list[Row] = []
     links: list[Row] = []
+    paces: list[Row] = []
     for item_id, item in items.items():
         if item.gone_at:  # as GitHub no longer has it, a fresh sync would never show it
             continue
         history = replay(item)
         spans += _span_rows(item_id, item, history)
+        if item.type is ItemType.PR and not history.estimated:
+            paces += _pace_rows(item_id, item, history)
         claims = claims_of(item, history.spans, settings.SIGTRACK.roles)
         links += (_link_row(item_id, claim) for claim in claims)
         labels = {label for span in history.spans for label in span.snapshot.labels}
@@ -38,8 +43,9 @@ def derive(items: Mapping[int, Item]) -> None:
             for period in periods_of_item(history.spans, activity)
             for sig in {ALL_SIGS, *sigs_of(labels)}
         )
-    for table in (models.Span, models.Presence, models.KepLink):
+    for table in (models.Span, models.Presence, models.KepLink, models.Pace):
         table.objects.filter(item__in=list(items)).delete()
+    insert(models.Pace, paces)
     insert(models.KepLink, links)
     insert(models.Span, spans)
     insert(models.Presence, presences)
@@ -91,3 +97,10 @@ def _link_row(item_id: int, claim: Claim) -> Row:
         "stage": claim.stage,
         "release": str(claim.release) if claim.release else None,
     }
+
+
+def _pace_rows(item_id: int, item: Item, history: History) -> Iterator[Row]:
+    marks = asdict(marks_of(history.spans, settings.SIGTRACK.labels))
+    labelled = {sig: s.start for s in reversed(history.spans) for sig in sigs_of(s.snapshot.labels)}
+    for sig, at in labelled.items():
+        yield {"item_id": item_id, "sig": sig, "repo": item.repo, "labelled_at": at, **marks}

@@ -10,7 +10,7 @@ from django.db.models import Max, Q
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.kep import Kep, KepFile, TrackingIssue, join_moves
-from sigtrack.domain.keps.metadata import PrrApprovals
+from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
 from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.sigs import ALL_SIGS
@@ -81,6 +81,12 @@ def renumbered_to(kep: Kep) -> int | None:
         return None
     heirs = readable(FileKind.KEP).filter(start=kep.file.deleted_at).exclude(kep=kep.number)
     return next((row.kep for row in heirs if decode(row).content.title == kep.title), None)
+
+
+def current_metadata(as_of: datetime) -> list[tuple[int, KepMetadata]]:
+    """Of every KEP that had a readable kep.yaml then."""
+    rows = readable(FileKind.KEP).filter(start__lte=as_of, end__gt=as_of).defer("findings")
+    return [(row.kep or 0, decode(row).content) for row in rows]
 
 
 def has_folder(sig: str) -> bool:

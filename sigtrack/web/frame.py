@@ -11,6 +11,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from sigtrack import clock
+from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS, Sig, unlisted_sig
 from sigtrack.domain.times import format_instant
@@ -32,7 +33,7 @@ TABS = {
     "retro": "Retro",
 }
 
-_UNDER_A_TAB = {"queues": "triage"}
+_UNDER_A_TAB = {"queues": "triage", "trends": "retro"}
 
 
 @dataclass(frozen=True)
@@ -145,6 +146,11 @@ class Frame:
     def release_query(self) -> str:
         """Names the release even if it is the default, for a page with another default."""
         return self._query("as_of", "deadline", release=str(self.scope.release))
+
+    @property
+    def previous_release(self) -> Release | None:
+        shown = self.scope.release
+        return max((r for r in self.scope.published_schedules if shown and r < shown), default=None)
 
     @property
     def freeze_links(self) -> list[Link]:

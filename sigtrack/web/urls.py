@@ -30,6 +30,7 @@ of_a_sig = [
     path("keps/", keps.board, name="keps"),
     path("deadlines.ics", keps.calendar, name="calendar"),
     path("burndown/", burndown.burndown, name="burndown"),
+    path("trends/", retro.trends, name="trends"),
     path("retro/", retro.retro, name="retro"),
 ]
 

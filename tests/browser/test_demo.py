@@ -14,6 +14,7 @@ PAGES = [
     "/sig/node/reviewers/",
     "/people/greta_halloran/",
     "/sigs/",
+    "/sig/node/trends/",
     "/sig/node/burndown/",
     "/sig/node/retro/?release=1.51",
     "/sig/all/keps/",

@@ -108,3 +108,10 @@ def test_from_git_alone_no_kep_is_green_for_code_freeze():
     rows = export("keps", "all", release="1.35", as_of="2025-11-07T12:00:00Z")["keps"]
     assert len(rows) > 50
     assert {row["status"] for row in rows} <= {"unknown", "at_risk", "moved"}
+
+
+def test_every_kep_whose_fate_in_1_22_is_on_record_gets_it():
+    rows = {row["number"]: row for row in export("retro", release="1.22")["keps"]}
+    assert {rows[n]["outcome"] for n in (277, 1797, 1967, 2238, 2400, 2413, 2570)} == {"shipped"}
+    assert {rows[n]["outcome"] for n in (1287, 2371, 2712, 2727)} == {"missed"}
+    assert (rows[2712]["exit"]["by"], rows[2712]["landed_in"]) == ("release_team", "1.23")

@@ -22,6 +22,7 @@ PAGES = [
     "/sig/node/reviewers/",
     "/people/ana_author/",
     "/sigs/",
+    "/sig/node/trends/",
     f"/items/{CODE}/1/",
     "/status/",
 ]

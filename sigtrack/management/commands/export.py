@@ -5,9 +5,12 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from sigtrack import clock
+from sigtrack.exports.documents.retro import retro_document
 from sigtrack.exports.json import to_json
+from sigtrack.exports.markdown import to_markdown
 from sigtrack.management import base
 from sigtrack.reports.catalog import REPORT_NAMES, build_report
+from sigtrack.reports.retro import RetroReport
 
 
 class Command(base.Command):
@@ -28,11 +31,13 @@ class Command(base.Command):
         parser.add_argument("--status", help="only KEPs with this status, like at_risk")
         parser.add_argument("--person", help="only KEPs in which this login has a part")
         parser.add_argument("--kep", help="the KEP's number, for the kep report")
-        parser.add_argument("--format", choices=["json"], default="json", type=str.lower)
+        parser.add_argument("--format", choices=["json", "md"], default="json", type=str.lower)
         parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
 
     def handle(self, *, report: str, sig: str | None, output: Path | None, **options: Any) -> None:
-        data = to_json(build_report(report, sig, options, clock.now()))
+        built = build_report(report, sig, options, clock.now())
+        is_markdown = options["format"] == "md" and isinstance(built, RetroReport)
+        data = to_markdown(retro_document(built)) if is_markdown else to_json(built)  # type: ignore[arg-type]
         if output is None:
             sys.stdout.buffer.write(data)  # UTF-8, whatever the terminal's encoding
             return

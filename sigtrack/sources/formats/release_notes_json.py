@@ -8,6 +8,7 @@ from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.citations import keps_in_text
 from sigtrack.domain.release_notes import KepNote, ReleaseNotes
 from sigtrack.sources.formats._findings import Findings, quoted, too_long
+from sigtrack.sources.formats._note_hints import note_hint
 from sigtrack.sources.formats._values import (
     fold_key,
     match_login,
@@ -35,6 +36,7 @@ def parse_release_notes(text: str) -> Parsed[ReleaseNotes]:
 
     merged: set[int] = set()
     kep_notes: dict[Ref, KepNote] = {}
+    hints = []
     for key, note in notes:
         fields = _fields(note)
         pull_request = _pull_request(fields)
@@ -44,8 +46,10 @@ def parse_release_notes(text: str) -> Parsed[ReleaseNotes]:
         merged.add(pull_request.number)
         if kep_note := _kep_note(pull_request, fields):
             kep_notes[pull_request] = kep_note
+        elif hint := note_hint(pull_request, _text(fields, "text"), _urls(fields)):
+            hints.append(hint)
     in_order = sorted(kep_notes.values(), key=lambda note: note.pull_request.number)
-    return findings.attach_to(ReleaseNotes(tuple(sorted(merged)), tuple(in_order)))
+    return findings.attach_to(ReleaseNotes(tuple(sorted(merged)), tuple(in_order), tuple(hints)))
 
 
 def _load(text: str, findings: Findings) -> list[tuple[str, object]] | None:
@@ -103,12 +107,15 @@ def _pull_request(fields: dict[str, object]) -> Ref | None:
     return linked
 
 
-def _kep_note(pull_request: Ref, fields: dict[str, object]) -> KepNote | None:
+def _urls(fields: dict[str, object]) -> list[str]:
     documentation = fields.get("documentation")
     links = documentation if isinstance(documentation, list) else [documentation]
-    urls = [link if isinstance(link, str) else _text(_fields(link), "url") for link in links]
+    return [link if isinstance(link, str) else _text(_fields(link), "url") for link in links]
+
+
+def _kep_note(pull_request: Ref, fields: dict[str, object]) -> KepNote | None:
     text = _text(fields, "text")
-    keps = keps_in_text("\n".join([*urls, text]))
+    keps = keps_in_text("\n".join([*_urls(fields), text]))
     if not keps:
         return None
     first_line = storable(text).strip().partition("\n")[0].strip()

@@ -7,6 +7,7 @@ from django import forms
 
 from sigtrack.domain import entries
 from sigtrack.domain.exception_requests import Freeze, Verdict
+from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.lanes import Lane
 from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, SigForm
 from sigtrack.web.editing.fields import DayField, RefField, TextField
@@ -108,3 +109,44 @@ class SnoozeForm(ItemForm):
     done = "Snoozed, until that day or until the item changes."
 
     until = DayField(label="Back on")
+
+
+@register
+class OutcomeForm(KepForm):
+    content_class = entries.OutcomeCorrection
+    action = "Correct the outcome"
+    done = "Outcome corrected."
+
+    outcome = forms.ChoiceField(choices=_choices(Outcome))
+    reason = TextField()
+
+
+@register
+class RetroNoteForm(SigForm):
+    content_class = entries.RetroNote
+    action = "Add a note"
+    done = "Note added."
+
+    release = forms.CharField()
+    went_well = forms.ChoiceField(choices=[(True, "Went well"), (False, "Could be better")])
+    text = TextField(label="Note")
+
+
+@register
+class ActionItemForm(SigForm):
+    content_class = entries.ActionItem
+    action = "Add an action item"
+    done = "Action item added."
+
+    release = forms.CharField()
+    text = TextField(label="What to do")
+    owner = forms.CharField(label="Owner's GitHub login")
+
+
+@register
+class ActionDoneForm(SigForm):
+    content_class = entries.ActionDone
+    action = "Mark as done"
+    done = "Marked as done."
+
+    action_id = forms.CharField()

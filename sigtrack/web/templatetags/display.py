@@ -16,7 +16,7 @@ from sigtrack.domain.items import GITHUB_URL, Ref
 from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.readiness import Checklist
 from sigtrack.domain.statistics import Percentile
-from sigtrack.domain.times import format_anywhere, format_day, format_instant
+from sigtrack.domain.times import format_anywhere, format_day, format_instant, format_moment
 from sigtrack.reports.rows import ItemRow
 
 register = template.Library()
@@ -42,7 +42,7 @@ def day(value: date | None) -> str:
 
 @register.filter
 def moment(value: datetime | None) -> str:
-    return f"{format_day(value)}, {value:%H:%M} UTC" if value else "unknown"
+    return format_moment(value) if value else "unknown"
 
 
 @register.filter
@@ -166,3 +166,19 @@ def keep(context: template.RequestContext, *names: str) -> SafeString:
     query = context.request.GET
     kept = ((name, query[name]) for name in names if query.get(name))
     return format_html_join("", '<input type="hidden" name="{}" value="{}">', kept)
+
+
+@register.simple_tag
+def bar(known: int, doubtful: int, scale: int, total: int | None = None) -> SafeString:
+    """Drawn in SVG, since the content security policy allows no inline style."""
+    lengths = {
+        "rest": scale if total is None else total,
+        "doubtful": known + doubtful,
+        "known": known,
+    }
+    rects = format_html_join(
+        "",
+        '<rect class="{}" width="{}%" height="100%" rx="3"/>',
+        ((name, round(100 * length / (scale or 1), 1)) for name, length in lengths.items()),
+    )
+    return format_html('<svg class="bar" aria-hidden="true">{}</svg>', rects)

@@ -1,0 +1,181 @@
+"""What went well and what could be better. A finding is stated only with KEPs to show for it.
+
+To add one, write its function and list it in `_FINDINGS`.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sigtrack.domain.keps.outcomes import Outcome
+from sigtrack.domain.retro.pulls import Course
+
+_WEEK = timedelta(weeks=1)
+_FEWEST_REVIEWS = 6
+_LOPSIDED = 0.7
+
+
+@dataclass(frozen=True)
+class Case:
+    """One KEP in the release."""
+
+    number: int
+    outcome: Outcome
+    pulls: tuple[Course, ...]  # only those with a complete timeline
+    unready_at_exception: bool
+
+
+@dataclass(frozen=True)
+class Cycle:
+    cases: Sequence[Case]
+    code_freeze: datetime
+    as_of: datetime
+
+    def is_late(self, happened: datetime | None, pull: Course, due: datetime) -> bool:
+        """What never happened is late only if the pull request was still open when it was due."""
+        return (happened or pull.closed_at or self.as_of) > due
+
+    def where(self, holds: Callable[[Course], object]) -> list[Case]:
+        return [case for case in self.cases if any(map(holds, case.pulls))]
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    name: str
+    went_well: bool
+    text: str
+    keps: tuple[int, ...]
+
+
+def lessons(cycle: Cycle) -> tuple[Lesson, ...]:
+    return tuple(lesson for find in _FINDINGS if (lesson := find(cycle)))
+
+
+def _api_asked_late(cycle: Cycle) -> Lesson | None:
+    due = cycle.code_freeze - 3 * _WEEK
+    late = cycle.where(
+        lambda p: (
+            p.needs_api_review and cycle.is_late(p.api_asked_at or p.api_first_look_at, p, due)
+        )
+    )
+    among = cycle.where(lambda pull: pull.needs_api_review)
+    text = "that needed API review had not asked for it three weeks before code freeze"
+    return _fault("api_review_asked_late", late, among, text)
+
+
+def _api_given_late(cycle: Cycle) -> Lesson | None:
+    due = cycle.code_freeze - 2 * _WEEK
+    late = cycle.where(lambda p: p.api_asked_at and cycle.is_late(p.api_first_look_at, p, due))
+    among = cycle.where(lambda pull: pull.api_asked_at)
+    text = "that asked for API review had no API reviewer two weeks before code freeze"
+    return _fault("api_review_given_late", late, among, text)
+
+
+def _wip_late(cycle: Cycle) -> Lesson | None:
+    late = cycle.where(
+        lambda p: p.was_wip and cycle.is_late(p.ready_at, p, cycle.code_freeze - _WEEK)
+    )
+    text = "with code had a pull request that was WIP in the last week before code freeze"
+    return _fault("wip_until_last_week", late, cycle.where(bool), text)
+
+
+def _first_review_late(cycle: Cycle) -> Lesson | None:
+    late = cycle.where(
+        lambda p: p.ready_at and cycle.is_late(p.first_review_at, p, p.ready_at + 2 * _WEEK)
+    )
+    text = "with code waited over two weeks for a first review once ready"
+    return _fault("late_first_review", late, cycle.where(bool), text)
+
+
+def _few_reviewers(cycle: Cycle) -> Lesson | None:
+    pulls = {pull for case in cycle.cases for pull in case.pulls}
+    reviews = Counter(sorted(login for pull in pulls for login in pull.reviewers))
+    busiest = dict(reviews.most_common(2))
+    done, total = sum(busiest.values()), reviews.total()
+    if total < _FEWEST_REVIEWS or done <= _LOPSIDED * total:
+        return None
+    text = f"{' and '.join(sorted(busiest))} gave {done} of the {total} reviews of KEPs' code."
+    cases = cycle.where(lambda pull: busiest.keys() & pull.reviewers)
+    return Lesson("few_reviewers", False, text, _numbers(cases))
+
+
+def _split(cycle: Cycle) -> Lesson | None:
+    split = [case for case in cycle.cases if sum(map(_was_not_dropped, case.pulls)) > 1]
+    missed = [case for case in split if case.outcome is Outcome.MISSED]
+    if not missed:
+        return None
+    text = f"{_count(missed, split)} split over several pull requests missed the release."
+    return Lesson("split_features", False, text, _numbers(missed))
+
+
+def _unready_exceptions(cycle: Cycle) -> Lesson | None:
+    unready = [case for case in cycle.cases if case.unready_at_exception]
+    text = "asked for a code freeze exception with code that had neither lgtm nor approval"
+    return _fault("exceptions_for_unready_work", unready, None, text)
+
+
+def _early_merges(cycle: Cycle) -> Lesson | None:
+    by = cycle.code_freeze - 2 * _WEEK
+    shipped = _shipped_with_code(cycle)
+    early = [
+        case
+        for case in shipped
+        if all(p.merged_at and p.merged_at <= by for p in filter(_was_not_dropped, case.pulls))
+    ]
+    text = "that shipped had all their code merged two weeks before code freeze."
+    return (
+        Lesson("early_merges", True, f"{_count(early, shipped)} {text}", _numbers(early))
+        if early
+        else None
+    )
+
+
+def _tests_in_same_pull(cycle: Cycle) -> Lesson | None:
+    shipped = _shipped_with_code(cycle)
+    tested = [case for case in shipped if all(p.has_tests for p in case.pulls if p.merged_at)]
+    text = "that shipped brought e2e or integration tests in each of their pull requests."
+    return (
+        Lesson("tests_in_same_pr", True, f"{_count(tested, shipped)} {text}", _numbers(tested))
+        if tested
+        else None
+    )
+
+
+def _shipped_with_code(cycle: Cycle) -> list[Case]:
+    return [case for case in cycle.where(lambda p: p.merged_at) if case.outcome is Outcome.SHIPPED]
+
+
+def _was_not_dropped(pull: Course) -> bool:
+    return pull.merged_at is not None or pull.closed_at is None
+
+
+def _fault(name: str, cases: list[Case], among: list[Case] | None, what: str) -> Lesson | None:
+    if not cases:
+        return None
+    missed = sum(case.outcome is Outcome.MISSED for case in cases)
+    who = f"{missed} of them" if missed < len(cases) else "It" if missed == 1 else "All"
+    result = f" {who} missed the release." if missed else ""
+    return Lesson(name, False, f"{_count(cases, among)} {what}.{result}", _numbers(cases))
+
+
+def _count(cases: list[Case], among: list[Case] | None) -> str:
+    noun = "KEP" if len(among or cases) == 1 else "KEPs"
+    return f"{len(cases)} of {len(among)} {noun}" if among else f"{len(cases)} {noun}"
+
+
+def _numbers(cases: Iterable[Case]) -> tuple[int, ...]:
+    return tuple(sorted(case.number for case in cases))
+
+
+_FINDINGS = (
+    _early_merges,
+    _tests_in_same_pull,
+    _api_asked_late,
+    _api_given_late,
+    _wip_late,
+    _first_review_late,
+    _few_reviewers,
+    _split,
+    _unready_exceptions,
+)

@@ -1,0 +1,132 @@
+"""How far a KEP got in a release, and how it left if it did."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from sigtrack.domain.exception_requests import Freeze, Verdict
+from sigtrack.domain.items import Event, EventType
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.outcomes import Judgement, Outcome
+from sigtrack.domain.rules import Activity
+from sigtrack.domain.schedule import Phase
+
+# The release team sweeps out what missed a freeze in the days after it.
+_SWEEP = timedelta(days=7)
+_COMMAND_TAKES = timedelta(minutes=10)
+_REMOVING_COMMANDS = ("/milestone", "/remove-label")
+
+
+class Remover(StrEnum):
+    SIG = "sig"
+    RELEASE_TEAM = "release_team"
+    UNKNOWN = "unknown"
+
+    @property
+    def label(self) -> str:
+        return {
+            Remover.SIG: "Deferred by the SIG",
+            Remover.RELEASE_TEAM: "Removed by the release team",
+        }.get(self, "Left; by whom is unknown")
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """None where the evidence does not say, or the freeze is still to come."""
+
+    tracked: bool | None  # it came through enhancements freeze
+    at_code_freeze: bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class Exit:
+    at: datetime | None
+    by: Remover
+    login: str | None = None
+
+
+def reach(dossier: Dossier, judgement: Judgement) -> Reach:
+    attempt, as_of = dossier.attempt, dossier.as_of
+    enhancements, code = (
+        attempt.schedule.at(p) for p in (Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE)
+    )
+    asked = {(request.freeze, request.status) for request in attempt.exceptions}
+    if judgement.outcome is Outcome.SHIPPED or any(freeze is Freeze.CODE for freeze, _ in asked):
+        return Reach(tracked=True, at_code_freeze=True)
+    if not enhancements or not code or as_of < enhancements:
+        return Reach(None, None)
+    if opt_in := attempt.opt_in:
+        left = opt_in.removed_at
+        if opt_in.at > code or (left and left <= enhancements + _SWEEP):
+            return Reach(tracked=False, at_code_freeze=False)
+        is_out = left is not None and left < code
+        return Reach(
+            tracked=True, at_code_freeze=None if as_of < code and not is_out else not is_out
+        )
+    was_refused = asked == {(Freeze.ENHANCEMENTS, Verdict.REJECTED)}
+    if was_refused or (attempt.kep.issue and not attempt.kep.issue.estimated):
+        return Reach(tracked=False, at_code_freeze=False)
+    left = _first_word(judgement)
+    return Reach(
+        tracked=False if left and left <= enhancements else None,
+        at_code_freeze=False if left and left < code else None,
+    )
+
+
+def exit_of(
+    dossier: Dossier,
+    judgement: Judgement,
+    issue_events: Collection[Event],
+    leads: Collection[str],
+    activity: Activity,
+) -> Exit | None:
+    if judgement.outcome is not Outcome.MISSED:
+        return None
+    attempt = dossier.attempt
+    at = attempt.opt_in.removed_at if attempt.opt_in else None
+    if at is None:
+        return _exit_by_git(dossier, judgement)
+    nearby = [event for event in issue_events if abs(event.at - at) <= _COMMAND_TAKES]
+    login = _remover(nearby, at, activity)
+    metadata = attempt.kep.latest_metadata
+    ours = (*leads, *metadata.authors, *metadata.approvers) if metadata else leads
+    if login and login.lower() in map(str.lower, ours):
+        return Exit(at, Remover.SIG, login)
+    untracked = (EventType.LABELED, dossier.labels.not_tracked)
+    freezes = (
+        attempt.schedule.at(Phase.ENHANCEMENTS_FREEZE),
+        attempt.schedule.at(Phase.CODE_FREEZE),
+    )
+    is_sweep = any(freeze and freeze <= at <= freeze + _SWEEP for freeze in freezes)
+    if is_sweep or any((event.type, event.subject) == untracked for event in nearby):
+        return Exit(at, Remover.RELEASE_TEAM, login)
+    return Exit(at, Remover.UNKNOWN, login)
+
+
+def _remover(nearby: list[Event], at: datetime, activity: Activity) -> str | None:
+    """Prow acts on a comment, so its author is the one who decided."""
+    acts = [
+        event.actor
+        for event in nearby
+        if event.at <= at and event.actor and not activity.is_robot(event.actor)
+        if event.type in (EventType.DEMILESTONED, EventType.UNLABELED)
+        or any(command in event.text for command in _REMOVING_COMMANDS)
+    ]
+    return acts[-1] if acts else None
+
+
+def _exit_by_git(dossier: Dossier, judgement: Judgement) -> Exit:
+    attempt, at = dossier.attempt, _first_word(judgement)
+    if any(request.status is Verdict.REJECTED for request in attempt.exceptions):
+        return Exit(at, Remover.RELEASE_TEAM)
+    if at and not attempt.schedule.has_passed(Phase.CODE_FREEZE, at):
+        return Exit(at, Remover.SIG)
+    # kep.yaml records a slip weeks after it happened.
+    return Exit(None, Remover.UNKNOWN)
+
+
+def _first_word(judgement: Judgement) -> datetime | None:
+    if judgement.outcome is not Outcome.MISSED or judgement.corrected_by:
+        return None
+    return min((fact.at for fact in judgement.evidence if fact.at), default=None)

@@ -1,0 +1,83 @@
+"""The retro, in the shape that SIG Node has kept its own."""
+
+from collections.abc import Iterator
+
+from django.conf import settings
+
+from sigtrack.domain.keps.outcomes import Outcome
+from sigtrack.exports.document import Cell, Document, Link, Section
+from sigtrack.exports.documents.common import document, issue_link, listed
+from sigtrack.reports.retro import RetroReport
+from sigtrack.reports.retro_keps import OutcomeRow
+
+_KEP_COLUMNS = ("Number", "Name", "Stage", "Assignee")
+
+
+def retro_document(report: RetroReport) -> Document:
+    return document(report, f"{report.sig_title} {report.release} retro", _sections(report))
+
+
+def _sections(report: RetroReport) -> Iterator[Section]:
+    done, removed, unknown = ([k for k in report.keps if k.outcome is each] for each in Outcome)
+    doubt = f"; the outcome of {len(unknown)} is unknown" if unknown else ""
+    yield Section(
+        "Summary",
+        lines=[f"{len(done)} of {len(report.keps)} implemented{doubt}."],
+        columns=("Step", "KEPs", "Unknown"),
+        rows=[(step.label, len(step.keps), len(step.unknown)) for step in report.funnel],
+    )
+    yield Section("Done", columns=_KEP_COLUMNS, rows=[_kep(row) for row in done])
+    yield Section(
+        "Removed from Milestone",
+        columns=(*_KEP_COLUMNS, "Left", "How", "Landed in"),
+        rows=[
+            (
+                *_kep(row),
+                row.exit.at.date() if row.exit.at else None,
+                row.exit.by.label,
+                str(row.landed_in or ""),
+            )
+            for row in removed
+            if row.exit
+        ],
+    )
+    if unknown:
+        rows = [(*_kep(row), row.evidence[0].text) for row in unknown]
+        yield Section("Outcome unknown", columns=(*_KEP_COLUMNS, "Why"), rows=rows)
+    yield Section(
+        "Exceptions",
+        lines=[report.exceptions_gap] if report.exceptions_gap else [],
+        columns=("KEP", "Request", "Freeze", "Asked", "Verdict", "Code when asked"),
+        rows=[
+            (
+                row.kep,
+                Link(row.name, row.url),
+                row.freeze,
+                row.requested_on,
+                row.status,
+                row.readiness,
+            )
+            for row in report.exceptions
+        ],
+    )
+    for title, went_well in (("What went well", True), ("What could have gone better", False)):
+        found = [
+            (f.text, f"KEPs {listed(f.keps)}") for f in report.findings if f.went_well is went_well
+        ]
+        noted = [(note.text, note.author) for note in report.notes if note.went_well is went_well]
+        gap = [] if report.timelines else ["Findings are unknown without the code's timelines."]
+        yield Section(title, gap, ("Point", "From"), [*found, *noted], as_bullets=True)
+    yield Section(
+        "Action items",
+        columns=("Action", "Owner", "Raised", "State"),
+        rows=[
+            (row.text, row.owner, f"from {row.release}", "done" if row.done_at else "open")
+            for row in report.action_items
+        ],
+        as_bullets=True,
+    )
+
+
+def _kep(row: OutcomeRow) -> tuple[Cell, ...]:
+    number = issue_link(row.number, settings.SIGTRACK.enhancements_repo, row.number)
+    return (number, row.title, row.stage or "unknown", listed(row.assignees))
