@@ -23,7 +23,7 @@ from sigtrack.domain.entries import Login
 from sigtrack.domain.errors import InputError, describe_invalid
 from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.items import GITHUB_URL, Repos, parse_repo
-from sigtrack.domain.rules import Activity, ApiRules, Labels, Settings
+from sigtrack.domain.rules import Activity, ApiRules, Labels, MeetingSettings, Settings
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.sources.formats.text import decode_text
 
@@ -117,6 +117,7 @@ class SigSettings(Settings):
 
     editors: tuple[Login, ...] = ()
     queues: dict[str, SavedFilter] = {}  # by title
+    meeting: MeetingSettings = MeetingSettings()
 
 
 class ConfigFile(Settings):

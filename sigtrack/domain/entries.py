@@ -156,8 +156,14 @@ class ActionDone(AboutSig):
     action_id: Text
 
 
+class Cancellation(AboutSig):
+    kind: Literal["cancellation"] = "cancellation"
+    day: Day  # of the meeting, in its own zone
+
+
 AnyContent = Annotated[
-    OutcomeCorrection
+    Cancellation
+    | OutcomeCorrection
     | RetroNote
     | ActionItem
     | ActionDone

@@ -1,8 +1,15 @@
 """The names that the rules depend on, with Kubernetes' values as defaults."""
 
-from pydantic import BaseModel, ConfigDict, Field
+import datetime as dt
+import re
+from typing import Annotated
+from zoneinfo import available_timezones
 
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from sigtrack.domain.errors import InputError
 from sigtrack.domain.releases import Release
+from sigtrack.domain.sigs import Meeting
 
 
 class Settings(BaseModel):
@@ -44,6 +51,7 @@ class Labels(Settings):
     )
     cherry_pick_unapproved: str = "do-not-merge/cherry-pick-not-approved"
     bug: str = "kind/bug"
+    regression: str = "kind/regression"
     test_failures: tuple[str, ...] = ("kind/failing-test", "kind/flake")
     stale: str = "lifecycle/stale"
     rotten: str = "lifecycle/rotten"
@@ -100,3 +108,44 @@ class ApiRules(Settings):
     )
     warn_weeks: int = Field(default=6, ge=0, le=52)
     alarm_weeks: int = Field(default=3, ge=0, le=52)
+
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+def _weekday(name: str) -> str:
+    if found := [
+        day for day in _WEEKDAYS if len(name) > 2 and day.startswith(name.lower().rstrip("s"))
+    ]:
+        return found[0]
+    raise InputError("must be a day of the week, like Tuesday")
+
+
+def _zone(name: str) -> str:
+    if found := [zone for zone in available_timezones() if zone.lower() == name.lower()]:
+        return found[0]
+    raise InputError("must be a time zone's name, like America/Los_Angeles")
+
+
+def _two_digit_hour(value: object) -> object:
+    return re.sub(r"^(?=\d:)", "0", value.strip()) if isinstance(value, str) else str(value)
+
+
+class MeetingSettings(Settings):
+    """Each key overrides what sigs.yaml says."""
+
+    day: Annotated[str, AfterValidator(_weekday)] | None = None
+    time: Annotated[dt.time, BeforeValidator(_two_digit_hour)] | None = None
+    zone: Annotated[str, AfterValidator(_zone)] | None = None
+    every_weeks: int | None = Field(default=None, ge=1, le=12)
+    anchor: dt.date | None = None
+
+    def over(self, listed: Meeting | None) -> Meeting:
+        listed = listed or Meeting("", None, None, "UTC", None)
+        return Meeting(
+            description=listed.description,
+            weekday=_WEEKDAYS.index(self.day) if self.day else listed.weekday,
+            starts=self.time or listed.starts,
+            zone=self.zone or listed.zone,
+            every_weeks=self.every_weeks or listed.every_weeks,
+        )

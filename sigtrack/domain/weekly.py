@@ -1,13 +1,12 @@
 """The table of pull requests that opens a SIG's weekly meeting."""
 
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from enum import StrEnum
-from zoneinfo import ZoneInfo
 
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import Ref, State
-from sigtrack.domain.sigs import Meeting, belongs_to
+from sigtrack.domain.sigs import belongs_to
 
 
 class Cell(StrEnum):
@@ -25,21 +24,6 @@ class Cell(StrEnum):
     def label(self) -> str:
         relabelled = {Cell.LABELED: "Labelled into the SIG", Cell.UNLABELED: "Labelled out of it"}
         return relabelled.get(self, self.capitalize())
-
-
-def previous_meeting(meeting: Meeting | None, as_of: datetime) -> datetime:
-    """When the last meeting before `as_of`'s day began.
-
-    On the day of a meeting, before or during the call, the window reaches back to the one before.
-    """
-    if meeting is None or meeting.weekday is None or not meeting.starts or not meeting.zone:
-        return as_of - timedelta(weeks=1)
-    zone = ZoneInfo(meeting.zone)
-    today = as_of.astimezone(zone).date()
-    days_back = (today.weekday() - meeting.weekday) % 7 or 7
-    # sigs.yaml does not say which weeks a less frequent meeting takes; too wide loses nothing.
-    days_back += 7 * ((meeting.every_weeks or 1) - 1)
-    return datetime.combine(today - timedelta(days_back), meeting.starts, zone).astimezone(UTC)
 
 
 def tabulate(

@@ -10,6 +10,7 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.burndown import burndown_report
 from sigtrack.reports.kep import kep_report
 from sigtrack.reports.keps import keps_report
+from sigtrack.reports.meeting import meeting_report
 from sigtrack.reports.overview import overview_report
 from sigtrack.reports.person import person_report
 from sigtrack.reports.queues import queues_report
@@ -23,6 +24,7 @@ from sigtrack.reports.triage import triage_report
 from sigtrack.reports.weekly import weekly_report
 
 _OF_A_SIG: dict[str, Callable[[Scope], Report]] = {
+    "meeting": meeting_report,
     "triage": triage_report,
     "weekly": weekly_report,
     "queues": queues_report,

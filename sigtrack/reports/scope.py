@@ -9,19 +9,19 @@ from typing import Protocol, TypeVar
 
 from django.conf import settings
 
-from sigtrack.domain.entries import Entry, Move, Snooze, SoftFreeze, parse_login
+from sigtrack.domain.entries import Cancellation, Entry, Move, Snooze, SoftFreeze, parse_login
 from sigtrack.domain.errors import InputError, NotFoundError, parse_choice
 from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.items import Ref, parse_repo
 from sigtrack.domain.keps.checklist.gates import parse_gate
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.meetings import Calendar, previous_meeting
 from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.schedule import Phase, Schedule, current_release
 from sigtrack.domain.sigs import ALL_SIGS, Sig, parse_sig, unlisted_sig
 from sigtrack.domain.times import parse_instant
-from sigtrack.domain.weekly import previous_meeting
 from sigtrack.store import entries, history, keps, releases
 from sigtrack.store.history import Selection
 from sigtrack.store.sigs import sigs
@@ -106,9 +106,18 @@ class Scope:
 
     @property
     def since(self) -> datetime:
-        return self.chosen_since or previous_meeting(
-            next(iter(self.sig.meetings), None), self.as_of
-        )
+        return self.chosen_since or previous_meeting(self.calendar, self.as_of)
+
+    @cached_property
+    def cancellations(self) -> list[Entry[Cancellation]]:
+        return entries.in_force(self.as_of, Cancellation, sig=self.sig.name)
+
+    @cached_property
+    def calendar(self) -> Calendar | None:
+        chosen = settings.SIGTRACK.of_sig(self.sig.name).meeting
+        meeting = chosen.over(next(iter(self.sig.meetings), None))
+        cancelled = {entry.content.day for entry in self.cancellations}
+        return Calendar.of(meeting, chosen.anchor, cancelled)
 
     @property
     def selection(self) -> Selection:

@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from urllib.parse import urlencode
 
+from django.conf import settings
+
+from sigtrack.domain.items import GITHUB_URL
+from sigtrack.domain.sigs import ALL_SIGS, sig_label
+from sigtrack.domain.times import format_instant
 from sigtrack.domain.weekly import Cell, tabulate
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
@@ -17,6 +23,7 @@ class WeeklyReport(Report):
     sig: str
     since: datetime  # exclusive
     coverage: Coverage
+    searches: dict[Cell, str]  # the nearest search on GitHub, which knows only today
     open_before: int | None
     change: int | None
     open: tuple[ItemRow, ...]
@@ -54,6 +61,7 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
         sig=sig,
         since=since,
         coverage=known,
+        searches=_searches(scope),
         open_before=open_before if is_comparable else None,
         change=len(table[Cell.OPEN]) - open_before if is_comparable else None,
         open=rows[Cell.OPEN],
@@ -65,3 +73,22 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
         labeled=rows[Cell.LABELED],
         unlabeled=rows[Cell.UNLABELED],
     )
+
+
+def _searches(scope: Scope) -> dict[Cell, str]:
+    since = format_instant(scope.since)
+    window = f"{since}..{format_instant(scope.as_of)}"
+    repos = [scope.repo] if scope.repo else settings.SIGTRACK.repos
+    label = [] if scope.sig.name == ALL_SIGS else [f"label:{sig_label(scope.sig.name)}"]
+    common = " ".join([*(f"repo:{repo}" for repo in repos), "type:pr", *label])
+    terms = {
+        Cell.OPEN: "is:open",
+        Cell.CREATED: f"created:{window}",
+        Cell.UPDATED: f"updated:{window} created:<{since}",
+        Cell.CLOSED: f"is:unmerged closed:{window}",
+        Cell.MERGED: f"merged:{window}",
+    }
+    return {
+        cell: f"{GITHUB_URL}/search?{urlencode({'q': f'{common} {term}', 'type': 'pullrequests'})}"
+        for cell, term in terms.items()
+    }

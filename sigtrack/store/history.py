@@ -1,10 +1,10 @@
 """Items as they stood at a moment. Each query's work follows the size of its answer."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from sigtrack.domain.history import History, ItemAsOf
 from sigtrack.domain.items import EventType, Files, ItemType, Ref, State
@@ -67,6 +67,26 @@ def open_pull_lanes(
     for repo, number, sigs, lane, created_at in _open_pulls(as_of).values_list(*columns):
         if selection.includes(repo):
             yield Ref(repo, number), split_tags(sigs), Lane(lane), created_at
+
+
+def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[int]:
+    """How many pull requests were open at each of the moments, which are in order."""
+    spans = _present(selection.sig, moments[0], moments[-1]).filter(
+        _in_sig(selection), state=State.OPEN, item__type=ItemType.PR, end__gt=moments[0]
+    )
+    counts = {
+        str(i): Count("pk", filter=Q(start__lte=at, end__gt=at)) for i, at in enumerate(moments)
+    }
+    by_repo = spans.values("item__repo").annotate(**counts)
+    rows = [row for row in by_repo if selection.includes(row["item__repo"])]
+    return [sum(row[key] for row in rows) for key in counts]
+
+
+def opened_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
+    spans = _present(selection.sig, since, as_of).filter(
+        _in_sig(selection), item__created_at__gt=since
+    )
+    return _selected(selection, items_at(spans, as_of))
 
 
 def closed_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:

@@ -7,6 +7,7 @@ from sigtrack.store.models.files import (
     RepoFile,
 )
 from sigtrack.store.models.items import Event, Item, KepLink, Pace, Presence, Span
+from sigtrack.store.models.reports import StoredFile
 from sigtrack.store.models.sources import Coverage, Lease, Marker, Source, WantedItem
 
 __all__ = [
@@ -26,5 +27,6 @@ __all__ = [
     "RepoFile",
     "Source",
     "Span",
+    "StoredFile",
     "WantedItem",
 ]

@@ -150,3 +150,12 @@ class ActionDoneForm(SigForm):
     done = "Marked as done."
 
     action_id = forms.CharField()
+
+
+@register
+class CancellationForm(SigForm):
+    content_class = entries.Cancellation
+    action = "Cancel a meeting"
+    done = "Meeting cancelled. The next one covers its week too."
+
+    day = DayField(label="Day of the meeting")

@@ -1,0 +1,1 @@
+"""Slack messages, and the outbox that delivers them."""
