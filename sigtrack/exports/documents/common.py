@@ -1,25 +1,75 @@
 """What the layouts share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 
-from sigtrack.domain.items import GITHUB_URL
-from sigtrack.exports.document import Document, Link, Section
+from django.conf import settings
+
+from sigtrack.domain.items import GITHUB_URL, Ref
+from sigtrack.domain.sigs import unlisted_sig
+from sigtrack.exports.cells import parts_of
+from sigtrack.exports.document import UNKNOWN, Cell, Document, Link, Section
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 
+# The reports cannot tell a SIG with no KEPs from a repository that has not been read yet.
+NO_KEPS = "Unknown: no KEP was found for this release."
+
 
 def document(
-    report: Report, title: str, sections: Iterable[Section], coverage: Coverage | None = None
+    report: Report,
+    title: str,
+    sections: Iterable[Section],
+    coverage: Coverage | None = None,
+    gaps: Iterable[str] = (),
 ) -> Document:
     caveats = ["Invented demo data."] if report.invented else []
     if coverage and coverage.gaps:
         caveats.append(f"{coverage.state.capitalize()}: {' '.join(coverage.gaps)}")
-    return Document(title, report.as_of, caveats, list(sections))
+    if report.invented:
+        sections = map(_off_github, sections)
+    return Document(title, report.as_of, [*caveats, *gaps], list(sections))
 
 
-def issue_link(text: str | int, repo: str, number: int) -> Link:
-    return Link(text, f"{GITHUB_URL}/{repo}/issues/{number}")
+def _off_github(section: Section) -> Section:
+    """The demo's numbers would lead to real people's unrelated work."""
+
+    def unlinked(cell: Cell) -> Cell:
+        if isinstance(cell, Link) and (cell.url or "").startswith(f"{GITHUB_URL}/"):
+            return replace(cell, url=None)
+        return cell
+
+    return replace(
+        section,
+        lines=[list(map(unlinked, parts_of(line))) for line in section.lines],
+        rows=[list(map(unlinked, row)) for row in section.rows],
+    )
 
 
-def listed(names: Sequence[object]) -> str:
+def kep_link(number: int) -> Link:
+    return Link(number, Ref(settings.SIGTRACK.enhancements_repo, number).url)
+
+
+def item_name(repo: str, number: int) -> str:
+    """The main repository goes without saying."""
+    return f"{'' if repo in settings.SIGTRACK.repos[:1] else repo}#{number}"
+
+
+def sig_title(name: str) -> str:
+    return unlisted_sig(name).full_title
+
+
+def known(value: Cell) -> Cell:
+    return UNKNOWN if value is None else value
+
+
+def listed(names: Iterable[object]) -> str:
     return ", ".join(map(str, names))
+
+
+def words(*parts: object) -> str:
+    return " ".join(str(part) for part in parts if part)
+
+
+def spelled(key: str) -> str:
+    return key.replace("_", " ").capitalize()

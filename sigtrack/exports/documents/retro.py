@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from django.conf import settings
-
 from sigtrack.domain.keps.outcomes import Outcome
-from sigtrack.exports.document import Cell, Document, Link, Section
-from sigtrack.exports.documents.common import document, issue_link, listed
+from sigtrack.exports.document import UNKNOWN, Cell, Document, Link, Section
+from sigtrack.exports.documents.common import NO_KEPS, document, kep_link, listed, words
 from sigtrack.reports.retro import RetroReport
 from sigtrack.reports.retro_keps import OutcomeRow
 
@@ -14,26 +12,33 @@ _KEP_COLUMNS = ("Number", "Name", "Stage", "Assignee")
 
 
 def retro_document(report: RetroReport) -> Document:
-    return document(report, f"{report.sig_title} {report.release} retro", _sections(report))
+    title = words(report.sig_title, report.release, "retro")
+    return document(report, title, _sections(report))
 
 
 def _sections(report: RetroReport) -> Iterator[Section]:
     done, removed, unknown = ([k for k in report.keps if k.outcome is each] for each in Outcome)
     doubt = f"; the outcome of {len(unknown)} is unknown" if unknown else ""
+    tally = f"{len(done)} of {len(report.keps)} implemented{doubt}."
     yield Section(
         "Summary",
-        lines=[f"{len(done)} of {len(report.keps)} implemented{doubt}."],
+        lines=[tally if report.keps else NO_KEPS],
         columns=("Step", "KEPs", "Unknown"),
-        rows=[(step.label, len(step.keps), len(step.unknown)) for step in report.funnel],
+        rows=[
+            (step.label, len(step.keps), len(step.unknown)) for step in report.funnel if report.keps
+        ],
     )
-    yield Section("Done", columns=_KEP_COLUMNS, rows=[_kep(row) for row in done])
+    yield Section(
+        "Done", columns=_KEP_COLUMNS, rows=[_kep(row) for row in done], unknown=not report.keps
+    )
     yield Section(
         "Removed from Milestone",
         columns=(*_KEP_COLUMNS, "Left", "How", "Landed in"),
+        unknown=not report.keps,
         rows=[
             (
                 *_kep(row),
-                row.exit.at.date() if row.exit.at else None,
+                row.exit.at.date() if row.exit.at else UNKNOWN,
                 row.exit.by.label,
                 str(row.landed_in or ""),
             )
@@ -79,5 +84,4 @@ def _sections(report: RetroReport) -> Iterator[Section]:
 
 
 def _kep(row: OutcomeRow) -> tuple[Cell, ...]:
-    number = issue_link(row.number, settings.SIGTRACK.enhancements_repo, row.number)
-    return (number, row.title, row.stage or "unknown", listed(row.assignees))
+    return (kep_link(row.number), row.title, row.stage or UNKNOWN, listed(row.assignees))

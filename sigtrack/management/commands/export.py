@@ -5,12 +5,9 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from sigtrack import clock
-from sigtrack.exports.documents.retro import retro_document
-from sigtrack.exports.json import to_json
-from sigtrack.exports.markdown import to_markdown
+from sigtrack.exports.formats import FORMATS, Format, match_format, parse_format
 from sigtrack.management import base
 from sigtrack.reports.catalog import REPORT_NAMES, build_report
-from sigtrack.reports.retro import RetroReport
 
 
 class Command(base.Command):
@@ -31,13 +28,17 @@ class Command(base.Command):
         parser.add_argument("--status", help="only KEPs with this status, like at_risk")
         parser.add_argument("--person", help="only KEPs in which this login has a part")
         parser.add_argument("--kep", help="the KEP's number, for the kep report")
-        parser.add_argument("--format", choices=["json", "md"], default="json", type=str.lower)
+        parser.add_argument("--folder", help="which KEP, where several share the number")
+        parser.add_argument(
+            "--format", help=f"{', '.join(FORMATS)}; default: by the file's extension, or else json"
+        )
         parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
 
     def handle(self, *, report: str, sig: str | None, output: Path | None, **options: Any) -> None:
-        built = build_report(report, sig, options, clock.now())
-        is_markdown = options["format"] == "md" and isinstance(built, RetroReport)
-        data = to_markdown(retro_document(built)) if is_markdown else to_json(built)  # type: ignore[arg-type]
+        chosen = _choose_format(options["format"], output)
+        if chosen.is_binary and output is None and sys.stdout.isatty():
+            raise CommandError(f"A workbook is not for a terminal. Add --output {report}.xlsx.")
+        data = chosen.write(build_report(report, sig, options, clock.now()))
         if output is None:
             sys.stdout.buffer.write(data)  # UTF-8, whatever the terminal's encoding
             return
@@ -45,3 +46,10 @@ class Command(base.Command):
             output.write_bytes(data)
         except OSError as error:
             raise CommandError(f"Cannot write {output}: {error.strerror}.") from None
+
+
+def _choose_format(name: str | None, output: Path | None) -> Format:
+    if name:
+        return parse_format(name)
+    by_extension = match_format(output.suffix.removeprefix(".")) if output else None
+    return by_extension or FORMATS["json"]

@@ -1,0 +1,45 @@
+"""What every format does to a cell before escaping it in its own way."""
+
+import re
+from datetime import date, datetime
+from urllib.parse import quote
+
+from sigtrack.domain.times import format_day, format_moment
+from sigtrack.exports.document import Cell, Line, Link
+
+# XML cannot hold these, and a terminal would obey some of them.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_SPACE = re.compile(r"\s+")
+
+
+def text_of(cell: Cell) -> str:
+    """Printable, and on one line."""
+    match cell:
+        case None:
+            return ""
+        case Link(text):
+            return text_of(text)
+        case datetime():
+            return format_moment(cell)
+        case date():
+            return format_day(cell)
+        case float():
+            return f"{cell:g}"
+    return _SPACE.sub(" ", _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", str(cell)))
+
+
+def url_of(cell: Cell) -> str | None:
+    """Only the web's: a URL read from a repository could name a script or a local file."""
+    if isinstance(cell, Link) and cell.url and cell.url.startswith(("https://", "http://")):
+        return quote(cell.url, safe=":/?#&=%+@,;", errors="replace")
+    return None
+
+
+def parts_of(line: Line) -> list[Cell]:
+    return [line] if isinstance(line, str) else list(line)
+
+
+def as_cell(line: Line) -> Link:
+    """A whole line, which leads where its first link does."""
+    parts = parts_of(line)
+    return Link("".join(map(text_of, parts)), next(filter(None, map(url_of, parts)), None))

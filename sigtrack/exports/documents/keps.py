@@ -1,0 +1,132 @@
+"""The KEP board, and one KEP."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from sigtrack.domain.evidence import Evidence
+from sigtrack.exports.document import Cell, Document, Link, Medium, Section
+from sigtrack.exports.documents.common import (
+    NO_KEPS,
+    document,
+    item_name,
+    kep_link,
+    known,
+    listed,
+    spelled,
+    words,
+)
+from sigtrack.reports.kep import KepReport
+from sigtrack.reports.kep_rows import KepRow
+from sigtrack.reports.keps import KepsReport
+
+_FROM_GIT_ALONE = "Partial: no tracking issue or pull request has been read, only the KEPs' files."
+_UNREADABLE = "The latest kep.yaml cannot be read, so an earlier one is shown."
+
+
+def keps_document(report: KepsReport) -> Document:
+    sections = [
+        kep_section("KEPs", report.keps) if report.keps else Section("KEPs", [NO_KEPS]),
+        _checks(report.keps, Medium.WORKBOOK),
+        kep_section("Other SIGs’ KEPs", report.participating, unknown=report.release is None),
+        Section(
+            "Features without a KEP",
+            columns=("Item", "Title", "Author", "Suggested KEP"),
+            rows=[
+                (
+                    Link(item_name(f.repo, f.number), f.url),
+                    f.title,
+                    known(f.author),
+                    f.suggested_kep,
+                )
+                for f in report.features_without_kep
+            ],
+            unknown=report.from_git_alone,
+        ),
+    ]
+    title = words(report.sig_title, report.release, "KEPs")
+    return document(
+        report, title, sections, gaps=[_FROM_GIT_ALONE] if report.from_git_alone else []
+    )
+
+
+def kep_document(report: KepReport) -> Document:
+    gaps = [_UNREADABLE] if report.unreadable else []
+    if report.renumbered_to:
+        gaps.append(f"This KEP is now KEP-{report.renumbered_to}.")
+    return document(report, f"KEP-{report.number} {report.title}", _of_one(report), gaps=gaps)
+
+
+def kep_section(title: str, rows: Sequence[KepRow], *, unknown: bool = False) -> Section:
+    return Section(
+        title,
+        columns=("KEP", "Title", "SIG", "Stage", "Status", "Deadline", "Next step", "Wrangler"),
+        rows=[
+            (
+                kep_link(row.number),
+                row.title,
+                known(row.sig),
+                known(row.stage),
+                row.status.label,
+                row.deadline.label,
+                row.next_step,
+                row.wrangler,
+            )
+            for row in rows
+        ],
+        unknown=unknown,
+    )
+
+
+def _of_one(report: KepReport) -> Iterator[Section]:
+    row = report.readiness
+    yield kep_section(
+        words("Status", row and f"in {row.release}"), [row] if row else [], unknown=not row
+    )
+    if row:
+        yield _checks([row], Medium.ANY)
+        yield Section(
+            "Pull requests",
+            columns=("Item", "Title", "Role", "State", "Evidence"),
+            rows=[
+                (
+                    Link(item_name(pull.repo, pull.number), pull.url),
+                    known(pull.title),
+                    pull.role,
+                    known(pull.state),
+                    _evidence(pull.evidence),
+                )
+                for pull in row.pull_requests
+            ],
+            unknown=not row.pull_requests,  # they may not have been fetched
+        )
+        notes = [(note.at, note.author, note.text) for note in row.notes]
+        yield Section("Notes", columns=("When", "Author", "Text"), rows=notes, as_bullets=True)
+    yield Section(
+        "Releases",
+        columns=("Release", "Stage", "Outcome", "Evidence"),
+        rows=[
+            (str(each.release), known(each.stage), each.outcome, _evidence(each.evidence))
+            for each in report.releases
+        ],
+    )
+    story = [(fact.at, Link(fact.text, fact.url)) for fact in report.history]
+    yield Section("Story", columns=("When", "Text"), rows=story, as_bullets=True)
+
+
+def _checks(rows: Iterable[KepRow], media: Medium) -> Section:
+    checks = [
+        (
+            row.number,
+            row.deadline.label,
+            check.label,
+            spelled(check.state),
+            _evidence(check.evidence),
+        )
+        for row in rows
+        for check in row.checks
+    ]
+    columns = ("KEP", "Deadline", "Check", "State", "Evidence")
+    return Section("Checks", columns=columns, rows=checks, unknown=not checks, media=media)
+
+
+def _evidence(facts: Sequence[Evidence]) -> Cell:
+    return Link(listed(fact.text for fact in facts), next((f.url for f in facts if f.url), None))

@@ -1,0 +1,39 @@
+"""How the sync is doing."""
+
+from sigtrack.exports.document import Document, Section
+from sigtrack.exports.documents.common import document, listed, spelled
+from sigtrack.reports.status import StatusReport
+
+
+def status_document(report: StatusReport) -> Document:
+    quota = report.quota
+    sections = [
+        Section(
+            "Sources",
+            columns=("Source", "Kind", "State", "Progress", "Covers", "Last success", "Last error"),
+            rows=[
+                (
+                    source.name,
+                    source.kind,
+                    spelled(source.state),
+                    source.progress,
+                    listed(source.coverage),
+                    source.last_success_at or "never",
+                    source.last_error,
+                )
+                for source in report.sources
+            ],
+        ),
+        Section(
+            "GitHub quota",
+            columns=("Remaining", "Limit", "Resets at"),
+            rows=[(quota.remaining, quota.limit, quota.resets_at)] if quota else [],
+            unknown=quota is None,
+        ),
+        Section(
+            "Problems",
+            columns=("Source", "Subject", "Problem"),
+            rows=[(each.source, each.subject, each.message) for each in report.problems],
+        ),
+    ]
+    return document(report, "Sync status", sections)

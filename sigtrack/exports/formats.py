@@ -1,0 +1,51 @@
+"""The file formats, by name, for the command line, the API and stored reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sigtrack.domain.errors import InputError
+from sigtrack.exports.csv import to_csv
+from sigtrack.exports.document import Document
+from sigtrack.exports.documents.layouts import to_document
+from sigtrack.exports.html import to_html
+from sigtrack.exports.json import to_json
+from sigtrack.exports.markdown import to_markdown
+from sigtrack.exports.xlsx import to_xlsx
+from sigtrack.reports.base import Report
+
+
+@dataclass(frozen=True)
+class Format:
+    extension: str  # without the dot
+    content_type: str
+    write: Callable[[Report], bytes]
+    is_binary: bool = False
+
+
+def _laid_out(write: Callable[[Document], bytes]) -> Callable[[Report], bytes]:
+    return lambda report: write(to_document(report))
+
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+FORMATS = {
+    each.extension: each
+    for each in (
+        Format("json", "application/json", to_json),
+        Format("md", "text/markdown; charset=utf-8", _laid_out(to_markdown)),
+        Format("csv", "text/csv; charset=utf-8", _laid_out(to_csv)),
+        Format("xlsx", _XLSX, _laid_out(to_xlsx), is_binary=True),
+        Format("html", "text/html; charset=utf-8", _laid_out(to_html)),
+    )
+}
+_BY_ANY_NAME = FORMATS | {"markdown": FORMATS["md"]}
+
+
+def match_format(text: str) -> Format | None:
+    return _BY_ANY_NAME.get(text.strip().lower())
+
+
+def parse_format(text: str) -> Format:
+    if found := match_format(text):
+        return found
+    raise InputError(f"{text[:40]!r} is no format. Choose from {', '.join(FORMATS)}.")

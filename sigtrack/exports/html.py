@@ -1,0 +1,39 @@
+"""A document as an HTML fragment. With no style of its own, it takes that of where it is pasted."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from sigtrack.domain.times import format_moment
+from sigtrack.exports.cells import parts_of, text_of, url_of
+from sigtrack.exports.document import Cell, Document, Medium, Section
+
+
+def to_html(document: Document) -> bytes:
+    blocks = [f"<h1>{_cell(document.title)}</h1>", f"<p>As of {format_moment(document.as_of)}.</p>"]
+    blocks += (f"<p><strong>{_cell(caveat)}</strong></p>" for caveat in document.caveats)
+    for section in document.sections_for(Medium.PROSE):
+        blocks += _section(section)
+    # A fragment has no head in which to name its encoding.
+    return ("\n".join(blocks) + "\n").encode("ascii", "xmlcharrefreplace")
+
+
+def _section(section: Section) -> Iterator[str]:
+    yield f"<h2>{_cell(section.title)}</h2>"
+    yield from (f"<p>{''.join(map(_cell, parts_of(line)))}</p>" for line in section.sentences)
+    if section.rows and section.as_bullets:
+        yield "<ul>"
+        yield from (f"<li>{' · '.join(filter(None, map(_cell, row)))}</li>" for row in section.rows)
+        yield "</ul>"
+    elif section.rows:
+        yield f"<table><thead>{_row('th', section.columns)}</thead><tbody>"
+        yield from (_row("td", row) for row in section.rows)
+        yield "</tbody></table>"
+
+
+def _row(tag: str, cells: Iterable[Cell]) -> str:
+    return f"<tr>{''.join(f'<{tag}>{_cell(cell)}</{tag}>' for cell in cells)}</tr>"
+
+
+def _cell(cell: Cell) -> str:
+    text = escape(text_of(cell))
+    return f'<a href="{escape(url)}">{text}</a>' if (url := url_of(cell)) else text
