@@ -28,6 +28,7 @@ x-sigtrack: &sigtrack
     SIGTRACK_RELEASE_GIT:
     SIGTRACK_REPOS:
     SIGTRACK_SIGS:
+    SIGTRACK_SLACK_WEBHOOK:
     SIGTRACK_URL:
   volumes:
     - data:/data

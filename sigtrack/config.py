@@ -25,6 +25,7 @@ from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.items import GITHUB_URL, Repos, parse_repo
 from sigtrack.domain.rules import Activity, ApiRules, Labels, MeetingSettings, Settings
 from sigtrack.domain.sigs import parse_sig
+from sigtrack.domain.slack import SlackSettings, Webhooks, WebhookUrl
 from sigtrack.sources.formats.text import decode_text
 
 
@@ -118,6 +119,7 @@ class SigSettings(Settings):
     editors: tuple[Login, ...] = ()
     queues: dict[str, SavedFilter] = {}  # by title
     meeting: MeetingSettings = MeetingSettings()
+    webhooks: Webhooks = Webhooks()
 
 
 class ConfigFile(Settings):
@@ -125,6 +127,7 @@ class ConfigFile(Settings):
     polling: Polling = Polling()
     activity: Activity = Activity()
     api_review: ApiRules = ApiRules()
+    slack: SlackSettings = SlackSettings()
     queues: dict[str, SavedFilter] = {}  # by title, for every SIG
     sigs: dict[SigName, SigSettings] = {}
 
@@ -168,6 +171,7 @@ class Config(BaseModel):
     editors: Annotated[tuple[Login, ...], CommaSeparated] = ()
     private: bool = False
     url: Origin = "http://127.0.0.1:8000"
+    slack_webhook: WebhookUrl | None = None
 
     data_dir: AbsolutePath = Field(default_factory=lambda: user_data_path("sigtrack"))
     database_url: SecretStr | None = Field(None, alias="DATABASE_URL")

@@ -7,6 +7,7 @@ from sigtrack.store.models.files import (
     RepoFile,
 )
 from sigtrack.store.models.items import Event, Item, KepLink, Pace, Presence, Span
+from sigtrack.store.models.outbox import Hook, OutboxMessage, Watch
 from sigtrack.store.models.reports import StoredFile
 from sigtrack.store.models.sources import Coverage, Lease, Marker, Source, WantedItem
 
@@ -16,10 +17,12 @@ __all__ = [
     "Event",
     "FileKind",
     "FileRevision",
+    "Hook",
     "Item",
     "KepLink",
     "Lease",
     "Marker",
+    "OutboxMessage",
     "Pace",
     "ParsedFile",
     "Presence",
@@ -29,4 +32,5 @@ __all__ = [
     "Span",
     "StoredFile",
     "WantedItem",
+    "Watch",
 ]
