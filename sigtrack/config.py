@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import (
@@ -26,33 +25,12 @@ from sigtrack.domain.items import GITHUB_URL, Repos, parse_repo
 from sigtrack.domain.rules import Activity, ApiRules, Labels, MeetingSettings, Settings
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.slack import SlackSettings, Webhooks, WebhookUrl
+from sigtrack.domain.urls import parse_api_url, parse_origin
 from sigtrack.sources.formats.text import decode_text
 
 
 def _split(value: Any) -> Any:
     return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
-
-
-def _is_http_url(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:  # its message quotes the URL
-        return False
-    return bool(is_usable) and "@" not in url
-
-
-def _origin(url: str) -> str:
-    origin = url.rstrip("/").lower()
-    if not _is_http_url(origin) or any(urlsplit(origin)[2:]):
-        raise InputError("must be a URL like https://example.org, with no path, user or password")
-    return origin
-
-
-def _http_url(url: str) -> str:
-    if not _is_http_url(url):
-        raise InputError("must be a URL like https://api.github.com, with no user or password")
-    return url.rstrip("/").removesuffix("/graphql")
 
 
 def _redis_url(url: SecretStr) -> SecretStr:
@@ -96,7 +74,7 @@ Distinct = AfterValidator(_distinct)
 SigName = Annotated[str, AfterValidator(parse_sig)]
 Repo = Annotated[str, AfterValidator(parse_repo)]
 GitLocation = Annotated[str, AfterValidator(_git_location)]
-Origin = Annotated[str, AfterValidator(_origin)]
+Origin = Annotated[str, AfterValidator(parse_origin)]
 AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
 
 
@@ -155,7 +133,7 @@ class Config(BaseModel):
     release_git: GitLocation = Field(f"{GITHUB_URL}/kubernetes/sig-release", repr=False)
     community_git: GitLocation = Field(f"{GITHUB_URL}/kubernetes/community", repr=False)
 
-    github_api_url: Annotated[str, AfterValidator(_http_url)] = Field(
+    github_api_url: Annotated[str, AfterValidator(parse_api_url)] = Field(
         "https://api.github.com", alias="GITHUB_API_URL"
     )
     github_token: Annotated[SecretStr, AfterValidator(_token)] | None = Field(

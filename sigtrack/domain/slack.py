@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, SecretStr
 
 from sigtrack.domain.entries import Login
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.rules import Settings
+from sigtrack.domain.urls import is_http_url
 
 
 class Kind(StrEnum):
@@ -23,11 +23,7 @@ class Kind(StrEnum):
 
 def _webhook_url(secret: SecretStr) -> SecretStr:
     url = secret.get_secret_value()
-    try:
-        is_usable = re.fullmatch(r"https?://[^/@:][!-?A-~]*", url) and urlsplit(url).port != 0
-    except ValueError:  # its message quotes the URL
-        is_usable = False
-    if not is_usable:
+    if not (is_http_url(url) and re.fullmatch(r"[!-~]+", url)):
         raise InputError("must be a URL like https://hooks.slack.com/services/..., with no spaces")
     return secret
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from sigtrack.domain.items import Ref
 from sigtrack.domain.times import BEGINNING, FOREVER, format_day
 from sigtrack.reports.base import Report
+from sigtrack.reports.deliveries import SlackStatus, slack_status
 from sigtrack.store.models import Coverage, Item, RepoFile, Source, WantedItem
 
 MAX_PROBLEMS_LISTED = 200
@@ -45,6 +46,7 @@ class StatusReport(Report):
     sources: tuple[SourceRow, ...]
     quota: Quota | None
     problems: tuple[Problem, ...]
+    slack: SlackStatus
 
 
 def status_report(now: datetime) -> StatusReport:
@@ -62,6 +64,7 @@ def status_report(now: datetime) -> StatusReport:
         sources=tuple(map(_source_row, shown)),
         quota=min(live, key=lambda quota: quota.remaining, default=None),
         problems=(*(problem for source in shown for problem in _problems(source)), *_in_owners()),
+        slack=slack_status(),
     )
 
 

@@ -1,0 +1,61 @@
+import json
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, CommandParser
+
+from sigtrack import clock
+from sigtrack.domain.slack import Kind, Webhook
+from sigtrack.management import base
+from sigtrack.notify.delivery import NotDeliveredError, send_and_wait
+from sigtrack.notify.occasions import Occasion, occasions
+from sigtrack.reports.scope import resolve_scope
+from sigtrack.store import outbox
+
+
+class Command(base.Command):
+    help = "Send one message to Slack, once."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("kind", choices=[kind.value for kind in Kind])
+        parser.add_argument("--sig", help="node, sig-node, or all; default: the first polled SIG")
+        parser.add_argument("--as-of", help="an ISO 8601 time or date; default: now")
+        parser.add_argument("--dry-run", action="store_true", help="only print the payload")
+        parser.add_argument("--revive", action="store_true", help="try a dead webhook again")
+
+    def handle(self, *, kind: str, dry_run: bool, revive: bool, **options: Any) -> None:
+        scope = resolve_scope(options["sig"], options, clock.now())
+        occasion = next(iter(occasions(Kind(kind), scope)), None)
+        if occasion is None:
+            raise CommandError("No deadline is known to be ahead, so there is no reminder.")
+        if dry_run:
+            self.stdout.write(json.dumps(occasion.compose().payload(), indent=2))
+            return
+        webhook = _webhook(scope.sig.name, kind)
+        if revive:
+            outbox.revive(webhook)
+        self._send(occasion, scope.sig.name, Kind(kind), webhook)
+
+    def _send(self, occasion: Occasion, sig: str, kind: Kind, webhook: Webhook) -> None:
+        key, payload = occasion.key, occasion.compose().payload()
+        outbox.requeue(key, payload)
+        message = outbox.enqueue(key, sig, kind, payload, clock.now())
+        if message.sent_at:
+            self.stdout.write(f"{key} was already sent, so nothing was sent now.")
+            return
+        try:
+            send_and_wait(message, webhook)
+        except NotDeliveredError as error:
+            raise CommandError(f"{key} was not delivered. {error}") from None
+        self.stdout.write(f"Sent {key} through {webhook.name}.")
+
+
+def _webhook(sig: str, kind: str) -> Webhook:
+    if webhook := outbox.webhook_for(sig, kind):
+        return webhook
+    if settings.SIGTRACK.demo:
+        raise CommandError("The demo never sends. Add --dry-run to see the message.")
+    raise CommandError(
+        f"No Slack webhook is set for {sig}. Set SIGTRACK_SLACK_WEBHOOK, or "
+        f"sigs.{sig}.webhooks.{kind} in the TOML file, or add --dry-run to see the message."
+    )

@@ -1,0 +1,116 @@
+"""What is worth an alert. To add one, write its function and list it in `RULES`.
+
+A rule yields whatever holds now. `notify.watch` works out what is new, and keeps it quiet.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sigtrack.domain.api_review import ApiState
+from sigtrack.domain.keps.checklist.readiness import Status
+from sigtrack.domain.slack import Kind
+from sigtrack.notify.message import Line, Message, Span, bullet, section
+from sigtrack.notify.wording import kep_bullet, url
+from sigtrack.reports.api_radar import api_rows
+from sigtrack.reports.desk import Desk
+from sigtrack.reports.kep_rows import KepRow
+from sigtrack.reports.keps import keps_report
+from sigtrack.reports.scope import Scope
+from sigtrack.store import outbox
+from sigtrack.store.models import Source
+
+_FAILURES_TO_ALERT = 3
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What rules may read. Each is worked out once."""
+
+    scope: Scope
+
+    @cached_property
+    def desk(self) -> Desk:
+        return Desk(self.scope)
+
+    @cached_property
+    def keps(self) -> tuple[KepRow, ...]:
+        return keps_report(self.scope).keps
+
+
+@dataclass(frozen=True)
+class Alert:
+    subject: str  # the same for as long as it is the same news
+    line: Line
+    despite_backfill: bool = False
+
+
+def release_blockers(facts: Facts) -> Iterator[Alert]:
+    for row in facts.desk.rows:
+        if row.release_blocker:
+            name = Span(f"#{row.number}", row.url)
+            yield Alert(str(row.ref), bullet(name, row.title, row.reason, row.waiting_on))
+
+
+def keps_at_risk(facts: Facts) -> Iterator[Alert]:
+    for row in facts.keps:
+        if row.status is Status.AT_RISK:
+            yield Alert(f"KEP-{row.number}", kep_bullet(row))
+
+
+def keps_removed(facts: Facts) -> Iterator[Alert]:
+    for row in facts.keps:
+        if row.status is Status.MOVED:
+            yield Alert(f"KEP-{row.number}", kep_bullet(row))
+
+
+def api_reviews_needed(facts: Facts) -> Iterator[Alert]:
+    rows, _ = api_rows(facts.desk)
+    for row in rows:
+        if row.kep and row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED):
+            name, reason = Span(f"#{row.number}", row.url), f"KEP-{row.kep}. {row.next_step}"
+            who = [row.author] if row.author else []
+            yield Alert(f"{row.repo}#{row.number}", bullet(name, row.title, reason, who))
+
+
+def failing_syncs(facts: Facts) -> Iterator[Alert]:
+    if not _speaks_for_its_channel(facts.scope.sig.name):
+        return
+    for source in Source.objects.filter(state=Source.State.FAILED).order_by("pk"):
+        if source.failures >= _FAILURES_TO_ALERT:
+            text = bullet(Span(source.name, url("/status/")), "keeps failing", source.last_error)
+            yield Alert(f"{source.kind} {source.name}", text, despite_backfill=True)
+
+
+# By heading, most urgent first.
+RULES: dict[str, Callable[[Facts], Iterable[Alert]]] = {
+    "Release blockers": release_blockers,
+    "KEPs at risk": keps_at_risk,
+    "KEPs removed from the release": keps_removed,
+    "KEP pull requests that need API review": api_reviews_needed,
+    "Sync": failing_syncs,
+}
+
+
+def standing(scope: Scope) -> dict[str, list[Alert]]:
+    facts = Facts(scope)
+    return {heading: list(rule(facts)) for heading, rule in RULES.items()}
+
+
+def batch(scope: Scope, title: str, alerts: dict[str, list[Alert]], most: int = 8) -> Message:
+    sections = [
+        section(name, (a.line for a in each), most) for name, each in alerts.items() if each
+    ]
+    summary = " · ".join(f"{name}: {len(each)}" for name, each in alerts.items() if each)
+    return Message(
+        title=f"{scope.sig.full_title}: {title}",
+        summary=summary or "None",
+        sections=tuple(sections) or (section(None, [(Span("No alerts."),)]),),
+        page=Span("This week's agenda", url(f"/sig/{scope.sig.name}/")),
+    )
+
+
+def _speaks_for_its_channel(sig: str) -> bool:
+    """News of the whole installation goes once to a channel that several SIGs share."""
+    urls = {name: hook.url for (name, kind), hook in outbox.routes().items() if kind is Kind.ALERTS}
+    return next((name for name in urls if urls[name] == urls.get(sig)), sig) == sig

@@ -1,0 +1,115 @@
+"""Empties the outbox. A sender claims the hook, posts, and records the reply, in three steps."""
+
+import time
+from datetime import datetime, timedelta
+
+from django.db import transaction
+
+from sigtrack import clock
+from sigtrack.domain.slack import Webhook
+from sigtrack.notify.client import Reply, Verdict, post
+from sigtrack.store import outbox
+from sigtrack.store.models import Hook, OutboxMessage
+
+State = OutboxMessage.State
+
+PATIENCE = timedelta(seconds=40)  # of a command that waits for its message
+_GAP = timedelta(seconds=1)
+_CLOCK_STEP = timedelta(seconds=1)  # the clock rounds down, so a wait must allow for it
+_LONGEST_BACKOFF = timedelta(minutes=15)
+_ROUNDS_PER_TICK = 4
+
+
+class NotDeliveredError(Exception):
+    """The message says why, and is fit to show."""
+
+
+def send_messages(now: datetime) -> None:
+    """The chore. It leaves a long queue to later ticks, so that other chores get their turn."""
+    if not outbox.routes():
+        return
+    for _ in range(_ROUNDS_PER_TICK):
+        if not _send_round(now) or not outbox.queued().exists():
+            return
+        time.sleep((_GAP + _CLOCK_STEP).total_seconds())
+
+
+def send_and_wait(message: OutboxMessage, webhook: Webhook) -> None:
+    """Returns once the message is delivered, by this process or by another."""
+    deadline = clock.now() + PATIENCE
+    while True:
+        _attempt(message, webhook)
+        message.refresh_from_db()
+        if message.state == State.SENT:
+            return
+        if message.state == State.FAILED:
+            raise NotDeliveredError(message.error)
+        hook = outbox.hook_of(webhook, now := clock.now())
+        if hook.dead_at:
+            raise NotDeliveredError(
+                f"The webhook in {webhook.name} is dead. {hook.error} "
+                "The message stays queued, and goes out once the webhook is replaced."
+            )
+        # A far `free_at` may be another sender's claim, which ends early, so that is waited out.
+        if max(now, message.retry_at or now) > deadline:
+            cause = message.error or "The webhook is busy or rate limited."
+            raise NotDeliveredError(f"{cause} The message stays queued for a later run.")
+        time.sleep(0.25)
+
+
+def _send_round(now: datetime) -> bool:
+    """Offer each hook its oldest message that is due. True if any was delivered."""
+    offered: set[str] = set()
+    delivered = False
+    for message in list(outbox.queued().defer("payload")):
+        if not (webhook := outbox.webhook_for(message.sig, message.kind)):
+            continue
+        row = outbox.queued().filter(pk=message.pk)
+        if outbox.hook_of(webhook, clock.now()).dead_at:
+            row.exclude(expires_at=None).update(expires_at=None)  # kept for the next webhook
+        elif message.expires_at and message.expires_at <= now:
+            row.update(state=State.EXPIRED)
+        elif webhook.fingerprint not in offered and _is_due(message):
+            offered.add(webhook.fingerprint)
+            delivered |= _attempt(message, webhook)
+    return delivered
+
+
+def _is_due(message: OutboxMessage) -> bool:
+    is_waiting = message.retry_at is not None and message.retry_at > clock.now()
+    return message.state == State.QUEUED and not is_waiting
+
+
+def _attempt(message: OutboxMessage, webhook: Webhook) -> bool:
+    hook = outbox.hook_of(webhook, clock.now())
+    if not _is_due(message) or not outbox.claim(hook, clock.now()):
+        return False
+    # The hook's last holder may have sent it since we read it.
+    message = OutboxMessage.objects.get(pk=message.pk)
+    if not _is_due(message):
+        Hook.objects.filter(pk=hook.pk).update(free_at=clock.now())
+        return False
+    reply = post(webhook, message.payload)
+    _record(reply, message, hook, clock.now())
+    return reply.verdict is Verdict.DELIVERED
+
+
+@transaction.atomic
+def _record(reply: Reply, message: OutboxMessage, hook: Hook, now: datetime) -> None:
+    message.attempts += 1
+    message.error = reply.error
+    hook.free_at = now + max(reply.wait, _GAP) + _CLOCK_STEP
+    match reply.verdict:
+        case Verdict.DELIVERED:
+            message.state, message.sent_at = State.SENT, now
+        case Verdict.RATE_LIMITED:
+            message.retry_at = hook.free_at
+        case Verdict.TRY_AGAIN:
+            backoff = timedelta(seconds=2 ** min(message.attempts, 12))
+            message.retry_at = now + min(backoff, _LONGEST_BACKOFF)
+        case Verdict.BAD_MESSAGE:
+            message.state = State.FAILED
+        case Verdict.DEAD_HOOK:
+            hook.dead_at, hook.error, message.expires_at = now, reply.error, None
+    message.save()
+    hook.save()

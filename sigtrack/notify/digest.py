@@ -1,0 +1,66 @@
+"""The digest: the meeting's page in brief."""
+
+from collections.abc import Iterator
+
+from sigtrack.domain.times import format_instant, format_moment
+from sigtrack.domain.weekly import Cell
+from sigtrack.notify.message import Line, Message, Section, Span, bullet, line, section
+from sigtrack.notify.wording import count, countdown, url
+from sigtrack.reports.agenda import Point
+from sigtrack.reports.meeting import MeetingReport
+
+_CELLS = (Cell.OPEN, Cell.CREATED, Cell.UPDATED, Cell.CLOSED, Cell.MERGED)
+_MOST_PER_TOPIC = 5
+_MOST_NAMED = 12
+
+
+def digest(report: MeetingReport) -> Message:
+    deadline = "Next deadline: unknown"
+    if report.next_deadline:
+        deadline = countdown(report.next_deadline, report.as_of)
+    meeting = [line(f"Meeting: {format_moment(report.meeting_at)}")] if report.meeting_at else []
+    figures = line(
+        f"Release blockers: {count(report.release_blockers)} · "
+        f"KEPs at risk: {count(report.keps_at_risk)} · "
+        f"Need API review: {count(report.need_api_review)}"
+    )
+    page = url(f"/sig/{report.sig}/", as_of=format_instant(report.as_of))
+    return Message(
+        title=f"{report.sig_title} weekly digest",
+        summary=deadline,
+        sections=(
+            section(None, [*meeting, line(deadline), figures]),
+            section(f"Pull requests since {format_moment(report.week.since)}", [_table(report)]),
+            *_agenda(report),
+            section("Gaps in the data", map(line, report.coverage.gaps), most=3),
+        ),
+        page=Span(f"The whole agenda, as of {format_moment(report.as_of)}", page),
+    )
+
+
+def _table(report: MeetingReport) -> Line:
+    week, cells = report.week, []
+    for cell in _CELLS:
+        number = None if week.coverage.is_unknown else len(week.cell(cell))
+        change = f" ({week.change:+,})" if cell is Cell.OPEN and week.change is not None else ""
+        cells.append(f"{cell.capitalize()}: {count(number)}{change}")
+    return line(" · ".join(cells))
+
+
+def _agenda(report: MeetingReport) -> Iterator[Section]:
+    """The most urgent points by name, and then only how many each topic has."""
+    room, rest = _MOST_NAMED, []
+    for topic in (topic for topic in report.agenda if topic.points):
+        if most := min(room, _MOST_PER_TOPIC, len(topic.points)):
+            yield section(f"{topic.title} ({len(topic.points)})", map(_point, topic.points), most)
+            room -= most
+        else:
+            rest.append(f"{topic.title}: {len(topic.points)}")
+    if rest:
+        yield section("Also on the agenda", [line(" · ".join(rest))])
+
+
+def _point(point: Point) -> Line:
+    title = f"{point.title} (new)" if point.is_new else point.title
+    who = point.who.split(", ") if point.who else []
+    return bullet(Span(point.name, point.url), title, point.reason, who)

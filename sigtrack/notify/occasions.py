@@ -1,0 +1,93 @@
+"""For each kind of message: which one a moment calls for, and when it goes out by itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, time, timedelta
+
+from sigtrack.domain.schedule import Deadline, Phase
+from sigtrack.domain.slack import Kind
+from sigtrack.notify import alerts, wrangling
+from sigtrack.notify.digest import digest
+from sigtrack.notify.message import Message
+from sigtrack.reports.kep_rows import gates_of
+from sigtrack.reports.keps import keps_report
+from sigtrack.reports.meeting import meeting_report
+from sigtrack.reports.scope import Scope
+
+DIGEST_LEAD = timedelta(hours=2)
+REMINDER_DAYS = (1, 7)
+METRICS_TIME = time(16)  # on Mondays, UTC
+_STALE_AFTER = timedelta(hours=12)
+
+
+@dataclass(frozen=True)
+class Occasion:
+    key: str  # in the outbox, so that the schedule and the command never both send it
+    compose: Callable[[], Message]  # builds a report, so it is called only when needed
+    window: tuple[datetime, datetime] | None = None  # None if it goes only by hand
+
+
+def occasions(kind: Kind, scope: Scope) -> list[Occasion]:
+    """One, except for reminders: each deadline ahead has its own, nearest first."""
+    match kind:
+        case Kind.DIGEST:
+            found = [_digest(scope)]
+        case Kind.METRICS:
+            found = [_metrics(scope)]
+        case Kind.REMINDER:
+            found = [_reminder(scope, deadline) for deadline in _gates_ahead(scope)]
+        case Kind.ALERTS:
+            found = [_alerts(scope)]
+    return [replace(each, key=f"{kind}:{scope.sig.name}:{each.key}") for each in found]
+
+
+def _digest(scope: Scope) -> Occasion:
+    def compose() -> Message:
+        return digest(meeting_report(scope))
+
+    if scope.calendar is None:
+        return Occasion(_week(scope), compose)
+    meeting = scope.calendar.coming(scope.as_of)
+    return Occasion(str(scope.calendar.day_of(meeting)), compose, (meeting - DIGEST_LEAD, meeting))
+
+
+def _metrics(scope: Scope) -> Occasion:
+    schedule, as_of = scope.schedule, scope.as_of
+    start = datetime.combine(as_of.date() - timedelta(as_of.weekday()), METRICS_TIME, UTC)
+    is_in_cycle = (
+        schedule is not None
+        and schedule.has_passed(Phase.CYCLE_START, as_of)
+        and not schedule.has_passed(Phase.RELEASE, as_of)
+    )
+    window = (start, start + _STALE_AFTER) if is_in_cycle else None
+    return Occasion(_week(scope), lambda: wrangling.metrics(keps_report(scope)), window)
+
+
+def _gates_ahead(scope: Scope) -> list[Deadline]:
+    if (schedule := scope.schedule) is None:
+        return []
+    return [d for d in schedule.deadlines if d.name in gates_of(schedule) and d.at > scope.as_of]
+
+
+def _reminder(scope: Scope, deadline: Deadline) -> Occasion:
+    def compose() -> Message:
+        return wrangling.reminder(keps_report(replace(scope, deadline=deadline.name)), deadline)
+
+    # The date is in the key, so a deadline that moves gets reminders again.
+    key = f"{deadline.name}:{deadline.date}"
+    for days in REMINDER_DAYS:
+        if (start := deadline.at - timedelta(days)) <= scope.as_of:
+            return Occasion(f"{key}:{days}d", compose, (start, start + _STALE_AFTER))
+    return Occasion(f"{key}:early", compose)
+
+
+def _alerts(scope: Scope) -> Occasion:
+    """All that stand. The schedule sends only changes, through `notify.watch`."""
+    return Occasion(
+        str(scope.as_of.date()),
+        lambda: alerts.batch(scope, "standing alerts", alerts.standing(scope)),
+    )
+
+
+def _week(scope: Scope) -> str:
+    return f"{scope.as_of:%G-W%V}"

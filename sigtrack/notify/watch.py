@@ -1,0 +1,67 @@
+"""Tells which alerts are news, and queues them as one message."""
+
+import hashlib
+from datetime import datetime, timedelta
+
+from django.db import transaction
+
+from sigtrack.domain.slack import Kind
+from sigtrack.domain.times import format_instant
+from sigtrack.notify.alerts import Alert, batch, standing
+from sigtrack.reports.scope import Scope
+from sigtrack.store import outbox
+from sigtrack.store.models import Coverage, Source, Watch
+
+# An alert that comes back sooner than this is flapping, and is no news.
+_FORGET_AFTER = timedelta(days=1)
+_OUTAGE = timedelta(hours=1)
+_OVERDUE = timedelta(minutes=10)
+_MOST_IN_A_CATCH_UP = 3
+
+
+def is_catching_up(now: datetime) -> bool:
+    """While a source is at work, or has yet to resume, the data is only part of the story."""
+    polled = Source.objects.exclude(due_at=None)
+    busy = polled.filter(state__in=(Source.State.SYNCING, Source.State.RATE_LIMITED))
+    return (busy | polled.filter(due_at__lt=now - _OVERDUE)).exists()
+
+
+def look(watch: Watch, scope: Scope) -> None:
+    now, before = scope.as_of, _basis(scope)
+    alerts, basis = standing(scope), _basis(scope)
+    is_backfill = not watch.basis == before == basis
+
+    def is_news(heading: str, alert: Alert) -> bool:
+        is_unseen = _key(heading, alert) not in watch.seen
+        return is_unseen and (alert.despite_backfill or not is_backfill)
+
+    news = {name: [a for a in each if is_news(name, a)] for name, each in alerts.items()}
+    horizon = format_instant(now - _FORGET_AFTER)
+    seen = {key: last for key, last in watch.seen.items() if last > horizon}
+    seen |= {_key(name, a): format_instant(now) for name, each in alerts.items() for a in each}
+    with transaction.atomic():
+        unchanged = Watch.objects.filter(sig=watch.sig, looked_at=watch.looked_at)
+        is_ours = unchanged.update(looked_at=now, basis=before, seen=seen)
+        if is_ours and watch.looked_at and any(news.values()):
+            if now - watch.looked_at > _OUTAGE:
+                message = batch(scope, "catching up after a pause", news, _MOST_IN_A_CATCH_UP)
+            else:
+                message = batch(scope, "new alerts", news)
+            key = f"{Kind.ALERTS}:{watch.sig}:{format_instant(now)}"
+            outbox.enqueue(key, watch.sig, Kind.ALERTS, message.payload(), now)
+
+
+def _key(heading: str, alert: Alert) -> str:
+    return f"{heading}: {alert.subject}"
+
+
+def _basis(scope: Scope) -> str:
+    """Changes when we come to see more of the project, and not when the project changes."""
+    sources = Source.objects.order_by("pk").values_list("name", "last_success_at", "progress")
+    covered = Coverage.objects.order_by("source", "repo", "sig")
+    parts = (
+        str(scope.release),
+        [(name, bool(success) or progress) for name, success, progress in sources],
+        [(row.repo, row.sig, row.since or row.through) for row in covered],
+    )
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -1,0 +1,34 @@
+"""Phrases and links that several messages share."""
+
+from datetime import datetime
+from urllib.parse import urlencode
+
+from django.conf import settings
+
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Deadline
+from sigtrack.domain.times import format_day, format_moment
+from sigtrack.notify.message import Line, Span, bullet
+from sigtrack.reports.kep_rows import KepRow
+
+
+def url(path: str, **query: str | Release | None) -> str:
+    given = urlencode({key: str(value) for key, value in query.items() if value}, safe=":")
+    return f"{settings.SIGTRACK.url}{path}{'?' if given else ''}{given}"
+
+
+def count(number: int | None) -> str:
+    return "unknown" if number is None else f"{number:,}"
+
+
+def countdown(deadline: Deadline, as_of: datetime) -> str:
+    hours = round((deadline.at - as_of).total_seconds() / 3600)
+    number, unit = (round(hours / 24), "day") if hours >= 23 else (max(hours, 1), "hour")
+    when = format_moment(deadline.at) if deadline.time_stated else format_day(deadline.date)
+    return f"{deadline.name.label} in {number} {unit}{'' if number == 1 else 's'}, {when}"
+
+
+def kep_bullet(row: KepRow) -> Line:
+    name = Span(f"KEP-{row.number}", url(f"/keps/{row.number}/", release=row.release))
+    who = [row.wrangler] if row.wrangler else []
+    return bullet(name, row.title, f"{row.status.label}. {row.next_step}", who)
