@@ -39,7 +39,7 @@ def keps_document(report: KepsReport) -> Document:
                 )
                 for f in report.features_without_kep
             ],
-            unknown=report.from_git_alone,
+            unknown=report.from_git_alone or not report.keps,
         ),
     ]
     title = words(report.sig_title, report.release, "KEPs")

@@ -1,12 +1,125 @@
+"""The read-only API: each report, exactly as `sigtrack export` writes it."""
+
+from collections.abc import Callable
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 from django.views.decorators.http import require_safe
+from ninja import Field, NinjaAPI, Query, Schema, Swagger
+from ninja.openapi.schema import OpenAPISchema
+from pydantic import TypeAdapter
 
 from sigtrack import clock
-from sigtrack.exports.json import to_json
+from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.exports.documents.layouts import REPORT_TYPES
+from sigtrack.exports.formats import FORMATS, parse_format
 from sigtrack.reports.catalog import build_report
+from sigtrack.web.middleware import STRICT_POLICY
+from sigtrack.web.views.errors import refuse
+
+_SCHEMA_REF = "#/components/schemas/{model}"
+_DOCS_POLICY = f"{STRICT_POLICY}; img-src 'self' data:"  # Swagger's icons are in its stylesheet
+
+
+class Filters(Schema):
+    """All text, which `resolve_scope` judges here as it does for pages and commands."""
+
+    format: str = Field("", description=f"Download as one of {', '.join(FORMATS)}")
+    release: str = Field("", description="1.22 or v1.22; default: the one under way")
+    as_of: str = Field("", description="An ISO 8601 time or date; default: now")
+    since: str = Field("", description="The weekly window's start; default: the last meeting")
+    repo: str = Field("", description="Only this repository, as owner/name")
+    q: str = Field("", description="Only items that match, like `is:pr -label:lgtm`")
+    deadline: str = Field("", description="Whose checks to show, like code_freeze")
+    stage: str = Field("", description="Only KEPs at this stage")
+    status: str = Field("", description="Only KEPs with this status, like at_risk")
+    person: str = Field("", description="Only this login's KEPs; `person` needs it")
+    kep: str = Field("", description="A KEP's number; `kep` needs it")
+    folder: str = Field("", description="Which KEP, where several share the number")
+
+
+class Refusal(Schema):
+    detail: str
 
 
 @require_safe
 def report(request: HttpRequest, sig: str, name: str) -> HttpResponse:
-    data = to_json(build_report(name, sig, request.GET, clock.now()))
-    return HttpResponse(data, content_type="application/json")
+    """Under any name, so that a mistyped one is answered with the choices."""
+    return _respond(sig, name, Filters(**request.GET.dict()))
+
+
+def _respond(sig: str, name: str, filters: Filters) -> HttpResponse:
+    chosen = parse_format(filters.format or "json")
+    built = build_report(name, sig, filters.model_dump(), clock.now())
+    response = HttpResponse(chosen.write(built), content_type=chosen.content_type)
+    if filters.format:
+        about = f"{sig} {name} {filters.kep} {filters.person}"[:80]
+        stem = slugify(f"{'demo' if built.invented else ''} {about} {built.as_of:%Y-%m-%d}")
+        disposition = content_disposition_header(True, f"{stem}.{chosen.extension}")
+        response["Content-Disposition"] = str(disposition)
+    return response
+
+
+class _Docs(Swagger):
+    def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
+        response = super().render_page(request, api, **kwargs)
+        response["Content-Security-Policy"] = _DOCS_POLICY
+        return response
+
+
+class _ReportsAPI(NinjaAPI):
+    def get_openapi_schema(self, **kwargs: Any) -> OpenAPISchema:
+        """Ninja files models by bare name, so one report's Point would replace another's.
+
+        Pydantic keeps them apart when it is given all the reports at once.
+        """
+        schema = super().get_openapi_schema(**kwargs)
+        _, shared = TypeAdapter.json_schemas(
+            [(name, "serialization", TypeAdapter(kind)) for name, kind in REPORT_TYPES.items()],
+            ref_template=_SCHEMA_REF,
+        )
+        schema["components"]["schemas"] |= shared["$defs"]
+        return schema
+
+
+api = _ReportsAPI(
+    title="sigtrack",
+    version="1",
+    description="Read-only reports on Kubernetes SIGs, as of any moment. Null means unknown.",
+    urls_namespace="api",
+    docs=_Docs(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
+)
+
+
+@api.exception_handler(InputError)
+def _refuse(request: HttpRequest, error: InputError) -> HttpResponse:
+    return refuse(request, str(error), 404 if isinstance(error, NotFoundError) else 400)
+
+
+def _operation(name: str) -> Callable[..., HttpResponse]:
+    def view(request: HttpRequest, sig: str, filters: Query[Filters]) -> HttpResponse:
+        return _respond(sig, name, filters)
+
+    return view
+
+
+def _add_operations() -> None:
+    """One for each report, since each has a schema of its own."""
+    for name, kind in REPORT_TYPES.items():
+        path = f"/sigs/{{sig}}/{name}"
+        content: dict[str, Any] = {each.content_type: {} for each in FORMATS.values()}
+        content["application/json"] = {"schema": {"$ref": _SCHEMA_REF.format(model=kind.__name__)}}
+        api.get(
+            path,
+            response={400: Refusal, 404: Refusal},
+            operation_id=name,
+            summary=f"The {name} report",
+            tags=["Reports"],
+            openapi_extra={"responses": {200: {"description": "The report", "content": content}}},
+        )(_operation(name))
+        api.api_operation(["HEAD"], path, include_in_schema=False)(_operation(name))
+
+
+_add_operations()
