@@ -4,11 +4,20 @@ import logging
 from collections.abc import Callable
 from datetime import datetime
 
+from sigtrack.exports.keeping import store_due_reports
+from sigtrack.notify.delivery import send_messages
+from sigtrack.notify.schedule import queue_messages
+from sigtrack.reports.backtest import refresh_backtest_daily
 from sigtrack.sync import leases
 
 TICK_SECONDS = 15
 
-CHORES: tuple[Callable[[datetime], object], ...] = ()
+CHORES: tuple[Callable[[datetime], object], ...] = (
+    store_due_reports,
+    refresh_backtest_daily,
+    queue_messages,
+    send_messages,
+)
 
 logger = logging.getLogger(__name__)
 

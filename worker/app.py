@@ -3,6 +3,7 @@
 from celery import Celery
 from django.conf import settings
 
+from sigtrack import chores
 from sigtrack.sync.sources import POLLED_KINDS
 
 TICK_SECONDS = 10
@@ -16,7 +17,7 @@ app.conf.update(
     # Tasks are idempotent and guarded by leases, so running one twice is harmless.
     task_acks_late=True,
     worker_prefetch_multiplier=1,
-    worker_concurrency=len(POLLED_KINDS),  # the leases let no more work at once
+    worker_concurrency=len(POLLED_KINDS) + 1,  # the leases let no more work at once
     worker_cancel_long_running_tasks_on_connection_loss=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
@@ -30,5 +31,12 @@ app.conf.update(
             "options": {"expires": 3 * TICK_SECONDS},
         }
         for kind in POLLED_KINDS
+    }
+    | {
+        "chores": {
+            "task": "sigtrack.chores",
+            "schedule": chores.TICK_SECONDS,
+            "options": {"expires": 3 * chores.TICK_SECONDS},
+        }
     },
 )

@@ -2,6 +2,8 @@ from typing import Any
 
 from celery.signals import beat_init
 
+from sigtrack import clock
+from sigtrack.chores import run_chores
 from sigtrack.store.models import Source
 from sigtrack.sync.runner import run_for
 from sigtrack.sync.sources import POLLED_KINDS
@@ -16,6 +18,11 @@ _SLICE_SECONDS = 20
 def poll(kind: str) -> None:
     if run_for(Source.Kind(kind), _SLICE_SECONDS):
         poll.delay(kind)
+
+
+@app.task(name="sigtrack.chores")
+def do_chores() -> None:
+    run_chores(clock.now())
 
 
 @beat_init.connect

@@ -8,8 +8,6 @@ from sigtrack.domain.lanes import is_release_blocker
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Schedule
 
-_REGRESSION = "kind/regression"
-
 
 class Group(StrEnum):
     """Most urgent first."""
@@ -52,4 +50,4 @@ def _of_issue(item: ItemAsOf, cycle_start: datetime | None, labels: Labels) -> G
     names = item.snapshot.labels
     if cycle_start and not names.isdisjoint(labels.test_failures):
         return Group.OLD_FAILURES if item.created_at < cycle_start else Group.REGRESSIONS
-    return Group.REGRESSIONS if _REGRESSION in names else Group.OTHER_ISSUES
+    return Group.REGRESSIONS if labels.regression in names else Group.OTHER_ISSUES

@@ -47,6 +47,9 @@ class Calendar:
         """When the meeting on `as_of`'s day, or else the next, begins."""
         return next(self._held(self.day_of(as_of), +1))
 
+    def after(self, meeting_at: datetime) -> datetime:
+        return next(self._held(self.day_of(meeting_at) + timedelta(days=1), +1))
+
     def _held(self, start: date, direction: int) -> Iterator[datetime]:
         first = start + direction * timedelta(direction * (self.weekday - start.weekday()) % 7)
         for day in (first + direction * weeks * _WEEK for weeks in count()):

@@ -23,8 +23,9 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.attempts import release_work
 from sigtrack.reports.base import Report
 from sigtrack.reports.dossiers import dossiers
+from sigtrack.reports.health import sync_health
 from sigtrack.reports.scope import Scope, resolve_scope
-from sigtrack.store import backtests, trails
+from sigtrack.store import backtests, markers, trails
 
 
 @dataclass(frozen=True)
@@ -161,3 +162,15 @@ def _result(checkpoint: Checkpoint, replays: Sequence[Replay]) -> CheckpointResu
         outcome_unknown=sum(replay.outcome_unknown for replay in its),
         signals={name: track_record(name, its) for name in SIGNALS},
     )
+
+
+def refresh_backtest_daily(now: datetime) -> None:
+    """Not during a sync, when it would judge by half of the evidence for a day."""
+    health, today = sync_health(now), now.date().isoformat()
+    if (
+        health.git.is_complete
+        and not health.overall.progress
+        and markers.read("backtested") != today
+    ):
+        markers.write("backtested", today)
+        refresh_backtest(now)

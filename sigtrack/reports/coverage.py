@@ -26,6 +26,7 @@ class Completeness(StrEnum):
 class Coverage:
     state: Completeness
     gaps: tuple[str, ...] = ()
+    is_settled: bool = True  # no gap is one that the sync is about to close
 
     @property
     def is_unknown(self) -> bool:
@@ -50,7 +51,9 @@ class Fetched:
         rows = [row for row in self._rows if selection.includes(row.repo)]
         if not rows and not _holds_items(selection):
             return Coverage(
-                Completeness.UNKNOWN, ("No pull requests or issues have been read yet.",)
+                Completeness.UNKNOWN,
+                ("No pull requests or issues have been read yet.",),
+                is_settled=False,
             )
         if settings.SIGTRACK.demo:
             return Coverage(Completeness.COMPLETE)
@@ -61,9 +64,12 @@ class Fetched:
         ]
         if not rows and not gaps:
             gaps.append("The sync or load did not finish.")
+        is_settled = not (gaps and any(map(selection.includes, self._polled)))
         if count := sum(map(selection.includes, self._set_aside)):
             gaps.append(f"{count:,} of the items could not be fetched.")
-        return Coverage(Completeness.PARTIAL if gaps else Completeness.COMPLETE, tuple(gaps))
+        return Coverage(
+            Completeness.PARTIAL if gaps else Completeness.COMPLETE, tuple(gaps), is_settled
+        )
 
 
 def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:

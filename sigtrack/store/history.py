@@ -77,9 +77,9 @@ def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[
     counts = {
         str(i): Count("pk", filter=Q(start__lte=at, end__gt=at)) for i, at in enumerate(moments)
     }
-    by_repo = spans.values("item__repo").annotate(**counts)
-    rows = [row for row in by_repo if selection.includes(row["item__repo"])]
-    return [sum(row[key] for row in rows) for key in counts]
+    by_repo = spans.values_list("item__repo").annotate(**counts)
+    rows = [totals for repo, *totals in by_repo if selection.includes(repo)]
+    return [sum(row[index] for row in rows) for index in range(len(moments))]
 
 
 def opened_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:

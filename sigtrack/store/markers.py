@@ -11,11 +11,19 @@ from sigtrack.store.models import Marker
 DERIVATION_VERSION = 1
 
 
+def read(name: str) -> str | None:
+    return Marker.objects.filter(name=name).values_list("value", flat=True).first()
+
+
+def write(name: str, value: str) -> None:
+    Marker.objects.update_or_create(name=name, defaults={"value": value})
+
+
 def ensure_derived() -> None:
     """Lanes and links are stored, so they must be derived again when their rules change."""
     config = settings.SIGTRACK
     rules = f"{DERIVATION_VERSION} {config.labels.model_dump_json()} {config.roles}"
     digest = hashlib.sha256(rules.encode()).hexdigest()
-    if not Marker.objects.filter(name="derived-with", value=digest).exists():
+    if read("derived-with") != digest:
         rebuild_derived()
-        Marker.objects.update_or_create(name="derived-with", defaults={"value": digest})
+        write("derived-with", digest)

@@ -13,9 +13,10 @@ from sigtrack.domain.errors import InputError
 from sigtrack.domain.findings import Finding
 from sigtrack.domain.items import Item, RepoFile
 from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.stored import StoredReport
 from sigtrack.domain.times import BEGINNING, format_instant
 from sigtrack.sources.archive import Record, open_archive, write_archive
-from sigtrack.store import models
+from sigtrack.store import models, stored
 from sigtrack.store.entries import every_entry, save_entry
 from sigtrack.store.items import batched, read_items, save_items
 from sigtrack.store.models import Source
@@ -61,6 +62,7 @@ def _records() -> Iterator[Record]:
     for file in models.RepoFile.objects.order_by("repo", "path").iterator():
         if file.text is not None:
             yield RepoFile(file.repo, file.path, file.text)
+    yield from stored.every_report()
     yield from read_items(models.Item.objects.order_by("repo", "number"))
     yield from every_entry()
 
@@ -80,6 +82,8 @@ def _store(batch: list[Record | Finding], loaded: Loaded) -> None:
             case Entry():
                 save_entry(record)
                 loaded.entries += 1
+            case StoredReport():
+                stored.store(record)
             case Finding():
                 loaded.bad_lines += 1
                 if len(loaded.findings) < MAX_FINDINGS_KEPT:

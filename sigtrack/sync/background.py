@@ -3,11 +3,12 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
+from functools import partial
 
 from django.db import close_old_connections
 
 from sigtrack import clock
-from sigtrack.store.models import Source
 from sigtrack.sync.runner import run_for
 from sigtrack.sync.sources import POLLED_KINDS, register
 
@@ -18,19 +19,25 @@ _RECOVERY_SECONDS = 10
 logger = logging.getLogger(__name__)
 
 
-def start() -> None:
+def start(chores: Callable[[], None], every_seconds: int) -> None:
     """The threads die with the process. A step commits whole or not at all, so that is safe."""
     for kind in POLLED_KINDS:
         register(kind, clock.now())
-        threading.Thread(target=_poll, args=(kind,), name=f"poll-{kind}", daemon=True).start()
+        _repeat(f"poll-{kind}", partial(run_for, kind, _BUSY_SECONDS), _IDLE_SECONDS)
+    _repeat("chores", chores, every_seconds)
 
 
-def _poll(kind: Source.Kind) -> None:
-    while True:
-        try:
-            close_old_connections()
-            if not run_for(kind, _BUSY_SECONDS):
-                time.sleep(_IDLE_SECONDS)
-        except Exception:
-            logger.exception("Polling %s sources failed", kind)
-            time.sleep(_RECOVERY_SECONDS)
+def _repeat(name: str, work: Callable[[], bool | None], rest_seconds: int) -> None:
+    """`work` says whether there is more to do at once."""
+
+    def loop() -> None:
+        while True:
+            try:
+                close_old_connections()
+                if not work():
+                    time.sleep(rest_seconds)
+            except Exception:
+                logger.exception("The background work %s failed", name)
+                time.sleep(_RECOVERY_SECONDS)
+
+    threading.Thread(target=loop, name=name, daemon=True).start()

@@ -19,7 +19,7 @@ def ensure_demo(now: datetime) -> None:
     if loaded.filter(last_success_at__date=now.date()).exists():
         return
     with transaction.atomic():
-        for model in (models.Source, models.Item, models.RepoFile, models.Entry):
+        for model in (models.Source, models.Item, models.RepoFile, models.Entry, models.StoredFile):
             model.objects.all().delete()
     folder = settings.SIGTRACK.data_dir / "project"
     folder.mkdir(exist_ok=True)

@@ -25,6 +25,7 @@ from sigtrack.web.timeline import Timeline, timeline
 
 # By the name of the route.
 TABS = {
+    "meeting": "Meeting",
     "triage": "Triage",
     "keps": "KEPs",
     "api-review": "API review",
@@ -33,7 +34,13 @@ TABS = {
     "retro": "Retro",
 }
 
-_UNDER_A_TAB = {"queues": "triage", "trends": "retro"}
+_UNDER_A_TAB = {
+    "queues": "triage",
+    "trends": "retro",
+    "archive": "meeting",
+    "stored-report": "meeting",
+    "slack-preview": "meeting",
+}
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,10 @@ from sigtrack.web.views import (
     errors,
     items,
     keps,
+    meeting,
     retro,
     reviews,
+    slack,
     status,
     triage,
 )
@@ -22,7 +24,9 @@ class NumberConverter(IntConverter):
 register_converter(NumberConverter, "number")
 
 of_a_sig = [
-    path("", triage.front_door, name="meeting"),
+    path("", meeting.meeting, name="meeting"),
+    path("reports/", meeting.archive, name="archive"),
+    path("reports/<moment>/", meeting.stored_report, name="stored-report"),
     path("triage/", triage.triage, name="triage"),
     path("queues/", triage.queues, name="queues"),
     path("api-review/", reviews.api_review, name="api-review"),
@@ -32,10 +36,11 @@ of_a_sig = [
     path("burndown/", burndown.burndown, name="burndown"),
     path("trends/", retro.trends, name="trends"),
     path("retro/", retro.retro, name="retro"),
+    path("slack/", slack.preview, name="slack-preview"),
 ]
 
 urlpatterns = [
-    path("", triage.front_door, name="home"),
+    path("", meeting.home, name="home"),
     path("sig/<sig>/", include(of_a_sig)),
     path("keps/<number:number>/", keps.kep, name="kep"),
     path("people/<login>/", reviews.person, name="person"),
@@ -46,7 +51,9 @@ urlpatterns = [
     path("", include("sigtrack.web.accounts.urls")),
     path("", include("sigtrack.web.editing.urls")),
     path("healthz", status.healthz, name="healthz"),
+    path("api/v1/", api.api.urls),
     path("api/v1/sigs/<sig>/<name>", api.report, name="api-report"),
+    path("api/v1/sigs/<sig>/<name>/", api.report),
     path("static/plotly-<version>.min.js", assets.plotly_js, name="plotly-js"),
 ]
 

@@ -1,10 +1,10 @@
 from dataclasses import replace
-from datetime import time
+from datetime import date, time
 
 import pytest
 
+from sigtrack.domain.meetings import Calendar, previous_meeting
 from sigtrack.domain.sigs import Meeting
-from sigtrack.domain.weekly import previous_meeting
 from tests.invented import at
 
 TUESDAYS = Meeting("Main", 1, time(10), "America/Los_Angeles", 1)
@@ -22,14 +22,20 @@ TUESDAYS = Meeting("Main", 1, time(10), "America/Los_Angeles", 1)
     ],
 )
 def test_the_window_opens_at_the_last_meeting_before_today(as_of, since):
-    assert previous_meeting(TUESDAYS, at(as_of)) == at(since)
+    assert previous_meeting(Calendar.of(TUESDAYS), at(as_of)) == at(since)
 
 
 def test_a_fortnightly_meeting_looks_back_two_weeks():
     meeting = replace(TUESDAYS, every_weeks=2)
-    assert previous_meeting(meeting, at("2021-06-15T17:00")) == at("2021-06-01T17:00")
+    assert previous_meeting(Calendar.of(meeting), at("2021-06-15T17:00")) == at("2021-06-01T17:00")
 
 
 @pytest.mark.parametrize("meeting", [None, replace(TUESDAYS, zone=None)])
 def test_without_a_clear_meeting_time_the_window_is_seven_days(meeting):
-    assert previous_meeting(meeting, at("2021-06-17")) == at("2021-06-10")
+    assert previous_meeting(Calendar.of(meeting), at("2021-06-17")) == at("2021-06-10")
+
+
+def test_an_anchor_says_which_weeks_a_fortnightly_meeting_takes():
+    calendar = Calendar.of(replace(TUESDAYS, every_weeks=2), anchor=date(2021, 6, 1))
+    around = calendar.previous(at("2021-06-17")), calendar.coming(at("2021-06-17"))
+    assert around == (at("2021-06-15T17:00"), at("2021-06-29T17:00"))

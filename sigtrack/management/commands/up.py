@@ -9,6 +9,7 @@ from django.core.management import CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
+from sigtrack import chores, clock
 from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
 from sigtrack.sync import background
@@ -54,7 +55,7 @@ class Command(base.Command):
         if config.redis_url:
             self.stdout.write("REDIS_URL is set, so polling is left to `sigtrack worker --beat`.")
         elif not no_sync:
-            background.start()
+            background.start(lambda: chores.run_chores(clock.now()), chores.TICK_SECONDS)
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         # What is loaded by now lives for ever. Scanning it again would stall a page for 100 ms.

@@ -1,11 +1,12 @@
 """One line of an archive, to and from the domain's objects."""
 
+from base64 import b64encode
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Base64Bytes, BaseModel, BeforeValidator, Field, model_validator
 
-from sigtrack.domain.entries import AnyContent, Content, Entry
+from sigtrack.domain.entries import AnyContent, Content, Entry, SigName
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import (
     MAX_NUMBER,
@@ -19,9 +20,10 @@ from sigtrack.domain.items import (
     State,
     parse_repo,
 )
+from sigtrack.domain.stored import StoredReport
 from sigtrack.domain.times import format_instant, parse_instant
 
-Record = Item | RepoFile | Entry[Content]
+Record = Item | RepoFile | Entry[Content] | StoredReport
 
 # The keys that hold an event's `subject` and `text`.
 _SUBJECT_KEYS = {
@@ -144,6 +146,13 @@ class _EntryLine(_Line):
     retracted_by: Name | None = None
 
 
+class _ReportLine(_Line):
+    sig: SigName
+    meeting_at: Instant
+    stored_at: Instant
+    files: dict[Annotated[str, Field(pattern="^[a-z]{1,10}$")], Base64Bytes]
+
+
 def from_json(record: dict[str, Any]) -> Record | None:
     """None stands for a kind of record that a later version added."""
     match _keyword(record.get("record")):
@@ -153,6 +162,8 @@ def from_json(record: dict[str, Any]) -> Record | None:
             return Item(**fields)
         case "file":
             return RepoFile(**dict(_FileLine.model_validate(record)))
+        case "report":
+            return StoredReport(**dict(_ReportLine.model_validate(record)))
         case "entry":
             return Entry(**dict(_EntryLine.model_validate(record)))
         case str(kind):
@@ -171,6 +182,14 @@ def _refuse_misspelt(kind: str, record: dict[str, Any]) -> None:
 def to_json(record: Record) -> dict[str, Any]:
     if isinstance(record, RepoFile):
         return {"record": "file", "repo": record.repo, "path": record.path, "text": record.text}
+    if isinstance(record, StoredReport):
+        return {
+            "record": "report",
+            "sig": record.sig,
+            "meeting_at": format_instant(record.meeting_at),
+            "stored_at": format_instant(record.stored_at),
+            "files": {name: b64encode(data).decode() for name, data in record.files.items()},
+        }
     if isinstance(record, Entry):
         return _entry_to_json(record)
     line: dict[str, Any] = {"record": "item"}

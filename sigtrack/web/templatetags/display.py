@@ -17,7 +17,10 @@ from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.readiness import Checklist
 from sigtrack.domain.statistics import Percentile
 from sigtrack.domain.times import format_anywhere, format_day, format_instant, format_moment
+from sigtrack.domain.weekly import Cell
+from sigtrack.reports.meeting import Total
 from sigtrack.reports.rows import ItemRow
+from sigtrack.reports.weekly import WeeklyReport
 
 register = template.Library()
 
@@ -109,6 +112,23 @@ def mark(checklist: Checklist) -> SafeString:
     sign = {Standing.MET: "✓", Standing.UNKNOWN: doubt}.get(checklist.state, "n/a")
     template = '<span class="mark {}" role="img" aria-label="{}">{}</span>'
     return format_html(template, checklist.state, words(checklist.state), sign)
+
+
+@register.filter
+def halves(week: WeeklyReport) -> list[tuple[str, list[tuple[Cell, object, str]]]]:
+    """The weekly table as the meeting's notes have it."""
+    groups = {"Incoming": (Cell.CREATED, Cell.UPDATED), "Completed": (Cell.CLOSED, Cell.MERGED)}
+    return [
+        (name, [(cell, week.cell(cell), week.searches[cell]) for cell in cells])
+        for name, cells in groups.items()
+    ]
+
+
+@register.filter
+def heights(trend: Sequence[Total]) -> list[tuple[Total, int]]:
+    """Each with where the top of its bar is, in percent."""
+    tallest = max((total.open for total in trend), default=0) or 1
+    return [(total, round(100 - 100 * total.open / tallest)) for total in trend]
 
 
 @register.filter

@@ -1,14 +1,11 @@
 from collections.abc import Sequence
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.lanes import LANES
 from sigtrack.domain.weekly import Cell
-from sigtrack.reports.coverage import coverage
 from sigtrack.reports.desk import Desk
 from sigtrack.reports.overview import overview_report
 from sigtrack.reports.queues import queues_report
@@ -17,15 +14,6 @@ from sigtrack.reports.triage import triage_report
 from sigtrack.reports.weekly import weekly_report
 from sigtrack.web.frame import Frame
 from sigtrack.web.sections import Section, opened
-
-
-@require_safe
-def front_door(request: HttpRequest, sig: str | None = None) -> HttpResponse:
-    frame = Frame.of(request, sig)
-    scope = frame.scope
-    has_items = not coverage(scope.selection, scope.as_of, scope.as_of).is_unknown
-    page = reverse("triage" if has_items else "keps", args=[scope.sig.name])
-    return redirect(page + frame.context_query)
 
 
 @require_safe

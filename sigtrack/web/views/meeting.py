@@ -1,0 +1,77 @@
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.utils.safestring import mark_safe
+from django.views.decorators.http import require_safe
+from markdown_it import MarkdownIt
+
+from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.times import format_instant, format_moment, parse_instant
+from sigtrack.exports.formats import FORMATS, parse_format
+from sigtrack.reports.meeting import meeting_report
+from sigtrack.store import stored
+from sigtrack.web.frame import Frame
+from sigtrack.web.sections import PREVIEW_ROWS, Section, opened
+
+# A stored report may come from a loaded archive, so it gets no HTML or images of its own.
+_MARKDOWN = MarkdownIt("js-default").disable("image")
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    first, query = settings.SIGTRACK.sigs[0], request.GET.urlencode()
+    page = reverse("overview") if first == ALL_SIGS else reverse("meeting", args=[first])
+    return redirect(f"{page}?{query}" if query else page)
+
+
+@require_safe
+def meeting(request: HttpRequest, sig: str) -> HttpResponse:
+    frame = Frame.of(request, sig)
+    scope, report = frame.scope, meeting_report(frame.scope)
+    is_presenting = bool(request.GET.get("present"))
+    limit = None if is_presenting else PREVIEW_ROWS
+    topics = [
+        (topic, Section(topic.key, topic.title, topic.points, limit)) for topic in report.agenda
+    ]
+    if alone := opened(request, [section for _, section in topics]):
+        topics = [(topic, alone) for topic, _ in topics if topic.key == alone.key]
+    calendar, held = scope.calendar, report.meeting_at
+    later = calendar.after(held) if calendar and held and held < frame.now else None
+    return frame.render(
+        "meeting.html",
+        report=report,
+        week=report.week,
+        topics=topics,
+        is_alone=alone is not None,
+        is_presenting=is_presenting,
+        meeting_day=calendar.day_of(held) if calendar and held else None,
+        earlier=format_instant(scope.since),
+        later=format_instant(later) if later and later < frame.now else None,
+        cancellations=[c for c in scope.cancellations if c.content.day >= scope.since.date()],
+    )
+
+
+@require_safe
+def archive(request: HttpRequest, sig: str) -> HttpResponse:
+    frame = Frame.of(request, sig)
+    meetings = stored.meetings(frame.scope.sig.name, frame.scope.as_of)
+    return frame.render("archive.html", meetings=meetings.items(), formats=FORMATS)
+
+
+@require_safe
+def stored_report(request: HttpRequest, sig: str, moment: str) -> HttpResponse:
+    frame, meeting_at = Frame.of(request, sig), parse_instant(moment)
+    asked = request.GET.get("format")
+    chosen = parse_format(asked or "md")
+    data = stored.read(frame.scope.sig.name, meeting_at, chosen.extension)
+    if data is None:
+        raise NotFoundError(f"No report is stored for a meeting on {format_moment(meeting_at)}.")
+    if not asked:
+        text = mark_safe(_MARKDOWN.render(data.decode(errors="replace")))
+        return frame.render("stored_report.html", text=text, meeting_at=meeting_at, formats=FORMATS)
+    name = f"sig-{frame.scope.sig.name}-{meeting_at:%Y-%m-%d}.{chosen.extension}"
+    disposition = content_disposition_header(as_attachment=True, filename=name)
+    return HttpResponse(data, chosen.content_type, headers={"Content-Disposition": disposition})
