@@ -10,10 +10,10 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-
 RUNTIME := $(VENV)/.runtime-installed
 TOOLS := $(VENV)/.tools-installed
 
-.PHONY: help run demo setup test lint bench screenshots lock
+.PHONY: help run demo setup test test-slow lint bench screenshots lock
 
 help:
-	@sed -n 's/^\([a-z]*\):.*## /make \1|/p' Makefile | awk -F'|' '{printf "%-12s%s\n", $$1, $$2}'
+	@sed -n 's/^\([a-z-]*\):.*## /make \1|/p' Makefile | awk -F'|' '{printf "%-18s%s\n", $$1, $$2}'
 
 run: $(RUNTIME) ## serve the dashboard and poll; PORT=8000
 	$(BIN)/sigtrack up --port $(PORT)
@@ -24,7 +24,10 @@ demo: $(RUNTIME) ## the same on an invented project, offline
 setup: $(TOOLS) ## install sigtrack and the test tools into .venv
 
 test: $(TOOLS) ## run the tests; ARGS go to pytest
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
+
+test-slow: $(TOOLS) ## run the fault and installation tests; needs Redis and PostgreSQL installed
+	$(BIN)/pytest -n 2 -m slow $(ARGS)
 
 lint: $(TOOLS) ## check style, types, layers and migrations
 	$(BIN)/ruff check .

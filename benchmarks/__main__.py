@@ -7,7 +7,7 @@ import django
 from django.db import connection
 
 # Each is a module with a `run`. They use the models, so they load only once Django is set up.
-PARTS = ("pages", "git_import", "polling")
+PARTS = ("pages", "git_import", "polling", "viewers")
 _FEWEST_ITEMS = 1_000
 
 
@@ -34,7 +34,7 @@ def _parse_options() -> Namespace:
     parser = ArgumentParser(prog="python -m benchmarks", description="Measure sigtrack's speed.")
     parser.add_argument("--only", choices=PARTS, action="append", help="may be repeated")
     parser.add_argument("--items", type=int, default=15_000, help="default: 15000")
-    parser.add_argument("--samples", type=int, default=40, help="views of a page; default: 40")
+    parser.add_argument("--samples", type=int, default=20, help="views of a page; default: 20")
     parser.add_argument("--seed", type=int, default=1, help="default: 1")
     parser.add_argument(
         "--database-url",

@@ -1,16 +1,21 @@
-"""Every page, uncached, at random moments, before and after the closed history grows."""
+"""Every page at random moments, before and after the closed history grows tenfold."""
 
+import gc
 from argparse import Namespace
+from dataclasses import dataclass
 from datetime import datetime
 from random import Random
+from statistics import median
 
+from django.core.cache import caches
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks import project
 from benchmarks.invented import world
-from benchmarks.measuring import Timing, percentile, print_table, timed
+from benchmarks.measuring import percentile, print_table, timed, yardstick
+from benchmarks.replay import seconds_to_replay
 from sigtrack.demo.cycles import DAY
 from sigtrack.domain.items import State
 from sigtrack.domain.times import format_instant
@@ -21,17 +26,26 @@ PAGES = {
     "Meeting": "/sig/node/",
     "Triage": "/sig/node/triage/",
     "Queues": "/sig/node/queues/",
+    "KEPs": "/sig/node/keps/",
     "API review": "/sig/node/api-review/",
     "Reviewers": "/sig/node/reviewers/",
-    "Compare SIGs": "/sigs/",
     "Burndown": "/sig/node/burndown/",
-    "KEPs": "/sig/node/keps/",
     "Retro": "/sig/node/retro/",
+    "Trends": "/sig/node/trends/",
     "One KEP": "/keps/{kep}/",
-    "Status": "/status/",
+    "One person": "/people/person_3/",
+    "Compare SIGs": "/sigs/",
     "Triage, all SIGs": "/sig/all/triage/",
 }
 _EARLIEST = world.NOW - 730 * DAY
+_REPEATS = 300
+
+
+@dataclass(frozen=True)
+class Sample:
+    seconds: float
+    yardsticks: float  # the same in units of fixed work, which a machine's changing speed cancels
+    queries: int
 
 
 def run(options: Namespace) -> None:
@@ -42,38 +56,67 @@ def run(options: Namespace) -> None:
     moments = [
         _EARLIEST + (world.NOW - _EARLIEST) * random.random() for _ in range(options.samples)
     ]
-    _measure(paths, moments)
+    small, small_size = _measure(paths, moments), _size()
+    replay = seconds_to_replay("node", moments[0])
+    _repeated(paths["Meeting"])
     project.multiply_closed_history(options.seed)
-    _measure(paths, moments)
+    large = _measure(paths, moments)
+    print_table(
+        f"Uncached pages in ms, on {small_size} and then on {_size()}. "
+        f"Replaying every event takes {replay:.1f} s.",
+        [_row(name, small[name], large[name], replay) for name in paths],
+    )
 
 
-def _measure(paths: dict[str, str], moments: list[datetime]) -> None:
+def _size() -> str:
+    items = models.Item.objects
+    opened, events = items.filter(state=State.OPEN).count(), models.Event.objects.count()
+    return f"{items.count():,} items ({opened:,} open, {events:,} events)"
+
+
+def _row(name: str, small: list[Sample], large: list[Sample], replay: float) -> dict[str, str]:
+    p50, p95 = (percentile((sample.seconds for sample in small), rank) for rank in (50, 95))
+    growth = median(b.yardsticks / a.yardsticks for a, b in zip(small, large, strict=True))
+    return {
+        "Page": name,
+        "p50": f"{p50 * 1000:.0f}",
+        "p95": f"{p95 * 1000:.0f}",
+        "Faster than replay": f"{replay / p50:.0f}x",
+        "At 10x history": f"{growth:.2f}x",
+        "Most queries": " / ".join(str(max(s.queries for s in run)) for run in (small, large)),
+    }
+
+
+def _measure(paths: dict[str, str], moments: list[datetime]) -> dict[str, list[Sample]]:
     if connection.vendor == "postgresql":  # autovacuum would, at a moment of its own choosing
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")
-    items = models.Item.objects
-    title = (
-        f"Pages in ms: {items.count():,} items, {items.filter(state=State.OPEN).count():,} open, "
-        f"{models.Event.objects.count():,} events"
-    )
-    print_table(title, [_row(name, path, moments) for name, path in paths.items()])
-
-
-def _row(name: str, path: str, moments: list[datetime]) -> dict[str, str]:
     client = Client(headers={"host": "localhost"})
-    _view(client, path, world.NOW)  # imports and templates load once in a server's life
-    timings, queries, sizes = zip(*(_view(client, path, at) for at in moments), strict=True)
-    row = {"Page": name}
-    for label, clock in (("", "wall"), ("CPU ", "cpu")):
-        for rank in (50, 95):
-            seconds = percentile((getattr(timing, clock) for timing in timings), rank)
-            row[f"{label}p{rank}"] = f"{seconds * 1000:.0f}"
-    return row | {"Queries": str(max(queries)), "kB": f"{percentile(sizes, 50) / 1000:.0f}"}
+    for path in paths.values():  # imports and templates load once in a server's life
+        _view(client, path, world.NOW)
+    gc.collect()
+    gc.freeze()  # as `sigtrack up` does
+    return {name: [_view(client, path, at) for at in moments] for name, path in paths.items()}
 
 
-def _view(client: Client, path: str, as_of: datetime) -> tuple[Timing, int, int]:
+def _view(client: Client, path: str, as_of: datetime) -> Sample:
+    unit = yardstick()
     with CaptureQueriesContext(connection) as queries, timed() as timing:
-        response = client.get(path, {"as_of": format_instant(as_of)}, follow=True)
+        response = client.get(path, {"as_of": format_instant(as_of)})
     if response.status_code != 200:
         raise SystemExit(f"{path} as of {as_of} answered {response.status_code}.")
-    return timing, len(queries), len(response.content)
+    return Sample(timing.wall, timing.wall / unit, len(queries))
+
+
+def _repeated(path: str) -> None:
+    client, cache = Client(headers={"host": "localhost"}), caches["pages"]
+    cache.default_timeout = 600
+    seconds: dict[str, list[float]] = {path: [], "/healthz": []}
+    for _ in range(_REPEATS):
+        for each, times in seconds.items():
+            with timed() as timing:
+                client.get(each)
+            times.append(timing.wall)
+    cache.default_timeout = 0
+    rows = [{"Path": each, "p50": f"{median(times) * 1000:.2f}"} for each, times in seconds.items()]
+    print_table("A repeated view in ms", rows)

@@ -11,12 +11,13 @@ from django.db.models import Max, Model
 
 from benchmarks.invented import items, keps, releases, world
 from benchmarks.scratch import configure, sync
-from sigtrack.domain.items import Item, State
+from sigtrack.domain.items import Item
 from sigtrack.sources.archive import write_archive
 from sigtrack.store import models
 from sigtrack.sync import archives
 
 HISTORY_FACTOR = 10
+_SHARES = 45
 
 
 def fill(seed: int, count: int) -> list[keps.Kep]:
@@ -44,15 +45,15 @@ def fill(seed: int, count: int) -> list[keps.Kep]:
 
 
 def multiply_closed_history(seed: int) -> None:
-    """Add older closed items until the code repository has HISTORY_FACTOR times as many.
+    """Add older closed items until there are HISTORY_FACTOR times as many items in all.
 
     One share is imported and the database copies it, since importing them all takes minutes.
     """
-    share = models.Item.objects.filter(repo=world.CODE_REPO).exclude(state=State.OPEN).count()
+    share = models.Item.objects.count() * (HISTORY_FACTOR - 1) // _SHARES
     before = _last_id()
     _load(settings.SIGTRACK.data_dir / "old.jsonl", items.old_items(Random(seed), share, 1))
     last = _last_id()
-    for copy in range(1, HISTORY_FACTOR - 1):
+    for copy in range(1, _SHARES):
         ids = (last - before) * copy
         with transaction.atomic():
             _copy(models.Item, "id", before, last, {"id": ids, "number": share * copy})

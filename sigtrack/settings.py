@@ -149,6 +149,17 @@ SOCIALACCOUNT_PROVIDERS = {
 DATABASES = {"default": _database(SIGTRACK)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    # The timeout is for what changes by the clock alone, such as ages and countdowns.
+    "pages": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": "pages",
+        "TIMEOUT": 30,
+        "OPTIONS": {"MAX_ENTRIES": 100},
+    },
+}
+
 TIME_ZONE = "UTC"
 USE_I18N = False
 

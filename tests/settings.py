@@ -29,7 +29,10 @@ os.environ.update(
 )
 
 from sigtrack.settings import *  # noqa: E402, F403
-from sigtrack.settings import DATABASES  # noqa: E402
+from sigtrack.settings import CACHES, DATABASES  # noqa: E402
+
+# Most tests never commit, and so never move the data's version.
+CACHES["pages"]["TIMEOUT"] = 0
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, not memory, so that threads meet the same locks as in production.

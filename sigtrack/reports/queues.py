@@ -147,7 +147,7 @@ def rotting(desk: Desk) -> Iterator[ItemRow]:
 def closed_unmerged(scope: Scope, rows: Iterable[ItemRow]) -> Iterator[tuple[Closer, ItemRow]]:
     """Each with who closed it as its reason."""
     config, by_ref = settings.SIGTRACK, {row.ref: row for row in rows}
-    past = trails(history.items_as_of(by_ref, scope.as_of).values(), scope.as_of)
+    past = trails(history.items_as_of(by_ref, scope.as_of, brief=True).values(), scope.as_of)
     for ref, row in by_ref.items():
         closer, login = closed_by(past[ref], config.labels, config.file.activity)
         reason = {

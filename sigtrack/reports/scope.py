@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from difflib import get_close_matches
 from functools import cached_property, partial
 from typing import Protocol, TypeVar
@@ -27,6 +27,8 @@ from sigtrack.store.history import Selection
 from sigtrack.store.sigs import sigs
 
 T = TypeVar("T")
+
+MAX_WINDOW_YEARS = 3  # a window reads every item that was active in it
 
 
 class Options(Protocol):
@@ -149,6 +151,11 @@ def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
     )
     if scope.chosen_since and scope.chosen_since > scope.as_of:
         raise InputError("The window's start (since) is after its end (as of).")
+    if scope.chosen_since and scope.as_of - scope.chosen_since > timedelta(366 * MAX_WINDOW_YEARS):
+        raise InputError(
+            f"The window is longer than {MAX_WINDOW_YEARS} years. "
+            "Choose a later start (since) or an earlier end (as of)."
+        )
     return scope
 
 

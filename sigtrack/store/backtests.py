@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import TypeAdapter, ValidationError
 
 from sigtrack.domain.backtest import Checkpoint, Replay
-from sigtrack.store.models import Marker
+from sigtrack.store import markers
 
 _NAME = "backtest"
 _REPLAYS = TypeAdapter(tuple[Replay, ...])
@@ -13,12 +13,12 @@ _REPLAYS = TypeAdapter(tuple[Replay, ...])
 
 def save_replays(replays: tuple[Replay, ...]) -> None:
     value = _REPLAYS.dump_json(replays).decode()
-    Marker.objects.update_or_create(name=_NAME, defaults={"value": value})
+    markers.write(_NAME, value)
 
 
 def replays(checkpoint: Checkpoint, as_of: datetime) -> list[Replay]:
     """Of the releases that had ended by `as_of`."""
-    stored = Marker.objects.filter(name=_NAME).values_list("value", flat=True).first()
+    stored = markers.read(_NAME)
     try:
         found = _REPLAYS.validate_json(stored or "[]")
     except ValidationError:

@@ -45,7 +45,9 @@ def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, 
     if not refs:
         return {}
     open_then = [
-        ref.number for ref, item in history.items_as_of(refs, as_of).items() if item.is_open
+        ref.number
+        for ref, item in history.items_as_of(refs, as_of, brief=True).items()
+        if item.is_open
     ]
     versions = defaultdict(list)
     for row in known.filter(pull_request__in=open_then).order_by("start", "pk"):

@@ -8,7 +8,7 @@ from django.db.models import Q
 from pydantic import TypeAdapter
 
 from sigtrack.domain.entries import AboutKep, AnyContent, C, Content, Entry
-from sigtrack.store import models
+from sigtrack.store import models, version
 
 _CONTENT: TypeAdapter[Any] = TypeAdapter(AnyContent)
 
@@ -24,6 +24,7 @@ def save_entry(entry: Entry[Content]) -> None:
     if entry.retracted_at:
         standing = models.Entry.objects.filter(uid=entry.id, retracted_at=None)
         standing.update(retracted_at=entry.retracted_at, retracted_by=entry.retracted_by)
+    version.advance()
 
 
 def find_entry(uid: str) -> Entry[Content] | None:

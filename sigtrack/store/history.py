@@ -150,11 +150,13 @@ def issue_histories(repo: str, numbers: Collection[int], as_of: datetime) -> dic
     return {ref.number: past for ref, past in found.items()}
 
 
-def items_as_of(refs: Collection[Ref], as_of: datetime) -> dict[Ref, ItemAsOf]:
+def items_as_of(
+    refs: Collection[Ref], as_of: datetime, *, brief: bool = False
+) -> dict[Ref, ItemAsOf]:
     """Those of the items that we hold and that existed."""
     if not refs:
         return {}
-    found = items_at(models.Span.objects.filter(item__in=items_named(refs)), as_of)
+    found = items_at(models.Span.objects.filter(item__in=items_named(refs)), as_of, brief=brief)
     return {item.ref: item for item in found}
 
 
@@ -166,7 +168,8 @@ def items_named(refs: Collection[Ref]) -> QuerySet[models.Item]:
 
 
 def held(refs: Collection[Ref]) -> set[Ref]:
-    return {Ref(*row) for row in items_named(refs).values_list("repo", "number")}
+    rows = items_named(refs).values_list("repo", "number") if refs else ()
+    return {Ref(*row) for row in rows}
 
 
 def changed_files(refs: Collection[Ref]) -> dict[Ref, Files]:

@@ -12,7 +12,7 @@ from django.db.models import Prefetch, QuerySet
 from pydantic import TypeAdapter
 
 from sigtrack.domain.items import Item, Ref
-from sigtrack.store import models
+from sigtrack.store import models, version
 from sigtrack.store.bulk import insert
 from sigtrack.store.derived import derive
 
@@ -80,6 +80,7 @@ def rebuild_derived() -> int:
     for batch in batched(ids):
         with transaction.atomic():
             derive(dict(_read(models.Item.objects.select_for_update().filter(pk__in=batch))))
+    version.advance()
     return len(ids)
 
 

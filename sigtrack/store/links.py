@@ -21,6 +21,8 @@ def claims_about_keps(numbers: Collection[int], as_of: datetime) -> list[Claim]:
 
 def keps_of_pulls(refs: Collection[Ref], as_of: datetime) -> dict[Ref, int]:
     """For each pull request that has one, the KEP with the strongest claim to it."""
+    if not refs:
+        return {}
     rows = KepLink.objects.filter(
         repo__in={ref.repo for ref in refs},
         number__in={ref.number for ref in refs},

@@ -4,6 +4,7 @@ import hashlib
 
 from django.conf import settings
 
+from sigtrack.store import version
 from sigtrack.store.items import rebuild_derived
 from sigtrack.store.models import Marker
 
@@ -17,6 +18,7 @@ def read(name: str) -> str | None:
 
 def write(name: str, value: str) -> None:
     Marker.objects.update_or_create(name=name, defaults={"value": value})
+    version.advance()
 
 
 def ensure_derived() -> None:

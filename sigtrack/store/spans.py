@@ -55,29 +55,34 @@ def spans_of(items: QuerySet[models.Item], as_of: datetime) -> dict[Ref, History
     return {ref: History(tuple(spans[ref]), estimated[ref]) for ref in spans}
 
 
-def items_at(spans: QuerySet[models.Span], moment: datetime) -> list[ItemAsOf]:
-    events = models.Event.objects.filter(item=OuterRef("item"), at__lte=moment)
-    # A commit's author need not be who pushed it, so every push counts as the author's doing.
-    by_author = Q(actor=OuterRef("item__author")) | Q(type__in=_PUSHES)
-    robots = settings.SIGTRACK.file.activity.robots
-    by_robot = Q(actor__in=robots) | Q(actor__endswith="[bot]")
-    here = events.exclude(type=EventType.CROSS_REFERENCED)
-    others = here.filter(actor__isnull=False).exclude(type__in=_PUSHES).exclude(by_robot)
+def items_at(
+    spans: QuerySet[models.Span], moment: datetime, *, brief: bool = False
+) -> list[ItemAsOf]:
+    """`brief` leaves out who acted last, which is most of the cost of a short list."""
     rows = in_force(spans, moment).values(
         "start",
         "lane_since",
         "estimated",
         *_SNAPSHOT_COLUMNS,
         *(f"item__{column}" for column in _ITEM_COLUMNS),
-        last_event_at=_latest(events),
-        author_active_at=_latest(here.filter(by_author)),
-        others_active_at=_latest(
-            others.exclude(
-                actor=Coalesce(OuterRef("item__author"), Value(""), output_field=TextField())
-            )
-        ),
+        **({} if brief else _activity(moment)),
     )
     return [_item_as_of(row, moment) for row in rows]
+
+
+def _activity(moment: datetime) -> dict[str, Subquery]:
+    events = models.Event.objects.filter(item=OuterRef("item"), at__lte=moment)
+    # A commit's author need not be who pushed it, so every push counts as the author's doing.
+    by_author = Q(actor=OuterRef("item__author")) | Q(type__in=_PUSHES)
+    by_robot = Q(actor__in=settings.SIGTRACK.file.activity.robots) | Q(actor__endswith="[bot]")
+    here = events.exclude(type=EventType.CROSS_REFERENCED)
+    others = here.filter(actor__isnull=False).exclude(type__in=_PUSHES).exclude(by_robot)
+    author = Coalesce(OuterRef("item__author"), Value(""), output_field=TextField())
+    return {
+        "last_event_at": _latest(events),
+        "author_active_at": _latest(here.filter(by_author)),
+        "others_active_at": _latest(others.exclude(actor=author)),
+    }
 
 
 def _latest(events: QuerySet[models.Event]) -> Subquery:
@@ -86,7 +91,7 @@ def _latest(events: QuerySet[models.Event]) -> Subquery:
 
 def _item_as_of(row: Any, moment: datetime) -> ItemAsOf:
     # `updated_at` is the only trace of activity that the timeline lacks.
-    activity = (row["start"], row["last_event_at"], row["item__updated_at"])
+    activity = (row["start"], row.get("last_event_at"), row["item__updated_at"])
     last_activity = max(at for at in activity if at and at <= moment)
     created_at, updated_at = row["item__created_at"], row["item__updated_at"]
     return ItemAsOf(
@@ -97,8 +102,8 @@ def _item_as_of(row: Any, moment: datetime) -> ItemAsOf:
         last_activity=last_activity,
         touched_at=updated_at if updated_at <= moment else last_activity,
         lane_since=row["lane_since"],
-        author_active_at=row["author_active_at"] and max(row["author_active_at"], created_at),
-        others_active_at=row["others_active_at"],
+        author_active_at=row.get("author_active_at") and max(row["author_active_at"], created_at),
+        others_active_at=row.get("others_active_at"),
         head=row["item__head"],
         snapshot=_snapshot(row),
         estimated=row["estimated"],

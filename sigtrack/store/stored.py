@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import groupby
 
 from sigtrack.domain.stored import StoredReport
+from sigtrack.store import version
 from sigtrack.store.models import StoredFile
 
 
@@ -13,6 +14,7 @@ def store(report: StoredReport) -> None:
     when = {"sig": report.sig, "meeting_at": report.meeting_at, "stored_at": report.stored_at}
     rows = [StoredFile(**when, format=name, data=data) for name, data in report.files.items()]
     StoredFile.objects.bulk_create(rows, ignore_conflicts=True)
+    version.advance()
 
 
 def is_stored(sig: str, meeting_at: datetime) -> bool:

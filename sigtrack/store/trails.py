@@ -28,6 +28,8 @@ def trails(items: Collection[ItemAsOf], as_of: datetime) -> dict[Ref, Trail]:
 def timelines(
     refs: Collection[Ref], types: Collection[EventType], since: datetime, as_of: datetime
 ) -> dict[Ref, list[Event]]:
+    if not refs:
+        return {}
     rows = models.Event.objects.filter(
         item__in=history.items_named(refs), type__in=types, at__gt=since, at__lte=as_of
     )

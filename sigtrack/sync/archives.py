@@ -16,7 +16,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.stored import StoredReport
 from sigtrack.domain.times import BEGINNING, format_instant
 from sigtrack.sources.archive import Record, open_archive, write_archive
-from sigtrack.store import models, stored
+from sigtrack.store import models, stored, version
 from sigtrack.store.entries import every_entry, save_entry
 from sigtrack.store.items import batched, read_items, save_items
 from sigtrack.store.models import Source
@@ -33,7 +33,7 @@ class Loaded:
     files: int = 0
     entries: int = 0
     bad_lines: int = 0
-    findings: list[str] = field(default_factory=list)  # of the first bad lines
+    findings: list[str] = field(default_factory=list)  # of the first bad lines, and the last
     repos: set[str] = field(default_factory=set)
     newest: datetime = BEGINNING
 
@@ -88,8 +88,11 @@ def _store(batch: list[Record | Finding], loaded: Loaded) -> None:
                 loaded.bad_lines += 1
                 if len(loaded.findings) < MAX_FINDINGS_KEPT:
                     loaded.findings.append(str(record))
+                else:  # the last one may say why reading stopped
+                    loaded.findings[-1] = str(record)
     loaded.items += len(items)
     loaded.changed += save_items(items)
+    version.advance()
 
 
 @transaction.atomic
@@ -104,6 +107,7 @@ def _record(path: Path, now: datetime, description: str, loaded: Loaded) -> None
         )
         coverage.through = max(coverage.through, loaded.newest)
         coverage.save()
+    version.advance()
 
 
 def _record_failure(path: Path, now: datetime, error: InputError) -> None:

@@ -5,6 +5,7 @@ from datetime import datetime
 from django.conf import settings
 from django.db import transaction
 
+from sigtrack.store import version
 from sigtrack.store.models import Source
 from sigtrack.sync.git.step import repositories
 from sigtrack.sync.github.credentials import has_credentials
@@ -28,6 +29,7 @@ def register(kind: Source.Kind, now: datetime, *, with_reconcile: bool = False) 
                 make_due(source, now, with_reconcile=with_reconcile)
             else:
                 sources.filter(name=name).update(state=Source.State.NO_TOKEN, due_at=None)
+        version.advance()
 
 
 def reclaim(kind: Source.Kind, now: datetime) -> None:

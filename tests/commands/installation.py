@@ -22,7 +22,7 @@ class Installation:
 
     def run(self, *arguments):
         return subprocess.run(
-            **self._process(arguments), capture_output=True, text=True, timeout=300, check=False
+            **self.process(arguments), capture_output=True, text=True, timeout=300, check=False
         )
 
     def export(self, *arguments):
@@ -36,7 +36,7 @@ class Installation:
         """Run a command until the block ends, then kill it and its children without warning."""
         with self.log.open("w") as log:
             process = subprocess.Popen(
-                **self._process(arguments), stdout=log, stderr=log, start_new_session=True
+                **self.process(arguments), stdout=log, stderr=log, start_new_session=True
             )
         try:
             yield process
@@ -55,7 +55,7 @@ class Installation:
             yield f"http://127.0.0.1:{port}"
         assert "Traceback" not in self.log.read_text()
 
-    def _process(self, arguments):
+    def process(self, arguments):
         return {
             "args": [sys.executable, MANAGE, *arguments],
             "cwd": self.folder,

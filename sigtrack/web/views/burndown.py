@@ -6,7 +6,6 @@ from typing import TypeVar
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
 
 from sigtrack.domain.burndown import Change, Series
 from sigtrack.domain.burndown_groups import Group
@@ -14,6 +13,7 @@ from sigtrack.domain.errors import parse_choice
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.burndown import burndown_report
 from sigtrack.reports.burndown_cycle import previous_overlay
+from sigtrack.web.caching import page
 from sigtrack.web.charts.burndown import burndown_chart
 from sigtrack.web.frame import Frame
 from sigtrack.web.sections import Section, opened
@@ -38,7 +38,7 @@ class Comparison(StrEnum):
     PREVIOUS = "previous"
 
 
-@require_safe
+@page
 def burndown(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     series = parse_choice(Series, request.GET.get("series") or Series.PRS)

@@ -1,13 +1,13 @@
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
 
 from sigtrack.domain.items import Ref, parse_repo
 from sigtrack.domain.sigs import sigs_of
 from sigtrack.reports.item import item_report
+from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 
 
-@require_safe
+@page
 def item(request: HttpRequest, owner: str, name: str, number: int) -> HttpResponse:
     frame = Frame.of(request)
     report = item_report(frame.scope, Ref(parse_repo(f"{owner}/{name}"), number))

@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
 
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
@@ -10,10 +9,11 @@ from sigtrack.exports.calendar import to_icalendar
 from sigtrack.reports.kep import kep_report
 from sigtrack.reports.keps import keps_report
 from sigtrack.reports.schedule import schedule_report
+from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 
 
-@require_safe
+@page
 def board(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     scope = frame.scope
@@ -32,7 +32,7 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
     )
 
 
-@require_safe
+@page
 def kep(request: HttpRequest, number: int) -> HttpResponse:
     frame = Frame.of(request)
     report = kep_report(frame.scope, number, request.GET.get("folder"))
@@ -47,7 +47,7 @@ def kep(request: HttpRequest, number: int) -> HttpResponse:
     )
 
 
-@require_safe
+@page
 def calendar(request: HttpRequest, sig: str) -> HttpResponse:
     """With no release named, the feed follows each new one as it is published."""
     scope = Frame.of(request, sig).scope

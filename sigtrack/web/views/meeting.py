@@ -4,7 +4,6 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.safestring import mark_safe
-from django.views.decorators.http import require_safe
 from markdown_it import MarkdownIt
 
 from sigtrack.domain.errors import NotFoundError
@@ -13,6 +12,7 @@ from sigtrack.domain.times import format_instant, format_moment, parse_instant
 from sigtrack.exports.formats import FORMATS, parse_format
 from sigtrack.reports.meeting import meeting_report
 from sigtrack.store import stored
+from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 from sigtrack.web.sections import PREVIEW_ROWS, Section, opened
 
@@ -20,14 +20,14 @@ from sigtrack.web.sections import PREVIEW_ROWS, Section, opened
 _MARKDOWN = MarkdownIt("js-default").disable("image")
 
 
-@require_safe
+@page
 def home(request: HttpRequest) -> HttpResponse:
     first, query = settings.SIGTRACK.sigs[0], request.GET.urlencode()
-    page = reverse("overview") if first == ALL_SIGS else reverse("meeting", args=[first])
-    return redirect(f"{page}?{query}" if query else page)
+    url = reverse("overview") if first == ALL_SIGS else reverse("meeting", args=[first])
+    return redirect(f"{url}?{query}" if query else url)
 
 
-@require_safe
+@page
 def meeting(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     scope, report = frame.scope, meeting_report(frame.scope)
@@ -54,14 +54,14 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
     )
 
 
-@require_safe
+@page
 def archive(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     meetings = stored.meetings(frame.scope.sig.name, frame.scope.as_of)
     return frame.render("archive.html", meetings=meetings.items(), formats=FORMATS)
 
 
-@require_safe
+@page
 def stored_report(request: HttpRequest, sig: str, moment: str) -> HttpResponse:
     frame, meeting_at = Frame.of(request, sig), parse_instant(moment)
     asked = request.GET.get("format")

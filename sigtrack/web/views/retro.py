@@ -1,15 +1,15 @@
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
 
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.reports.retro import retro_report
 from sigtrack.reports.trends import trends_report
+from sigtrack.web.caching import page
 from sigtrack.web.charts.retro import swimlane_chart
 from sigtrack.web.frame import Frame
 from sigtrack.web.sections import Section
 
 
-@require_safe
+@page
 def retro(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     report = retro_report(frame.scope)
@@ -30,7 +30,7 @@ def retro(request: HttpRequest, sig: str) -> HttpResponse:
     return frame.render("retro.html", report=report, outcomes=outcomes, sides=sides, chart=chart)
 
 
-@require_safe
+@page
 def trends(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     report = trends_report(frame.scope)

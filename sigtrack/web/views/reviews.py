@@ -1,16 +1,16 @@
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
 
 from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.entries import parse_login
 from sigtrack.reports.api_radar import api_review_report
 from sigtrack.reports.person import person_report
 from sigtrack.reports.reviewers import reviewers_report
+from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 from sigtrack.web.sections import Section, opened
 
 
-@require_safe
+@page
 def api_review(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     report = api_review_report(frame.scope)
@@ -21,7 +21,7 @@ def api_review(request: HttpRequest, sig: str) -> HttpResponse:
     return frame.render("api_review.html", report=report, states=states)
 
 
-@require_safe
+@page
 def reviewers(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     report = reviewers_report(frame.scope)
@@ -33,7 +33,7 @@ def reviewers(request: HttpRequest, sig: str) -> HttpResponse:
     return frame.render("reviewers.html", report=report, section=section)
 
 
-@require_safe
+@page
 def person(request: HttpRequest, login: str) -> HttpResponse:
     frame = Frame.of(request)
     report = person_report(frame.scope, parse_login(login))

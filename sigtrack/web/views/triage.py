@@ -1,7 +1,6 @@
 from collections.abc import Sequence
 
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
 
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.lanes import LANES
@@ -12,11 +11,12 @@ from sigtrack.reports.queues import queues_report
 from sigtrack.reports.rows import ItemRow
 from sigtrack.reports.triage import triage_report
 from sigtrack.reports.weekly import weekly_report
+from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 from sigtrack.web.sections import Section, opened
 
 
-@require_safe
+@page
 def triage(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     desk = Desk(frame.scope)
@@ -32,7 +32,7 @@ def triage(request: HttpRequest, sig: str) -> HttpResponse:
     )
 
 
-@require_safe
+@page
 def queues(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     report = queues_report(frame.scope)
@@ -42,7 +42,7 @@ def queues(request: HttpRequest, sig: str) -> HttpResponse:
     return frame.render("queues.html", report=report, sections=sections)
 
 
-@require_safe
+@page
 def overview(request: HttpRequest) -> HttpResponse:
     frame = Frame.of(request)
     return frame.render("overview.html", report=overview_report(frame.scope))

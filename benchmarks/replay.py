@@ -1,0 +1,30 @@
+"""The baseline for pages: with no derived table, every event is replayed for each answer."""
+
+from datetime import datetime
+
+from django.conf import settings
+
+from benchmarks.measuring import timed
+from sigtrack.domain.history import replay, snapshot_at
+from sigtrack.domain.items import Ref, State
+from sigtrack.domain.lanes import Lane, lane_of
+from sigtrack.domain.sigs import belongs_to
+from sigtrack.reports.scope import resolve_scope
+from sigtrack.reports.triage import triage_report
+from sigtrack.store import models
+from sigtrack.store.items import read_items
+
+
+def seconds_to_replay(sig: str, as_of: datetime) -> float:
+    """To find the SIG's open items and their lanes, which is less than any page needs."""
+    config = settings.SIGTRACK
+    lanes: dict[Ref, Lane] = {}
+    with timed() as timing:
+        for item in read_items(models.Item.objects.exclude(repo__in=config.side_repos)):
+            then = snapshot_at(replay(item).spans, as_of)
+            if then and then.state is State.OPEN and belongs_to(sig, then.labels):
+                lanes[item.ref] = lane_of(item.type, then, config.labels)
+    report = triage_report(resolve_scope(sig, {}, as_of))
+    if lanes != {row.ref: row.lane for row in (*report.pull_requests, *report.issues)}:
+        raise SystemExit("The replay and the triage report disagree.")
+    return timing.wall
