@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from sigtrack.domain.releases import Release
 from sigtrack.sources.formats.exceptions_yaml import parse_exceptions
 from sigtrack.sources.formats.kep_yaml import parse_kep
+from sigtrack.sources.formats.owners_yaml import parse_aliases, parse_owners
 from sigtrack.sources.formats.prr_yaml import parse_prr
 from sigtrack.sources.formats.release_notes_json import parse_release_notes
 from sigtrack.sources.formats.schedule_md import parse_schedule
@@ -71,8 +72,9 @@ def test_an_oversized_file_is_refused(name):
         pytest.param("\n" * 50_000, "lines", id="many lines"),
     ],
 )
-def test_yaml_beyond_the_limits_is_refused(text, reason):
-    parsed = parse_kep(text)
+@pytest.mark.parametrize("parse", [parse_kep, parse_exceptions, parse_owners, parse_aliases])
+def test_yaml_beyond_the_limits_is_refused(parse, text, reason):
+    parsed = parse(text)
     assert parsed.value is None
     assert reason in parsed.findings[0].message
 

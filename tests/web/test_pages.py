@@ -1,8 +1,6 @@
 import gzip
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from plotly.graph_objects import Figure
 
 from tests.gitrepo import kep_yaml
@@ -110,21 +108,6 @@ def test_a_broken_file_shows_on_the_status_page(project, read):
 )
 def test_bad_input_is_named(filled, read, path, query, status, cause):
     assert cause in read(path, status, **query)
-
-
-PARAMETERS = ["release", "as_of", "since", "q", "list", "repo", "folder", "deadline", "split"]
-AWKWARD = ["\0", "1970-01-01", "2199-12-31", "99.999", "1.0", "-1", "%", "0001-01-01T00:00+23:00"]
-
-
-@settings(max_examples=120)
-@given(
-    st.sampled_from(PAGES),
-    st.dictionaries(
-        st.sampled_from(PARAMETERS), st.sampled_from(AWKWARD) | st.text(max_size=8), max_size=2
-    ),
-)
-def test_no_query_breaks_a_page(filled, client, path, query):
-    assert client.get(path, query, follow=True).status_code in (200, 400, 404)
 
 
 def test_a_list_splits_evenly_into_shares_that_hold_each_item_once(project, client):

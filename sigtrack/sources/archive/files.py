@@ -16,12 +16,12 @@ from pydantic import ValidationError
 
 from sigtrack.domain.errors import InputError, describe_invalid
 from sigtrack.domain.findings import Finding
+from sigtrack.sources.archive import limits
 from sigtrack.sources.archive.records import Record, from_json, to_json
 from sigtrack.sources.json_text import load_json
 
 FORMAT = "sigtrack-archive"
 VERSION = 1
-MAX_LINE_LENGTH = 16_000_000
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
@@ -42,13 +42,15 @@ def open_archive(path: Path) -> Iterator[Archive]:
     """Raises InputError if the file is no archive that this version can read."""
     with ExitStack() as stack:
         try:
-            lines = _numbered_lines(_open_text(path, stack))
+            file = limits.CountedFile(stack.enter_context(path.open("rb", buffering=0)))
+            budget = limits.Budget(file)
+            lines = _numbered_lines(_open_text(file, stack), budget)
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise InputError("the file is cut off or damaged") from None
         except OSError as error:
             raise InputError(error.strerror or str(error)) from None
         header = _read_header(next(lines, None))
-        yield Archive(str(header.get("description") or ""), _entries(lines))
+        yield Archive(str(header.get("description") or ""), _entries(lines, budget))
 
 
 def write_archive(path: Path, records: Iterable[Record], description: str) -> None:
@@ -70,8 +72,10 @@ def write_archive(path: Path, records: Iterable[Record], description: str) -> No
             target.unlink(missing_ok=True)
 
 
-def _open_text(path: Path, stack: ExitStack) -> TextIO:
-    data: io.BufferedReader | gzip.GzipFile = stack.enter_context(path.open("rb"))
+def _open_text(file: io.RawIOBase, stack: ExitStack) -> TextIO:
+    data: io.BufferedReader[io.RawIOBase] | gzip.GzipFile = stack.enter_context(
+        io.BufferedReader(file)
+    )
     if data.peek(2).startswith(_GZIP_MAGIC):
         data = stack.enter_context(gzip.GzipFile(fileobj=data))
     is_utf16 = data.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -79,16 +83,16 @@ def _open_text(path: Path, stack: ExitStack) -> TextIO:
     return stack.enter_context(io.TextIOWrapper(data, encoding, errors="surrogateescape"))
 
 
-def _numbered_lines(file: TextIO) -> Iterator[tuple[int, str] | Finding]:
+def _numbered_lines(file: TextIO, budget: limits.Budget) -> Iterator[tuple[int, str] | Finding]:
     number = 1
     try:
-        while line := file.readline(MAX_LINE_LENGTH + 1):
-            if len(line) > MAX_LINE_LENGTH:
-                yield Finding(f"longer than {MAX_LINE_LENGTH:,} characters; stopped here", number)
-                return
+        while line := file.readline(limits.MAX_LINE_LENGTH + 1):
+            budget.spend(line)
             if not line.isspace():
                 yield number, line
             number += 1
+    except InputError as error:
+        yield Finding(f"{error}; stopped here", number)
     except (OSError, EOFError, UnicodeError, zlib.error):
         yield Finding("the file is cut off or damaged from here on", number)
 
@@ -119,7 +123,9 @@ def _check_version(header: dict[str, Any]) -> None:
         )
 
 
-def _entries(lines: Iterator[tuple[int, str] | Finding]) -> Iterator[Record | Finding]:
+def _entries(
+    lines: Iterator[tuple[int, str] | Finding], budget: limits.Budget
+) -> Iterator[Record | Finding]:
     for line in lines:
         if isinstance(line, Finding):
             yield line
@@ -130,6 +136,7 @@ def _entries(lines: Iterator[tuple[int, str] | Finding]) -> Iterator[Record | Fi
             if fields.get("format") == FORMAT:  # archives may be joined end to end
                 _check_version(fields)
             elif record := from_json(fields):
+                budget.records += 1
                 yield record
         except _VersionError as error:
             yield Finding(f"{error} Stopped here.", number)
@@ -143,10 +150,13 @@ def _entries(lines: Iterator[tuple[int, str] | Finding]) -> Iterator[Record | Fi
 def _read_object(line: str) -> dict[str, Any]:
     if _UNDECODED_BYTE.search(line):
         raise InputError("not UTF-8; save the file as UTF-8")
+    limits.check_breadth(line)
     try:
         value = load_json(line)
     except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON at column {error.colno}: {error.msg}") from None
+        hint = "" if line.endswith("\n") else "; the file may be cut off"
+        raise InputError(f"not valid JSON at column {error.colno}: {error.msg}{hint}") from None
     if not isinstance(value, dict):
         raise InputError("not a JSON object")
+    limits.check_depth(value)
     return value

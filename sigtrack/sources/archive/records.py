@@ -4,7 +4,15 @@ from base64 import b64encode
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Base64Bytes, BaseModel, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    Base64Bytes,
+    BaseModel,
+    BeforeValidator,
+    FailFast,
+    Field,
+    model_validator,
+)
 
 from sigtrack.domain.entries import AnyContent, Content, Entry, SigName
 from sigtrack.domain.errors import InputError
@@ -22,6 +30,7 @@ from sigtrack.domain.items import (
 )
 from sigtrack.domain.stored import StoredReport
 from sigtrack.domain.times import format_instant, parse_instant
+from sigtrack.sources.archive.limits import MAX_EVENTS
 
 Record = Item | RepoFile | Entry[Content] | StoredReport
 
@@ -91,11 +100,22 @@ def _event(record: Any) -> Event | None:
     )
 
 
+def _not_too_many(events: Any) -> Any:
+    if isinstance(events, list) and len(events) > MAX_EVENTS:
+        raise InputError(f"there are more than {MAX_EVENTS:,}")
+    return events
+
+
 Instant = Annotated[datetime, BeforeValidator(_instant)]
 Keyword = BeforeValidator(_keyword)
 Repo = Annotated[str, AfterValidator(parse_repo)]
 Name = Annotated[str, Field(max_length=_MAX_NAME_LENGTH), AfterValidator(str.strip)]
 Count = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
+# Lists fail at their first fault, since a record of every fault could take gigabytes.
+Names = Annotated[tuple[Name, ...], FailFast()]
+Events = Annotated[
+    tuple[Annotated[Any, AfterValidator(_event)], ...], FailFast(), BeforeValidator(_not_too_many)
+]
 
 
 class _Line(BaseModel):
@@ -122,19 +142,19 @@ class _ItemLine(_Line):
     updated_at: Instant
     closed_at: Instant | None = None
     state: Annotated[State, Keyword]
-    labels: tuple[Name, ...] = ()
+    labels: Names = ()
     milestone: Name | None = None
-    assignees: tuple[Name, ...] = ()
+    assignees: Names = ()
     draft: bool = False
     base: str | None = None
     head: str | None = None
     additions: Count | None = None
     deletions: Count | None = None
     changed_files: Count | None = None
-    files: tuple[str, ...] = ()
+    files: Annotated[tuple[str, ...], FailFast()] = ()
     checks: Annotated[CheckState | None, Keyword] = None
     gone_at: Instant | None = None
-    events: tuple[Annotated[Any, AfterValidator(_event)], ...] = ()
+    events: Events = ()
 
 
 class _EntryLine(_Line):

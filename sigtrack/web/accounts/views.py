@@ -16,6 +16,7 @@ from sigtrack import clock
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.store import sign_in_links
 from sigtrack.web.accounts.github import Endpoints
+from sigtrack.web.accounts.rates import limit_link_attempts
 from sigtrack.web.accounts.redirects import safe_next
 from sigtrack.web.accounts.refusals import forbid
 from sigtrack.web.accounts.users import local_user
@@ -38,6 +39,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
+@limit_link_attempts
 def by_link(request: HttpRequest, token: str) -> HttpResponse:
     """Only a POST uses the link up, since terminals and chat programs fetch links to preview."""
     if request.method != "POST":

@@ -13,12 +13,14 @@ from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.sigs import sig_label
 from sigtrack.store.entries import find_entry, save_entry
 from sigtrack.web.accounts.permissions import rights_of
+from sigtrack.web.accounts.rates import limit_writes
 from sigtrack.web.accounts.redirects import safe_next
 from sigtrack.web.editing.forms import FORMS
 from sigtrack.web.editing.ownership import owning_sigs
 
 
 @require_POST
+@limit_writes
 def add(request: HttpRequest, kind: str) -> HttpResponse:
     author, now = _editor(request), clock.now()
     if kind not in FORMS:
@@ -34,6 +36,7 @@ def add(request: HttpRequest, kind: str) -> HttpResponse:
 
 
 @require_POST
+@limit_writes
 def retract(request: HttpRequest, uid: str) -> HttpResponse:
     author, now = _editor(request), clock.now()
     if not (entry := find_entry(uid)):
