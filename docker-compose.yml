@@ -11,6 +11,7 @@ x-sigtrack: &sigtrack
     REDIS_URL: redis://redis:6379/0
     # Empty means no token, which leaves the git sources working.
     GITHUB_TOKEN: ${GITHUB_TOKEN:-}
+    SIGTRACK_LOG_FORMAT: ${SIGTRACK_LOG_FORMAT:-json}
     # These are passed on if they are set. A file that one names must be mounted below.
     GITHUB_API_URL:
     GITHUB_APP_ID:
@@ -24,23 +25,35 @@ x-sigtrack: &sigtrack
     SIGTRACK_CONFIG:
     SIGTRACK_EDITORS:
     SIGTRACK_ENHANCEMENTS_GIT:
+    SIGTRACK_ENHANCEMENTS_REPO:
     SIGTRACK_PRIVATE:
+    SIGTRACK_READ_TOKEN:
     SIGTRACK_RELEASE_GIT:
+    SIGTRACK_RELEASE_REPO:
     SIGTRACK_REPOS:
+    SIGTRACK_SECRET_KEY:
     SIGTRACK_SIGS:
     SIGTRACK_SLACK_WEBHOOK:
     SIGTRACK_URL:
+    SIGTRACK_WEBSITE_REPO:
   volumes:
     - data:/data
 
 services:
+  migrate:
+    <<: *sigtrack
+    command: sigtrack migrate --no-input
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+
   web:
     <<: *sigtrack
-    command: sigtrack up --host 0.0.0.0
+    command: sigtrack up --host 0.0.0.0 --port 8000
     ports:
       - 127.0.0.1:${PORT:-8000}:8000
     depends_on:
-      postgres: {condition: service_healthy}
+      migrate: {condition: service_completed_successfully}
     healthcheck:
       test:
         - CMD
@@ -53,14 +66,25 @@ services:
 
   worker:
     <<: *sigtrack
-    command: sigtrack worker --beat
+    command: sigtrack worker
+    stop_grace_period: 60s
     depends_on:
-      postgres: {condition: service_healthy}
+      migrate: {condition: service_completed_successfully}
       redis: {condition: service_healthy}
     healthcheck:
       test: celery --broker "$$REDIS_URL" inspect ping --timeout 10 --destination "celery@$$(hostname)"
       interval: 60s
       timeout: 20s
+      start_period: 60s
+
+  beat:
+    <<: *sigtrack
+    command: sigtrack beat
+    depends_on:
+      redis: {condition: service_healthy}
+    healthcheck:
+      test: find "$$SIGTRACK_DATA_DIR/beat-tick" -mmin -1 | grep -q .
+      interval: 30s
       start_period: 60s
 
   postgres:

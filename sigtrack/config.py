@@ -1,10 +1,8 @@
 """Everything a user can set: environment variables, and the TOML file that one of them names."""
 
-import tomllib
 from collections.abc import Mapping
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
 from pydantic import (
@@ -26,7 +24,7 @@ from sigtrack.domain.rules import Activity, ApiRules, Labels, MeetingSettings, S
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.slack import SlackSettings, Webhooks, WebhookUrl
 from sigtrack.domain.urls import parse_api_url, parse_origin
-from sigtrack.sources.formats.text import decode_text
+from sigtrack.sources.formats.settings_toml import MAX_BYTES, parse_settings
 
 
 def _split(value: Any) -> Any:
@@ -148,6 +146,7 @@ class Config(BaseModel):
     github_oauth_client_secret: SecretStr | None = Field(None, alias="GITHUB_OAUTH_CLIENT_SECRET")
     editors: Annotated[tuple[Login, ...], CommaSeparated] = ()
     private: bool = False
+    read_token: Annotated[SecretStr, Field(min_length=20), AfterValidator(_token)] | None = None
     url: Origin = "http://127.0.0.1:8000"
     slack_webhook: WebhookUrl | None = None
 
@@ -160,6 +159,7 @@ class Config(BaseModel):
     allowed_hosts: Annotated[
         tuple[Annotated[str, AfterValidator(str.strip)], ...], CommaSeparated
     ] = ()
+    log_format: Annotated[Literal["text", "json"], BeforeValidator(str.lower)] = "text"
     debug: bool = False
     demo: bool = False
 
@@ -217,13 +217,18 @@ class Config(BaseModel):
         return tuple(dict.fromkeys((*self.repos, *self.side_repos)))
 
 
+VARIABLES = {
+    *(str(field.alias) for name, field in Config.model_fields.items() if name != "file"),
+    "SIGTRACK_CONFIG",
+}
+
+
 def load_config(environ: Mapping[str, str]) -> Config:
     """Raises InputError, naming the variable or the file's key."""
-    variables = {field.alias for name, field in Config.model_fields.items() if name != "file"}
     values: dict[str, Any] = {
         name: value.strip()
         for name, value in environ.items()
-        if name in variables and value.strip()
+        if name in VARIABLES and value.strip()
     }
     if path := environ.get("SIGTRACK_CONFIG", "").strip():
         values["file"] = read_config_file(Path(path))
@@ -236,28 +241,12 @@ def load_config(environ: Mapping[str, str]) -> Config:
 
 def read_config_file(path: Path) -> ConfigFile:
     try:
-        text = decode_text(_absolute(path).read_bytes())
+        with _absolute(path).open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
     except (OSError, InputError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(f"SIGTRACK_CONFIG: cannot read {path}: {cause}") from None
-    try:
-        # Text copied from a web page brings no-break spaces, which look right and are not TOML.
-        return ConfigFile.model_validate(tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " ")))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
-    except ValidationError as error:
-        raise InputError(f"{path}: {_unknown_key(error) or describe_invalid(error)}") from None
-
-
-def _unknown_key(error: ValidationError) -> str | None:
-    unknown = [fault["loc"] for fault in error.errors() if fault["type"] == "extra_forbidden"]
-    if not unknown:
-        return None
-    key = ".".join(map(str, unknown[0]))
-    sig = unknown[0][1] if unknown[0][0] == "sigs" else "NAME"
-    tables = ConfigFile().model_dump() | {f"sigs.{sig}": SigSettings().model_dump()}
-    known = [*tables, *(f"{name}.{field}" for name, table in tables.items() for field in table)]
-    return f"unknown key {key}. The nearest is {get_close_matches(key.lower(), known, 1, 0)[0]}."
+    return parse_settings(data, ConfigFile, str(path))
 
 
 def _for_demo(config: Config) -> Config:
@@ -270,6 +259,7 @@ def _for_demo(config: Config) -> Config:
                 "queues": {"Waiting over a month": "is:pr waiting:>30d -lane:waiting_on_author"}
             },
             "debug": config.debug,
+            "log_format": config.log_format,
             "allowed_hosts": config.allowed_hosts,
             "data_dir": folder,
             "sigs": "node,storage,network",

@@ -79,7 +79,7 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 if SIGTRACK.is_https:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_REDIRECT_EXEMPT = ["^healthz$"]  # probes come past the proxy
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # probes come past the proxy
     SECURE_HSTS_SECONDS = 365 * 86_400
     # HSTS for subdomains, and preloading, bind hosts that are not ours.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
@@ -170,11 +170,21 @@ WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": ["levelname", "name", "message"],
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": "time",
+        },
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": SIGTRACK.log_format}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        # A line for each step suits a log store, and would flood a terminal.
+        "sigtrack": {"level": "INFO" if SIGTRACK.log_format == "json" else "WARNING"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -1,6 +1,9 @@
 """The Celery app. `sigtrack worker` starts it, with Django already set up."""
 
+from typing import Any
+
 from celery import Celery
+from celery.signals import setup_logging
 from django.conf import settings
 
 from sigtrack import chores
@@ -8,6 +11,9 @@ from sigtrack.sync.sources import POLLED_KINDS
 
 TICK_SECONDS = 10
 
+# A tick must not be longer than the interval that it is there to keep.
+_polling = settings.SIGTRACK.file.polling
+_tick_seconds = min(TICK_SECONDS, _polling.github_seconds, _polling.git_seconds)
 _redis_url = settings.SIGTRACK.redis_url
 app = Celery("sigtrack", broker=_redis_url.get_secret_value() if _redis_url else None)
 app.conf.update(
@@ -17,6 +23,8 @@ app.conf.update(
     # Tasks are idempotent and guarded by leases, so running one twice is harmless.
     task_acks_late=True,
     worker_prefetch_multiplier=1,
+    # The next tick replaces a lost task. With this on, losing Redis mid-task ends the worker.
+    broker_transport_options={"ack_emulation": False},
     worker_concurrency=len(POLLED_KINDS) + 1,  # the leases let no more work at once
     worker_cancel_long_running_tasks_on_connection_loss=False,
     broker_connection_retry_on_startup=True,
@@ -27,7 +35,7 @@ app.conf.update(
         f"poll-{kind}": {
             "task": "sigtrack.poll",
             "args": [kind.value],
-            "schedule": TICK_SECONDS,
+            "schedule": _tick_seconds,
             "options": {"expires": 3 * TICK_SECONDS},
         }
         for kind in POLLED_KINDS
@@ -40,3 +48,8 @@ app.conf.update(
         }
     },
 )
+
+
+@setup_logging.connect
+def keep_djangos_logging(**_: Any) -> None:
+    """Celery sets up logging of its own unless this signal has a receiver."""

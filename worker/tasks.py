@@ -1,6 +1,7 @@
 from typing import Any
 
-from celery.signals import beat_init
+from celery.signals import after_task_publish, beat_init
+from django.conf import settings
 
 from sigtrack import clock
 from sigtrack.chores import run_chores
@@ -10,7 +11,7 @@ from sigtrack.sync.sources import POLLED_KINDS
 
 from .app import app
 
-# Far below Redis's visibility timeout, after which a running task would be delivered again.
+# Short, so that a worker that is asked to stop soon can.
 _SLICE_SECONDS = 20
 
 
@@ -28,5 +29,11 @@ def do_chores() -> None:
 @beat_init.connect
 def poll_at_start(**_: Any) -> None:
     """The schedule's first tick comes only after a whole interval."""
+    after_task_publish.connect(_note_tick)
     for kind in POLLED_KINDS:
         poll.delay(kind.value)
+
+
+def _note_tick(**_: Any) -> None:
+    """The file's age is the scheduler's health check."""
+    (settings.SIGTRACK.data_dir / "beat-tick").touch()

@@ -5,12 +5,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError
 from sigtrack.store.markers import ensure_derived
+from sigtrack.store.schema import needs_migrating
 
 _DJANGO_FLAGS = {"--settings", "--pythonpath", "--force-color", "--version", "--verbosity"}
 
@@ -26,17 +26,16 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            self._prepare_database()
+            self.prepare_database()
             return super().execute(*args, **options)
         except InputError as error:
             raise CommandError(str(error)) from error
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from error
 
-    def _prepare_database(self) -> None:
+    def prepare_database(self) -> None:
         with FileLock(settings.SIGTRACK.data_dir / "migrate.lock"):
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if needs_migrating():
                 if connection.vendor != "sqlite" and not self.migrates_any_database:
                     raise CommandError("The database needs migrating. Run `sigtrack migrate`.")
                 call_command("migrate", verbosity=0, interactive=False)

@@ -47,6 +47,9 @@ class Fetched:
         unfetched = WantedItem.objects.filter(state=WantedItem.State.SET_ASIDE)
         self._set_aside = list(unfetched.values_list("source__name", flat=True))
 
+    def repos(self, selection: Selection) -> list[str]:
+        return sorted({row.repo for row in self._rows if selection.includes(row.repo)})
+
     def of(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
         rows = [row for row in self._rows if selection.includes(row.repo)]
         if not rows and not _holds_items(selection):

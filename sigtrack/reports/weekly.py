@@ -61,7 +61,7 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
         sig=sig,
         since=since,
         coverage=known,
-        searches=_searches(scope),
+        searches=_searches(scope, desk.fetched.repos(scope.selection)),
         open_before=open_before if is_comparable else None,
         change=len(table[Cell.OPEN]) - open_before if is_comparable else None,
         open=rows[Cell.OPEN],
@@ -75,10 +75,10 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
     )
 
 
-def _searches(scope: Scope) -> dict[Cell, str]:
+def _searches(scope: Scope, held: list[str]) -> dict[Cell, str]:
     since = format_instant(scope.since)
     window = f"{since}..{format_instant(scope.as_of)}"
-    repos = [scope.repo] if scope.repo else settings.SIGTRACK.repos
+    repos = [scope.repo] if scope.repo else held or settings.SIGTRACK.repos
     label = [] if scope.sig.name == ALL_SIGS else [f"label:{sig_label(scope.sig.name)}"]
     common = " ".join([*(f"repo:{repo}" for repo in repos), "type:pr", *label])
     terms = {

@@ -161,15 +161,14 @@ def items_as_of(
 
 
 def items_named(refs: Collection[Ref]) -> QuerySet[models.Item]:
-    wanted = Q(pk=None)
+    wanted = Q()
     for repo in {ref.repo for ref in refs}:
         wanted |= Q(repo=repo, number__in={ref.number for ref in refs if ref.repo == repo})
-    return models.Item.objects.filter(wanted)
+    return models.Item.objects.filter(wanted) if refs else models.Item.objects.none()
 
 
 def held(refs: Collection[Ref]) -> set[Ref]:
-    rows = items_named(refs).values_list("repo", "number") if refs else ()
-    return {Ref(*row) for row in rows}
+    return {Ref(*row) for row in items_named(refs).values_list("repo", "number")}
 
 
 def changed_files(refs: Collection[Ref]) -> dict[Ref, Files]:

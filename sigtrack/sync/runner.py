@@ -42,6 +42,7 @@ def run_step(kind: Source.Kind, now: datetime) -> Source | None:
         source = due(kind, now).first() if lease else None
         if lease is None or source is None:
             return None
+        began = time.monotonic()
         try:
             _STEPS[kind](source, lease, now)
         except leases.LeaseLostError:
@@ -52,7 +53,20 @@ def run_step(kind: Source.Kind, now: datetime) -> Source | None:
             outcomes.stumbled(source, now, f"Unexpected {type(error).__name__}; see the log.")
             with lease.commit():
                 source.save()
+        _log(source, now, time.monotonic() - began)
         return source
+
+
+def _log(source: Source, now: datetime, seconds: float) -> None:
+    facts = {
+        "source": source.name,
+        "state": source.state,
+        "progress": source.progress,
+        "error": source.last_error if source.last_error_at == now else None,
+        "seconds": round(seconds, 3),
+        "quota": source.quota_remaining,
+    }
+    logger.info("A step of %s ended", source.name, extra=facts)
 
 
 def run_for(kind: Source.Kind, seconds: float) -> bool:

@@ -18,6 +18,7 @@ class Installation:
         folder.mkdir(exist_ok=True)
         self.folder = folder
         self.log = folder / "log"
+        self.program = [sys.executable, MANAGE]
         self.variables = {"SIGTRACK_DATA_DIR": folder, "DATABASE_URL": "", **variables}
 
     def run(self, *arguments):
@@ -57,7 +58,7 @@ class Installation:
 
     def process(self, arguments):
         return {
-            "args": [sys.executable, MANAGE, *arguments],
+            "args": [*self.program, *arguments],
             "cwd": self.folder,
             "env": os.environ | {name: str(value) for name, value in self.variables.items()},
         }

@@ -35,6 +35,7 @@ class FakeHub:
         self.max_batch: int | None = None  # a request for more items' details times out
         self.before_request: Callable[[], object] | None = None
         self.budget = Budget()
+        self.revoked: set[str] = set()  # tokens
 
         self.requests = 0
         self.points = 0
@@ -135,6 +136,8 @@ class FakeHub:
             return Reply.message("Not Found", 404)
         if not request.authorization:
             return Reply.message("Requires authentication", 401)
+        if request.authorization.rpartition(" ")[2] in self.revoked:
+            return Reply.message("Bad credentials", 401)
         if not is_graphql:
             return apps.installation_token(request.authorization)
         if self.before_request:

@@ -186,6 +186,15 @@ class TestPrivate:
     def test_what_signing_in_needs_stays_open(self, client, path):
         assert client.head(path).status_code == 200
 
+    @pytest.mark.parametrize("path", [API, "/metrics"])
+    def test_a_program_reads_with_the_token(self, client, configure, path):
+        def status(token):
+            return client.get(path, headers={"authorization": f"Bearer {token}"}).status_code
+
+        assert status("None") == status("") == 403
+        configure(read_token="invented-token-0123456789")
+        assert (status("invented-token-0123456789"), status("invented")) == (200, 403)
+
     def test_a_github_account_is_not_enough(self, client, read):
         sign_in(client, "pat_passerby")
         assert "pat_passerby is not a lead" in read(PAGE, 403)

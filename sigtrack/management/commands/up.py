@@ -15,6 +15,7 @@ from sigtrack.management.commands.signin import fresh_link
 from sigtrack.sync import background
 
 _THREADS = 8
+_MAX_BODY_BYTES = 1_000_000  # waitress would spool a gigabyte to disk before Django saw it
 _LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "localhost", "::1": "[::1]"}  # as in a URL
 
 
@@ -37,6 +38,7 @@ class Command(base.Command):
                 host=host,
                 port=port,
                 threads=_THREADS,
+                max_request_body_size=_MAX_BODY_BYTES,
                 # Behind a TLS proxy, Django has to see X-Forwarded-Proto.
                 clear_untrusted_proxy_headers=not config.is_https,
             )

@@ -1,14 +1,10 @@
-import os
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
-from django.conf import settings
-from django.core.management import CommandError, CommandParser
-from django.db import connections
+from django.core.management import CommandParser
 
 from sigtrack import clock
 from sigtrack.management import base
+from sigtrack.management.celery import require_redis, run_celery
 from sigtrack.sync.sources import POLLED_KINDS, register
 
 
@@ -20,16 +16,9 @@ class Command(base.Command):
         parser.add_argument("--beat", action="store_true", help="also run the scheduler")
 
     def handle(self, *, beat: bool, **_: Any) -> None:
-        config = settings.SIGTRACK
-        if not config.redis_url:
-            raise CommandError("A worker needs REDIS_URL. Without Redis, `sigtrack up` polls.")
+        require_redis("A worker")
         for kind in POLLED_KINDS:
             register(kind, clock.now())
-        connections.close_all()  # a connection must not be shared with the forked pool
-
-        os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks load every page's code
-
-        # A wheel holds the package inside sigtrack; a checkout holds it at the top.
-        package = "sigtrack.worker" if find_spec("sigtrack.worker") else "worker"
-        arguments = ["worker", "--loglevel=WARNING", "--without-mingle", "--without-gossip"]
-        import_module(f"{package}.app").app.worker_main(arguments + ["--beat"] * beat)
+        self.stdout.write("The worker is starting (Ctrl-C stops it)")
+        self.stdout.flush()
+        run_celery("worker", "--without-mingle", "--without-gossip", *["--beat"] * beat)

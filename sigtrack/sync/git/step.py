@@ -24,6 +24,7 @@ _RETRY_IN = timedelta(minutes=1)
 @dataclass(frozen=True)
 class Repository:
     url: str
+    variable: str  # that sets the URL
     folder: str  # the part of it that matters
     tip_only: bool = False
     has_keps: bool = False
@@ -33,9 +34,13 @@ def repositories() -> dict[str, Repository]:
     """By source name, in the order to poll them."""
     config = settings.SIGTRACK
     return {
-        "sig-release": Repository(config.release_git, "releases"),
-        "enhancements": Repository(config.enhancements_git, "keps", has_keps=True),
-        "community": Repository(config.community_git, "sigs.yaml", tip_only=True),
+        "sig-release": Repository(config.release_git, "SIGTRACK_RELEASE_GIT", "releases"),
+        "enhancements": Repository(
+            config.enhancements_git, "SIGTRACK_ENHANCEMENTS_GIT", "keps", has_keps=True
+        ),
+        "community": Repository(
+            config.community_git, "SIGTRACK_COMMUNITY_GIT", "sigs.yaml", tip_only=True
+        ),
     }
 
 

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
+from django.utils.crypto import constant_time_compare
 
 from sigtrack.web.accounts.permissions import rights_of
 from sigtrack.web.accounts.refusals import forbid
@@ -16,7 +17,8 @@ def editors_only(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         if not settings.SIGTRACK.private or _is_open(request.path):
             return get_response(request)
-        response = get_response(request) if rights_of(request).anywhere else _turn_away(request)
+        may_read = _has_read_token(request) or rights_of(request).anywhere
+        response = get_response(request) if may_read else _turn_away(request)
         patch_cache_control(response, private=True)
         return response
 
@@ -27,10 +29,15 @@ def _is_open(path: str) -> bool:
     return path == "/healthz" or path.startswith(_OPEN_PREFIXES)
 
 
+def _has_read_token(request: HttpRequest) -> bool:
+    token, sent = settings.SIGTRACK.read_token, request.headers.get("Authorization", "")
+    return token is not None and constant_time_compare(sent, f"Bearer {token.get_secret_value()}")
+
+
 def _turn_away(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated:
         login = request.user.get_username()
         return forbid(request, f"This site is private, and {login} is not a lead or an editor.")
-    if request.method in ("GET", "HEAD") and not request.path.startswith("/api/"):
+    if request.method in ("GET", "HEAD") and not request.path.startswith(("/api/", "/metrics")):
         return redirect_to_login(request.get_full_path())
     return forbid(request, "This site is private. Sign in first.")

@@ -1,0 +1,64 @@
+"""What has been read so far, and what has been sent."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from difflib import get_close_matches
+
+from django.conf import settings
+
+from sigtrack.doctor.results import Result, fault, ok, warning
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.times import format_instant
+from sigtrack.reports.deliveries import SlackStatus
+from sigtrack.reports.health import sync_health
+from sigtrack.reports.status import SourceRow, status_report
+from sigtrack.store.models import Source
+from sigtrack.store.sigs import sigs
+
+State = Source.State
+
+_LONGEST_QUEUE = timedelta(hours=1)
+
+
+def check_data(now: datetime) -> Iterator[Result]:
+    status, health = status_report(now), sync_health(now).overall
+    if not health.is_polled:
+        yield warning("Polling", "has never run", "Run `sigtrack up` or `sigtrack sync`.")
+    elif health.is_stalled:
+        poller = "worker --beat" if settings.SIGTRACK.redis_url else "up"
+        yield warning("Polling", "nothing is polling", f"Start `sigtrack {poller}`.")
+    idle = (State.RETIRED, State.NO_TOKEN)
+    yield from (_source(row) for row in status.sources if row.state not in idle)
+    yield from _sigs()
+    yield from _slack(status.slack, now)
+
+
+def _source(row: SourceRow) -> Result:
+    if row.state in (State.FAILED, State.RETRYING):
+        found = row.last_error or "failed"
+        if row.kind == Source.Kind.ARCHIVE:
+            return warning(row.name, found, "Mend the file, and load it again.")
+        return fault(row.name, found, "Mend the cause. Polling resumes by itself.")
+    if row.state is State.CURRENT and row.last_success_at:
+        return ok(row.name, f"caught up at {format_instant(row.last_success_at)}")
+    return ok(row.name, "waits for quota" if row.state is State.RATE_LIMITED else "is being read")
+
+
+def _sigs() -> Iterator[Result]:
+    config, known = settings.SIGTRACK, sigs()
+    for name in dict.fromkeys((*config.sigs, *config.file.sigs)) if known else ():
+        if name not in known and name != ALL_SIGS:
+            [nearest] = get_close_matches(name, known, n=1, cutoff=0)
+            yield warning("SIGs", f"sigs.yaml has no {name}", f"Did you mean {nearest}?")
+
+
+def _slack(slack: SlackStatus, now: datetime) -> Iterator[Result]:
+    for hook in slack.dead_hooks:
+        yield fault("Slack", f"{hook.name}: {hook.error}", "Make a new webhook, and restart.")
+    if slack.oldest_queued_at and slack.oldest_queued_at + _LONGEST_QUEUE < now:
+        found = f"a message has waited since {format_instant(slack.oldest_queued_at)}"
+        yield warning("Slack", found, "See its error at /status/.")
+    elif not slack.is_configured:
+        yield ok("Slack", "not used")
+    elif not slack.dead_hooks:
+        yield ok("Slack", f"{slack.sent} sent, {slack.queued} queued, {slack.failed} failed")

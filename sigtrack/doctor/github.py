@@ -1,0 +1,87 @@
+"""The token, and whether GitHub and we count the same open items."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.conf import settings
+
+from sigtrack.doctor.assumptions import check_assumptions
+from sigtrack.doctor.results import Result, fault, ok, unknown, warning
+from sigtrack.domain.items import ItemType
+from sigtrack.domain.sigs import ALL_SIGS, sig_label
+from sigtrack.sources.github.client import Client
+from sigtrack.sources.github.errors import (
+    GitHubError,
+    RateLimitedError,
+    RefusedError,
+    UnreachableError,
+)
+from sigtrack.sources.github.listing import Listing, Order, list_items
+from sigtrack.store import history
+from sigtrack.store.history import Selection
+from sigtrack.store.models import Coverage
+from sigtrack.sync.github.backfill import wanted_sigs
+from sigtrack.sync.github.credentials import client_for, has_credentials
+
+_MOST_SKEW = timedelta(minutes=1)
+_REMEDIES = {
+    RefusedError: "Use a token that can read the repository, and check the repository's name.",
+    UnreachableError: "Check the network, and GITHUB_API_URL.",
+    RateLimitedError: "Try again later, and give sigtrack a token of its own.",
+}
+
+
+def check_github(now: datetime, *, has_database: bool) -> Iterator[Result]:
+    config = settings.SIGTRACK
+    if config.demo:
+        return
+    if not has_credentials(config):
+        found = "there is no token, so pull requests and issues are not polled"
+        yield warning("GitHub", found, "Set GITHUB_TOKEN, or run `gh auth login`.")
+        return
+    for repo in config.polled_repos:
+        try:
+            client = client_for(config)
+            if repo == config.polled_repos[0]:
+                yield from _token(client, repo, now)
+                yield from check_assumptions(client, repo)
+            for sig in wanted_sigs():
+                listing = _open_items(client, repo, sig)
+                if has_database:
+                    yield _compare(repo, sig, listing, now)
+        except GitHubError as error:
+            yield fault(f"GitHub, {repo}", str(error), _REMEDIES.get(type(error), "Try again."))
+
+
+def _token(client: Client, repo: str, now: datetime) -> Iterator[Result]:
+    skew = abs(_open_items(client, repo, ALL_SIGS).at - now)
+    left = f", with {q.remaining:,} of {q.limit:,} points left" if (q := client.quota) else ""
+    yield ok("Token", f"works{left}")
+    if skew > _MOST_SKEW:
+        found = f"differs from GitHub's by {skew.total_seconds():,.0f} s"
+        yield warning("Clock", found, "Set this machine's clock. Ages and countdowns use it.")
+
+
+def _open_items(client: Client, repo: str, sig: str) -> Listing:
+    label = None if sig == ALL_SIGS else sig_label(sig)
+    after = dict.fromkeys(ItemType)
+    return list_items(client, repo, after, size=1, order=Order.CREATED, label=label, open_only=True)
+
+
+def _compare(repo: str, sig: str, listing: Listing, now: datetime) -> Result:
+    subject = f"Open in {repo}, {sig}"
+    theirs = [listing.pages[kind].total for kind in ItemType]
+    if not Coverage.objects.filter(repo=repo, sig__in=(sig, ALL_SIGS)).exists():
+        return unknown(subject, f"GitHub has {_counts(theirs)}; we have not read them all yet")
+    held = history.open_items(Selection(sig, repo), now)
+    ours = [sum(item.type is kind for item in held) for kind in ItemType]
+    if ours == theirs:
+        return ok(subject, f"{_counts(ours)}, as on GitHub")
+    found = f"we have {_counts(ours)}, but GitHub has {_counts(theirs)}"
+    return warning(
+        subject, found, "If the next poll leaves it so, run `sigtrack sync --reconcile`."
+    )
+
+
+def _counts(counts: list[int]) -> str:
+    return "{:,} pull requests and {:,} issues".format(*counts)
