@@ -1,6 +1,5 @@
 # GITHUB_TOKEN=... docker compose up, then open http://127.0.0.1:8000/
 # Variables may also go in a .env file beside this one.
-name: sigtrack
 
 x-sigtrack: &sigtrack
   build: .

@@ -78,7 +78,7 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
 def _searches(scope: Scope, held: list[str]) -> dict[Cell, str]:
     since = format_instant(scope.since)
     window = f"{since}..{format_instant(scope.as_of)}"
-    repos = [scope.repo] if scope.repo else held or settings.SIGTRACK.repos
+    repos = [scope.repo] if scope.repo else sorted({*held, *settings.SIGTRACK.repos})
     label = [] if scope.sig.name == ALL_SIGS else [f"label:{sig_label(scope.sig.name)}"]
     common = " ".join([*(f"repo:{repo}" for repo in repos), "type:pr", *label])
     terms = {

@@ -41,5 +41,6 @@ def test_a_backup_moves_an_instance_from_sqlite_to_postgresql(tmp_path):
             succeed(new, *command)
         assert records(again) == records(backup)
         for report in ("triage", "keps", "api-review", "burndown", "retro"):
-            assert new.export(report, "--as-of", as_of) == old.export(report, "--as-of", as_of)
+            restored = new.export(report, "--as-of", as_of)
+            assert restored == old.export(report, "--as-of", as_of) | {"invented": False}
     assert any(b'"entry"' in line for line in records(backup))

@@ -10,6 +10,7 @@ from sigtrack.sources.github.listing import Listed
 from sigtrack.store import links
 from sigtrack.store.items import batched, save_items
 from sigtrack.store.models import Item, Source, WantedItem
+from sigtrack.sync.github import labels
 
 FAILURES_TO_SET_ASIDE = 3
 
@@ -66,8 +67,12 @@ def retry(source: Source, state: WantedItem.State) -> None:
 def record(batch: Sequence[WantedItem], results: Sequence[Result]) -> None:
     rows = {row.number: row for row in batch}
     if fetched := [result for result in results if isinstance(result, Fetched)]:
-        save_items([result.item for result in fetched], fetched_at=fetched[0].at)
+        items = [result.item for result in fetched]
+        renamed = labels.lost_names(items)
+        save_items(items, fetched_at=fetched[0].at)
         WantedItem.objects.filter(pk__in=[rows[result.number].pk for result in fetched]).delete()
+        if renamed:
+            want(batch[0].source, labels.ever_on(items[0].repo, renamed))
     for result in results:
         row = rows[result.number]
         match result:
