@@ -30,7 +30,9 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
     entered = entries.in_force(as_of, ExceptionEntry, release=str(release))
     exceptions = _with_entered(recorded or [], entered)
     asked = {request.kep for request in exceptions if request.kep}
-    numbers = asked | keps.numbers_naming(release, scope.sig.name, as_of) if only is None else only
+    numbers = (
+        asked | keps.numbers_naming([release], scope.sig.name, as_of) if only is None else only
+    )
     found = (
         attempt(kep, schedule, exceptions, settings.SIGTRACK.labels)
         for kep in keps.keps(numbers, as_of)
@@ -44,8 +46,7 @@ def release_attempts(wanted: Collection[Release], scope: Scope) -> list[Attempt]
     """As `release_work` gives them, for several releases, reading each KEP once."""
     recorded = releases.exceptions(scope.as_of)
     numbers = {request.kep or 0 for release in wanted for request in recorded.get(release, ())}
-    for release in wanted:
-        numbers |= keps.numbers_naming(release, scope.sig.name, scope.as_of)
+    numbers |= keps.numbers_naming(wanted, scope.sig.name, scope.as_of)
     found = attempts_of(keps.keps(numbers - {0}, scope.as_of), scope, wanted)
     return [a for r in wanted for a in without_namesakes([x for x in found if x.release == r])]
 

@@ -64,7 +64,7 @@ def _keps(desk: Desk, me: str) -> tuple[KepRow, ...]:
     scope, enhancements = desk.scope, settings.SIGTRACK.enhancements_repo
     if scope.schedule is None or scope.schedule.has_passed(Phase.RELEASE, scope.as_of):
         return ()
-    named = keps.numbers_naming(scope.schedule.release, ALL_SIGS, scope.as_of)
+    named = keps.numbers_naming([scope.schedule.release], ALL_SIGS, scope.as_of)
     wrangled = entries.in_force(scope.as_of, Wrangler, release=str(scope.release))
     numbers = {
         *keps.mentioning(named, me),

@@ -52,8 +52,8 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
     open_before = len(counted)
     known = desk.fetched.of(scope.selection, since, scope.as_of)
     members = {cell: {item.ref for item in items} for cell, items in table.items()}
-    listed = (*desk.rows, *rows_by_urgency(gone.values(), scope))
-    rows = {cell: tuple(row for row in listed if row.ref in members[cell]) for cell in Cell}
+    listed = [(row.ref, row) for row in (*desk.rows, *rows_by_urgency(gone.values(), scope))]
+    rows = {cell: tuple(row for ref, row in listed if ref in members[cell]) for cell in Cell}
     # The filter judges items as they are now, so it cannot say how many matched before.
     is_comparable = not known.is_unknown and not scope.filter
     return WeeklyReport(

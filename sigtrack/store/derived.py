@@ -39,7 +39,7 @@ def derive(items: Mapping[int, Item]) -> None:
         labels = {label for span in history.spans for label in span.snapshot.labels}
         activity = [item.updated_at, *(event.at for event in item.events)]
         presences += (
-            {"item_id": item_id, "sig": sig, "period": period}
+            {"item_id": item_id, "sig": sig, "period": period, "repo": item.repo, "type": item.type}
             for period in periods_of_item(history.spans, activity)
             for sig in {ALL_SIGS, *sigs_of(labels)}
         )

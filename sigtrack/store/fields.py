@@ -1,11 +1,36 @@
 """Column types."""
 
+from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from django.db import models
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+# django-stubs allows null=True only on a generic field.
+_Set = TypeVar("_Set", contravariant=True)
+_Get = TypeVar("_Get", covariant=True)
 
 _SEPARATOR = "\n"  # no label or login holds one
+
+
+class InstantField(models.DateTimeField, Generic[_Set, _Get]):
+    """On SQLite, ISO text in UTC. Django's own conversion took a tenth of a page's time."""
+
+    def get_internal_type(self) -> str:
+        return "InstantField"
+
+    def db_type(self, connection: BaseDatabaseWrapper) -> str:
+        return "text" if connection.vendor == "sqlite" else "timestamp with time zone"
+
+    def get_db_prep_value(
+        self, value: datetime | None, connection: BaseDatabaseWrapper, prepared: bool = False
+    ) -> datetime | str | None:
+        is_text = connection.vendor == "sqlite"
+        return value.astimezone(UTC).isoformat() if value and is_text else value
+
+    def from_db_value(self, value: datetime | str | None, *_: Any) -> datetime | None:
+        return datetime.fromisoformat(value) if isinstance(value, str) else value
 
 
 class NamesField(models.TextField):

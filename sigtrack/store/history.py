@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from sigtrack.domain.history import History, ItemAsOf
 from sigtrack.domain.items import EventType, Files, ItemType, Ref, State
@@ -30,11 +30,14 @@ class Selection:
         return repo == self.repo if self.repo else repo not in self.excluded_repos
 
 
+EVERYTHING = Selection(ALL_SIGS)
+
+
 def open_items(selection: Selection, as_of: datetime, label: str | None = None) -> list[ItemAsOf]:
-    spans = _present(selection.sig, as_of, as_of).filter(_in_sig(selection), state=State.OPEN)
+    spans = _present(selection, as_of, as_of).filter(_in_sig(selection), state=State.OPEN)
     if label:
         spans = spans.filter(labels__contains=member(label))
-    return _selected(selection, items_at(spans, as_of))
+    return _in_order(items_at(spans, as_of))
 
 
 def open_items_involving(login: str, as_of: datetime) -> list[ItemAsOf]:
@@ -44,17 +47,16 @@ def open_items_involving(login: str, as_of: datetime) -> list[ItemAsOf]:
     )
     named = Q(assignees__icontains=member(login)) | Q(reviewers__icontains=member(login))
     involved = named | Q(item__author__iexact=login) | Exists(asked)
-    return items_at(_present(ALL_SIGS, as_of, as_of).filter(involved, state=State.OPEN), as_of)
+    return items_at(_present(EVERYTHING, as_of, as_of).filter(involved, state=State.OPEN), as_of)
 
 
 def open_numbers(repo: str, as_of: datetime) -> set[int]:
-    rows = _open_pulls(as_of).values_list("item__repo", "item__number")
-    return {number for its_repo, number in rows if its_repo == repo}
+    return set(_open_pulls(Selection(ALL_SIGS, repo), as_of).values_list("item__number", flat=True))
 
 
 def open_assignments(as_of: datetime) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
     """The labels and the assignees, its author aside, of every open pull request that has any."""
-    rows = _open_pulls(as_of).exclude(assignees="")
+    rows = _open_pulls(EVERYTHING, as_of).exclude(assignees="")
     for labels, assignees, author in rows.values_list("labels", "assignees", "item__author"):
         yield frozenset(labels), frozenset(assignees) - {author}
 
@@ -64,35 +66,28 @@ def open_pull_lanes(
 ) -> Iterator[tuple[Ref, list[str], Lane, datetime]]:
     """Each one's SIGs, lane and time of creation."""
     columns = ("item__repo", "item__number", "sigs", "lane", "item__created_at")
-    for repo, number, sigs, lane, created_at in _open_pulls(as_of).values_list(*columns):
-        if selection.includes(repo):
-            yield Ref(repo, number), split_tags(sigs), Lane(lane), created_at
+    for repo, number, sigs, lane, created_at in _open_pulls(selection, as_of).values_list(*columns):
+        yield Ref(repo, number), split_tags(sigs), Lane(lane), created_at
 
 
 def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[int]:
     """How many pull requests were open at each of the moments, which are in order."""
-    spans = _present(selection.sig, moments[0], moments[-1]).filter(
-        _in_sig(selection), state=State.OPEN, item__type=ItemType.PR, end__gt=moments[0]
+    spans = _present(selection, moments[0], moments[-1], ItemType.PR).filter(
+        _in_sig(selection), state=State.OPEN, end__gt=moments[0], start__lte=moments[-1]
     )
-    counts = {
-        str(i): Count("pk", filter=Q(start__lte=at, end__gt=at)) for i, at in enumerate(moments)
-    }
-    by_repo = spans.values_list("item__repo").annotate(**counts)
-    rows = [totals for repo, *totals in by_repo if selection.includes(repo)]
-    return [sum(row[index] for row in rows) for index in range(len(moments))]
+    intervals = list(spans.values_list("start", "end"))
+    return [sum(start <= at < end for start, end in intervals) for at in moments]
 
 
 def opened_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
-    spans = _present(selection.sig, since, as_of).filter(
-        _in_sig(selection), item__created_at__gt=since
-    )
-    return _selected(selection, items_at(spans, as_of))
+    spans = _present(selection, since, as_of).filter(_in_sig(selection), item__created_at__gt=since)
+    return _in_order(items_at(spans, as_of))
 
 
 def closed_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
     """Those that were closed or merged after `since`, and still are."""
-    spans = _present(selection.sig, since, as_of).filter(_in_sig(selection), closed_at__gt=since)
-    return _selected(selection, items_at(spans, as_of))
+    spans = _present(selection, since, as_of).filter(_in_sig(selection), closed_at__gt=since)
+    return _in_order(items_at(spans, as_of))
 
 
 def closed_but_active(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
@@ -100,29 +95,27 @@ def closed_but_active(selection: Selection, since: datetime, as_of: datetime) ->
     window = (since + timedelta(seconds=1), as_of)
     events = models.Event.objects.filter(item=OuterRef("item"), at__range=window)
     active = Q(closed_at__gt=since) | Q(item__updated_at__range=window) | Exists(events)
-    spans = _present(selection.sig, since, as_of).filter(_in_sig(selection), active)
-    return _selected(selection, items_at(spans.filter(lane=None, item__type=ItemType.PR), as_of))
+    spans = _present(selection, since, as_of, ItemType.PR).filter(_in_sig(selection), active)
+    return _in_order(items_at(spans.filter(lane=None), as_of))
 
 
 def pull_authors(selection: Selection, since: datetime, as_of: datetime) -> dict[Ref, str | None]:
     """Of at least the pull requests that were open or active in that time."""
-    spans = in_force(_present(selection.sig, since, as_of), as_of)
-    rows = spans.filter(_in_sig(selection), item__type=ItemType.PR)
-    return {
-        Ref(repo, number): author
-        for repo, number, author in rows.values_list("item__repo", "item__number", "item__author")
-        if selection.includes(repo)
-    }
+    spans = in_force(_present(selection, since, as_of, ItemType.PR), as_of)
+    rows = spans.filter(_in_sig(selection)).values_list(
+        "item__repo", "item__number", "item__author"
+    )
+    return {Ref(repo, number): author for repo, number, author in rows}
 
 
 def pulls_open_at(selection: Selection, moment: datetime, until: datetime) -> dict[Ref, bool]:
     """Whether each carried the SIG's label then: at least those that do at some time by `until`."""
-    spans = in_force(_present(selection.sig, moment, until), moment)
-    rows = spans.filter(state=State.OPEN, item__type=ItemType.PR)
+    rows = in_force(_present(selection, moment, until, ItemType.PR), moment).filter(
+        state=State.OPEN
+    )
     return {
         Ref(repo, number): selection.sig == ALL_SIGS or tag(selection.sig) in sigs
         for repo, number, sigs in rows.values_list("item__repo", "item__number", "sigs")
-        if selection.includes(repo)
     }
 
 
@@ -131,18 +124,18 @@ def milestones(as_of: datetime) -> list[str]:
     return [title for title in spans.values_list("milestone", flat=True).distinct() if title]
 
 
-def issues_ever_in_milestone(repo: str, milestone: str, as_of: datetime) -> set[int]:
+def issues_ever_in_milestone(repo: str, titles: Collection[str], as_of: datetime) -> set[int]:
     spans = models.Span.objects.filter(
-        milestone=milestone, start__lte=as_of, item__in=_issues(repo)
+        milestone__in=titles, start__lte=as_of, item__in=_issues(repo)
     )
-    return set(spans.values_list("item__number", flat=True))
+    return set(spans.values_list("item__number", flat=True).distinct())
 
 
 def issues_ever_of_sig(repo: str, numbers: Collection[int], sig: str) -> set[int]:
     spans = models.Span.objects.filter(
         item__in=_issues(repo).filter(number__in=numbers), sigs__contains=tag(sig)
     )
-    return set(spans.values_list("item__number", flat=True))
+    return set(spans.values_list("item__number", flat=True).distinct())
 
 
 def issue_histories(repo: str, numbers: Collection[int], as_of: datetime) -> dict[int, History]:
@@ -207,23 +200,29 @@ def _issues(repo: str) -> QuerySet[models.Item]:
     return models.Item.objects.filter(repo=repo, type=ItemType.ISSUE)
 
 
-def _present(sig: str, start: datetime, end: datetime) -> QuerySet[models.Span]:
+def _present(
+    selection: Selection, start: datetime, end: datetime, kind: ItemType | None = None
+) -> QuerySet[models.Span]:
+    """Every span of the items that were alive in that time, and the SIG's at any."""
     # Given a range or ONGOING, SQLite would scan all of the SIG's periods instead.
     periods = [ONGOING, *periods_between(start, end)]
-    presences = models.Presence.objects.filter(sig=sig, period__in=periods)
-    return models.Span.objects.filter(item__in=presences.values("item"))
+    found = models.Presence.objects.filter(
+        Q(repo=selection.repo) if selection.repo else ~Q(repo__in=selection.excluded_repos),
+        Q(type=kind) if kind else Q(),
+        sig=selection.sig,
+        period__in=periods,
+    )
+    return models.Span.objects.filter(item__in=found.values("item"))
 
 
-def _open_pulls(as_of: datetime) -> QuerySet[models.Span]:
-    spans = in_force(_present(ALL_SIGS, as_of, as_of), as_of)
-    return spans.filter(state=State.OPEN, item__type=ItemType.PR)
+def _open_pulls(selection: Selection, as_of: datetime) -> QuerySet[models.Span]:
+    spans = in_force(_present(selection, as_of, as_of, ItemType.PR), as_of)
+    return spans.filter(_in_sig(selection), state=State.OPEN)
 
 
 def _in_sig(selection: Selection) -> Q:
     return Q() if selection.sig == ALL_SIGS else Q(sigs__contains=tag(selection.sig))
 
 
-def _selected(selection: Selection, items: Iterable[ItemAsOf]) -> list[ItemAsOf]:
-    # Not in SQL, where a repository's index would tempt the planner away from the narrow one.
-    chosen = (item for item in items if selection.includes(item.ref.repo))
-    return sorted(chosen, key=lambda item: (item.ref.repo, item.ref.number))
+def _in_order(items: Iterable[ItemAsOf]) -> list[ItemAsOf]:
+    return sorted(items, key=lambda item: (item.ref.repo, item.ref.number))

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import reduce
+from operator import or_
 
 from django.conf import settings
 from django.db.models import Max, Q
@@ -22,16 +24,16 @@ from sigtrack.store.revisions import decode, readable
 from sigtrack.store.tags import tag
 
 
-def numbers_naming(release: Release, sig: str, as_of: datetime) -> set[int]:
-    """KEPs whose kep.yaml or tracking issue had named the release, and may ever name the SIG."""
-    files = FileRevision.objects.filter(
-        kind=FileKind.KEP, start__lte=as_of, releases__contains=tag(release)
-    )
-    drafts = ProposedRevision.objects.filter(start__lte=as_of, releases__contains=tag(release))
+def numbers_naming(releases: Collection[Release], sig: str, as_of: datetime) -> set[int]:
+    """KEPs whose kep.yaml or tracking issue had named a release, and may ever name the SIG."""
+    names_one = reduce(or_, (Q(releases__contains=tag(release)) for release in releases))
+    files = FileRevision.objects.filter(names_one, kind=FileKind.KEP, start__lte=as_of)
+    drafts = ProposedRevision.objects.filter(names_one, start__lte=as_of)
     named = (*files.values_list("kep", flat=True), *drafts.values_list("kep", flat=True))
     by_file = {number for number in named if number is not None}
     repo = settings.SIGTRACK.enhancements_repo
-    numbers = by_file | history.issues_ever_in_milestone(repo, release.milestone, as_of)
+    titles = [release.milestone for release in releases]
+    numbers = by_file | history.issues_ever_in_milestone(repo, titles, as_of)
     if sig == ALL_SIGS:
         return numbers
     # Decoding every SIG's files would be most of a page's work.

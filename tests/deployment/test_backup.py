@@ -39,6 +39,7 @@ def test_a_backup_moves_an_instance_from_sqlite_to_postgresql(tmp_path):
         assert "Run `sigtrack migrate`" in new.run("load", backup).stderr
         for command in (["migrate"], ["load", backup], ["sync", "--only", "git"], ["dump", again]):
             succeed(new, *command)
+        succeed(new, "backtest")  # a running instance does this by itself
         assert records(again) == records(backup)
         for report in ("triage", "keps", "api-review", "burndown", "retro"):
             restored = new.export(report, "--as-of", as_of)

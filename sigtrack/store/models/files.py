@@ -1,5 +1,6 @@
 from django.db import models
 
+from sigtrack.store.fields import InstantField
 from sigtrack.store.models.sources import Source
 
 
@@ -20,7 +21,7 @@ class ParsedFile(models.Model):
     path = models.TextField()
     kep = models.PositiveIntegerField(null=True)
     releases = models.TextField()  # those it is about; see `store.tags`
-    start = models.DateTimeField()
+    start = InstantField()
     commit = models.TextField()
     pull_request = models.PositiveIntegerField(null=True)
     findings = models.JSONField()
@@ -34,7 +35,7 @@ class FileRevision(ParsedFile):
     """A version on the main branch, in force through [start, end)."""
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="revisions")
-    end = models.DateTimeField()
+    end = InstantField()
 
     class Meta:
         indexes = [

@@ -6,7 +6,7 @@ Text from GitHub goes in TextField, since PostgreSQL refuses an over-long varcha
 from django.db import models
 from django.db.models.functions import Lower
 
-from sigtrack.store.fields import NamesField
+from sigtrack.store.fields import InstantField, NamesField
 
 
 class Item(models.Model):
@@ -17,10 +17,10 @@ class Item(models.Model):
     type = models.TextField()
     state = models.TextField()
     author = models.TextField(null=True)
-    created_at = models.DateTimeField()
-    updated_at = models.DateTimeField()
-    closed_at = models.DateTimeField(null=True)
-    gone_at = models.DateTimeField(null=True)
+    created_at = InstantField()
+    updated_at = InstantField()
+    closed_at = InstantField(null=True)
+    gone_at = InstantField(null=True)
     fetched_at = models.DateTimeField(null=True)  # by GitHub's clock; null if from an archive
     digest = models.TextField()  # of all the facts, so that an unchanged copy writes nothing
     draft = models.BooleanField()
@@ -45,7 +45,7 @@ class Item(models.Model):
 class Event(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="events", db_index=False)
     position = models.PositiveIntegerField()  # in the timeline
-    at = models.DateTimeField()
+    at = InstantField()
     type = models.TextField()
     actor = models.TextField(null=True)
     subject = models.TextField()
@@ -63,16 +63,16 @@ class Span(models.Model):
     """How an item stood through [start, end); see `domain.history`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="spans", db_index=False)
-    start = models.DateTimeField()
-    end = models.DateTimeField()
+    start = InstantField()
+    end = InstantField()
     state = models.TextField()
-    closed_at = models.DateTimeField(null=True)
+    closed_at = InstantField(null=True)
     milestone = models.TextField(null=True)
     sigs = models.TextField()  # see `store.tags`
     draft = models.BooleanField()
     estimated = models.BooleanField()
     lane = models.TextField(null=True)  # null unless it is open
-    lane_since = models.DateTimeField()
+    lane_since = InstantField()
     title = models.TextField()
     labels = NamesField()
     assignees = NamesField()
@@ -96,9 +96,16 @@ class Presence(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="presences")
     sig = models.TextField()
     period = models.IntegerField()
+    # The item's, so that most items are ruled out in the index.
+    repo = models.TextField()
+    type = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["sig", "period", "item"], name="presence_by_period")]
+        indexes = [
+            models.Index(
+                fields=["sig", "period", "repo", "type", "item"], name="presence_by_period"
+            )
+        ]
 
 
 class KepLink(models.Model):
@@ -112,7 +119,7 @@ class KepLink(models.Model):
     repo = models.TextField()
     number = models.PositiveIntegerField()
     basis = models.TextField()
-    since = models.DateTimeField()
+    since = InstantField()
     stage = models.TextField(null=True)
     release = models.TextField(null=True)
 
@@ -129,12 +136,12 @@ class Pace(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="paces")
     sig = models.TextField()
     repo = models.TextField()
-    created_at = models.DateTimeField()
-    labelled_at = models.DateTimeField()
-    lgtm_at = models.DateTimeField(null=True)
-    approved_at = models.DateTimeField(null=True)
-    merged_at = models.DateTimeField(null=True)
-    closed_at = models.DateTimeField(null=True)
+    created_at = InstantField()
+    labelled_at = InstantField()
+    lgtm_at = InstantField(null=True)
+    approved_at = InstantField(null=True)
+    merged_at = InstantField(null=True)
+    closed_at = InstantField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["sig", "created_at"], name="pace_by_creation")]
