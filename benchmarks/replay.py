@@ -10,7 +10,7 @@ from sigtrack.domain.items import Ref, State
 from sigtrack.domain.lanes import Lane, lane_of
 from sigtrack.domain.sigs import belongs_to
 from sigtrack.reports.scope import resolve_scope
-from sigtrack.reports.triage import triage_report
+from sigtrack.reports.triage.lanes import triage_report
 from sigtrack.store import models
 from sigtrack.store.items import read_items
 

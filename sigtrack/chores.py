@@ -7,7 +7,7 @@ from datetime import datetime
 from sigtrack.exports.keeping import store_due_reports
 from sigtrack.notify.delivery import send_messages
 from sigtrack.notify.schedule import queue_messages
-from sigtrack.reports.backtest import refresh_backtest_daily
+from sigtrack.reports.keps.backtest import refresh_backtest_daily
 from sigtrack.sync import leases
 
 TICK_SECONDS = 15

@@ -125,8 +125,10 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "builtins": [
-                "sigtrack.web.templatetags.display",
                 "sigtrack.web.templatetags.editing",
+                "sigtrack.web.templatetags.links",
+                "sigtrack.web.templatetags.marks",
+                "sigtrack.web.templatetags.text",
                 "django.templatetags.static",
             ],
         },

@@ -44,9 +44,16 @@ class GitRepo:
         return result.stdout.decode().strip()
 
 
-def kep_yaml(release="1.22", stage="alpha", sig="node", status="implementable", extra=""):
+def kep_yaml(
+    release="1.22",
+    stage="alpha",
+    sig="node",
+    status="implementable",
+    extra="",
+    title="An invented feature",
+):
     return (
-        f"title: An invented feature\nowning-sig: sig-{sig}\nauthors: ['@ana_author']\n"
+        f"title: {title}\nowning-sig: sig-{sig}\nauthors: ['@ana_author']\n"
         f"status: {status}\nstage: {stage}\nlatest-milestone: v{release}\n"
         f"milestone:\n  {stage}: v{release}\n{extra}"
     )

@@ -9,9 +9,9 @@ from django.conf import settings
 from sigtrack.doctor.results import Result, fault, ok, warning
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_instant
-from sigtrack.reports.deliveries import SlackStatus
-from sigtrack.reports.health import sync_health
-from sigtrack.reports.status import SourceRow, status_report
+from sigtrack.reports.status.deliveries import SlackStatus
+from sigtrack.reports.status.health import sync_health
+from sigtrack.reports.status.report import SourceRow, status_report
 from sigtrack.store.models import Source
 from sigtrack.store.sigs import sigs
 

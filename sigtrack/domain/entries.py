@@ -17,11 +17,11 @@ from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.times import YEARS, format_day
 
 MAX_TEXT_LENGTH = 2000
-_LOGIN = re.compile(r"[\w-]{1,39}(?:\[bot\])?", re.ASCII)
+LOGIN = re.compile(r"[\w-]{1,39}(?:\[bot\])?", re.ASCII)
 
 
 def parse_login(text: str) -> str:
-    if not _LOGIN.fullmatch(login := text.strip().removeprefix("@")):
+    if not LOGIN.fullmatch(login := text.strip().removeprefix("@")):
         raise InputError(f"{text[:40]!r} is not a GitHub login.")
     return login
 

@@ -1,8 +1,12 @@
-"""Which triage lane an open item is in, and why. The first lane that matches wins."""
+"""Which triage lane an open item is in, and why. The first rule that matches wins.
+
+To add a lane, add it to `Lane`, and return it from `_place_pull` or `_place_issue`.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
 from sigtrack.domain.history import ItemAsOf, Snapshot
 from sigtrack.domain.items import CheckState, ItemType
@@ -10,33 +14,38 @@ from sigtrack.domain.prow import has_wip_title
 from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Labels
 
+_PULLS, _ISSUES = (ItemType.PR,), (ItemType.ISSUE,)
+
 
 class Lane(StrEnum):
-    WAITING_ON_AUTHOR = "waiting_on_author"
-    TRIAGE = "triage"
-    WAITING_ON_REVIEWER = "waiting_on_reviewer"
-    WAITING_ON_APPROVER = "waiting_on_approver"
-    APPROVED = "approved"
-    NEEDS_INFORMATION = "needs_information"
-    HIGH_PRIORITY = "high_priority"
-    TRIAGED = "triaged"
+    """In the order that a triage call takes them: first what the SIG itself can move."""
+
+    holds: tuple[ItemType, ...]
+    usual_step: str
+    waits_on: str | None  # while nobody is assigned; None if it is the author's turn
+
+    TRIAGE = "triage", _PULLS + _ISSUES, "Triage it", "A triager"
+    WAITING_ON_APPROVER = "waiting_on_approver", _PULLS, "Approve it", "Any approver"
+    WAITING_ON_REVIEWER = "waiting_on_reviewer", _PULLS, "Review it", "Any reviewer"
+    APPROVED = "approved", _PULLS, "Wait for the merge"
+    WAITING_ON_AUTHOR = "waiting_on_author", _PULLS, "Mend it, or answer"
+    HIGH_PRIORITY = "high_priority", _ISSUES, "Fix it", "Anyone"
+    NEEDS_INFORMATION = "needs_information", _ISSUES, "Answer the question"
+    TRIAGED = "triaged", _ISSUES, "Pick it up in time", "Anyone"
+
+    def __new__(
+        cls, value: str, holds: tuple[ItemType, ...] = (), step: str = "", who: str | None = None
+    ) -> Self:
+        lane = str.__new__(cls, value)
+        lane._value_, lane.holds, lane.usual_step, lane.waits_on = value, holds, step, who
+        return lane
 
     @property
     def label(self) -> str:
         return "Needs triage" if self is Lane.TRIAGE else self.replace("_", " ").capitalize()
 
 
-# In the order that a triage call takes them: first what the SIG itself can move.
-LANES = {
-    ItemType.PR: (
-        Lane.TRIAGE,
-        Lane.WAITING_ON_APPROVER,
-        Lane.WAITING_ON_REVIEWER,
-        Lane.APPROVED,
-        Lane.WAITING_ON_AUTHOR,
-    ),
-    ItemType.ISSUE: (Lane.TRIAGE, Lane.HIGH_PRIORITY, Lane.NEEDS_INFORMATION, Lane.TRIAGED),
-}
+LANES = {kind: tuple(lane for lane in Lane if kind in lane.holds) for kind in ItemType}
 
 # What Prow's labels mean to a reader, and the command that clears each. Others show by name.
 _MEANINGS = {
@@ -66,16 +75,6 @@ _AUTHORS_STEPS = {
     "CLA not signed": "Sign the CLA",
     "needs a release note": "Write the release note",
 }
-_USUAL_STEPS = {
-    Lane.WAITING_ON_AUTHOR: "Mend it, or answer",
-    Lane.TRIAGE: "Triage it",
-    Lane.WAITING_ON_REVIEWER: "Review it",
-    Lane.WAITING_ON_APPROVER: "Approve it",
-    Lane.APPROVED: "Wait for the merge",
-    Lane.NEEDS_INFORMATION: "Answer the question",
-    Lane.HIGH_PRIORITY: "Fix it",
-    Lane.TRIAGED: "Pick it up in time",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +86,7 @@ class Placement:
 
     @property
     def next_step(self) -> str:
-        return self.step or _USUAL_STEPS[self.lane]
+        return self.step or self.lane.usual_step
 
 
 def lane_of(kind: ItemType, now: Snapshot, labels: Labels) -> Lane:

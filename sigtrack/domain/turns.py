@@ -8,14 +8,6 @@ from sigtrack.domain.items import CheckState
 from sigtrack.domain.lanes import Lane
 from sigtrack.domain.rules import Labels
 
-_NOBODY_NAMED = {
-    Lane.TRIAGE: "A triager",
-    Lane.WAITING_ON_REVIEWER: "Any reviewer",
-    Lane.WAITING_ON_APPROVER: "Any approver",
-    Lane.HIGH_PRIORITY: "Anyone",
-    Lane.TRIAGED: "Anyone",
-}
-
 
 @dataclass(frozen=True, slots=True)
 class Turn:
@@ -26,20 +18,20 @@ class Turn:
 
 def whose_turn(item: ItemAsOf, lane: Lane, labels: Labels) -> Turn:
     entered = item.lane_since or item.created_at
-    if lane is Lane.TRIAGE:
-        return Turn(_NOBODY_NAMED[lane], (), entered)
     if lane is Lane.APPROVED:
         if labels.cherry_pick_unapproved in item.snapshot.labels:
             return Turn("Release managers", (), entered)
         if item.checks is not CheckState.FAILURE:
             return Turn("Prow", (), entered)
-    if lane not in _NOBODY_NAMED:
+    if lane.waits_on is None:
         logins = (item.author,) if item.author else ()
         return Turn(
             item.author or "Its author", logins, max(entered, item.author_active_at or entered)
         )
+    if lane is Lane.TRIAGE:
+        return Turn(lane.waits_on, (), entered)
     # An issue's reporter may be working on it; a pull request's author cannot review it.
     assigned = tuple(sorted(item.snapshot.assignees - ({item.author} if item.is_pull else set())))
     acted = [item.others_active_at, item.author_active_at if item.author in assigned else None]
     since = max([entered, *filter(None, acted)])
-    return Turn(", ".join(assigned) or _NOBODY_NAMED[lane], assigned, since)
+    return Turn(", ".join(assigned) or lane.waits_on, assigned, since)

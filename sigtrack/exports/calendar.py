@@ -7,7 +7,7 @@ from icalendar import Calendar, Event
 
 from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.times import format_anywhere
-from sigtrack.reports.schedule import ScheduleReport
+from sigtrack.reports.keps.schedule import ScheduleReport
 
 
 def to_icalendar(name: str, reports: Iterable[ScheduleReport]) -> bytes:

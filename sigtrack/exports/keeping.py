@@ -9,7 +9,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.stored import StoredReport
 from sigtrack.exports.formats import FORMATS
 from sigtrack.reports.coverage import coverage
-from sigtrack.reports.meeting import meeting_report
+from sigtrack.reports.meeting.report import meeting_report
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.store import stored
 

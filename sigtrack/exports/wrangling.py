@@ -9,9 +9,9 @@ from sigtrack.domain.keps.checklist.readiness import Checklist, Status
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_day
-from sigtrack.reports.kep import KepReport
-from sigtrack.reports.kep_rows import KepRow
-from sigtrack.reports.keps import KepsReport
+from sigtrack.reports.keps.board import KepsReport
+from sigtrack.reports.keps.kep import KepReport
+from sigtrack.reports.keps.rows import KepRow
 
 LIGHTS = {
     Status.TRACKED: "🟢",

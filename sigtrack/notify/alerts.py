@@ -12,11 +12,11 @@ from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.slack import Kind
 from sigtrack.notify.message import Line, Message, Span, bullet, section
 from sigtrack.notify.wording import kep_bullet, url
-from sigtrack.reports.api_radar import api_rows
-from sigtrack.reports.desk import Desk
-from sigtrack.reports.kep_rows import KepRow
-from sigtrack.reports.keps import keps_report
+from sigtrack.reports.keps.board import keps_report
+from sigtrack.reports.keps.rows import KepRow
+from sigtrack.reports.reviews.api_radar import api_rows
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.desk import Desk
 from sigtrack.store import outbox
 from sigtrack.store.models import Source
 

@@ -6,8 +6,8 @@ from sigtrack.domain.times import format_instant, format_moment
 from sigtrack.domain.weekly import Cell
 from sigtrack.notify.message import Line, Message, Section, Span, bullet, line, section
 from sigtrack.notify.wording import count, countdown, url
-from sigtrack.reports.agenda import Point
-from sigtrack.reports.meeting import MeetingReport
+from sigtrack.reports.meeting.agenda import Point
+from sigtrack.reports.meeting.report import MeetingReport
 
 _CELLS = (Cell.OPEN, Cell.CREATED, Cell.UPDATED, Cell.CLOSED, Cell.MERGED)
 _MOST_PER_TOPIC = 5

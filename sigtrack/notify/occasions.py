@@ -9,9 +9,9 @@ from sigtrack.domain.slack import Kind
 from sigtrack.notify import alerts, wrangling
 from sigtrack.notify.digest import digest
 from sigtrack.notify.message import Message
-from sigtrack.reports.kep_rows import gates_of
-from sigtrack.reports.keps import keps_report
-from sigtrack.reports.meeting import meeting_report
+from sigtrack.reports.keps.board import keps_report
+from sigtrack.reports.keps.rows import gates_of
+from sigtrack.reports.meeting.report import meeting_report
 from sigtrack.reports.scope import Scope
 
 DIGEST_LEAD = timedelta(hours=2)

@@ -9,7 +9,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_day, format_moment
 from sigtrack.notify.message import Line, Span, bullet
-from sigtrack.reports.kep_rows import KepRow
+from sigtrack.reports.keps.rows import KepRow
 
 
 def url(path: str, **query: str | Release | None) -> str:

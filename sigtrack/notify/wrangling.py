@@ -5,7 +5,7 @@ from sigtrack.domain.schedule import Deadline
 from sigtrack.exports.wrangling import weekly_metrics
 from sigtrack.notify.message import Message, Span, line, section
 from sigtrack.notify.wording import countdown, kep_bullet, url
-from sigtrack.reports.keps import KepsReport
+from sigtrack.reports.keps.board import KepsReport
 
 _MOST_PER_SECTION = 3  # these fit whatever their titles, so a long list is split and not cut
 

@@ -1,29 +1,30 @@
-"""Every report by name, for the command line and the API."""
+"""Every report by name, for the command line and the API. To add one, list it in `REPORTS`."""
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import get_type_hints
 
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.items import parse_number
-from sigtrack.reports.api_radar import api_review_report
 from sigtrack.reports.base import Report
-from sigtrack.reports.burndown import burndown_report
-from sigtrack.reports.kep import kep_report
-from sigtrack.reports.keps import keps_report
-from sigtrack.reports.meeting import meeting_report
-from sigtrack.reports.overview import overview_report
-from sigtrack.reports.person import person_report
-from sigtrack.reports.queues import queues_report
-from sigtrack.reports.retro import retro_report
-from sigtrack.reports.reviewers import reviewers_report
-from sigtrack.reports.schedule import schedule_report
+from sigtrack.reports.burndown.report import burndown_report
+from sigtrack.reports.keps.board import keps_report
+from sigtrack.reports.keps.kep import kep_report
+from sigtrack.reports.keps.schedule import schedule_report
+from sigtrack.reports.meeting.report import meeting_report
+from sigtrack.reports.retro.report import retro_report
+from sigtrack.reports.retro.trends import trends_report
+from sigtrack.reports.reviews.api_radar import api_review_report
+from sigtrack.reports.reviews.person import person_report
+from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.reports.scope import Options, Scope, resolve_scope
-from sigtrack.reports.status import status_report
-from sigtrack.reports.trends import trends_report
-from sigtrack.reports.triage import triage_report
-from sigtrack.reports.weekly import weekly_report
+from sigtrack.reports.status.report import status_report
+from sigtrack.reports.triage.lanes import triage_report
+from sigtrack.reports.triage.overview import overview_report
+from sigtrack.reports.triage.queues import queues_report
+from sigtrack.reports.triage.weekly import weekly_report
 
-_OF_A_SIG: dict[str, Callable[[Scope], Report]] = {
+REPORTS: dict[str, Callable[[Scope], Report]] = {
     "meeting": meeting_report,
     "triage": triage_report,
     "weekly": weekly_report,
@@ -37,7 +38,16 @@ _OF_A_SIG: dict[str, Callable[[Scope], Report]] = {
     "retro": retro_report,
     "trends": trends_report,
 }
-REPORT_NAMES = (*_OF_A_SIG, "kep", "person", "status")
+# These are about something other than a SIG, so `build_report` calls each in its own way.
+_OTHERS: dict[str, Callable[..., Report]] = {
+    "kep": kep_report,
+    "person": person_report,
+    "status": status_report,
+}
+REPORT_TYPES: dict[str, type[Report]] = {
+    name: get_type_hints(build)["return"] for name, build in (REPORTS | _OTHERS).items()
+}
+REPORT_NAMES = tuple(REPORT_TYPES)
 
 
 def build_report(name: str, sig: str | None, options: Options, now: datetime) -> Report:
@@ -53,7 +63,7 @@ def build_report(name: str, sig: str | None, options: Options, now: datetime) ->
             )
         return person_report(scope, scope.person)
     if name != "kep":
-        return _OF_A_SIG[name](scope)
+        return REPORTS[name](scope)
     if not (number := options.get("kep")):
         raise InputError("The kep report needs a KEP's number, as in --kep 2712 or ?kep=2712.")
     return kep_report(scope, parse_number(number), options.get("folder"))

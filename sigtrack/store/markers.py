@@ -4,6 +4,7 @@ import hashlib
 
 from django.conf import settings
 
+from sigtrack.domain.lanes import Lane
 from sigtrack.store import version
 from sigtrack.store.items import rebuild_derived
 from sigtrack.store.models import Marker
@@ -24,7 +25,8 @@ def write(name: str, value: str) -> None:
 def ensure_derived() -> None:
     """Lanes and links are stored, so they must be derived again when their rules change."""
     config = settings.SIGTRACK
-    rules = f"{DERIVATION_VERSION} {config.labels.model_dump_json()} {config.roles}"
+    lanes = ",".join(Lane)
+    rules = f"{DERIVATION_VERSION} {lanes} {config.labels.model_dump_json()} {config.roles}"
     digest = hashlib.sha256(rules.encode()).hexdigest()
     if read("derived-with") != digest:
         rebuild_derived()

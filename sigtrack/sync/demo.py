@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from sigtrack.demo.project import write_project
-from sigtrack.reports.backtest import refresh_backtest
+from sigtrack.reports.keps.backtest import refresh_backtest
 from sigtrack.store import models
 from sigtrack.sync import archives
 from sigtrack.sync.foreground import catch_up

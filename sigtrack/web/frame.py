@@ -16,9 +16,9 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS, Sig, unlisted_sig
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.base import Report
-from sigtrack.reports.health import SyncHealth, sync_health
-from sigtrack.reports.rows import ItemRow
 from sigtrack.reports.scope import Scope, resolve_scope
+from sigtrack.reports.status.health import SyncHealth, sync_health
+from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.web.middleware import CHART_POLICY
 from sigtrack.web.sections import Section, shares
 from sigtrack.web.timeline import Timeline, timeline

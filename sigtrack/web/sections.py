@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from django.http import HttpRequest
 
 from sigtrack.domain.errors import InputError, NotFoundError
-from sigtrack.reports.rows import ItemRow
+from sigtrack.reports.triage.rows import ItemRow
 
 PREVIEW_ROWS = 6
 MOST_SHARES = 30

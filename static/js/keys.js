@@ -13,6 +13,7 @@ const shortcuts = {
   j: () => moveBy(1),
   k: () => moveBy(-1),
   "/": () => (document.querySelector("main [type=search]") ?? document.querySelector("[type=search]"))?.focus(),
+  s: () => document.getElementById("search")?.focus(),
   "?": () => document.getElementById("keys").showModal(),
 };
 

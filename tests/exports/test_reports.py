@@ -4,15 +4,10 @@ from datetime import datetime
 
 import pytest
 
-from sigtrack.exports.documents.layouts import REPORT_TYPES
 from sigtrack.reports.catalog import REPORT_NAMES
 from tests.exports.reading import Page, csv_rows, texts, workbook, written
 
 LAID_OUT = ["md", "html", "csv", "xlsx"]
-
-
-def test_every_report_has_a_layout():
-    assert set(REPORT_TYPES) == set(REPORT_NAMES)
 
 
 @pytest.mark.parametrize("name", REPORT_NAMES)

@@ -13,7 +13,7 @@ from sigtrack import clock
 from sigtrack.domain import entries
 from sigtrack.domain.backtest import Checkpoint, Replay, Tally, track_record, wilson_lower_bound
 from sigtrack.domain.releases import Release
-from sigtrack.reports.backtest import readings, refresh_backtest
+from sigtrack.reports.keps.backtest import readings, refresh_backtest
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store.backtests import save_replays
 from sigtrack.store.models import Marker

@@ -154,3 +154,15 @@ def test_an_archives_copy_gains_its_timeline(hub, poller):
     hub.put(record)
     poller.sync()
     assert [e.subject for e in stored()[1].events] == ["sig/node", "lgtm"]
+
+
+def test_issues_go_in_double_batches_until_one_is_too_heavy(hub, poller):
+    hub.replace(issue(number, "2021-06-28") for number in range(1, 151))
+    poller.only = CODE
+    poller.start()
+    while not stored():
+        poller.step()
+    assert len(stored()) == 50
+    hub.max_batch = 25
+    poller.finish()
+    assert len(stored()) == 150

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sigtrack.exports.document import Cell, Document, Section
 from sigtrack.exports.documents.common import document, kep_link, known, sig_title, words
 from sigtrack.exports.documents.items import item_sections
-from sigtrack.reports.burndown import BurndownReport
+from sigtrack.reports.burndown.report import BurndownReport
 
 
 def burndown_document(report: BurndownReport) -> Document:

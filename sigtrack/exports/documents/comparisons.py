@@ -6,8 +6,8 @@ from sigtrack.domain.pace import Pace
 from sigtrack.exports.document import UNKNOWN, Cell, Document, Section
 from sigtrack.exports.documents.common import document, kep_link, known, sig_title
 from sigtrack.exports.documents.reviews import days
-from sigtrack.reports.overview import OverviewReport
-from sigtrack.reports.trends import TrendsReport
+from sigtrack.reports.retro.trends import TrendsReport
+from sigtrack.reports.triage.overview import OverviewReport
 
 _PACE_COLUMNS = (
     "Opened",

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from sigtrack.exports.document import Cell, Document, Link, Medium, Section
 from sigtrack.exports.documents.common import document, item_name, known, listed, sig_title
 from sigtrack.reports.coverage import Coverage
-from sigtrack.reports.queues import QueuesReport
-from sigtrack.reports.rows import ItemRow
-from sigtrack.reports.triage import TriageReport
+from sigtrack.reports.triage.lanes import TriageReport
+from sigtrack.reports.triage.queues import QueuesReport
+from sigtrack.reports.triage.rows import ItemRow
 
 _IN_A_SPREADSHEET: dict[str, Callable[[ItemRow], Cell]] = {
     "Repository": lambda row: row.repo,

@@ -14,9 +14,9 @@ from sigtrack.exports.documents.common import (
     spelled,
     words,
 )
-from sigtrack.reports.kep import KepReport
-from sigtrack.reports.kep_rows import KepRow
-from sigtrack.reports.keps import KepsReport
+from sigtrack.reports.keps.board import KepsReport
+from sigtrack.reports.keps.kep import KepReport
+from sigtrack.reports.keps.rows import KepRow
 
 _FROM_GIT_ALONE = "Partial: no tracking issue or pull request has been read, only the KEPs' files."
 _UNREADABLE = "The latest kep.yaml cannot be read, so an earlier one is shown."

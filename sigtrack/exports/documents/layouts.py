@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, get_type_hints
 
+from sigtrack.domain.errors import InputError
 from sigtrack.exports.document import Document
 from sigtrack.exports.documents.burndown import burndown_document
 from sigtrack.exports.documents.comparisons import overview_document, trends_document
@@ -20,29 +21,28 @@ from sigtrack.exports.documents.status import status_document
 from sigtrack.exports.documents.weekly import weekly_document
 from sigtrack.reports.base import Report
 
-_LAYOUTS: dict[str, Callable[[Any], Document]] = {
-    "meeting": meeting_document,
-    "triage": triage_document,
-    "weekly": weekly_document,
-    "queues": queues_document,
-    "api-review": api_review_document,
-    "reviewers": reviewers_document,
-    "sigs": overview_document,
-    "burndown": burndown_document,
-    "schedule": schedule_document,
-    "keps": keps_document,
-    "retro": retro_document,
-    "trends": trends_document,
-    "kep": kep_document,
-    "person": person_document,
-    "status": status_document,
-}
-# By the catalog's names. A layout's signature already says which report it takes.
-REPORT_TYPES: dict[str, type[Report]] = {
-    name: get_type_hints(layout)["report"] for name, layout in _LAYOUTS.items()
-}
-_BY_TYPE = {REPORT_TYPES[name]: layout for name, layout in _LAYOUTS.items()}
+_LAYOUTS: tuple[Callable[[Any], Document], ...] = (
+    meeting_document,
+    triage_document,
+    weekly_document,
+    queues_document,
+    api_review_document,
+    reviewers_document,
+    overview_document,
+    burndown_document,
+    schedule_document,
+    keps_document,
+    retro_document,
+    trends_document,
+    kep_document,
+    person_document,
+    status_document,
+)
+# A layout's signature already says which report it takes.
+_BY_TYPE = {get_type_hints(layout)["report"]: layout for layout in _LAYOUTS}
 
 
 def to_document(report: Report) -> Document:
+    if type(report) not in _BY_TYPE:
+        raise InputError("This report comes only as JSON.")
     return _BY_TYPE[type(report)](report)

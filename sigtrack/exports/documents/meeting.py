@@ -7,8 +7,8 @@ from sigtrack.exports.document import Document, Link, Medium, Section
 from sigtrack.exports.documents.common import document, item_name, words
 from sigtrack.exports.documents.schedule import due
 from sigtrack.exports.documents.weekly import weekly_lists, weekly_table
-from sigtrack.reports.agenda import Point, Topic
-from sigtrack.reports.meeting import MeetingReport
+from sigtrack.reports.meeting.agenda import Point, Topic
+from sigtrack.reports.meeting.report import MeetingReport
 
 
 def meeting_document(report: MeetingReport) -> Document:

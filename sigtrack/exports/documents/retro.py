@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.exports.document import UNKNOWN, Cell, Document, Link, Section
 from sigtrack.exports.documents.common import NO_KEPS, document, kep_link, listed, words
-from sigtrack.reports.retro import RetroReport
-from sigtrack.reports.retro_keps import OutcomeRow
+from sigtrack.reports.retro.keps import OutcomeRow
+from sigtrack.reports.retro.report import RetroReport
 
 _KEP_COLUMNS = ("Number", "Name", "Stage", "Assignee")
 

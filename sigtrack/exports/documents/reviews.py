@@ -7,10 +7,10 @@ from sigtrack.exports.document import UNKNOWN, Cell, Document, Link, Section
 from sigtrack.exports.documents.common import document, item_name, known, listed, sig_title
 from sigtrack.exports.documents.items import item_sections
 from sigtrack.exports.documents.keps import kep_section
-from sigtrack.reports.api_radar import ApiReviewReport, ApiRow, PrrRequest
 from sigtrack.reports.coverage import Coverage
-from sigtrack.reports.person import PersonReport
-from sigtrack.reports.reviewers import ReviewersReport
+from sigtrack.reports.reviews.api_radar import ApiReviewReport, ApiRow, PrrRequest
+from sigtrack.reports.reviews.person import PersonReport
+from sigtrack.reports.reviews.reviewers import ReviewersReport
 
 
 def api_review_document(report: ApiReviewReport) -> Document:

@@ -4,7 +4,7 @@ from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_day, format_moment
 from sigtrack.exports.document import Document, Link, Section
 from sigtrack.exports.documents.common import document, sig_title, words
-from sigtrack.reports.schedule import ScheduleReport
+from sigtrack.reports.keps.schedule import ScheduleReport
 
 
 def schedule_document(report: ScheduleReport) -> Document:

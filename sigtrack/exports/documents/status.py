@@ -2,7 +2,7 @@
 
 from sigtrack.exports.document import Document, Section
 from sigtrack.exports.documents.common import document, listed, spelled
-from sigtrack.reports.status import StatusReport
+from sigtrack.reports.status.report import StatusReport
 
 
 def status_document(report: StatusReport) -> Document:

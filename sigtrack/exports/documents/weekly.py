@@ -7,7 +7,7 @@ from sigtrack.domain.weekly import Cell
 from sigtrack.exports.document import UNKNOWN, Document, Line, Link, Medium, Section
 from sigtrack.exports.documents.common import document, known, sig_title
 from sigtrack.exports.documents.items import item_section
-from sigtrack.reports.weekly import WeeklyReport
+from sigtrack.reports.triage.weekly import WeeklyReport
 
 _TOTAL = "Total active pull requests"
 _SIDE_BY_SIDE = ((Cell.CREATED, Cell.CLOSED), (Cell.UPDATED, Cell.MERGED))

@@ -8,7 +8,7 @@ from sigtrack.domain.backtest import TrackRecord
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.exports.json import to_json
 from sigtrack.management import base
-from sigtrack.reports.backtest import CheckpointResult, backtest_report, refresh_backtest
+from sigtrack.reports.keps.backtest import CheckpointResult, backtest_report, refresh_backtest
 from sigtrack.reports.scope import resolve_scope
 
 _ROW = "{:<21}{:>7}{:>9}{:>12}{:>8}{:>11}{:>9}{:>11}{:>9}  {}"

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from sigtrack.management import base
-from sigtrack.reports.health import activity
+from sigtrack.reports.status.health import activity
 from sigtrack.store.models import Item, Source, WantedItem
 from sigtrack.sync.foreground import catch_up
 from sigtrack.sync.sources import POLLED_KINDS

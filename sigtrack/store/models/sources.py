@@ -66,6 +66,7 @@ class WantedItem(models.Model):
     state = models.TextField(default=State.PENDING)
     urgent = models.BooleanField(default=False)  # a recent change goes ahead of the backfill
     failures = models.PositiveIntegerField(default=0)
+    is_issue = models.BooleanField(default=False)  # as far as is known
     not_found_once = models.BooleanField(default=False)
     error = models.TextField(default="")
 

@@ -93,6 +93,8 @@ class Cursor(BaseModel):
     owners: OwnersQueue = Field(default_factory=OwnersQueue)
 
     batch_size: int = BATCH_SIZE
+    # An issue has no files, commits, reviews or checks. Once a batch times out, it counts in full.
+    issue_weight: float = 0.5
     list_size: int = PAGE_SIZE
     just_polled: bool = False
     times_throttled: int = 0  # in a row

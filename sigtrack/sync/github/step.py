@@ -63,16 +63,16 @@ class Step:
 
     def run(self) -> None:
         self._begin_what_is_due()
-        scan = self._running_scan()
+        cursor, scan = self.cursor, self._running_scan()
         try:
-            waiting = self._waiting(scan)
-            if owners.have_turn(self.source.name, self.cursor):
+            waiting, size, weight = self._waiting(scan), cursor.batch_size, cursor.issue_weight
+            if owners.have_turn(self.source.name, cursor):
                 self._fetch_owners()
             # Listing on until a batch is full saves requests.
-            elif scan and not scan.is_listed and waiting < self.cursor.batch_size:
+            elif scan and not scan.is_listed and waiting * weight < size:
                 self._list(scan)
             elif waiting:
-                self._fetch(wanted.next_batch(self.source, self.cursor.batch_size))
+                self._fetch(wanted.next_batch(self.source, size, weight))
             else:
                 with self._committing():
                     self._advance()
@@ -145,7 +145,9 @@ class Step:
                 scan.back_to = backfill.previous_cycle_start(listing.at)
         for kind, page in listing.pages.items():
             listed = [item for item in page.items if item.updated_at >= (scan.back_to or BEGINNING)]
-            wanted.want_changed(self.source, listed, listing.at, urgent=scan is self.cursor.poll)
+            wanted.want_changed(
+                self.source, kind, listed, listing.at, urgent=scan is self.cursor.poll
+            )
             scan.listed += len(listed)
             if page.next_cursor and len(listed) == len(page.items):
                 scan.after[kind] = page.next_cursor
@@ -165,7 +167,7 @@ class Step:
 
         size = self.cursor.batch_size
         if isinstance(failure, OverloadedError) and len(batch) > 1:
-            self.cursor.batch_size = len(batch) // 2
+            self.cursor.batch_size, self.cursor.issue_weight = min(len(batch) // 2, size), 1
         elif isinstance(failure, OverloadedError):
             self._check_github_answers()
             results.append(Broken(numbers[0], str(failure)))

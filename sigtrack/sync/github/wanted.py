@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
+from itertools import accumulate
 
 from django.db.models import QuerySet
 
+from sigtrack.domain.items import ItemType
 from sigtrack.sources.github.details import Broken, Fetched, NotFound, Result
 from sigtrack.sources.github.listing import Listed
 from sigtrack.store import links
@@ -22,30 +24,37 @@ def pending(source: Source) -> QuerySet[WantedItem]:
     return source.wanted.filter(state=WantedItem.State.PENDING)
 
 
-def next_batch(source: Source, size: int) -> list[WantedItem]:
+def next_batch(source: Source, size: int, issue_weight: float) -> list[WantedItem]:
     """An item that has failed goes last and alone, so that it cannot take others with it."""
-    first = list(pending(source).order_by("-urgent", "failures", "pk")[:size])
-    return (
-        [row for row in first if not row.failures] if first and not first[0].failures else first[:1]
-    )
+    rows = list(pending(source).order_by("-urgent", "failures", "pk")[: int(size / issue_weight)])
+    sound = [row for row in rows if not row.failures] if rows and not rows[0].failures else rows[:1]
+    weights = accumulate(issue_weight if row.is_issue else 1 for row in sound)
+    return [row for row, weight in zip(sound, weights, strict=True) if weight <= size]
 
 
-def want(source: Source, numbers: Collection[int], *, urgent: bool = False) -> None:
+def want(
+    source: Source, numbers: Collection[int], *, urgent: bool = False, are_issues: bool = False
+) -> None:
     """Ask for items. One that was set aside or is missing waits for `retry`."""
     for batch in batched(numbers):
-        rows = [WantedItem(source=source, number=number, urgent=urgent) for number in batch]
+        rows = [
+            WantedItem(source=source, number=number, urgent=urgent, is_issue=are_issues)
+            for number in batch
+        ]
         WantedItem.objects.bulk_create(rows, ignore_conflicts=True)
         if urgent:
             pending(source).filter(number__in=batch).update(urgent=True)
 
 
-def want_changed(source: Source, listed: Sequence[Listed], at: datetime, *, urgent: bool) -> None:
+def want_changed(
+    source: Source, kind: ItemType, listed: Sequence[Listed], at: datetime, *, urgent: bool
+) -> None:
     stored = Item.objects.filter(repo=source.name, number__in=[entry.number for entry in listed])
     held = {row.number: row for row in stored.only("number", "updated_at", "fetched_at", "gone_at")}
     changed = [entry.number for entry in listed if _is_stale(held.get(entry.number), entry, at)]
     # GitHub lists them, so they are not missing.
     source.wanted.filter(number__in=changed, state=WantedItem.State.MISSING).delete()
-    want(source, changed, urgent=urgent)
+    want(source, changed, urgent=urgent, are_issues=kind is ItemType.ISSUE)
 
 
 def want_linked(current: Source, now: datetime) -> None:

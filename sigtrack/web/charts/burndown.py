@@ -6,8 +6,8 @@ from datetime import datetime
 from sigtrack.domain.burndown import Day, Series
 from sigtrack.domain.projection import Range
 from sigtrack.domain.times import format_instant
-from sigtrack.reports.burndown import BurndownReport
-from sigtrack.reports.burndown_cycle import Overlay
+from sigtrack.reports.burndown.cycle import Overlay
+from sigtrack.reports.burndown.report import BurndownReport
 from sigtrack.web.charts.figures import Figure, line, time_chart
 
 _STRIP = 0.2  # of the chart's height

@@ -7,7 +7,7 @@ from textwrap import shorten
 from sigtrack.domain.retro.pulls import Course
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_instant
-from sigtrack.reports.retro import RetroReport
+from sigtrack.reports.retro.report import RetroReport
 from sigtrack.web.charts.figures import Figure, time_chart
 
 _LANE_HEIGHT = 26

@@ -11,7 +11,7 @@ from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.lanes import Lane
 from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, SigForm
 from sigtrack.web.editing.fields import DayField, RefField, TextField
-from sigtrack.web.templatetags.display import words
+from sigtrack.web.templatetags.text import words
 
 F = TypeVar("F", bound=EntryForm)
 

@@ -13,9 +13,8 @@ from pydantic import TypeAdapter
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError, NotFoundError
-from sigtrack.exports.documents.layouts import REPORT_TYPES
 from sigtrack.exports.formats import FORMATS, parse_format
-from sigtrack.reports.catalog import build_report
+from sigtrack.reports.catalog import REPORT_TYPES, build_report
 from sigtrack.web.middleware import STRICT_POLICY
 from sigtrack.web.views.errors import refuse
 

@@ -11,8 +11,8 @@ from sigtrack.domain.burndown import Change, Series
 from sigtrack.domain.burndown_groups import Group
 from sigtrack.domain.errors import parse_choice
 from sigtrack.domain.times import format_instant
-from sigtrack.reports.burndown import burndown_report
-from sigtrack.reports.burndown_cycle import previous_overlay
+from sigtrack.reports.burndown.cycle import previous_overlay
+from sigtrack.reports.burndown.report import burndown_report
 from sigtrack.web.caching import page
 from sigtrack.web.charts.burndown import burndown_chart
 from sigtrack.web.frame import Frame

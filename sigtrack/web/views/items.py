@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 
 from sigtrack.domain.items import Ref, parse_repo
 from sigtrack.domain.sigs import sigs_of
-from sigtrack.reports.item import item_report
+from sigtrack.reports.triage.item import item_report
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 

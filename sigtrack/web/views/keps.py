@@ -6,9 +6,9 @@ from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.exports import wrangling
 from sigtrack.exports.calendar import to_icalendar
-from sigtrack.reports.kep import kep_report
-from sigtrack.reports.keps import keps_report
-from sigtrack.reports.schedule import schedule_report
+from sigtrack.reports.keps.board import keps_report
+from sigtrack.reports.keps.kep import kep_report
+from sigtrack.reports.keps.schedule import schedule_report
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 

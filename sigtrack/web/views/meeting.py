@@ -10,7 +10,7 @@ from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_instant, format_moment, parse_instant
 from sigtrack.exports.formats import FORMATS, parse_format
-from sigtrack.reports.meeting import meeting_report
+from sigtrack.reports.meeting.report import meeting_report
 from sigtrack.store import stored
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame

@@ -11,8 +11,8 @@ from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 
 from sigtrack import clock
-from sigtrack.reports.deliveries import SlackStatus
-from sigtrack.reports.status import SourceRow, StatusReport, status_report
+from sigtrack.reports.status.deliveries import SlackStatus
+from sigtrack.reports.status.report import SourceRow, StatusReport, status_report
 from sigtrack.store.models import Source
 
 

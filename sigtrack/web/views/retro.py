@@ -1,8 +1,8 @@
 from django.http import HttpRequest, HttpResponse
 
 from sigtrack.domain.keps.outcomes import Outcome
-from sigtrack.reports.retro import retro_report
-from sigtrack.reports.trends import trends_report
+from sigtrack.reports.retro.report import retro_report
+from sigtrack.reports.retro.trends import trends_report
 from sigtrack.web.caching import page
 from sigtrack.web.charts.retro import swimlane_chart
 from sigtrack.web.frame import Frame

@@ -2,9 +2,9 @@ from django.http import HttpRequest, HttpResponse
 
 from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.entries import parse_login
-from sigtrack.reports.api_radar import api_review_report
-from sigtrack.reports.person import person_report
-from sigtrack.reports.reviewers import reviewers_report
+from sigtrack.reports.reviews.api_radar import api_review_report
+from sigtrack.reports.reviews.person import person_report
+from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 from sigtrack.web.sections import Section, opened

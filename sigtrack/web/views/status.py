@@ -4,8 +4,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from sigtrack import clock
-from sigtrack.reports.health import sync_health
-from sigtrack.reports.status import status_report
+from sigtrack.reports.status.health import sync_health
+from sigtrack.reports.status.report import status_report
 from sigtrack.web.frame import Frame
 
 

@@ -5,12 +5,12 @@ from django.http import HttpRequest, HttpResponse
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.lanes import LANES
 from sigtrack.domain.weekly import Cell
-from sigtrack.reports.desk import Desk
-from sigtrack.reports.overview import overview_report
-from sigtrack.reports.queues import queues_report
-from sigtrack.reports.rows import ItemRow
-from sigtrack.reports.triage import triage_report
-from sigtrack.reports.weekly import weekly_report
+from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.lanes import triage_report
+from sigtrack.reports.triage.overview import overview_report
+from sigtrack.reports.triage.queues import queues_report
+from sigtrack.reports.triage.rows import ItemRow
+from sigtrack.reports.triage.weekly import weekly_report
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 from sigtrack.web.sections import Section, opened

@@ -1,0 +1,37 @@
+"""What someone means by the text in the search box."""
+
+import re
+from dataclasses import dataclass
+
+from sigtrack.domain.errors import InputError
+
+MAX_LENGTH = 200
+
+_NUMBER = re.compile(
+    r"(?:(?P<kep>kep)[ -]?#?"
+    r"|(?:https?://[^/]+/)?(?P<repo>[\w.-]+(?:/[\w.-]+)?)(?:#|/pull/|/issues/)"
+    r"|(?:pr |issue )?#?)"
+    r"(?P<number>\d{1,9})(?:[/#?].*)?",
+    re.ASCII,
+)
+
+
+@dataclass(frozen=True)
+class Query:
+    words: tuple[str, ...]  # in lower case
+    number: int | None = None
+    repo: str | None = None  # with or without its owner
+    only_keps: bool = False
+
+    def matches(self, text: str) -> bool:
+        return all(word in text.lower() for word in self.words)
+
+
+def parse_query(text: str) -> Query:
+    """From `2712`, `KEP-2712`, `website#12`, a GitHub link, `@login`, `sig/node` or some words."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"A search can have at most {MAX_LENGTH} characters.")
+    words = tuple(text.replace("\0", " ").lower().split())
+    if found := _NUMBER.fullmatch(" ".join(words)):
+        return Query(words, int(found["number"]), found["repo"], bool(found["kep"]))
+    return Query(tuple(filter(None, (word.removeprefix("@") for word in words))))

@@ -1,0 +1,1 @@
+"""A milestone's work through its cycle."""

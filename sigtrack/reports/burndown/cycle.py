@@ -1,0 +1,109 @@
+"""A release's days, and the work that moved through them."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from sigtrack.domain.burndown import (
+    Burndown,
+    Day,
+    Progress,
+    Series,
+    Step,
+    burn_down,
+    daily_instants,
+)
+from sigtrack.domain.burndown_keps import kep_steps
+from sigtrack.domain.items import ItemType, Ref
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.times import end_of_day
+from sigtrack.reports.coverage import Coverage, coverage
+from sigtrack.reports.keps.attempts import release_work
+from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.scope import Scope
+from sigtrack.store import milestones
+
+# With no schedule the chart spans the milestone's activity, but never more than this.
+_LONGEST_UNSCHEDULED = timedelta(days=365)
+
+
+@dataclass(frozen=True)
+class Cycle:
+    scope: Scope  # as of the last instant
+    instants: list[datetime]
+    coverage: Coverage
+    items: dict[ItemType, Burndown[Ref]]
+
+    @cached_property
+    def kep_dossiers(self) -> list[Dossier] | None:
+        """Of the SIG's KEPs that opted in. None if no tracking issue is held to tell."""
+        scope = self.scope
+        held = [each for each in release_work(scope).attempts if each.kep.issue]
+        ours = [each for each in held if each.opt_in and scope.covers(each.owners(scope.as_of))]
+        return dossiers(ours, scope) if held else None
+
+    @cached_property
+    def kep_steps(self) -> dict[int, list[Step]]:
+        return {each.attempt.kep.number: kep_steps(each) for each in self.kep_dossiers or ()}
+
+    @cached_property
+    def keps(self) -> Burndown[int]:
+        return burn_down(self.instants, self.kep_steps)
+
+    def days(self, series: Series) -> tuple[Day, ...] | None:
+        if self.coverage.is_unknown:
+            return None
+        if series is Series.KEPS:
+            return None if self.kep_dossiers is None else self.keps.days
+        return self.items[ItemType.PR if series is Series.PRS else ItemType.ISSUE].days
+
+
+@dataclass(frozen=True)
+class Overlay:
+    release: Release
+    days: tuple[Day, ...]
+    shift: timedelta  # brings its code freeze to the day of this release's
+
+
+def cycle_of(scope: Scope) -> Cycle:
+    schedule, end = scope.schedule, scope.as_of
+    work: dict[ItemType, dict[Ref, list[Step]]] = {kind: {} for kind in ItemType}
+    instants: list[datetime] = []
+    if schedule:
+        if release_day := schedule.get(Phase.RELEASE):
+            end = min(end, end_of_day(release_day.date))
+        work = milestones.milestone_steps(scope.selection, schedule.release.milestone, end)
+        start = schedule.starts
+        if start is None and (stories := [s for found in work.values() for s in found.values()]):
+            start, end = _active_period(stories, end)
+        instants = daily_instants(start, end) if start else []
+        if end < scope.as_of:
+            # A later release's freeze says nothing about what this one left.
+            scope = replace(scope, as_of=end, chosen_release=schedule.release)
+    return Cycle(
+        scope=scope,
+        instants=instants,
+        coverage=coverage(scope.selection, instants[0] if instants else end, end),
+        items={kind: burn_down(instants, work[kind]) for kind in ItemType},
+    )
+
+
+def previous_overlay(scope: Scope, series: Series) -> Overlay | None:
+    """None unless both code freezes are known, and the previous release has data."""
+    if scope.schedule is None:
+        return None
+    release = scope.schedule.release + -1
+    ours = scope.schedule.get(Phase.CODE_FREEZE)
+    theirs = scope.schedule_of(release).get(Phase.CODE_FREEZE)
+    if not (ours and theirs):
+        return None
+    days = cycle_of(replace(scope, chosen_release=release)).days(series) or ()
+    return Overlay(release, days, ours.date - theirs.date) if any(d.scope for d in days) else None
+
+
+def _active_period(stories: list[list[Step]], end: datetime) -> tuple[datetime, datetime]:
+    if all(steps[-1].progress is not Progress.REMAINING for steps in stories):
+        end = min(end, end_of_day(max(steps[-1].at for steps in stories).date()))
+    return max(min(steps[0].at for steps in stories), end - _LONGEST_UNSCHEDULED), end

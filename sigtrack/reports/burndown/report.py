@@ -1,0 +1,170 @@
+"""What was open in a release's milestone on each day of its cycle, and what is left."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+
+from sigtrack.domain.burndown import Change, Day, Progress, Series
+from sigtrack.domain.burndown_groups import Group, group_of
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import ItemType, Ref, Role, State
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.projection import Projection, project
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Deadline, Phase
+from sigtrack.reports.base import Report
+from sigtrack.reports.burndown.cycle import Cycle, cycle_of
+from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.store import history, milestones
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    at: datetime
+    prs: int | None  # None if there is no data
+    issues: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class KepProgress:
+    number: int
+    title: str
+    stage: Stage | None
+    # The code pull requests that implement it.
+    merged: tuple[Ref, ...]
+    open: tuple[Ref, ...]
+    unknown: tuple[Ref, ...]
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What the last day's numbers count."""
+
+    prs: dict[Change, tuple[ItemRow, ...]]
+    issues: dict[Change, tuple[ItemRow, ...]]
+    keps: dict[Change, tuple[KepProgress, ...]] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BurndownReport(Report):
+    """The scope's filter narrows the lists of items, and no number."""
+
+    sig: str
+    release: Release | None
+    coverage: Coverage
+    deadlines: tuple[Deadline, ...]
+    points: tuple[Point, ...]
+    series: dict[Series, tuple[Day, ...] | None]
+    projection: Projection
+    left_at: datetime  # the earlier of `as_of` and release day
+    blockers_left: int | None
+    prs_left: int | None
+    issues_left: int | None
+    pull_requests: tuple[ItemRow, ...]
+    issues: tuple[ItemRow, ...]
+    groups: dict[Group, tuple[ItemRow, ...]]
+    keps: tuple[KepProgress, ...] | None  # those that remain
+    changes: Changes
+
+
+def burndown_report(scope: Scope) -> BurndownReport:
+    cycle, schedule = cycle_of(scope), scope.schedule
+    series = {each: cycle.days(each) for each in Series}
+    left, watched = _open_items(cycle.scope)
+    items = {item.ref: item for item in (*left, *watched)}
+    labels = settings.SIGTRACK.labels
+    groups = {ref: group_of(item, schedule, labels) for ref, item in items.items() if schedule}
+    changed = {
+        ref for each in cycle.items.values() for refs in each.last_changes.values() for ref in refs
+    }
+    listed = [item for ref, item in items.items() if groups[ref] or ref in changed]
+    listed += history.items_as_of(changed - items.keys(), cycle.scope.as_of).values()
+    rows = rows_by_urgency(sorted(listed, key=lambda item: item.ref), cycle.scope)
+    pulls = {item.ref for item in left if item.is_pull}
+    issues = {item.ref for item in left if not item.is_pull}
+    is_known = schedule is not None and not cycle.coverage.is_unknown
+    has_keps = series[Series.KEPS] is not None
+    return BurndownReport(
+        as_of=scope.as_of,
+        sig=scope.sig.name,
+        release=scope.release,
+        coverage=cycle.coverage,
+        deadlines=schedule.deadlines if schedule else (),
+        points=_points(cycle),
+        series=series,
+        projection=project(
+            series[Series.PRS], schedule.at(Phase.CODE_FREEZE) if schedule else None
+        ),
+        left_at=cycle.scope.as_of,
+        blockers_left=list(groups.values()).count(Group.BLOCKERS) if is_known else None,
+        prs_left=len(pulls) if is_known else None,
+        issues_left=len(issues) if is_known else None,
+        pull_requests=_among(rows, pulls),
+        issues=_among(rows, issues),
+        groups={each: tuple(row for row in rows if groups.get(row.ref) is each) for each in Group},
+        keps=_keps_left(cycle) if has_keps else None,
+        changes=Changes(
+            prs=_item_changes(cycle, ItemType.PR, rows),
+            issues=_item_changes(cycle, ItemType.ISSUE, rows),
+            keps=_kep_changes(cycle) if has_keps else None,
+        ),
+    )
+
+
+def _open_items(scope: Scope) -> tuple[list[ItemAsOf], list[ItemAsOf]]:
+    """Those in the milestone, and those that the release team may watch outside it."""
+    if scope.release is None:
+        return [], []
+    selection, labels = scope.selection, settings.SIGTRACK.labels
+    return milestones.open_in_milestone(selection, scope.release.milestone, scope.as_of), [
+        *history.open_items(selection, scope.as_of, label=labels.release_blocker),
+        *history.open_items(selection, scope.as_of, label=labels.approved),
+    ]
+
+
+def _points(cycle: Cycle) -> tuple[Point, ...]:
+    prs, issues = cycle.days(Series.PRS), cycle.days(Series.ISSUES)
+    if prs is None or issues is None:
+        return tuple(Point(at, None, None) for at in cycle.instants)
+    return tuple(Point(a.at, a.remaining, b.remaining) for a, b in zip(prs, issues, strict=True))
+
+
+def _among(rows: tuple[ItemRow, ...], refs: set[Ref]) -> tuple[ItemRow, ...]:
+    return tuple(row for row in rows if row.ref in refs)
+
+
+def _item_changes(
+    cycle: Cycle, kind: ItemType, rows: tuple[ItemRow, ...]
+) -> dict[Change, tuple[ItemRow, ...]]:
+    return {each: _among(rows, set(refs)) for each, refs in cycle.items[kind].last_changes.items()}
+
+
+def _keps_left(cycle: Cycle) -> tuple[KepProgress, ...]:
+    latest = {number: steps[-1].progress for number, steps in cycle.kep_steps.items() if steps}
+    return _keps(cycle, {number for number in latest if latest[number] is Progress.REMAINING})
+
+
+def _kep_changes(cycle: Cycle) -> dict[Change, tuple[KepProgress, ...]]:
+    return {each: _keps(cycle, numbers) for each, numbers in cycle.keps.last_changes.items()}
+
+
+def _keps(cycle: Cycle, numbers: Collection[int]) -> tuple[KepProgress, ...]:
+    by_number = {each.attempt.kep.number: each for each in cycle.kep_dossiers or ()}
+    return tuple(_kep(by_number[number]) for number in sorted(numbers))
+
+
+def _kep(dossier: Dossier) -> KepProgress:
+    code = [link for link in dossier.live(Role.CODE) if link.implements]
+    return KepProgress(
+        number=dossier.attempt.kep.number,
+        title=dossier.attempt.kep.title,
+        stage=dossier.stage,
+        merged=tuple(link.ref for link in code if link.state is State.MERGED),
+        open=tuple(link.ref for link in code if link.state is State.OPEN),
+        unknown=tuple(link.ref for link in code if link.state is None),
+    )

@@ -1,0 +1,1 @@
+"""KEPs in a release, and how ready each is."""

@@ -1,0 +1,71 @@
+"""The board: the KEPs of a release, and how ready each is."""
+
+from dataclasses import dataclass
+
+from sigtrack.domain.items import Role
+from sigtrack.domain.keps.checklist.readiness import Status, next_gate
+from sigtrack.domain.keps.disagreements import sigs_involved
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Phase
+from sigtrack.reports.base import Report
+from sigtrack.reports.keps.attempts import release_work
+from sigtrack.reports.keps.backtest import proven_signals
+from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.rows import KepRow, gates_of, kep_row
+from sigtrack.reports.keps.unlinked import UnlinkedFeature, unlinked_features
+from sigtrack.reports.scope import Scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class KepsReport(Report):
+    sig: str
+    sig_title: str
+    release: Release | None
+    deadline: Phase | None
+    deadlines: tuple[Phase, ...]  # those of each row's `checklists`
+    from_git_alone: bool  # no tracking issue or pull request has been fetched
+    keps: tuple[KepRow, ...]  # riskiest first
+    participating: tuple[KepRow, ...]  # another SIG's, in which this one has a part
+    features_without_kep: tuple[UnlinkedFeature, ...]
+
+
+def keps_report(scope: Scope) -> KepsReport:
+    as_of, schedule = scope.as_of, scope.schedule
+    involved = [
+        attempt
+        for attempt in release_work(scope).attempts
+        if scope.covers([*attempt.owners(as_of), *sigs_involved(attempt, as_of)])
+    ]
+    found = dossiers(involved, scope)
+    owned: list[KepRow] = []
+    joined: list[KepRow] = []
+    for dossier, signals in zip(found, proven_signals(found, as_of), strict=True):
+        row = kep_row(dossier, scope.deadline, signals)
+        if _is_wanted(row, scope):
+            (owned if scope.covers(dossier.attempt.owners(as_of)) else joined).append(row)
+    is_over = schedule is None or schedule.has_passed(Phase.RELEASE, as_of)
+    return KepsReport(
+        as_of=as_of,
+        sig=scope.sig.name,
+        sig_title=scope.sig.full_title,
+        release=scope.release,
+        deadline=scope.deadline or (next_gate(schedule, as_of) if schedule else None),
+        deadlines=tuple(gates_of(schedule)) if schedule else (),
+        from_git_alone=bool(found) and Role.KEP not in found[0].polled,
+        keps=tuple(sorted(owned, key=_risk)),
+        participating=tuple(sorted(joined, key=_risk)),
+        features_without_kep=() if is_over else unlinked_features(scope, involved),
+    )
+
+
+def _is_wanted(row: KepRow, scope: Scope) -> bool:
+    return (
+        scope.stage in (None, row.stage)
+        and scope.status in (None, row.status)
+        and (scope.person is None or scope.person.lower() in row.people)
+    )
+
+
+def _risk(row: KepRow) -> tuple[int, ...]:
+    unmet = sum(check.task is not None for check in row.checks)
+    return (list(Status).index(row.status), -unmet - len(row.flags), row.number)

@@ -1,0 +1,133 @@
+"""Joining attempts with their pull requests, files and entries, in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from django.conf import settings
+
+from sigtrack.domain.entries import AboutKep, Content, Entry, LinkCorrection, of_kind
+from sigtrack.domain.items import Ref, Role
+from sigtrack.domain.keps.attempts import Attempt
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.links import Basis, Claim, Link, Window, is_for, link
+from sigtrack.domain.release_notes import ReleaseNotes
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.times import BEGINNING, FOREVER
+from sigtrack.reports.coverage import repos_read
+from sigtrack.reports.reviews.api_states import api_reviews
+from sigtrack.reports.scope import Scope
+from sigtrack.store import documents, entries, history, links, releases
+
+
+def dossiers(attempts: Sequence[Attempt], scope: Scope) -> list[Dossier]:
+    if not attempts:
+        return []
+    config, as_of = settings.SIGTRACK, scope.as_of
+    entered: dict[int, list[Entry[Content]]] = defaultdict(list)
+    for entry in entries.about_keps({each.kep.number for each in attempts}, as_of):
+        entered[entry.content.kep].append(entry)
+    notes = releases.all_release_notes(as_of, {each.release for each in attempts})
+    linked = _links(attempts, entered, notes, scope)
+    files = history.changed_files({each.ref for found in linked for each in found if each.item})
+    code = {x.ref: x.item for found in linked for x in found if x.item and x.role is Role.CODE}
+    reviews = api_reviews([pull for pull in code.values() if pull.is_open], files, as_of)
+    merged = documents.merged([each.kep for each in attempts], as_of)
+    git_was_read = documents.has_been_read()
+    polled = frozenset(map(config.roles.role_of, repos_read()))
+    return [
+        Dossier(
+            attempt=attempt,
+            as_of=as_of,
+            labels=config.labels,
+            merged=its_documents if git_was_read else None,
+            notes=notes.get(attempt.release),
+            links=its_links,
+            polled=polled,
+            files={each.ref: files[each.ref] for each in its_links if each.ref in files},
+            api_reviews={x.ref: reviews[x.ref] for x in its_links if x.ref in reviews},
+            entries=tuple(
+                entry
+                for entry in entered[attempt.kep.number]
+                if isinstance(entry.content, AboutKep) and entry.content.release == attempt.release
+            ),
+        )
+        for attempt, its_documents, its_links in zip(attempts, merged, linked, strict=True)
+    ]
+
+
+def _links(
+    attempts: Sequence[Attempt],
+    entered: dict[int, list[Entry[Content]]],
+    notes: dict[Release, ReleaseNotes],
+    scope: Scope,
+) -> list[tuple[Link, ...]]:
+    claims = links.claims_about_keps({each.kep.number for each in attempts}, scope.as_of)
+    for attempt in attempts:
+        claims += _claims_from_git(attempt, notes.get(attempt.release))
+    by_kep: dict[int, dict[Ref, list[Claim]]] = defaultdict(lambda: defaultdict(list))
+    for claim in dict.fromkeys(claims):
+        by_kep[claim.kep][claim.ref].append(claim)
+    for number, of_kep in entered.items():
+        _correct(by_kep[number], of_kind(of_kep, LinkCorrection))
+
+    refs = {ref for of_kep in by_kep.values() for ref in of_kep}
+    items = history.items_as_of(refs, scope.as_of, brief=True)
+    # A description is today's, so it can list pull requests that did not exist yet.
+    unborn = history.held(refs - items.keys())
+    joined = {
+        number: [
+            found
+            for ref in sorted(of_kep.keys() - unborn)
+            if (found := link(of_kep[ref], items.get(ref), settings.SIGTRACK.roles))
+        ]
+        for number, of_kep in by_kep.items()
+    }
+    windows = {release: _window(release, scope) for release in {a.release for a in attempts}}
+    return [
+        tuple(
+            sorted(
+                (x for x in joined.get(a.kep.number, ()) if is_for(x, windows[a.release], a.stage)),
+                key=lambda each: list(Role).index(each.role),
+            )
+        )
+        for a in attempts
+    ]
+
+
+def _claims_from_git(attempt: Attempt, notes: ReleaseNotes | None) -> Iterator[Claim]:
+    number, release = attempt.kep.number, attempt.release
+    for revision in attempt.kep.revisions:
+        if revision.pull_request:
+            ref = Ref(revision.repo, revision.pull_request)
+            is_its_plan = revision is attempt.proposal
+            placed = release if is_its_plan else None
+            yield Claim(number, ref, Basis.FILES, revision.at, release=placed, url=revision.url)
+    for note in notes.kep_notes if notes else ():
+        if number in note.keps:
+            yield Claim(number, note.pull_request, Basis.RELEASE_NOTE, BEGINNING, release=release)
+    for request in attempt.exceptions:
+        for ref in request.pull_requests:
+            yield Claim(number, ref, Basis.EXCEPTION, BEGINNING, None, release, request.thread)
+
+
+def _correct(claims: dict[Ref, list[Claim]], corrections: list[Entry[LinkCorrection]]) -> None:
+    for entry in {entry.content.ref: entry for entry in corrections}.values():
+        said = entry.content
+        if said.linked:
+            claims[said.ref].append(
+                Claim(
+                    said.kep, said.ref, Basis.BY_HAND, entry.at, None, said.release, by=entry.author
+                )
+            )
+        else:
+            claims.pop(said.ref, None)
+
+
+def _window(release: Release, scope: Scope) -> Window:
+    schedule = scope.schedule_of(release)
+    previous = scope.schedule_of(release + -1).at(Phase.RELEASE)
+    if not schedule.deadlines and any(release < known for known in scope.published_schedules):
+        return Window(release, BEGINNING, BEGINNING)  # too old for its dates to be known
+    after = previous or schedule.starts or (scope.as_of if scope.published_schedules else BEGINNING)
+    return Window(release, after, schedule.at(Phase.RELEASE) or FOREVER)

@@ -1,0 +1,158 @@
+"""One KEP, across releases."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from sigtrack.domain.entries import Content, Entry
+from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.keps import story
+from sigtrack.domain.keps.attempts import Attempt
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.kep import Kep
+from sigtrack.domain.keps.metadata import KepMetadata, Stage
+from sigtrack.domain.keps.outcomes import Outcome, judge
+from sigtrack.domain.keps.readme import Answer
+from sigtrack.domain.keps.skew import on_every_kubelet
+from sigtrack.domain.releases import Release
+from sigtrack.domain.times import format_day
+from sigtrack.reports.base import Report
+from sigtrack.reports.keps.attempts import attempts_of
+from sigtrack.reports.keps.backtest import proven_signals
+from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
+from sigtrack.reports.scope import Scope
+from sigtrack.store import documents, keps
+
+
+@dataclass(frozen=True)
+class ReleaseRow:
+    release: Release
+    stage: Stage | None
+    outcome: Outcome
+    evidence: tuple[Evidence, ...]
+    pull_requests: tuple[PullRow, ...]
+
+
+@dataclass(frozen=True)
+class KubeletReach:
+    stage: Stage
+    since: Release
+    on_every_kubelet: Release  # the first control plane whose supported kubelets all have it
+
+
+@dataclass(frozen=True)
+class VersionSkew:
+    answer: Answer | None  # None if there is no README to read
+    text: str
+    url: str | None
+    kubelets: tuple[KubeletReach, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class KepReport(Report):
+    number: int
+    title: str
+    sig: str | None
+    folder: str | None
+    other_folders: tuple[str, ...]  # that share the number
+    renumbered_to: int | None
+    unreadable: bool  # the latest kep.yaml is broken, so `metadata` is an earlier one
+    metadata: KepMetadata | None
+    file_url: str | None
+    issue_url: str | None
+    readiness: KepRow | None  # in the release asked for, or else in its latest
+    entries: tuple[Entry[Content], ...]  # about that release
+    version_skew: VersionSkew
+    releases: tuple[ReleaseRow, ...]  # newest first
+    history: tuple[Evidence, ...]  # newest first
+
+
+def kep_report(scope: Scope, number: int, folder: str | None = None) -> KepReport:
+    as_of = scope.as_of
+    found = keps.keps([number], as_of)
+    if not found:
+        raise NotFoundError(f"No KEP {number} is known as of {format_day(as_of)}.")
+    kep = next((each for each in found if each.folder == folder), found[0])
+    owner = next(iter(kep.owners_at(as_of)), None)
+    scope = scope.for_sig(owner)  # whose soft freeze applies
+    tries = dossiers(attempts_of([kep], scope), scope)[::-1]
+    shown = next((each for each in tries if each.attempt.release == scope.release), None)
+    shown = shown or next(iter(tries), None) or _if_it_tried(kep, scope)
+    [signals] = proven_signals([shown], as_of) if shown and tries else [()]
+    file = kep.revisions[-1] if kep.revisions else kep.draft
+    return KepReport(
+        as_of=as_of,
+        number=number,
+        title=kep.title,
+        sig=owner,
+        folder=kep.folder,
+        other_folders=tuple(each.folder for each in found if each is not kep and each.folder),
+        renumbered_to=keps.renumbered_to(kep),
+        unreadable=bool(kep.file and kep.file.unreadable),
+        metadata=file.content if file else None,
+        file_url=file.url if file else None,
+        issue_url=kep.issue.ref.url if kep.issue else None,
+        readiness=kep_row(shown, scope.deadline, signals) if shown else None,
+        entries=shown.entries if shown else (),
+        version_skew=_version_skew(kep, scope),
+        releases=tuple(map(_release_row, tries)),
+        history=_history(kep, tries, scope),
+    )
+
+
+def _if_it_tried(kep: Kep, scope: Scope) -> Dossier | None:
+    """A KEP that has aimed at no release can still see what it lacks for this one."""
+    if scope.schedule is None:
+        return None
+    stage = kep.latest_metadata.stage if kep.latest_metadata else None
+    return dossiers([Attempt(kep, scope.schedule, stage, None, None, None, ())], scope)[0]
+
+
+def _release_row(dossier: Dossier) -> ReleaseRow:
+    judgement = judge(dossier)
+    return ReleaseRow(
+        release=dossier.attempt.release,
+        stage=dossier.attempt.stage,
+        outcome=judgement.outcome,
+        evidence=judgement.evidence,
+        pull_requests=tuple(map(pull_row, dossier.links)),
+    )
+
+
+def _history(kep: Kep, tries: list[Dossier], scope: Scope) -> tuple[Evidence, ...]:
+    history = [
+        *story.file_entries(kep),
+        *story.prr_entries(keps.prr_approvals([kep.number], scope.as_of)[kep.number]),
+        *(entry for each in tries for entry in story.attempt_entries(each)),
+    ]
+    if kep.issue:
+        schedules = {release: scope.schedule_of(release) for release in scope.published_schedules}
+        history += story.issue_entries(kep.issue, schedules, settings.SIGTRACK.labels)
+    return tuple(sorted(dict.fromkeys(history), key=lambda entry: entry.at or scope.as_of)[::-1])
+
+
+def _version_skew(kep: Kep, scope: Scope) -> VersionSkew:
+    [merged] = documents.merged([kep], scope.as_of)
+    readme = next(filter(None, (each.readme for each in (merged, *kep.proposals.values()))), None)
+    metadata = kep.metadata or kep.latest_metadata
+    milestones = metadata.milestones if metadata and _touches_kubelet(metadata) else {}
+    return VersionSkew(
+        answer=readme.content.version_skew if readme else None,
+        text=readme.content.version_skew_text if readme else "",
+        url=readme.url if readme else None,
+        kubelets=tuple(
+            KubeletReach(stage, milestones[stage], on_every_kubelet(milestones[stage]))
+            for stage in (Stage.ALPHA, Stage.BETA, Stage.STABLE)
+            if stage in milestones
+        ),
+    )
+
+
+def _touches_kubelet(metadata: KepMetadata) -> bool:
+    """By its gates' components; where it lists none, by its SIG."""
+    components = [name.lower() for gate in metadata.feature_gates for name in gate.components]
+    if components:
+        return any("kubelet" in name for name in components)
+    return metadata.owning_sig == "node"

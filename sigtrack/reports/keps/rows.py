@@ -1,0 +1,165 @@
+"""One KEP in one release as a row, with its checklists and pull requests."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sigtrack.domain.entries import Note, Wrangler, latest, of_kind
+from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.items import Role, State
+from sigtrack.domain.keps import disagreements
+from sigtrack.domain.keps.checklist.check import Standing
+from sigtrack.domain.keps.checklist.flags import flags
+from sigtrack.domain.keps.checklist.gates import GATES
+from sigtrack.domain.keps.checklist.readiness import (
+    Checklist,
+    CheckResult,
+    Status,
+    checklist,
+    next_gate,
+    readiness,
+)
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.links import Link
+from sigtrack.domain.keps.metadata import KepStatus, Stage
+from sigtrack.domain.keps.outcomes import judge
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Phase, Schedule
+from sigtrack.reports.keps.backtest import SignalRow
+
+
+@dataclass(frozen=True, slots=True)
+class PullRow:
+    repo: str
+    number: int
+    url: str
+    role: Role
+    title: str | None  # None if it has not been fetched
+    author: str | None
+    state: State | None
+    implements: bool  # as against only citing the KEP
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class NoteRow:
+    at: datetime
+    author: str
+    text: str
+
+
+@dataclass(frozen=True)
+class KepRow:
+    number: int
+    title: str
+    sig: str | None
+    release: Release
+    stage: Stage | None  # the one it aims at in this release
+    latest_milestone: Release | None
+    kep_status: KepStatus | None
+    merged: bool  # false for one that exists only as an issue or an open pull request
+    status: Status
+    next_step: str
+    overridden_by: str | None
+    deadline: Phase  # that of `checks`
+    checks: tuple[CheckResult, ...]
+    checklists: tuple[Checklist, ...]
+    flags: tuple[Evidence, ...]
+    signals: tuple[SignalRow, ...]  # of slip risk, strongest first
+    disagreements: tuple[Evidence, ...]
+    pull_requests: tuple[PullRow, ...]
+    wrangler: str | None
+    authors: tuple[str, ...]
+    people: tuple[str, ...]  # everyone with a part in it
+    notes: tuple[NoteRow, ...]
+
+
+def gates_of(schedule: Schedule) -> list[Phase]:
+    """In the order they fall. Test freeze has code freeze's checks, so it shows only if apart."""
+    scheduled = [deadline.name for deadline in schedule.deadlines if deadline.name in GATES]
+    if schedule.at(Phase.TEST_FREEZE) == schedule.at(Phase.CODE_FREEZE):
+        scheduled = [phase for phase in scheduled if phase is not Phase.TEST_FREEZE]
+    return scheduled or [Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE, Phase.DOCS_FREEZE]
+
+
+def kep_row(dossier: Dossier, chosen: Phase | None, signals: tuple[SignalRow, ...] = ()) -> KepRow:
+    attempt, as_of, kep = dossier.attempt, dossier.as_of, dossier.attempt.kep
+    shown = gates_of(attempt.schedule)
+    deadline = chosen or next_gate(attempt.schedule, as_of)
+    lists = {
+        phase: checklist(dossier, phase)
+        for phase in dict.fromkeys((*shown, deadline, Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE))
+    }
+    # A KEP on an exception is still working towards the deadline that the others have passed.
+    running = [
+        each
+        for each in lists.values()
+        if each.extended and not each.passed and each.state is Standing.UNMET
+        if attempt.schedule.has_passed(each.deadline, as_of)
+    ]
+    judged = running[-1] if running and not chosen else lists[deadline]
+    verdict = readiness(dossier, judge(dossier), judged, lists)
+    is_live = verdict.status is not Status.MOVED and not attempt.schedule.has_passed(
+        Phase.RELEASE, as_of
+    )
+    metadata = kep.metadata or kep.latest_metadata
+    wrangler = latest(dossier.entries, Wrangler)
+    return KepRow(
+        number=kep.number,
+        title=kep.title,
+        sig=next(iter(attempt.owners(as_of)), None),
+        release=attempt.release,
+        stage=dossier.stage,
+        latest_milestone=metadata.latest_milestone if metadata else None,
+        kep_status=metadata.status if metadata else None,
+        merged=kep.file is not None,
+        status=verdict.status,
+        next_step=verdict.next_step,
+        overridden_by=verdict.overridden_by,
+        deadline=judged.deadline,
+        checks=judged.checks,
+        checklists=tuple(lists[phase] for phase in shown),
+        flags=tuple(flags(dossier, lists[Phase.ENHANCEMENTS_FREEZE])) if is_live else (),
+        signals=signals if is_live else (),
+        disagreements=(
+            *disagreements.about_the_owner(kep, as_of),
+            *disagreements.about_the_stage(dossier),
+            *disagreements.about_the_release(attempt, as_of),
+        ),
+        pull_requests=tuple(map(pull_row, dossier.links)),
+        wrangler=wrangler.content.login if wrangler else None,
+        authors=metadata.authors if metadata else (),
+        people=_people(dossier),
+        notes=tuple(
+            NoteRow(note.at, note.author, note.content.text)
+            for note in of_kind(dossier.entries, Note)
+        ),
+    )
+
+
+def pull_row(link: Link) -> PullRow:
+    return PullRow(
+        repo=link.ref.repo,
+        number=link.ref.number,
+        url=link.ref.url,
+        role=link.role,
+        title=link.item.snapshot.title if link.item else None,
+        author=link.item.author if link.item else None,
+        state=link.state,
+        implements=link.implements,
+        evidence=tuple({fact.text: fact for c in link.claims if (fact := c.evidence)}.values()),
+    )
+
+
+def _people(dossier: Dossier) -> tuple[str, ...]:
+    kep, named = dossier.attempt.kep, list[str | None]()
+    if metadata := kep.latest_metadata:
+        named += (*metadata.authors, *metadata.reviewers, *metadata.approvers)
+    if kep.issue:
+        named += kep.issue.spans[-1].snapshot.assignees
+    if wrangler := latest(dossier.entries, Wrangler):
+        named.append(wrangler.content.login)
+    named.append(dossier.prr_approver)
+    for link in dossier.links:
+        if link.item and link.item.is_open:
+            named += (link.item.author, *link.item.snapshot.assignees)
+    return tuple(sorted({login.lower() for login in named if login}))

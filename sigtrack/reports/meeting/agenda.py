@@ -1,0 +1,193 @@
+"""What the meeting should talk about, most urgent first, and each thing once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from django.conf import settings
+
+from sigtrack.domain.api_review import ApiState
+from sigtrack.domain.items import ItemType, Ref
+from sigtrack.domain.keps.checklist.readiness import Status
+from sigtrack.domain.lanes import Lane, is_release_blocker
+from sigtrack.domain.rot import Closer
+from sigtrack.domain.schedule import Phase
+from sigtrack.reports.keps.attempts import release_work
+from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.rows import KepRow, kep_row
+from sigtrack.reports.reviews.api_radar import ApiRow
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage import queues
+from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.store import history
+
+THIS_WEEK = timedelta(weeks=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """A pull request, an issue or a KEP. A KEP goes by its tracking issue."""
+
+    repo: str
+    number: int
+    url: str
+    is_kep: bool
+    title: str
+    who: str | None  # whose turn it is
+    reason: str
+    command: str | None
+    is_new: bool  # to this topic, since the last meeting
+
+    @property
+    def name(self) -> str:
+        return f"KEP-{self.number}" if self.is_kep else f"#{self.number}"
+
+
+@dataclass(frozen=True)
+class Topic:
+    key: str
+    title: str
+    points: tuple[Point, ...]
+    summary: str | None = None
+    unknown: bool = False  # the data is missing, so no points does not mean that all is well
+
+
+def agenda(
+    desk: Desk, keps: Sequence[KepRow], api: Sequence[ApiRow], closed: Sequence[ItemRow]
+) -> tuple[Topic, ...]:
+    scope = desk.scope
+    ours, _ = queues.approval_queues(desk)
+    of_items = {
+        "blockers": ("Release blockers", _blockers(desk)),
+        "api-review": ("API reviews needed", _api_reviews(api, scope)),
+        "closed": ("Closed unmerged", _closed(closed, scope)),
+        "approval": ("Needs approval", _entered(ours.rows, desk)),
+        "unattended": (
+            "No active assignee",
+            _entered([*queues.unattended(desk), *queues.unassigned(desk)], desk),
+        ),
+        "proposals": ("New KEP proposals", _proposals(scope)),
+    }
+    blockers, *rest = (
+        Topic(key, title, tuple(points)) for key, (title, points) in of_items.items()
+    )
+    topics = [blockers, *rest, _bugs_and_tests(desk)]
+    topics = [replace(topic, unknown=desk.coverage.is_unknown) for topic in topics]
+    return tuple(_each_once([topics[0], _keps_not_ready(keps, scope), *topics[1:]]))
+
+
+def _each_once(topics: Iterable[Topic]) -> Iterator[Topic]:
+    seen: set[Ref] = set()
+    for topic in topics:
+        fresh = [point for point in topic.points if Ref(point.repo, point.number) not in seen]
+        seen.update(Ref(point.repo, point.number) for point in fresh)
+        yield replace(topic, points=tuple(fresh))
+
+
+def _point(row: ItemRow, *, is_new: bool) -> Point:
+    reason = row.reason or row.state.capitalize()
+    return Point(
+        row.repo, row.number, row.url, False, row.title, row.turn, reason, row.command, is_new
+    )
+
+
+def _blockers(desk: Desk) -> Iterator[Point]:
+    scope, rows = desk.scope, [row for row in desk.rows if row.release_blocker]
+    then = history.items_as_of([row.ref for row in rows], scope.since, brief=True)
+    for row in rows:
+        was = then.get(row.ref)
+        is_old = was and is_release_blocker(was.snapshot, settings.SIGTRACK.labels, scope.release)
+        yield _point(row, is_new=not is_old)
+
+
+def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
+    """Those that only wait on someone join those at risk in a deadline's last week."""
+    schedule, as_of = scope.schedule, scope.as_of
+    if schedule is None:
+        return Topic("keps", "KEPs not ready", (), unknown=True)
+
+    def is_due(row: KepRow) -> bool:
+        is_near = schedule.has_passed(row.deadline, as_of + THIS_WEEK)
+        return row.status is Status.AT_RISK or (row.status is Status.WAITING and is_near)
+
+    rows = [row for row in keps if is_due(row)]
+    then = replace(scope, as_of=scope.since, chosen_release=schedule.release)
+    earlier = (
+        dossiers(release_work(then, {row.number for row in rows}).attempts, then) if rows else []
+    )
+    before = {row.number: row.status for row in (kep_row(each, None) for each in earlier)}
+    repo = settings.SIGTRACK.enhancements_repo
+    points = tuple(
+        Point(
+            repo=repo,
+            number=row.number,
+            url=Ref(repo, row.number).url,
+            is_kep=True,
+            title=row.title,
+            who=row.wrangler,
+            reason=f"{row.status.label}. {row.next_step}",
+            command=None,
+            is_new=before.get(row.number) is not row.status,
+        )
+        for row in rows
+    )
+    doubtful = sum(row.status is Status.UNKNOWN for row in keps)
+    is_over = schedule.has_passed(Phase.RELEASE, as_of)
+    summary = f"The status of {doubtful} is unknown." if doubtful and not is_over else None
+    return Topic("keps", "KEPs not ready", points, summary)
+
+
+def _api_reviews(rows: Sequence[ApiRow], scope: Scope) -> Iterator[Point]:
+    for row in rows:
+        if row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED):
+            is_asked = row.state is ApiState.UNASSIGNED
+            what = (
+                "Asked for, but no API reviewer"
+                if is_asked
+                else "Changes the API; no review asked for"
+            )
+            who = "Any API reviewer" if is_asked else row.author
+            reason, is_new = f"{what} in {row.days} d", row.since > scope.since
+            yield Point(
+                row.repo, row.number, row.url, False, row.title, who, reason, row.command, is_new
+            )
+
+
+def _closed(rows: Sequence[ItemRow], scope: Scope) -> Iterator[Point]:
+    found = sorted(
+        queues.closed_unmerged(scope, rows), key=lambda pair: list(Closer).index(pair[0])
+    )
+    return (_point(row, is_new=True) for _, row in found)
+
+
+def _entered(rows: Iterable[ItemRow], desk: Desk) -> Iterator[Point]:
+    for row in rows:
+        since = desk.items[row.ref].lane_since or row.created_at
+        yield _point(row, is_new=since > desk.scope.since)
+
+
+def _proposals(scope: Scope) -> Iterator[Point]:
+    """A KEP begins as a tracking issue."""
+    selection = replace(scope.selection, repo=settings.SIGTRACK.enhancements_repo)
+    opened = history.opened_between(selection, scope.since, scope.as_of)
+    for row in rows_by_urgency([item for item in opened if not item.is_pull], scope):
+        reason = f"Proposed by {row.author or 'a deleted account'}"
+        yield Point(row.repo, row.number, row.url, True, row.title, None, reason, None, is_new=True)
+
+
+def _bugs_and_tests(desk: Desk) -> Topic:
+    bugs = list(queues.bugs(desk))
+    tests = [row for row in queues.failing_tests(desk) if row.type is ItemType.ISSUE]
+    untriaged, urgent = (
+        sum(row.lane is x for row in bugs) for x in (Lane.TRIAGE, Lane.HIGH_PRIORITY)
+    )
+    summary = (
+        f"Open bugs: {len(bugs)} ({untriaged} to triage, {urgent} of high priority). "
+        f"Failing tests and flakes: {len(tests)}."
+    )
+    new = {row.ref: row for row in (*bugs, *tests) if row.created_at > desk.scope.since}
+    points = tuple(_point(row, is_new=True) for row in new.values())
+    return Topic(
+        "bugs", "New bugs and test failures", points, None if desk.coverage.is_unknown else summary
+    )

@@ -1,0 +1,85 @@
+"""The weekly meeting: the table that opens it, and its agenda."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sigtrack.domain.api_review import ApiState
+from sigtrack.domain.keps.checklist.readiness import Status
+from sigtrack.domain.meetings import previous_meeting
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Deadline
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.keps.attempts import release_work
+from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.rows import kep_row
+from sigtrack.reports.meeting.agenda import THIS_WEEK, Topic, agenda
+from sigtrack.reports.reviews.api_radar import api_rows
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.weekly import WeeklyReport, weekly_report
+from sigtrack.store import history
+
+TREND_WEEKS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Total:
+    at: datetime
+    open: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeetingReport(Report):
+    sig: str
+    sig_title: str
+    release: Release | None
+    coverage: Coverage
+    meeting_at: datetime | None  # the one that this prepares; None if the SIG's time is not known
+    next_deadline: Deadline | None
+    deadlines_this_week: tuple[Deadline, ...]
+    keps: int  # still in the release
+    # Each is None if it is not known.
+    keps_at_risk: int | None
+    need_api_review: int | None
+    release_blockers: int | None
+    week: WeeklyReport
+    trend: tuple[Total, ...]  # open pull requests at recent meetings, and now
+    agenda: tuple[Topic, ...]
+
+
+def meeting_report(scope: Scope) -> MeetingReport:
+    desk, as_of = Desk(scope), scope.as_of
+    week, (api, _) = weekly_report(scope, desk), api_rows(desk)
+    owned = [each for each in release_work(scope).attempts if scope.covers(each.owners(as_of))]
+    rows = (kep_row(dossier, None) for dossier in dossiers(owned, scope))
+    keps = [row for row in rows if row.status is not Status.MOVED]
+    at_risk = sum(row.status is Status.AT_RISK for row in keps)
+    is_doubtful = scope.schedule is None or any(row.status is Status.UNKNOWN for row in keps)
+    ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
+    has_items = not desk.coverage.is_unknown
+    needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
+    return MeetingReport(
+        as_of=as_of,
+        sig=scope.sig.name,
+        sig_title=scope.sig.full_title,
+        release=scope.release,
+        coverage=week.coverage,
+        meeting_at=scope.calendar.coming(as_of) if scope.calendar else None,
+        next_deadline=next(iter(ahead), None),
+        deadlines_this_week=tuple(d for d in ahead if d.at <= as_of + THIS_WEEK),
+        keps=len(keps),
+        keps_at_risk=None if is_doubtful and not at_risk else at_risk,
+        need_api_review=needing if has_items else None,
+        release_blockers=sum(row.release_blocker for row in desk.rows) if has_items else None,
+        week=week,
+        trend=_trend(scope) if has_items else (),
+        agenda=agenda(desk, keps, api, week.closed),
+    )
+
+
+def _trend(scope: Scope) -> tuple[Total, ...]:
+    moments = [scope.as_of]
+    for _ in range(TREND_WEEKS):
+        moments.insert(0, previous_meeting(scope.calendar, moments[0]))
+    return tuple(map(Total, moments, history.open_pull_counts(scope.selection, moments)))

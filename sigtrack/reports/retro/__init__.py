@@ -1,0 +1,1 @@
+"""How a release went, and how releases compare."""

@@ -1,0 +1,112 @@
+"""The retro's row for each KEP."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.history import Trail
+from sigtrack.domain.items import EventType, Ref, Role
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.outcomes import Outcome, judge
+from sigtrack.domain.releases import Release
+from sigtrack.domain.retro.funnel import Exit, exit_of, reach
+from sigtrack.domain.retro.pulls import Course, course
+from sigtrack.domain.times import BEGINNING
+from sigtrack.reports.keps.attempts import attempts_of
+from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.reviews.api_states import api_reviews
+from sigtrack.reports.scope import Scope
+from sigtrack.store.trails import timelines, trails
+
+_TELL_OF_A_REMOVAL = (
+    EventType.COMMENTED,
+    EventType.DEMILESTONED,
+    EventType.LABELED,
+    EventType.UNLABELED,
+)
+
+
+@dataclass(frozen=True)
+class OutcomeRow:
+    number: int
+    title: str
+    sig: str | None
+    release: Release
+    stage: Stage | None
+    assignees: tuple[str, ...]
+    outcome: Outcome
+    evidence: tuple[Evidence, ...]
+    tracked: bool | None
+    at_code_freeze: bool | None
+    exit: Exit | None  # of one that missed
+    landed_in: Release | None  # the later release in which that stage shipped
+    pull_requests: tuple[Course, ...]
+
+
+def code_trails(found: Sequence[Dossier], scope: Scope) -> dict[Ref, Trail]:
+    links = [link for each in found for link in each.links if link.role is Role.CODE]
+    return trails([link.item for link in links if link.item and link.implements], scope.as_of)
+
+
+def outcome_rows(
+    found: Sequence[Dossier], past: Mapping[Ref, Trail], scope: Scope
+) -> tuple[OutcomeRow, ...]:
+    config, as_of = settings.SIGTRACK, scope.as_of
+    judged = [(dossier, judge(dossier)) for dossier in found]
+    missed = [dossier for dossier, judgement in judged if judgement.outcome is Outcome.MISSED]
+    issues = [each.attempt.kep.issue.ref for each in missed if each.attempt.kep.issue]
+    events = timelines(issues, _TELL_OF_A_REMOVAL, BEGINNING, as_of)
+    landed = _landed_later(missed, scope)
+    files = {ref: changed for each in found for ref, changed in each.files.items()}
+    api = api_reviews([trail.item for trail in past.values()], files, as_of, past)
+    rows = []
+    for dossier, judgement in judged:
+        attempt, kep = dossier.attempt, dossier.attempt.kep
+        sig, got = next(iter(attempt.owners(as_of)), None), reach(dossier, judgement)
+        said = events.get(kep.issue.ref, []) if kep.issue else []
+        assigned = sorted(kep.issue.spans[-1].snapshot.assignees) if kep.issue else []
+        plan = attempt.proposal or kep.revision_near(as_of)
+        rows.append(
+            OutcomeRow(
+                number=kep.number,
+                title=kep.title,
+                sig=sig,
+                release=attempt.release,
+                stage=attempt.stage,
+                assignees=tuple(assigned or (plan.content.authors if plan else ())),
+                outcome=judgement.outcome,
+                evidence=judgement.evidence,
+                tracked=got.tracked,
+                at_code_freeze=got.at_code_freeze,
+                exit=exit_of(
+                    dossier, judgement, said, scope.for_sig(sig).sig.leads, config.file.activity
+                ),
+                landed_in=landed.get(kep.number),
+                pull_requests=tuple(
+                    course(past[ref], files[ref], api.get(ref), config.labels, config.file.activity)
+                    for link in dossier.links
+                    if (ref := link.ref) in past and link.implements
+                ),
+            )
+        )
+    return tuple(rows)
+
+
+def _landed_later(missed: Sequence[Dossier], scope: Scope) -> dict[int, Release]:
+    slipped = {each.attempt.kep.number: each.attempt for each in missed}
+    if not slipped:
+        return {}
+    later = [
+        attempt
+        for attempt in attempts_of([each.kep for each in slipped.values()], scope)
+        if (first := slipped[attempt.kep.number]) and attempt.release > first.release
+        if attempt.stage is first.stage or first.stage is None
+    ]
+    return {
+        dossier.attempt.kep.number: dossier.attempt.release
+        for dossier in reversed(dossiers(later, scope))
+        if judge(dossier).outcome is Outcome.SHIPPED
+    }

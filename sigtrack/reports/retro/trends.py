@@ -1,0 +1,154 @@
+"""One SIG over several releases, or every SIG in one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.metadata import KepMetadata, KepStatus, Stage
+from sigtrack.domain.keps.outcomes import Outcome, judge
+from sigtrack.domain.pace import Pace, pace
+from sigtrack.domain.releases import Release
+from sigtrack.domain.retro.funnel import reach
+from sigtrack.domain.sigs import ALL_SIGS, match_sig
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import Fetched
+from sigtrack.reports.keps.attempts import release_attempts
+from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.scope import Scope
+from sigtrack.store import history, keps
+
+RELEASES_SHOWN = 6
+_STUCK_AFTER = 3  # releases
+
+
+@dataclass(frozen=True)
+class TrendRow:
+    sig: str
+    release: Release
+    proposed: int
+    tracked: int
+    tracked_unknown: int
+    shipped: int
+    missed: int
+    unknown: int
+    carried_over: int  # had missed the release before
+    pace: Pace | None  # of pull requests opened in the cycle; None if they were not fetched
+
+
+@dataclass(frozen=True, slots=True)
+class StuckKep:
+    number: int
+    title: str
+    sig: str | None
+    beta_since: Release
+    releases: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrendsReport(Report):
+    sig: str
+    release: Release | None
+    rows: tuple[TrendRow, ...]
+    graduated: int  # KEPs whose kep.yaml gives both an alpha and a stable release
+    alpha_to_stable: float | None  # their median, in releases
+    stuck_in_beta: tuple[StuckKep, ...]
+
+
+def trends_report(scope: Scope) -> TrendsReport:
+    release = scope.release
+    known = [r for r in sorted(scope.published_schedules) if release and r <= release]
+    shown = known[-1:] if scope.sig.name == ALL_SIGS else known[-RELEASES_SHOWN:]
+    files = [
+        (n, m) for n, m in keps.current_metadata(scope.as_of) if scope.covers([m.owning_sig or ""])
+    ]
+    spans = [
+        span for _, metadata in files if release and (span := _alpha_to_stable(metadata, release))
+    ]
+    stuck = [each for number, m in files if release and (each := _stuck(number, m, release))]
+    return TrendsReport(
+        as_of=scope.as_of,
+        sig=scope.sig.name,
+        release=release,
+        rows=_rows(shown, scope) if shown else (),
+        graduated=len(spans),
+        alpha_to_stable=median(spans) if spans else None,
+        stuck_in_beta=tuple(sorted(stuck, key=lambda each: (each.beta_since, each.number))),
+    )
+
+
+def _rows(shown: Sequence[Release], scope: Scope) -> tuple[TrendRow, ...]:
+    as_of, fetched = scope.as_of, Fetched()
+    attempts = release_attempts([shown[0] + -1, *shown], scope)
+    found = dossiers([each for each in attempts if scope.covers(each.owners(as_of))], scope)
+    missed = {
+        (d.attempt.kep.number, d.attempt.release)
+        for d in found
+        if judge(d).outcome is Outcome.MISSED
+    }
+    groups: dict[tuple[str, Release], list[Dossier]] = defaultdict(list)
+    if scope.sig.name != ALL_SIGS:
+        groups.update({(scope.sig.name, release): [] for release in shown})
+    for dossier in found:
+        owner = next(iter(dossier.attempt.owners(as_of)), "")
+        sig = match_sig(owner) if scope.sig.name == ALL_SIGS else scope.sig.name
+        if sig and dossier.attempt.release in shown:
+            groups[sig, dossier.attempt.release].append(dossier)
+    return tuple(
+        _row(
+            groups[sig, release],
+            missed,
+            replace(scope.for_sig(sig), chosen_release=release),
+            scope,
+            fetched,
+        )
+        for sig, release in sorted(groups)
+    )
+
+
+def _row(
+    found: Sequence[Dossier],
+    missed: Collection[tuple[int, Release]],
+    of: Scope,
+    scope: Scope,
+    fetched: Fetched,
+) -> TrendRow:
+    assert of.chosen_release
+    release, as_of = of.chosen_release, scope.as_of
+    judgements = [judge(dossier) for dossier in found]
+    outcomes = [judgement.outcome for judgement in judgements]
+    tracked = [reach(d, judgement).tracked for d, judgement in zip(found, judgements, strict=True)]
+    start = scope.schedule_of(release).starts
+    end = min(scope.schedule_of(release + 1).starts or as_of, as_of)
+    has_pulls = start and not fetched.of(of.selection, start, end).is_unknown
+    pulls = history.paces(of.selection, start, end, as_of) if start and has_pulls else []
+    return TrendRow(
+        sig=of.sig.name,
+        release=release,
+        proposed=len(found),
+        tracked=tracked.count(True),
+        tracked_unknown=tracked.count(None),
+        shipped=outcomes.count(Outcome.SHIPPED),
+        missed=outcomes.count(Outcome.MISSED),
+        unknown=outcomes.count(Outcome.UNKNOWN),
+        carried_over=sum((d.attempt.kep.number, release + -1) in missed for d in found),
+        pace=pace(pulls, as_of) if pulls else None,
+    )
+
+
+def _alpha_to_stable(metadata: KepMetadata, release: Release) -> int | None:
+    alpha, stable = (metadata.milestones.get(stage) for stage in (Stage.ALPHA, Stage.STABLE))
+    if metadata.stage is Stage.STABLE and alpha and stable and alpha < stable <= release:
+        return stable.minor - alpha.minor
+    return None
+
+
+def _stuck(number: int, metadata: KepMetadata, release: Release) -> StuckKep | None:
+    beta = metadata.milestones.get(Stage.BETA)
+    is_alive = metadata.status in (KepStatus.IMPLEMENTABLE, KepStatus.IMPLEMENTED)
+    if metadata.stage is Stage.BETA and is_alive and beta and beta + _STUCK_AFTER <= release:
+        return StuckKep(
+            number, metadata.title, metadata.owning_sig, beta, release.minor - beta.minor
+        )
+    return None

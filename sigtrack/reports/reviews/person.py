@@ -1,0 +1,76 @@
+"""Everything that waits on one person, across SIGs."""
+
+from dataclasses import dataclass, replace
+
+from django.conf import settings
+
+from sigtrack.domain.api_review import ApiState
+from sigtrack.domain.entries import Wrangler
+from sigtrack.domain.keps.checklist.readiness import Status
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.keps.attempts import release_work
+from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.rows import KepRow, kep_row
+from sigtrack.reports.reviews.api_radar import ApiRow, PrrRequest, api_rows, prr_requests
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.rows import ItemRow
+from sigtrack.store import entries, keps
+
+
+@dataclass(frozen=True, kw_only=True)
+class PersonReport(Report):
+    login: str
+    coverage: Coverage
+    to_review: tuple[ItemRow, ...]  # others' pull requests and issues, where it is their turn
+    to_answer: tuple[ItemRow, ...]  # their own, likewise
+    api_reviews: tuple[ApiRow, ...]
+    prr_reviews: tuple[PrrRequest, ...]
+    keps: tuple[KepRow, ...]  # of the release, in which they have a part
+    waiting_on_others: tuple[ItemRow, ...]
+
+
+def person_report(scope: Scope, login: str) -> PersonReport:
+    me = login.lower()
+    scope = replace(scope.for_sig(ALL_SIGS), person=login)
+    desk = Desk(scope, involving=me)
+    mine = {row.ref for row in desk.awake if me in map(str.lower, row.waiting_on)}
+    own = {row.ref for row in desk.rows if (row.author or "").lower() == me}
+    return PersonReport(
+        as_of=scope.as_of,
+        login=login,
+        coverage=desk.coverage,
+        to_review=tuple(row for row in desk.awake if row.ref in mine and row.ref not in own),
+        to_answer=tuple(row for row in desk.awake if row.ref in mine and row.ref in own),
+        api_reviews=tuple(
+            row
+            for row in api_rows(desk)[0]
+            if me in row.reviewers and row.state in (ApiState.IN_REVIEW, ApiState.NOT_REQUESTED)
+        ),
+        prr_reviews=tuple(each for each in prr_requests(scope) if each.approver.lower() == me),
+        keps=_keps(desk, me),
+        waiting_on_others=tuple(
+            row
+            for row in desk.awake
+            if row.ref not in mine and (row.ref in own or me in map(str.lower, row.assignees))
+        ),
+    )
+
+
+def _keps(desk: Desk, me: str) -> tuple[KepRow, ...]:
+    scope, enhancements = desk.scope, settings.SIGTRACK.enhancements_repo
+    if scope.schedule is None or scope.schedule.has_passed(Phase.RELEASE, scope.as_of):
+        return ()
+    named = keps.numbers_naming([scope.schedule.release], ALL_SIGS, scope.as_of)
+    wrangled = entries.in_force(scope.as_of, Wrangler, release=str(scope.release))
+    numbers = {
+        *keps.mentioning(named, me),
+        *(entry.content.kep for entry in wrangled if entry.content.login.lower() == me),
+        *(row.number if row.repo == enhancements else row.kep or 0 for row in desk.rows),
+    }
+    rows = (kep_row(each, None) for each in dossiers(release_work(scope, numbers).attempts, scope))
+    kept = (row for row in rows if me in row.people and row.status is not Status.MOVED)
+    return tuple(sorted(kept, key=lambda row: list(Status).index(row.status)))

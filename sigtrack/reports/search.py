@@ -1,0 +1,108 @@
+"""The KEPs, items, people and SIGs that a search may mean."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from django.conf import settings
+
+from sigtrack.domain.entries import LOGIN
+from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.metadata import KepMetadata
+from sigtrack.domain.search import Query
+from sigtrack.domain.sigs import match_sig, unlisted_sig
+from sigtrack.domain.times import BEGINNING
+from sigtrack.reports.scope import Scope
+from sigtrack.store import history, keps, search, trails
+
+
+class Kind(StrEnum):
+    SIG = "sig"
+    PERSON = "person"
+    KEP = "kep"
+    ITEM = "item"
+
+
+@dataclass(frozen=True)
+class Hit:
+    kind: Kind
+    key: str | int | Ref
+    title: str
+    about: str = ""
+    is_exact: bool = False
+
+
+def find(query: Query, scope: Scope, most: int) -> list[Hit]:
+    """At most `most` of each kind, exact ones first."""
+    if not query.words:
+        return []
+    as_of = scope.as_of
+    if query.number is not None:
+        return list(_numbered(query, query.number, as_of))
+    files = sorted(keps.current_metadata(as_of), key=lambda file: -file[0])
+    groups = (
+        _sigs(query, scope),
+        _people(query, (metadata for _, metadata in files), as_of, most),
+        (_kep(n, m.title, m) for n, m in files if query.matches(_searchable(m))),
+        _items(search.titled(query.words, as_of, most), as_of),
+    )
+    hits = (hit for group in groups for hit in _exact_first(group)[:most])
+    return _exact_first({(hit.kind, hit.key): hit for hit in hits}.values())
+
+
+def _exact_first(hits: Iterable[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: not hit.is_exact)
+
+
+def _numbered(query: Query, number: int, as_of: datetime) -> Iterator[Hit]:
+    roles = settings.SIGTRACK.roles
+
+    def is_meant(repo: str) -> bool:
+        return not query.repo or roles.expand(query.repo) in (repo, repo.partition("/")[2])
+
+    found = keps.keps([number], as_of)[:1] if is_meant(roles.enhancements) else []
+    yield from (_kep(number, kep.title, kep.metadata, is_exact=True) for kep in found)
+    refs = [] if query.only_keps else search.numbered(number, as_of)
+    shown = Ref(roles.enhancements, number) if found else None
+    yield from _items([r for r in refs if is_meant(r.repo) and r != shown], as_of, is_exact=True)
+
+
+def _sigs(query: Query, scope: Scope) -> Iterator[Hit]:
+    known = {name: unlisted_sig(name) for name in settings.SIGTRACK.sigs} | scope.known_sigs
+    named = match_sig("-".join(query.words))
+    for name, sig in known.items():
+        if name == named or query.matches(f"{sig.full_title} {name}"):
+            yield Hit(Kind.SIG, name, sig.full_title, is_exact=name == named)
+
+
+def _people(
+    query: Query, files: Iterable[KepMetadata], as_of: datetime, most: int
+) -> Iterator[Hit]:
+    if len(query.words) > 1:
+        return
+    [part] = query.words
+    named = (login for m in files for login in (*m.authors, *m.reviewers, *m.approvers))
+    logins = [
+        *trails.last_active([part], BEGINNING, as_of),
+        *filter(query.matches, named),
+        *search.authors(part, as_of, most),
+    ]
+    for lower, login in sorted({x.lower(): x for x in logins if LOGIN.fullmatch(x)}.items()):
+        yield Hit(Kind.PERSON, login, login, is_exact=lower == part)
+
+
+def _searchable(metadata: KepMetadata) -> str:
+    return " ".join([metadata.title, *(gate.name for gate in metadata.feature_gates)])
+
+
+def _kep(number: int, title: str, file: KepMetadata | None, *, is_exact: bool = False) -> Hit:
+    facts = (file.owning_sig, file.stage, file.latest_milestone) if file else ()
+    return Hit(Kind.KEP, number, title, " · ".join(map(str, filter(None, facts))), is_exact)
+
+
+def _items(refs: list[Ref], as_of: datetime, *, is_exact: bool = False) -> Iterator[Hit]:
+    items = history.items_as_of(refs, as_of, brief=True)
+    for item in filter(None, map(items.get, refs)):
+        about = f"{item.snapshot.state} {'pull request' if item.is_pull else 'issue'}"
+        yield Hit(Kind.ITEM, item.ref, item.snapshot.title, about, is_exact)

@@ -1,0 +1,1 @@
+"""How sigtrack itself is doing."""

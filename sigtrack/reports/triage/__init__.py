@@ -1,0 +1,1 @@
+"""A SIG's pull requests and issues: lanes, queues and the weekly table."""

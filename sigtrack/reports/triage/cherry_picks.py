@@ -1,0 +1,73 @@
+"""Open cherry-picks, grouped by the fix that they carry, against the supported branches."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sigtrack.domain.items import Ref, State
+from sigtrack.domain.prow import cherry_pick_parents
+from sigtrack.domain.schedule import Phase
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.store import history
+
+_SUPPORTED_FOR = timedelta(days=426)  # fourteen months
+_ALWAYS_SUPPORTED = 3
+_SIBLINGS_WITHIN = timedelta(days=60)
+
+
+@dataclass(frozen=True)
+class Fix:
+    parents: tuple[Ref, ...]  # empty if the cherry-pick does not name them
+    title: str
+    picks: tuple[ItemRow | None, ...]  # one for each branch
+
+
+@dataclass(frozen=True)
+class CherryPicks:
+    branches: tuple[str, ...]  # the supported ones, newest first, then any other that has a pick
+    fixes: tuple[Fix, ...]
+
+
+def cherry_picks(desk: Desk) -> CherryPicks:
+    scope = desk.scope
+    waiting = [row for row in desk.pulls if desk.items[row.ref].is_cherry_pick]
+    if not waiting:
+        return CherryPicks(_supported(scope), ())
+    closed = history.closed_between(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)
+    done = {i.ref: i for i in closed if i.is_cherry_pick and i.snapshot.state is State.MERGED}
+    groups: dict[tuple[Ref, ...], dict[str, ItemRow]] = defaultdict(dict)
+    for row in (*waiting, *rows_by_urgency(done.values(), scope)):
+        item = done.get(row.ref) or desk.items[row.ref]
+        parents = tuple(Ref(row.repo, n) for n in sorted(cherry_pick_parents(row.title, item.head)))
+        if item.is_open or parents in groups:
+            groups[parents or (row.ref,)].setdefault(row.base or "", row)
+
+    others = sorted({branch for picks in groups.values() for branch in picks}, reverse=True)
+    branches = tuple(dict.fromkeys((*_supported(scope), *others)))
+    originals = history.items_as_of([parents[0] for parents in groups], scope.as_of, brief=True)
+    fixes = []
+    for parents, picks in groups.items():
+        first, original = next(iter(picks.values())), originals.get(parents[0])
+        fixes.append(
+            Fix(
+                parents=() if parents == (first.ref,) else parents,
+                title=original.snapshot.title if original else first.title,
+                picks=tuple(map(picks.get, branches)),
+            )
+        )
+    return CherryPicks(branches, tuple(fixes))
+
+
+def _supported(scope: Scope) -> tuple[str, ...]:
+    out = [
+        (release, at)
+        for release in sorted(scope.published_schedules, reverse=True)
+        if (at := scope.schedule_of(release).at(Phase.RELEASE)) and at <= scope.as_of
+    ]
+    return tuple(
+        f"release-{release}"
+        for index, (release, at) in enumerate(out)
+        if index < _ALWAYS_SUPPORTED or scope.as_of < at + _SUPPORTED_FOR
+    )

@@ -1,0 +1,73 @@
+"""A SIG's open items, with what several reports look up about them. Each lookup runs once."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from django.conf import settings
+
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import ItemType, Ref
+from sigtrack.domain.owners import Owners
+from sigtrack.reports.coverage import Coverage, Fetched
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.store import history, trails
+from sigtrack.store.owners import owners
+
+
+@dataclass(frozen=True)
+class Desk:
+    scope: Scope
+    involving: str | None = None  # a login, to take their items in every repository instead
+
+    @cached_property
+    def items(self) -> dict[Ref, ItemAsOf]:
+        if self.involving:
+            items = history.open_items_involving(self.involving, self.scope.as_of)
+        else:
+            items = history.open_items(self.scope.selection, self.scope.as_of)
+        return {item.ref: item for item in items}
+
+    @cached_property
+    def rows(self) -> tuple[ItemRow, ...]:
+        return rows_by_urgency(self.items.values(), self.scope)
+
+    @cached_property
+    def awake(self) -> list[ItemRow]:
+        return [row for row in self.rows if not row.snoozed_until]
+
+    @cached_property
+    def pulls(self) -> list[ItemRow]:
+        """Those that are not snoozed."""
+        return [row for row in self.awake if row.type is ItemType.PR]
+
+    @cached_property
+    def fetched(self) -> Fetched:
+        return Fetched()
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return self.fetched.of(self.scope.selection, self.scope.as_of, self.scope.as_of)
+
+    @cached_property
+    def owners(self) -> dict[str, Owners]:
+        return {repo: owners(repo) for repo in {ref.repo for ref in self.items}}
+
+    @cached_property
+    def absent(self) -> dict[str, str]:
+        """Why each assignee or reviewer who cannot be counted on cannot, by login in lower case."""
+        pulls = [item for item in self.items.values() if item.is_pull]
+        logins = {login.lower() for item in pulls for login in item.snapshot.assignees}
+        days = settings.SIGTRACK.file.activity.inactive_days
+        # Where no timeline was fetched, nobody seems to have done anything.
+        has_timelines = any(item.others_active_at and not item.estimated for item in pulls)
+        idle = logins - self.last_active(logins).keys() if has_timelines else set()
+        emeritus = {login for each in self.owners.values() for login in each.emeritus & logins}
+        return dict.fromkeys(idle, f"inactive for {days} d") | dict.fromkeys(emeritus, "emeritus")
+
+    def last_active(self, logins: Collection[str]) -> dict[str, datetime]:
+        """Only those who count as active are in it."""
+        window = timedelta(days=settings.SIGTRACK.file.activity.inactive_days)
+        return trails.last_active(logins, self.scope.as_of - window, self.scope.as_of)

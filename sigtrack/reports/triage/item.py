@@ -1,0 +1,38 @@
+"""One pull request or issue with its timeline: the evidence behind its row."""
+
+from dataclasses import dataclass, replace
+
+from sigtrack.domain.entries import Entry, Move, Snooze
+from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.items import Event, Ref
+from sigtrack.domain.times import format_day
+from sigtrack.reports.base import Report
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency, standing_entry
+from sigtrack.store import history, models
+from sigtrack.store.items import read_items
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemReport(Report):
+    item: ItemRow
+    entry: Entry[Move | Snooze] | None
+    files: tuple[str, ...]  # today's, whatever the date
+    changed_files: int | None
+    events: tuple[Event, ...]  # newest first
+
+
+def item_report(scope: Scope, ref: Ref) -> ItemReport:
+    then = history.items_as_of([ref], scope.as_of).get(ref)
+    if then is None:
+        raise NotFoundError(f"{ref} is not known as of {format_day(scope.as_of)}.")
+    (item,) = read_items(models.Item.objects.filter(repo=ref.repo, number=ref.number))
+    events = sorted((e for e in item.events if e.at <= scope.as_of), key=lambda event: event.at)
+    return ItemReport(
+        as_of=scope.as_of,
+        item=rows_by_urgency([then], replace(scope, filter=None))[0],
+        entry=standing_entry(then, scope),
+        files=item.files,
+        changed_files=item.changed_files,
+        events=tuple(reversed(events)),
+    )

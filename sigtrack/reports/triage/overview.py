@@ -1,0 +1,84 @@
+"""Open pull requests of every SIG, by lane and by age."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sigtrack.domain.items import ItemType
+from sigtrack.domain.lanes import LANES, Lane
+from sigtrack.domain.sigs import ALL_SIGS, match_sig, unlisted_sig
+from sigtrack.domain.times import format_instant
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import Completeness, Coverage, Fetched
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.rows import rows_by_urgency
+from sigtrack.store import history
+
+# Each is younger than so many days, and no younger than the one before it.
+_AGES = {"Under 30 d": 30, "30 to 90 d": 90, "90 d to 1 y": 365, "Older": None}
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    label: str
+    count: int
+    filter: str  # that lists them in the SIG's triage
+
+
+@dataclass(frozen=True)
+class SigRow:
+    sig: str
+    title: str
+    complete: bool  # whether all of its open items have been fetched
+    open: int
+    lanes: tuple[Count, ...]
+    ages: tuple[Count, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OverviewReport(Report):
+    coverage: Coverage
+    sigs: tuple[SigRow, ...]
+
+
+def overview_report(scope: Scope) -> OverviewReport:
+    scope, as_of = scope.for_sig(ALL_SIGS), scope.as_of
+    entered = history.items_as_of(scope.triage_entries, as_of).values()
+    moved = {row.ref: row.lane for row in rows_by_urgency(entered, scope)}
+    lanes: dict[str, Counter[Lane]] = defaultdict(Counter)
+    ages: dict[str, Counter[str]] = defaultdict(Counter)
+    for ref, sigs, lane, created_at in history.open_pull_lanes(scope.selection, as_of):
+        days = (as_of - created_at).days
+        age = next(name for name, limit in _AGES.items() if limit is None or days < limit)
+        for sig in sigs:
+            lanes[sig][moved.get(ref) or lane] += 1
+            ages[sig][age] += 1
+
+    fetched = Fetched()
+    limits = [
+        format_instant(as_of - timedelta(days=limit)) if limit else "" for limit in _AGES.values()
+    ]
+    filters = [
+        " ".join(
+            filter(None, ["is:pr", after and f"created:>{after}", upto and f"created:<={upto}"])
+        )
+        for after, upto in zip(limits, [None, *limits], strict=False)
+    ]
+    rows = tuple(
+        SigRow(
+            sig=sig,
+            title=(scope.known_sigs.get(sig) or unlisted_sig(sig)).title,
+            complete=fetched.of(scope.for_sig(sig).selection, as_of, as_of).is_complete,
+            open=lanes[sig].total(),
+            lanes=tuple(
+                Count(x.label, lanes[sig][x], f"is:pr lane:{x}") for x in LANES[ItemType.PR]
+            ),
+            ages=tuple(Count(x, ages[sig][x], q) for x, q in zip(_AGES, filters, strict=True)),
+        )
+        for sig in sorted(lanes)
+        if match_sig(sig) == sig  # a label can hold anything
+    )
+    known = fetched.of(scope.selection, as_of, as_of)
+    if rows and all(row.complete for row in rows):
+        known = Coverage(Completeness.COMPLETE)
+    return OverviewReport(as_of=as_of, coverage=known, sigs=rows)

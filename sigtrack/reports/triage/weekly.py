@@ -1,0 +1,94 @@
+"""The week's pull requests, counted as the meeting's notes count them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import urlencode
+
+from django.conf import settings
+
+from sigtrack.domain.items import GITHUB_URL
+from sigtrack.domain.sigs import ALL_SIGS, sig_label
+from sigtrack.domain.times import format_instant
+from sigtrack.domain.weekly import Cell, tabulate
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.store import history
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeeklyReport(Report):
+    sig: str
+    since: datetime  # exclusive
+    coverage: Coverage
+    searches: dict[Cell, str]  # the nearest search on GitHub, which knows only today
+    open_before: int | None
+    change: int | None
+    open: tuple[ItemRow, ...]
+    created: tuple[ItemRow, ...]
+    updated: tuple[ItemRow, ...]
+    closed: tuple[ItemRow, ...]
+    merged: tuple[ItemRow, ...]
+    reopened: tuple[ItemRow, ...]
+    labeled: tuple[ItemRow, ...]
+    unlabeled: tuple[ItemRow, ...]
+
+    def cell(self, cell: Cell) -> tuple[ItemRow, ...]:
+        rows: tuple[ItemRow, ...] = getattr(self, cell)
+        return rows
+
+
+def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
+    desk, sig, since = desk or Desk(scope), scope.sig.name, scope.since
+    before = history.pulls_open_at(scope.selection, since, scope.as_of)
+    gone = {
+        item.ref: item for item in history.closed_but_active(scope.selection, since, scope.as_of)
+    }
+    counted = {ref for ref, was_ours in before.items() if was_ours}
+    gone |= history.items_as_of(counted - gone.keys() - desk.items.keys(), scope.as_of)
+    table = tabulate(sig, since, before, (i for i in (desk.items | gone).values() if i.is_pull))
+    open_before = len(counted)
+    known = desk.fetched.of(scope.selection, since, scope.as_of)
+    members = {cell: {item.ref for item in items} for cell, items in table.items()}
+    listed = [(row.ref, row) for row in (*desk.rows, *rows_by_urgency(gone.values(), scope))]
+    rows = {cell: tuple(row for ref, row in listed if ref in members[cell]) for cell in Cell}
+    # The filter judges items as they are now, so it cannot say how many matched before.
+    is_comparable = not known.is_unknown and not scope.filter
+    return WeeklyReport(
+        as_of=scope.as_of,
+        sig=sig,
+        since=since,
+        coverage=known,
+        searches=_searches(scope, desk.fetched.repos(scope.selection)),
+        open_before=open_before if is_comparable else None,
+        change=len(table[Cell.OPEN]) - open_before if is_comparable else None,
+        open=rows[Cell.OPEN],
+        created=rows[Cell.CREATED],
+        updated=rows[Cell.UPDATED],
+        closed=rows[Cell.CLOSED],
+        merged=rows[Cell.MERGED],
+        reopened=rows[Cell.REOPENED],
+        labeled=rows[Cell.LABELED],
+        unlabeled=rows[Cell.UNLABELED],
+    )
+
+
+def _searches(scope: Scope, held: list[str]) -> dict[Cell, str]:
+    since = format_instant(scope.since)
+    window = f"{since}..{format_instant(scope.as_of)}"
+    repos = [scope.repo] if scope.repo else sorted({*held, *settings.SIGTRACK.repos})
+    label = [] if scope.sig.name == ALL_SIGS else [f"label:{sig_label(scope.sig.name)}"]
+    common = " ".join([*(f"repo:{repo}" for repo in repos), "type:pr", *label])
+    terms = {
+        Cell.OPEN: "is:open",
+        Cell.CREATED: f"created:{window}",
+        Cell.UPDATED: f"updated:{window} created:<{since}",
+        Cell.CLOSED: f"is:unmerged closed:{window}",
+        Cell.MERGED: f"merged:{window}",
+    }
+    return {
+        cell: f"{GITHUB_URL}/search?{urlencode({'q': f'{common} {term}', 'type': 'pullrequests'})}"
+        for cell, term in terms.items()
+    }

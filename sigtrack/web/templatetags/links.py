@@ -1,0 +1,68 @@
+"""Where links and forms lead."""
+
+import re
+from collections.abc import Sequence
+from importlib.metadata import version
+from urllib.parse import quote
+
+from django import template
+from django.conf import settings
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from sigtrack.domain.items import GITHUB_URL, Ref
+
+register = template.Library()
+
+_ITEM_URL = re.compile(rf"{GITHUB_URL}/([^/]+/[^/]+)/(?:issues|pull)/(\d+)")
+
+
+@register.filter
+def item_page(item: Ref) -> str:
+    return reverse("item", args=[*item.repo.split("/"), item.number])
+
+
+@register.filter
+def item_name(item: Ref) -> str:
+    """The main repository goes without saying."""
+    is_main = item.repo in settings.SIGTRACK.repos[:1]
+    return f"{'' if is_main else item.repo.partition('/')[2]}#{item.number}"
+
+
+@register.filter
+def outward(url: str | None) -> str:
+    """Where a link to the outside should lead. The demo's project is on no GitHub."""
+    if not settings.SIGTRACK.demo:
+        return url or ""
+    found = _ITEM_URL.fullmatch(url or "")
+    return item_page(Ref(found[1], int(found[2]))) if found else ""
+
+
+@register.simple_tag
+def link(text: object, url: str | None) -> SafeString:
+    target = outward(url)
+    return format_html('<a href="{}">{}</a>', target, text) if target else format_html("{}", text)
+
+
+@register.simple_tag
+def plotly_url() -> str:
+    return reverse("plotly-js", args=[version("plotly")])
+
+
+@register.simple_tag(takes_context=True)
+def people(
+    context: template.Context, logins: str | Sequence[str], otherwise: str = "nobody"
+) -> str:
+    """Each leads to what waits on them."""
+    names = [logins] if isinstance(logins, str) else logins
+    links = ((quote(login, safe=""), context.get("when", ""), login) for login in names or ())
+    return format_html_join(", ", '<a href="/people/{}/{}">{}</a>', links) or otherwise
+
+
+@register.simple_tag(takes_context=True)
+def keep(context: template.RequestContext, *names: str) -> SafeString:
+    """Hidden fields through which a form keeps these parameters of the page."""
+    query = context.request.GET
+    kept = ((name, query[name]) for name in names if query.get(name))
+    return format_html_join("", '<input type="hidden" name="{}" value="{}">', kept)

@@ -1,0 +1,77 @@
+"""Small pictures of a state or a figure."""
+
+from collections.abc import Sequence
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from sigtrack.domain.keps.checklist.check import Standing
+from sigtrack.domain.keps.checklist.readiness import Checklist
+from sigtrack.domain.weekly import Cell
+from sigtrack.reports.meeting.report import Total
+from sigtrack.reports.triage.weekly import WeeklyReport
+from sigtrack.web.templatetags.text import words
+
+register = template.Library()
+
+_TONES = {
+    "good": "shipped approved merged current success met tracked",
+    "warn": "pending retrying rate_limited no_token waiting unassigned changes_requested warning",
+    "bad": "missed rejected failed failure unmet at_risk not_requested alarm",
+    "busy": "syncing open in_review",
+}
+_TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
+
+
+@register.filter
+def badge(state: object) -> SafeString:
+    """A status in colour, always with its word."""
+    tone = _TONE_OF.get(str(state), "plain")
+    return format_html('<span class="badge {}">{}</span>', tone, words(state))
+
+
+@register.filter
+def mark(checklist: Checklist) -> SafeString:
+    """A checklist in the width of a board's column."""
+    if checklist.state is Standing.UNMET:
+        left = sum(check.state is Standing.UNMET for check in checklist.checks)
+        return format_html('<span class="mark unmet">{} left</span>', left)
+    met = sum(check.state is Standing.MET for check in checklist.checks)
+    doubt = f"{met}/{len(checklist.checks)} ?" if met else "?"
+    sign = {Standing.MET: "✓", Standing.UNKNOWN: doubt}.get(checklist.state, "n/a")
+    template = '<span class="mark {}" role="img" aria-label="{}">{}</span>'
+    return format_html(template, checklist.state, words(checklist.state), sign)
+
+
+@register.filter
+def halves(week: WeeklyReport) -> list[tuple[str, list[tuple[Cell, object, str]]]]:
+    """The weekly table as the meeting's notes have it."""
+    groups = {"Incoming": (Cell.CREATED, Cell.UPDATED), "Completed": (Cell.CLOSED, Cell.MERGED)}
+    return [
+        (name, [(cell, week.cell(cell), week.searches[cell]) for cell in cells])
+        for name, cells in groups.items()
+    ]
+
+
+@register.filter
+def heights(trend: Sequence[Total]) -> list[tuple[Total, int]]:
+    """Each with where the top of its bar is, in percent."""
+    tallest = max((total.open for total in trend), default=0) or 1
+    return [(total, round(100 - 100 * total.open / tallest)) for total in trend]
+
+
+@register.simple_tag
+def bar(known: int, doubtful: int, scale: int, total: int | None = None) -> SafeString:
+    """Drawn in SVG, since the content security policy allows no inline style."""
+    lengths = {
+        "rest": scale if total is None else total,
+        "doubtful": known + doubtful,
+        "known": known,
+    }
+    rects = format_html_join(
+        "",
+        '<rect class="{}" width="{}%" height="100%" rx="3"/>',
+        ((name, round(100 * length / (scale or 1), 1)) for name, length in lengths.items()),
+    )
+    return format_html('<svg class="bar" aria-hidden="true">{}</svg>', rects)

@@ -1,0 +1,79 @@
+"""How times, numbers and names read on a page."""
+
+from datetime import date, datetime, timedelta
+
+from django import template
+
+from sigtrack.domain.statistics import Percentile
+from sigtrack.domain.times import format_anywhere, format_day, format_instant, format_moment
+from sigtrack.reports.triage.rows import ItemRow
+
+register = template.Library()
+
+_UNITS = {"y": 365 * 86_400, "d": 86_400, "h": 3_600, "min": 60}
+
+register.filter("iso", format_instant)
+register.filter("anywhere", format_anywhere)
+
+
+@register.filter
+def day(value: date | None) -> str:
+    return format_day(value) if value else "unknown"
+
+
+@register.filter
+def moment(value: datetime | None) -> str:
+    return format_moment(value) if value else "unknown"
+
+
+@register.filter
+def age(then: datetime | None, as_of: datetime) -> str:
+    """In its largest unit. Days run on to two years, since "1 y" would hide too much."""
+    if then is None:
+        return "unknown"
+    seconds = abs(as_of - then).total_seconds()
+    for unit, length in _UNITS.items():
+        if seconds >= length * (2 if unit == "y" else 1):
+            return f"{seconds // length:.0f}\N{NO-BREAK SPACE}{unit}"
+    return "<1\N{NO-BREAK SPACE}min"
+
+
+@register.filter
+def silence(row: ItemRow, as_of: datetime) -> str:
+    """The author's apart from everyone else's."""
+    if row.estimated and not (row.author_active_at or row.others_active_at):
+        return "Who spoke last is unknown"
+    author = f"Author quiet {age(row.author_active_at or row.created_at, as_of)}"
+    others = row.others_active_at
+    return f"{author}, others {age(others, as_of)}" if others else f"{author}, no reply yet"
+
+
+@register.filter
+def countdown(then: datetime, as_of: datetime) -> str:
+    left = then - as_of
+    for unit, length in (("days", timedelta(days=1)), ("hours", timedelta(hours=1))):
+        if left >= 2 * length:
+            return f"in {left // length} {unit}"
+    return f"in {left // timedelta(minutes=1)} min" if left else "now"
+
+
+@register.filter
+def count(value: int | None) -> str:
+    return "unknown" if value is None else f"{value:,}"
+
+
+@register.filter
+def signed(value: int) -> str:
+    return f"{value:+,}".replace("-", "\N{MINUS SIGN}") if value else "no change"
+
+
+@register.filter
+def words(value: object) -> str:
+    return str(value).replace("_", " ").capitalize()
+
+
+@register.filter
+def days(value: Percentile | None) -> str:
+    if value is None:
+        return "unknown"
+    return f"{'≥ ' if value.at_least else ''}{value.days:g}\N{NO-BREAK SPACE}d"

@@ -1,0 +1,58 @@
+from dataclasses import dataclass
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from sigtrack import clock
+from sigtrack.domain.items import Ref
+from sigtrack.domain.search import parse_query
+from sigtrack.reports.scope import resolve_scope
+from sigtrack.reports.search import Hit, Kind, find
+from sigtrack.web.caching import page
+from sigtrack.web.frame import Frame
+from sigtrack.web.templatetags.links import item_name, item_page
+
+_MOST_SUGGESTED = 4
+_MOST_LISTED = 25
+
+
+@dataclass(frozen=True)
+class Result:
+    hit: Hit
+    name: str
+    url: str
+
+
+@page
+def search(request: HttpRequest) -> HttpResponse:
+    frame, results = _look(request, _MOST_LISTED)
+    exact = [result for result in results if result.hit.is_exact] or results
+    if len(exact) == 1:
+        return redirect(exact[0].url)
+    return frame.render("search.html", results=results, most=_MOST_LISTED)
+
+
+@page
+def suggestions(request: HttpRequest) -> HttpResponse:
+    frame, results = _look(request, _MOST_SUGGESTED)
+    return frame.render("partials/suggestions.html", results=results)
+
+
+def _look(request: HttpRequest, most: int) -> tuple[Frame, list[Result]]:
+    now = clock.now()
+    # Here `q` is no filter, so the scope must not read it.
+    frame = Frame(request, now, resolve_scope(None, {"as_of": request.GET.get("as_of")}, now))
+    hits = find(parse_query(request.GET.get("q", "")), frame.scope, most)
+    return frame, [_result(hit, frame.when) for hit in hits]
+
+
+def _result(hit: Hit, when: str) -> Result:
+    if isinstance(hit.key, Ref):
+        return Result(hit, item_name(hit.key), item_page(hit.key) + when)
+    name, route = {
+        Kind.KEP: (f"KEP-{hit.key}", "kep"),
+        Kind.PERSON: ("Person", "person"),
+        Kind.SIG: ("SIG", "meeting"),
+    }[hit.kind]
+    return Result(hit, name, reverse(route, args=[hit.key]) + when)
