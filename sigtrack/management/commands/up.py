@@ -14,7 +14,10 @@ from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
 from sigtrack.sync import background
 
-_THREADS = 8
+_THREADS = 4  # more only fight over the interpreter lock
+# A browser keeps up to six connections open, so waitress's 100 would lock out the 18th viewer.
+_MAX_CONNECTIONS = 500
+_IDLE_SECONDS = 20
 _MAX_BODY_BYTES = 1_000_000  # waitress would spool a gigabyte to disk before Django saw it
 _LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "localhost", "::1": "[::1]"}  # as in a URL
 
@@ -38,6 +41,9 @@ class Command(base.Command):
                 host=host,
                 port=port,
                 threads=_THREADS,
+                connection_limit=_MAX_CONNECTIONS,
+                channel_timeout=_IDLE_SECONDS,
+                cleanup_interval=_IDLE_SECONDS // 2,
                 max_request_body_size=_MAX_BODY_BYTES,
                 # Behind a TLS proxy, Django has to see X-Forwarded-Proto.
                 clear_untrusted_proxy_headers=not config.is_https,
