@@ -75,7 +75,7 @@ def suggest(
         Suggestion(
             login,
             f"owns {owned[login]} of {len(paths)} files, load {loads.get(login, 0):g}, "
-            f"active {last_active[login].days} d ago",
+            + (f"active {days} d ago" if (days := last_active[login].days) else "active today"),
         )
         for login in fitting[:2]
     ]

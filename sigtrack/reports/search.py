@@ -47,8 +47,10 @@ def find(query: Query, scope: Scope, most: int) -> list[Hit]:
         (_kep(n, m.title, m) for n, m in files if query.matches(_searchable(m))),
         _items(search.titled(query.words, as_of, most), as_of),
     )
-    hits = (hit for group in groups for hit in _exact_first(group)[:most])
-    return _exact_first({(hit.kind, hit.key): hit for hit in hits}.values())
+    hits: dict[tuple[Kind, object], Hit] = {}
+    for hit in (hit for group in groups for hit in _exact_first(group)[:most]):
+        hits.setdefault((hit.kind, hit.key), hit)  # a KEP may match by its file and by its issue
+    return _exact_first(sorted(hits.values(), key=lambda hit: list(Kind).index(hit.kind)))
 
 
 def _exact_first(hits: Iterable[Hit]) -> list[Hit]:
@@ -85,7 +87,7 @@ def _people(
     named = (login for m in files for login in (*m.authors, *m.reviewers, *m.approvers))
     logins = [
         *trails.last_active([part], BEGINNING, as_of),
-        *filter(query.matches, named),
+        *(login for login in named if login.lower().startswith(part)),
         *search.authors(part, as_of, most),
     ]
     for lower, login in sorted({x.lower(): x for x in logins if LOGIN.fullmatch(x)}.items()):
@@ -104,5 +106,8 @@ def _kep(number: int, title: str, file: KepMetadata | None, *, is_exact: bool = 
 def _items(refs: list[Ref], as_of: datetime, *, is_exact: bool = False) -> Iterator[Hit]:
     items = history.items_as_of(refs, as_of, brief=True)
     for item in filter(None, map(items.get, refs)):
+        if item.ref.repo == settings.SIGTRACK.enhancements_repo and not item.is_pull:
+            yield Hit(Kind.KEP, item.ref.number, item.snapshot.title, "tracking issue", is_exact)
+            continue
         about = f"{item.snapshot.state} {'pull request' if item.is_pull else 'issue'}"
         yield Hit(Kind.ITEM, item.ref, item.snapshot.title, about, is_exact)

@@ -20,8 +20,8 @@ def titled(words: Sequence[str], as_of: datetime, most: int) -> list[Ref]:
     return _refs(found.alias(done=~Q(state=State.OPEN)).order_by("done", "-created_at")[:most])
 
 
-def authors(part: str, as_of: datetime, most: int) -> list[str]:
-    found = _existing(as_of).filter(author__icontains=part).order_by("author")
+def authors(start: str, as_of: datetime, most: int) -> list[str]:
+    found = _existing(as_of).filter(author__istartswith=start).order_by("author")
     return [login for login in found.values_list("author", flat=True).distinct()[:most] if login]
 
 

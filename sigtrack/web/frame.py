@@ -36,6 +36,8 @@ TABS = {
 
 _UNDER_A_TAB = {
     "queues": "triage",
+    "item": "triage",
+    "kep": "keps",
     "trends": "retro",
     "archive": "meeting",
     "stored-report": "meeting",

@@ -62,5 +62,12 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-autosubmit] select")) target.form.requestSubmit();
 });
 
+// On a phone the later tabs start out of sight.
+function revealCurrentTab() {
+  const tab = document.querySelector(".tabs [aria-current]");
+  if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2;
+}
+
+revealCurrentTab();
 showLocalTimes();
 document.querySelectorAll("[data-live]").forEach(keepLive);

@@ -9,7 +9,12 @@ from tests.browser.chromium import find_chromium
 from tests.commands.installation import Installation
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
-PAGES = {"triage": "/sig/node/triage/"}
+PAGES = {
+    "meeting": "/sig/node/",
+    "triage": "/sig/node/triage/",
+    "keps": "/sig/node/keps/",
+    "burndown": "/sig/node/burndown/",
+}
 
 
 def main():

@@ -27,3 +27,13 @@ def fill_in(page, action, within=None, **values):
 def clipboard(page):
     expect(page.locator("#toast")).to_have_text("Copied")
     return page.evaluate("navigator.clipboard.readText()")
+
+
+def search(page, text):
+    page.locator("#search").fill(text)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def open_tab(page, name):
+    page.get_by_role("navigation", name="Pages").get_by_role("link", name=name).click()

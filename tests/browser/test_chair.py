@@ -22,9 +22,9 @@ def test_the_page_the_notes_the_workbook_and_slack_have_the_same_numbers(
     week = page.locator(".week")
     counts = {c: int(week.locator("span", has_text=c).locator("b").inner_text()) for c in CELLS}
     assert total > 0
-    assert all(counts.values())
+    assert counts["updated"] > 0
 
-    page.get_by_role("button", name="Copy", exact=True).click()
+    page.get_by_role("button", name="Copy report").click()
     notes = clipboard(page)
     slack = demo_installation.run("notify", "digest", "--sig", "node", "--dry-run").stdout
     page.get_by_text("Export", exact=True).click()

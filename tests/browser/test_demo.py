@@ -1,35 +1,8 @@
-"""Every page, on the demo."""
+"""What lists and charts do, on the demo."""
 
 import re
 
-import pytest
 from playwright.sync_api import expect
-
-PAGES = [
-    "/sig/node/",
-    "/sig/node/triage/",
-    "/sig/node/keps/",
-    "/sig/node/queues/",
-    "/sig/node/api-review/",
-    "/sig/node/reviewers/",
-    "/people/greta_halloran/",
-    "/sigs/",
-    "/sig/node/trends/",
-    "/sig/node/burndown/",
-    "/sig/node/retro/?release=1.51",
-    "/sig/all/keps/",
-    "/keps/8392/",
-    "/status/",
-]
-
-
-@pytest.mark.parametrize("path", PAGES)
-def test_a_page_fits_a_phone_and_says_that_it_is_invented(demo, page, path):
-    page.set_viewport_size({"width": 390, "height": 844})
-    assert page.goto(demo + path).ok
-    expect(page.locator(".banner").first).to_contain_text("invented")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert page.locator("a[href^='https://']").count() == 0
 
 
 def test_a_weekly_figure_opens_its_list(demo, page):
@@ -65,3 +38,13 @@ def test_the_keyboard_walks_the_rows_and_a_command_is_copied(demo, page):
     page.wait_for_load_state()
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_be_visible()
+
+
+def test_the_search_box_is_worked_by_keyboard_alone(demo, page):
+    page.goto(f"{demo}/status/")
+    page.keyboard.press("s")
+    page.keyboard.type("restart budgets")
+    expect(page.locator(".found a").first).to_contain_text("KEP-8392")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Container restart budgets")

@@ -8,12 +8,13 @@ from django.contrib.auth import get_user
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.management import call_command
 from django.db import connection
+from django.http import HttpRequest
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from sigtrack import clock
 from sigtrack.store import sign_in_links
-from sigtrack.web.accounts.permissions import may_edit
+from sigtrack.web.accounts.permissions import rights_of
 from tests.commands.installation import Installation
 from tests.project import sync_git
 from tests.servers import wait_until
@@ -22,6 +23,12 @@ from tests.web.people import sign_in
 
 PAGE = "/sig/node/triage/"
 API = "/api/v1/sigs/node/triage"
+
+
+def may_edit(user, sig):
+    request = HttpRequest()
+    request.user = user
+    return rights_of(request).cover_any([sig])
 
 
 @pytest.fixture

@@ -59,6 +59,7 @@ class KepRow:
     merged: bool  # false for one that exists only as an issue or an open pull request
     status: Status
     next_step: str
+    command: str | None  # the Prow command that takes it
     overridden_by: str | None
     deadline: Phase  # that of `checks`
     checks: tuple[CheckResult, ...]
@@ -114,6 +115,7 @@ def kep_row(dossier: Dossier, chosen: Phase | None, signals: tuple[SignalRow, ..
         merged=kep.file is not None,
         status=verdict.status,
         next_step=verdict.next_step,
+        command=verdict.command,
         overridden_by=verdict.overridden_by,
         deadline=judged.deadline,
         checks=judged.checks,

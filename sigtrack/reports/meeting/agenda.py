@@ -133,8 +133,9 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
         for row in rows
     )
     doubtful = sum(row.status is Status.UNKNOWN for row in keps)
-    is_over = schedule.has_passed(Phase.RELEASE, as_of)
-    summary = f"The status of {doubtful} is unknown." if doubtful and not is_over else None
+    summary = f"The status of {doubtful} is unknown." if doubtful else None
+    if schedule.has_passed(Phase.RELEASE, as_of):
+        summary = f"{schedule.release} is out."
     return Topic("keps", "KEPs not ready", points, summary)
 
 

@@ -30,10 +30,6 @@ class Rights:
 _OF_REQUEST: WeakKeyDictionary[HttpRequest, Rights] = WeakKeyDictionary()
 
 
-def may_edit(user: Visitor, sig: str) -> bool:
-    return _rights(user).cover_any([sig])
-
-
 def rights_of(request: HttpRequest) -> Rights:
     """Worked out once, since a page asks in every row."""
     if request not in _OF_REQUEST:

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from sigtrack.domain.entries import LOGIN
 from sigtrack.domain.items import GITHUB_URL, Ref
 
 register = template.Library()
@@ -37,6 +38,12 @@ def outward(url: str | None) -> str:
         return url or ""
     found = _ITEM_URL.fullmatch(url or "")
     return item_page(Ref(found[1], int(found[2]))) if found else ""
+
+
+@register.filter
+def is_login(name: str) -> bool:
+    """The local editor has no page."""
+    return bool(LOGIN.fullmatch(name))
 
 
 @register.simple_tag

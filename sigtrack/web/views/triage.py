@@ -26,6 +26,7 @@ def triage(request: HttpRequest, sig: str) -> HttpResponse:
     cells = [Section(cell.value, cell.label, week.cell(cell)) for cell in Cell]
     if alone := opened(request, [*pulls, *issues, *cells]):
         return frame.render_list(alone, report, "Triage")
+    pulls, issues = (x if any(lane.rows for lane in x) else [] for x in (pulls, issues))
     snoozed = sum(bool(row.snoozed_until) for row in (*report.pull_requests, *report.issues))
     return frame.render(
         "triage.html", report=report, week=week, pulls=pulls, issues=issues, snoozed=snoozed

@@ -39,7 +39,9 @@ def _of_pull(pull: ItemAsOf, dossier: Dossier) -> Result:
     fact = Evidence(f"API review of {name}: {review.state.label.lower()}", url, review.since)
     reviewers = " or ".join(review.reviewers[:2]) or "An API reviewer"
     task = {
-        ApiState.NOT_REQUESTED: Task(author, f"ask for API review of {name}"),
+        ApiState.NOT_REQUESTED: Task(
+            author, f"ask for API review of {name}", command=f"/label {dossier.labels.api_review}"
+        ),
         ApiState.UNASSIGNED: Task(reviewers, f"take up {name}", is_own=False),
         ApiState.CHANGES_REQUESTED: Task(author, f"answer the API review of {name}"),
         ApiState.IN_REVIEW: Task(reviewers, f"finish the API review of {name}", is_own=False),

@@ -23,6 +23,7 @@ class Task:
     who: str
     what: str  # completes "must …"
     is_own: bool = True  # the KEP's authors can do it; otherwise they wait on someone else
+    command: str | None = None  # the Prow command that does it
 
     def __str__(self) -> str:
         return f"{self.who} must {self.what}."

@@ -60,7 +60,12 @@ def code_ready(dossier: Dossier) -> Result:
         if result.task or not (is_frozen and pull.is_open) or pull.snapshot.milestone == milestone:
             return result
         name = f"#{pull.ref.number}"
-        task = Task("A milestone maintainer", f"put {name} in {milestone}", is_own=False)
+        task = Task(
+            "A milestone maintainer",
+            f"put {name} in {milestone}",
+            is_own=False,
+            command=f"/milestone {milestone}",
+        )
         return unmet(task, Evidence(f"In the freeze, {name} needs the milestone", pull.ref.url))
 
     return _of_all_code(dossier, can_merge)

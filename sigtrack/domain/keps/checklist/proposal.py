@@ -28,14 +28,14 @@ def opted_in(dossier: Dossier) -> Result:
     attempt, issue = dossier.attempt, dossier.attempt.kep.issue
     if issue is None:
         return unknown("The tracking issue has not been fetched")
-    needs = (
-        f"milestone {attempt.release.milestone} and {dossier.labels.opt_in_for(attempt.release)}"
-    )
+    milestone, label = attempt.release.milestone, dossier.labels.opt_in_for(attempt.release)
+    needs = f"milestone {milestone} and {label}"
     if attempt.opt_in and not attempt.opt_in.removed_at:
         return met(Evidence(f"The tracking issue got {needs}", issue.ref.url, attempt.opt_in.at))
     if issue.estimated and attempt.schedule.has_passed(Phase.RELEASE, dossier.as_of):
         return unknown("The tracking issue's timeline is incomplete")
-    task = Task("A SIG lead", "opt the KEP in", is_own=False)
+    command = f"/milestone {milestone}\n/label {label}"
+    task = Task("A SIG lead", "opt the KEP in", is_own=False, command=command)
     return unmet(task, Evidence(f"The tracking issue lacks {needs}", issue.ref.url))
 
 

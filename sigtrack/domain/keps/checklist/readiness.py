@@ -66,6 +66,7 @@ class Readiness:
     status: Status
     next_step: str
     overridden_by: str | None = None
+    command: str | None = None
 
 
 def next_gate(schedule: Schedule, as_of: datetime) -> Phase:
@@ -122,8 +123,10 @@ def readiness(
 
 def _with_task(task: Task, checks: Checklist) -> Readiness:
     if checks.passed:
-        return Readiness(Status.AT_RISK, f"{task} {checks.deadline.label} has passed.")
-    return Readiness(Status.AT_RISK if task.is_own else Status.WAITING, str(task))
+        late = f"{task} {checks.deadline.label} has passed."
+        return Readiness(Status.AT_RISK, late, command=task.command)
+    status = Status.AT_RISK if task.is_own else Status.WAITING
+    return Readiness(status, str(task), command=task.command)
 
 
 def _extension(dossier: Dossier, deadline: Phase) -> datetime | None:

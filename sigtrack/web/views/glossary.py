@@ -1,0 +1,10 @@
+from django.http import HttpRequest, HttpResponse
+
+from sigtrack.domain.keps.checklist.gates import GATES
+from sigtrack.web.caching import page
+from sigtrack.web.frame import Frame
+
+
+@page
+def glossary(request: HttpRequest) -> HttpResponse:
+    return Frame.of(request).render("help.html", gates=GATES)

@@ -1,0 +1,60 @@
+"""What holds for every page, on a laptop and a phone, in light and dark."""
+
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.servers import unavailable
+
+PAGES = [
+    "/sig/node/",
+    "/sig/node/?present=1",
+    "/sig/node/reports/",
+    "/sig/node/slack/",
+    "/sig/node/triage/",
+    "/sig/node/triage/?list=open&split=3",
+    "/sig/node/queues/",
+    "/sig/node/keps/",
+    "/sig/all/keps/",
+    "/sig/node/api-review/",
+    "/sig/node/reviewers/",
+    "/sig/node/burndown/",
+    "/sig/node/retro/?release=1.51",
+    "/sig/node/trends/",
+    "/keps/8392/",
+    "/items/example/orbit/47523/",
+    "/people/greta_halloran/",
+    "/sigs/",
+    "/search/?q=pod",
+    "/help/",
+    "/status/",
+]
+PHONE, LAPTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 720}
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_it_fits_and_says_that_it_is_invented(demo, page, path):
+    for size in (PHONE, LAPTOP):
+        page.set_viewport_size(size)
+        assert page.goto(demo + path).ok
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+    expect(page.locator(".banner").first).to_contain_text("invented")
+    assert page.locator("a[href^='https://']").count() == 0
+    charts = page.locator("figure:has([data-chart])")
+    assert charts.count() == charts.filter(has=page.locator("table")).count()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", [*PAGES, "/sign-in/"])
+def test_axe_finds_nothing(demo, page, path):
+    axe = os.environ.get("AXE_CORE") or unavailable("AXE_CORE does not name axe.min.js")
+    for size, scheme in ((LAPTOP, "light"), (PHONE, "dark")):
+        page.set_viewport_size(size)
+        page.emulate_media(color_scheme=scheme)
+        page.goto(demo + path)
+        page.evaluate(Path(axe).read_text())
+        result = page.evaluate("axe.run()")
+        assert result["passes"]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in result["violations"]] == []
