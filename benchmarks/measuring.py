@@ -23,13 +23,6 @@ def timed() -> Iterator[Timing]:
     timing.wall, timing.cpu = time.perf_counter() - wall, _cpu_seconds() - cpu
 
 
-def yardstick() -> float:
-    """The seconds that some fixed work takes just now."""
-    with timed() as timing:
-        sorted({str(number): [number] for number in range(20_000)})
-    return timing.wall
-
-
 def percentile(values: Iterable[float], rank: int) -> float:
     ordered = sorted(values)
     return ordered[math.ceil(len(ordered) * rank / 100) - 1]

@@ -14,8 +14,9 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks import project
 from benchmarks.invented import world
-from benchmarks.measuring import percentile, print_table, timed, yardstick
+from benchmarks.measuring import percentile, print_table, timed
 from benchmarks.replay import seconds_to_replay
+from benchmarks.scratch import second_database, use_database
 from sigtrack.demo.cycles import DAY
 from sigtrack.domain.items import State
 from sigtrack.domain.times import format_instant
@@ -36,6 +37,7 @@ PAGES = {
     "One person": "/people/person_3/",
     "Compare SIGs": "/sigs/",
     "Triage, all SIGs": "/sig/all/triage/",
+    "Search": "/search/suggestions/?q=kubelet+race",
 }
 _EARLIEST = world.NOW - 730 * DAY
 _REPEATS = 300
@@ -44,7 +46,6 @@ _REPEATS = 300
 @dataclass(frozen=True)
 class Sample:
     seconds: float
-    yardsticks: float  # the same in units of fixed work, which a machine's changing speed cancels
     queries: int
 
 
@@ -56,15 +57,23 @@ def run(options: Namespace) -> None:
     moments = [
         _EARLIEST + (world.NOW - _EARLIEST) * random.random() for _ in range(options.samples)
     ]
-    small, small_size = _measure(paths, moments), _size()
-    replay = seconds_to_replay("node", moments[0])
+    replay, small_size = seconds_to_replay("node", moments[0]), _size()
     _repeated(paths["Meeting"])
-    project.multiply_closed_history(options.seed)
-    large = _measure(paths, moments)
+    with second_database() as (small, large):
+        _settle(small)
+        use_database(large)
+        project.multiply_closed_history(options.seed)
+        _settle(large)
+        large_size = _size()
+        # Page by page, so that a machine's changing speed touches both sizes alike.
+        rows = [
+            _row(name, _measure(small, path, moments), _measure(large, path, moments), replay)
+            for name, path in paths.items()
+        ]
     print_table(
-        f"Uncached pages in ms, on {small_size} and then on {_size()}. "
+        f"Uncached pages in ms, on {small_size} and then on {large_size}. "
         f"Replaying every event takes {replay:.1f} s.",
-        [_row(name, small[name], large[name], replay) for name in paths],
+        rows,
     )
 
 
@@ -76,7 +85,7 @@ def _size() -> str:
 
 def _row(name: str, small: list[Sample], large: list[Sample], replay: float) -> dict[str, str]:
     p50, p95 = (percentile((sample.seconds for sample in small), rank) for rank in (50, 95))
-    growth = median(b.yardsticks / a.yardsticks for a, b in zip(small, large, strict=True))
+    growth = median(b.seconds / a.seconds for a, b in zip(small, large, strict=True))
     return {
         "Page": name,
         "p50": f"{p50 * 1000:.0f}",
@@ -87,25 +96,29 @@ def _row(name: str, small: list[Sample], large: list[Sample], replay: float) -> 
     }
 
 
-def _measure(paths: dict[str, str], moments: list[datetime]) -> dict[str, list[Sample]]:
+def _settle(database: str) -> None:
+    use_database(database)
     if connection.vendor == "postgresql":  # autovacuum would, at a moment of its own choosing
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")
+
+
+def _measure(database: str, path: str, moments: list[datetime]) -> list[Sample]:
+    use_database(database)
     client = Client(headers={"host": "localhost"})
-    for path in paths.values():  # imports and templates load once in a server's life
-        _view(client, path, world.NOW)
+    _view(client, path, world.NOW)  # imports, templates and the connection load once
     gc.collect()
     gc.freeze()  # as `sigtrack up` does
-    return {name: [_view(client, path, at) for at in moments] for name, path in paths.items()}
+    return [_view(client, path, at) for at in moments]
 
 
 def _view(client: Client, path: str, as_of: datetime) -> Sample:
-    unit = yardstick()
+    url = f"{path}{'&' if '?' in path else '?'}as_of={format_instant(as_of)}"
     with CaptureQueriesContext(connection) as queries, timed() as timing:
-        response = client.get(path, {"as_of": format_instant(as_of)})
+        response = client.get(url)
     if response.status_code != 200:
         raise SystemExit(f"{path} as of {as_of} answered {response.status_code}.")
-    return Sample(timing.wall, timing.wall / unit, len(queries))
+    return Sample(timing.wall, len(queries))
 
 
 def _repeated(path: str) -> None:

@@ -18,6 +18,7 @@ from sigtrack.sync import archives
 
 HISTORY_FACTOR = 10
 _SHARES = 45
+_UNLINKED = 10_000_000  # no KEP links to a number this high, so no answer changes
 
 
 def fill(seed: int, count: int) -> list[keps.Kep]:
@@ -51,7 +52,7 @@ def multiply_closed_history(seed: int) -> None:
     """
     share = models.Item.objects.count() * (HISTORY_FACTOR - 1) // _SHARES
     before = _last_id()
-    _load(settings.SIGTRACK.data_dir / "old.jsonl", items.old_items(Random(seed), share, 1))
+    _load(settings.SIGTRACK.data_dir / "old.jsonl", items.old_items(Random(seed), share, _UNLINKED))
     last = _last_id()
     for copy in range(1, _SHARES):
         ids = (last - before) * copy

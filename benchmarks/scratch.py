@@ -30,6 +30,24 @@ def scratch() -> Iterator[None]:
             settings.SIGTRACK = config
 
 
+@contextmanager
+def second_database() -> Iterator[tuple[str, str]]:
+    """The names of the database in use, and of a copy of it."""
+    creation, name = connection.creation, connection.settings_dict["NAME"]
+    connection.close()  # SQLite must write its log back, and PostgreSQL copies only what is idle
+    creation.clone_test_db("copy", verbosity=0, autoclobber=True)
+    try:
+        yield name, creation.get_test_db_clone_settings("copy")["NAME"]
+    finally:
+        use_database(name)
+        creation.destroy_test_db(verbosity=0, suffix="copy")
+
+
+def use_database(name: str) -> None:
+    connection.close()
+    connection.settings_dict["NAME"] = name
+
+
 def configure(**values: object) -> None:
     settings.SIGTRACK = Config.model_validate(dict(settings.SIGTRACK) | values)
 

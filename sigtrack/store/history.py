@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from sigtrack.domain.history import History, ItemAsOf
 from sigtrack.domain.items import EventType, Files, ItemType, Ref, State
@@ -46,7 +47,7 @@ def open_items_involving(login: str, as_of: datetime) -> list[ItemAsOf]:
         item=OuterRef("item"), type=EventType.REVIEW_REQUESTED, subject__iexact=login
     )
     named = Q(assignees__icontains=member(login)) | Q(reviewers__icontains=member(login))
-    involved = named | Q(item__author__iexact=login) | Exists(asked)
+    involved = named | Q(item__author__iexact=login) | _any(asked)
     return items_at(_present(EVERYTHING, as_of, as_of).filter(involved, state=State.OPEN), as_of)
 
 
@@ -94,7 +95,7 @@ def closed_but_active(selection: Selection, since: datetime, as_of: datetime) ->
     """Pull requests that are not open, to which something happened after `since`."""
     window = (since + timedelta(seconds=1), as_of)
     events = models.Event.objects.filter(item=OuterRef("item"), at__range=window)
-    active = Q(closed_at__gt=since) | Q(item__updated_at__range=window) | Exists(events)
+    active = Q(closed_at__gt=since) | Q(item__updated_at__range=window) | _any(events)
     spans = _present(selection, since, as_of, ItemType.PR).filter(_in_sig(selection), active)
     return _in_order(items_at(spans.filter(lane=None), as_of))
 
@@ -218,6 +219,11 @@ def _present(
 def _open_pulls(selection: Selection, as_of: datetime) -> QuerySet[models.Span]:
     spans = in_force(_present(selection, as_of, as_of, ItemType.PR), as_of)
     return spans.filter(_in_sig(selection), state=State.OPEN)
+
+
+def _any(events: QuerySet[models.Event]) -> Q:
+    """Given EXISTS inside an OR, PostgreSQL may scan every event once instead."""
+    return Q(IsNull(Subquery(events.values("at")[:1]), False))
 
 
 def _in_sig(selection: Selection) -> Q:
