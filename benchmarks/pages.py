@@ -8,7 +8,7 @@ from random import Random
 from statistics import median
 
 from django.core.cache import caches
-from django.db import connection
+from django.db import connection, reset_queries
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
@@ -114,6 +114,7 @@ def _measure(database: str, path: str, moments: list[datetime]) -> list[Sample]:
 
 def _view(client: Client, path: str, as_of: datetime) -> Sample:
     url = f"{path}{'&' if '?' in path else '?'}as_of={format_instant(as_of)}"
+    reset_queries()  # a full log stops growing, which would count as no queries
     with CaptureQueriesContext(connection) as queries, timed() as timing:
         response = client.get(url)
     if response.status_code != 200:
