@@ -113,6 +113,9 @@ class TestGitHubFailing:
         assert "502" in site.wait_for_state("retrying").last_error
         # It eases before it ends.
         hub.before_request = lambda: hub.fail("bad_gateway", times=int(hub.requests % 5 == 0))
+        wait_until(lambda: not site.sql("SELECT 1 FROM store_wanteditem WHERE state = 'pending'"))
+        hub.before_request = None
+        hub.heal()
         site.assert_recovers()
 
     def test_a_weeks_outage_is_made_up(self, site, world, hub):
