@@ -119,6 +119,7 @@ class TestReading:
             ({"milestone": incompressible(4000)}, "milestone"),
             ({"events": [milestoned("2021-06-01", incompressible(4000))]}, "milestone"),
             ({"events": [labeled("2021-06-01", f"sig/{incompressible(4000)}")]}, "label"),
+            ({"events": [event("2021-06-01", "commented", incompressible(4000))]}, "actor"),
             (OWNERS | {"path": "".join(map(chr, range(0x20000, 0x20000 + 999)))}, "path"),
         ],
     )
@@ -133,7 +134,7 @@ class TestReading:
 
     def test_nuls_are_dropped_and_long_text_is_kept(self):
         text = incompressible(100_000)
-        comment = event("2021-06-02", "commented", text, body=f"\0{text}")
+        comment = event("2021-06-02", "commented", "ada", body=f"\0{text}")
         load([pull(1, "2021-06-01", comment, title=f"{text}\0", labels=["a\0b"], head=text)])
         item = stored()[1]
         assert (item.title, item.events[-1].text, item.labels) == (text, text, ("ab",))

@@ -49,7 +49,7 @@ _SUBJECT_KEYS = {
     EventType.CROSS_REFERENCED: "source",
 }
 _TEXT_KEYS = {EventType.REVIEWED: "body", EventType.COMMENTED: "body", EventType.RENAMED: "from"}
-# Labels, milestones and paths are indexed, and PostgreSQL's index entries end at 2,704 bytes.
+# Names and paths are indexed, and PostgreSQL's index entries end at 2,704 bytes.
 _MAX_NAME_LENGTH = 255
 _MAX_PATH_BYTES = 2000
 _EVENT_TYPES = {event_type.value: event_type for event_type in EventType}
@@ -72,6 +72,13 @@ def _text(record: dict[str, Any], key: str | None) -> str:
     return value or ""
 
 
+def _name(record: dict[str, Any], key: str) -> str:
+    name = _text(record, key).strip()
+    if len(name) > _MAX_NAME_LENGTH:
+        raise InputError(f"{key} is longer than {_MAX_NAME_LENGTH} characters")
+    return name
+
+
 def _path(path: str) -> str:
     if len(path.encode()) > _MAX_PATH_BYTES:
         raise InputError(f"is longer than {_MAX_PATH_BYTES:,} bytes")
@@ -86,15 +93,13 @@ def _event(record: Any) -> Event | None:
     if event_type is None:
         return None
     key = _SUBJECT_KEYS.get(event_type)
-    subject = _text(record, key).strip()
-    if key in ("label", "milestone") and len(subject) > _MAX_NAME_LENGTH:
-        raise InputError(f"{key} is longer than {_MAX_NAME_LENGTH} characters")
+    subject = _name(record, key) if key in ("label", "milestone") else _text(record, key).strip()
     if event_type is EventType.REVIEWED:
         subject = ReviewState(_keyword(subject) or ReviewState.COMMENTED).value
     return Event(
         at=_instant(record.get("at")),
         type=event_type,
-        actor=_text(record, "actor").strip() or None,
+        actor=_name(record, "actor") or None,
         subject=subject,
         text=_text(record, _TEXT_KEYS.get(event_type)),
     )
