@@ -11,9 +11,9 @@ from django.db import DatabaseError, connection
 
 from sigtrack.config import VARIABLES
 from sigtrack.doctor.results import Result, fault, ok, warning
-from sigtrack.sources.git import GitError, Mirror, without_credentials
+from sigtrack.sources.git import GitError, without_credentials
 from sigtrack.store.schema import needs_migrating
-from sigtrack.sync.git.step import repositories
+from sigtrack.sync.git.step import mirror_of, repositories
 
 _LEAST_FREE_BYTES = 1_000_000_000
 _ANSWER_SECONDS = 3
@@ -78,7 +78,7 @@ def check_git() -> Iterator[Result]:
         return
     for name, repository in repositories().items():
         try:
-            Mirror(settings.SIGTRACK.data_dir / "git" / name, repository.url).remote_head()
+            mirror_of(name).remote_head()
         except GitError as error:
             remedy = f"Check the network, and {repository.variable}."
             yield fault(f"Git, {name}", str(error), remedy)

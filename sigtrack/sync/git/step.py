@@ -44,6 +44,10 @@ def repositories() -> dict[str, Repository]:
     }
 
 
+def mirror_of(name: str) -> Mirror:
+    return Mirror(settings.SIGTRACK.data_dir / "git" / f"{name}.git", repositories()[name].url)
+
+
 class Cursor(BaseModel):
     commit: str | None = None
     last_change_at: datetime = BEGINNING
@@ -63,7 +67,7 @@ class Update:
 
 def step(source: Source, lease: Lease, now: datetime) -> None:
     repository = repositories()[source.name]
-    mirror = Mirror(settings.SIGTRACK.data_dir / "git" / f"{source.name}.git", repository.url)
+    mirror = mirror_of(source.name)
     cursor = Cursor.model_validate(source.cursor)
     if cursor.parsers != PARSERS_VERSION:
         cursor = Cursor()
