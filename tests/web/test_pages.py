@@ -81,6 +81,11 @@ def test_the_chart_is_a_plotly_figure_of_the_exported_points(filled, client):
     assert list(line.y) == [point["prs"] for point in export("burndown")["points"]]
 
 
+def test_a_chart_of_small_counts_has_ticks_at_whole_numbers(filled, client):
+    axis = Figure(client.get("/sig/node/burndown/").context["chart"]).layout.yaxis
+    assert (axis.dtick, axis.range) == (1, (0, 3))
+
+
 def test_plotly_is_served_compressed_and_only_to_charts(filled, client):
     assert "plotly" not in client.get("/sig/node/triage/").text
     script = client.get("/static/plotly-1.min.js", headers={"accept-encoding": "gzip"})

@@ -45,6 +45,10 @@ def burndown_chart(
     strip = {"domain": [0, _STRIP], "showgrid": False, "showticklabels": False}
     layout["yaxis2"] = layout["yaxis"] | strip | {"zeroline": True, "zerolinecolor": "var(--line)"}
     layout["yaxis"]["domain"] = [_STRIP + 0.11, 1]
+    tallest = max(y for trace in (*behind, *lines) for y in trace["y"])
+    if tallest < layout["yaxis"]["nticks"]:
+        # Plotly would put ticks between the counts, and their rounded labels would repeat.
+        layout["yaxis"] |= {"dtick": 1, "range": [0, tallest + 1]}
     return chart
 
 
