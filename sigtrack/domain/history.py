@@ -21,6 +21,7 @@ from sigtrack.domain.items import (
     ReviewState,
     State,
 )
+from sigtrack.domain.prow import likely_release_branch
 from sigtrack.domain.times import FOREVER
 
 
@@ -84,8 +85,15 @@ class ItemAsOf:
         return self.type is ItemType.PR
 
     @property
+    def cherry_pick_to(self) -> str | None:
+        if self.base or not self.is_pull:
+            return self.base if (self.base or "").startswith("release-") else None
+        now = self.snapshot
+        return likely_release_branch(now.title, self.head, now.labels, now.milestone)
+
+    @property
     def is_cherry_pick(self) -> bool:
-        return (self.base or "").startswith("release-")
+        return self.cherry_pick_to is not None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 
 from sigtrack.domain.items import Event, EventType, ReviewState
+from sigtrack.domain.releases import Release
 
 APPROVAL_NOTICE = "[APPROVALNOTIFIER]"
+UNKNOWN_BRANCH = "unknown branch"
 
 _COMMAND = re.compile(r"^/[a-z][^\r\n]{0,200}", re.IGNORECASE | re.MULTILINE)
 _APPROVE = re.compile(r"^/(remove-)?approve\b([^\r\n]{0,200})", re.IGNORECASE | re.MULTILINE)
@@ -14,6 +16,8 @@ _CLOSE = re.compile(r"^/close\b", re.IGNORECASE | re.MULTILINE)
 _PENDING_OWNERS = re.compile(r"^- \*\*\[([^\]\n]{0,500})OWNERS\]", re.MULTILINE)
 _PICK_TITLE = re.compile(r"cherry[ -]?pick (?:of )?(#[^:]{1,200})", re.IGNORECASE)
 _PICK_BRANCH = re.compile(r"cherry-pick-(?:of-)?((?:#?\d{1,9}-){1,20})(?:to-|upstream-|origin-)")
+_PICK_LABELS = frozenset({"cherry-pick-approved", "do-not-merge/cherry-pick-not-approved"})
+_RELEASE_BRANCH = re.compile(r"\brelease-\d{1,2}\.\d{1,3}\b")
 _WIP = re.compile(r"\W?wip(?:\W|$)", re.IGNORECASE)
 
 
@@ -58,3 +62,16 @@ def cherry_pick_parents(title: str, head: str | None) -> tuple[int, ...]:
         branch = _PICK_BRANCH.search(head or "")
         numbers = re.findall(r"\d{1,9}", branch[1]) if branch else []
     return tuple(dict.fromkeys(map(int, numbers)))
+
+
+def likely_release_branch(
+    title: str, head: str | None, labels: frozenset[str], milestone: str | None
+) -> str | None:
+    """For a pull request whose base is not known. None unless it looks like a cherry-pick."""
+    if labels.isdisjoint(_PICK_LABELS) and not cherry_pick_parents(title, head):
+        return None
+    # Prow gives a release branch's pull requests that release's milestone.
+    if release := Release.match(milestone):
+        return f"release-{release}"
+    named = _RELEASE_BRANCH.search(f"{head or ''} {title}")
+    return named[0] if named else UNKNOWN_BRANCH

@@ -16,6 +16,7 @@ from tests.invented import CODE, WEBSITE, at
 NOW = at("2021-07-20")
 DEFAULTS = {
     **dict.fromkeys(("author", "base", "closed_at", "milestone", "lane", "waiting_since")),
+    "cherry_pick_to": None,
     "kep": None,
     "checks": None,
     "draft": False,
@@ -48,7 +49,14 @@ ROWS = [
         kep=77,
         checks=CheckState.FAILURE,
     ),
-    row(2, "Fix a leak", state=State.MERGED, closed_at=at("2021-07-09"), base="release-1.21"),
+    row(
+        2,
+        "Fix a leak",
+        state=State.MERGED,
+        closed_at=at("2021-07-09"),
+        base="release-1.21",
+        cherry_pick_to="release-1.21",
+    ),
     row(3, "Tidy", state=State.CLOSED, closed_at=at("2021-07-10T00:00"), labels=("lgtm",)),
     row(
         12,

@@ -1,15 +1,19 @@
 """Whose turn it is, the queues, and the people."""
 
+import gzip
+import json
 from datetime import timedelta
 
 import pytest
 
 from sigtrack.config import ConfigFile
 from sigtrack.domain.entries import Move, Snooze
+from sigtrack.domain.prow import likely_release_branch
 from sigtrack.domain.statistics import Duration, percentile
 from tests.feature import code_pull
 from tests.invented import CODE, assigned, comment, event, issue, labeled, pull, repo_file, review
 from tests.project import enter, export, numbers
+from tests.shared_data import DATA, needs_real_data
 
 NOW = "2021-07-01"
 OWNERS = (
@@ -141,6 +145,23 @@ def test_cherry_picks_are_grouped_by_their_parent(project):
     ]
 
 
+def test_a_cherry_pick_with_no_known_base_is_found_by_its_marks(project):
+    unapproved = ["do-not-merge/cherry-pick-not-approved"]
+    project.load(
+        code_pull(2, title="Automated cherry pick of #1: Fix", base=None, milestone="v1.21"),
+        code_pull(3, title="[release-1.20] Cherry pick of #1", base=None),
+        code_pull(4, title="Bump Go", base=None, labels=unapproved),
+        code_pull(5, title="Explain how to cherry pick", base=None, milestone="v1.21"),
+        code_pull(6, title="Cherry pick of #1 to the wrong branch", base="master"),
+    )
+    fixes = export("queues", as_of=NOW)["cherry_picks"]["fixes"]
+    assert sorted([(p["number"], p["cherry_pick_to"]) for p in f["picks"] if p] for f in fixes) == [
+        [(2, "release-1.21"), (3, "release-1.20")],
+        [(4, "unknown branch")],
+    ]
+    assert sorted(numbers(triaged(q="is:cherry-pick"))) == [2, 3, 4]
+
+
 def test_a_saved_filter_becomes_a_queue(project, configure):
     configure(
         file=ConfigFile.model_validate({"sigs": {"node": {"queues": {"Old": "waiting:>14d"}}}})
@@ -216,3 +237,15 @@ def test_a_percentile_counts_those_who_still_wait():
     assert percentile(waits([1, 2, 9], [20, 30]), 50).days == 9
     assert percentile(waits([1], [20, 30]), 50).at_least
     assert percentile([], 50) is None
+
+
+@needs_real_data
+def test_real_pull_requests_keep_their_release_branch_when_the_base_is_withheld():
+    with gzip.open(DATA / "github" / "kubernetes-items.jsonl.gz") as lines:
+        pulls = [record for record in map(json.loads, lines) if record.get("base")]
+    inferred = [
+        likely_release_branch(p["title"], p.get("head"), frozenset(p["labels"]), p["milestone"])
+        for p in pulls
+    ]
+    assert inferred == [None if p["base"] == "master" else p["base"] for p in pulls]
+    assert any(inferred)

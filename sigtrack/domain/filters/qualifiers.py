@@ -34,7 +34,7 @@ STATES: dict[str, Predicate] = {
 _TRAITS: dict[str, Predicate] = {
     "draft": lambda row, _: row.draft,
     "blocker": lambda row, _: row.release_blocker,
-    "cherry-pick": lambda row, _: (row.base or "").startswith("release-"),
+    "cherry-pick": lambda row, _: row.cherry_pick_to is not None,
 }
 _DRAFT: dict[str, Predicate] = {
     "true": lambda row, _: row.draft,
@@ -133,7 +133,7 @@ QUALIFIERS: dict[str, Reader] = {
     "draft": _one_of("draft", _DRAFT),
     "no": _one_of("no", _MISSING),
     "repo": lambda value: _among(lambda row: [row.repo], parse_repo(value)),
-    "base": lambda value: _among(lambda row: [row.base], value),
+    "base": lambda value: _among(lambda row: [row.base or row.cherry_pick_to], value),
     "status": _one_of("status", _CHECKS),
     "created": _dated(lambda row: row.created_at),
     "updated": _dated(lambda row: row.last_activity),

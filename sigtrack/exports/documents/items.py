@@ -78,7 +78,7 @@ def queues_document(report: QueuesReport) -> Document:
             (
                 Link(item_name(pick.repo, pick.number), pick.url),
                 fix.title,
-                pick.base,
+                pick.cherry_pick_to,
                 pick.state,
                 pick.turn,
                 known(listed(item_name(ref.repo, ref.number) for ref in fix.parents) or None),

@@ -32,7 +32,7 @@ class CherryPicks:
 
 def cherry_picks(desk: Desk) -> CherryPicks:
     scope = desk.scope
-    waiting = [row for row in desk.pulls if desk.items[row.ref].is_cherry_pick]
+    waiting = [row for row in desk.pulls if row.cherry_pick_to]
     if not waiting:
         return CherryPicks(_supported(scope), ())
     closed = history.closed_between(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)
@@ -42,7 +42,7 @@ def cherry_picks(desk: Desk) -> CherryPicks:
         item = done.get(row.ref) or desk.items[row.ref]
         parents = tuple(Ref(row.repo, n) for n in sorted(cherry_pick_parents(row.title, item.head)))
         if item.is_open or parents in groups:
-            groups[parents or (row.ref,)].setdefault(row.base or "", row)
+            groups[parents or (row.ref,)].setdefault(row.cherry_pick_to or "", row)
 
     others = sorted({branch for picks in groups.values() for branch in picks}, reverse=True)
     branches = tuple(dict.fromkeys((*_supported(scope), *others)))

@@ -26,6 +26,7 @@ class ItemRow:
     state: State
     draft: bool
     base: str | None
+    cherry_pick_to: str | None  # inferred if `base` is not known
     created_at: datetime
     closed_at: datetime | None
     last_activity: datetime  # robots' too
@@ -109,6 +110,7 @@ def _row(item: ItemAsOf, scope: Scope, kep: int | None) -> ItemRow:
         state=now.state,
         draft=now.draft,
         base=item.base,
+        cherry_pick_to=item.cherry_pick_to,
         created_at=item.created_at,
         closed_at=now.closed_at,
         last_activity=item.last_activity,
