@@ -20,6 +20,7 @@ from benchmarks.scratch import second_database, use_database
 from sigtrack.demo.cycles import DAY
 from sigtrack.domain.items import State
 from sigtrack.domain.times import format_instant
+from sigtrack.management.serving import tune_process
 from sigtrack.store import models
 
 # A page is measured once it is listed here. {kep} exists at every moment asked about.
@@ -50,6 +51,7 @@ class Sample:
 
 
 def run(options: Namespace) -> None:
+    tune_process()
     keps = project.fill(options.seed, options.items)
     kep = next(kep for kep in keps if kep.stages["alpha"].start < _EARLIEST)
     paths = {name: path.format(kep=kep.number) for name, path in PAGES.items()}
@@ -108,7 +110,6 @@ def _measure(database: str, path: str, moments: list[datetime]) -> list[Sample]:
     client = Client(headers={"host": "localhost"})
     _view(client, path, world.NOW)  # imports, templates and the connection load once
     gc.collect()
-    gc.freeze()  # as `sigtrack up` does
     return [_view(client, path, at) for at in moments]
 
 

@@ -12,6 +12,13 @@ from sigtrack.domain.owners import Owners
 from sigtrack.domain.prow import approval_in
 from sigtrack.domain.rules import ApiRules, Labels
 
+# All that a review's progress depends on, besides the pull request's spans.
+REVIEW_EVENTS = (
+    EventType.REVIEW_REQUESTED,
+    EventType.REVIEW_REQUEST_REMOVED,
+    EventType.COMMENTED,
+    EventType.REVIEWED,
+)
 _MODULE_FILES = ("go.mod", "go.sum", "go.work", "go.work.sum")
 
 
@@ -105,8 +112,9 @@ def api_review(trail: Trail, needed: Need, people: ApiPeople, labels: Labels) ->
     for at, simultaneous in groupby(sorted(changes, key=_when), key=_when):
         for _, change in simultaneous:
             progress.take(change)
-        if not steps or steps[-1][1] is not progress.state:
-            steps.append((at, progress.state))
+        state = progress.state
+        if not steps or steps[-1][1] is not state:
+            steps.append((at, state))
     return ApiReview(needed, tuple(steps), tuple(sorted(progress.engaged)))
 
 
@@ -119,12 +127,10 @@ def _is_alias(name: str, alias: str) -> bool:
 
 
 def _is_guessed(path: str, known_folders: Iterable[str], rules: ApiRules) -> bool:
-    prefix = next((folder for folder in rules.fallback_folders if path.startswith(folder)), None)
-    return (
-        prefix is not None
-        and not path.endswith(_MODULE_FILES)
-        and not any(f"{folder}/".startswith(prefix) for folder in known_folders)
-    )
+    if not path.startswith(rules.fallback_folders) or path.endswith(_MODULE_FILES):
+        return False
+    prefix = next(folder for folder in rules.fallback_folders if path.startswith(folder))
+    return not any(f"{folder}/".startswith(prefix) for folder in known_folders)
 
 
 class _Progress:

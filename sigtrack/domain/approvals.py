@@ -1,10 +1,10 @@
 """Whose approval a pull request still lacks."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sigtrack.domain.history import Trail
+from sigtrack.domain.items import Event
 from sigtrack.domain.owners import Owners, Ownership
 from sigtrack.domain.prow import approval_in, folders_lacking_approval
 from sigtrack.domain.sigs import ALL_SIGS, sigs_of
@@ -18,13 +18,15 @@ class Lacking:
     others: tuple[str, ...]  # who can approve them, if the SIG can approve none
 
 
-def lacking_approval(trail: Trail, paths: Iterable[str], owners: Owners, sig: str) -> Lacking:
+def lacking_approval(
+    events: Sequence[Event], paths: Iterable[str], owners: Owners, sig: str
+) -> Lacking:
     """Prow's own notice says it best. Without one, OWNERS and the approvals so far do."""
-    noticed = folders_lacking_approval(trail.events)
+    noticed = folders_lacking_approval(events)
     if noticed:
         pending = [owners.of(f"{folder}/OWNERS".lstrip("/")) for folder in noticed]
     else:
-        approving = _approving(trail)
+        approving = _approving(events)
         pending = [o for o in map(owners.of, paths) if not owners.expand(o.approvers) & approving]
     folders = noticed or [each.folders[0] for each in pending if each.folders]
     groups = [_groups(each) for each in pending]
@@ -33,10 +35,10 @@ def lacking_approval(trail: Trail, paths: Iterable[str], owners: Owners, sig: st
     return Lacking(tuple(dict.fromkeys(folders)), others)
 
 
-def _approving(trail: Trail) -> set[str]:
+def _approving(events: Iterable[Event]) -> set[str]:
     said = {
         event.actor.lower(): verdict
-        for event in trail.events
+        for event in events
         if event.actor and (verdict := approval_in(event)) is not None
     }
     return {login for login, approves in said.items() if approves}

@@ -23,9 +23,10 @@ from sigtrack.domain.items import (
 )
 from sigtrack.domain.prow import likely_release_branch
 from sigtrack.domain.times import FOREVER
+from sigtrack.domain.values import value
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Snapshot:
     """Everything about an item that changes over time."""
 
@@ -41,7 +42,7 @@ class Snapshot:
     reviewers: frozenset[str] = frozenset()  # all who have left a review, but for the author
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Span:
     """The half-open interval [start, end), through which an item did not change."""
 
@@ -56,7 +57,7 @@ class History:
     estimated: bool
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class ItemAsOf:
     """An item as it stood at some moment. `base` and `checks` are known only for today."""
 
@@ -96,7 +97,7 @@ class ItemAsOf:
         return self.cherry_pick_to is not None
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Trail:
     """An item with all of its past up to some moment."""
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.values import value
 
 GITHUB_URL = "https://github.com"
 REPO_NAME = re.compile(r"[\w.-]{1,39}/[\w.-]{1,100}", re.ASCII)
@@ -113,7 +114,7 @@ class Repos:
         return self.code if rest == "k" else f"{self.code.partition('/')[0]}/{rest}"
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Event:
     at: datetime
     type: EventType
@@ -158,7 +159,7 @@ class Item:
         return Ref(self.repo, self.number)
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Files:
     """The paths that a pull request changes, as far as they are known."""
 

@@ -4,7 +4,6 @@ To add a lane, add it to `Lane`, and return it from `_place_pull` or `_place_iss
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
@@ -13,6 +12,7 @@ from sigtrack.domain.items import CheckState, ItemType
 from sigtrack.domain.prow import has_wip_title
 from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Labels
+from sigtrack.domain.values import value
 
 _PULLS, _ISSUES = (ItemType.PR,), (ItemType.ISSUE,)
 
@@ -34,10 +34,10 @@ class Lane(StrEnum):
     TRIAGED = "triaged", _ISSUES, "Pick it up in time", "Anyone"
 
     def __new__(
-        cls, value: str, holds: tuple[ItemType, ...] = (), step: str = "", who: str | None = None
+        cls, name: str, holds: tuple[ItemType, ...] = (), step: str = "", who: str | None = None
     ) -> Self:
-        lane = str.__new__(cls, value)
-        lane._value_, lane.holds, lane.usual_step, lane.waits_on = value, holds, step, who
+        lane = str.__new__(cls, name)
+        lane._value_, lane.holds, lane.usual_step, lane.waits_on = name, holds, step, who
         return lane
 
     @property
@@ -77,7 +77,7 @@ _AUTHORS_STEPS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Placement:
     lane: Lane
     reason: str
@@ -132,8 +132,9 @@ def is_wip(now: Snapshot, labels: Labels) -> bool:
 
 
 def is_release_blocker(now: Snapshot, labels: Labels, release: Release | None) -> bool:
-    in_milestone = release is not None and now.milestone == release.milestone
-    return labels.release_blocker in now.labels or (labels.critical in now.labels and in_milestone)
+    return labels.release_blocker in now.labels or (
+        labels.critical in now.labels and release is not None and now.milestone == release.milestone
+    )
 
 
 def _place_approved(item: ItemAsOf, labels: Labels, frozen_for: Release | None) -> Placement:

@@ -30,7 +30,7 @@ class Release:
     @property
     def milestone(self) -> str:
         """The title of this release's milestone on GitHub."""
-        return f"v{self}"
+        return f"v{self.major}.{self.minor}"
 
     def __str__(self) -> str:
         return f"{self.major}.{self.minor}"

@@ -1,20 +1,21 @@
 """What the triage robot will do to an idle item, and who closed one that is gone."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from sigtrack.domain.history import ItemAsOf, Trail
-from sigtrack.domain.items import EventType
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import Event, EventType
 from sigtrack.domain.prow import asks_to_close
 from sigtrack.domain.rules import Activity, Labels
+from sigtrack.domain.values import value
 
 _TO_STALE = timedelta(days=90)
 _TO_ROTTEN = _TO_CLOSED = timedelta(days=30)
 _COMMAND_TAKES = timedelta(minutes=10)
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Decay:
     what: str  # "goes stale"
     at: datetime
@@ -39,14 +40,16 @@ def next_decay(item: ItemAsOf, labels: Labels) -> Decay | None:
     return Decay("goes stale", idle_since + _TO_STALE, "")
 
 
-def closed_by(trail: Trail, labels: Labels, activity: Activity) -> tuple[Closer, str | None]:
+def closed_by(
+    author: str | None, was_rotten: bool, events: Sequence[Event], activity: Activity
+) -> tuple[Closer, str | None]:
     """Prow closes on anyone's /close, so the comment tells more than the event."""
-    closes = [event for event in trail.events if event.type is EventType.CLOSED]
+    closes = [event for event in events if event.type is EventType.CLOSED]
     login = closes[-1].actor if closes else None
     if closes and activity.is_robot(login):
         at = closes[-1].at
-        asked = [e for e in trail.events if asks_to_close(e) and at - _COMMAND_TAKES <= e.at <= at]
+        asked = [e for e in events if asks_to_close(e) and at - _COMMAND_TAKES <= e.at <= at]
         login = asked[-1].actor if asked else None
     if login and not activity.is_robot(login):
-        return (Closer.AUTHOR if login == trail.item.author else Closer.MAINTAINER), login
-    return (Closer.ROTTED if labels.rotten in trail.item.snapshot.labels else Closer.UNKNOWN), None
+        return (Closer.AUTHOR if login == author else Closer.MAINTAINER), login
+    return (Closer.ROTTED if was_rotten else Closer.UNKNOWN), None

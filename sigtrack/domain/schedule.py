@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 from sigtrack.domain.releases import Release
 from sigtrack.domain.times import end_of_day_anywhere
@@ -49,13 +50,17 @@ class Deadline:
     time_stated: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Schedule:
     release: Release
     deadlines: tuple[Deadline, ...]  # by `at`, then in the order of Phase
 
     def get(self, phase: Phase) -> Deadline | None:
-        return next((deadline for deadline in self.deadlines if deadline.name == phase), None)
+        return self._by_phase.get(phase)
+
+    @cached_property
+    def _by_phase(self) -> dict[Phase, Deadline]:
+        return {deadline.name: deadline for deadline in reversed(self.deadlines)}
 
     def at(self, phase: Phase) -> dt.datetime | None:
         deadline = self.get(phase)
@@ -70,12 +75,12 @@ class Schedule:
         at = self.at(phase)
         return at is not None and at <= as_of
 
-    @property
+    @cached_property
     def starts(self) -> dt.datetime | None:
         """The first instant of the cycle's first day, in UTC."""
         return self._start_of_day(Phase.CYCLE_START)
 
-    @property
+    @cached_property
     def release_day_starts(self) -> dt.datetime | None:
         """From here on, a label or milestone that vanishes is the end-of-cycle wipe."""
         return self._start_of_day(Phase.RELEASE)

@@ -1,15 +1,15 @@
 """Whose turn an open item is, and since when. Robots' activity does not count."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import CheckState
 from sigtrack.domain.lanes import Lane
 from sigtrack.domain.rules import Labels
+from sigtrack.domain.values import value
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Turn:
     who: str
     logins: tuple[str, ...]

@@ -28,19 +28,15 @@ class Cell(StrEnum):
 
 def tabulate(
     sig: str, since: datetime, before: Mapping[Ref, bool], now: Iterable[ItemAsOf]
-) -> dict[Cell, list[ItemAsOf]]:
-    """Sort items into cells, given how they stand now.
+) -> dict[Ref, list[Cell]]:
+    """The cells of each item, given how they stand now.
 
     `before` has those that were open at `since`, with whether they were the SIG's then.
 
     The cells add up: open = open before + created + reopened + labeled - closed - merged
     - unlabeled.
     """
-    table: dict[Cell, list[ItemAsOf]] = {cell: [] for cell in Cell}
-    for item in now:
-        for cell in _cells(sig, since, before.get(item.ref), item):
-            table[cell].append(item)
-    return table
+    return {item.ref: _cells(sig, since, before.get(item.ref), item) for item in now}
 
 
 def _cells(sig: str, since: datetime, was_counted: bool | None, now: ItemAsOf) -> list[Cell]:

@@ -104,7 +104,7 @@ def _kep(number: int, title: str, file: KepMetadata | None, *, is_exact: bool = 
 
 
 def _items(refs: list[Ref], as_of: datetime, *, is_exact: bool = False) -> Iterator[Hit]:
-    items = history.items_as_of(refs, as_of, brief=True)
+    items = history.items_as_of(refs, as_of)
     for item in filter(None, map(items.get, refs)):
         if item.ref.repo == settings.SIGTRACK.enhancements_repo and not item.is_pull:
             yield Hit(Kind.KEP, item.ref.number, item.snapshot.title, "tracking issue", is_exact)

@@ -1,8 +1,9 @@
-"""Inserting many rows. Building a model instance for each took most of a backfill's time."""
+"""Writing and reading many rows, where the ORM's work on each would be most of the time."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connections, models, router
 
 _AS_THEY_ARE = (models.IntegerField, models.BooleanField, models.ForeignKey)
@@ -27,3 +28,14 @@ def insert(model: type[models.Model], rows: Iterable[Mapping[str, Any]]) -> None
         cursor.executemany(
             f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})", values
         )
+
+
+def fetch(rows: models.QuerySet[Any], *columns: str) -> list[Any]:
+    """As `values_list`, but as the driver gives them; `store.fields` has the conversions."""
+    try:
+        sql, parameters = rows.values_list(*columns).query.sql_with_params()
+    except EmptyResultSet:
+        return []
+    with connections[rows.db].cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall())

@@ -7,8 +7,9 @@ from itertools import groupby
 
 from django.conf import settings
 
+from sigtrack.domain.activity import Moments, active_moments
 from sigtrack.domain.history import History, Span, replay
-from sigtrack.domain.items import Item, ItemType, State
+from sigtrack.domain.items import EventType, Item, ItemType, State
 from sigtrack.domain.keps.links import Claim, claims_of
 from sigtrack.domain.lanes import Lane, lane_of
 from sigtrack.domain.pace import marks_of
@@ -56,10 +57,24 @@ def _span_rows(item_id: int, item: Item, history: History) -> Iterator[Row]:
         is_open = span.snapshot.state is State.OPEN
         return lane_of(item.type, span.snapshot, settings.SIGTRACK.labels) if is_open else None
 
+    moments = active_moments(item, settings.SIGTRACK.file.activity)
+    asked = (event.subject for event in item.events if event.type is EventType.REVIEW_REQUESTED)
+    ever_involved = {item.author, *asked}
     for in_lane, run in groupby(history.spans, key=lane):
         spans = list(run)
         for span in spans:
-            yield _span_row(item_id, span, history.estimated, in_lane, spans[0].start)
+            row = _span_row(item_id, span, history.estimated, in_lane, spans[0].start)
+            people = (*ever_involved, *span.snapshot.assignees, *span.snapshot.reviewers)
+            involved = {login.lower() for login in people if login}
+            yield row | {"involved": involved} | _activity(moments.during(span))
+
+
+def _activity(moments: Moments) -> Row:
+    return {
+        "anyone_active": moments.anyone,
+        "author_active": moments.author,
+        "others_active": moments.others,
+    }
 
 
 def _span_row(

@@ -9,31 +9,32 @@ from django.conf import settings
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.kep import Documents, Kep
 from sigtrack.store import history
-from sigtrack.store.models import FileKind, FileRevision, ParsedFile, ProposedRevision
-from sigtrack.store.revisions import decode
+from sigtrack.store.models import FileKind, ProposedRevision
+from sigtrack.store.revisions import Version, proposed, shelf
 
 _FIELDS: dict[str, str] = {FileKind.KEP: "metadata", FileKind.README: "readme", FileKind.PRR: "prr"}
 
 
 def has_been_read() -> bool:
-    return FileRevision.objects.filter(kind=FileKind.KEP).exists()
+    return bool(shelf(FileKind.KEP).versions)
 
 
 def merged(keps: Collection[Kep], as_of: datetime) -> list[Documents]:
     """One for each of the KEPs, in order."""
-    rows = defaultdict(list)
-    for row in FileRevision.objects.filter(
-        kind__in=_FIELDS, kep__in={kep.number for kep in keps}, start__lte=as_of, end__gt=as_of
-    ).order_by("pk"):
-        rows[row.kep].append(row)
+    numbers, versions = {kep.number for kep in keps}, defaultdict(list)
+    for kind in _FIELDS:
+        for each in shelf(FileKind(kind)).of_keps(numbers):
+            if each.is_in_force(as_of):
+                versions[each.kep].append(each)
     # Two folders can share a number.
     return [
         _documents(
-            row
-            for row in rows[kep.number]
-            if row.kind == FileKind.PRR or not kep.folder or row.path.startswith(f"{kep.folder}/")
+            each
+            for each in versions[kep.number]
+            if each.kind == FileKind.PRR or not folder or each.path.startswith(f"{folder}/")
         )
         for kep in keps
+        for folder in [kep.folder]
     ]
 
 
@@ -45,12 +46,10 @@ def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, 
     if not refs:
         return {}
     open_then = [
-        ref.number
-        for ref, item in history.items_as_of(refs, as_of, brief=True).items()
-        if item.is_open
+        ref.number for ref, item in history.items_as_of(refs, as_of).items() if item.is_open
     ]
     versions = defaultdict(list)
-    for row in known.filter(pull_request__in=open_then).order_by("start", "pk"):
+    for row in proposed(known.filter(pull_request__in=open_then)):
         versions[row.kep or 0, Ref(repo, row.pull_request or 0)].append(row)
     found: dict[int, dict[Ref, Documents]] = defaultdict(dict)
     for (number, ref), rows in versions.items():
@@ -65,7 +64,7 @@ def keps_with_proposed_prr(as_of: datetime) -> set[int]:
     return {kep for kep, pull in rows.values_list("kep", "pull_request") if kep and pull in pulls}
 
 
-def _documents(rows: Iterable[ParsedFile]) -> Documents:
+def _documents(rows: Iterable[Version]) -> Documents:
     by_field = {_FIELDS[row.kind]: row for row in rows}
-    read = {name: decode(row) for name, row in by_field.items() if row.content is not None}
+    read = {name: row.revision for name, row in by_field.items() if row.json}
     return Documents(**read, unreadable=frozenset(by_field.keys() - read.keys()))

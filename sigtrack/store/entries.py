@@ -1,30 +1,39 @@
-"""What people added, to and from its rows."""
+"""What people added. Entries are few and every page asks for some, so a process holds them all."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
-from django.db.models import Q
+from django.db import transaction
 from pydantic import TypeAdapter
 
 from sigtrack.domain.entries import AboutKep, AnyContent, C, Content, Entry
+from sigtrack.domain.times import FOREVER
 from sigtrack.store import models, version
 
 _CONTENT: TypeAdapter[Any] = TypeAdapter(AnyContent)
 
 
+@transaction.atomic
 def save_entry(entry: Entry[Content]) -> None:
     """An entry never changes, except that it can be retracted once."""
     content = entry.content.model_dump(mode="json")
-    copied = {name: content.get(name) for name in ("kind", "sig", "release", "kep")}
     models.Entry.objects.get_or_create(
-        uid=entry.id,
-        defaults={"at": entry.at, "author": entry.author, "content": content, **copied},
+        uid=entry.id, defaults={"at": entry.at, "author": entry.author, "content": content}
     )
     if entry.retracted_at:
         standing = models.Entry.objects.filter(uid=entry.id, retracted_at=None)
         standing.update(retracted_at=entry.retracted_at, retracted_by=entry.retracted_by)
+    version.advance_now(version.ENTRIES)
     version.advance()
+
+
+@transaction.atomic
+def delete_entries() -> None:
+    models.Entry.objects.all().delete()
+    version.advance_now(version.ENTRIES)
 
 
 def find_entry(uid: str) -> Entry[Content] | None:
@@ -32,22 +41,35 @@ def find_entry(uid: str) -> Entry[Content] | None:
     return _decode(row) if row else None
 
 
-def in_force(as_of: datetime, *kinds: type[C], **columns: object) -> list[Entry[C]]:
-    """Oldest first. With no kinds, of every kind."""
-    rows = models.Entry.objects.filter(
-        Q(retracted_at=None) | Q(retracted_at__gt=as_of), at__lte=as_of, **columns
+def in_force(as_of: datetime, *kinds: type[C], **values: object) -> list[Entry[C]]:
+    """Oldest first, of those whose content has these `values`. With no kinds, of every kind."""
+    by_kind = _held(version.current(version.ENTRIES))
+    found = (
+        (place, entry)
+        for kind, entered in by_kind.items()
+        if issubclass(kind, kinds or Content)
+        for place, entry in entered
+        if entry.at <= as_of < (entry.retracted_at or FOREVER)
+        if all(getattr(entry.content, name) == wanted for name, wanted in values.items())
     )
-    if kinds:
-        rows = rows.filter(kind__in=[kind.model_fields["kind"].default for kind in kinds])
-    return [_decode(row) for row in rows.order_by("at", "pk")]
+    return [entry for _, entry in sorted(found)]
 
 
 def about_keps(numbers: Collection[int], as_of: datetime) -> list[Entry[AboutKep]]:
-    return in_force(as_of, kep__in=numbers)
+    return [entry for entry in in_force(as_of, AboutKep) if entry.content.kep in numbers]
 
 
 def every_entry() -> Iterator[Entry[Content]]:
     return map(_decode, models.Entry.objects.order_by("at", "pk").iterator())
+
+
+@lru_cache(maxsize=1)
+def _held(_version: str) -> dict[type[Content], list[tuple[int, Entry[Any]]]]:
+    """Each with its place among them all."""
+    by_kind = defaultdict(list)
+    for place, entry in enumerate(every_entry()):
+        by_kind[type(entry.content)].append((place, entry))
+    return by_kind
 
 
 def _decode(row: models.Entry) -> Entry[Any]:

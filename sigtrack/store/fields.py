@@ -1,5 +1,7 @@
 """Column types."""
 
+from bisect import bisect_right
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
@@ -30,19 +32,42 @@ class InstantField(models.DateTimeField, Generic[_Set, _Get]):
         return value.astimezone(UTC).isoformat() if value and is_text else value
 
     def from_db_value(self, value: datetime | str | None, *_: Any) -> datetime | None:
-        return datetime.fromisoformat(value) if isinstance(value, str) else value
+        return instant(value) if value else None
 
 
 class NamesField(models.TextField):
     """A set of labels or logins. Pages read thousands, most alike, and JSON was their main cost."""
 
     def from_db_value(self, value: str, *_: Any) -> frozenset[str]:
-        return _split(value)
+        return names(value)
 
     def get_prep_value(self, value: Any) -> str:
         if isinstance(value, str):  # part of a lookup
             return value
         return "".join(member(name) for name in sorted(value))
+
+
+class MomentsField(models.TextField):
+    """Instants, oldest first. It is read as text, so that `latest` parses only the one it needs."""
+
+    def get_prep_value(self, value: Iterable[datetime]) -> str:
+        return " ".join(map(stamp, value))
+
+
+def instant(column: datetime | str) -> datetime:
+    return datetime.fromisoformat(column) if isinstance(column, str) else column
+
+
+@lru_cache(maxsize=1024)
+def stamp(moment: datetime) -> str:
+    """ISO 8601 at its shortest, which sorts as time does."""
+    return moment.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
+
+
+def latest(column: str, up_to: str) -> datetime | None:
+    """`up_to` is a stamp."""
+    stamps = column.split()
+    return datetime.fromisoformat(stamps[n - 1]) if (n := bisect_right(stamps, up_to)) else None
 
 
 def member(name: str) -> str:
@@ -51,5 +76,5 @@ def member(name: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _split(column: str) -> frozenset[str]:
+def names(column: str) -> frozenset[str]:
     return frozenset(filter(None, column.split(_SEPARATOR)))

@@ -1,21 +1,22 @@
 """Items as they stood at a moment. Each query's work follows the size of its answer."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
-from django.db.models.lookups import IsNull
+from django.db.models import Q, QuerySet
 
-from sigtrack.domain.history import History, ItemAsOf
-from sigtrack.domain.items import EventType, Files, ItemType, Ref, State
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import Files, ItemType, Ref, State
 from sigtrack.domain.lanes import Lane
 from sigtrack.domain.pace import Marks
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import models
-from sigtrack.store.fields import member
+from sigtrack.store.bulk import fetch
+from sigtrack.store.fields import instant, member, names
 from sigtrack.store.periods import ONGOING, periods_between
-from sigtrack.store.spans import in_force, items_at, spans_of
+from sigtrack.store.spans import in_force, items_at
 from sigtrack.store.tags import split_tags, tag
 
 
@@ -34,8 +35,10 @@ class Selection:
 EVERYTHING = Selection(ALL_SIGS)
 
 
-def open_items(selection: Selection, as_of: datetime, label: str | None = None) -> list[ItemAsOf]:
-    spans = _present(selection, as_of, as_of).filter(_in_sig(selection), state=State.OPEN)
+def open_items(
+    selection: Selection, as_of: datetime, kind: ItemType | None = None, label: str | None = None
+) -> list[ItemAsOf]:
+    spans = _present(selection, as_of, as_of, kind).filter(_in_sig(selection), state=State.OPEN)
     if label:
         spans = spans.filter(labels__contains=member(label))
     return _in_order(items_at(spans, as_of))
@@ -43,12 +46,8 @@ def open_items(selection: Selection, as_of: datetime, label: str | None = None) 
 
 def open_items_involving(login: str, as_of: datetime) -> list[ItemAsOf]:
     """At least those that the person wrote, is assigned, has reviewed or was asked to review."""
-    asked = models.Event.objects.filter(
-        item=OuterRef("item"), type=EventType.REVIEW_REQUESTED, subject__iexact=login
-    )
-    named = Q(assignees__icontains=member(login)) | Q(reviewers__icontains=member(login))
-    involved = named | Q(item__author__iexact=login) | _any(asked)
-    return items_at(_present(EVERYTHING, as_of, as_of).filter(involved, state=State.OPEN), as_of)
+    spans = _present(EVERYTHING, as_of, as_of).filter(involved__contains=member(login.lower()))
+    return items_at(spans.filter(state=State.OPEN), as_of)
 
 
 def open_numbers(repo: str, as_of: datetime) -> set[int]:
@@ -58,8 +57,8 @@ def open_numbers(repo: str, as_of: datetime) -> set[int]:
 def open_assignments(as_of: datetime) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
     """The labels and the assignees, its author aside, of every open pull request that has any."""
     rows = _open_pulls(EVERYTHING, as_of).exclude(assignees="")
-    for labels, assignees, author in rows.values_list("labels", "assignees", "item__author"):
-        yield frozenset(labels), frozenset(assignees) - {author}
+    for labels, assignees, author in fetch(rows, "labels", "assignees", "item__author"):
+        yield names(labels), names(assignees) - {author}
 
 
 def open_pull_lanes(
@@ -76,8 +75,9 @@ def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[
     spans = _present(selection, moments[0], moments[-1], ItemType.PR).filter(
         _in_sig(selection), state=State.OPEN, end__gt=moments[0], start__lte=moments[-1]
     )
-    intervals = list(spans.values_list("start", "end"))
-    return [sum(start <= at < end for start, end in intervals) for at in moments]
+    rows = fetch(spans, "start", "end")
+    starts, ends = (sorted(instant(row[column]) for row in rows) for column in (0, 1))
+    return [bisect_right(starts, at) - bisect_right(ends, at) for at in moments]
 
 
 def opened_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
@@ -93,11 +93,8 @@ def closed_between(selection: Selection, since: datetime, as_of: datetime) -> li
 
 def closed_but_active(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
     """Pull requests that are not open, to which something happened after `since`."""
-    window = (since + timedelta(seconds=1), as_of)
-    events = models.Event.objects.filter(item=OuterRef("item"), at__range=window)
-    active = Q(closed_at__gt=since) | Q(item__updated_at__range=window) | _any(events)
-    spans = _present(selection, since, as_of, ItemType.PR).filter(_in_sig(selection), active)
-    return _in_order(items_at(spans.filter(lane=None), as_of))
+    spans = _present(selection, since, as_of, ItemType.PR).filter(_in_sig(selection), lane=None)
+    return _in_order(item for item in items_at(spans, as_of) if item.last_activity > since)
 
 
 def pull_authors(selection: Selection, since: datetime, as_of: datetime) -> dict[Ref, str | None]:
@@ -125,32 +122,11 @@ def milestones(as_of: datetime) -> list[str]:
     return [title for title in spans.values_list("milestone", flat=True).distinct() if title]
 
 
-def issues_ever_in_milestone(repo: str, titles: Collection[str], as_of: datetime) -> set[int]:
-    spans = models.Span.objects.filter(
-        milestone__in=titles, start__lte=as_of, item__in=_issues(repo)
-    )
-    return set(spans.values_list("item__number", flat=True).distinct())
-
-
-def issues_ever_of_sig(repo: str, numbers: Collection[int], sig: str) -> set[int]:
-    spans = models.Span.objects.filter(
-        item__in=_issues(repo).filter(number__in=numbers), sigs__contains=tag(sig)
-    )
-    return set(spans.values_list("item__number", flat=True).distinct())
-
-
-def issue_histories(repo: str, numbers: Collection[int], as_of: datetime) -> dict[int, History]:
-    found = spans_of(_issues(repo).filter(number__in=numbers), as_of)
-    return {ref.number: past for ref, past in found.items()}
-
-
-def items_as_of(
-    refs: Collection[Ref], as_of: datetime, *, brief: bool = False
-) -> dict[Ref, ItemAsOf]:
+def items_as_of(refs: Collection[Ref], as_of: datetime) -> dict[Ref, ItemAsOf]:
     """Those of the items that we hold and that existed."""
     if not refs:
         return {}
-    found = items_at(models.Span.objects.filter(item__in=items_named(refs)), as_of, brief=brief)
+    found = items_at(models.Span.objects.filter(item__in=items_named(refs)), as_of)
     return {item.ref: item for item in found}
 
 
@@ -187,18 +163,14 @@ def paces(selection: Selection, start: datetime, end: datetime, as_of: datetime)
     )
     columns = [field.name for field in fields(Marks)]
     return [
-        Marks(*marks)
-        for repo, *marks in rows.values_list("repo", *columns)
+        Marks(*(mark and instant(mark) for mark in marks))
+        for repo, *marks in fetch(rows, "repo", *columns)
         if selection.includes(repo)
     ]
 
 
 def has_items(sig: str) -> bool:
     return models.Presence.objects.filter(sig=sig).exists()
-
-
-def _issues(repo: str) -> QuerySet[models.Item]:
-    return models.Item.objects.filter(repo=repo, type=ItemType.ISSUE)
 
 
 def _present(
@@ -219,11 +191,6 @@ def _present(
 def _open_pulls(selection: Selection, as_of: datetime) -> QuerySet[models.Span]:
     spans = in_force(_present(selection, as_of, as_of, ItemType.PR), as_of)
     return spans.filter(_in_sig(selection), state=State.OPEN)
-
-
-def _any(events: QuerySet[models.Event]) -> Q:
-    """Given EXISTS inside an OR, PostgreSQL may scan every event once instead."""
-    return Q(IsNull(Subquery(events.values("at")[:1]), False))
 
 
 def _in_sig(selection: Selection) -> Q:

@@ -23,10 +23,11 @@ def write(name: str, value: str) -> None:
 
 
 def ensure_derived() -> None:
-    """Lanes and links are stored, so they must be derived again when their rules change."""
+    """Lanes, links and activity are stored, so a change to their rules derives them again."""
     config = settings.SIGTRACK
     lanes = ",".join(Lane)
-    rules = f"{DERIVATION_VERSION} {lanes} {config.labels.model_dump_json()} {config.roles}"
+    labels, robots = config.labels.model_dump_json(), config.file.activity.robots
+    rules = f"{DERIVATION_VERSION} {lanes} {labels} {robots} {config.roles}"
     digest = hashlib.sha256(rules.encode()).hexdigest()
     if read("derived-with") != digest:
         rebuild_derived()

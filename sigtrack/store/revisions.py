@@ -1,19 +1,33 @@
-"""Parsed files, to and from their rows."""
+"""Parsed files, to and from their rows.
 
+The main branches' files are few, and nearly every page reads hundreds. So a process holds them
+until a poll changes one, and decodes each when it is first asked for.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property, lru_cache
 from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from pydantic import TypeAdapter
 
 from sigtrack.domain.exception_requests import ExceptionRequest
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
 from sigtrack.domain.keps.readme import KepReadme
 from sigtrack.domain.release_notes import ReleaseNotes
+from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.schedule import Schedule
 from sigtrack.domain.sigs import Sig
-from sigtrack.store.models import FileKind, FileRevision, ParsedFile
+from sigtrack.domain.times import FOREVER
+from sigtrack.store import version
+from sigtrack.store.models import FileKind, FileRevision, ProposedRevision
+from sigtrack.store.tags import split_tags
 
 _CONTENT: dict[str, TypeAdapter[Any]] = {
     FileKind.KEP: TypeAdapter(KepMetadata),
@@ -25,23 +39,95 @@ _CONTENT: dict[str, TypeAdapter[Any]] = {
     FileKind.SIGS: TypeAdapter(tuple[Sig, ...]),
 }
 
+_COLUMNS = ("kind", "path", "kep", "releases", "start", "commit", "pull_request", "json")
+
+
+@dataclass(frozen=True)
+class Version:
+    kind: str
+    path: str
+    kep: int | None
+    releases: str  # see `store.tags`
+    start: datetime
+    commit: str
+    pull_request: int | None
+    json: str | None  # None if the file could not be read
+    end: datetime = FOREVER
+
+    def is_in_force(self, moment: datetime) -> bool:
+        return self.start <= moment < self.end
+
+    def mentions(self, name: str) -> bool:
+        return f'"{name.lower()}"' in self._lowered
+
+    @cached_property
+    def _lowered(self) -> str:
+        return (self.json or "").lower()
+
+    @cached_property
+    def revision(self) -> Revision[Any]:
+        config = settings.SIGTRACK
+        return Revision(
+            content=_CONTENT[self.kind].validate_json(self.json or "null"),
+            at=self.start,
+            repo=config.release_repo if self.kep is None else config.enhancements_repo,
+            path=self.path,
+            commit=self.commit,
+            pull_request=self.pull_request,
+        )
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Every version of one kind of file, oldest first."""
+
+    versions: tuple[Version, ...]
+
+    @cached_property
+    def readable(self) -> tuple[Version, ...]:
+        """Where a later version is broken, the one before it still serves."""
+        return tuple(each for each in self.versions if each.json)
+
+    def of_keps(self, numbers: Collection[int]) -> Iterator[Version]:
+        return (each for number in numbers for each in self._by_kep.get(number, ()))
+
+    def about(self, releases: Collection[Release]) -> Iterator[Version]:
+        return (each for release in releases for each in self._by_release.get(str(release), ()))
+
+    @cached_property
+    def _by_kep(self) -> dict[int | None, list[Version]]:
+        found = defaultdict(list)
+        for each in self.versions:
+            found[each.kep].append(each)
+        return found
+
+    @cached_property
+    def _by_release(self) -> dict[str, list[Version]]:
+        found = defaultdict(list)
+        for each in self.versions:
+            for release in split_tags(each.releases):
+                found[release].append(each)
+        return found
+
 
 def encode(kind: FileKind, content: object) -> Any:
     return None if content is None else _CONTENT[kind].dump_python(content, mode="json")
 
 
-def decode(row: ParsedFile) -> Revision[Any]:
-    config = settings.SIGTRACK
-    return Revision(
-        content=_CONTENT[row.kind].validate_python(row.content),
-        at=row.start,
-        repo=config.release_repo if row.kep is None else config.enhancements_repo,
-        path=row.path,
-        commit=row.commit,
-        pull_request=row.pull_request,
-    )
+def shelf(kind: FileKind) -> Shelf:
+    return _shelf(kind, version.current(version.FILES))
 
 
-def readable(kind: FileKind) -> QuerySet[FileRevision]:
-    """Oldest first. Where a later version is broken, the one before it still serves."""
-    return FileRevision.objects.filter(kind=kind, content__isnull=False).order_by("pk")
+def proposed(rows: QuerySet[ProposedRevision]) -> list[Version]:
+    return _read(rows.order_by("start", "pk"), *_COLUMNS)
+
+
+@lru_cache(maxsize=len(FileKind))
+def _shelf(kind: FileKind, _version: str) -> Shelf:
+    rows = FileRevision.objects.filter(kind=kind).order_by("pk")
+    return Shelf(tuple(_read(rows, *_COLUMNS, "end")))
+
+
+def _read(rows: QuerySet[Any], *columns: str) -> list[Version]:
+    as_text = rows.annotate(json=Cast("content", TextField()))
+    return [Version(*row) for row in as_text.values_list(*columns)]

@@ -4,25 +4,40 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
 
 from sigtrack.domain.items import Ref, State
 from sigtrack.store.models import Item
 
+_LAST_LOGIN = "z" * 39
+
 
 def numbered(number: int, as_of: datetime) -> list[Ref]:
-    repos = list(Item.objects.values_list("repo", flat=True).distinct())  # so the index serves
-    return _refs(_existing(as_of).filter(repo__in=repos, number=number).order_by("repo"))
+    return _refs(_existing(as_of).filter(number=number).order_by("repo"))
 
 
 def titled(words: Sequence[str], as_of: datetime, most: int) -> list[Ref]:
     """Open ones first, and then the newest."""
     found = _existing(as_of).filter(*(Q(title__icontains=word) for word in words))
-    return _refs(found.alias(done=~Q(state=State.OPEN)).order_by("done", "-created_at")[:most])
+
+    def newest(state: State) -> list[tuple[datetime, int, str]]:
+        """One state at a time, so that the index gives the order and the search can stop early."""
+        rows = found.filter(state=state).order_by("-created_at", "-number")
+        return list(rows.values_list("created_at", "number", "repo")[:most])
+
+    rows = newest(State.OPEN)
+    if len(rows) < most:
+        rows += sorted(newest(State.MERGED) + newest(State.CLOSED), reverse=True)
+    return [Ref(repo, number) for _, number, repo in rows[:most]]
 
 
 def authors(start: str, as_of: datetime, most: int) -> list[str]:
-    found = _existing(as_of).filter(author__istartswith=start).order_by("author")
-    return [login for login in found.values_list("author", flat=True).distinct()[:most] if login]
+    """`start` is in lower case."""
+    found = _existing(as_of).annotate(login=Lower("author"))
+    # The range is for the index. Where punctuation does not sort, it holds too much.
+    found = found.filter(login__range=(start, start + _LAST_LOGIN), login__startswith=start)
+    logins = found.order_by("login").values_list("author", flat=True).distinct()
+    return [login for login in logins[:most] if login]
 
 
 def _existing(as_of: datetime) -> QuerySet[Item]:

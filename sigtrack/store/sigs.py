@@ -1,9 +1,9 @@
 from sigtrack.domain.sigs import Sig
 from sigtrack.store.models import FileKind
-from sigtrack.store.revisions import decode, readable
+from sigtrack.store.revisions import shelf
 
 
 def sigs() -> dict[str, Sig]:
     """Today's sigs.yaml, which serves for every date."""
-    row = readable(FileKind.SIGS).last()
-    return {sig.name: sig for sig in decode(row).content} if row else {}
+    versions = shelf(FileKind.SIGS).readable
+    return {sig.name: sig for sig in versions[-1].revision.content} if versions else {}

@@ -1,18 +1,19 @@
-"""Span rows as the domain's objects."""
+"""Span rows as the domain's objects. A page reads thousands, so they are unpacked by position."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from django.conf import settings
-from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField, Value
-from django.db.models.functions import Coalesce
+from django.db.models import QuerySet
 
 from sigtrack.domain.history import History, ItemAsOf, Snapshot, Span
-from sigtrack.domain.items import CheckState, EventType, ItemType, Ref, State
+from sigtrack.domain.items import CheckState, ItemType, Ref, State
 from sigtrack.store import models
+from sigtrack.store.bulk import fetch
+from sigtrack.store.fields import instant, latest, names, stamp
 
-_SNAPSHOT_COLUMNS = (
+_SNAPSHOT = (
     "title",
     "state",
     "closed_at",
@@ -23,18 +24,12 @@ _SNAPSHOT_COLUMNS = (
     "changes_requested_by",
     "reviewers",
 )
-_ITEM_COLUMNS = (
-    "repo",
-    "number",
-    "type",
-    "author",
-    "created_at",
-    "updated_at",
-    "base",
-    "head",
-    "checks",
-)
-_PUSHES = (EventType.COMMITTED, EventType.FORCE_PUSHED)
+_ITEM = ("repo", "number", "type", "author", "created_at", "updated_at", "base", "head", "checks")
+_AS_OF = ("start", "lane_since", "estimated", "anyone_active", "author_active", "others_active")
+# Calling an enum to find its member takes ten times as long.
+_STATES = {each.value: each for each in State}
+_TYPES = {each.value: each for each in ItemType}
+_CHECKS = {each.value: each for each in CheckState}
 
 
 def in_force(spans: QuerySet[models.Span], moment: datetime) -> QuerySet[models.Span]:
@@ -43,84 +38,56 @@ def in_force(spans: QuerySet[models.Span], moment: datetime) -> QuerySet[models.
 
 def spans_of(items: QuerySet[models.Item], as_of: datetime) -> dict[Ref, History]:
     """The spans that had begun by `as_of`, for each of the items that existed."""
-    rows = models.Span.objects.filter(item__in=items, start__lte=as_of).values(
-        "item__repo", "item__number", "start", "end", "estimated", *_SNAPSHOT_COLUMNS
-    )
+    rows = models.Span.objects.filter(item__in=items, start__lte=as_of).order_by("start")
+    columns = ("item__repo", "item__number", "estimated", "start", "end", *_SNAPSHOT)
     spans = defaultdict(list)
-    estimated = {}
-    for row in rows.order_by("start"):
-        ref = Ref(row["item__repo"], row["item__number"])
-        spans[ref].append(Span(row["start"], row["end"], _snapshot(row)))
-        estimated[ref] = row["estimated"]
-    return {ref: History(tuple(spans[ref]), estimated[ref]) for ref in spans}
-
-
-def items_at(
-    spans: QuerySet[models.Span], moment: datetime, *, brief: bool = False
-) -> list[ItemAsOf]:
-    """`brief` leaves out who acted last, which is most of the cost of a short list."""
-    rows = in_force(spans, moment).values(
-        "start",
-        "lane_since",
-        "estimated",
-        *_SNAPSHOT_COLUMNS,
-        *(f"item__{column}" for column in _ITEM_COLUMNS),
-        **({} if brief else _activity(moment)),
-    )
-    return [_item_as_of(row, moment) for row in rows]
-
-
-def _activity(moment: datetime) -> dict[str, Subquery]:
-    events = models.Event.objects.filter(item=OuterRef("item"), at__lte=moment)
-    # A commit's author need not be who pushed it, so every push counts as the author's doing.
-    by_author = Q(actor=OuterRef("item__author")) | Q(type__in=_PUSHES)
-    by_robot = Q(actor__in=settings.SIGTRACK.file.activity.robots) | Q(actor__endswith="[bot]")
-    here = events.exclude(type=EventType.CROSS_REFERENCED)
-    others = here.filter(actor__isnull=False).exclude(type__in=_PUSHES).exclude(by_robot)
-    author = Coalesce(OuterRef("item__author"), Value(""), output_field=TextField())
+    for repo, number, estimated, start, end, *snapshot in fetch(rows, *columns):
+        span = Span(instant(start), instant(end), _snapshot(snapshot))
+        spans[repo, number, bool(estimated)].append(span)
     return {
-        "last_event_at": _latest(events),
-        "author_active_at": _latest(here.filter(by_author)),
-        "others_active_at": _latest(others.exclude(actor=author)),
+        Ref(repo, number): History(tuple(found), estimated)
+        for (repo, number, estimated), found in spans.items()
     }
 
 
-def _latest(events: QuerySet[models.Event]) -> Subquery:
-    return Subquery(events.order_by("-at").values("at")[:1])
+def items_at(spans: QuerySet[models.Span], moment: datetime) -> list[ItemAsOf]:
+    columns = (*(f"item__{column}" for column in _ITEM), *_AS_OF, *_SNAPSHOT)
+    up_to = stamp(moment)
+    return [_item_as_of(row, moment, up_to) for row in fetch(in_force(spans, moment), *columns)]
 
 
-def _item_as_of(row: Any, moment: datetime) -> ItemAsOf:
-    # `updated_at` is the only trace of activity that the timeline lacks.
-    activity = (row["start"], row.get("last_event_at"), row["item__updated_at"])
-    last_activity = max(at for at in activity if at and at <= moment)
-    created_at, updated_at = row["item__created_at"], row["item__updated_at"]
+def _item_as_of(row: Sequence[Any], moment: datetime, up_to: str) -> ItemAsOf:
+    repo, number, kind, author, created_at, updated_at, base, head, checks, *row = row
+    start, lane_since, estimated, anyone_active, author_active, others_active, *snapshot = row
+    last_activity, updated_at = latest(anyone_active, up_to) or instant(start), instant(updated_at)
     return ItemAsOf(
-        ref=Ref(row["item__repo"], row["item__number"]),
-        type=ItemType(row["item__type"]),
-        author=row["item__author"],
-        created_at=created_at,
+        ref=Ref(repo, number),
+        type=_TYPES[kind],
+        author=author,
+        created_at=instant(created_at),
         last_activity=last_activity,
         touched_at=updated_at if updated_at <= moment else last_activity,
-        lane_since=row["lane_since"],
-        author_active_at=row.get("author_active_at") and max(row["author_active_at"], created_at),
-        others_active_at=row.get("others_active_at"),
-        head=row["item__head"],
-        snapshot=_snapshot(row),
-        estimated=row["estimated"],
-        base=row["item__base"],
-        checks=CheckState(row["item__checks"]) if row["item__checks"] else None,
+        lane_since=instant(lane_since),
+        author_active_at=latest(author_active, up_to),
+        others_active_at=latest(others_active, up_to),
+        head=head,
+        snapshot=_snapshot(snapshot),
+        estimated=bool(estimated),
+        base=base,
+        checks=_CHECKS.get(checks),
     )
 
 
-def _snapshot(row: Any) -> Snapshot:
+def _snapshot(row: Sequence[Any]) -> Snapshot:
+    title, state, closed_at, labels, milestone, assignees, draft, objectors, reviewers = row
     return Snapshot(
-        title=row["title"],
-        state=State(row["state"]),
-        closed_at=row["closed_at"],
-        labels=row["labels"],
-        milestone=row["milestone"],
-        assignees=row["assignees"],
-        draft=row["draft"],
-        changes_requested_by=row["changes_requested_by"],
-        reviewers=row["reviewers"],
+        title,
+        _STATES[state],
+        closed_at and instant(closed_at),
+        names(labels),
+        milestone,
+        names(assignees),
+        bool(draft),
+        names(objectors),
+        names(reviewers),
     )

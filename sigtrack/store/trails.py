@@ -1,7 +1,7 @@
 """The whole past of a few items, and who has been active."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import datetime
 
 from django.db.models import Max, QuerySet
@@ -10,17 +10,25 @@ from django.db.models.functions import Lower
 from sigtrack.domain.history import ItemAsOf, Trail
 from sigtrack.domain.items import Event, EventType, Ref
 from sigtrack.store import history, models
+from sigtrack.store.bulk import fetch
+from sigtrack.store.fields import instant
 from sigtrack.store.spans import spans_of
 
+_TYPES = {each.value: each for each in EventType}
 
-def trails(items: Collection[ItemAsOf], as_of: datetime) -> dict[Ref, Trail]:
+
+def trails(
+    items: Collection[ItemAsOf], as_of: datetime, types: Collection[EventType] | None = None
+) -> dict[Ref, Trail]:
+    """With events of those `types`, or else of all."""
     if not items:
         return {}
     named = history.items_named([item.ref for item in items])
     spans = spans_of(named, as_of)
-    events = _timelines(models.Event.objects.filter(item__in=named, at__lte=as_of))
+    rows = models.Event.objects.filter(item__in=named, at__lte=as_of)
+    events = _timelines(rows.filter(type__in=types) if types else rows)
     return {
-        item.ref: Trail(item, tuple(spans[item.ref].spans), tuple(events[item.ref]))
+        item.ref: Trail(item, tuple(spans[item.ref].spans), tuple(events.get(item.ref, ())))
         for item in items
     }
 
@@ -45,13 +53,8 @@ def last_active(logins: Collection[str], since: datetime, as_of: datetime) -> di
 
 
 def _timelines(rows: QuerySet[models.Event]) -> dict[Ref, list[Event]]:
-    found = defaultdict(list)
-    for ref, event in _events(rows):
-        found[ref].append(event)
-    return found
-
-
-def _events(rows: QuerySet[models.Event]) -> Iterator[tuple[Ref, Event]]:
     columns = ("item__repo", "item__number", "at", "type", "actor", "subject", "text")
-    for repo, number, at, kind, *rest in rows.order_by("at", "position").values_list(*columns):
-        yield Ref(repo, number), Event(at, EventType(kind), *rest)
+    found = defaultdict(list)
+    for repo, number, at, kind, *rest in fetch(rows.order_by("at", "position"), *columns):
+        found[repo, number].append(Event(instant(at), _TYPES[kind], *rest))
+    return {Ref(*key): events for key, events in found.items()}

@@ -1,4 +1,4 @@
-"""A token that changes whenever something that a page shows does, in any process."""
+"""Tokens that change whenever the data does, so that any process can tell what it may keep."""
 
 from uuid import uuid4
 
@@ -6,26 +6,28 @@ from django.db import connection, transaction
 
 from sigtrack.store.models import Marker
 
-_NAME = "data-version"
+ANYTHING = "data-version"  # that a page shows
+ENTRIES = "entries-version"
+FILES = "files-version"  # on the main branches
 # Every cached view asks, and building this through the ORM would take most of its time.
 _QUERY = f"SELECT value FROM {Marker._meta.db_table} WHERE name = %s"
 
 
-def current() -> str:
+def current(of: str = ANYTHING) -> str:
     with connection.cursor() as cursor:
-        cursor.execute(_QUERY, [_NAME])
+        cursor.execute(_QUERY, [of])
         row = cursor.fetchone()
     return str(row[0]) if row else ""
 
 
 def advance() -> None:
     """After the commit, so that writers do not queue on this row for a whole transaction."""
-    transaction.on_commit(_write)
+    transaction.on_commit(lambda: advance_now(ANYTHING))
 
 
-def _write() -> None:
+def advance_now(of: str) -> None:
     Marker.objects.bulk_create(
-        [Marker(name=_NAME, value=uuid4().hex)],
+        [Marker(name=of, value=uuid4().hex)],
         update_conflicts=True,
         unique_fields=["name"],
         update_fields=["value"],

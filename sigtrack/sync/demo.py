@@ -8,6 +8,7 @@ from django.db import transaction
 from sigtrack.demo.project import write_project
 from sigtrack.reports.keps.backtest import refresh_backtest
 from sigtrack.store import models
+from sigtrack.store.entries import delete_entries
 from sigtrack.sync import archives
 from sigtrack.sync.foreground import catch_up
 
@@ -19,8 +20,9 @@ def ensure_demo(now: datetime) -> None:
     if loaded.filter(last_success_at__date=now.date()).exists():
         return
     with transaction.atomic():
-        for model in (models.Source, models.Item, models.RepoFile, models.Entry, models.StoredFile):
+        for model in (models.Source, models.Item, models.RepoFile, models.StoredFile):
             model.objects.all().delete()
+        delete_entries()
     folder = settings.SIGTRACK.data_dir / "project"
     folder.mkdir(exist_ok=True)
     write_project(folder, now)

@@ -3,8 +3,7 @@
 import pytest
 
 from sigtrack import clock
-from sigtrack.store import models
-from sigtrack.store.entries import every_entry
+from sigtrack.store.entries import delete_entries, every_entry
 from sigtrack.sync import archives
 from tests.fakehub.archive import read_archive
 from tests.fakehub.store import Store
@@ -31,7 +30,7 @@ def test_entries_survive_in_order_with_their_retractions(tmp_path):
     before = list(every_entry())
     archives.dump(path := tmp_path / "backup.jsonl", clock.now())
     assert list(read_archive(path))[1:] == [RETRACTED, FREEZE]
-    models.Entry.objects.all().delete()
+    delete_entries()
     for _ in range(2):
         assert archives.load(path, clock.now()).entries == 2
         assert list(every_entry()) == before

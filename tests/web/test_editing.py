@@ -226,5 +226,6 @@ class TestTags:
         assert ("Sign in</a> to add notes" in html, "<form" in html) == (True, False)
 
     def test_rights_are_looked_up_once_a_page(self, show, django_assert_num_queries):
+        show(self.NOTE)  # a process reads sigs.yaml only once
         with django_assert_num_queries(1):
             show(self.NOTE * 5)

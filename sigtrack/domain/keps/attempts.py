@@ -73,6 +73,8 @@ def _stages_due(metadata: KepMetadata, release: Release) -> list[Stage]:
 
 def _proposal(kep: Kep, schedule: Schedule) -> Revision[KepMetadata] | None:
     """The last version in force during the cycle that aimed at it, or else the first one after."""
+    if schedule.release not in kep.releases_named:
+        return None
     released = schedule.at(Phase.RELEASE) or FOREVER
     deleted_at = (kep.file and kep.file.deleted_at) or FOREVER
     ends = [*(revision.at for revision in kep.revisions[1:]), deleted_at]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from sigtrack.domain.history import Span, snapshot_at
@@ -35,6 +36,10 @@ class TrackingIssue:
     @property
     def title(self) -> str:
         return self.spans[-1].snapshot.title
+
+    @cached_property
+    def milestones(self) -> set[str | None]:
+        return {span.snapshot.milestone for span in self.spans}
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,11 @@ class Kep:
     def revisions(self) -> tuple[Revision[KepMetadata], ...]:
         return self.file.revisions if self.file else ()
 
+    @cached_property
+    def releases_named(self) -> set[Release]:
+        """By any version of its kep.yaml on the main branch."""
+        return {release for each in self.revisions for release in each.content.releases_named}
+
     @property
     def metadata(self) -> KepMetadata | None:
         return self.revisions[-1].content if self.revisions else None
@@ -92,7 +102,7 @@ class Kep:
 
     @property
     def folder(self) -> str | None:
-        return str(PurePosixPath(self.file.path).parent) if self.file else None
+        return self.file.path.rpartition("/")[0] if self.file else None
 
     @property
     def title(self) -> str:

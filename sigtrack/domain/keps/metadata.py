@@ -53,6 +53,10 @@ class KepMetadata:
     assigned_approvers: tuple[str, ...] = ()
     feature_gates: tuple[FeatureGate, ...] = ()
 
+    @property
+    def releases_named(self) -> list[Release]:
+        return [each for each in (self.latest_milestone, *self.milestones.values()) if each]
+
 
 @dataclass(frozen=True, slots=True)
 class PrrApprovals:

@@ -21,15 +21,17 @@ class OptIn:
 
 def opt_in(issue: TrackingIssue, schedule: Schedule, labels: Labels) -> OptIn | None:
     """None if the issue never had the release's milestone together with the opt-in label."""
-    release = schedule.release
-    label = labels.opt_in_for(release)
+    milestone = schedule.release.milestone
+    if milestone not in issue.milestones:
+        return None
+    label = labels.opt_in_for(schedule.release)
     wipe = schedule.release_day_starts or FOREVER
     # The last cycle's label can linger beside this one's milestone until both are wiped.
     starts = schedule.starts or BEGINNING
     cycle = [span for span in issue.spans if span.start < wipe]
 
     def is_in(now: Snapshot) -> bool:
-        return now.milestone == release.milestone and label in now.labels
+        return now.milestone == milestone and label in now.labels
 
     # A `not_tracked` label that lingers from an earlier cycle means nothing. A new one does.
     inside, is_dropped = [], False
@@ -48,15 +50,15 @@ def opt_in(issue: TrackingIssue, schedule: Schedule, labels: Labels) -> OptIn | 
     def is_out(now: Snapshot, at: datetime) -> bool:
         # After code freeze a label that goes by itself is tidying, not a decision.
         return (
-            now.milestone != release.milestone
+            now.milestone != milestone
             or labels.not_tracked in now.labels - last.snapshot.labels
             or not schedule.has_passed(Phase.CODE_FREEZE, at)
         )
 
     exits = [s for s in cycle if s.start >= last.end and is_out(s.snapshot, s.start)]
     # Back in the milestone without the label, it is neither surely in nor surely out.
-    came_back = cycle[-1].snapshot.milestone == release.milestone and any(
-        span.snapshot.milestone != release.milestone for span in exits
+    came_back = cycle[-1].snapshot.milestone == milestone and any(
+        span.snapshot.milestone != milestone for span in exits
     )
     # With no release day to compare with, a removal and the wipe look the same.
     removed_at = exits[0].start if exits and not came_back and wipe != FOREVER else None

@@ -1,7 +1,5 @@
-import gc
 import signal
 import sys
-from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -12,6 +10,7 @@ from waitress.server import create_server
 from sigtrack import chores, clock
 from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
+from sigtrack.management.serving import tune_process
 from sigtrack.sync import background
 
 _THREADS = 4  # more only fight over the interpreter lock
@@ -35,6 +34,7 @@ class Command(base.Command):
         if not 0 < port < 2**16:
             raise CommandError(f"--port must be from 1 to 65535, not {port}.")
         config = settings.SIGTRACK
+        tune_process()
         try:
             server = create_server(
                 get_wsgi_application(),
@@ -66,7 +66,4 @@ class Command(base.Command):
             background.start(lambda: chores.run_chores(clock.now()), chores.TICK_SECONDS)
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        # What is loaded by now lives for ever. Scanning it again would stall a page for 100 ms.
-        import_module(settings.ROOT_URLCONF)
-        gc.freeze()
         server.run()

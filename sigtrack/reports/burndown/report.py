@@ -123,7 +123,7 @@ def _open_items(scope: Scope) -> tuple[list[ItemAsOf], list[ItemAsOf]]:
     selection, labels = scope.selection, settings.SIGTRACK.labels
     return milestones.open_in_milestone(selection, scope.release.milestone, scope.as_of), [
         *history.open_items(selection, scope.as_of, label=labels.release_blocker),
-        *history.open_items(selection, scope.as_of, label=labels.approved),
+        *history.open_items(selection, scope.as_of, ItemType.PR, labels.approved),
     ]
 
 

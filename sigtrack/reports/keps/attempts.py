@@ -26,8 +26,8 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
     if schedule is None:
         return ReleaseWork([], [], exceptions_recorded=False)
     release, as_of = schedule.release, scope.as_of
-    recorded = releases.exceptions(as_of, only=release).get(release)
-    entered = entries.in_force(as_of, ExceptionEntry, release=str(release))
+    recorded = releases.exceptions(as_of, only=[release]).get(release)
+    entered = entries.in_force(as_of, ExceptionEntry, release=release)
     exceptions = _with_entered(recorded or [], entered)
     asked = {request.kep for request in exceptions if request.kep}
     numbers = (
@@ -44,7 +44,7 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
 
 def release_attempts(wanted: Collection[Release], scope: Scope) -> list[Attempt]:
     """As `release_work` gives them, for several releases, reading each KEP once."""
-    recorded = releases.exceptions(scope.as_of)
+    recorded = releases.exceptions(scope.as_of, wanted)
     numbers = {request.kep or 0 for release in wanted for request in recorded.get(release, ())}
     numbers |= keps.numbers_naming(wanted, scope.sig.name, scope.as_of)
     found = attempts_of(keps.keps(numbers - {0}, scope.as_of), scope, wanted)
@@ -55,7 +55,7 @@ def attempts_of(
     found: Collection[Kep], scope: Scope, wanted: Collection[Release] | None = None
 ) -> list[Attempt]:
     """At every release, or those wanted; KEP by KEP, oldest first."""
-    recorded = releases.exceptions(scope.as_of)
+    recorded = releases.exceptions(scope.as_of, wanted)
     entered = entries.in_force(scope.as_of, ExceptionEntry)
     return [
         attempt
@@ -73,17 +73,19 @@ def _attempts(
     scope: Scope,
     wanted: Collection[Release] | None,
 ) -> Iterator[Attempt]:
-    named: set[Release | None] = {*recorded, *(entry.content.release for entry in entered)}
-    for revision in filter(None, (*kep.revisions, kep.draft)):
-        named |= {revision.content.latest_milestone, *revision.content.milestones.values()}
-    if kep.issue:
-        named |= {Release.match(span.snapshot.milestone) for span in kep.issue.spans}
-    for release in wanted or sorted(filter(None, named)):
+    asked = {*recorded, *(entry.content.release for entry in entered)}
+    for release in wanted or sorted(asked | _releases_named(kep)):
         requests = _with_entered(
             recorded.get(release, []), (e for e in entered if e.content.release == release)
         )
         if found := attempt(kep, scope.schedule_of(release), requests, settings.SIGTRACK.labels):
             yield found
+
+
+def _releases_named(kep: Kep) -> set[Release]:
+    drafted = kep.draft.content.releases_named if kep.draft else []
+    milestones = map(Release.match, kep.issue.milestones) if kep.issue else ()
+    return {*kep.releases_named, *drafted, *filter(None, milestones)}
 
 
 def _with_entered(

@@ -72,7 +72,7 @@ def _links(
         _correct(by_kep[number], of_kind(of_kep, LinkCorrection))
 
     refs = {ref for of_kep in by_kep.values() for ref in of_kep}
-    items = history.items_as_of(refs, scope.as_of, brief=True)
+    items = history.items_as_of(refs, scope.as_of)
     # A description is today's, so it can list pull requests that did not exist yet.
     unborn = history.held(refs - items.keys())
     joined = {

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from sigtrack.domain.items import ItemType
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.reports.scope import Scope
 from sigtrack.store import history
@@ -29,9 +30,9 @@ class UnlinkedFeature:
 def unlinked_features(scope: Scope, attempts: Sequence[Attempt]) -> tuple[UnlinkedFeature, ...]:
     """Those in the release's milestone come first."""
     labelled = history.open_items(
-        scope.selection, scope.as_of, label=settings.SIGTRACK.labels.feature
+        scope.selection, scope.as_of, ItemType.PR, settings.SIGTRACK.labels.feature
     )
-    features = {item.ref: item for item in labelled if item.is_pull and not item.is_cherry_pick}
+    features = {item.ref: item for item in labelled if not item.is_cherry_pick}
     unlinked = features.keys() - keps_of_pulls(features, scope.as_of).keys()
     gates = {
         gate.name: attempt.kep.number

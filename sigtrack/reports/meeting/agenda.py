@@ -94,7 +94,7 @@ def _point(row: ItemRow, *, is_new: bool) -> Point:
 
 def _blockers(desk: Desk) -> Iterator[Point]:
     scope, rows = desk.scope, [row for row in desk.rows if row.release_blocker]
-    then = history.items_as_of([row.ref for row in rows], scope.since, brief=True)
+    then = history.items_as_of([row.ref for row in rows], scope.since)
     for row in rows:
         was = then.get(row.ref)
         is_old = was and is_release_blocker(was.snapshot, settings.SIGTRACK.labels, scope.release)

@@ -32,7 +32,7 @@ class ActionRow:
 
 
 def note_rows(scope: Scope) -> tuple[RetroNoteRow, ...]:
-    notes = entries.in_force(scope.as_of, RetroNote, sig=scope.sig.name, release=str(scope.release))
+    notes = entries.in_force(scope.as_of, RetroNote, sig=scope.sig.name, release=scope.release)
     return tuple(
         RetroNoteRow(n.id, n.at, n.author, n.content.went_well, n.content.text) for n in notes
     )

@@ -7,7 +7,7 @@ from statistics import median
 
 from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.metadata import KepMetadata, KepStatus, Stage
-from sigtrack.domain.keps.outcomes import Outcome, judge
+from sigtrack.domain.keps.outcomes import Judgement, Outcome, judge
 from sigtrack.domain.pace import Pace, pace
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.funnel import reach
@@ -82,19 +82,20 @@ def _rows(shown: Sequence[Release], scope: Scope) -> tuple[TrendRow, ...]:
     as_of, fetched = scope.as_of, Fetched()
     attempts = release_attempts([shown[0] + -1, *shown], scope)
     found = dossiers([each for each in attempts if scope.covers(each.owners(as_of))], scope)
+    judged = [(dossier, judge(dossier)) for dossier in found]
     missed = {
-        (d.attempt.kep.number, d.attempt.release)
-        for d in found
-        if judge(d).outcome is Outcome.MISSED
+        (dossier.attempt.kep.number, dossier.attempt.release)
+        for dossier, judgement in judged
+        if judgement.outcome is Outcome.MISSED
     }
-    groups: dict[tuple[str, Release], list[Dossier]] = defaultdict(list)
+    groups: dict[tuple[str, Release], list[tuple[Dossier, Judgement]]] = defaultdict(list)
     if scope.sig.name != ALL_SIGS:
         groups.update({(scope.sig.name, release): [] for release in shown})
-    for dossier in found:
+    for dossier, judgement in judged:
         owner = next(iter(dossier.attempt.owners(as_of)), "")
         sig = match_sig(owner) if scope.sig.name == ALL_SIGS else scope.sig.name
         if sig and dossier.attempt.release in shown:
-            groups[sig, dossier.attempt.release].append(dossier)
+            groups[sig, dossier.attempt.release].append((dossier, judgement))
     return tuple(
         _row(
             groups[sig, release],
@@ -108,7 +109,7 @@ def _rows(shown: Sequence[Release], scope: Scope) -> tuple[TrendRow, ...]:
 
 
 def _row(
-    found: Sequence[Dossier],
+    found: Sequence[tuple[Dossier, Judgement]],
     missed: Collection[tuple[int, Release]],
     of: Scope,
     scope: Scope,
@@ -116,9 +117,8 @@ def _row(
 ) -> TrendRow:
     assert of.chosen_release
     release, as_of = of.chosen_release, scope.as_of
-    judgements = [judge(dossier) for dossier in found]
-    outcomes = [judgement.outcome for judgement in judgements]
-    tracked = [reach(d, judgement).tracked for d, judgement in zip(found, judgements, strict=True)]
+    outcomes = [judgement.outcome for _, judgement in found]
+    tracked = [reach(dossier, judgement).tracked for dossier, judgement in found]
     start = scope.schedule_of(release).starts
     end = min(scope.schedule_of(release + 1).starts or as_of, as_of)
     has_pulls = start and not fetched.of(of.selection, start, end).is_unknown
@@ -132,7 +132,7 @@ def _row(
         shipped=outcomes.count(Outcome.SHIPPED),
         missed=outcomes.count(Outcome.MISSED),
         unknown=outcomes.count(Outcome.UNKNOWN),
-        carried_over=sum((d.attempt.kep.number, release + -1) in missed for d in found),
+        carried_over=sum((d.attempt.kep.number, release + -1) in missed for d, _ in found),
         pace=pace(pulls, as_of) if pulls else None,
     )
 

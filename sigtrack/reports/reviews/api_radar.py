@@ -80,7 +80,7 @@ class ApiReviewReport(Report):
 
 
 def api_review_report(scope: Scope) -> ApiReviewReport:
-    desk = Desk(scope)
+    desk = Desk(scope, kind=ItemType.PR)
     rows, unread = api_rows(desk)
     rules = settings.SIGTRACK.file.api_review
     people = [api_people(each, rules) for each in desk.owners.values()]

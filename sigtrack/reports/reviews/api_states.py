@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.conf import settings
 
-from sigtrack.domain.api_review import ApiReview, api_people, api_review, need
+from sigtrack.domain.api_review import REVIEW_EVENTS, ApiReview, api_people, api_review, need
 from sigtrack.domain.history import ItemAsOf, Trail
 from sigtrack.domain.items import Files, Ref
 from sigtrack.store.owners import owners
@@ -27,5 +27,5 @@ def api_reviews(
         for pull in pulls
         if (needed := need(pull, files[pull.ref].paths, by_repo[pull.ref.repo], labels, rules))
     }
-    past = past or trails([pull for pull in pulls if pull.ref in needs], as_of)
+    past = past or trails([pull for pull in pulls if pull.ref in needs], as_of, REVIEW_EVENTS)
     return {ref: api_review(past[ref], needs[ref], people[ref.repo], labels) for ref in needs}

@@ -65,7 +65,7 @@ def _keps(desk: Desk, me: str) -> tuple[KepRow, ...]:
     if scope.schedule is None or scope.schedule.has_passed(Phase.RELEASE, scope.as_of):
         return ()
     named = keps.numbers_naming([scope.schedule.release], ALL_SIGS, scope.as_of)
-    wrangled = entries.in_force(scope.as_of, Wrangler, release=str(scope.release))
+    wrangled = entries.in_force(scope.as_of, Wrangler, release=scope.release)
     numbers = {
         *keps.mentioning(named, me),
         *(entry.content.kep for entry in wrangled if entry.content.login.lower() == me),

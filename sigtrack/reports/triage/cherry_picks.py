@@ -46,7 +46,7 @@ def cherry_picks(desk: Desk) -> CherryPicks:
 
     others = sorted({branch for picks in groups.values() for branch in picks}, reverse=True)
     branches = tuple(dict.fromkeys((*_supported(scope), *others)))
-    originals = history.items_as_of([parents[0] for parents in groups], scope.as_of, brief=True)
+    originals = history.items_as_of([parents[0] for parents in groups], scope.as_of)
     fixes = []
     for parents, picks in groups.items():
         first, original = next(iter(picks.values())), originals.get(parents[0])

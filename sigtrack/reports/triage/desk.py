@@ -1,7 +1,7 @@
 """A SIG's open items, with what several reports look up about them. Each lookup runs once."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -21,13 +21,15 @@ from sigtrack.store.owners import owners
 class Desk:
     scope: Scope
     involving: str | None = None  # a login, to take their items in every repository instead
+    kind: ItemType | None = None  # for a report that needs no other
+    _last_active: dict[str, datetime | None] = field(default_factory=dict)
 
     @cached_property
     def items(self) -> dict[Ref, ItemAsOf]:
         if self.involving:
             items = history.open_items_involving(self.involving, self.scope.as_of)
         else:
-            items = history.open_items(self.scope.selection, self.scope.as_of)
+            items = history.open_items(self.scope.selection, self.scope.as_of, self.kind)
         return {item.ref: item for item in items}
 
     @cached_property
@@ -53,7 +55,8 @@ class Desk:
 
     @cached_property
     def owners(self) -> dict[str, Owners]:
-        return {repo: owners(repo) for repo in {ref.repo for ref in self.items}}
+        repos = {*self.fetched.repos(self.scope.selection), *(ref.repo for ref in self.items)}
+        return {repo: owners(repo) for repo in sorted(repos)}
 
     @cached_property
     def absent(self) -> dict[str, str]:
@@ -69,5 +72,8 @@ class Desk:
 
     def last_active(self, logins: Collection[str]) -> dict[str, datetime]:
         """Only those who count as active are in it."""
-        window = timedelta(days=settings.SIGTRACK.file.activity.inactive_days)
-        return trails.last_active(logins, self.scope.as_of - window, self.scope.as_of)
+        wanted, known, as_of = {x.lower() for x in logins}, self._last_active, self.scope.as_of
+        if new := wanted - known.keys():
+            window = timedelta(days=settings.SIGTRACK.file.activity.inactive_days)
+            known.update(dict.fromkeys(new) | trails.last_active(new, as_of - window, as_of))
+        return {login: at for login in wanted if (at := known[login])}

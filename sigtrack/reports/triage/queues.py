@@ -7,10 +7,10 @@ from datetime import timedelta
 from django.conf import settings
 
 from sigtrack.domain.approvals import lacking_approval
-from sigtrack.domain.items import ItemType, State
+from sigtrack.domain.items import EventType, ItemType, State
 from sigtrack.domain.lanes import LANES, Lane
 from sigtrack.domain.rot import Closer, closed_by, next_decay
-from sigtrack.domain.times import format_day
+from sigtrack.domain.times import BEGINNING, format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
@@ -18,7 +18,7 @@ from sigtrack.reports.triage.cherry_picks import CherryPicks, cherry_picks
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.store import history
-from sigtrack.store.trails import trails
+from sigtrack.store.trails import timelines
 
 _ROT_WARNING = timedelta(days=14)
 _RECENTLY = timedelta(days=30)
@@ -72,12 +72,13 @@ def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
         if labels.lgtm in row.labels and labels.approved not in row.labels
         if row.lane is not Lane.WAITING_ON_AUTHOR
     ]
-    past = trails([desk.items[row.ref] for row in rows], scope.as_of)
-    files = history.changed_files(past)
+    refs = [row.ref for row in rows]
+    said = timelines(refs, (EventType.COMMENTED, EventType.REVIEWED), BEGINNING, scope.as_of)
+    files = history.changed_files(refs)
     ours, theirs = [], []
     for row in rows:
         paths, owners = files[row.ref].paths, desk.owners[row.repo]
-        lacking = lacking_approval(past[row.ref], paths, owners, scope.sig.name)
+        lacking = lacking_approval(said.get(row.ref, ()), paths, owners, scope.sig.name)
         where = (
             f" for {', '.join(f or 'the root' for f in lacking.folders[:2])}"
             if lacking.folders
@@ -147,9 +148,10 @@ def rotting(desk: Desk) -> Iterator[ItemRow]:
 def closed_unmerged(scope: Scope, rows: Iterable[ItemRow]) -> Iterator[tuple[Closer, ItemRow]]:
     """Each with who closed it as its reason."""
     config, by_ref = settings.SIGTRACK, {row.ref: row for row in rows}
-    past = trails(history.items_as_of(by_ref, scope.as_of, brief=True).values(), scope.as_of)
+    past = timelines(by_ref, (EventType.CLOSED, EventType.COMMENTED), BEGINNING, scope.as_of)
     for ref, row in by_ref.items():
-        closer, login = closed_by(past[ref], config.labels, config.file.activity)
+        was_rotten = config.labels.rotten in row.labels
+        closer, login = closed_by(row.author, was_rotten, past.get(ref, ()), config.file.activity)
         reason = {
             Closer.ROTTED: "Rotted away",
             Closer.AUTHOR: "Closed by its author",

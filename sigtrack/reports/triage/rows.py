@@ -1,21 +1,23 @@
 """One pull request or issue as a row of a report."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime
 
 from django.conf import settings
 
+from sigtrack.config import Config
 from sigtrack.domain.entries import Entry, Move, Snooze
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
 from sigtrack.domain.lanes import LANES, Lane, Placement, is_release_blocker, place
 from sigtrack.domain.turns import whose_turn
+from sigtrack.domain.values import value
 from sigtrack.reports.scope import Scope
 from sigtrack.store.links import keps_of_pulls
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class ItemRow:
     repo: str
     number: int
@@ -64,9 +66,10 @@ def rows_by_urgency(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow,
     Release blockers come first, then the release's milestone, then priority, then the longest wait.
     """
     milestone = scope.release.milestone if scope.release else None
-    priorities = settings.SIGTRACK.labels.high_priority
+    config = settings.SIGTRACK
+    priorities = config.labels.high_priority
     keps = keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of)
-    rows: Iterable[ItemRow] = (_row(item, scope, keps.get(item.ref)) for item in items)
+    rows: Iterable[ItemRow] = (_row(item, scope, config, keps.get(item.ref)) for item in items)
     if scope.filter:
         rows = (row for row in rows if scope.filter.matches(row, scope.as_of))
 
@@ -91,15 +94,15 @@ def standing_entry(item: ItemAsOf, scope: Scope) -> Entry[Move | Snooze] | None:
     return entry if entry.content.lane in LANES[item.type] else None
 
 
-def _row(item: ItemAsOf, scope: Scope, kep: int | None) -> ItemRow:
-    now, config = item.snapshot, settings.SIGTRACK
+def _row(item: ItemAsOf, scope: Scope, config: Config, kep: int | None) -> ItemRow:
+    now, labels, is_open = item.snapshot, config.labels, item.is_open
     frozen_for = None if item.ref.repo in config.side_repos else scope.frozen_for
-    placement = place(item, config.labels, frozen_for) if item.is_open else None
-    entry = standing_entry(item, scope)
+    placement = place(item, labels, frozen_for) if is_open else None
+    entry = standing_entry(item, scope) if scope.triage_entries else None
     said = entry.content if entry else None
     if entry and isinstance(said, Move):
         placement = Placement(said.lane, f"Moved here by {entry.author}")
-    turn = whose_turn(item, placement.lane, config.labels) if placement else None
+    turn = whose_turn(item, placement.lane, labels) if placement else None
     return ItemRow(
         repo=item.ref.repo,
         number=item.ref.number,
@@ -120,7 +123,7 @@ def _row(item: ItemAsOf, scope: Scope, kep: int | None) -> ItemRow:
         milestone=now.milestone,
         assignees=tuple(sorted(now.assignees)),
         kep=kep,
-        release_blocker=item.is_open and is_release_blocker(now, config.labels, scope.release),
+        release_blocker=is_open and is_release_blocker(now, labels, scope.release),
         checks=item.checks,
         estimated=item.estimated,
         lane=placement.lane if placement else None,

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 
-from sigtrack.domain.items import GITHUB_URL
+from sigtrack.domain.items import GITHUB_URL, ItemType
 from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.domain.times import format_instant
 from sigtrack.domain.weekly import Cell, tabulate
@@ -47,13 +47,20 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
         item.ref: item for item in history.closed_but_active(scope.selection, since, scope.as_of)
     }
     counted = {ref for ref, was_ours in before.items() if was_ours}
-    gone |= history.items_as_of(counted - gone.keys() - desk.items.keys(), scope.as_of)
-    table = tabulate(sig, since, before, (i for i in (desk.items | gone).values() if i.is_pull))
+    pulls = {ref: item for ref, item in desk.items.items() if item.is_pull}
+    gone |= history.items_as_of(counted - gone.keys() - pulls.keys(), scope.as_of)
+    table = tabulate(sig, since, before, (pulls | gone).values())
     open_before = len(counted)
     known = desk.fetched.of(scope.selection, since, scope.as_of)
-    members = {cell: {item.ref for item in items} for cell, items in table.items()}
-    listed = [(row.ref, row) for row in (*desk.rows, *rows_by_urgency(gone.values(), scope))]
-    rows = {cell: tuple(row for ref, row in listed if ref in members[cell]) for cell in Cell}
+    listed = [
+        row
+        for row in (*desk.rows, *rows_by_urgency(gone.values(), scope))
+        if row.type is ItemType.PR
+    ]
+    rows: dict[Cell, list[ItemRow]] = {cell: [] for cell in Cell}
+    for row in listed:
+        for cell in table[row.ref]:
+            rows[cell].append(row)
     # The filter judges items as they are now, so it cannot say how many matched before.
     is_comparable = not known.is_unknown and not scope.filter
     return WeeklyReport(
@@ -63,15 +70,15 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
         coverage=known,
         searches=_searches(scope, desk.fetched.repos(scope.selection)),
         open_before=open_before if is_comparable else None,
-        change=len(table[Cell.OPEN]) - open_before if is_comparable else None,
-        open=rows[Cell.OPEN],
-        created=rows[Cell.CREATED],
-        updated=rows[Cell.UPDATED],
-        closed=rows[Cell.CLOSED],
-        merged=rows[Cell.MERGED],
-        reopened=rows[Cell.REOPENED],
-        labeled=rows[Cell.LABELED],
-        unlabeled=rows[Cell.UNLABELED],
+        change=len(rows[Cell.OPEN]) - open_before if is_comparable else None,
+        open=tuple(rows[Cell.OPEN]),
+        created=tuple(rows[Cell.CREATED]),
+        updated=tuple(rows[Cell.UPDATED]),
+        closed=tuple(rows[Cell.CLOSED]),
+        merged=tuple(rows[Cell.MERGED]),
+        reopened=tuple(rows[Cell.REOPENED]),
+        labeled=tuple(rows[Cell.LABELED]),
+        unlabeled=tuple(rows[Cell.UNLABELED]),
     )
 
 

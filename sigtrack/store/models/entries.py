@@ -10,14 +10,3 @@ class Entry(models.Model):
     retracted_at = models.DateTimeField(null=True)
     retracted_by = models.TextField(null=True)
     content = models.JSONField()
-    # Copied from the content, to select by.
-    kind = models.TextField()
-    sig = models.TextField(null=True)
-    release = models.TextField(null=True)
-    kep = models.PositiveIntegerField(null=True)
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["kind", "release"], name="entry_by_release"),
-            models.Index(fields=["kep"], name="entry_by_kep"),
-        ]

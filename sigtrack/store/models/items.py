@@ -6,7 +6,7 @@ Text from GitHub goes in TextField, since PostgreSQL refuses an over-long varcha
 from django.db import models
 from django.db.models.functions import Lower
 
-from sigtrack.store.fields import InstantField, NamesField
+from sigtrack.store.fields import InstantField, MomentsField, NamesField
 
 
 class Item(models.Model):
@@ -40,6 +40,12 @@ class Item(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repo", "number"], name="item_ref")]
+        # For the search box.
+        indexes = [
+            models.Index(fields=["number"], name="item_by_number"),
+            models.Index(fields=["state", "created_at"], name="item_by_age"),
+            models.Index(Lower("author"), name="item_by_author"),
+        ]
 
 
 class Event(models.Model):
@@ -53,8 +59,8 @@ class Event(models.Model):
 
     class Meta:
         indexes = [
-            # With the type and actor, who spoke last is found without reading the rows.
-            models.Index(fields=["item", "at", "type", "actor"], name="event_by_item"),
+            # With the type, most events are ruled out without reading their rows.
+            models.Index(fields=["item", "at", "type"], name="event_by_item"),
             models.Index(Lower("actor"), "at", name="event_by_actor"),
         ]
 
@@ -78,12 +84,17 @@ class Span(models.Model):
     assignees = NamesField()
     changes_requested_by = NamesField()
     reviewers = NamesField()
+    involved = NamesField()  # all who wait on it or are waited for, in lower case
+    # See `domain.activity`.
+    anyone_active = MomentsField()
+    author_active = MomentsField()
+    others_active = MomentsField()
 
     class Meta:
         indexes = [
             models.Index(fields=["item", "end", "start"], name="span_by_item"),
             models.Index(
-                fields=["milestone", "state"],
+                fields=["milestone", "state", "item"],
                 condition=models.Q(milestone__isnull=False),
                 name="span_by_milestone",
             ),

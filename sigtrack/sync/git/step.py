@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.git import Change, GitError, Head, Mirror
+from sigtrack.store import version
 from sigtrack.store.models import FileRevision, ProposedRevision, Source
 from sigtrack.sync import outcomes
 from sigtrack.sync.git.files import PARSERS_VERSION, recognise
@@ -176,6 +177,8 @@ def _store(source: Source, update: Update) -> None:
     for revision in update.revisions:
         revision.source = source
     FileRevision.objects.bulk_create(update.revisions, batch_size=500)
+    if update.replaces_all or update.ended:
+        version.advance_now(version.FILES)
     parsed_columns = ["releases", "findings", "content"]
     ProposedRevision.objects.bulk_update(update.parsed_again, parsed_columns, batch_size=100)
     ProposedRevision.objects.bulk_create(update.proposed, batch_size=500)

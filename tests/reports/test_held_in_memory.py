@@ -1,0 +1,64 @@
+"""A process holds files, tracking issues and entries. No report may outlive a change to them."""
+
+from dataclasses import replace
+
+from sigtrack.config import ConfigFile
+from sigtrack.domain.entries import Wrangler
+from sigtrack.store.entries import save_entry
+from sigtrack.store.markers import ensure_derived
+from tests.invented import at, comment, demilestoned, pull
+from tests.project import enter, export, sync_git
+from tests.reports.cycle import KEP_PATH, track, write_kep
+
+AS_OF = "2021-06-01"
+
+
+def board(key):
+    return [row[key] for row in export("keps", as_of=AS_OF)["keps"]]
+
+
+def test_an_edited_a_deleted_and_a_rewritten_file_show_at_once(project):
+    def title_after_a_poll():
+        sync_git()
+        return board("title")
+
+    write_kep(project, title="First")
+    assert title_after_a_poll() == ["First"]
+    write_kep(project, "2021-05-02", title="Second")
+    assert title_after_a_poll() == ["Second"]
+    project.enhancements.git("reset", "--hard", "HEAD~2")
+    assert title_after_a_poll() == []
+    write_kep(project, "2021-04-01", title="Third")
+    assert title_after_a_poll() == ["Third"]
+    project.enhancements.commit("2021-04-02", {KEP_PATH: None})
+    assert title_after_a_poll() == []
+
+
+def test_a_changed_tracking_issue_shows_at_once(project):
+    sync_git()
+    track(project)
+    assert board("status") != ["moved"]
+    track(project, demilestoned("2021-05-20", "v1.22"))
+    assert board("status") == ["moved"]
+
+
+def test_an_entry_and_its_retraction_show_at_once(project):
+    write_kep(project)
+    sync_git()
+    assert board("wrangler") == [None]
+    entry = enter("2021-05-05", Wrangler(kep=812, release="1.22", login="wren_wrangler"))
+    assert board("wrangler") == ["wren_wrangler"]
+    save_entry(replace(entry, retracted_at=at("2021-05-06"), retracted_by="cleo_chair"))
+    assert board("wrangler") == [None]
+
+
+def test_naming_another_robot_derives_activity_again(project, configure):
+    def others_active_at():
+        ensure_derived()
+        return export("triage", as_of=AS_OF)["pull_requests"][0]["others_active_at"]
+
+    project.load(pull(1, "2021-05-01", comment("2021-05-03", "helper_robot")))
+    assert others_active_at() == "2021-05-03T12:00:00Z"
+    robots = ["k8s-ci-robot", "Helper_Robot"]
+    configure(file=ConfigFile.model_validate({"activity": {"robots": robots}}))
+    assert others_active_at() is None
