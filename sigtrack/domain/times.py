@@ -58,3 +58,12 @@ def format_anywhere(moment: datetime) -> str:
     if there.time() == time.min:
         there -= timedelta(minutes=1)
     return f"{format_day(there)}, {there:%H:%M} AoE"
+
+
+def format_countdown(then: datetime, as_of: datetime) -> str:
+    """Whole days that are left. Hours are rounded, so that a reminder sent late says the same."""
+    minutes = (then - as_of) // timedelta(minutes=1)
+    if minutes < 120:
+        return f"in {minutes} min" if minutes else "now"
+    hours = round(minutes / 60)
+    return f"in {hours} hours" if hours < 48 else f"in {hours // 24} days"

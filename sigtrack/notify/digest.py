@@ -41,9 +41,8 @@ def digest(report: MeetingReport) -> Message:
 def _table(report: MeetingReport) -> Line:
     week, cells = report.week, []
     for cell in _CELLS:
-        number = None if week.coverage.is_unknown else len(week.cell(cell))
         change = f" ({week.change:+,})" if cell is Cell.OPEN and week.change is not None else ""
-        cells.append(f"{cell.capitalize()}: {count(number)}{change}")
+        cells.append(f"{cell.capitalize()}: {count(week.counts[cell])}{change}")
     return line(" · ".join(cells))
 
 

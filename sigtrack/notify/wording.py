@@ -7,7 +7,7 @@ from django.conf import settings
 
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline
-from sigtrack.domain.times import format_day, format_moment
+from sigtrack.domain.times import format_countdown, format_day, format_moment
 from sigtrack.notify.message import Line, Span, bullet
 from sigtrack.reports.keps.rows import KepRow
 
@@ -22,10 +22,8 @@ def count(number: int | None) -> str:
 
 
 def countdown(deadline: Deadline, as_of: datetime) -> str:
-    hours = round((deadline.at - as_of).total_seconds() / 3600)
-    number, unit = (round(hours / 24), "day") if hours >= 23 else (max(hours, 1), "hour")
     when = format_moment(deadline.at) if deadline.time_stated else format_day(deadline.date)
-    return f"{deadline.name.label} in {number} {unit}{'' if number == 1 else 's'}, {when}"
+    return f"{deadline.name.label} {format_countdown(deadline.at, as_of)}, {when}"
 
 
 def kep_bullet(row: KepRow) -> Line:

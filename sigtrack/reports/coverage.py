@@ -50,6 +50,11 @@ class Fetched:
     def repos(self, selection: Selection) -> list[str]:
         return sorted({row.repo for row in self._rows if selection.includes(row.repo)})
 
+    def ends_by(self, selection: Selection, moment: datetime) -> bool:
+        """Whether nothing that happened after the moment has been read."""
+        ends = [row.through for row in self._rows if selection.includes(row.repo)]
+        return bool(ends) and max(ends) <= moment and not settings.SIGTRACK.demo
+
     def of(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
         rows = [row for row in self._rows if selection.includes(row.repo)]
         if not rows and not _holds_items(selection):

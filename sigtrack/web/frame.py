@@ -77,7 +77,7 @@ class Frame:
         return response
 
     def render_list(self, section: Section[ItemRow], report: Report, back: str) -> HttpResponse:
-        """One list, alone and whole."""
+        """One list, alone."""
         return self.render(
             "list.html",
             section=section,

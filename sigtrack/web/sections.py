@@ -1,16 +1,18 @@
-"""Long lists cut to what fits a screen, each with a link to all of it."""
+"""Long lists cut to what fits a screen, each with a link to all of it, page by page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Generic, TypeVar
 
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
 
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.reports.triage.rows import ItemRow
 
 PREVIEW_ROWS = 6
+PAGE_ROWS = 100
 MOST_SHARES = 30
 
 T = TypeVar("T")
@@ -21,24 +23,27 @@ class Section(Generic[T]):
     key: str  # its anchor, and the value of `list` that shows it alone
     title: str
     rows: Sequence[T]
-    limit: int | None = PREVIEW_ROWS
+    limit: int = PREVIEW_ROWS
+    page: "Page[T] | None" = None  # when it is shown alone
 
     @property
     def shown(self) -> Sequence[T]:
-        return self.rows[: self.limit]
+        return self.page or self.rows[: self.limit]
 
     @property
     def is_cut(self) -> bool:
-        return len(self.shown) < len(self.rows)
+        return self.page is None and self.limit < len(self.rows)
 
 
 def opened(request: HttpRequest, sections: Sequence[Section[T]]) -> Section[T] | None:
-    """The section that the URL asks to see alone, and whole."""
+    """The section that the URL asks to see alone."""
     if not (key := request.GET.get("list")):
         return None
     for section in sections:
         if section.key == key:
-            return Section(key, section.title, section.rows, limit=None)
+            # A list shrinks as it is worked through, so a page past its end gives the last.
+            page = Paginator(section.rows, PAGE_ROWS).get_page(request.GET.get("page"))
+            return replace(section, page=page)
     keys = ", ".join(section.key for section in sections)
     raise NotFoundError(f"This page has no list {key[:40]!r}. It has {keys}.")
 

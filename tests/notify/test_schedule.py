@@ -67,7 +67,7 @@ def test_reminders_name_the_keps_that_are_not_ready(tick, project):
     project.load(tracking_issue(code=[1]), code_pull(1))
     sent = [text for day in range(1, 11) for text in tick(f"2021-07-{day:02}T08:00")]
     week, day = (text for text in sent if "Code freeze in" in text)
-    assert "in 7 days" in week
+    assert "in 6 days" in week  # the first tick of the last week comes seven hours into it
     assert "KEP-100" in day
 
 

@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pytest
 from plotly.graph_objects import Figure
@@ -67,6 +68,37 @@ def test_a_long_lane_is_cut_and_opens_whole(project, client):
     assert "Show all 30" in client.get("/sig/node/triage/").text
     whole = client.get("/sig/node/triage/", {"list": "pr-waiting_on_reviewer"})
     assert whole.text.count("<tr data-row") == 30
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/sig/node/triage/?list=open",
+        "/sig/node/api-review/?list=not_requested",
+        "/sig/node/?list=api-review",
+        "/sig/node/keps/?list=without-kep&as_of=2021-07-01",
+    ],
+)
+def test_a_list_of_hundreds_comes_in_pages_that_hold_each_item_once(project, client, path):
+    sync_git()
+    labels = ("sig/node", "kind/api-change", "kind/feature")
+    project.load(*(pull(number, "2021-06-01", labels=labels) for number in range(1, 206)))
+    pages = [client.get(f"{path}&page={number}").text for number in (1, 2, 3, 99)]
+    shown = [re.findall(r">#(\d+)</a>", text) for text in pages]
+    assert sorted(map(int, shown[0] + shown[1] + shown[2])) == list(range(1, 206))
+    assert shown[3] == shown[2]
+    assert "101 to 200 of 205" in pages[1]
+    assert ['rel="next"' in text for text in pages] == [True, True, False, False]
+
+
+def test_a_week_after_the_last_that_was_read_is_unknown_and_not_zero(filled, read, client):
+    def says(as_of):
+        notes = client.get("/api/v1/sigs/node/weekly", {"as_of": as_of, "format": "md"}).text
+        pages = [read(path, as_of=as_of) for path in ("/sig/node/", "/sig/node/triage/")]
+        return [re.search(r"(\w+) merged", text)[1] for text in pages], "[unknown]" in notes
+
+    assert says("2021-06-27") == (["0", "0"], False)
+    assert says("2021-07-20") == (["unknown", "unknown"], True)
 
 
 @pytest.mark.parametrize("name", ["triage", "weekly", "burndown", "schedule", "keps", "retro"])

@@ -55,8 +55,8 @@ def weekly_lists(week: WeeklyReport) -> Iterator[Section]:
 
 
 def _count(week: WeeklyReport, cell: Cell) -> Link:
-    count = UNKNOWN if week.coverage.is_unknown else len(week.cell(cell))
-    return Link(count, week.searches.get(cell))
+    count = week.counts[cell]
+    return Link(UNKNOWN if count is None else count, week.searches.get(cell))
 
 
 def _total(week: WeeklyReport) -> Line:

@@ -23,6 +23,7 @@ class WeeklyReport(Report):
     sig: str
     since: datetime  # exclusive
     coverage: Coverage
+    is_unknown: bool  # nothing that happened in the window has been read
     searches: dict[Cell, str]  # the nearest search on GitHub, which knows only today
     open_before: int | None
     change: int | None
@@ -38,6 +39,12 @@ class WeeklyReport(Report):
     def cell(self, cell: Cell) -> tuple[ItemRow, ...]:
         rows: tuple[ItemRow, ...] = getattr(self, cell)
         return rows
+
+    @property
+    def counts(self) -> dict[Cell, int | None]:
+        """None if it is unknown. What was last seen open still counts as open."""
+        counts = {cell: None if self.is_unknown else len(self.cell(cell)) for cell in Cell}
+        return counts | {Cell.OPEN: None if self.coverage.is_unknown else len(self.open)}
 
 
 def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
@@ -61,13 +68,15 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
     for row in listed:
         for cell in table[row.ref]:
             rows[cell].append(row)
+    is_unknown = known.is_unknown or desk.fetched.ends_by(scope.selection, since)
     # The filter judges items as they are now, so it cannot say how many matched before.
-    is_comparable = not known.is_unknown and not scope.filter
+    is_comparable = not is_unknown and not scope.filter
     return WeeklyReport(
         as_of=scope.as_of,
         sig=sig,
         since=since,
         coverage=known,
+        is_unknown=is_unknown,
         searches=_searches(scope, desk.fetched.repos(scope.selection)),
         open_before=open_before if is_comparable else None,
         change=len(rows[Cell.OPEN]) - open_before if is_comparable else None,

@@ -45,11 +45,11 @@ def mark(checklist: Checklist) -> SafeString:
 
 
 @register.filter
-def halves(week: WeeklyReport) -> list[tuple[str, list[tuple[Cell, object, str]]]]:
+def halves(week: WeeklyReport) -> list[tuple[str, list[tuple[Cell, int | None, str]]]]:
     """The weekly table as the meeting's notes have it."""
     groups = {"Incoming": (Cell.CREATED, Cell.UPDATED), "Completed": (Cell.CLOSED, Cell.MERGED)}
     return [
-        (name, [(cell, week.cell(cell), week.searches[cell]) for cell in cells])
+        (name, [(cell, week.counts[cell], week.searches[cell]) for cell in cells])
         for name, cells in groups.items()
     ]
 

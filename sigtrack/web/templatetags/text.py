@@ -1,11 +1,17 @@
 """How times, numbers and names read on a page."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 from django import template
 
 from sigtrack.domain.statistics import Percentile
-from sigtrack.domain.times import format_anywhere, format_day, format_instant, format_moment
+from sigtrack.domain.times import (
+    format_anywhere,
+    format_countdown,
+    format_day,
+    format_instant,
+    format_moment,
+)
 from sigtrack.reports.triage.rows import ItemRow
 
 register = template.Library()
@@ -13,6 +19,7 @@ register = template.Library()
 _UNITS = {"y": 365 * 86_400, "d": 86_400, "h": 3_600, "min": 60}
 
 register.filter("iso", format_instant)
+register.filter("countdown", format_countdown)
 register.filter("anywhere", format_anywhere)
 
 
@@ -46,15 +53,6 @@ def silence(row: ItemRow, as_of: datetime) -> str:
     author = f"Author quiet {age(row.author_active_at or row.created_at, as_of)}"
     others = row.others_active_at
     return f"{author}, others {age(others, as_of)}" if others else f"{author}, no reply yet"
-
-
-@register.filter
-def countdown(then: datetime, as_of: datetime) -> str:
-    left = then - as_of
-    for unit, length in (("days", timedelta(days=1)), ("hours", timedelta(hours=1))):
-        if left >= 2 * length:
-            return f"in {left // length} {unit}"
-    return f"in {left // timedelta(minutes=1)} min" if left else "now"
 
 
 @register.filter

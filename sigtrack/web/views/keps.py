@@ -11,6 +11,7 @@ from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.schedule import schedule_report
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
+from sigtrack.web.sections import Section, opened
 
 
 @page
@@ -18,8 +19,12 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     scope = frame.scope
     report = keps_report(scope)
+    unlinked = Section(
+        "without-kep", "Feature pull requests with no KEP", report.features_without_kep, limit=15
+    )
     return frame.render(
         "keps.html",
+        unlinked=opened(request, [unlinked]) or unlinked,
         report=report,
         schedule=schedule_report(scope),
         counts=[(status, sum(row.status is status for row in report.keps)) for status in Status],

@@ -14,7 +14,7 @@ from sigtrack.reports.meeting.report import meeting_report
 from sigtrack.store import stored
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
-from sigtrack.web.sections import PREVIEW_ROWS, Section, opened
+from sigtrack.web.sections import PAGE_ROWS, PREVIEW_ROWS, Section, opened
 
 # A stored report may come from a loaded archive, so it gets no HTML or images of its own.
 _MARKDOWN = MarkdownIt("js-default").disable("image")
@@ -32,7 +32,7 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     scope, report = frame.scope, meeting_report(frame.scope)
     is_presenting = bool(request.GET.get("present"))
-    limit = None if is_presenting else PREVIEW_ROWS
+    limit = PAGE_ROWS if is_presenting else PREVIEW_ROWS
     topics = [
         (topic, Section(topic.key, topic.title, topic.points, limit)) for topic in report.agenda
     ]

@@ -15,10 +15,11 @@ def api_review(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     report = api_review_report(frame.scope)
     states = [
-        Section(state, state.label, [row for row in report.pull_requests if row.state is state])
+        Section(state, state.label, [r for r in report.pull_requests if r.state is state], limit=25)
         for state in ApiState
     ]
-    return frame.render("api_review.html", report=report, states=states)
+    alone = opened(request, states)
+    return frame.render("api_review.html", report=report, states=states, alone=alone)
 
 
 @page
