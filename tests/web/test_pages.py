@@ -99,6 +99,7 @@ def test_a_week_after_the_last_that_was_read_is_unknown_and_not_zero(filled, rea
 
     assert says("2021-06-27") == (["0", "0"], False)
     assert says("2021-07-20") == (["unknown", "unknown"], True)
+    assert "Closed unmerged unknown" in read("/sig/node/", as_of="2021-07-20")
 
 
 @pytest.mark.parametrize("name", ["triage", "weekly", "burndown", "schedule", "keps", "retro"])

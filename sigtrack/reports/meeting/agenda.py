@@ -20,9 +20,11 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage import queues
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.reports.triage.weekly import WeeklyReport
 from sigtrack.store import history
 
 THIS_WEEK = timedelta(weeks=1)
+_OF_THE_WEEK = ("closed", "proposals", "bugs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,14 +56,14 @@ class Topic:
 
 
 def agenda(
-    desk: Desk, keps: Sequence[KepRow], api: Sequence[ApiRow], closed: Sequence[ItemRow]
+    desk: Desk, keps: Sequence[KepRow], api: Sequence[ApiRow], week: WeeklyReport
 ) -> tuple[Topic, ...]:
     scope = desk.scope
     ours, _ = queues.approval_queues(desk)
     of_items = {
         "blockers": ("Release blockers", _blockers(desk)),
         "api-review": ("API reviews needed", _api_reviews(api, scope)),
-        "closed": ("Closed unmerged", _closed(closed, scope)),
+        "closed": ("Closed unmerged", _closed(week.closed, scope)),
         "approval": ("Needs approval", _entered(ours.rows, desk)),
         "unattended": (
             "No active assignee",
@@ -73,7 +75,12 @@ def agenda(
         Topic(key, title, tuple(points)) for key, (title, points) in of_items.items()
     )
     topics = [blockers, *rest, _bugs_and_tests(desk)]
-    topics = [replace(topic, unknown=desk.coverage.is_unknown) for topic in topics]
+    topics = [
+        replace(topic, unknown=not topic.points and week.is_unknown)
+        if topic.key in _OF_THE_WEEK
+        else replace(topic, unknown=desk.coverage.is_unknown)
+        for topic in topics
+    ]
     return tuple(_each_once([topics[0], _keps_not_ready(keps, scope), *topics[1:]]))
 
 

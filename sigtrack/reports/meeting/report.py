@@ -74,7 +74,7 @@ def meeting_report(scope: Scope) -> MeetingReport:
         release_blockers=sum(row.release_blocker for row in desk.rows) if has_items else None,
         week=week,
         trend=_trend(scope) if has_items else (),
-        agenda=agenda(desk, keps, api, week.closed),
+        agenda=agenda(desk, keps, api, week),
     )
 
 
