@@ -7,12 +7,34 @@ from datetime import datetime
 from sigtrack.exports.keeping import store_due_reports
 from sigtrack.notify.delivery import send_messages
 from sigtrack.notify.schedule import queue_messages
-from sigtrack.reports.keps.backtest import refresh_backtest_daily
+from sigtrack.reports.keps.backtest import refresh_backtest
+from sigtrack.reports.status.health import sync_health
+from sigtrack.store import markers
+from sigtrack.store.rebuilding import ensure_derived
 from sigtrack.sync import leases
 
 TICK_SECONDS = 15
 
+
+def refresh_backtest_daily(now: datetime) -> None:
+    """Not during a sync, when it would judge by half of the evidence for a day."""
+    health, today = sync_health(now), now.date().isoformat()
+    if (
+        health.git.is_complete
+        and not health.overall.progress
+        and markers.read("backtested") != today
+    ):
+        markers.write("backtested", today)
+        refresh_backtest(now)
+
+
+def keep_derived(_: datetime) -> None:
+    """A command that was run with other settings has derived the history by those."""
+    ensure_derived()
+
+
 CHORES: tuple[Callable[[datetime], object], ...] = (
+    keep_derived,
     store_due_reports,
     refresh_backtest_daily,
     queue_messages,

@@ -16,12 +16,11 @@ from pydantic import (
     model_validator,
 )
 
-from sigtrack.domain.entries import Login
+from sigtrack.domain.entries import Login, Repo, SigName
 from sigtrack.domain.errors import InputError, describe_invalid
 from sigtrack.domain.filters import Filter, parse_filter
-from sigtrack.domain.items import GITHUB_URL, Repos, parse_repo
+from sigtrack.domain.items import GITHUB_URL, Repos
 from sigtrack.domain.rules import Activity, ApiRules, Labels, MeetingSettings, Settings
-from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.slack import SlackSettings, Webhooks, WebhookUrl
 from sigtrack.domain.urls import parse_api_url, parse_origin
 from sigtrack.sources.formats.settings_toml import MAX_BYTES, parse_settings
@@ -69,8 +68,6 @@ def _absolute(path: Path) -> Path:
 
 CommaSeparated = BeforeValidator(_split)
 Distinct = AfterValidator(_distinct)
-SigName = Annotated[str, AfterValidator(parse_sig)]
-Repo = Annotated[str, AfterValidator(parse_repo)]
 GitLocation = Annotated[str, AfterValidator(_git_location)]
 Origin = Annotated[str, AfterValidator(parse_origin)]
 AbsolutePath = Annotated[Path, AfterValidator(_absolute)]

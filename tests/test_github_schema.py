@@ -11,8 +11,21 @@ import graphql
 import pytest
 from graphql import GraphQLNamedType, GraphQLSchema
 
-from sigtrack.sources.github.queries import every_query
+from sigtrack.sources.github.queries import (
+    CONNECTIONS,
+    LIST_ITEMS,
+    file_texts,
+    item_details,
+    next_page,
+)
 from tests.fakehub.planning import schema as stand_in_schema
+
+
+def every_query():
+    """One of each shape."""
+    pages = [next_page(kind, name) for kind, names in CONNECTIONS.items() for name in names]
+    return [LIST_ITEMS, item_details(2), file_texts(2), *pages]
+
 
 each_query = pytest.mark.parametrize(
     "query", every_query(), ids=lambda query: query.split()[1].partition("(")[0]

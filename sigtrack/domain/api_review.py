@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 from itertools import groupby
 
 from sigtrack.domain.history import ItemAsOf, Snapshot, Trail
@@ -11,6 +10,7 @@ from sigtrack.domain.items import Event, EventType, ReviewState
 from sigtrack.domain.owners import Owners
 from sigtrack.domain.prow import approval_in
 from sigtrack.domain.rules import ApiRules, Labels
+from sigtrack.domain.wording import Labelled
 
 # All that a review's progress depends on, besides the pull request's spans.
 REVIEW_EVENTS = (
@@ -22,7 +22,7 @@ REVIEW_EVENTS = (
 _MODULE_FILES = ("go.mod", "go.sum", "go.work", "go.work.sum")
 
 
-class ApiState(StrEnum):
+class ApiState(Labelled):
     """Furthest from done first."""
 
     NOT_REQUESTED = "not_requested"
@@ -30,10 +30,6 @@ class ApiState(StrEnum):
     CHANGES_REQUESTED = "changes_requested"
     IN_REVIEW = "in_review"
     APPROVED = "approved"
-
-    @property
-    def label(self) -> str:
-        return self.replace("_", " ").capitalize()
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,24 +3,20 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from enum import StrEnum
 from math import sqrt
 from statistics import NormalDist
 
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
+from sigtrack.domain.wording import Labelled
 
 FEWEST_FLAGS = 5
 _Z = NormalDist().inv_cdf(0.90)  # one-sided
 
 
-class Checkpoint(StrEnum):
+class Checkpoint(Labelled):
     ENHANCEMENTS_FREEZE = "enhancements_freeze"
     THREE_WEEKS_BEFORE_CODE_FREEZE = "three_weeks_before_code_freeze"
-
-    @property
-    def label(self) -> str:
-        return self.replace("_", " ").capitalize()
 
 
 def checkpoints(schedule: Schedule) -> dict[Checkpoint, datetime]:

@@ -13,36 +13,49 @@ from sigtrack.domain.prow import has_wip_title
 from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.values import value
+from sigtrack.domain.wording import Labelled
 
 _PULLS, _ISSUES = (ItemType.PR,), (ItemType.ISSUE,)
 
 
-class Lane(StrEnum):
+class Side(StrEnum):
+    """Whose move it is. Queues go by this, so a new lane needs no change to them."""
+
+    SIG = "sig"
+    AUTHOR = "author"
+    MERGE = "merge"  # the SIG and the author are done
+
+
+class Lane(Labelled):
     """In the order that a triage call takes them: first what the SIG itself can move."""
 
     holds: tuple[ItemType, ...]
+    side: Side
     usual_step: str
-    waits_on: str | None  # while nobody is assigned; None if it is the author's turn
+    waits_on: str  # in the SIG, while nobody is assigned
 
-    TRIAGE = "triage", _PULLS + _ISSUES, "Triage it", "A triager"
-    WAITING_ON_APPROVER = "waiting_on_approver", _PULLS, "Approve it", "Any approver"
-    WAITING_ON_REVIEWER = "waiting_on_reviewer", _PULLS, "Review it", "Any reviewer"
-    APPROVED = "approved", _PULLS, "Wait for the merge"
-    WAITING_ON_AUTHOR = "waiting_on_author", _PULLS, "Mend it, or answer"
-    HIGH_PRIORITY = "high_priority", _ISSUES, "Fix it", "Anyone"
-    NEEDS_INFORMATION = "needs_information", _ISSUES, "Answer the question"
-    TRIAGED = "triaged", _ISSUES, "Pick it up in time", "Anyone"
+    TRIAGE = "triage", _PULLS + _ISSUES, Side.SIG, "Triage it", "A triager"
+    WAITING_ON_APPROVER = "waiting_on_approver", _PULLS, Side.SIG, "Approve it", "Any approver"
+    WAITING_ON_REVIEWER = "waiting_on_reviewer", _PULLS, Side.SIG, "Review it", "Any reviewer"
+    APPROVED = "approved", _PULLS, Side.MERGE, "Wait for the merge"
+    WAITING_ON_AUTHOR = "waiting_on_author", _PULLS, Side.AUTHOR, "Change it, or answer"
+    HIGH_PRIORITY = "high_priority", _ISSUES, Side.SIG, "Fix it"
+    NEEDS_INFORMATION = "needs_information", _ISSUES, Side.AUTHOR, "Answer the question"
+    TRIAGED = "triaged", _ISSUES, Side.SIG, "Work on it when there is room"
 
-    def __new__(
-        cls, name: str, holds: tuple[ItemType, ...] = (), step: str = "", who: str | None = None
-    ) -> Self:
+    def __new__(cls, name: str, *_: object) -> Self:
         lane = str.__new__(cls, name)
-        lane._value_, lane.holds, lane.usual_step, lane.waits_on = name, holds, step, who
+        lane._value_ = name
         return lane
+
+    def __init__(
+        self, _: str, holds: tuple[ItemType, ...], side: Side, step: str, who: str = "Anyone"
+    ) -> None:
+        self.holds, self.side, self.usual_step, self.waits_on = holds, side, step, who
 
     @property
     def label(self) -> str:
-        return "Needs triage" if self is Lane.TRIAGE else self.replace("_", " ").capitalize()
+        return "Needs triage" if self is Lane.TRIAGE else super().label
 
 
 LANES = {kind: tuple(lane for lane in Lane if kind in lane.holds) for kind in ItemType}
@@ -70,7 +83,7 @@ _MEANINGS = {
 _AUTHORS_STEPS = {
     "draft": "Mark it ready for review",
     "work in progress": "Finish it, and drop WIP",
-    "on hold": "Settle what holds it",
+    "on hold": "Resolve the hold",
     "needs a rebase": "Rebase it",
     "CLA not signed": "Sign the CLA",
     "needs a release note": "Write the release note",
@@ -91,7 +104,9 @@ class Placement:
 
 def lane_of(kind: ItemType, now: Snapshot, labels: Labels) -> Lane:
     placement = _place_issue(now, labels) if kind is ItemType.ISSUE else _place_pull(now, labels)
-    return placement.lane if placement else Lane.APPROVED
+    lane = placement.lane if placement else Lane.APPROVED
+    assert kind in lane.holds, f"{lane} would hide this {kind}"
+    return lane
 
 
 def place(item: ItemAsOf, labels: Labels, frozen_for: Release | None = None) -> Placement:

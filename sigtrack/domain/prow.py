@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from datetime import timedelta
 
 from sigtrack.domain.items import Event, EventType, ReviewState
 from sigtrack.domain.releases import Release
 
 APPROVAL_NOTICE = "[APPROVALNOTIFIER]"
+COMMAND_TAKES = timedelta(minutes=10)  # at most, from the comment to its effect
 UNKNOWN_BRANCH = "unknown branch"
 
 _COMMAND = re.compile(r"^/[a-z][^\r\n]{0,200}", re.IGNORECASE | re.MULTILINE)

@@ -6,13 +6,12 @@ from enum import StrEnum
 
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import Event, EventType
-from sigtrack.domain.prow import asks_to_close
+from sigtrack.domain.prow import COMMAND_TAKES, asks_to_close
 from sigtrack.domain.rules import Activity, Labels
 from sigtrack.domain.values import value
 
 _TO_STALE = timedelta(days=90)
 _TO_ROTTEN = _TO_CLOSED = timedelta(days=30)
-_COMMAND_TAKES = timedelta(minutes=10)
 
 
 @value
@@ -48,7 +47,7 @@ def closed_by(
     login = closes[-1].actor if closes else None
     if closes and activity.is_robot(login):
         at = closes[-1].at
-        asked = [e for e in events if asks_to_close(e) and at - _COMMAND_TAKES <= e.at <= at]
+        asked = [e for e in events if asks_to_close(e) and at - COMMAND_TAKES <= e.at <= at]
         login = asked[-1].actor if asked else None
     if login and not activity.is_robot(login):
         return (Closer.AUTHOR if login == author else Closer.MAINTAINER), login

@@ -7,7 +7,8 @@ from enum import StrEnum
 from functools import cached_property
 
 from sigtrack.domain.releases import Release
-from sigtrack.domain.times import end_of_day_anywhere
+from sigtrack.domain.times import end_of_day_anywhere, format_day, format_moment
+from sigtrack.domain.wording import spelled
 
 
 class Phase(StrEnum):
@@ -24,7 +25,7 @@ class Phase(StrEnum):
 
     @property
     def label(self) -> str:
-        return self.replace("_", " ").capitalize().replace("Prr", "PRR")
+        return spelled(self).replace("Prr", "PRR")
 
     @property
     def short(self) -> str:
@@ -48,6 +49,10 @@ class Deadline:
     date: dt.date  # as the schedule's table states it
     at: dt.datetime  # the stated instant, or else the end of `date` in Pacific time
     time_stated: bool
+
+    @property
+    def due(self) -> str:
+        return format_moment(self.at) if self.time_stated else format_day(self.date)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import CheckState
-from sigtrack.domain.lanes import Lane
+from sigtrack.domain.lanes import Lane, Side
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.values import value
 
@@ -18,12 +18,12 @@ class Turn:
 
 def whose_turn(item: ItemAsOf, lane: Lane, labels: Labels) -> Turn:
     entered = item.lane_since or item.created_at
-    if lane is Lane.APPROVED:
+    if lane.side is Side.MERGE:
         if labels.cherry_pick_unapproved in item.snapshot.labels:
             return Turn("Release managers", (), entered)
         if item.checks is not CheckState.FAILURE:
             return Turn("Prow", (), entered)
-    if lane.waits_on is None:
+    if lane.side is not Side.SIG:
         logins = (item.author,) if item.author else ()
         return Turn(
             item.author or "Its author", logins, max(entered, item.author_active_at or entered)

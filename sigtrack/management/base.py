@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError
-from sigtrack.store.markers import ensure_derived
+from sigtrack.store.rebuilding import ensure_derived
 from sigtrack.store.schema import needs_migrating
 
 _DJANGO_FLAGS = {"--settings", "--pythonpath", "--force-color", "--version", "--verbosity"}

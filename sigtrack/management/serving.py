@@ -22,6 +22,9 @@ def tune_process() -> None:
 
 
 def _map_into_memory(connection: BaseDatabaseWrapper, **_: Any) -> None:
-    """This halves the time of a page's queries. The memory is the system's own file cache."""
+    """This halves the time of a page's queries.
+
+    It is no setting, since the system's file cache would then count as a sync's own memory.
+    """
     if connection.vendor == "sqlite":
         connection.connection.execute(f"PRAGMA mmap_size={_MAPPED_BYTES}")

@@ -3,9 +3,11 @@
 A rule yields whatever holds now. `notify.watch` works out what is new, and keeps it quiet.
 """
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+
+from django.utils.functional import cached_property
 
 from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.keps.checklist.readiness import Status
@@ -21,6 +23,8 @@ from sigtrack.store import outbox
 from sigtrack.store.models import Source
 
 _FAILURES_TO_ALERT = 3
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ def failing_syncs(facts: Facts) -> Iterator[Alert]:
             yield Alert(f"{source.kind} {source.name}", text, despite_backfill=True)
 
 
-# By heading, most urgent first.
+# By heading, most urgent first. What was announced is remembered under the function's name.
 RULES: dict[str, Callable[[Facts], Iterable[Alert]]] = {
     "Release blockers": release_blockers,
     "KEPs at risk": keps_at_risk,
@@ -94,7 +98,15 @@ RULES: dict[str, Callable[[Facts], Iterable[Alert]]] = {
 
 def standing(scope: Scope) -> dict[str, list[Alert]]:
     facts = Facts(scope)
-    return {heading: list(rule(facts)) for heading, rule in RULES.items()}
+    found = {}
+    for heading, rule in RULES.items():
+        try:
+            found[heading] = [
+                replace(a, subject=f"{rule.__name__} {a.subject}") for a in rule(facts)
+            ]
+        except Exception:  # one rule must not silence the others
+            logger.exception("The alert rule %s failed", rule.__name__)
+    return found
 
 
 def batch(scope: Scope, title: str, alerts: dict[str, list[Alert]], most: int = 8) -> Message:

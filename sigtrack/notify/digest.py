@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from sigtrack.domain.times import format_instant, format_moment
 from sigtrack.domain.weekly import Cell
+from sigtrack.domain.wording import count
 from sigtrack.notify.message import Line, Message, Section, Span, bullet, line, section
-from sigtrack.notify.wording import count, countdown, url
+from sigtrack.notify.wording import countdown, url
 from sigtrack.reports.meeting.agenda import Point
 from sigtrack.reports.meeting.report import MeetingReport
 
@@ -41,7 +42,8 @@ def digest(report: MeetingReport) -> Message:
 def _table(report: MeetingReport) -> Line:
     week, cells = report.week, []
     for cell in _CELLS:
-        change = f" ({week.change:+,})" if cell is Cell.OPEN and week.change is not None else ""
+        has_change = cell is Cell.OPEN and week.known_change is not None
+        change = f" ({week.change:+,})" if has_change else ""
         cells.append(f"{cell.capitalize()}: {count(week.counts[cell])}{change}")
     return line(" · ".join(cells))
 

@@ -31,14 +31,14 @@ def look(watch: Watch, scope: Scope) -> None:
     alerts, basis = standing(scope), _basis(scope)
     is_backfill = not watch.basis == before == basis
 
-    def is_news(heading: str, alert: Alert) -> bool:
-        is_unseen = _key(heading, alert) not in watch.seen
+    def is_news(alert: Alert) -> bool:
+        is_unseen = alert.subject not in watch.seen
         return is_unseen and (alert.despite_backfill or not is_backfill)
 
-    news = {name: [a for a in each if is_news(name, a)] for name, each in alerts.items()}
+    news = {name: [a for a in each if is_news(a)] for name, each in alerts.items()}
     horizon = format_instant(now - _FORGET_AFTER)
     seen = {key: last for key, last in watch.seen.items() if last > horizon}
-    seen |= {_key(name, a): format_instant(now) for name, each in alerts.items() for a in each}
+    seen |= {a.subject: format_instant(now) for each in alerts.values() for a in each}
     with transaction.atomic():
         unchanged = Watch.objects.filter(sig=watch.sig, looked_at=watch.looked_at)
         is_ours = unchanged.update(looked_at=now, basis=before, seen=seen)
@@ -49,10 +49,6 @@ def look(watch: Watch, scope: Scope) -> None:
                 message = batch(scope, "new alerts", news)
             key = f"{Kind.ALERTS}:{watch.sig}:{format_instant(now)}"
             outbox.enqueue(key, watch.sig, Kind.ALERTS, message.payload(), now)
-
-
-def _key(heading: str, alert: Alert) -> str:
-    return f"{heading}: {alert.subject}"
 
 
 def _basis(scope: Scope) -> str:

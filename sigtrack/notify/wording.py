@@ -7,7 +7,7 @@ from django.conf import settings
 
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline
-from sigtrack.domain.times import format_countdown, format_day, format_moment
+from sigtrack.domain.times import format_countdown
 from sigtrack.notify.message import Line, Span, bullet
 from sigtrack.reports.keps.rows import KepRow
 
@@ -17,13 +17,8 @@ def url(path: str, **query: str | Release | None) -> str:
     return f"{settings.SIGTRACK.url}{path}{'?' if given else ''}{given}"
 
 
-def count(number: int | None) -> str:
-    return "unknown" if number is None else f"{number:,}"
-
-
 def countdown(deadline: Deadline, as_of: datetime) -> str:
-    when = format_moment(deadline.at) if deadline.time_stated else format_day(deadline.date)
-    return f"{deadline.name.label} {format_countdown(deadline.at, as_of)}, {when}"
+    return f"{deadline.name.label} {format_countdown(deadline.at, as_of)}, {deadline.due}"
 
 
 def kep_bullet(row: KepRow) -> Line:

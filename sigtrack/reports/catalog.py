@@ -48,6 +48,20 @@ REPORT_TYPES: dict[str, type[Report]] = {
     name: get_type_hints(build)["return"] for name, build in (REPORTS | _OTHERS).items()
 }
 REPORT_NAMES = tuple(REPORT_TYPES)
+# Each is a flag of `sigtrack export` and a parameter of the API.
+OPTIONS = {
+    "release": "1.22 or v1.22; default: the one under way",
+    "as_of": "an ISO 8601 time or date; default: now",
+    "since": "the weekly window's start; default: the last meeting",
+    "repo": "only this repository, as owner/name",
+    "q": "only items that match, like 'is:pr -label:lgtm'",
+    "deadline": "whose checks to show, like code_freeze",
+    "stage": "only KEPs at this stage",
+    "status": "only KEPs with this status, like at_risk",
+    "person": "only KEPs in which this login has a part; the person report needs it",
+    "kep": "a KEP's number; the kep report needs it",
+    "folder": "which KEP, where several share the number",
+}
 
 
 def build_report(name: str, sig: str | None, options: Options, now: datetime) -> Report:

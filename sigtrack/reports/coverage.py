@@ -27,6 +27,7 @@ class Coverage:
     state: Completeness
     gaps: tuple[str, ...] = ()
     is_settled: bool = True  # no gap is one that the sync is about to close
+    is_past_the_end: bool = False  # nothing that happened in the report's time has been read
 
     @property
     def is_unknown(self) -> bool:
@@ -50,11 +51,6 @@ class Fetched:
     def repos(self, selection: Selection) -> list[str]:
         return sorted({row.repo for row in self._rows if selection.includes(row.repo)})
 
-    def ends_by(self, selection: Selection, moment: datetime) -> bool:
-        """Whether nothing that happened after the moment has been read."""
-        ends = [row.through for row in self._rows if selection.includes(row.repo)]
-        return bool(ends) and max(ends) <= moment and not settings.SIGTRACK.demo
-
     def of(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
         rows = [row for row in self._rows if selection.includes(row.repo)]
         if not rows and not _holds_items(selection):
@@ -75,9 +71,9 @@ class Fetched:
         is_settled = not (gaps and any(map(selection.includes, self._polled)))
         if count := sum(map(selection.includes, self._set_aside)):
             gaps.append(f"{count:,} of the items could not be fetched.")
-        return Coverage(
-            Completeness.PARTIAL if gaps else Completeness.COMPLETE, tuple(gaps), is_settled
-        )
+        state = Completeness.PARTIAL if gaps else Completeness.COMPLETE
+        is_past_the_end = bool(gaps and rows) and all(row.through <= start for row in rows)
+        return Coverage(state, tuple(gaps), is_settled, is_past_the_end)
 
 
 def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from difflib import get_close_matches
-from functools import cached_property, partial
+from functools import partial
 from typing import Protocol, TypeVar
 
 from django.conf import settings
+from django.utils.functional import cached_property
 
 from sigtrack.domain.entries import Cancellation, Entry, Move, Snooze, SoftFreeze, parse_login
 from sigtrack.domain.errors import InputError, NotFoundError, parse_choice

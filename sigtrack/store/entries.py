@@ -1,5 +1,6 @@
 """What people added. Entries are few and every page asks for some, so a process holds them all."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import datetime
@@ -7,13 +8,14 @@ from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from sigtrack.domain.entries import AboutKep, AnyContent, C, Content, Entry
-from sigtrack.domain.times import FOREVER
 from sigtrack.store import models, version
 
 _CONTENT: TypeAdapter[Any] = TypeAdapter(AnyContent)
+
+logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
@@ -49,7 +51,7 @@ def in_force(as_of: datetime, *kinds: type[C], **values: object) -> list[Entry[C
         for kind, entered in by_kind.items()
         if issubclass(kind, kinds or Content)
         for place, entry in entered
-        if entry.at <= as_of < (entry.retracted_at or FOREVER)
+        if entry.at <= as_of and (entry.retracted_at is None or as_of < entry.retracted_at)
         if all(getattr(entry.content, name) == wanted for name, wanted in values.items())
     )
     return [entry for _, entry in sorted(found)]
@@ -60,14 +62,23 @@ def about_keps(numbers: Collection[int], as_of: datetime) -> list[Entry[AboutKep
 
 
 def every_entry() -> Iterator[Entry[Content]]:
-    return map(_decode, models.Entry.objects.order_by("at", "pk").iterator())
+    return map(_decode, _in_order())
+
+
+def _in_order() -> Iterator[models.Entry]:
+    return models.Entry.objects.order_by("at", "pk").iterator()
 
 
 @lru_cache(maxsize=1)
 def _held(_version: str) -> dict[type[Content], list[tuple[int, Entry[Any]]]]:
     """Each with its place among them all."""
     by_kind = defaultdict(list)
-    for place, entry in enumerate(every_entry()):
+    for place, row in enumerate(_in_order()):
+        try:
+            entry = _decode(row)
+        except ValidationError:  # a newer release may have written it; it costs only itself
+            logger.warning("The entry %s cannot be read, and is left out", row.uid)
+            continue
         by_kind[type(entry.content)].append((place, entry))
     return by_kind
 

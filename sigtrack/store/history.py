@@ -67,7 +67,7 @@ def open_pull_lanes(
     """Each one's SIGs, lane and time of creation."""
     columns = ("item__repo", "item__number", "sigs", "lane", "item__created_at")
     for repo, number, sigs, lane, created_at in _open_pulls(selection, as_of).values_list(*columns):
-        yield Ref(repo, number), split_tags(sigs), Lane(lane), created_at
+        yield Ref(repo, number), split_tags(sigs), Lane[lane.upper()], created_at
 
 
 def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[int]:

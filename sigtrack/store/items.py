@@ -12,7 +12,7 @@ from django.db.models import Prefetch, QuerySet
 from pydantic import TypeAdapter
 
 from sigtrack.domain.items import Item, Ref
-from sigtrack.store import models, version
+from sigtrack.store import models
 from sigtrack.store.bulk import insert
 from sigtrack.store.derived import derive
 
@@ -71,20 +71,10 @@ def save_items(items: Sequence[Item], fetched_at: datetime | None = None) -> int
 
 
 def read_items(rows: QuerySet[models.Item]) -> Iterator[Item]:
-    return (item for _, item in _read(rows))
+    return (item for _, item in read_with_keys(rows))
 
 
-def rebuild_derived() -> int:
-    """Derive every item's history afresh from its raw facts, and return how many there are."""
-    ids = list(models.Item.objects.values_list("pk", flat=True))
-    for batch in batched(ids):
-        with transaction.atomic():
-            derive(dict(_read(models.Item.objects.select_for_update().filter(pk__in=batch))))
-    version.advance()
-    return len(ids)
-
-
-def _read(rows: QuerySet[models.Item]) -> Iterator[tuple[int, Item]]:
+def read_with_keys(rows: QuerySet[models.Item]) -> Iterator[tuple[int, Item]]:
     timeline = Prefetch("events", models.Event.objects.order_by("position"))
     for row in rows.prefetch_related(timeline).iterator(BATCH_SIZE):
         events = [{name: getattr(e, name) for name in _EVENT_FIELDS} for e in row.events.all()]

@@ -5,15 +5,17 @@ until a poll changes one, and decodes each when it is first asked for.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
+from django.utils.functional import cached_property
 from pydantic import TypeAdapter
 
 from sigtrack.domain.exception_requests import ExceptionRequest
@@ -26,7 +28,7 @@ from sigtrack.domain.schedule import Schedule
 from sigtrack.domain.sigs import Sig
 from sigtrack.domain.times import FOREVER
 from sigtrack.store import version
-from sigtrack.store.models import FileKind, FileRevision, ProposedRevision
+from sigtrack.store.models import FileKind, FileRevision, ProposedRevision, Source
 from sigtrack.store.tags import split_tags
 
 _CONTENT: dict[str, TypeAdapter[Any]] = {
@@ -112,6 +114,27 @@ class Shelf:
 
 def encode(kind: FileKind, content: object) -> Any:
     return None if content is None else _CONTENT[kind].dump_python(content, mode="json")
+
+
+@transaction.atomic
+def save_versions(
+    source: Source,
+    added: Sequence[FileRevision],
+    ended: Mapping[str, datetime],
+    *,
+    replaces_all: bool,
+) -> None:
+    """`ended` says when the stored version of each path ends."""
+    if replaces_all:
+        source.revisions.all().delete()
+    else:
+        for path, at in ended.items():
+            source.revisions.filter(path=path, end=FOREVER).update(end=at)
+    for row in added:
+        row.source = source
+    FileRevision.objects.bulk_create(added, batch_size=500)
+    if replaces_all or added or ended:
+        version.advance_now(version.FILES)
 
 
 def shelf(kind: FileKind) -> Shelf:

@@ -6,6 +6,7 @@ A page reads the whole past of dozens. They seldom change, so a process holds ea
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 
 from django.conf import settings
 from django.db.models import Max, QuerySet
@@ -14,11 +15,9 @@ from sigtrack.domain.history import History
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.kep import TrackingIssue
 from sigtrack.domain.times import FOREVER
-from sigtrack.store import models
+from sigtrack.store import models, version
 from sigtrack.store.spans import spans_of
 from sigtrack.store.tags import tag
-
-_held: dict[Ref, tuple[str, History]] = {}  # each with the digest of the facts that it came from
 
 
 def issues(numbers: Collection[int], as_of: datetime) -> dict[int, TrackingIssue]:
@@ -50,11 +49,18 @@ def ever_of_sig(numbers: Collection[int], sig: str) -> set[int]:
 def _histories(numbers: Collection[int]) -> dict[Ref, History]:
     rows = _issues().filter(number__in=numbers, gone_at=None)
     digests = {Ref(repo, n): x for repo, n, x in rows.values_list("repo", "number", "digest")}
-    found = {r: held[1] for r, x in digests.items() if (held := _held.get(r)) and held[0] == x}
+    held = _held(version.current(version.DERIVED))
+    found = {r: kept[1] for r, x in digests.items() if (kept := held.get(r)) and kept[0] == x}
     if changed := [ref.number for ref in digests.keys() - found.keys()]:
         for ref, past in spans_of(_issues().filter(number__in=changed), FOREVER).items():
-            _held[ref], found[ref] = (digests[ref], past), past
+            held[ref], found[ref] = (digests[ref], past), past
     return found
+
+
+@lru_cache(maxsize=1)
+def _held(_version: str) -> dict[Ref, tuple[str, History]]:
+    """Each with the digest of the facts that it came from."""
+    return {}
 
 
 def _issues() -> QuerySet[models.Item]:

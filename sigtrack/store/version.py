@@ -7,6 +7,7 @@ from django.db import connection, transaction
 from sigtrack.store.models import Marker
 
 ANYTHING = "data-version"  # that a page shows
+DERIVED = "derived-version"  # of all items at once
 ENTRIES = "entries-version"
 FILES = "files-version"  # on the main branches
 # Every cached view asks, and building this through the ORM would take most of its time.

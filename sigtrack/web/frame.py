@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import Any, Self
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.functional import cached_property
 
 from sigtrack import clock
 from sigtrack.domain.releases import Release
@@ -137,7 +137,7 @@ class Frame:
         return [Link("Compare SIGs", reverse("overview") + self.when)] + [
             Link(
                 sig.full_title,
-                self._url(self._tab, sig) + self.context_query,
+                self._url(self._menu_route, sig) + self.context_query,
                 sig.name == self.scope.sig.name,
             )
             for sig in sigs
@@ -145,7 +145,7 @@ class Frame:
 
     @property
     def release_menu(self) -> list[Link]:
-        page, shown = self._url(self._tab, self.scope.sig), self.scope.release
+        page, shown = self._url(self._menu_route, self.scope.sig), self.scope.release
         return [
             Link(str(release), page + self._query("as_of", release=str(release)), release == shown)
             for release in sorted(filter(None, {*self.scope.published_schedules, shown}))[::-1]
@@ -182,7 +182,11 @@ class Frame:
         return _UNDER_A_TAB.get(name or "", name)
 
     @property
-    def _tab(self) -> str:
+    def _menu_route(self) -> str:
+        """Where the SIG and release menus lead: to this very page, if every SIG has one."""
+        match = self.request.resolver_match
+        if match and match.url_name and match.kwargs.keys() == {"sig"}:
+            return match.url_name
         return self._route if self._route in TABS else next(iter(TABS))
 
     def _url(self, route: str, sig: Sig) -> str:

@@ -43,7 +43,12 @@ def test_a_misspelt_record_kind_is_reported_and_a_later_kind_is_not(project):
 def test_an_empty_week_that_was_polled_is_a_true_zero(project):
     polled("2021-06-01", "2021-06-20")
     weekly = export("weekly", as_of="2021-06-15")
-    assert weekly["coverage"] == {"state": "complete", "gaps": [], "is_settled": True}
+    assert weekly["coverage"] == {
+        "state": "complete",
+        "gaps": [],
+        "is_settled": True,
+        "is_past_the_end": False,
+    }
     assert weekly["change"] == 0
 
 

@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+from sigtrack.chores import run_chores
 from sigtrack.config import ConfigFile
-from sigtrack.domain.entries import Wrangler
+from sigtrack.domain.entries import LinkCorrection, Wrangler
+from sigtrack.domain.items import Ref
+from sigtrack.store import models
 from sigtrack.store.entries import save_entry
-from sigtrack.store.markers import ensure_derived
-from tests.invented import at, comment, demilestoned, pull
+from sigtrack.store.links import unfetched
+from sigtrack.store.rebuilding import rebuild_derived
+from tests.invented import CODE, at, comment, demilestoned, pull
 from tests.project import enter, export, sync_git
 from tests.reports.cycle import KEP_PATH, track, write_kep
 
@@ -54,7 +58,7 @@ def test_an_entry_and_its_retraction_show_at_once(project):
 
 def test_naming_another_robot_derives_activity_again(project, configure):
     def others_active_at():
-        ensure_derived()
+        run_chores(at(AS_OF))
         return export("triage", as_of=AS_OF)["pull_requests"][0]["others_active_at"]
 
     project.load(pull(1, "2021-05-01", comment("2021-05-03", "helper_robot")))
@@ -62,3 +66,28 @@ def test_naming_another_robot_derives_activity_again(project, configure):
     robots = ["k8s-ci-robot", "Helper_Robot"]
     configure(file=ConfigFile.model_validate({"activity": {"robots": robots}}))
     assert others_active_at() is None
+
+
+def test_a_pull_request_that_is_linked_by_hand_is_wanted_until_that_is_retracted(project):
+    said = LinkCorrection(kep=812, release="1.22", repo=CODE, number=777, linked=True)
+    entry = enter("2021-05-05", said)
+    assert unfetched() == {Ref(CODE, 777)}
+    save_entry(replace(entry, retracted_at=at("2021-05-06"), retracted_by="cleo_chair"))
+    assert unfetched() == set()
+
+
+def test_an_entry_that_cannot_be_read_costs_only_itself(project):
+    write_kep(project)
+    sync_git()
+    models.Entry.objects.create(uid="x", at=at("2021-05-01"), author="a", content={"kind": "new"})
+    enter("2021-05-05", Wrangler(kep=812, release="1.22", login="wren_wrangler"))
+    assert board("wrangler") == ["wren_wrangler"]
+
+
+def test_a_rebuild_mends_what_is_held(project):
+    sync_git()
+    track(project, comment("2021-05-09", "only_here"))
+    models.Span.objects.update(title="Damaged")
+    assert board("title") == ["Damaged"]
+    rebuild_derived()
+    assert board("title") == ["Invented change 812"]

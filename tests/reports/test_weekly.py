@@ -45,7 +45,7 @@ STORIES = {
 
 @pytest.mark.parametrize(("record", "cells"), STORIES.values(), ids=STORIES)
 def test_each_pull_request_is_in_its_cells_and_the_table_adds_up(project, record, cells):
-    project.load(record, issue(2, AS_OF))  # so that the archive reaches through the week
+    project.load(record)
     table = export("weekly", since=SINCE, as_of=AS_OF)
     assert {cell for cell in Cell if table[cell]} == set(cells.split())
     came = table["created"] + table["reopened"] + table["labeled"]

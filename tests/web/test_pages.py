@@ -4,24 +4,23 @@ import re
 import pytest
 from plotly.graph_objects import Figure
 
+from sigtrack.web.urls import of_a_sig
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, event, issue, milestoned, pull
 from tests.project import export, sync_git
 
 HOSTILE = "<script>alert(1)</script>"
+# A new page of a SIG is tested as soon as it has a route.
+SIG_PAGES = [
+    f"/sig/node/{each.pattern}"
+    for each in of_a_sig
+    if re.fullmatch(r"([\w-]+/)?", str(each.pattern))
+]
 PAGES = [
-    "/sig/node/",
-    "/sig/node/triage/",
-    "/sig/node/keps/",
-    "/sig/node/burndown/",
-    "/sig/node/retro/",
+    *SIG_PAGES,
     "/keps/100/",
-    "/sig/node/queues/",
-    "/sig/node/api-review/",
-    "/sig/node/reviewers/",
     "/people/ana_author/",
     "/sigs/",
-    "/sig/node/trends/",
     f"/items/{CODE}/1/",
     "/status/",
 ]
@@ -48,7 +47,7 @@ def test_text_from_outside_stays_text(filled, client, path):
     assert "default-src 'self'" in response["Content-Security-Policy"]
 
 
-@pytest.mark.parametrize("path", PAGES[:5])
+@pytest.mark.parametrize("path", sorted({*SIG_PAGES} - {"/sig/node/reports/", "/sig/node/slack/"}))
 def test_with_no_data_a_page_says_what_to_do(project, read, path):
     assert "sigtrack sync" in read(path)
 
@@ -158,3 +157,7 @@ def test_a_list_splits_evenly_into_shares_that_hold_each_item_once(project, clie
         [10, 13, 16],
         [19, 22, 25, 28],
     ]
+
+
+def test_another_sig_is_a_click_away_on_the_same_page(filled, client):
+    assert 'href="/sig/storage/queues/"' in client.get("/sig/node/queues/").text

@@ -38,8 +38,8 @@ class TrackingIssue:
         return self.spans[-1].snapshot.title
 
     @cached_property
-    def milestones(self) -> set[str | None]:
-        return {span.snapshot.milestone for span in self.spans}
+    def milestones(self) -> frozenset[str | None]:
+        return frozenset(span.snapshot.milestone for span in self.spans)
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,9 @@ class Kep:
         return self.file.revisions if self.file else ()
 
     @cached_property
-    def releases_named(self) -> set[Release]:
+    def releases_named(self) -> frozenset[Release]:
         """By any version of its kep.yaml on the main branch."""
-        return {release for each in self.revisions for release in each.content.releases_named}
+        return frozenset(x for each in self.revisions for x in each.content.releases_named)
 
     @property
     def metadata(self) -> KepMetadata | None:

@@ -9,12 +9,12 @@ from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.items import Event, EventType
 from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.outcomes import Judgement, Outcome
+from sigtrack.domain.prow import COMMAND_TAKES
 from sigtrack.domain.rules import Activity
 from sigtrack.domain.schedule import Phase
 
 # The release team sweeps out what missed a freeze in the days after it.
 _SWEEP = timedelta(days=7)
-_COMMAND_TAKES = timedelta(minutes=10)
 _REMOVING_COMMANDS = ("/milestone", "/remove-label")
 
 
@@ -87,7 +87,7 @@ def exit_of(
     at = attempt.opt_in.removed_at if attempt.opt_in else None
     if at is None:
         return _exit_by_git(dossier, judgement)
-    nearby = [event for event in issue_events if abs(event.at - at) <= _COMMAND_TAKES]
+    nearby = [event for event in issue_events if abs(event.at - at) <= COMMAND_TAKES]
     login = _remover(nearby, at, activity)
     metadata = attempt.kep.latest_metadata
     ours = (*leads, *metadata.authors, *metadata.approvers) if metadata else leads

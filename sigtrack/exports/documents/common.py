@@ -51,7 +51,7 @@ def kep_link(number: int) -> Link:
 
 
 def item_name(repo: str, number: int) -> str:
-    """The main repository goes without saying."""
+    """In full, but for the main repository, so that it is a link when pasted on GitHub."""
     return f"{'' if repo in settings.SIGTRACK.repos[:1] else repo}#{number}"
 
 
@@ -69,7 +69,3 @@ def listed(names: Iterable[object]) -> str:
 
 def words(*parts: object) -> str:
     return " ".join(str(part) for part in parts if part)
-
-
-def spelled(key: str) -> str:
-    return key.replace("_", " ").capitalize()

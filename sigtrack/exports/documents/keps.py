@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.wording import spelled
 from sigtrack.exports.document import Cell, Document, Link, Medium, Section
 from sigtrack.exports.documents.common import (
     NO_KEPS,
@@ -11,7 +12,6 @@ from sigtrack.exports.documents.common import (
     kep_link,
     known,
     listed,
-    spelled,
     words,
 )
 from sigtrack.reports.keps.board import KepsReport

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from sigtrack.exports.document import Document, Link, Medium, Section
 from sigtrack.exports.documents.common import document, item_name, words
-from sigtrack.exports.documents.schedule import due
 from sigtrack.exports.documents.weekly import weekly_lists, weekly_table
 from sigtrack.reports.meeting.agenda import Point, Topic
 from sigtrack.reports.meeting.report import MeetingReport
@@ -23,7 +22,7 @@ def meeting_document(report: MeetingReport) -> Document:
 
 def _next_deadline(report: MeetingReport) -> Section:
     coming = dict.fromkeys(filter(None, (report.next_deadline, *report.deadlines_this_week)))
-    lines = [f"{words(report.release, each.name.phrase)}: {due(each)}" for each in coming]
+    lines = [f"{words(report.release, each.name.phrase)}: {each.due}" for each in coming]
     return Section("Next deadline", lines, unknown=not lines)
 
 

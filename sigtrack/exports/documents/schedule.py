@@ -1,7 +1,5 @@
 """A release's deadlines."""
 
-from sigtrack.domain.schedule import Deadline
-from sigtrack.domain.times import format_day, format_moment
 from sigtrack.exports.document import Document, Link, Section
 from sigtrack.exports.documents.common import document, sig_title, words
 from sigtrack.reports.keps.schedule import ScheduleReport
@@ -24,7 +22,3 @@ def schedule_document(report: ScheduleReport) -> Document:
         unknown=not report.deadlines,
     )
     return document(report, words(sig_title(report.sig), report.release, "schedule"), [section])
-
-
-def due(deadline: Deadline) -> str:
-    return format_moment(deadline.at) if deadline.time_stated else format_day(deadline.date)

@@ -1,7 +1,8 @@
 """How the sync is doing."""
 
+from sigtrack.domain.wording import spelled
 from sigtrack.exports.document import Document, Section
-from sigtrack.exports.documents.common import document, listed, spelled
+from sigtrack.exports.documents.common import document, listed
 from sigtrack.reports.status.report import StatusReport
 
 

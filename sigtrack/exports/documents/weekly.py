@@ -42,7 +42,7 @@ def weekly_table(week: WeeklyReport) -> Iterator[Section]:
         rows=[
             (_TOTAL, _count(week, Cell.OPEN)),
             ("Last week", known(week.open_before)),
-            ("Change", known(week.change)),
+            ("Change", known(week.known_change)),
             *((cell.label, _count(week, cell)) for cell in Cell if cell is not Cell.OPEN),
         ],
         media=Medium.WORKBOOK,
@@ -61,13 +61,15 @@ def _count(week: WeeklyReport, cell: Cell) -> Link:
 
 def _total(week: WeeklyReport) -> Line:
     total = _count(week, Cell.OPEN)
-    change = "change unknown" if week.change is None else f"{week.change:+} from last week"
+    change = (
+        "change unknown" if week.known_change is None else f"{week.known_change:+} from last week"
+    )
     text = f"{_TOTAL}: {total.text} ({change})"
     return text if week.invented else [f"{text} · ", Link("on GitHub", total.url)]
 
 
 def _sum(week: WeeklyReport) -> str:
-    if week.open_before is None:
+    if week.known_change is None:
         return ""
     terms = (
         f"{sign} {len(week.cell(cell))} {what}"

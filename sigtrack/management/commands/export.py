@@ -7,7 +7,7 @@ from django.core.management import CommandError, CommandParser
 from sigtrack import clock
 from sigtrack.exports.formats import FORMATS, Format, match_format, parse_format
 from sigtrack.management import base
-from sigtrack.reports.catalog import REPORT_NAMES, build_report
+from sigtrack.reports.catalog import OPTIONS, REPORT_NAMES, build_report
 
 
 class Command(base.Command):
@@ -16,19 +16,9 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("report", choices=REPORT_NAMES)
         parser.add_argument("--sig", help="node, sig-node, or all; default: the first polled SIG")
-        parser.add_argument("--release", help="1.22 or v1.22; default: the one under way")
-        parser.add_argument("--as-of", help="an ISO 8601 time or date; default: now")
-        parser.add_argument("--since", help="the weekly window's start; default: the last meeting")
-        parser.add_argument("--repo", help="only this repository, which may be enhancements")
-        parser.add_argument(
-            "--q", "--filter", help="only items that match, like 'is:pr -label:lgtm'"
-        )
-        parser.add_argument("--deadline", help="whose checks to show, like code_freeze")
-        parser.add_argument("--stage", help="only KEPs at this stage")
-        parser.add_argument("--status", help="only KEPs with this status, like at_risk")
-        parser.add_argument("--person", help="only KEPs in which this login has a part")
-        parser.add_argument("--kep", help="the KEP's number, for the kep report")
-        parser.add_argument("--folder", help="which KEP, where several share the number")
+        for name, meaning in OPTIONS.items():
+            aliases = ["--filter"] if name == "q" else []
+            parser.add_argument(f"--{name.replace('_', '-')}", *aliases, help=meaning)
         parser.add_argument(
             "--format", help=f"{', '.join(FORMATS)}; default: by the file's extension, or else json"
         )

@@ -1,7 +1,7 @@
 from typing import Any
 
 from sigtrack.management import base
-from sigtrack.store.items import rebuild_derived
+from sigtrack.store.rebuilding import rebuild_derived
 
 
 class Command(base.Command):

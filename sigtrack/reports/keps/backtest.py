@@ -1,4 +1,4 @@
-"""Slip-risk signals: how each did in past releases, and which fire now with a record to show."""
+"""How each sign of slip risk did in past releases."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,23 +9,21 @@ from sigtrack.domain.backtest import (
     Replay,
     TrackRecord,
     checkpoints,
-    latest_checkpoint,
     tally,
     track_record,
 )
-from sigtrack.domain.items import EventType, Ref
 from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.outcomes import Outcome, judge
-from sigtrack.domain.keps.signals import SIGNALS, SILENCE, Case, Reading
+from sigtrack.domain.keps.signals import SIGNALS, Reading
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.signals import cases_of
 from sigtrack.reports.scope import Scope, resolve_scope
-from sigtrack.reports.status.health import sync_health
-from sigtrack.store import backtests, markers, trails
+from sigtrack.store import backtests
 
 
 @dataclass(frozen=True)
@@ -42,14 +40,6 @@ class BacktestReport(Report):
     sig: str
     checkpoints: tuple[CheckpointResult, ...]
     replays: tuple[Replay, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class SignalRow:
-    name: str
-    why: str
-    checkpoint: Checkpoint  # at which `record` was measured
-    record: TrackRecord
 
 
 def backtest_report(scope: Scope) -> BacktestReport:
@@ -76,30 +66,7 @@ def readings(scope: Scope) -> list[tuple[int, dict[str, Reading]]]:
     flying = [each for each in _owned(scope) if judge(each).outcome is not Outcome.MISSED]
     return [
         (case.dossier.attempt.kep.number, {name: read(case) for name, read in SIGNALS.items()})
-        for case in _cases(flying, scope.as_of)
-    ]
-
-
-def proven_signals(found: Sequence[Dossier], as_of: datetime) -> list[tuple[SignalRow, ...]]:
-    """For each dossier of one release, those that fire and beat the base rate, strongest first."""
-    schedule = found[0].attempt.schedule if found else None
-    is_running = schedule and not schedule.has_passed(Phase.RELEASE, as_of)
-    checkpoint = latest_checkpoint(schedule, as_of) if schedule and is_running else None
-    past = backtests.replays(checkpoint, as_of) if checkpoint else []
-    records = {name: track_record(name, past) for name in SIGNALS}
-    proven = [name for name, record in records.items() if record.beats_base_rate]
-    if not (checkpoint and proven):
-        return [() for _ in found]
-    proven.sort(key=lambda name: records[name].lift or 0, reverse=True)
-    # Timelines are the one costly input, and only one signal reads them.
-    cases = _cases(found, as_of) if "owners_silent" in proven else [Case(x, ()) for x in found]
-    return [
-        tuple(
-            SignalRow(name, reading.why, checkpoint, records[name])
-            for name in proven
-            if (reading := SIGNALS[name](case)).fired
-        )
-        for case in cases
+        for case in cases_of(flying, scope.as_of)
     ]
 
 
@@ -138,21 +105,6 @@ def _owned(scope: Scope) -> list[Dossier]:
     return dossiers([each for each in attempts if scope.covers(each.owners(scope.as_of))], scope)
 
 
-def _cases(found: Sequence[Dossier], as_of: datetime) -> list[Case]:
-    refs = {ref for dossier in found for ref in _items(dossier)}
-    events = trails.timelines(refs, list(EventType), as_of - SILENCE, as_of)
-    return [
-        Case(dossier, tuple(event for ref in _items(dossier) for event in events.get(ref, ())))
-        for dossier in found
-    ]
-
-
-def _items(dossier: Dossier) -> Iterator[Ref]:
-    if issue := dossier.attempt.kep.issue:
-        yield issue.ref
-    yield from (link.ref for link in dossier.links if link.item)
-
-
 def _result(checkpoint: Checkpoint, replays: Sequence[Replay]) -> CheckpointResult:
     its = [replay for replay in replays if replay.checkpoint is checkpoint]
     return CheckpointResult(
@@ -162,15 +114,3 @@ def _result(checkpoint: Checkpoint, replays: Sequence[Replay]) -> CheckpointResu
         outcome_unknown=sum(replay.outcome_unknown for replay in its),
         signals={name: track_record(name, its) for name in SIGNALS},
     )
-
-
-def refresh_backtest_daily(now: datetime) -> None:
-    """Not during a sync, when it would judge by half of the evidence for a day."""
-    health, today = sync_health(now), now.date().isoformat()
-    if (
-        health.git.is_complete
-        and not health.overall.progress
-        and markers.read("backtested") != today
-    ):
-        markers.write("backtested", today)
-        refresh_backtest(now)

@@ -9,9 +9,9 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import release_work
-from sigtrack.reports.keps.backtest import proven_signals
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import KepRow, gates_of, kep_row
+from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.keps.unlinked import UnlinkedFeature, unlinked_features
 from sigtrack.reports.scope import Scope
 

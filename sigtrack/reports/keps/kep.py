@@ -19,9 +19,9 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import attempts_of
-from sigtrack.reports.keps.backtest import proven_signals
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
+from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.scope import Scope
 from sigtrack.store import documents, keps
 

@@ -24,7 +24,7 @@ from sigtrack.domain.keps.metadata import KepStatus, Stage
 from sigtrack.domain.keps.outcomes import judge
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
-from sigtrack.reports.keps.backtest import SignalRow
+from sigtrack.reports.keps.signals import SignalRow
 
 
 @dataclass(frozen=True, slots=True)

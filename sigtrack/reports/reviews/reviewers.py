@@ -9,7 +9,7 @@ from django.conf import settings
 
 from sigtrack.domain.bandwidth import RESPONSE_EVENTS, first_responses, suggest, weight
 from sigtrack.domain.items import ItemType
-from sigtrack.domain.lanes import Lane
+from sigtrack.domain.lanes import Side
 from sigtrack.domain.statistics import Duration, Percentile, percentile
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
@@ -107,7 +107,7 @@ def _responses(scope: Scope) -> dict[str, list[Duration]]:
 
 def _with_suggestions(desk: Desk, loads: dict[str, float]) -> Iterator[ItemRow]:
     lacking = [*unattended(desk), *unassigned(desk)]
-    rows = [row for row in lacking if row.lane is not Lane.WAITING_ON_AUTHOR]
+    rows = [row for row in lacking if row.side is not Side.AUTHOR]
     files = history.changed_files([row.ref for row in rows])
     candidates = {
         login

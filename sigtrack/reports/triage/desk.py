@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cached_property
 
 from django.conf import settings
+from django.utils.functional import cached_property
 
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import ItemType, Ref

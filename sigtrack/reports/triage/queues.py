@@ -8,7 +8,7 @@ from django.conf import settings
 
 from sigtrack.domain.approvals import lacking_approval
 from sigtrack.domain.items import EventType, ItemType, State
-from sigtrack.domain.lanes import LANES, Lane
+from sigtrack.domain.lanes import LANES, Side
 from sigtrack.domain.rot import Closer, closed_by, next_decay
 from sigtrack.domain.times import BEGINNING, format_day
 from sigtrack.reports.base import Report
@@ -22,7 +22,6 @@ from sigtrack.store.trails import timelines
 
 _ROT_WARNING = timedelta(days=14)
 _RECENTLY = timedelta(days=30)
-_SIGS_TO_MOVE = (Lane.TRIAGE, Lane.WAITING_ON_REVIEWER, Lane.WAITING_ON_APPROVER)
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
         row
         for row in desk.pulls
         if labels.lgtm in row.labels and labels.approved not in row.labels
-        if row.lane is not Lane.WAITING_ON_AUTHOR
+        if row.side is not Side.AUTHOR
     ]
     refs = [row.ref for row in rows]
     said = timelines(refs, (EventType.COMMENTED, EventType.REVIEWED), BEGINNING, scope.as_of)
@@ -102,7 +101,7 @@ def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
 
 def unassigned(desk: Desk) -> Iterator[ItemRow]:
     for row in desk.pulls:
-        if row.lane in _SIGS_TO_MOVE and not _assigned(row):
+        if row.side is Side.SIG and not _assigned(row):
             yield row.because("Nobody is assigned", "/assign")
 
 
@@ -111,7 +110,7 @@ def unattended(desk: Desk) -> Iterator[ItemRow]:
     for row in desk.pulls:
         assigned = _assigned(row)
         if (
-            row.lane is not Lane.APPROVED
+            row.side is not Side.MERGE
             and assigned
             and all(x.lower() in desk.absent for x in assigned)
         ):
@@ -124,7 +123,7 @@ def reviewed_unassigned(desk: Desk) -> Iterator[ItemRow]:
     for row in desk.pulls:
         reviewers = desk.items[row.ref].snapshot.reviewers - set(row.assignees)
         people = sorted(login for login in reviewers if not activity.is_robot(login))
-        if people and row.lane is not Lane.APPROVED:
+        if people and row.side is not Side.MERGE:
             reason = f"Reviewed by {', '.join(people)}, not assigned"
             yield row.because(reason, f"/assign {_mentions(people)}")
 

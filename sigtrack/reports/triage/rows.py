@@ -10,7 +10,7 @@ from sigtrack.config import Config
 from sigtrack.domain.entries import Entry, Move, Snooze
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
-from sigtrack.domain.lanes import LANES, Lane, Placement, is_release_blocker, place
+from sigtrack.domain.lanes import LANES, Lane, Placement, Side, is_release_blocker, place
 from sigtrack.domain.turns import whose_turn
 from sigtrack.domain.values import value
 from sigtrack.reports.scope import Scope
@@ -54,6 +54,10 @@ class ItemRow:
     @property
     def ref(self) -> Ref:
         return Ref(self.repo, self.number)
+
+    @property
+    def side(self) -> Side | None:
+        return self.lane.side if self.lane else None
 
     def because(self, reason: str, command: str | None = None) -> "ItemRow":
         """The row as a queue shows it, with the reason that it is there."""

@@ -23,7 +23,6 @@ class WeeklyReport(Report):
     sig: str
     since: datetime  # exclusive
     coverage: Coverage
-    is_unknown: bool  # nothing that happened in the window has been read
     searches: dict[Cell, str]  # the nearest search on GitHub, which knows only today
     open_before: int | None
     change: int | None
@@ -39,6 +38,14 @@ class WeeklyReport(Report):
     def cell(self, cell: Cell) -> tuple[ItemRow, ...]:
         rows: tuple[ItemRow, ...] = getattr(self, cell)
         return rows
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.coverage.is_unknown or self.coverage.is_past_the_end
+
+    @property
+    def known_change(self) -> int | None:
+        return None if self.is_unknown else self.change
 
     @property
     def counts(self) -> dict[Cell, int | None]:
@@ -68,15 +75,13 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
     for row in listed:
         for cell in table[row.ref]:
             rows[cell].append(row)
-    is_unknown = known.is_unknown or desk.fetched.ends_by(scope.selection, since)
     # The filter judges items as they are now, so it cannot say how many matched before.
-    is_comparable = not is_unknown and not scope.filter
+    is_comparable = not known.is_unknown and not scope.filter
     return WeeklyReport(
         as_of=scope.as_of,
         sig=sig,
         since=since,
         coverage=known,
-        is_unknown=is_unknown,
         searches=_searches(scope, desk.fetched.repos(scope.selection)),
         open_before=open_before if is_comparable else None,
         change=len(rows[Cell.OPEN]) - open_before if is_comparable else None,

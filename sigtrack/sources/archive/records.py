@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from sigtrack.domain.entries import AnyContent, Content, Entry, SigName
+from sigtrack.domain.entries import AnyContent, Content, Entry, Repo, SigName
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import (
     MAX_NUMBER,
@@ -26,7 +26,6 @@ from sigtrack.domain.items import (
     RepoFile,
     ReviewState,
     State,
-    parse_repo,
 )
 from sigtrack.domain.stored import StoredReport
 from sigtrack.domain.times import format_instant, parse_instant
@@ -113,7 +112,6 @@ def _not_too_many(events: Any) -> Any:
 
 Instant = Annotated[datetime, BeforeValidator(_instant)]
 Keyword = BeforeValidator(_keyword)
-Repo = Annotated[str, AfterValidator(parse_repo)]
 Name = Annotated[str, Field(max_length=_MAX_NAME_LENGTH), AfterValidator(str.strip)]
 Count = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 # Lists fail at their first fault, since a record of every fault could take gigabytes.

@@ -157,9 +157,3 @@ query FileTexts($owner: String!, $name: String!{variables}) {{
   }}
 }}
 fragment BlobFields on Blob {{ text isBinary isTruncated }}"""
-
-
-def every_query() -> list[str]:
-    """One of each shape, for checking against a schema."""
-    pages = [next_page(kind, name) for kind, names in CONNECTIONS.items() for name in names]
-    return [LIST_ITEMS, item_details(2), file_texts(2), *pages]

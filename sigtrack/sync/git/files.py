@@ -63,10 +63,9 @@ class KnownFile:
 
     def releases(self, content: object) -> list[Release]:
         """Those that the file is about."""
-        named = [self.release]
         if isinstance(content, KepMetadata):
-            named = [content.latest_milestone, *content.milestones.values()]
-        return [release for release in named if release]
+            return content.releases_named
+        return [self.release] if self.release else []
 
 
 def recognise(path: str) -> KnownFile | None:

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.git import Change, GitError, Head, Mirror
-from sigtrack.store import version
 from sigtrack.store.models import FileRevision, ProposedRevision, Source
+from sigtrack.store.revisions import save_versions
 from sigtrack.sync import outcomes
 from sigtrack.sync.git.files import PARSERS_VERSION, recognise
 from sigtrack.sync.git.parsing import fill, learn, template_up_to
@@ -169,16 +169,7 @@ def _collect(
 
 
 def _store(source: Source, update: Update) -> None:
-    if update.replaces_all:
-        source.revisions.all().delete()
-    else:
-        for path, at in update.ended.items():
-            source.revisions.filter(path=path, end=FOREVER).update(end=at)
-    for revision in update.revisions:
-        revision.source = source
-    FileRevision.objects.bulk_create(update.revisions, batch_size=500)
-    if update.replaces_all or update.ended:
-        version.advance_now(version.FILES)
+    save_versions(source, update.revisions, update.ended, replaces_all=update.replaces_all)
     parsed_columns = ["releases", "findings", "content"]
     ProposedRevision.objects.bulk_update(update.parsed_again, parsed_columns, batch_size=100)
     ProposedRevision.objects.bulk_create(update.proposed, batch_size=500)

@@ -9,9 +9,9 @@ from sigtrack.domain import entries
 from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.lanes import Lane
+from sigtrack.domain.wording import spelled
 from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, SigForm
 from sigtrack.web.editing.fields import DayField, RefField, TextField
-from sigtrack.web.templatetags.text import words
 
 F = TypeVar("F", bound=EntryForm)
 
@@ -24,7 +24,7 @@ def register(form: type[F]) -> type[F]:
 
 
 def _choices(values: Iterable[str]) -> list[tuple[str, str]]:
-    return [(str(value), words(value)) for value in values]
+    return [(str(value), spelled(value)) for value in values]
 
 
 @register

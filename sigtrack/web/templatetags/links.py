@@ -13,6 +13,8 @@ from django.utils.safestring import SafeString
 
 from sigtrack.domain.entries import LOGIN
 from sigtrack.domain.items import GITHUB_URL, Ref
+from sigtrack.reports.base import Report
+from sigtrack.reports.catalog import REPORT_TYPES
 
 register = template.Library()
 
@@ -38,6 +40,11 @@ def outward(url: str | None) -> str:
         return url or ""
     found = _ITEM_URL.fullmatch(url or "")
     return item_page(Ref(found[1], int(found[2]))) if found else ""
+
+
+@register.filter
+def report_name(report: Report) -> str:
+    return next(name for name, kind in REPORT_TYPES.items() if isinstance(report, kind))
 
 
 @register.filter

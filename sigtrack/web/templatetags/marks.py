@@ -9,9 +9,9 @@ from django.utils.safestring import SafeString
 from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.readiness import Checklist
 from sigtrack.domain.weekly import Cell
+from sigtrack.domain.wording import spelled
 from sigtrack.reports.meeting.report import Total
 from sigtrack.reports.triage.weekly import WeeklyReport
-from sigtrack.web.templatetags.text import words
 
 register = template.Library()
 
@@ -28,7 +28,7 @@ _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split
 def badge(state: object) -> SafeString:
     """A status in colour, always with its word."""
     tone = _TONE_OF.get(str(state), "plain")
-    return format_html('<span class="badge {}">{}</span>', tone, words(state))
+    return format_html('<span class="badge {}">{}</span>', tone, spelled(state))
 
 
 @register.filter
@@ -41,7 +41,7 @@ def mark(checklist: Checklist) -> SafeString:
     doubt = f"{met}/{len(checklist.checks)} ?" if met else "?"
     sign = {Standing.MET: "✓", Standing.UNKNOWN: doubt}.get(checklist.state, "n/a")
     template = '<span class="mark {}" role="img" aria-label="{}">{}</span>'
-    return format_html(template, checklist.state, words(checklist.state), sign)
+    return format_html(template, checklist.state, spelled(checklist.state), sign)
 
 
 @register.filter

@@ -12,12 +12,15 @@ from sigtrack.domain.times import (
     format_instant,
     format_moment,
 )
+from sigtrack.domain.wording import count, spelled
 from sigtrack.reports.triage.rows import ItemRow
 
 register = template.Library()
 
 _UNITS = {"y": 365 * 86_400, "d": 86_400, "h": 3_600, "min": 60}
 
+register.filter("count", count)
+register.filter("words", spelled)
 register.filter("iso", format_instant)
 register.filter("countdown", format_countdown)
 register.filter("anywhere", format_anywhere)
@@ -56,18 +59,8 @@ def silence(row: ItemRow, as_of: datetime) -> str:
 
 
 @register.filter
-def count(value: int | None) -> str:
-    return "unknown" if value is None else f"{value:,}"
-
-
-@register.filter
 def signed(value: int) -> str:
     return f"{value:+,}".replace("-", "\N{MINUS SIGN}") if value else "no change"
-
-
-@register.filter
-def words(value: object) -> str:
-    return str(value).replace("_", " ").capitalize()
 
 
 @register.filter

@@ -9,34 +9,22 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 from ninja import Field, NinjaAPI, Query, Schema, Swagger
 from ninja.openapi.schema import OpenAPISchema
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, create_model
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.exports.formats import FORMATS, parse_format
-from sigtrack.reports.catalog import REPORT_TYPES, build_report
+from sigtrack.reports.catalog import OPTIONS, REPORT_TYPES, build_report
 from sigtrack.web.middleware import STRICT_POLICY
 from sigtrack.web.views.errors import refuse
 
 _SCHEMA_REF = "#/components/schemas/{model}"
 _DOCS_POLICY = f"{STRICT_POLICY}; img-src 'self' data:"  # Swagger's icons are in its stylesheet
 
-
-class Filters(Schema):
-    """All text, which `resolve_scope` judges here as it does for pages and commands."""
-
-    format: str = Field("", description=f"Download as one of {', '.join(FORMATS)}")
-    release: str = Field("", description="1.22 or v1.22; default: the one under way")
-    as_of: str = Field("", description="An ISO 8601 time or date; default: now")
-    since: str = Field("", description="The weekly window's start; default: the last meeting")
-    repo: str = Field("", description="Only this repository, as owner/name")
-    q: str = Field("", description="Only items that match, like `is:pr -label:lgtm`")
-    deadline: str = Field("", description="Whose checks to show, like code_freeze")
-    stage: str = Field("", description="Only KEPs at this stage")
-    status: str = Field("", description="Only KEPs with this status, like at_risk")
-    person: str = Field("", description="Only this login's KEPs; `person` needs it")
-    kep: str = Field("", description="A KEP's number; `kep` needs it")
-    folder: str = Field("", description="Which KEP, where several share the number")
+_PARAMETERS = {"format": f"download as one of {', '.join(FORMATS)}", **OPTIONS}
+# All text, which `resolve_scope` judges here as it does for pages and commands.
+_FIELDS: dict[str, Any] = {k: (str, Field("", description=v)) for k, v in _PARAMETERS.items()}
+_FILTERS = create_model("Filters", __base__=Schema, **_FIELDS)
 
 
 class Refusal(Schema):
@@ -46,15 +34,15 @@ class Refusal(Schema):
 @require_safe
 def report(request: HttpRequest, sig: str, name: str) -> HttpResponse:
     """Under any name, so that a mistyped one is answered with the choices."""
-    return _respond(sig, name, Filters(**request.GET.dict()))
+    return _respond(sig, name, request.GET.dict())
 
 
-def _respond(sig: str, name: str, filters: Filters) -> HttpResponse:
-    chosen = parse_format(filters.format or "json")
-    built = build_report(name, sig, filters.model_dump(), clock.now())
+def _respond(sig: str, name: str, options: dict[str, str]) -> HttpResponse:
+    chosen = parse_format(options.get("format") or "json")
+    built = build_report(name, sig, options, clock.now())
     response = HttpResponse(chosen.write(built), content_type=chosen.content_type)
-    if filters.format:
-        about = f"{sig} {name} {filters.kep} {filters.person}"[:80]
+    if options.get("format"):
+        about = f"{sig} {name} {options.get('kep', '')} {options.get('person', '')}"[:80]
         stem = slugify(f"{'demo' if built.invented else ''} {about} {built.as_of:%Y-%m-%d}")
         disposition = content_disposition_header(True, f"{stem}.{chosen.extension}")
         response["Content-Disposition"] = str(disposition)
@@ -98,8 +86,8 @@ def _refuse(request: HttpRequest, error: InputError) -> HttpResponse:
 
 
 def _operation(name: str) -> Callable[..., HttpResponse]:
-    def view(request: HttpRequest, sig: str, filters: Query[Filters]) -> HttpResponse:
-        return _respond(sig, name, filters)
+    def view(request: HttpRequest, sig: str, filters: Query[_FILTERS]) -> HttpResponse:
+        return _respond(sig, name, request.GET.dict())
 
     return view
 

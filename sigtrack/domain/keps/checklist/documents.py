@@ -8,7 +8,6 @@ from sigtrack.domain.keps.checklist.check import (
     Task,
     all_of,
     met,
-    not_applicable,
     unknown,
     unmet,
 )
@@ -16,13 +15,10 @@ from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.kep import Documents
 from sigtrack.domain.keps.metadata import KepMetadata, KepStatus, Stage
 from sigtrack.domain.keps.readme import Answer, KepReadme, PrrPart
-from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
 
 FileCheck = Callable[[Dossier, Documents], Result]
 
-_PRR_REQUIRED_SINCE = Release(1, 21)
-_NO_PRR_YET = not_applicable(f"Production readiness review began with {_PRR_REQUIRED_SINCE}")
 _PHRASES = {Answer.UNANSWERED: "is not answered", Answer.MISSING: "is missing"}
 
 
@@ -79,8 +75,6 @@ def stage(dossier: Dossier, file: Revision[KepMetadata]) -> Result:
 
 def prr_approval(dossier: Dossier, documents: Documents) -> Result:
     stage, file = dossier.stage, documents.prr
-    if dossier.attempt.release < _PRR_REQUIRED_SINCE:
-        return _NO_PRR_YET
     if "prr" in documents.unreadable:
         return unknown("The PRR file cannot be read")
     task = Task(dossier.authors, f"name a PRR approver for {stage or 'the stage'}")
@@ -93,14 +87,8 @@ def prr_approval(dossier: Dossier, documents: Documents) -> Result:
     return unmet(task, file.cite(f"The PRR file names nobody for {stage}"))
 
 
-def prr_questionnaire(dossier: Dossier, documents: Documents) -> Result:
-    if dossier.attempt.release < _PRR_REQUIRED_SINCE:
-        return _NO_PRR_YET
-    return _questionnaire(dossier, documents)
-
-
 @_of_readme
-def _questionnaire(dossier: Dossier, file: Revision[KepReadme]) -> Result:
+def prr_questionnaire(dossier: Dossier, file: Revision[KepReadme]) -> Result:
     stage = dossier.stage
     parts = list(PrrPart) if stage in (Stage.BETA, Stage.STABLE, None) else [PrrPart.ENABLEMENT]
     results = [_prr_part(dossier, file, part) for part in parts]

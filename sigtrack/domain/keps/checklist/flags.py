@@ -7,7 +7,8 @@ from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.checklist.check import ready_for_review
 from sigtrack.domain.keps.checklist.code import feature_code
-from sigtrack.domain.keps.checklist.readiness import ADMISSION, Checklist
+from sigtrack.domain.keps.checklist.gates import ADMISSION
+from sigtrack.domain.keps.checklist.readiness import Checklist
 from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.links import Basis
 from sigtrack.domain.schedule import Phase

@@ -1,36 +1,57 @@
-"""The checks of each deadline. To add one, write its function and list it here."""
+"""The checks of each deadline. To add one, write its function and list it here.
 
-from collections.abc import Callable
+One that reads kep.yaml, the README or the PRR file is a `FileCheck`, and is given the merged or the
+proposed files. Any other is given only the dossier.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.keps.checklist import api, code, docs, documents
-from sigtrack.domain.keps.checklist.check import Result
+from sigtrack.domain.keps.checklist.check import Result, not_applicable
+from sigtrack.domain.keps.checklist.documents import FileCheck
 from sigtrack.domain.keps.checklist.proposal import no_open_pr, opted_in, when_merged, when_proposed
 from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
+
+DossierCheck = Callable[[Dossier], Result]
+Test = TypeVar("Test", covariant=True)
 
 
 @dataclass(frozen=True)
-class Check:
+class Check(Generic[Test]):
     name: str
     label: str
-    run: Callable[[Dossier], Result]
+    test: Test
+    since: Release | None = None  # give a new rule its first release, or it judges the past too
+    admits: bool = False  # a KEP that fails it has no later deadline to work towards
 
 
-_OPTED_IN = Check("opted_in", "Opted in", opted_in)
-_FOR_PRR = (
-    ("latest_milestone", "Latest milestone set", documents.latest_milestone),
-    ("stage", "Stage set", documents.stage),
-    ("prr_questionnaire", "PRR questions answered", documents.prr_questionnaire),
-    ("prr_approval", "PRR approver named", documents.prr_approval),
+def _of_files(
+    checks: Iterable[Check[FileCheck]], when: Callable[[FileCheck], DossierCheck]
+) -> Iterator[Check[DossierCheck]]:
+    return (
+        Check(each.name, each.label, when(each.test), each.since, each.admits) for each in checks
+    )
+
+
+_PRR_BEGAN = Release(1, 21)
+_OPTED_IN = Check("opted_in", "Opted in", opted_in, admits=True)
+_FOR_PRR: tuple[Check[FileCheck], ...] = (
+    Check("latest_milestone", "Latest milestone set", documents.latest_milestone, admits=True),
+    Check("stage", "Stage set", documents.stage),
+    Check("prr_questionnaire", "PRR questions answered", documents.prr_questionnaire, _PRR_BEGAN),
+    Check("prr_approval", "PRR approver named", documents.prr_approval, _PRR_BEGAN, admits=True),
 )
-_FOR_ENHANCEMENTS = (
-    ("implementable", "Implementable", documents.implementable),
+_FOR_ENHANCEMENTS: tuple[Check[FileCheck], ...] = (
+    Check("implementable", "Implementable", documents.implementable, admits=True),
     *_FOR_PRR,
-    ("test_plan", "Test plan", documents.test_plan),
-    ("graduation_criteria", "Graduation criteria", documents.graduation_criteria),
-    ("version_skew", "Version skew strategy", documents.version_skew),
+    Check("test_plan", "Test plan", documents.test_plan),
+    Check("graduation_criteria", "Graduation criteria", documents.graduation_criteria),
+    Check("version_skew", "Version skew strategy", documents.version_skew),
 )
 _FOR_CODE = (
     Check("api_review", "API review", api.api_reviewed),
@@ -38,14 +59,14 @@ _FOR_CODE = (
     Check("code_listed", "Code listed", code.code_listed),
 )
 
-GATES: dict[Phase, tuple[Check, ...]] = {
+GATES: dict[Phase, tuple[Check[DossierCheck], ...]] = {
     Phase.PRR_FREEZE: (
         _OPTED_IN,
-        *(Check(name, label, when_proposed(check)) for name, label, check in _FOR_PRR),
+        *_of_files(_FOR_PRR, when_proposed),
     ),
     Phase.ENHANCEMENTS_FREEZE: (
         _OPTED_IN,
-        *(Check(name, label, when_merged(check)) for name, label, check in _FOR_ENHANCEMENTS),
+        *_of_files(_FOR_ENHANCEMENTS, when_merged),
         Check("no_open_pr", "No KEP pull request open", no_open_pr),
     ),
     Phase.SOFT_FREEZE: (
@@ -60,6 +81,13 @@ GATES: dict[Phase, tuple[Check, ...]] = {
     ),
     Phase.DOCS_FREEZE: (Check("docs_ready", "Docs merged or approved", docs.docs_ready),),
 }
+ADMISSION = {check.name for checks in GATES.values() for check in checks if check.admits}
+
+
+def run(check: Check[DossierCheck], dossier: Dossier) -> Result:
+    if check.since and dossier.attempt.release < check.since:
+        return not_applicable(f"This is asked from {check.since} on")
+    return check.test(dossier)
 
 
 def parse_gate(text: str) -> Phase:

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 
 from sigtrack.domain.entries import StatusOverride, latest
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.checklist.check import Standing, Task, first_task, worst
-from sigtrack.domain.keps.checklist.gates import GATES
+from sigtrack.domain.keps.checklist.gates import ADMISSION, GATES, run
 from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.outcomes import Judgement, Outcome
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import end_of_day_anywhere
+from sigtrack.domain.wording import Labelled
 
 _EXTENDED_BY = {
     Phase.PRR_FREEZE: Freeze.ENHANCEMENTS,
@@ -24,11 +24,9 @@ _EXTENDED_BY = {
 }
 # The release team's file gives no new date, so the next step of the cycle bounds the exception.
 _LATEST = {Freeze.ENHANCEMENTS: Phase.CODE_FREEZE}
-# A KEP that has not passed these has no later deadline to work towards.
-ADMISSION = ("opted_in", "implementable", "latest_milestone", "prr_approval")
 
 
-class Status(StrEnum):
+class Status(Labelled):
     """Riskiest first."""
 
     AT_RISK = "at_risk"
@@ -36,10 +34,6 @@ class Status(StrEnum):
     UNKNOWN = "unknown"
     TRACKED = "tracked"
     MOVED = "moved"
-
-    @property
-    def label(self) -> str:
-        return self.replace("_", " ").capitalize()
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +74,7 @@ def checklist(dossier: Dossier, deadline: Phase) -> Checklist:
     checks = tuple(
         CheckResult(check.name, check.label, result.state, result.evidence, result.task)
         for check in GATES[deadline]
-        if (result := check.run(dossier))
+        if (result := run(check, dossier))
     )
     extension = _extension(dossier, deadline)
     due = extension or dossier.attempt.schedule.at(deadline)

@@ -1,0 +1,63 @@
+"""Which signs of slip risk a KEP shows now, with their record in past releases."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sigtrack.domain.backtest import (
+    Checkpoint,
+    TrackRecord,
+    latest_checkpoint,
+    track_record,
+)
+from sigtrack.domain.items import EventType, Ref
+from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.signals import SIGNALS, SILENCE, Case
+from sigtrack.domain.schedule import Phase
+from sigtrack.store import backtests, trails
+
+
+@dataclass(frozen=True, slots=True)
+class SignalRow:
+    name: str
+    why: str
+    checkpoint: Checkpoint  # at which `record` was measured
+    record: TrackRecord
+
+
+def proven_signals(found: Sequence[Dossier], as_of: datetime) -> list[tuple[SignalRow, ...]]:
+    """For each dossier of one release, those that fire and beat the base rate, strongest first."""
+    schedule = found[0].attempt.schedule if found else None
+    is_running = schedule and not schedule.has_passed(Phase.RELEASE, as_of)
+    checkpoint = latest_checkpoint(schedule, as_of) if schedule and is_running else None
+    past = backtests.replays(checkpoint, as_of) if checkpoint else []
+    records = {name: track_record(name, past) for name in SIGNALS}
+    proven = [name for name, record in records.items() if record.beats_base_rate]
+    if not (checkpoint and proven):
+        return [() for _ in found]
+    proven.sort(key=lambda name: records[name].lift or 0, reverse=True)
+    # Timelines are the one costly input, and only one signal reads them.
+    cases = cases_of(found, as_of) if "owners_silent" in proven else [Case(x, ()) for x in found]
+    return [
+        tuple(
+            SignalRow(name, reading.why, checkpoint, records[name])
+            for name in proven
+            if (reading := SIGNALS[name](case)).fired
+        )
+        for case in cases
+    ]
+
+
+def cases_of(found: Sequence[Dossier], as_of: datetime) -> list[Case]:
+    refs = {ref for dossier in found for ref in _items(dossier)}
+    events = trails.timelines(refs, list(EventType), as_of - SILENCE, as_of)
+    return [
+        Case(dossier, tuple(event for ref in _items(dossier) for event in events.get(ref, ())))
+        for dossier in found
+    ]
+
+
+def _items(dossier: Dossier) -> Iterator[Ref]:
+    if issue := dossier.attempt.kep.issue:
+        yield issue.ref
+    yield from (link.ref for link in dossier.links if link.item)
