@@ -11,7 +11,7 @@ class GitRepo:
     def __init__(self, folder):
         self.folder = folder
         folder.mkdir(parents=True)
-        self.git("init", "--initial-branch=master")
+        self.git("init", "--template=", "--initial-branch=master")
 
     def commit(self, moment, files, message="Change files"):
         """`files` maps a path to its text or bytes, or to None to delete it."""
@@ -39,7 +39,7 @@ class GitRepo:
             environment[f"GIT_{role}_NAME"] = "Invented Person"
             environment[f"GIT_{role}_EMAIL"] = "person@example.com"
             environment[f"GIT_{role}_DATE"] = at(moment).isoformat()
-        command = ["git", "-C", str(self.folder), *arguments]
+        command = ["git", "-c", "maintenance.auto=false", "-C", str(self.folder), *arguments]
         result = subprocess.run(command, env=environment, capture_output=True, check=True)
         return result.stdout.decode().strip()
 

@@ -11,6 +11,9 @@ for _name in list(os.environ):
     if _name.startswith(("SIGTRACK_", "GITHUB_")) and not _name.startswith(_FOR_THE_TESTS):
         del os.environ[_name]
 
+# Each command that a test starts would otherwise compile the whole package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 _folder = tempfile.mkdtemp(prefix="sigtrack-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 

@@ -39,6 +39,8 @@ def _source(row: SourceRow) -> Result:
         if row.kind == Source.Kind.ARCHIVE:
             return warning(row.name, found, "Mend the file, and load it again.")
         return fault(row.name, found, "Mend the cause. Polling resumes by itself.")
+    if row.kind == Source.Kind.ARCHIVE:
+        return ok(row.name, "; ".join(("loaded", *row.coverage)))
     if row.state is State.CURRENT and row.last_success_at:
         return ok(row.name, f"caught up at {format_instant(row.last_success_at)}")
     return ok(row.name, "waits for quota" if row.state is State.RATE_LIMITED else "is being read")

@@ -16,6 +16,7 @@ _SIG_ALIAS = re.compile(r"sig-(.+?)-(?:api-)?(?:approvers|maintainers|leads)")
 class Lacking:
     folders: tuple[str, ...]
     others: tuple[str, ...]  # who can approve them, if the SIG can approve none
+    approvers: frozenset[str]  # who can approve any of them; empty if that is not known
 
 
 def lacking_approval(
@@ -32,7 +33,9 @@ def lacking_approval(
     groups = [_groups(each) for each in pending]
     is_ours = sig == ALL_SIGS or not all(groups) or any(_names(sig, each) for each in groups)
     others = () if is_ours else tuple(sorted({name for each in groups for name in each}))
-    return Lacking(tuple(dict.fromkeys(folders)), others)
+    able = [owners.expand(each.approvers) for each in pending]
+    approvers = frozenset[str]().union(*able) if all(able) else frozenset()
+    return Lacking(tuple(dict.fromkeys(folders)), others, approvers)
 
 
 def _approving(events: Iterable[Event]) -> set[str]:

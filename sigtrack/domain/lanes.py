@@ -122,7 +122,8 @@ def _place_pull(now: Snapshot, labels: Labels) -> Placement | None:
             Lane.WAITING_ON_AUTHOR, _sentence(blockers), step=_AUTHORS_STEPS.get(blockers[0])
         )
     if missing := _carried(now, labels.needs_triage):
-        _, command = _MEANINGS.get(missing[0], (None, None))
+        commands = dict.fromkeys(_MEANINGS[name][1] for name in missing if name in _MEANINGS)
+        command = "\n".join(filter(None, commands)) or None
         return Placement(Lane.TRIAGE, _sentence(map(_meaning, missing)), command)
     if labels.lgtm not in now.labels:
         if not now.assignees:
@@ -174,8 +175,9 @@ def _place_issue(now: Snapshot, labels: Labels) -> Placement:
         return Placement(Lane.NEEDS_INFORMATION, _sentence(map(_meaning, asked)))
     priorities = sorted(name for name in now.labels if name.startswith(labels.priority_prefix))
     if labels.accepted not in now.labels:
-        reason = "Not accepted" if priorities else "Not accepted, no priority"
-        return Placement(Lane.TRIAGE, reason, "/triage accepted")
+        if priorities:
+            return Placement(Lane.TRIAGE, "Not accepted", "/triage accepted")
+        return Placement(Lane.TRIAGE, "Not accepted, no priority", "/triage accepted\n/priority")
     if not priorities:
         return Placement(Lane.TRIAGE, "Accepted, but no priority", "/priority")
     urgent = _carried(now, labels.high_priority)

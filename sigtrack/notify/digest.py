@@ -20,9 +20,14 @@ def digest(report: MeetingReport) -> Message:
     if report.next_deadline:
         deadline = countdown(report.next_deadline, report.as_of)
     meeting = [line(f"Meeting: {format_moment(report.meeting_at)}")] if report.meeting_at else []
+    doubt = (
+        f" ({report.keps_unknown} more unknown)"
+        if report.keps_at_risk and report.keps_unknown
+        else ""
+    )
     figures = line(
         f"Release blockers: {count(report.release_blockers)} · "
-        f"KEPs at risk: {count(report.keps_at_risk)} · "
+        f"KEPs at risk: {count(report.keps_at_risk)}{doubt} · "
         f"Need API review: {count(report.need_api_review)}"
     )
     page = url(f"/sig/{report.sig}/", as_of=format_instant(report.as_of))

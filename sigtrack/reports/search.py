@@ -53,6 +53,15 @@ def find(query: Query, scope: Scope, most: int) -> list[Hit]:
     return _exact_first(sorted(hits.values(), key=lambda hit: list(Kind).index(hit.kind)))
 
 
+def is_seen(login: str, as_of: datetime) -> bool:
+    """Whether any item or kep.yaml names them. If none does, the login is probably mistyped."""
+    if trails.last_active([login], BEGINNING, as_of) or history.open_items_involving(login, as_of):
+        return True
+    return login.lower() in map(str.lower, search.authors(login.lower(), as_of, 1)) or keps.names(
+        login
+    )
+
+
 def _exact_first(hits: Iterable[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: not hit.is_exact)
 

@@ -54,6 +54,11 @@ def mentioning(numbers: Collection[int], login: str) -> set[int]:
     return {number or 0 for number in (*merged, *drafts.values_list("kep", flat=True))}
 
 
+def names(login: str) -> bool:
+    kinds = (FileKind.KEP, FileKind.PRR)
+    return any(each.mentions(login) for kind in kinds for each in shelf(kind).versions)
+
+
 def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
     """In order of number. A number that two folders share gives two KEPs."""
     files = _files(numbers, as_of)

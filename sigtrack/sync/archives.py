@@ -1,6 +1,8 @@
 """Loading and dumping archives."""
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -53,9 +55,31 @@ def load(path: Path, now: datetime) -> Loaded:
     return loaded
 
 
-def dump(path: Path, now: datetime) -> None:
+def dump(path: Path, now: datetime) -> Counter[type[Record]]:
+    """Returns how many records of each kind it wrote."""
+    if next(_records(), None) is None and _holds_records(path):
+        raise InputError(
+            f"There is nothing to dump, so {path} was kept as it is. "
+            "Check SIGTRACK_DATA_DIR and DATABASE_URL."
+        )
+    written: Counter[type[Record]] = Counter()
+
+    def counted() -> Iterator[Record]:
+        for record in _records():
+            written[type(record)] += 1
+            yield record
+
     what = "Invented demo data" if settings.SIGTRACK.demo else "Items, files and entries"
-    write_archive(path, _records(), f"{what}, dumped by sigtrack at {format_instant(now)}")
+    write_archive(path, counted(), f"{what}, dumped by sigtrack at {format_instant(now)}")
+    return written
+
+
+def _holds_records(path: Path) -> bool:
+    with suppress(InputError):
+        if path.is_file():
+            with open_archive(path) as archive:
+                return any(archive.entries)
+    return False
 
 
 def _records() -> Iterator[Record]:

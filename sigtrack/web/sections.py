@@ -28,11 +28,12 @@ class Section(Generic[T]):
 
     @property
     def shown(self) -> Sequence[T]:
-        return self.page or self.rows[: self.limit]
+        return self.page or (self.rows[: self.limit] if self.is_cut else self.rows)
 
     @property
     def is_cut(self) -> bool:
-        return self.page is None and self.limit < len(self.rows)
+        """One more row takes no more room than the link to it."""
+        return self.page is None and self.limit + 1 < len(self.rows)
 
 
 def opened(request: HttpRequest, sections: Sequence[Section[T]]) -> Section[T] | None:

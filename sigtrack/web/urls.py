@@ -1,6 +1,7 @@
 from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter
 
+from sigtrack.domain.items import MAX_NUMBER
 from sigtrack.web.views import (
     api,
     assets,
@@ -21,7 +22,12 @@ from sigtrack.web.views import (
 
 
 class NumberConverter(IntConverter):
-    regex = "[0-9]{1,9}"  # more would overflow the database's integers
+    regex = "[0-9]{1,10}"
+
+    def to_python(self, value: str) -> int:
+        if int(value) > MAX_NUMBER:  # it would overflow the database's integers
+            raise ValueError(value)
+        return int(value)
 
 
 register_converter(NumberConverter, "number")

@@ -53,6 +53,7 @@ function keepLive(element) {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-copy]");
   if (button) copy(button);
+  if (!target.closest(".message")) document.querySelector(".message")?.remove();
   for (const menu of document.querySelectorAll(".menu[open]")) {
     menu.open = menu.contains(target);
   }
@@ -62,12 +63,24 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-autosubmit] select")) target.form.requestSubmit();
 });
 
+// An edit comes back to the same page, which should stay where it was.
+document.addEventListener("submit", ({ target }) => {
+  if (target.method === "post") sessionStorage.setItem("place", `${scrollY} ${location.href}`);
+});
+
+function restorePlace() {
+  const [top, url] = (sessionStorage.getItem("place") ?? "").split(" ");
+  sessionStorage.removeItem("place");
+  if (url?.split("#")[0] === location.href) scrollTo(0, Number(top));
+}
+
 // On a phone the later tabs start out of sight.
 function revealCurrentTab() {
   const tab = document.querySelector(".tabs [aria-current]");
   if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2;
 }
 
+restorePlace();
 revealCurrentTab();
 showLocalTimes();
 document.querySelectorAll("[data-live]").forEach(keepLive);

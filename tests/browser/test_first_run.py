@@ -53,7 +53,7 @@ def test_with_no_token_the_real_keps_show_and_triage_says_how_to_add_one(sigtrac
 
 
 @needs_real_data
-@pytest.mark.parametrize("poller", ["up", "celery"])
+@pytest.mark.parametrize("poller", ["up", pytest.param("celery", marks=pytest.mark.slow)])
 def test_real_items_polled_from_the_stand_in_show(sigtrack, page, poller):
     with ExitStack() as stack:
         archive = DATA / "github" / "kubernetes-items.jsonl.gz"

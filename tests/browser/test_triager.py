@@ -34,3 +34,15 @@ def test_an_unassigned_pull_request_comes_with_a_reviewer_to_try(demo, page):
     row = rows.first
     row.locator(".command").click()
     assert f"Try {clipboard(page).removeprefix('/assign @')}" in row.inner_text()
+
+
+def test_an_edit_keeps_the_place_and_can_be_taken_back(demo, demo_installation, page):
+    sign_in(page, demo, demo_installation)
+    page.goto(f"{demo}/sig/node/triage/?list=pr-waiting_on_reviewer")
+    rows = page.locator("[data-row]")
+    count = rows.count()
+    rows.last.get_by_role("button", name="Snooze a week").click()
+    expect(rows).to_have_count(count - 1)
+    expect(rows.last).to_be_in_viewport()
+    page.get_by_role("button", name="Take it back").click()
+    expect(rows).to_have_count(count)

@@ -12,8 +12,10 @@ def test_a_dump_carries_the_data_to_another_installation(sigtrack, tmp_path):
         0,
         [f"{archive}: 2 items ({changed} new or changed), 0 files" for changed in (2, 0)],
     )
-    assert sigtrack.run("dump", backup).returncode == 0
+    assert sigtrack.run("dump", backup).stderr == f"{backup}: 2 items, 0 files, 0 entries\n"
     other = Installation(tmp_path / "other")
+    mistaken = other.run("dump", backup)
+    assert (mistaken.returncode, "nothing to dump" in mistaken.stderr) == (1, True)
     assert other.run("load", backup).returncode == 0
     assert other.run("rebuild").stdout == "Rebuilt the history of 2 items.\n"
 

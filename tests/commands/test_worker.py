@@ -33,6 +33,7 @@ def has_caught_up(postgres):
             return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("data", [invented, pytest.param(real, marks=needs_real_data)])
 def test_polling_by_a_worker_gives_the_same_exports_as_loading(sigtrack, tmp_path, data):
     archives, repos, as_of = data(tmp_path)

@@ -23,6 +23,7 @@ while outbox.queued().exists():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_nothing_is_lost_and_nothing_repeats(tmp_path, database):
     with ExitStack() as stack:

@@ -228,7 +228,7 @@ class TestOnPages:
     def test_a_proven_signal_comes_with_its_record(self, client, path):
         save_replays((replay(alpha=STRONG),))
         page = client.get(path, {"release": "1.22", "as_of": "2021-05-20"}).text
-        assert "Slip risk: it is an alpha (12 of 20 such KEPs missed; 31% of all did)" in page
+        assert "Slip risk: it is an alpha (12 of 20 such KEPs missed, against 31% of all)" in page
 
     def test_a_weak_one_stays_off(self):
         save_replays((replay(alpha=Tally(100, 20, 7, 31)),))

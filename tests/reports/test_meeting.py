@@ -3,11 +3,11 @@
 import pytest
 
 from sigtrack.config import ConfigFile
-from sigtrack.domain.entries import Cancellation
+from sigtrack.domain.entries import Cancellation, SoftFreeze
 from sigtrack.exports.keeping import store_due_reports
 from sigtrack.store import models, stored
 from sigtrack.sync import archives
-from tests.feature import code_pull, kep_files, tracking_issue
+from tests.feature import board_row, code_pull, kep_files, tracking_issue
 from tests.invented import ENHANCEMENTS, at, comment, event, issue, labeled, pull
 from tests.project import enter, export, sync_git
 
@@ -121,3 +121,22 @@ def test_a_report_is_stored_before_the_meeting_never_changes_and_survives_a_dump
     assert client.get(page, {"format": "md"}).content == first
     assert "&lt;script&gt;" in client.get(page).text
     assert page in client.get("/sig/node/reports/").text
+
+
+def test_the_agenda_says_what_it_could_not_see(project):
+    project.load(pull(1, "2021-06-28"))
+    report = export("meeting", as_of=MEETING)
+    topics = {topic["key"]: topic for topic in report["agenda"]}
+    assert [key for key, topic in topics.items() if topic["unknown"]] == ["proposals"]
+    assert "files of 1 more are not all known" in topics["api-review"]["summary"]
+    assert (report["keps"], report["keps_unknown"]) == (1, 1)
+
+
+def test_a_deadline_that_passed_unmet_is_flagged(project):
+    project.load(tracking_issue(code=[1]), code_pull(1, draft=True))
+    enter("2021-05-20", SoftFreeze(sig="node", release="1.22", day="2021-06-24"))
+
+    def is_flagged(as_of):
+        return "Late for soft freeze" in [flag["text"] for flag in board_row(as_of)["flags"]]
+
+    assert (is_flagged("2021-06-20"), is_flagged("2021-06-28")) == (False, True)

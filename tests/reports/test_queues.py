@@ -249,3 +249,26 @@ def test_real_pull_requests_keep_their_release_branch_when_the_base_is_withheld(
     ]
     assert inferred == [None if p["base"] == "master" else p["base"] for p in pulls]
     assert any(inferred)
+
+
+def test_only_an_assignee_who_can_approve_is_asked_to(project):
+    reviewer, approver = assigned("2021-06-02", "bea_busy"), assigned("2021-06-02", "kub_approver")
+    files = {"files": ["pkg/kubelet/a.go"], "labels": ["lgtm"]}
+    project.load(
+        *OWNERS, code_pull(1, reviewer, approver, **files), code_pull(2, reviewer, **files)
+    )
+    rows = export("queues", as_of=NOW)["queues"][0]["rows"]
+    assert {row["number"]: row["turn"] for row in rows} == {1: "kub_approver", 2: "Any approver"}
+
+
+def test_a_rows_command_gives_all_that_triage_lacks(project):
+    project.load(code_pull(1, labels=["needs-triage", "needs-priority", "needs-kind"]))
+    assert triaged()[0]["command"].splitlines() == ["/triage accepted", "/priority", "/kind"]
+
+
+def test_a_release_blocker_cannot_be_snoozed(project):
+    project.load(code_pull(1, labels=["release-blocker"]), code_pull(2))
+    for number in (1, 2):
+        enter("2021-06-10", Snooze(repo=CODE, number=number, until="2021-08-01"))
+    assert list(queue("snoozed")) == [2]
+    assert export("meeting", as_of=NOW)["snoozed"] == 1

@@ -115,3 +115,9 @@ def test_every_kep_whose_fate_in_1_22_is_on_record_gets_it():
     assert {rows[n]["outcome"] for n in (277, 1797, 1967, 2238, 2400, 2413, 2570)} == {"shipped"}
     assert {rows[n]["outcome"] for n in (1287, 2371, 2712, 2727)} == {"missed"}
     assert (rows[2712]["exit"]["by"], rows[2712]["landed_in"]) == ("release_team", "1.23")
+
+
+def test_a_kep_whose_milestones_reached_stable_is_not_stuck_in_beta():
+    stuck = numbers(export("trends", release="1.35")["stuck_in_beta"])
+    assert stuck
+    assert {3983, 4381}.isdisjoint(stuck)

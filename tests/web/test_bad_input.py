@@ -10,10 +10,9 @@ from django.urls import URLResolver, get_resolver
 
 from sigtrack import clock
 from sigtrack.exports.formats import FORMATS
-from sigtrack.reports.catalog import REPORT_NAMES
+from sigtrack.reports.catalog import OPTIONS, REPORT_NAMES
 from sigtrack.store.entries import every_entry
 from sigtrack.web.accounts import rates
-from sigtrack.web.views.api import Filters
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, at, event, issue, milestoned, pull
 from tests.project import sync_git
@@ -131,7 +130,7 @@ def filled(project):
 
 
 def test_every_parameter_of_the_api_is_tried():
-    assert Filters.model_fields.keys() <= PLAUSIBLE.keys()
+    assert OPTIONS.keys() <= PLAUSIBLE.keys()
 
 
 def test_no_address_breaks_an_empty_project(project, client):

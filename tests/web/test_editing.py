@@ -229,3 +229,24 @@ class TestTags:
         show(self.NOTE)  # a process reads sigs.yaml only once
         with django_assert_num_queries(1):
             show(self.NOTE * 5)
+
+
+class TestConfirming:
+    def test_a_snooze_names_its_item_and_day_and_needs_one_ahead(self, lead, project):
+        project.load(pull(7, "2021-06-01"))
+
+        def snooze(until):
+            values = {"item": "7", "until": until, "next": "/help/"}
+            return lead.post("/entries/add/snooze/", values, follow=True).text
+
+        assert "Choose a day after today" in snooze(clock.now().date().isoformat())
+        assert saved() == []
+        page = snooze("2199-01-05")
+        assert f"Snoozed {CODE}#7 until 5 Jan 2199" in page
+        assert next(every_entry()).id in page  # the button that takes it back
+
+    @pytest.mark.parametrize(("login", "doubted"), [("Ana_Author", False), ("ana_auhtor", True)])
+    def test_a_login_that_nothing_names_is_doubted(self, lead, read, login, doubted):
+        add(lead, "wrangler", login=login)
+        assert ("spelt right" in read("/help/")) is doubted
+        assert ("spelt right" in read(f"/people/{login}/")) is doubted

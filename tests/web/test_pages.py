@@ -5,6 +5,7 @@ import pytest
 from plotly.graph_objects import Figure
 
 from sigtrack.web.urls import of_a_sig
+from tests.feature import code_pull, kep_files, tracking_issue
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, event, issue, milestoned, pull
 from tests.project import export, sync_git
@@ -98,6 +99,7 @@ def test_a_week_after_the_last_that_was_read_is_unknown_and_not_zero(filled, rea
 
     assert says("2021-06-27") == (["0", "0"], False)
     assert says("2021-07-20") == (["unknown", "unknown"], True)
+    assert "0 release blockers as far as is known" in read("/sig/node/", as_of="2021-06-27")
     assert "Closed unmerged unknown" in read("/sig/node/", as_of="2021-07-20")
 
 
@@ -161,3 +163,18 @@ def test_a_list_splits_evenly_into_shares_that_hold_each_item_once(project, clie
 
 def test_another_sig_is_a_click_away_on_the_same_page(filled, client):
     assert 'href="/sig/storage/queues/"' in client.get("/sig/node/queues/").text
+
+
+def test_the_largest_number_has_a_page_and_a_link(project, client):
+    project.load(pull(2**31 - 1, "2021-06-01"))
+    path = f"/items/{CODE}/{2**31 - 1}/"
+    assert path in client.get("/sig/node/triage/").text
+    assert client.get(path).status_code == 200
+
+
+def test_a_next_step_links_the_pull_request_that_it_names(project, client):
+    project.enhancements.commit("2021-05-05", kep_files())
+    sync_git()
+    project.load(tracking_issue(code=[1]), code_pull(1))
+    board = client.get("/sig/node/keps/", {"as_of": "2021-07-01"}).text
+    assert f'must review <a href="https://github.com/{CODE}/issues/1">#1</a>.' in board

@@ -86,5 +86,5 @@ def _what_is_lacking(attempt: Attempt, merged: Sequence[Evidence]) -> Evidence:
     if merged:
         return Evidence("Code merged, but nothing shows that the stage was reached")
     if attempt.proposal:
-        return attempt.proposal.cite("Only kep.yaml speaks for it; no release note cites it")
+        return attempt.proposal.cite("kep.yaml aimed at it, but no release note confirms it")
     return Evidence("Nothing shows whether its code merged")

@@ -67,7 +67,9 @@ def _sections(report: RetroReport) -> Iterator[Section]:
     )
     for title, went_well in (("What went well", True), ("What could have gone better", False)):
         found = [
-            (f.text, f"KEPs {listed(f.keps)}") for f in report.findings if f.went_well is went_well
+            (f.text, f"KEP{'s' if f.keps[1:] else ''} {listed(f.keps)}")
+            for f in report.findings
+            if f.went_well is went_well
         ]
         noted = [(note.text, note.author) for note in report.notes if note.went_well is went_well]
         gap = [] if report.timelines else ["Findings are unknown without the code's timelines."]

@@ -4,6 +4,8 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from sigtrack import clock
+from sigtrack.domain.entries import Entry
+from sigtrack.domain.items import Item, RepoFile
 from sigtrack.management import base
 from sigtrack.sync import archives
 
@@ -16,6 +18,9 @@ class Command(base.Command):
 
     def handle(self, *, file: Path, **_: Any) -> None:
         try:
-            archives.dump(file, clock.now())
+            written = archives.dump(file, clock.now())
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
+        counts = f"{written[Item]:,} items, {written[RepoFile]:,} files, {written[Entry]:,} entries"
+        # Not to standard output, where the archive itself may be going.
+        self.stderr.write(f"{file}: {counts}", style_func=str)

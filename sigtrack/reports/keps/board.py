@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from sigtrack.domain.items import Role
-from sigtrack.domain.keps.checklist.readiness import Status, next_gate
+from sigtrack.domain.keps.checklist.readiness import next_gate
 from sigtrack.domain.keps.disagreements import sigs_involved
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
-from sigtrack.reports.keps.rows import KepRow, gates_of, kep_row
+from sigtrack.reports.keps.rows import KepRow, gates_of, kep_row, riskiest_first
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.keps.unlinked import UnlinkedFeature, unlinked_features
 from sigtrack.reports.scope import Scope
@@ -52,8 +52,8 @@ def keps_report(scope: Scope) -> KepsReport:
         deadline=scope.deadline or (next_gate(schedule, as_of) if schedule else None),
         deadlines=tuple(gates_of(schedule)) if schedule else (),
         from_git_alone=bool(found) and Role.KEP not in found[0].polled,
-        keps=tuple(sorted(owned, key=_risk)),
-        participating=tuple(sorted(joined, key=_risk)),
+        keps=tuple(sorted(owned, key=riskiest_first)),
+        participating=tuple(sorted(joined, key=riskiest_first)),
         features_without_kep=() if is_over else unlinked_features(scope, involved),
     )
 
@@ -64,8 +64,3 @@ def _is_wanted(row: KepRow, scope: Scope) -> bool:
         and scope.status in (None, row.status)
         and (scope.person is None or scope.person.lower() in row.people)
     )
-
-
-def _risk(row: KepRow) -> tuple[int, ...]:
-    unmet = sum(check.task is not None for check in row.checks)
-    return (list(Status).index(row.status), -unmet - len(row.flags), row.number)

@@ -16,6 +16,7 @@ from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.keps.readme import Answer
 from sigtrack.domain.keps.skew import on_every_kubelet
 from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import attempts_of
@@ -30,6 +31,7 @@ from sigtrack.store import documents, keps
 class ReleaseRow:
     release: Release
     stage: Stage | None
+    is_out: bool
     outcome: Outcome
     evidence: tuple[Evidence, ...]
     pull_requests: tuple[PullRow, ...]
@@ -115,6 +117,7 @@ def _release_row(dossier: Dossier) -> ReleaseRow:
     return ReleaseRow(
         release=dossier.attempt.release,
         stage=dossier.attempt.stage,
+        is_out=dossier.attempt.schedule.has_passed(Phase.RELEASE, dossier.as_of),
         outcome=judgement.outcome,
         evidence=judgement.evidence,
         pull_requests=tuple(map(pull_row, dossier.links)),

@@ -120,7 +120,7 @@ def kep_row(dossier: Dossier, chosen: Phase | None, signals: tuple[SignalRow, ..
         deadline=judged.deadline,
         checks=judged.checks,
         checklists=tuple(lists[phase] for phase in shown),
-        flags=tuple(flags(dossier, lists[Phase.ENHANCEMENTS_FREEZE])) if is_live else (),
+        flags=tuple(flags(dossier, lists)) if is_live else (),
         signals=signals if is_live else (),
         disagreements=(
             *disagreements.about_the_owner(kep, as_of),
@@ -136,6 +136,11 @@ def kep_row(dossier: Dossier, chosen: Phase | None, signals: tuple[SignalRow, ..
             for note in of_kind(dossier.entries, Note)
         ),
     )
+
+
+def riskiest_first(row: KepRow) -> tuple[int, ...]:
+    unmet = sum(check.task is not None for check in row.checks)
+    return (list(Status).index(row.status), -unmet - len(row.flags), row.number)
 
 
 def pull_row(link: Link) -> PullRow:

@@ -14,8 +14,8 @@ from sigtrack.domain.rot import Closer
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
-from sigtrack.reports.keps.rows import KepRow, kep_row
-from sigtrack.reports.reviews.api_radar import ApiRow
+from sigtrack.reports.keps.rows import KepRow, kep_row, riskiest_first
+from sigtrack.reports.reviews.api_radar import ApiRow, unread_files
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage import queues
 from sigtrack.reports.triage.desk import Desk
@@ -24,7 +24,6 @@ from sigtrack.reports.triage.weekly import WeeklyReport
 from sigtrack.store import history
 
 THIS_WEEK = timedelta(weeks=1)
-_OF_THE_WEEK = ("closed", "proposals", "bugs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,32 +55,29 @@ class Topic:
 
 
 def agenda(
-    desk: Desk, keps: Sequence[KepRow], api: Sequence[ApiRow], week: WeeklyReport
+    desk: Desk, keps: Sequence[KepRow], api: Sequence[ApiRow], api_unread: int, week: WeeklyReport
 ) -> tuple[Topic, ...]:
     scope = desk.scope
-    ours, _ = queues.approval_queues(desk)
-    of_items = {
-        "blockers": ("Release blockers", _blockers(desk)),
-        "api-review": ("API reviews needed", _api_reviews(api, scope)),
-        "closed": ("Closed unmerged", _closed(week.closed, scope)),
-        "approval": ("Needs approval", _entered(ours.rows, desk)),
-        "unattended": (
-            "No active assignee",
-            _entered([*queues.unattended(desk), *queues.unassigned(desk)], desk),
+    approval, _ = queues.approval_queues(desk)
+    unattended = [*queues.unattended(desk), *queues.unassigned(desk)]
+    closed = tuple(_closed(week.closed, scope))
+
+    def topic(key: str, title: str, points: Iterable[Point], summary: str | None = None) -> Topic:
+        return Topic(key, title, tuple(points), summary, unknown=desk.coverage.is_unknown)
+
+    topics = (
+        topic("blockers", "Release blockers", _blockers(desk)),
+        _keps_not_ready(keps, scope),
+        topic(
+            "api-review", "API reviews needed", _api_reviews(api, scope), unread_files(api_unread)
         ),
-        "proposals": ("New KEP proposals", _proposals(scope)),
-    }
-    blockers, *rest = (
-        Topic(key, title, tuple(points)) for key, (title, points) in of_items.items()
+        Topic("closed", "Closed unmerged", closed, unknown=week.is_unknown and not closed),
+        topic("approval", "Needs approval", _entered(approval.rows, desk)),
+        topic("unattended", "No active assignee", _entered(unattended, desk)),
+        _proposals(desk),
+        _bugs_and_tests(desk, week),
     )
-    topics = [blockers, *rest, _bugs_and_tests(desk)]
-    topics = [
-        replace(topic, unknown=not topic.points and week.is_unknown)
-        if topic.key in _OF_THE_WEEK
-        else replace(topic, unknown=desk.coverage.is_unknown)
-        for topic in topics
-    ]
-    return tuple(_each_once([topics[0], _keps_not_ready(keps, scope), *topics[1:]]))
+    return tuple(_each_once(topics))
 
 
 def _each_once(topics: Iterable[Topic]) -> Iterator[Topic]:
@@ -118,7 +114,7 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
         is_near = schedule.has_passed(row.deadline, as_of + THIS_WEEK)
         return row.status is Status.AT_RISK or (row.status is Status.WAITING and is_near)
 
-    rows = [row for row in keps if is_due(row)]
+    rows = sorted(filter(is_due, keps), key=riskiest_first)
     then = replace(scope, as_of=scope.since, chosen_release=schedule.release)
     earlier = (
         dossiers(release_work(then, {row.number for row in rows}).attempts, then) if rows else []
@@ -175,16 +171,22 @@ def _entered(rows: Iterable[ItemRow], desk: Desk) -> Iterator[Point]:
         yield _point(row, is_new=since > desk.scope.since)
 
 
-def _proposals(scope: Scope) -> Iterator[Point]:
+def _proposals(desk: Desk) -> Topic:
     """A KEP begins as a tracking issue."""
+    scope = desk.scope
     selection = replace(scope.selection, repo=settings.SIGTRACK.enhancements_repo)
     opened = history.opened_between(selection, scope.since, scope.as_of)
-    for row in rows_by_urgency([item for item in opened if not item.is_pull], scope):
-        reason = f"Proposed by {row.author or 'a deleted account'}"
-        yield Point(row.repo, row.number, row.url, True, row.title, None, reason, None, is_new=True)
+    points = tuple(
+        Point(row.repo, row.number, row.url, True, row.title, None, reason, None, is_new=True)
+        for row in rows_by_urgency([item for item in opened if not item.is_pull], scope)
+        for reason in [f"Proposed by {row.author or 'a deleted account'}"]
+    )
+    read = desk.fetched.of(selection, scope.since, scope.as_of)
+    is_unread = read.is_unknown or read.is_past_the_end
+    return Topic("proposals", "New KEP proposals", points, unknown=is_unread and not points)
 
 
-def _bugs_and_tests(desk: Desk) -> Topic:
+def _bugs_and_tests(desk: Desk, week: WeeklyReport) -> Topic:
     bugs = list(queues.bugs(desk))
     tests = [row for row in queues.failing_tests(desk) if row.type is ItemType.ISSUE]
     untriaged, urgent = (
@@ -192,10 +194,14 @@ def _bugs_and_tests(desk: Desk) -> Topic:
     )
     summary = (
         f"Open bugs: {len(bugs)} ({untriaged} to triage, {urgent} of high priority). "
-        f"Failing tests and flakes: {len(tests)}."
+        f"Issues on failing tests and flakes: {len(tests)}."
     )
     new = {row.ref: row for row in (*bugs, *tests) if row.created_at > desk.scope.since}
     points = tuple(_point(row, is_new=True) for row in new.values())
     return Topic(
-        "bugs", "New bugs and test failures", points, None if desk.coverage.is_unknown else summary
+        "bugs",
+        "New bugs and test failures",
+        points,
+        None if desk.coverage.is_unknown else summary,
+        unknown=week.is_unknown and not points,
     )

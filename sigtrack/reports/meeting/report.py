@@ -39,6 +39,8 @@ class MeetingReport(Report):
     next_deadline: Deadline | None
     deadlines_this_week: tuple[Deadline, ...]
     keps: int  # still in the release
+    keps_unknown: int  # of those, how many have no known status
+    snoozed: int  # items that the agenda leaves out
     # Each is None if it is not known.
     keps_at_risk: int | None
     need_api_review: int | None
@@ -50,12 +52,13 @@ class MeetingReport(Report):
 
 def meeting_report(scope: Scope) -> MeetingReport:
     desk, as_of = Desk(scope), scope.as_of
-    week, (api, _) = weekly_report(scope, desk), api_rows(desk)
+    week, (api, api_unread) = weekly_report(scope, desk), api_rows(desk)
     owned = [each for each in release_work(scope).attempts if scope.covers(each.owners(as_of))]
     rows = (kep_row(dossier, None) for dossier in dossiers(owned, scope))
     keps = [row for row in rows if row.status is not Status.MOVED]
     at_risk = sum(row.status is Status.AT_RISK for row in keps)
-    is_doubtful = scope.schedule is None or any(row.status is Status.UNKNOWN for row in keps)
+    doubtful = sum(row.status is Status.UNKNOWN for row in keps)
+    is_doubtful = scope.schedule is None or doubtful
     ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
     has_items = not desk.coverage.is_unknown
     needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
@@ -69,12 +72,14 @@ def meeting_report(scope: Scope) -> MeetingReport:
         next_deadline=next(iter(ahead), None),
         deadlines_this_week=tuple(d for d in ahead if d.at <= as_of + THIS_WEEK),
         keps=len(keps),
+        keps_unknown=doubtful,
+        snoozed=len(desk.rows) - len(desk.awake),
         keps_at_risk=None if is_doubtful and not at_risk else at_risk,
         need_api_review=needing if has_items else None,
         release_blockers=sum(row.release_blocker for row in desk.rows) if has_items else None,
         week=week,
         trend=_trend(scope) if has_items else (),
-        agenda=agenda(desk, keps, api, week),
+        agenda=agenda(desk, keps, api, api_unread, week),
     )
 
 

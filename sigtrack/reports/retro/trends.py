@@ -147,6 +147,9 @@ def _alpha_to_stable(metadata: KepMetadata, release: Release) -> int | None:
 def _stuck(number: int, metadata: KepMetadata, release: Release) -> StuckKep | None:
     beta = metadata.milestones.get(Stage.BETA)
     is_alive = metadata.status in (KepStatus.IMPLEMENTABLE, KepStatus.IMPLEMENTED)
+    stable, latest = metadata.milestones.get(Stage.STABLE), metadata.latest_milestone
+    if stable and latest and stable <= latest:  # its authors moved on, and forgot `stage`
+        return None
     if metadata.stage is Stage.BETA and is_alive and beta and beta + _STUCK_AFTER <= release:
         return StuckKep(
             number, metadata.title, metadata.owning_sig, beta, release.minor - beta.minor

@@ -96,7 +96,7 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
         "Who the API reviewers are is not known, so no review can show as begun or approved.": bool(
             rows and not any(each.reviewers for each in people)
         ),
-        f"The changed files of {unread:,} more are not all known; they may need it too.": unread,
+        unread_files(unread) or "": bool(unread),
     }
     return ApiReviewReport(
         as_of=scope.as_of,
@@ -119,6 +119,11 @@ def api_rows(desk: Desk) -> tuple[tuple[ApiRow, ...], int]:
     rows = [_row(row, reviews[row.ref], desk) for row in desk.rows if row.ref in reviews]
     rows.sort(key=lambda row: (list(ApiState).index(row.state), row.kep is None, -row.days))
     return tuple(rows), sum(not files[ref].is_complete for ref in files.keys() - reviews.keys())
+
+
+def unread_files(count: int) -> str | None:
+    text = f"The changed files of {count:,} more are not all known; they may need it too."
+    return text if count else None
 
 
 def prr_requests(scope: Scope) -> Iterator[PrrRequest]:

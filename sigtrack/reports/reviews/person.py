@@ -16,6 +16,7 @@ from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import KepRow, kep_row
 from sigtrack.reports.reviews.api_radar import ApiRow, PrrRequest, api_rows, prr_requests
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.search import is_seen
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.store import entries, keps
@@ -24,6 +25,7 @@ from sigtrack.store import entries, keps
 @dataclass(frozen=True, kw_only=True)
 class PersonReport(Report):
     login: str
+    is_seen: bool  # in any item or KEP
     coverage: Coverage
     to_review: tuple[ItemRow, ...]  # others' pull requests and issues, where it is their turn
     to_answer: tuple[ItemRow, ...]  # their own, likewise
@@ -42,6 +44,7 @@ def person_report(scope: Scope, login: str) -> PersonReport:
     return PersonReport(
         as_of=scope.as_of,
         login=login,
+        is_seen=bool(desk.items) or is_seen(login, scope.as_of),
         coverage=desk.coverage,
         to_review=tuple(row for row in desk.awake if row.ref in mine and row.ref not in own),
         to_answer=tuple(row for row in desk.awake if row.ref in mine and row.ref in own),

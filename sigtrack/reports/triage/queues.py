@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.conf import settings
 
-from sigtrack.domain.approvals import lacking_approval
+from sigtrack.domain.approvals import Lacking, lacking_approval
 from sigtrack.domain.items import EventType, ItemType, State
 from sigtrack.domain.lanes import LANES, Side
 from sigtrack.domain.rot import Closer, closed_by, next_decay
@@ -92,11 +92,19 @@ def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
                 )
             )
         else:
-            ours.append(row.because(f"Has lgtm, needs approval{where}", "/approve"))
+            ours.append(_for_approvers(row, lacking).because(f"Has lgtm, needs approval{where}"))
     return (
         Queue("needs-approval", "Needs approval", tuple(ours)),
         Queue("other-sig", "Waits on others’ approval", tuple(theirs)),
     )
+
+
+def _for_approvers(row: ItemRow, lacking: Lacking) -> ItemRow:
+    """An assignee who can only review has done their part."""
+    if not lacking.approvers:
+        return replace(row, command="/approve")
+    able = tuple(login for login in _assigned(row) if login.lower() in lacking.approvers)
+    return replace(row, turn=", ".join(able) or "Any approver", waiting_on=able, command="/approve")
 
 
 def unassigned(desk: Desk) -> Iterator[ItemRow]:

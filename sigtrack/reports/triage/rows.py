@@ -89,12 +89,13 @@ def rows_by_urgency(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow,
 
 
 def standing_entry(item: ItemAsOf, scope: Scope) -> Entry[Move | Snooze] | None:
-    """A triager's move or snooze holds until the item changes."""
+    """A triager's move or snooze holds until the item changes. No release blocker sleeps."""
     entry = scope.triage_entries.get(item.ref)
     if entry is None or item.last_activity > entry.at or not item.is_open:
         return None
     if isinstance(entry.content, Snooze):
-        return entry if scope.as_of.date() < entry.content.until else None
+        is_blocker = is_release_blocker(item.snapshot, settings.SIGTRACK.labels, scope.release)
+        return entry if scope.as_of.date() < entry.content.until and not is_blocker else None
     return entry if entry.content.lane in LANES[item.type] else None
 
 

@@ -130,4 +130,5 @@ def _previous_label(overlay: Overlay) -> Figure:
 
 
 def _label(text: str, colour: str, **place: object) -> Figure:
-    return {"text": text, "showarrow": False, "font": {"color": f"var(--{colour})"}, **place}
+    font = {"color": f"var(--{colour})"}
+    return {"text": text, "showarrow": False, "font": font, "bgcolor": "var(--surface)", **place}

@@ -4,9 +4,11 @@ from datetime import datetime
 from html import escape
 from textwrap import shorten
 
+from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.retro.pulls import Course
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_instant
+from sigtrack.reports.retro.keps import OutcomeRow
 from sigtrack.reports.retro.report import RetroReport
 from sigtrack.web.charts.figures import Figure, time_chart
 
@@ -54,15 +56,12 @@ def swimlane_chart(report: RetroReport, when: str) -> Figure | None:
     chart = time_chart(traces, [d for d in report.deadlines if d.name is not Phase.CYCLE_START])
     layout = chart["layout"]
     # Plotly reads its labels as HTML.
-    names = [
-        escape(f"{k.number} {shorten(k.title, 28, placeholder='…')} · {k.outcome}")
-        for k, _ in lanes
-    ]
+    names = [escape(_lane_name(kep, pull)) for kep, pull in lanes]
     layout["yaxis"] |= {
         "tickvals": list(range(len(lanes))),
         "ticktext": names,
         "range": [len(lanes) - 0.5, -0.5],
-        "ticksuffix": " ",
+        "ticklabelstandoff": 10,
     }
     layout |= {
         "height": 100 + _LANE_HEIGHT * len(lanes),
@@ -71,6 +70,11 @@ def swimlane_chart(report: RetroReport, when: str) -> Figure | None:
         "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
     }
     return chart
+
+
+def _lane_name(kep: OutcomeRow, pull: Course) -> str:
+    outcome = "" if kep.outcome is Outcome.UNKNOWN else f" · {kep.outcome}"
+    return f"{kep.number} {shorten(kep.title, 26, placeholder='…')} #{pull.number}{outcome}"
 
 
 def _markers(

@@ -1,6 +1,7 @@
 """What the forms of all entries share. A form reads the text, and its content class judges it."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 from typing import Any, ClassVar
 
 import pydantic
@@ -8,13 +9,14 @@ from django import forms
 
 from sigtrack.domain.entries import Content
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.times import format_day
 from sigtrack.web.editing.fields import RefField
 
 
 class EntryForm(forms.Form):
     content_class: ClassVar[type[Content]]
     action: ClassVar[str]  # "Add a note"
-    done: ClassVar[str]  # "Note added."
+    done: ClassVar[str]  # "Note added."; it may name fields, as in "Moved {item}."
 
     content: Content  # once the form is valid
 
@@ -39,6 +41,11 @@ class EntryForm(forms.Form):
     def subject(self) -> str:
         """What the entry is about, in a few words."""
         return ""
+
+    @property
+    def confirmation(self) -> str:
+        days = {k: format_day(v) for k, v in self.cleaned_data.items() if isinstance(v, date)}
+        return self.done.format_map(self.cleaned_data | days)
 
     def content_values(self) -> dict[str, Any]:
         """Override this where the form's fields are not the content's."""

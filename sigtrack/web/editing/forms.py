@@ -1,15 +1,18 @@
 """One form for each kind of entry in `domain.entries`."""
 
 from collections.abc import Iterable
+from datetime import date
 from typing import TypeVar, get_args
 
 from django import forms
 
+from sigtrack import clock
 from sigtrack.domain import entries
 from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.lanes import Lane
 from sigtrack.domain.wording import spelled
+from sigtrack.reports.search import is_seen
 from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, SigForm
 from sigtrack.web.editing.fields import DayField, RefField, TextField
 
@@ -34,6 +37,16 @@ class WranglerForm(KepForm):
     done = "Wrangler set."
 
     login = forms.CharField(label="GitHub login")
+
+    @property
+    def confirmation(self) -> str:
+        login = entries.parse_login(self.cleaned_data["login"])
+        doubt = (
+            ""
+            if is_seen(login, clock.now())
+            else f" Nothing that was read names {login}: is it spelt right?"
+        )
+        return f"{super().confirmation}{doubt}"
 
 
 @register
@@ -97,7 +110,7 @@ class SoftFreezeForm(SigForm):
 class MoveForm(ItemForm):
     content_class = entries.Move
     action = "Move to a lane"
-    done = "Moved, until the item changes."
+    done = "Moved {item}, until it changes."
 
     lane = forms.ChoiceField(choices=[(lane.value, lane.label) for lane in Lane])
 
@@ -106,9 +119,15 @@ class MoveForm(ItemForm):
 class SnoozeForm(ItemForm):
     content_class = entries.Snooze
     action = "Snooze"
-    done = "Snoozed, until that day or until the item changes."
+    done = "Snoozed {item} until {until}, or until it changes."
 
     until = DayField(label="Back on")
+
+    def clean_until(self) -> date:
+        until: date = self.cleaned_data["until"]
+        if until <= clock.now().date():
+            raise forms.ValidationError("Choose a day after today.")
+        return until
 
 
 @register

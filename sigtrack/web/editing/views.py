@@ -30,8 +30,9 @@ def add(request: HttpRequest, kind: str) -> HttpResponse:
         context = {"form": form, "next": safe_next(request)}
         return render(request, "editing/invalid.html", context, status=400)
     _require_rights(request, owning_sigs(form.content, now))
-    save_entry(Entry(uuid4().hex, now, author, form.content))
-    messages.success(request, form.done)
+    entry = Entry(uuid4().hex, now, author, form.content)
+    save_entry(entry)
+    messages.success(request, form.confirmation, extra_tags=entry.id)  # for its Undo button
     return HttpResponseRedirect(safe_next(request))
 
 

@@ -15,6 +15,7 @@ from sigtrack.domain.entries import LOGIN
 from sigtrack.domain.items import GITHUB_URL, Ref
 from sigtrack.reports.base import Report
 from sigtrack.reports.catalog import REPORT_TYPES
+from sigtrack.reports.keps.rows import KepRow
 
 register = template.Library()
 
@@ -57,6 +58,17 @@ def is_login(name: str) -> bool:
 def link(text: object, url: str | None) -> SafeString:
     target = outward(url)
     return format_html('<a href="{}">{}</a>', target, text) if target else format_html("{}", text)
+
+
+@register.simple_tag
+def next_step(row: KepRow) -> SafeString:
+    """With each of the KEP's pull requests that it names as a link."""
+    pulls = {f"#{pull.number}": pull for pull in row.pull_requests}
+    parts = (
+        link(part, pulls[part].url) if part in pulls else part
+        for part in re.split(r"((?<![\w/])#\d+)", row.next_step)
+    )
+    return format_html_join("", "{}", ((part,) for part in parts))
 
 
 @register.simple_tag

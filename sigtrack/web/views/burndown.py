@@ -25,10 +25,10 @@ _TITLES = {
     Group.REGRESSIONS: "Regressions",
     Group.OLD_FAILURES: "Failing tests and flakes from before the cycle",
     Group.LGTM_AND_APPROVED: "Pull requests with lgtm and approved",
-    Group.HELD: "Pull requests with both, but held",
+    Group.HELD: "Pull requests with lgtm and approved, but on hold",
     Group.LGTM_ONLY: "Pull requests with lgtm only",
     Group.APPROVED_ONLY: "Pull requests approved only",
-    Group.OTHER_PULLS: "Pull requests with neither",
+    Group.OTHER_PULLS: "Pull requests with neither lgtm nor approved",
     Group.OTHER_ISSUES: "Other issues",
     Group.NO_MILESTONE: "Approved, with no milestone",
 }

@@ -19,6 +19,8 @@ from sigtrack.domain.keps.dossier import Dossier
 def api_reviewed(dossier: Dossier) -> Result:
     links = feature_code(dossier)
     pulls = [link.item for link in links if link.item]
+    if not links and not dossier.attempt.kep.issue:
+        return unknown("The tracking issue, which lists the code, has not been fetched")
     if not pulls:
         return unknown(f"{links[0].ref} has not been fetched" if links else "No code is linked")
     return all_of(_of_pull(pull, dossier) for pull in pulls)

@@ -92,12 +92,17 @@ def ready_to_merge(pull: ItemAsOf, labels: Labels) -> Result:
         task = Task(pull.author or "Its author", f"unblock {name} ({blockers})")
         return unmet(task, Evidence(f"{name}: {blockers}", url))
     assigned = " or ".join(sorted(now.assignees - {pull.author})[:2])
-    for label, role, verb in (
-        (labels.lgtm, "A reviewer", "review"),
-        (labels.approved, "An approver", "approve"),
+    for label, who, what in (
+        (labels.lgtm, assigned or "A reviewer", f"review {name}"),
+        # An assignee may be only a reviewer.
+        (
+            labels.approved,
+            "An approver",
+            f"approve {name}{f' (ask {assigned})' if assigned else ''}",
+        ),
     ):
         if label not in now.labels:
-            task = Task(assigned or role, f"{verb} {name}", is_own=False)
+            task = Task(who, what, is_own=False)
             return unmet(task, Evidence(f"{name} lacks {label}", url))
     if blocks := sorted(x for x in now.labels if x.startswith(labels.blocks_merge_prefix)):
         task = Task(pull.author or "Its author", f"clear {blocks[0]} from {name}")

@@ -70,6 +70,8 @@ def stage(dossier: Dossier, file: Revision[KepMetadata]) -> Result:
     fact = file.cite(f"The stage is {stated or 'not set'}")
     if stated and stated is (wanted or stated):
         return met(fact)
+    if stated:
+        fact = file.cite(f"The stage is {stated}, and should be {wanted}")
     return unmet(Task(dossier.authors, f"set the stage{f' to {wanted}' if wanted else ''}"), fact)
 
 

@@ -1,11 +1,11 @@
 """Patterns that have sunk features before, though no deadline forbids them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.items import Role, State
-from sigtrack.domain.keps.checklist.check import ready_for_review
+from sigtrack.domain.keps.checklist.check import Standing, ready_for_review
 from sigtrack.domain.keps.checklist.code import feature_code
 from sigtrack.domain.keps.checklist.gates import ADMISSION
 from sigtrack.domain.keps.checklist.readiness import Checklist
@@ -14,6 +14,8 @@ from sigtrack.domain.keps.links import Basis
 from sigtrack.domain.schedule import Phase
 
 FREEZE_IS_NEAR = timedelta(weeks=3)
+# The status goes by the next deadline, and so stops speaking of these once they pass.
+_EASILY_MISSED = (Phase.SOFT_FREEZE, Phase.DOCS_PLACEHOLDER)
 _TEST_FOLDERS = ("test/e2e", "test/integration")
 
 
@@ -21,10 +23,14 @@ def has_tests(paths: tuple[str, ...]) -> bool:
     return any(path.startswith(_TEST_FOLDERS) or "/test/integration/" in path for path in paths)
 
 
-def flags(dossier: Dossier, enhancements: Checklist) -> Iterator[Evidence]:
+def flags(dossier: Dossier, lists: Mapping[Phase, Checklist]) -> Iterator[Evidence]:
+    enhancements = lists[Phase.ENHANCEMENTS_FREEZE]
     if enhancements.passed and dossier.attempt.kep.file:
         lapses = (c for c in enhancements.checks if c.task and c.name not in ADMISSION)
         yield from (check.evidence[0] for check in lapses)
+    passed = (lists[phase] for phase in _EASILY_MISSED if phase in lists and lists[phase].passed)
+    if behind := [each.deadline.phrase for each in passed if each.state is Standing.UNMET]:
+        yield Evidence(f"Late for {' and '.join(behind)}")
     for link in dossier.links:
         is_listed = link.role is Role.CODE and link.rests_on(Basis.TRACKING_ISSUE)
         if is_listed and link.state is State.CLOSED:
