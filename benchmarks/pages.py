@@ -21,7 +21,7 @@ from sigtrack.demo.cycles import DAY
 from sigtrack.domain.items import State
 from sigtrack.domain.times import format_instant
 from sigtrack.management.serving import tune_process
-from sigtrack.store import models
+from sigtrack.store import models, version
 
 # A page is measured once it is listed here. {kep} exists at every moment asked about.
 PAGES = {
@@ -39,6 +39,7 @@ PAGES = {
     "Compare SIGs": "/sigs/",
     "Triage, all SIGs": "/sig/all/triage/",
     "Search": "/search/suggestions/?q=kubelet+race",
+    "Search, no match": "/search/suggestions/?q=no+such+words",
 }
 _EARLIEST = world.NOW - 730 * DAY
 _REPEATS = 300
@@ -86,12 +87,14 @@ def _size() -> str:
 
 
 def _row(name: str, small: list[Sample], large: list[Sample], replay: float) -> dict[str, str]:
+    (first, *small), large = small, large[1:]
     p50, p95 = (percentile((sample.seconds for sample in small), rank) for rank in (50, 95))
     growth = median(b.seconds / a.seconds for a, b in zip(small, large, strict=True))
     return {
         "Page": name,
         "p50": f"{p50 * 1000:.0f}",
         "p95": f"{p95 * 1000:.0f}",
+        "First": f"{first.seconds * 1000:.0f}",
         "Faster than replay": f"{replay / p50:.0f}x",
         "At 10x history": f"{growth:.2f}x",
         "Most queries": " / ".join(str(max(s.queries for s in run)) for run in (small, large)),
@@ -106,11 +109,14 @@ def _settle(database: str) -> None:
 
 
 def _measure(database: str, path: str, moments: list[datetime]) -> list[Sample]:
+    """The first is of today, with nothing held in memory."""
     use_database(database)
     client = Client(headers={"host": "localhost"})
     _view(client, path, world.NOW)  # imports, templates and the connection load once
+    for held in (version.FILES, version.ENTRIES, version.DERIVED):
+        version.advance_now(held)
     gc.collect()
-    return [_view(client, path, at) for at in moments]
+    return [_view(client, path, at) for at in (world.NOW, *moments)]
 
 
 def _view(client: Client, path: str, as_of: datetime) -> Sample:
