@@ -46,6 +46,7 @@ def _run(folder: Path, invented: list[Item]) -> None:
     archive = folder / "items.jsonl"
     write_archive(archive, invented, "Invented")
     with FakeHub.from_archives([archive], world.NOW + HOUR) as hub:
+        hub.budget.limit *= 100  # points are counted, but a large run need not wait for them
         polled = polling_installation(folder / "polled", hub)
 
         def sync(name: str) -> dict[str, str]:
