@@ -23,6 +23,14 @@ def timed() -> Iterator[Timing]:
     timing.wall, timing.cpu = time.perf_counter() - wall, _cpu_seconds() - cpu
 
 
+def seconds_to_count() -> float:
+    """To a million, in Python. A shared machine's speed changes from minute to minute."""
+    start = time.perf_counter()
+    for _ in range(1_000_000):
+        pass
+    return time.perf_counter() - start
+
+
 def percentile(values: Iterable[float], rank: int) -> float:
     ordered = sorted(values)
     return ordered[math.ceil(len(ordered) * rank / 100) - 1]

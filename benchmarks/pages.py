@@ -2,19 +2,19 @@
 
 import gc
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from random import Random
 from statistics import median
 
 from django.core.cache import caches
-from django.db import connection, reset_queries
+from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 
 from benchmarks import project
 from benchmarks.invented import world
-from benchmarks.measuring import percentile, print_table, timed
+from benchmarks.measuring import percentile, print_table, seconds_to_count, timed
 from benchmarks.replay import seconds_to_replay
 from benchmarks.scratch import second_database, use_database
 from sigtrack.demo.cycles import DAY
@@ -49,6 +49,7 @@ _REPEATS = 300
 class Sample:
     seconds: float
     queries: int
+    yardstick: float  # how fast the machine was just then
 
 
 def run(options: Namespace) -> None:
@@ -97,6 +98,7 @@ def _row(name: str, small: list[Sample], large: list[Sample], replay: float) -> 
         "First": f"{first.seconds * 1000:.0f}",
         "Faster than replay": f"{replay / p50:.0f}x",
         "At 10x history": f"{growth:.2f}x",
+        "Yardstick": f"{median(sample.yardstick for sample in small) * 1000:.0f}",
         "Most queries": " / ".join(str(max(s.queries for s in run)) for run in (small, large)),
     }
 
@@ -121,12 +123,19 @@ def _measure(database: str, path: str, moments: list[datetime]) -> list[Sample]:
 
 def _view(client: Client, path: str, as_of: datetime) -> Sample:
     url = f"{path}{'&' if '?' in path else '?'}as_of={format_instant(as_of)}"
-    reset_queries()  # a full log stops growing, which would count as no queries
-    with CaptureQueriesContext(connection) as queries, timed() as timing:
+    queries = 0
+
+    # Django's own log of queries would add a tenth to the time.
+    def counted(execute: Callable[..., object], *arguments: object) -> object:
+        nonlocal queries
+        queries += 1
+        return execute(*arguments)
+
+    with connection.execute_wrapper(counted), timed() as timing:
         response = client.get(url)
     if response.status_code != 200:
         raise SystemExit(f"{path} as of {as_of} answered {response.status_code}.")
-    return Sample(timing.wall, len(queries))
+    return Sample(timing.wall, queries, seconds_to_count())
 
 
 def _repeated(path: str) -> None:

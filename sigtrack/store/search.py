@@ -1,14 +1,17 @@
 """Finding items and people by what someone types. Titles are matched as they are today."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 
 from sigtrack.domain.items import Ref, State
+from sigtrack.domain.times import BEGINNING
 from sigtrack.store.models import Item
 
+# Words that match nothing read every title in reach, which must not grow with history.
+CLOSED_YEARS = 3
 _LAST_LOGIN = "z" * 39
 
 
@@ -17,17 +20,18 @@ def numbered(number: int, as_of: datetime) -> list[Ref]:
 
 
 def titled(words: Sequence[str], as_of: datetime, most: int) -> list[Ref]:
-    """Open ones first, and then the newest."""
+    """Open ones first, and then the newest of those opened in the last CLOSED_YEARS."""
     found = _existing(as_of).filter(*(Q(title__icontains=word) for word in words))
 
-    def newest(state: State) -> list[tuple[datetime, int, str]]:
+    def newest(state: State, since: datetime) -> list[tuple[datetime, int, str]]:
         """One state at a time, so that the index gives the order and the search can stop early."""
-        rows = found.filter(state=state).order_by("-created_at", "-number")
+        rows = found.filter(state=state, created_at__gte=since).order_by("-created_at", "-number")
         return list(rows.values_list("created_at", "number", "repo")[:most])
 
-    rows = newest(State.OPEN)
+    rows = newest(State.OPEN, BEGINNING)
     if len(rows) < most:
-        rows += sorted(newest(State.MERGED) + newest(State.CLOSED), reverse=True)
+        since = as_of - timedelta(days=365 * CLOSED_YEARS)
+        rows += sorted(newest(State.MERGED, since) + newest(State.CLOSED, since), reverse=True)
     return [Ref(repo, number) for _, number, repo in rows[:most]]
 
 
