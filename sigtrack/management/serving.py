@@ -14,17 +14,18 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def tune_process() -> None:
-    connection_created.connect(_map_into_memory)
+    connection_created.connect(_tune_connection)
     # What is loaded by now lives for ever. Scanning it again would stall a page for 100 ms.
     import_module(settings.ROOT_URLCONF)
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
-def _map_into_memory(connection: BaseDatabaseWrapper, **_: Any) -> None:
-    """This halves the time of a page's queries.
-
-    It is no setting, since the system's file cache would then count as a sync's own memory.
-    """
-    if connection.vendor == "sqlite":
-        connection.connection.execute(f"PRAGMA mmap_size={_MAPPED_BYTES}")
+def _tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            # This halves a page's queries. A sync would count the file cache as its own memory.
+            cursor.execute(f"PRAGMA mmap_size={_MAPPED_BYTES}")
+        else:
+            # Starting workers, or compiling, takes longer than a page's queries do.
+            cursor.execute("SET max_parallel_workers_per_gather = 0; SET jit = off")

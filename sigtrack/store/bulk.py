@@ -37,5 +37,15 @@ def fetch(rows: models.QuerySet[Any], *columns: str) -> list[Any]:
     except EmptyResultSet:
         return []
     with connections[rows.db].cursor() as cursor:
+        if cursor.db.vendor == "postgresql":
+            _read_instants_natively(cursor.cursor)
         cursor.execute(sql, parameters)
         return list(cursor.fetchall())
+
+
+def _read_instants_natively(cursor: Any) -> None:
+    """Django's loader sets each one's zone in Python. The connection's is UTC already."""
+    from psycopg import adapters, pq  # a slow import, which SQLite's users are spared
+
+    oid = adapters.types["timestamptz"].oid
+    cursor.adapters.register_loader(oid, adapters.get_loader(oid, pq.Format.TEXT))

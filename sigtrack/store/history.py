@@ -66,8 +66,8 @@ def open_pull_lanes(
 ) -> Iterator[tuple[Ref, list[str], Lane, datetime]]:
     """Each one's SIGs, lane and time of creation."""
     columns = ("item__repo", "item__number", "sigs", "lane", "item__created_at")
-    for repo, number, sigs, lane, created_at in _open_pulls(selection, as_of).values_list(*columns):
-        yield Ref(repo, number), split_tags(sigs), Lane[lane.upper()], created_at
+    for repo, number, sigs, lane, created_at in fetch(_open_pulls(selection, as_of), *columns):
+        yield Ref(repo, number), split_tags(sigs), Lane[lane.upper()], instant(created_at)
 
 
 def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[int]:
