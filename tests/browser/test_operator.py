@@ -24,6 +24,6 @@ def test_what_people_entered_outlives_a_move_and_an_upgrade(sigtrack, page, tmp_
         assert new.run(*command).returncode == 0
     with new.serving("up", "--no-sync") as url:
         page.goto(f"{url}/status/")
-        expect(page.get_by_role("row", name="backup.jsonl.gz")).to_contain_text("Current")
+        expect(page.get_by_role("row", name="backup.jsonl.gz")).to_contain_text("Loaded")
         search(page, "7")
         expect(page.locator(".verdict")).to_contain_text("Moved here by (local)")
