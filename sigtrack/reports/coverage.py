@@ -34,6 +34,11 @@ class Coverage:
         return self.state is Completeness.UNKNOWN
 
     @property
+    def is_unread(self) -> bool:
+        """What happened in the report's time is unknown, though what was open may be known."""
+        return self.is_unknown or self.is_past_the_end
+
+    @property
     def is_complete(self) -> bool:
         return self.state is Completeness.COMPLETE
 

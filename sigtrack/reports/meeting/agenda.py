@@ -181,8 +181,7 @@ def _proposals(desk: Desk) -> Topic:
         for row in rows_by_urgency([item for item in opened if not item.is_pull], scope)
         for reason in [f"Proposed by {row.author or 'a deleted account'}"]
     )
-    read = desk.fetched.of(selection, scope.since, scope.as_of)
-    is_unread = read.is_unknown or read.is_past_the_end
+    is_unread = desk.fetched.of(selection, scope.since, scope.as_of).is_unread
     return Topic("proposals", "New KEP proposals", points, unknown=is_unread and not points)
 
 

@@ -41,7 +41,7 @@ class WeeklyReport(Report):
 
     @property
     def is_unknown(self) -> bool:
-        return self.coverage.is_unknown or self.coverage.is_past_the_end
+        return self.coverage.is_unread
 
     @property
     def known_change(self) -> int | None:

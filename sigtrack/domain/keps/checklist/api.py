@@ -12,7 +12,7 @@ from sigtrack.domain.keps.checklist.check import (
     unknown,
     unmet,
 )
-from sigtrack.domain.keps.checklist.code import feature_code
+from sigtrack.domain.keps.checklist.code import NO_TRACKING_ISSUE, feature_code
 from sigtrack.domain.keps.dossier import Dossier
 
 
@@ -20,7 +20,7 @@ def api_reviewed(dossier: Dossier) -> Result:
     links = feature_code(dossier)
     pulls = [link.item for link in links if link.item]
     if not links and not dossier.attempt.kep.issue:
-        return unknown("The tracking issue, which lists the code, has not been fetched")
+        return unknown(NO_TRACKING_ISSUE)
     if not pulls:
         return unknown(f"{links[0].ref} has not been fetched" if links else "No code is linked")
     return all_of(_of_pull(pull, dossier) for pull in pulls)

@@ -22,6 +22,8 @@ from sigtrack.domain.keps.links import Basis, Link
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.schedule import Phase
 
+NO_TRACKING_ISSUE = "The tracking issue, which lists the code, has not been fetched"
+
 
 def feature_code(dossier: Dossier) -> list[Link]:
     """An open feature that only cites the KEP may be part of it, so it can hold the KEP back."""
@@ -43,7 +45,7 @@ def code_listed(dossier: Dossier) -> Result:
         if not link.rests_on(Basis.TRACKING_ISSUE, Basis.BY_HAND)
     ]
     if issue is None:
-        return unknown("The tracking issue, which lists the code, has not been fetched")
+        return unknown(NO_TRACKING_ISSUE)
     if not unlisted:
         return met(Evidence("Every linked code pull request is listed", issue.ref.url))
     names = ", ".join(f"#{link.ref.number}" for link in unlisted)
@@ -104,7 +106,7 @@ def _no_code(dossier: Dossier) -> Result | None:
         return None
     cited = [link.claims[0].evidence for link in dossier.live(Role.CODE)]
     if not dossier.attempt.kep.issue:
-        return unknown("The tracking issue, which lists the code, has not been fetched", *cited)
+        return unknown(NO_TRACKING_ISSUE, *cited)
     task = Task(dossier.authors, "open the code pull request and list it in the tracking issue")
     return unmet(task, Evidence("No code pull request is linked"), *cited)
 
