@@ -9,9 +9,10 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Max, Model
 
-from benchmarks.invented import items, keps, releases, world
+from benchmarks.invented import items, keps, owners, releases, world
+from benchmarks.invented.links import Links
 from benchmarks.scratch import configure, sync
-from sigtrack.domain.items import Item
+from sigtrack.domain.items import Item, RepoFile
 from sigtrack.sources.archive import write_archive
 from sigtrack.store import models
 from sigtrack.sync import archives
@@ -41,7 +42,11 @@ def fill(seed: int, count: int) -> list[keps.Kep]:
 
     issues = [keps.tracking_issue(random, kep) for kep in invented]
     recent = items.recent_items(random, count - len(issues), first_number=HISTORY_FACTOR * count)
-    _load(folder / "recent.jsonl", chain(issues, recent))
+    links = Links(invented)
+    records: Iterable[Item | RepoFile] = chain(
+        links.citing(recent), links.listing(issues), owners.owners_files(random)
+    )
+    _load(folder / "recent.jsonl", records)
     return invented
 
 
@@ -63,7 +68,7 @@ def multiply_closed_history(seed: int) -> None:
                 _copy(relation.field.model, column, before, last, {column: ids})
 
 
-def _load(path: Path, records: Iterable[Item]) -> None:
+def _load(path: Path, records: Iterable[Item | RepoFile]) -> None:
     write_archive(path, records, "Invented for the benchmark")
     if findings := archives.load(path, world.NOW).findings:
         raise SystemExit(f"The invented archive is faulty: {findings[0]}")

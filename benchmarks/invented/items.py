@@ -73,6 +73,8 @@ def _item(random: Random, number: int, kind: ItemType, life: Life) -> Item:
     if kind is ItemType.ISSUE:
         return item
     files = tuple(f"pkg/{world.words(random, 1)}/file{n}.go" for n in range(random.randint(1, 12)))
+    if "kind/api-change" in item.labels:
+        files += (f"pkg/{world.API_FOLDER}/types.go",)
     checks = random.choice(list(CheckState))
     return replace(item, base="master", files=files, changed_files=len(files), checks=checks)
 

@@ -40,6 +40,8 @@ _SIG_SHARES = {
 }
 SIGS = list(_SIG_SHARES)
 _WORDS = "kubelet pod volume probe lease quota watch cache flaky retry status metric sandbox race"
+WORDS = _WORDS.split()
+API_FOLDER = "apis"
 
 
 def some_sig(random: Random) -> str:
@@ -52,4 +54,4 @@ def someone(random: Random) -> str:
 
 
 def words(random: Random, count: int) -> str:
-    return " ".join(random.choices(_WORDS.split(), k=count))
+    return " ".join(random.choices(WORDS, k=count))
