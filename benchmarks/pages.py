@@ -115,7 +115,7 @@ def _measure(database: str, path: str, moments: list[datetime]) -> list[Sample]:
     use_database(database)
     client = Client(headers={"host": "localhost"})
     _view(client, path, world.NOW)  # imports, templates and the connection load once
-    for held in (version.FILES, version.ENTRIES, version.DERIVED):
+    for held in version.TOKENS:
         version.advance_now(held)
     gc.collect()
     return [_view(client, path, at) for at in (world.NOW, *moments)]

@@ -60,12 +60,12 @@ def multiply_closed_history(seed: int) -> None:
     _load(settings.SIGTRACK.data_dir / "old.jsonl", items.old_items(Random(seed), share, _UNLINKED))
     last = _last_id()
     for copy in range(1, _SHARES):
-        ids = (last - before) * copy
+        ids, numbers = (last - before) * copy, share * copy
         with transaction.atomic():
-            _copy(models.Item, "id", before, last, {"id": ids, "number": share * copy})
+            _copy(models.Item, "id", before, last, {"id": ids, "number": numbers})
             for relation in models.Item._meta.related_objects:
                 column = relation.field.column
-                _copy(relation.field.model, column, before, last, {column: ids})
+                _copy(relation.field.model, column, before, last, {column: ids, "number": numbers})
 
 
 def _load(path: Path, records: Iterable[Item | RepoFile]) -> None:

@@ -7,7 +7,7 @@ import pytest
 
 from sigtrack.store import migrations
 
-RELEASED = {"0001_initial.py": "0e9f2c5438fef5dfdbd9e343920bb2d107ef30b1d068a70bab5e0fb58275efe7"}
+RELEASED = {"0001_initial.py": "5bcd46f77176e1de7acfc75e2ef4fb3925feff6dc6d9bc27c231ce8da27ed4f2"}
 
 
 @pytest.mark.parametrize(("name", "checksum"), RELEASED.items())

@@ -18,8 +18,8 @@ from sigtrack.sources.github.errors import (
 )
 from sigtrack.sources.github.listing import Listing, Order, list_items
 from sigtrack.store import history
-from sigtrack.store.history import Selection
 from sigtrack.store.models import Coverage
+from sigtrack.store.presence import Selection
 from sigtrack.sync.github.backfill import wanted_sigs
 from sigtrack.sync.github.credentials import client_for, has_credentials
 

@@ -1,8 +1,9 @@
-from dataclasses import dataclass
 from datetime import datetime
 
+from sigtrack.domain.values import value
 
-@dataclass(frozen=True, slots=True)
+
+@value
 class Evidence:
     """A fact that a verdict rests on, and where to see it."""
 

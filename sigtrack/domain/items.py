@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import Any, NamedTuple
+
+from pydantic_core import CoreSchema, core_schema
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.values import value
@@ -72,8 +75,9 @@ class EventType(StrEnum):
     CONVERTED_TO_DRAFT = "converted_to_draft"
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Ref:
+class Ref(NamedTuple):
+    """A tuple, since pages hash and compare tens of thousands."""
+
     repo: str  # "owner/name", in lower case
     number: int
 
@@ -84,6 +88,21 @@ class Ref:
     def url(self) -> str:
         """GitHub redirects this to the pull request, if that is what the number names."""
         return f"{GITHUB_URL}/{self.repo}/issues/{self.number}"
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
+        """Be an object in JSON, and not a list."""
+        fields = {"repo": core_schema.str_schema(), "number": core_schema.int_schema()}
+        as_object = core_schema.typed_dict_schema(
+            {name: core_schema.typed_dict_field(schema) for name, schema in fields.items()}
+        )
+        return core_schema.no_info_after_validator_function(
+            lambda values: cls(**values),
+            as_object,
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                cls._asdict, return_schema=as_object
+            ),
+        )
 
 
 class Role(StrEnum):

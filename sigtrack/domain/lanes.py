@@ -5,6 +5,7 @@ To add a lane, add it to `Lane`, and return it from `_place_pull` or `_place_iss
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from functools import lru_cache
 from typing import Self
 
 from sigtrack.domain.history import ItemAsOf, Snapshot
@@ -122,9 +123,7 @@ def _place_pull(now: Snapshot, labels: Labels) -> Placement | None:
             Lane.WAITING_ON_AUTHOR, _sentence(blockers), step=_AUTHORS_STEPS.get(blockers[0])
         )
     if missing := _carried(now, labels.needs_triage):
-        commands = dict.fromkeys(_MEANINGS[name][1] for name in missing if name in _MEANINGS)
-        command = "\n".join(filter(None, commands)) or None
-        return Placement(Lane.TRIAGE, _sentence(map(_meaning, missing)), command)
+        return Placement(Lane.TRIAGE, _meanings(missing), _commands(missing))
     if labels.lgtm not in now.labels:
         if not now.assignees:
             return Placement(Lane.WAITING_ON_REVIEWER, "No lgtm, and nobody assigned", "/assign")
@@ -156,7 +155,7 @@ def is_release_blocker(now: Snapshot, labels: Labels, release: Release | None) -
 def _place_approved(item: ItemAsOf, labels: Labels, frozen_for: Release | None) -> Placement:
     now = item.snapshot
     if blocks := sorted(name for name in now.labels if name.startswith(labels.blocks_merge_prefix)):
-        return Placement(Lane.APPROVED, _sentence(map(_meaning, blocks)))
+        return Placement(Lane.APPROVED, _meanings(tuple(blocks)))
     if frozen_for and not item.is_cherry_pick and now.milestone != frozen_for.milestone:
         reason = "Code freeze: waits for the milestone or the thaw"
         return Placement(Lane.APPROVED, reason, f"/milestone {frozen_for.milestone}")
@@ -172,8 +171,8 @@ def _place_approved(item: ItemAsOf, labels: Labels, frozen_for: Release | None) 
 
 def _place_issue(now: Snapshot, labels: Labels) -> Placement:
     if asked := _carried(now, labels.needs_information):
-        return Placement(Lane.NEEDS_INFORMATION, _sentence(map(_meaning, asked)))
-    priorities = sorted(name for name in now.labels if name.startswith(labels.priority_prefix))
+        return Placement(Lane.NEEDS_INFORMATION, _meanings(asked))
+    priorities = _priorities(now.labels, labels.priority_prefix)
     if labels.accepted not in now.labels:
         if priorities:
             return Placement(Lane.TRIAGE, "Not accepted", "/triage accepted")
@@ -187,8 +186,26 @@ def _place_issue(now: Snapshot, labels: Labels) -> Placement:
     return Placement(Lane.HIGH_PRIORITY if urgent else Lane.TRIAGED, f"Priority {priority}")
 
 
-def _carried(now: Snapshot, names: Iterable[str]) -> list[str]:
-    return [name for name in names if name in now.labels]
+def _carried(now: Snapshot, names: tuple[str, ...]) -> tuple[str, ...]:
+    if now.labels.isdisjoint(names):
+        return ()
+    return tuple([name for name in names if name in now.labels])
+
+
+@lru_cache(maxsize=1024)
+def _commands(labels: tuple[str, ...]) -> str | None:
+    commands = dict.fromkeys(_MEANINGS[name][1] for name in labels if name in _MEANINGS)
+    return "\n".join(filter(None, commands)) or None
+
+
+@lru_cache(maxsize=1024)
+def _meanings(labels: tuple[str, ...]) -> str:
+    return _sentence(map(_meaning, labels))
+
+
+@lru_cache(maxsize=8192)
+def _priorities(labels: frozenset[str], prefix: str) -> tuple[str, ...]:
+    return tuple(sorted(name for name in labels if name.startswith(prefix)))
 
 
 def _meaning(label: str) -> str:

@@ -1,5 +1,6 @@
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 from pydantic_core import CoreSchema, core_schema
@@ -17,6 +18,7 @@ class Release:
     minor: int
 
     @classmethod
+    @lru_cache(maxsize=1024)
     def match(cls, text: str | None) -> Self | None:
         found = _RELEASE.fullmatch((text or "").strip())
         return cls(int(found[1]), int(found[2])) if found else None

@@ -9,9 +9,8 @@ from django.conf import settings
 
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day
-from sigtrack.store import models
-from sigtrack.store.history import Selection
-from sigtrack.store.models import Source, WantedItem
+from sigtrack.store import history, sources
+from sigtrack.store.presence import Selection
 
 _STALE_AFTER = timedelta(hours=1)
 
@@ -47,18 +46,16 @@ class Fetched:
     """What the sources have covered, read once to answer for many selections."""
 
     def __init__(self) -> None:
-        self._rows = list(models.Coverage.objects.all())
-        polled = Source.objects.filter(kind=Source.Kind.GITHUB, due_at__isnull=False)
-        self._polled = list(polled.values_list("name", flat=True))
-        unfetched = WantedItem.objects.filter(state=WantedItem.State.SET_ASIDE)
-        self._set_aside = list(unfetched.values_list("source__name", flat=True))
+        self._rows = sources.covered()
+        self._polled = sources.polled_repos()
+        self._set_aside = sources.repos_of_items_set_aside()
 
     def repos(self, selection: Selection) -> list[str]:
         return sorted({row.repo for row in self._rows if selection.includes(row.repo)})
 
     def of(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
         rows = [row for row in self._rows if selection.includes(row.repo)]
-        if not rows and not _holds_items(selection):
+        if not rows and not history.holds_any(selection):
             return Coverage(
                 Completeness.UNKNOWN,
                 ("No pull requests or issues have been read yet.",),
@@ -88,17 +85,11 @@ def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:
 
 def repos_read() -> set[str]:
     """Those whose open items we hold, by poll or from an archive."""
-    return set(models.Coverage.objects.values_list("repo", flat=True))
-
-
-def _holds_items(selection: Selection) -> bool:
-    if selection.repo:
-        return models.Item.objects.filter(repo=selection.repo).exists()
-    return models.Item.objects.exclude(repo__in=selection.excluded_repos).exists()
+    return {row.repo for row in sources.covered()}
 
 
 def _gaps(
-    sig: str, rows: Sequence[models.Coverage], start: datetime, end: datetime
+    sig: str, rows: Sequence[sources.Covered], start: datetime, end: datetime
 ) -> Iterator[str]:
     relevant = [row for row in rows if row.sig in (sig, ALL_SIGS)]
     if not relevant:

@@ -24,7 +24,8 @@ from sigtrack.domain.schedule import Phase, Schedule, current_release
 from sigtrack.domain.sigs import ALL_SIGS, Sig, parse_sig, unlisted_sig
 from sigtrack.domain.times import parse_instant
 from sigtrack.store import entries, history, keps, releases
-from sigtrack.store.history import Selection
+from sigtrack.store.milestones import milestones
+from sigtrack.store.presence import Selection
 from sigtrack.store.sigs import sigs
 
 T = TypeVar("T")
@@ -67,9 +68,9 @@ class Scope:
         schedules = [revision.content for revision in self.published_schedules.values()]
         if scheduled := current_release(schedules, self.as_of):
             return scheduled
-        return max(filter(None, map(Release.match, history.milestones(self.as_of))), default=None)
+        return max(filter(None, map(Release.match, milestones(self.as_of))), default=None)
 
-    @property
+    @cached_property
     def release(self) -> Release | None:
         return self.chosen_release or self.running_release
 
@@ -107,7 +108,7 @@ class Scope:
         )
         return schedule.release if is_frozen else None
 
-    @property
+    @cached_property
     def since(self) -> datetime:
         return self.chosen_since or previous_meeting(self.calendar, self.as_of)
 
@@ -122,7 +123,7 @@ class Scope:
         cancelled = {entry.content.day for entry in self.cancellations}
         return Calendar.of(meeting, chosen.anchor, cancelled)
 
-    @property
+    @cached_property
     def selection(self) -> Selection:
         return Selection(self.sig.name, self.repo, settings.SIGTRACK.side_repos)
 

@@ -15,6 +15,7 @@ from sigtrack.domain.sigs import match_sig, unlisted_sig
 from sigtrack.domain.times import BEGINNING
 from sigtrack.reports.scope import Scope
 from sigtrack.store import history, keps, search, trails
+from sigtrack.store.named import items_as_of
 
 
 class Kind(StrEnum):
@@ -57,8 +58,8 @@ def is_seen(login: str, as_of: datetime) -> bool:
     """Whether any item or kep.yaml names them. If none does, the login is probably mistyped."""
     if trails.last_active([login], BEGINNING, as_of) or history.open_items_involving(login, as_of):
         return True
-    return login.lower() in map(str.lower, search.authors(login.lower(), as_of, 1)) or keps.names(
-        login
+    return login.lower() in map(str.lower, search.authors(login.lower(), as_of, 1)) or bool(
+        keps.mentioning(login)
     )
 
 
@@ -113,7 +114,7 @@ def _kep(number: int, title: str, file: KepMetadata | None, *, is_exact: bool = 
 
 
 def _items(refs: list[Ref], as_of: datetime, *, is_exact: bool = False) -> Iterator[Hit]:
-    items = history.items_as_of(refs, as_of)
+    items = items_as_of(refs, as_of)
     for item in filter(None, map(items.get, refs)):
         if item.ref.repo == settings.SIGTRACK.enhancements_repo and not item.is_pull:
             yield Hit(Kind.KEP, item.ref.number, item.snapshot.title, "tracking issue", is_exact)

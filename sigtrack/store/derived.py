@@ -13,10 +13,11 @@ from sigtrack.domain.items import EventType, Item, ItemType, State
 from sigtrack.domain.keps.links import Claim, claims_of
 from sigtrack.domain.lanes import Lane, lane_of
 from sigtrack.domain.pace import marks_of
-from sigtrack.domain.sigs import ALL_SIGS, sigs_of
-from sigtrack.store import models
+from sigtrack.domain.presence import presences_of
+from sigtrack.domain.sigs import sigs_of
+from sigtrack.store import models, version
 from sigtrack.store.bulk import insert
-from sigtrack.store.periods import periods_of_item
+from sigtrack.store.spans import ITEM_COLUMNS
 from sigtrack.store.tags import join_tags
 
 Row = dict[str, object]
@@ -31,33 +32,39 @@ def derive(items: Mapping[int, Item]) -> None:
     for item_id, item in items.items():
         if item.gone_at:  # as GitHub no longer has it, a fresh sync would never show it
             continue
-        history = replay(item)
-        spans += _span_rows(item_id, item, history)
+        history, moments = replay(item), active_moments(item, settings.SIGTRACK.file.activity)
+        spans += _span_rows(item_id, item, history, moments)
         if item.type is ItemType.PR and not history.estimated:
             paces += _pace_rows(item_id, item, history)
         claims = claims_of(item, history.spans, settings.SIGTRACK.roles)
         links += (_link_row(item_id, claim) for claim in claims)
-        labels = {label for span in history.spans for label in span.snapshot.labels}
-        activity = [item.updated_at, *(event.at for event in item.events)]
-        presences += (
-            {"item_id": item_id, "sig": sig, "period": period, "repo": item.repo, "type": item.type}
-            for period in periods_of_item(history.spans, activity)
-            for sig in {ALL_SIGS, *sigs_of(labels)}
-        )
+        presences += _presence_rows(item_id, item, history, moments)
     for table in (models.Span, models.Presence, models.KepLink, models.Pace):
         table.objects.filter(item__in=list(items)).delete()
     insert(models.Pace, paces)
     insert(models.KepLink, links)
     insert(models.Span, spans)
     insert(models.Presence, presences)
+    if any(map(_is_tracking_issue, items.values())):
+        version.advance_now(version.TRACKING)
 
 
-def _span_rows(item_id: int, item: Item, history: History) -> Iterator[Row]:
+def _is_tracking_issue(item: Item) -> bool:
+    return item.repo == settings.SIGTRACK.enhancements_repo and item.type is ItemType.ISSUE
+
+
+def _presence_rows(item_id: int, item: Item, history: History, moments: Moments) -> Iterator[Row]:
+    of_item = {"item_id": item_id, "repo": item.repo, "number": item.number, "type": item.type}
+    for sig, start, end in presences_of(history.spans, moments.anyone):
+        yield of_item | {"sig": sig, "start": start, "end": end}
+
+
+def _span_rows(item_id: int, item: Item, history: History, moments: Moments) -> Iterator[Row]:
     def lane(span: Span) -> Lane | None:
         is_open = span.snapshot.state is State.OPEN
         return lane_of(item.type, span.snapshot, settings.SIGTRACK.labels) if is_open else None
 
-    moments = active_moments(item, settings.SIGTRACK.file.activity)
+    of_item = {name: getattr(item, name) for name in ITEM_COLUMNS}
     asked = (event.subject for event in item.events if event.type is EventType.REVIEW_REQUESTED)
     ever_involved = {item.author, *asked}
     for in_lane, run in groupby(history.spans, key=lane):
@@ -66,7 +73,7 @@ def _span_rows(item_id: int, item: Item, history: History) -> Iterator[Row]:
             row = _span_row(item_id, span, history.estimated, in_lane, spans[0].start)
             people = (*ever_involved, *span.snapshot.assignees, *span.snapshot.reviewers)
             involved = {login.lower() for login in people if login}
-            yield row | {"involved": involved} | _activity(moments.during(span))
+            yield of_item | row | {"involved": involved} | _activity(moments.during(span))
 
 
 def _activity(moments: Moments) -> Row:

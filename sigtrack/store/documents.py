@@ -5,12 +5,17 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.kep import Documents, Kep
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import history
 from sigtrack.store.models import FileKind, ProposedRevision
-from sigtrack.store.revisions import Version, proposed, shelf
+from sigtrack.store.named import items_as_of
+from sigtrack.store.prepared import Query, prepared
+from sigtrack.store.presence import Selection
+from sigtrack.store.revisions import Version, proposed, proposed_shelf, shelf
 
 _FIELDS: dict[str, str] = {FileKind.KEP: "metadata", FileKind.README: "readme", FileKind.PRR: "prr"}
 
@@ -41,15 +46,12 @@ def merged(keps: Collection[Kep], as_of: datetime) -> list[Documents]:
 def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, Documents]]:
     """By KEP, what each pull request that was open changed."""
     repo = settings.SIGTRACK.enhancements_repo
-    known = ProposedRevision.objects.filter(kep__in=numbers, start__lte=as_of)
-    refs = {Ref(repo, number or 0) for number in known.values_list("pull_request", flat=True)}
-    if not refs:
+    refs = {Ref(repo, number) for (number,) in _proposing(keps=numbers, at=as_of)}
+    open_then = [ref.number for ref, item in items_as_of(refs, as_of).items() if item.is_open]
+    if not open_then:
         return {}
-    open_then = [
-        ref.number for ref, item in history.items_as_of(refs, as_of).items() if item.is_open
-    ]
     versions = defaultdict(list)
-    for row in proposed(known.filter(pull_request__in=open_then)):
+    for row in proposed(_begun(numbers, as_of).filter(pull_request__among=open_then)):
         versions[row.kep or 0, Ref(repo, row.pull_request or 0)].append(row)
     found: dict[int, dict[Ref, Documents]] = defaultdict(dict)
     for (number, ref), rows in versions.items():
@@ -57,11 +59,21 @@ def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, 
     return found
 
 
+@prepared
+def _proposing(*, keps: Collection[int], at: datetime) -> Query:
+    return _begun(keps, at).values_list("pull_request").distinct()
+
+
+def _begun(keps: Collection[int], at: datetime) -> QuerySet[ProposedRevision]:
+    return ProposedRevision.objects.filter(kep__among=keps, start__lte=at)
+
+
 def keps_with_proposed_prr(as_of: datetime) -> set[int]:
     """Those for which a pull request that was open changes the PRR file."""
-    pulls = history.open_numbers(settings.SIGTRACK.enhancements_repo, as_of)
-    rows = ProposedRevision.objects.filter(kind=FileKind.PRR, start__lte=as_of)
-    return {kep for kep, pull in rows.values_list("kep", "pull_request") if kep and pull in pulls}
+    everyone = Selection(ALL_SIGS, settings.SIGTRACK.enhancements_repo)
+    pulls = {ref.number for ref in history.open_pulls(everyone, as_of)}
+    versions = proposed_shelf(FileKind.PRR).versions
+    return {x.kep for x in versions if x.kep and x.start <= as_of and x.pull_request in pulls}
 
 
 def _documents(rows: Iterable[Version]) -> Documents:

@@ -66,6 +66,8 @@ def stamp(moment: datetime) -> str:
 
 def latest(column: str, up_to: str) -> datetime | None:
     """`up_to` is a stamp."""
+    if not column:
+        return None
     stamps = column.split()
     return datetime.fromisoformat(stamps[n - 1]) if (n := bisect_right(stamps, up_to)) else None
 

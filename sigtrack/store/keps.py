@@ -3,10 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from functools import reduce
-from operator import or_
-
-from django.db.models import Q
+from typing import Final
 
 from sigtrack.domain.keps.kep import Kep, KepFile, join_moves
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
@@ -15,48 +12,29 @@ from sigtrack.domain.revisions import Revision
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import tracking
 from sigtrack.store.documents import proposals
-from sigtrack.store.models import FileKind, ProposedRevision
-from sigtrack.store.revisions import shelf
-from sigtrack.store.tags import tag
+from sigtrack.store.models import FileKind
+from sigtrack.store.revisions import proposed_shelf, shelf
+
+_NAMING_PEOPLE: Final = (FileKind.KEP, FileKind.PRR)
 
 
 def numbers_naming(releases: Collection[Release], sig: str, as_of: datetime) -> set[int]:
     """KEPs whose kep.yaml or tracking issue had named a release, and may ever name the SIG."""
-    files = shelf(FileKind.KEP)
-    names_one = reduce(or_, (Q(releases__contains=tag(release)) for release in releases))
-    drafts = ProposedRevision.objects.filter(names_one, start__lte=as_of)
-    named = {each.kep for each in files.about(releases) if each.start <= as_of}
-    by_file = {n for n in (*named, *drafts.values_list("kep", flat=True)) if n is not None}
+    shelves = (shelf(FileKind.KEP), proposed_shelf(FileKind.KEP))
+    named = {each.kep for files in shelves for each in files.about(releases) if each.start <= as_of}
     titles = [release.milestone for release in releases]
-    numbers = by_file | tracking.ever_in_milestone(titles, as_of)
+    numbers = {n for n in named if n is not None} | tracking.ever_in_milestone(titles, as_of)
     if sig == ALL_SIGS:
         return numbers
     # Working out every SIG's attempts would be most of a page's work.
-    folder = f"/sig-{sig}/"
-    ours = {x.kep for x in files.of_keps(numbers) if x.mentions(sig) or folder in x.path.lower()}
-    names_sig = Q(content__icontains=f'"{sig}"') | Q(path__icontains=folder)
-    ours.update(
-        ProposedRevision.objects.filter(names_sig, kind=FileKind.KEP, kep__in=numbers).values_list(
-            "kep", flat=True
-        )
-    )
-    involved = {number for number in numbers if number in ours}
-    return involved | tracking.ever_of_sig(numbers - involved, sig)
+    by_file = (n for files in shelves for n in (*files.mentioning(sig), *files.filed_under(sig)))
+    return numbers & {*by_file, *tracking.ever_of_sig(sig)}
 
 
-def mentioning(numbers: Collection[int], login: str) -> set[int]:
-    """Those whose kep.yaml or PRR file may ever name the person."""
-    kinds = (FileKind.KEP, FileKind.PRR)
-    drafts = ProposedRevision.objects.filter(
-        kind__in=kinds, kep__in=numbers, content__icontains=f'"{login}"'
-    )
-    merged = (x.kep for kind in kinds for x in shelf(kind).of_keps(numbers) if x.mentions(login))
-    return {number or 0 for number in (*merged, *drafts.values_list("kep", flat=True))}
-
-
-def names(login: str) -> bool:
-    kinds = (FileKind.KEP, FileKind.PRR)
-    return any(each.mentions(login) for kind in kinds for each in shelf(kind).versions)
+def mentioning(login: str) -> set[int]:
+    """The KEPs whose kep.yaml or PRR file may ever name the person."""
+    shelves = [find(kind) for find in (shelf, proposed_shelf) for kind in _NAMING_PEOPLE]
+    return {number or 0 for files in shelves for number in files.mentioning(login)}
 
 
 def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
@@ -100,7 +78,7 @@ def current_metadata(as_of: datetime) -> list[tuple[int, KepMetadata]]:
 
 
 def has_folder(sig: str) -> bool:
-    return any(f"/sig-{sig}/" in each.path for each in shelf(FileKind.KEP).versions)
+    return bool(shelf(FileKind.KEP).filed_under(sig))
 
 
 def _files(numbers: Collection[int], as_of: datetime) -> dict[int, list[KepFile]]:

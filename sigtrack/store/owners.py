@@ -1,12 +1,11 @@
 """A code repository's OWNERS files."""
 
-from datetime import datetime
 from functools import lru_cache
 
-from django.db.models import Count, Max
 from pydantic import TypeAdapter
 
 from sigtrack.domain.owners import Owners, OwnersFile
+from sigtrack.store import version
 from sigtrack.store.models import RepoFile
 
 ALIASES_PATH = "OWNERS_ALIASES"
@@ -14,12 +13,11 @@ _FILE = TypeAdapter(OwnersFile)
 
 
 def owners(repo: str) -> Owners:
-    stamp = RepoFile.objects.filter(repo=repo).aggregate(saved=Max("saved_at"), count=Count("pk"))
-    return _read(repo, stamp["saved"], stamp["count"])
+    return _read(repo, version.current(version.OWNERS))
 
 
 @lru_cache(maxsize=16)
-def _read(repo: str, saved_at: datetime | None, count: int) -> Owners:
+def _read(repo: str, _version: str) -> Owners:
     """Kept until a file changes, since resolving a path is remembered with it."""
     rows = RepoFile.objects.filter(repo=repo, content__isnull=False)
     contents = dict(rows.values_list("path", "content"))

@@ -4,12 +4,13 @@ The main branches' files are few, and nearly every page reads hundreds. So a pro
 until a poll changes one, and decodes each when it is first asked for.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from django.conf import settings
 from django.db import transaction
@@ -42,6 +43,7 @@ _CONTENT: dict[str, TypeAdapter[Any]] = {
 }
 
 _COLUMNS = ("kind", "path", "kep", "releases", "start", "commit", "pull_request", "json")
+_QUOTED_WORD = re.compile(r'(?<=")[^"\s]+(?=")')
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,6 @@ class Version:
 
     def is_in_force(self, moment: datetime) -> bool:
         return self.start <= moment < self.end
-
-    def mentions(self, name: str) -> bool:
-        return f'"{name.lower()}"' in self._lowered
-
-    @cached_property
-    def _lowered(self) -> str:
-        return (self.json or "").lower()
 
     @cached_property
     def revision(self) -> Revision[Any]:
@@ -90,11 +85,31 @@ class Shelf:
         """Where a later version is broken, the one before it still serves."""
         return tuple(each for each in self.versions if each.json)
 
+    def mentioning(self, name: str) -> frozenset[int | None]:
+        """The KEPs of which some version may name the SIG or the person."""
+        return self._by_word.get(name.lower(), frozenset())
+
+    def filed_under(self, sig: str) -> set[int | None]:
+        folder = f"/sig-{sig}/"
+        return {kep for path, kep in self._paths.items() if folder in path}
+
     def of_keps(self, numbers: Collection[int]) -> Iterator[Version]:
         return (each for number in numbers for each in self._by_kep.get(number, ()))
 
     def about(self, releases: Collection[Release]) -> Iterator[Version]:
         return (each for release in releases for each in self._by_release.get(str(release), ()))
+
+    @cached_property
+    def _paths(self) -> dict[str, int | None]:
+        return {each.path.lower(): each.kep for each in self.versions}
+
+    @cached_property
+    def _by_word(self) -> dict[str, frozenset[int | None]]:
+        found = defaultdict(set)
+        for each in self.readable:
+            for word in _QUOTED_WORD.findall((each.json or "").lower()):
+                found[word].add(each.kep)
+        return {word: frozenset(keps) for word, keps in found.items()}
 
     @cached_property
     def _by_kep(self) -> dict[int | None, list[Version]]:
@@ -137,8 +152,24 @@ def save_versions(
         version.advance_now(version.FILES)
 
 
+@transaction.atomic
+def save_proposals(
+    added: Sequence[ProposedRevision], parsed_again: Sequence[ProposedRevision]
+) -> None:
+    columns = ["releases", "findings", "content"]
+    ProposedRevision.objects.bulk_update(parsed_again, columns, batch_size=100)
+    ProposedRevision.objects.bulk_create(added, batch_size=500)
+    if added or parsed_again:
+        version.advance_now(version.PROPOSALS)
+
+
 def shelf(kind: FileKind) -> Shelf:
     return _shelf(kind, version.current(version.FILES))
+
+
+def proposed_shelf(kind: Literal[FileKind.KEP, FileKind.PRR]) -> Shelf:
+    """Every push adds versions, so only the small files are held."""
+    return _proposed_shelf(kind, version.current(version.PROPOSALS))
 
 
 def proposed(rows: QuerySet[ProposedRevision]) -> list[Version]:
@@ -149,6 +180,11 @@ def proposed(rows: QuerySet[ProposedRevision]) -> list[Version]:
 def _shelf(kind: FileKind, _version: str) -> Shelf:
     rows = FileRevision.objects.filter(kind=kind).order_by("pk")
     return Shelf(tuple(_read(rows, *_COLUMNS, "end")))
+
+
+@lru_cache(maxsize=2)
+def _proposed_shelf(kind: FileKind, _version: str) -> Shelf:
+    return Shelf(tuple(proposed(ProposedRevision.objects.filter(kind=kind))))
 
 
 def _read(rows: QuerySet[Any], *columns: str) -> list[Version]:

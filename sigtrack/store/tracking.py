@@ -3,65 +3,92 @@
 A page reads the whole past of dozens. They seldom change, so a process holds each until it does.
 """
 
+from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
 from django.conf import settings
-from django.db.models import Max, QuerySet
+from django.db.models import Min, QuerySet
 
-from sigtrack.domain.history import History
+from sigtrack.domain.history import History, Span
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.kep import TrackingIssue
 from sigtrack.domain.times import FOREVER
-from sigtrack.store import models, version
-from sigtrack.store.spans import spans_of
-from sigtrack.store.tags import tag
+from sigtrack.store import models, sources, version
+from sigtrack.store.tags import split_tags
+from sigtrack.store.trails import pasts
+
+
+@dataclass(frozen=True)
+class _Index:
+    """Of every tracking issue, by number."""
+
+    digests: dict[int, str]
+    first_in_milestone: dict[str | None, dict[int, datetime]]
+    ever_of_sig: dict[str, set[int]]
 
 
 def issues(numbers: Collection[int], as_of: datetime) -> dict[int, TrackingIssue]:
-    covered = models.Coverage.objects.filter(repo=settings.SIGTRACK.enhancements_repo)
-    synced = covered.aggregate(through=Max("through"))["through"]
+    repo = settings.SIGTRACK.enhancements_repo
+    synced = max((row.through for row in sources.covered() if row.repo == repo), default=None)
     return {
-        ref.number: TrackingIssue(
-            ref=ref,
-            spans=(*begun[:-1], replace(begun[-1], end=FOREVER)),
+        number: TrackingIssue(
+            ref=Ref(repo, number),
+            spans=(*begun[:-1], Span(begun[-1].start, FOREVER, begun[-1].snapshot)),
             estimated=past.estimated,
             known_through=min(as_of, max(begun[-1].start, synced or begun[-1].start)),
         )
-        for ref, past in _histories(numbers).items()
+        for number, past in _histories(numbers).items()
         if (begun := [span for span in past.spans if span.start <= as_of])
     }
 
 
 def ever_in_milestone(titles: Collection[str], as_of: datetime) -> set[int]:
-    spans = models.Span.objects.filter(milestone__in=titles, start__lte=as_of, item__in=_issues())
-    return set(spans.values_list("item__number", flat=True).distinct())
+    first = _index().first_in_milestone
+    return {n for title in titles for n, at in first.get(title, {}).items() if at <= as_of}
 
 
-def ever_of_sig(numbers: Collection[int], sig: str) -> set[int]:
-    named = _issues().filter(number__in=numbers)
-    spans = models.Span.objects.filter(item__in=named, sigs__contains=tag(sig))
-    return set(spans.values_list("item__number", flat=True).distinct())
+def ever_of_sig(sig: str) -> set[int]:
+    return _index().ever_of_sig.get(sig, set())
 
 
-def _histories(numbers: Collection[int]) -> dict[Ref, History]:
-    rows = _issues().filter(number__in=numbers, gone_at=None)
-    digests = {Ref(repo, n): x for repo, n, x in rows.values_list("repo", "number", "digest")}
+def _histories(numbers: Collection[int]) -> dict[int, History]:
+    repo, known = settings.SIGTRACK.enhancements_repo, _index().digests
+    digests = {number: known[number] for number in numbers if number in known}
     held = _held(version.current(version.DERIVED))
-    found = {r: kept[1] for r, x in digests.items() if (kept := held.get(r)) and kept[0] == x}
-    if changed := [ref.number for ref in digests.keys() - found.keys()]:
-        for ref, past in spans_of(_issues().filter(number__in=changed), FOREVER).items():
-            held[ref], found[ref] = (digests[ref], past), past
+    found = {n: kept[1] for n, x in digests.items() if (kept := held.get(n)) and kept[0] == x}
+    if changed := digests.keys() - found.keys():
+        for ref, past in pasts((Ref(repo, n) for n in changed), FOREVER).items():
+            held[ref.number], found[ref.number] = (digests[ref.number], past), past
     return found
 
 
 @lru_cache(maxsize=1)
-def _held(_version: str) -> dict[Ref, tuple[str, History]]:
+def _held(_version: str) -> dict[int, tuple[str, History]]:
     """Each with the digest of the facts that it came from."""
     return {}
 
 
-def _issues() -> QuerySet[models.Item]:
-    return models.Item.objects.filter(repo=settings.SIGTRACK.enhancements_repo, type=ItemType.ISSUE)
+def _index() -> _Index:
+    return _read_index(settings.SIGTRACK.enhancements_repo, version.current(version.TRACKING))
+
+
+@lru_cache(maxsize=1)
+def _read_index(repo: str, _version: str) -> _Index:
+    digests = dict(_issues(repo).filter(gone_at=None).values_list("number", "digest"))
+    index = _Index(digests, defaultdict(dict), defaultdict(set))
+    spans = models.Span.objects.filter(item__in=_issues(repo))
+    for number, milestone, sigs, start in spans.values_list("number", "milestone", "sigs").annotate(
+        Min("start")
+    ):
+        first = index.first_in_milestone[milestone]
+        first[number] = min(start, first.get(number, start))
+        for sig in split_tags(sigs):
+            index.ever_of_sig[sig].add(number)
+    return index
+
+
+def _issues(repo: str) -> QuerySet[models.Item]:
+    return models.Item.objects.filter(repo=repo, type=ItemType.ISSUE)

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from django.db import transaction
 from pydantic_core import to_jsonable_python
 
 from sigtrack.domain.findings import Finding
 from sigtrack.sources.formats.owners_yaml import parse_aliases, parse_owners
 from sigtrack.sources.formats.parsed import Parsed
+from sigtrack.store import version
 from sigtrack.store.models import RepoFile
 from sigtrack.store.owners import ALIASES_PATH
 
@@ -17,6 +19,7 @@ def is_about_owners(path: str) -> bool:
     return path == ALIASES_PATH or path.rpartition("/")[2] == OWNERS_NAME
 
 
+@transaction.atomic
 def save_repo_file(repo: str, path: str, text: str | None, *, flaw: str | None = None) -> None:
     """A text of None records that there is no such file. A `flaw` says why it is unreadable."""
     parsed = Parsed(None, (Finding(flaw),)) if flaw else _parse(path, text)
@@ -28,6 +31,7 @@ def save_repo_file(repo: str, path: str, text: str | None, *, flaw: str | None =
     # A write makes every process resolve the repository's owners afresh.
     if RepoFile.objects.filter(repo=repo, path=path).values(*fields).first() != fields:
         RepoFile.objects.update_or_create(repo=repo, path=path, defaults=fields)
+        version.advance_now(version.OWNERS)
 
 
 def _parse(path: str, text: str | None) -> Parsed[Any]:

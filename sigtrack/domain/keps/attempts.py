@@ -1,7 +1,6 @@
 """An attempt is one KEP in one release. A KEP that slips has several, so carry-over shows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
 from sigtrack.domain.exception_requests import ExceptionRequest
@@ -13,11 +12,12 @@ from sigtrack.domain.revisions import Revision
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import FOREVER
+from sigtrack.domain.values import value
 
 _STAGES = list(Stage)
 
 
-@dataclass(frozen=True)
+@value
 class Attempt:
     """One or more of `proposal`, `draft`, `opt_in` and `exceptions` put the KEP in the release."""
 
@@ -44,7 +44,7 @@ def attempt(
     """The KEP's attempt at the schedule's release, or None if it made none."""
     proposal = _proposal(kep, schedule)
     opted_in = opt_in(kep.issue, schedule, labels) if kep.issue else None
-    asked = tuple(request for request in exceptions if request.kep == kep.number)
+    asked = tuple([request for request in exceptions if request.kep == kep.number])
     draft = kep.draft_for(schedule.release)
     if not (proposal or draft or opted_in or asked):
         return None
@@ -81,8 +81,9 @@ def _proposal(kep: Kep, schedule: Schedule) -> Revision[KepMetadata] | None:
     aiming = [
         revision
         for revision, end in zip(kep.revisions, ends, strict=False)
-        if aims_at(revision.content, schedule.release)
-        and (schedule.starts is None or end > schedule.starts)
+        if (schedule.starts is None or end > schedule.starts)
+        and schedule.release in revision.content.releases_named
+        and aims_at(revision.content, schedule.release)
     ]
     during = [revision for revision in aiming if revision.at <= released]
     # An edit for the next cycle can land before this one ends; it must not change the stage.

@@ -1,6 +1,6 @@
 """A KEP: its kep.yaml through time, joined with its tracking issue."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -78,7 +78,7 @@ class Kep:
     @cached_property
     def releases_named(self) -> frozenset[Release]:
         """By any version of its kep.yaml on the main branch."""
-        return frozenset(x for each in self.revisions for x in each.content.releases_named)
+        return frozenset().union(*[each.content.releases_named for each in self.revisions])
 
     @property
     def metadata(self) -> KepMetadata | None:
@@ -87,14 +87,18 @@ class Kep:
     @property
     def draft(self) -> Revision[KepMetadata] | None:
         """The newest kep.yaml in an open pull request."""
-        return next(self._drafts(), None)
+        return self._drafts[0] if self._drafts else None
 
     def draft_for(self, release: Release) -> Revision[KepMetadata] | None:
-        return next((d for d in self._drafts() if d.content.latest_milestone == release), None)
+        for draft in self._drafts:
+            if draft.content.latest_milestone == release:
+                return draft
+        return None
 
-    def _drafts(self) -> Iterator[Revision[KepMetadata]]:
+    @cached_property
+    def _drafts(self) -> list[Revision[KepMetadata]]:
         drafts = [each.metadata for each in self.proposals.values() if each.metadata]
-        return iter(sorted(drafts, key=lambda draft: draft.at, reverse=True))
+        return sorted(drafts, key=lambda draft: draft.at, reverse=True)
 
     @property
     def latest_metadata(self) -> KepMetadata | None:

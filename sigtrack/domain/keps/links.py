@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.history import ItemAsOf, Span
@@ -15,6 +16,7 @@ from sigtrack.domain.keps.tracking_body import listed_pull_requests
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import FOREVER
+from sigtrack.domain.values import value
 
 # A pull request that touches or cites more KEPs than this is housekeeping, and belongs to none.
 MOST_KEPS = 5
@@ -34,6 +36,10 @@ class Basis(StrEnum):
     TITLE = "title"
     BODY = "body"
 
+    @cached_property
+    def rank(self) -> int:
+        return list(Basis).index(self)
+
 
 _WORDS = {
     Basis.BY_HAND: "Linked by hand",
@@ -46,7 +52,7 @@ _WORDS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Claim:
     """One source's word that a pull request belongs to a KEP."""
 
@@ -65,7 +71,7 @@ class Claim:
         return Evidence(text, None if self.by else self.url or self.ref.url)
 
 
-@dataclass(frozen=True)
+@value
 class Link:
     ref: Ref
     role: Role
@@ -133,7 +139,7 @@ def keps_changed(paths: Iterable[str]) -> list[int]:
 
 def link(claims: Iterable[Claim], item: ItemAsOf | None, repos: Repos) -> Link | None:
     """Join the claims about one pull request. None if they do not hold at the item's moment."""
-    ranked = sorted(claims, key=lambda claim: list(Basis).index(claim.basis))
+    ranked = sorted(claims, key=lambda claim: claim.basis.rank)
     if item:
         if item.type is not ItemType.PR or item.is_cherry_pick:
             return None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from sigtrack.domain.releases import Release
 
@@ -34,7 +35,7 @@ class FeatureGate:
     components: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class KepMetadata:
     """One version of a kep.yaml. What it does not state clearly is None or left out."""
 
@@ -53,9 +54,9 @@ class KepMetadata:
     assigned_approvers: tuple[str, ...] = ()
     feature_gates: tuple[FeatureGate, ...] = ()
 
-    @property
-    def releases_named(self) -> list[Release]:
-        return [each for each in (self.latest_milestone, *self.milestones.values()) if each]
+    @cached_property
+    def releases_named(self) -> frozenset[Release]:
+        return frozenset(filter(None, (self.latest_milestone, *self.milestones.values())))
 
 
 @dataclass(frozen=True, slots=True)

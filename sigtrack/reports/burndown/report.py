@@ -21,6 +21,7 @@ from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.store import history, milestones
+from sigtrack.store.named import items_as_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +84,7 @@ def burndown_report(scope: Scope) -> BurndownReport:
         ref for each in cycle.items.values() for refs in each.last_changes.values() for ref in refs
     }
     listed = [item for ref, item in items.items() if groups[ref] or ref in changed]
-    listed += history.items_as_of(changed - items.keys(), cycle.scope.as_of).values()
+    listed += items_as_of(changed - items.keys(), cycle.scope.as_of).values()
     rows = rows_by_urgency(sorted(listed, key=lambda item: item.ref), cycle.scope)
     pulls = {item.ref for item in left if item.is_pull}
     issues = {item.ref for item in left if not item.is_pull}

@@ -1,6 +1,6 @@
 """Gathering KEPs' attempts at releases, for the reports that list them."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from django.conf import settings
@@ -33,10 +33,8 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
     numbers = (
         asked | keps.numbers_naming([release], scope.sig.name, as_of) if only is None else only
     )
-    found = (
-        attempt(kep, schedule, exceptions, settings.SIGTRACK.labels)
-        for kep in keps.keps(numbers, as_of)
-    )
+    labels = settings.SIGTRACK.labels
+    found = (attempt(kep, schedule, exceptions, labels) for kep in keps.keps(numbers, as_of))
     return ReleaseWork(
         without_namesakes(list(filter(None, found))), exceptions, recorded is not None
     )
@@ -47,39 +45,33 @@ def release_attempts(wanted: Collection[Release], scope: Scope) -> list[Attempt]
     recorded = releases.exceptions(scope.as_of, wanted)
     numbers = {request.kep or 0 for release in wanted for request in recorded.get(release, ())}
     numbers |= keps.numbers_naming(wanted, scope.sig.name, scope.as_of)
-    found = attempts_of(keps.keps(numbers - {0}, scope.as_of), scope, wanted)
-    return [a for r in wanted for a in without_namesakes([x for x in found if x.release == r])]
+    found = _attempts(keps.keps(numbers - {0}, scope.as_of), recorded, scope, wanted)
+    return [a for r in wanted for a in without_namesakes(found.get(r, []))]
 
 
-def attempts_of(
-    found: Collection[Kep], scope: Scope, wanted: Collection[Release] | None = None
-) -> list[Attempt]:
-    """At every release, or those wanted; KEP by KEP, oldest first."""
-    recorded = releases.exceptions(scope.as_of, wanted)
-    entered = entries.in_force(scope.as_of, ExceptionEntry)
-    return [
-        attempt
-        for kep in found
-        for attempt in _attempts(
-            kep, recorded, [e for e in entered if e.content.kep == kep.number], scope, wanted
-        )
-    ]
+def attempts_of(found: Collection[Kep], scope: Scope) -> list[Attempt]:
+    """At every release, oldest first."""
+    by_release = _attempts(found, releases.exceptions(scope.as_of), scope, wanted=None)
+    return [each for release in sorted(by_release) for each in by_release[release]]
 
 
 def _attempts(
-    kep: Kep,
-    recorded: dict[Release, list[ExceptionRequest]],
-    entered: list[Entry[ExceptionEntry]],
+    found: Collection[Kep],
+    recorded: Mapping[Release, list[ExceptionRequest]],
     scope: Scope,
     wanted: Collection[Release] | None,
-) -> Iterator[Attempt]:
-    asked = {*recorded, *(entry.content.release for entry in entered)}
-    for release in wanted or sorted(asked | _releases_named(kep)):
-        requests = _with_entered(
-            recorded.get(release, []), (e for e in entered if e.content.release == release)
-        )
-        if found := attempt(kep, scope.schedule_of(release), requests, settings.SIGTRACK.labels):
-            yield found
+) -> dict[Release, list[Attempt]]:
+    entered, labels = entries.in_force(scope.as_of, ExceptionEntry), settings.SIGTRACK.labels
+    if wanted is None:
+        asked = {*recorded, *(entry.content.release for entry in entered)}
+        wanted = asked.union(*map(_releases_named, found))
+    attempts = {}
+    for release in wanted:
+        schedule = scope.schedule_of(release)
+        its_own = (entry for entry in entered if entry.content.release == release)
+        requests = _with_entered(recorded.get(release, []), its_own)
+        attempts[release] = [x for kep in found if (x := attempt(kep, schedule, requests, labels))]
+    return attempts
 
 
 def _releases_named(kep: Kep) -> set[Release]:

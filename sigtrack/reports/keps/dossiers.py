@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from django.conf import settings
 
@@ -17,42 +18,56 @@ from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.reports.coverage import repos_read
 from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
-from sigtrack.store import documents, entries, history, links, releases
+from sigtrack.store import documents, entries, links, releases
+from sigtrack.store.named import changed_files, held, items_as_of
+
+_ROLES = list(Role)
 
 
 def dossiers(attempts: Sequence[Attempt], scope: Scope) -> list[Dossier]:
-    if not attempts:
-        return []
+    found, as_of = outcome_dossiers(attempts, scope), scope.as_of
+    held_links = [link for each in found for link in each.links if link.item]
+    files = changed_files({link.ref for link in held_links})
+    code = {link.ref: link.item for link in held_links if link.item and link.role is Role.CODE}
+    reviews = api_reviews([pull for pull in code.values() if pull.is_open], files, as_of)
+    merged = documents.merged([each.kep for each in attempts], as_of)
+    git_was_read = documents.has_been_read()
+    return [
+        replace(
+            each,
+            merged=its_documents if git_was_read else None,
+            files={x.ref: files[x.ref] for x in each.links if x.ref in files},
+            api_reviews={x.ref: reviews[x.ref] for x in each.links if x.ref in reviews},
+        )
+        for each, its_documents in zip(found, merged, strict=True)
+    ]
+
+
+def outcome_dossiers(attempts: Sequence[Attempt], scope: Scope) -> list[Dossier]:
+    """Enough to judge whether each shipped, but not for its checklists."""
     config, as_of = settings.SIGTRACK, scope.as_of
     entered: dict[int, list[Entry[Content]]] = defaultdict(list)
     for entry in entries.about_keps({each.kep.number for each in attempts}, as_of):
         entered[entry.content.kep].append(entry)
     notes = releases.all_release_notes(as_of, {each.release for each in attempts})
     linked = _links(attempts, entered, notes, scope)
-    files = history.changed_files({each.ref for found in linked for each in found if each.item})
-    code = {x.ref: x.item for found in linked for x in found if x.item and x.role is Role.CODE}
-    reviews = api_reviews([pull for pull in code.values() if pull.is_open], files, as_of)
-    merged = documents.merged([each.kep for each in attempts], as_of)
-    git_was_read = documents.has_been_read()
     polled = frozenset(map(config.roles.role_of, repos_read()))
     return [
         Dossier(
             attempt=attempt,
             as_of=as_of,
             labels=config.labels,
-            merged=its_documents if git_was_read else None,
+            merged=None,
             notes=notes.get(attempt.release),
             links=its_links,
             polled=polled,
-            files={each.ref: files[each.ref] for each in its_links if each.ref in files},
-            api_reviews={x.ref: reviews[x.ref] for x in its_links if x.ref in reviews},
             entries=tuple(
                 entry
                 for entry in entered[attempt.kep.number]
                 if isinstance(entry.content, AboutKep) and entry.content.release == attempt.release
             ),
         )
-        for attempt, its_documents, its_links in zip(attempts, merged, linked, strict=True)
+        for attempt, its_links in zip(attempts, linked, strict=True)
     ]
 
 
@@ -72,14 +87,15 @@ def _links(
         _correct(by_kep[number], of_kind(of_kep, LinkCorrection))
 
     refs = {ref for of_kep in by_kep.values() for ref in of_kep}
-    items = history.items_as_of(refs, scope.as_of)
+    items = items_as_of(refs, scope.as_of)
     # A description is today's, so it can list pull requests that did not exist yet.
-    unborn = history.held(refs - items.keys())
+    unborn = held(refs - items.keys())
+    roles = settings.SIGTRACK.roles
     joined = {
         number: [
             found
             for ref in sorted(of_kep.keys() - unborn)
-            if (found := link(of_kep[ref], items.get(ref), settings.SIGTRACK.roles))
+            if (found := link(of_kep[ref], items.get(ref), roles))
         ]
         for number, of_kep in by_kep.items()
     }
@@ -88,7 +104,7 @@ def _links(
         tuple(
             sorted(
                 (x for x in joined.get(a.kep.number, ()) if is_for(x, windows[a.release], a.stage)),
-                key=lambda each: list(Role).index(each.role),
+                key=lambda each: _ROLES.index(each.role),
             )
         )
         for a in attempts

@@ -50,7 +50,7 @@ def proven_signals(found: Sequence[Dossier], as_of: datetime) -> list[tuple[Sign
 
 def cases_of(found: Sequence[Dossier], as_of: datetime) -> list[Case]:
     refs = {ref for dossier in found for ref in _items(dossier)}
-    events = trails.timelines(refs, list(EventType), as_of - SILENCE, as_of)
+    events = trails.timelines(refs, tuple(EventType), as_of - SILENCE, as_of)
     return [
         Case(dossier, tuple(event for ref in _items(dossier) for event in events.get(ref, ())))
         for dossier in found

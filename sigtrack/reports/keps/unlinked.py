@@ -11,6 +11,7 @@ from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.reports.scope import Scope
 from sigtrack.store import history
 from sigtrack.store.links import keps_of_pulls
+from sigtrack.store.named import descriptions
 
 _WORD = re.compile(r"\w+")
 
@@ -41,7 +42,7 @@ def unlinked_features(scope: Scope, attempts: Sequence[Attempt]) -> tuple[Unlink
         for gate in attempt.kep.latest_metadata.feature_gates
     }
     rows = []
-    for ref, body in history.descriptions(unlinked).items():
+    for ref, body in descriptions(unlinked).items():
         now = features[ref].snapshot
         gate = next((word for word in _WORD.findall(f"{now.title} {body}") if word in gates), None)
         rows.append(

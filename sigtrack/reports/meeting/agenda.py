@@ -22,6 +22,7 @@ from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.reports.triage.weekly import WeeklyReport
 from sigtrack.store import history
+from sigtrack.store.named import items_as_of
 
 THIS_WEEK = timedelta(weeks=1)
 
@@ -97,7 +98,7 @@ def _point(row: ItemRow, *, is_new: bool) -> Point:
 
 def _blockers(desk: Desk) -> Iterator[Point]:
     scope, rows = desk.scope, [row for row in desk.rows if row.release_blocker]
-    then = history.items_as_of([row.ref for row in rows], scope.since)
+    then = items_as_of([row.ref for row in rows], scope.since)
     for row in rows:
         was = then.get(row.ref)
         is_old = was and is_release_blocker(was.snapshot, settings.SIGTRACK.labels, scope.release)

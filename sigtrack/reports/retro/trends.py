@@ -15,9 +15,10 @@ from sigtrack.domain.sigs import ALL_SIGS, match_sig
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Fetched
 from sigtrack.reports.keps.attempts import release_attempts
-from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.dossiers import outcome_dossiers
 from sigtrack.reports.scope import Scope
-from sigtrack.store import history, keps
+from sigtrack.store import keps
+from sigtrack.store.paces import paces
 
 RELEASES_SHOWN = 6
 _STUCK_AFTER = 3  # releases
@@ -81,7 +82,8 @@ def trends_report(scope: Scope) -> TrendsReport:
 def _rows(shown: Sequence[Release], scope: Scope) -> tuple[TrendRow, ...]:
     as_of, fetched = scope.as_of, Fetched()
     attempts = release_attempts([shown[0] + -1, *shown], scope)
-    found = dossiers([each for each in attempts if scope.covers(each.owners(as_of))], scope)
+    ours = [each for each in attempts if scope.covers(each.owners(as_of))]
+    found = outcome_dossiers(ours, scope)
     judged = [(dossier, judge(dossier)) for dossier in found]
     missed = {
         (dossier.attempt.kep.number, dossier.attempt.release)
@@ -122,7 +124,7 @@ def _row(
     start = scope.schedule_of(release).starts
     end = min(scope.schedule_of(release + 1).starts or as_of, as_of)
     has_pulls = start and not fetched.of(of.selection, start, end).is_unknown
-    pulls = history.paces(of.selection, start, end, as_of) if start and has_pulls else []
+    pulls = paces(of.selection, start, end, as_of) if start and has_pulls else []
     return TrendRow(
         sig=of.sig.name,
         release=release,

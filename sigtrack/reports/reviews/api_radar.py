@@ -19,7 +19,8 @@ from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow
-from sigtrack.store import documents, history, keps
+from sigtrack.store import documents, keps
+from sigtrack.store.named import changed_files
 
 _WEEK = timedelta(weeks=1)
 
@@ -114,7 +115,7 @@ def api_rows(desk: Desk) -> tuple[tuple[ApiRow, ...], int]:
     """The rows, and how many other pull requests have files that we do not know."""
     pulls = [desk.items[row.ref] for row in desk.rows if row.type is ItemType.PR]
     pulls = [pull for pull in pulls if not pull.is_cherry_pick]
-    files = history.changed_files([pull.ref for pull in pulls])
+    files = changed_files([pull.ref for pull in pulls])
     reviews = api_reviews(pulls, files, desk.scope.as_of)
     rows = [_row(row, reviews[row.ref], desk) for row in desk.rows if row.ref in reviews]
     rows.sort(key=lambda row: (list(ApiState).index(row.state), row.kep is None, -row.days))

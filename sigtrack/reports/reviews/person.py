@@ -70,7 +70,7 @@ def _keps(desk: Desk, me: str) -> tuple[KepRow, ...]:
     named = keps.numbers_naming([scope.schedule.release], ALL_SIGS, scope.as_of)
     wrangled = entries.in_force(scope.as_of, Wrangler, release=scope.release)
     numbers = {
-        *keps.mentioning(named, me),
+        *(named & keps.mentioning(me)),
         *(entry.content.kep for entry in wrangled if entry.content.login.lower() == me),
         *(row.number if row.repo == enhancements else row.kep or 0 for row in desk.rows),
     }

@@ -18,6 +18,7 @@ from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.queues import unassigned, unattended
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.store import history, trails
+from sigtrack.store.named import changed_files
 
 RESPONSE_WINDOW = timedelta(days=90)
 _FEWEST_RESPONSES = 3
@@ -108,7 +109,7 @@ def _responses(scope: Scope) -> dict[str, list[Duration]]:
 def _with_suggestions(desk: Desk, loads: dict[str, float]) -> Iterator[ItemRow]:
     lacking = [*unattended(desk), *unassigned(desk)]
     rows = [row for row in lacking if row.side is not Side.AUTHOR]
-    files = history.changed_files([row.ref for row in rows])
+    files = changed_files([row.ref for row in rows])
     candidates = {
         login
         for ref, changed in files.items()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sigtrack.store.models import Source
+from sigtrack.store.sources import every_source
 
 State = Source.State
 
@@ -32,7 +33,7 @@ class SyncHealth:
 
 
 def sync_health(now: datetime) -> SyncHealth:
-    sources = list(Source.objects.defer("cursor", "findings").order_by("priority", "pk"))
+    sources = list(every_source())
     return SyncHealth(
         overall=_health(sources, now),
         git=_health([s for s in sources if s.kind == Source.Kind.GIT], now),

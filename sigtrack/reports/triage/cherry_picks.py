@@ -11,6 +11,7 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.store import history
+from sigtrack.store.named import items_as_of
 
 _SUPPORTED_FOR = timedelta(days=426)  # fourteen months
 _ALWAYS_SUPPORTED = 3
@@ -46,7 +47,7 @@ def cherry_picks(desk: Desk) -> CherryPicks:
 
     others = sorted({branch for picks in groups.values() for branch in picks}, reverse=True)
     branches = tuple(dict.fromkeys((*_supported(scope), *others)))
-    originals = history.items_as_of([parents[0] for parents in groups], scope.as_of)
+    originals = items_as_of([parents[0] for parents in groups], scope.as_of)
     fixes = []
     for parents, picks in groups.items():
         first, original = next(iter(picks.values())), originals.get(parents[0])

@@ -9,8 +9,9 @@ from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency, standing_entry
-from sigtrack.store import history, models
+from sigtrack.store import models
 from sigtrack.store.items import read_items
+from sigtrack.store.named import items_as_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +24,7 @@ class ItemReport(Report):
 
 
 def item_report(scope: Scope, ref: Ref) -> ItemReport:
-    then = history.items_as_of([ref], scope.as_of).get(ref)
+    then = items_as_of([ref], scope.as_of).get(ref)
     if then is None:
         raise NotFoundError(f"{ref} is not known as of {format_day(scope.as_of)}.")
     (item,) = read_items(models.Item.objects.filter(repo=ref.repo, number=ref.number))

@@ -13,6 +13,7 @@ from sigtrack.reports.coverage import Completeness, Coverage, Fetched
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import rows_by_urgency
 from sigtrack.store import history
+from sigtrack.store.named import items_as_of
 
 # Each is younger than so many days, and no younger than the one before it.
 _AGES = {"Under 30 d": 30, "30 to 90 d": 90, "90 d to 1 y": 365, "Older": None}
@@ -43,7 +44,7 @@ class OverviewReport(Report):
 
 def overview_report(scope: Scope) -> OverviewReport:
     scope, as_of = scope.for_sig(ALL_SIGS), scope.as_of
-    entered = history.items_as_of(scope.triage_entries, as_of).values()
+    entered = items_as_of(scope.triage_entries, as_of).values()
     moved = {row.ref: row.lane for row in rows_by_urgency(entered, scope)}
     lanes: dict[str, Counter[Lane]] = defaultdict(Counter)
     ages: dict[str, Counter[str]] = defaultdict(Counter)

@@ -18,6 +18,7 @@ from sigtrack.reports.triage.cherry_picks import CherryPicks, cherry_picks
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.store import history
+from sigtrack.store.named import changed_files
 from sigtrack.store.trails import timelines
 
 _ROT_WARNING = timedelta(days=14)
@@ -73,7 +74,7 @@ def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
     ]
     refs = [row.ref for row in rows]
     said = timelines(refs, (EventType.COMMENTED, EventType.REVIEWED), BEGINNING, scope.as_of)
-    files = history.changed_files(refs)
+    files = changed_files(refs)
     ours, theirs = [], []
     for row in rows:
         paths, owners = files[row.ref].paths, desk.owners[row.repo]

@@ -16,6 +16,7 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.store import history
+from sigtrack.store.named import items_as_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +63,7 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
     }
     counted = {ref for ref, was_ours in before.items() if was_ours}
     pulls = {ref: item for ref, item in desk.items.items() if item.is_pull}
-    gone |= history.items_as_of(counted - gone.keys() - pulls.keys(), scope.as_of)
+    gone |= items_as_of(counted - gone.keys() - pulls.keys(), scope.as_of)
     table = tabulate(sig, since, before, (pulls | gone).values())
     open_before = len(counted)
     known = desk.fetched.of(scope.selection, since, scope.as_of)

@@ -61,7 +61,6 @@ class RepoFile(models.Model):
     text = models.TextField(null=True)  # null if GitHub was asked, and has no such file
     content = models.JSONField(null=True)  # parsed; see `store.owners`
     findings = models.JSONField(default=list)
-    saved_at = models.DateTimeField(auto_now=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repo", "path"], name="repo_file_path")]

@@ -71,6 +71,17 @@ class Span(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="spans", db_index=False)
     start = InstantField()
     end = InstantField()
+    # The item's, as a join for each of thousands of rows would double a page's queries.
+    repo = models.TextField()
+    number = models.PositiveIntegerField()
+    type = models.TextField()
+    author = models.TextField(null=True)
+    created_at = InstantField()
+    updated_at = InstantField()
+    base = models.TextField(null=True)
+    head = models.TextField(null=True)
+    checks = models.TextField(null=True)
+    # The span's own.
     state = models.TextField()
     closed_at = InstantField(null=True)
     milestone = models.TextField(null=True)
@@ -102,19 +113,23 @@ class Span(models.Model):
 
 
 class Presence(models.Model):
-    """An index of which items matter to a SIG in a period; see `store.periods`."""
+    """When an item matters to a SIG; see `domain.presence`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="presences")
     sig = models.TextField()
-    period = models.IntegerField()
-    # The item's, so that most items are ruled out in the index.
+    start = InstantField()
+    end = InstantField()
+    # The item's, so that the index alone can answer.
     repo = models.TextField()
+    number = models.PositiveIntegerField()
     type = models.TextField()
 
     class Meta:
         indexes = [
+            # By end, so that what closed before a page's date is never read.
             models.Index(
-                fields=["sig", "period", "repo", "type", "item"], name="presence_by_period"
+                fields=["sig", "end", "start", "type", "repo", "number", "item"],
+                name="presence_by_end",
             )
         ]
 

@@ -2,6 +2,8 @@
 
 from django.db import models
 
+from sigtrack.store.fields import InstantField
+
 
 class Source(models.Model):
     class Kind(models.TextChoices):
@@ -44,8 +46,8 @@ class Coverage(models.Model):
     source = models.ForeignKey(Source, models.CASCADE, related_name="coverage")
     repo = models.TextField()
     sig = models.TextField()
-    since = models.DateTimeField(null=True)  # null for an archive, which does not say
-    through = models.DateTimeField()
+    since = InstantField(null=True)  # null for an archive, which does not say
+    through = InstantField()
 
     class Meta:
         constraints = [

@@ -1,7 +1,7 @@
 """Which files of the git repositories matter, and which parser reads each."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -61,7 +61,7 @@ class KnownFile:
             return parse_schedule(text, self.release, committed_on)
         return _TEXT_PARSERS[self.kind](text)
 
-    def releases(self, content: object) -> list[Release]:
+    def releases(self, content: object) -> Collection[Release]:
         """Those that the file is about."""
         if isinstance(content, KepMetadata):
             return content.releases_named

@@ -12,7 +12,7 @@ from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.git import Change, GitError, Head, Mirror
 from sigtrack.store.models import FileRevision, ProposedRevision, Source
-from sigtrack.store.revisions import save_versions
+from sigtrack.store.revisions import save_proposals, save_versions
 from sigtrack.sync import outcomes
 from sigtrack.sync.git.files import PARSERS_VERSION, recognise
 from sigtrack.sync.git.parsing import fill, learn, template_up_to
@@ -170,6 +170,4 @@ def _collect(
 
 def _store(source: Source, update: Update) -> None:
     save_versions(source, update.revisions, update.ended, replaces_all=update.replaces_all)
-    parsed_columns = ["releases", "findings", "content"]
-    ProposedRevision.objects.bulk_update(update.parsed_again, parsed_columns, batch_size=100)
-    ProposedRevision.objects.bulk_create(update.proposed, batch_size=500)
+    save_proposals(update.proposed, update.parsed_again)

@@ -5,15 +5,21 @@ from collections.abc import Collection, Sequence
 from django.db.models import QuerySet
 
 from sigtrack.domain.items import EventType, Item
-from sigtrack.store import history
 from sigtrack.store.models import Event
+from sigtrack.store.named import by_repo, numbered
 
 
 def lost_names(fresh: Sequence[Item]) -> set[str]:
     """Those in an item's stored timeline and not in its new one, which otherwise only grows."""
     now = {(item.number, event.subject) for item in fresh for event in item.events}
-    stored = _labelings().filter(item__in=history.items_named([item.ref for item in fresh]))
-    before = set(stored.exclude(subject="").values_list("item__number", "subject"))
+    before = {
+        row
+        for repo, numbers in by_repo(item.ref for item in fresh)
+        for row in _labelings()
+        .filter(item__in=numbered(repo, numbers))
+        .exclude(subject="")
+        .values_list("item__number", "subject")
+    }
     return {name for _, name in before - now}
 
 

@@ -6,7 +6,8 @@ from sigtrack.domain.entries import AboutItem, AboutKep, AboutSig, Content
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.sigs import sigs_of
 from sigtrack.reports.scope import resolve_scope
-from sigtrack.store import history, keps
+from sigtrack.store import keps
+from sigtrack.store.named import items_as_of
 
 
 def owning_sigs(content: Content, now: datetime) -> list[str]:
@@ -17,7 +18,7 @@ def owning_sigs(content: Content, now: datetime) -> list[str]:
                 raise NotFoundError(f"No KEP {number} is known.")
             return sorted({sig for kep in found for sig in kep.owners_at(now)})
         case AboutItem(ref=ref):
-            if not (item := history.items_as_of([ref], now).get(ref)):
+            if not (item := items_as_of([ref], now).get(ref)):
                 raise NotFoundError(f"{ref} is not known.")
             return sorted(sigs_of(item.snapshot.labels))
         case AboutSig(sig=name):

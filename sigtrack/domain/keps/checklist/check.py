@@ -1,5 +1,4 @@
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
@@ -7,6 +6,7 @@ from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.lanes import author_blockers, is_wip
 from sigtrack.domain.rules import Labels
+from sigtrack.domain.values import value
 
 
 class Standing(StrEnum):
@@ -18,7 +18,10 @@ class Standing(StrEnum):
     NOT_APPLICABLE = "not_applicable"
 
 
-@dataclass(frozen=True, slots=True)
+_WORST_FIRST = list(Standing)
+
+
+@value
 class Task:
     who: str
     what: str  # completes "must …"
@@ -29,7 +32,7 @@ class Task:
         return f"{self.who} must {self.what}."
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Result:
     state: Standing
     evidence: tuple[Evidence, ...]
@@ -53,7 +56,7 @@ def not_applicable(why: str) -> Result:
 
 
 def worst(states: Iterable[Standing]) -> Standing:
-    return min(states, key=list(Standing).index, default=Standing.NOT_APPLICABLE)
+    return min(states, key=_WORST_FIRST.index, default=Standing.NOT_APPLICABLE)
 
 
 class HasTask(Protocol):

@@ -13,6 +13,7 @@ from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.outcomes import Judgement, Outcome
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import end_of_day_anywhere
+from sigtrack.domain.values import value
 from sigtrack.domain.wording import Labelled
 
 _EXTENDED_BY = {
@@ -36,7 +37,7 @@ class Status(Labelled):
     MOVED = "moved"
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class CheckResult:
     name: str
     label: str
@@ -45,7 +46,7 @@ class CheckResult:
     task: Task | None
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Checklist:
     deadline: Phase
     due: datetime | None
