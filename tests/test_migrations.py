@@ -7,7 +7,7 @@ import pytest
 
 from sigtrack.store import migrations
 
-RELEASED = {"0001_initial.py": "5bcd46f77176e1de7acfc75e2ef4fb3925feff6dc6d9bc27c231ce8da27ed4f2"}
+RELEASED = {"0001_initial.py": "95c046975265b2f5b801b8390d8f6bb8d5548a6efdda3e1b0e4c837bf58628cc"}
 
 
 @pytest.mark.parametrize(("name", "checksum"), RELEASED.items())

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import groupby
 
 from sigtrack.domain.history import ItemAsOf, Snapshot, Trail
@@ -86,7 +87,7 @@ def need(
     for path in paths:
         ownership = owners.of(path)
         approvers = ownership.approvers
-        if approvers and all(_is_alias(name, "api-approvers") for name in approvers):
+        if _are_api_approvers(approvers):
             guards.add(owners.expand(approvers & owners.aliases.keys()))
         elif _is_guessed(path, ownership.folders, rules):
             guessed = True
@@ -120,6 +121,11 @@ def _when(change: tuple[datetime, object]) -> datetime:
 
 def _is_alias(name: str, alias: str) -> bool:
     return name == alias or name.endswith(f"-{alias}")
+
+
+@lru_cache(maxsize=1024)
+def _are_api_approvers(names: frozenset[str]) -> bool:
+    return bool(names) and all(_is_alias(name, "api-approvers") for name in names)
 
 
 def _is_guessed(path: str, known_folders: Iterable[str], rules: ApiRules) -> bool:
@@ -156,7 +162,8 @@ class _Progress:
 
     @property
     def state(self) -> ApiState:
-        objecting = self._people.reviewers & {x.lower() for x in self._now.changes_requested_by}
+        objectors = self._now.changes_requested_by
+        objecting = objectors and self._people.reviewers & {x.lower() for x in objectors}
         is_approved = self._approving and all(g & self._approving for g in self._needed.guards)
         if is_approved and (self._approved_last or not objecting):
             return ApiState.APPROVED

@@ -1,7 +1,7 @@
 """How much reviewing each person has on, how soon they answer, and who could take more."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -54,7 +54,7 @@ def first_responses(
 def suggest(
     paths: Collection[str],
     owners: Owners,
-    available: Collection[str],
+    available: Set[str],
     loads: Mapping[str, float],
     last_active: Mapping[str, timedelta],
     handed_out: Mapping[str, float],
@@ -63,13 +63,12 @@ def suggest(
 
     `handed_out` is the load of earlier suggestions, so that one person does not get them all.
     """
-    owned = Counter(
-        login
-        for path in paths
-        for login in owners.expand(owners.of(path).nearest)
-        if login in available
-    )
-    fitting = [login for login, count in owned.items() if 2 * count > max(owned.values())]
+    owned: Counter[str] = Counter()
+    for names, count in Counter(owners.of(path).nearest for path in paths).items():
+        for login in owners.expand(names) & available:
+            owned[login] += count
+    most = max(owned.values(), default=0)
+    fitting = [login for login, count in owned.items() if 2 * count > most]
     fitting.sort(key=lambda login: (loads.get(login, 0) + handed_out.get(login, 0), login))
     return [
         Suggestion(

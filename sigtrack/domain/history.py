@@ -71,6 +71,7 @@ class ItemAsOf:
     base: str | None = None
     checks: CheckState | None = None
     head: str | None = None
+    lane: str | None = None  # by the rules, whatever a triager has said
     lane_since: datetime | None = None
     touched_at: datetime | None = None  # what the robot that marks items stale goes by
     # The last thing that people did, robots aside. None if the timeline shows nothing.

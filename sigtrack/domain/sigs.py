@@ -61,7 +61,7 @@ def sigs_of(labels: Iterable[str]) -> list[str]:
 
 def belongs_to(sig: str, labels: Iterable[str]) -> bool:
     """An item belongs to a SIG while it carries the SIG's label."""
-    return sig == ALL_SIGS or sig in sigs_of(labels)
+    return sig == ALL_SIGS or sig_label(sig) in map(str.lower, labels)
 
 
 def unlisted_sig(name: str) -> Sig:

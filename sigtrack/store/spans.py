@@ -26,7 +26,7 @@ ITEM_COLUMNS = (
 )
 _SNAPSHOT = tuple(field.name for field in fields(Snapshot))
 _ACTIVITY = ("anyone_active", "author_active", "others_active")
-AS_OF_COLUMNS = (*ITEM_COLUMNS, "start", "lane_since", "estimated", *_ACTIVITY, *_SNAPSHOT)
+AS_OF_COLUMNS = (*ITEM_COLUMNS, "start", "lane", "lane_since", "estimated", *_ACTIVITY, *_SNAPSHOT)
 HISTORY_COLUMNS = ("number", "estimated", "start", "end", *_SNAPSHOT)
 _BEFORE_SNAPSHOT = -len(_SNAPSHOT)
 
@@ -56,7 +56,7 @@ def items_at(rows: Iterable[Row], moment: datetime) -> list[ItemAsOf]:
 
 def _item_as_of(row: Row, moment: datetime, up_to: str) -> ItemAsOf:
     repo, number, kind, author, created_at, updated_at, base, head, checks = row[:9]
-    start, lane_since, estimated, anyone_active, author_active, others_active = row[9:15]
+    start, lane, lane_since, estimated, anyone_active, author_active, others_active = row[9:16]
     last_activity, updated_at = latest(anyone_active, up_to) or instant(start), instant(updated_at)
     touched_at = updated_at if updated_at <= moment else last_activity
     return ItemAsOf(
@@ -70,6 +70,7 @@ def _item_as_of(row: Row, moment: datetime, up_to: str) -> ItemAsOf:
         base,
         _CHECKS.get(checks),
         head,
+        lane,
         instant(lane_since),
         touched_at,
         latest(author_active, up_to),

@@ -1,7 +1,7 @@
 """Long lists cut to what fits a screen, each with a link to all of it, page by page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Generic, TypeVar
 
@@ -25,10 +25,12 @@ class Section(Generic[T]):
     rows: Sequence[T]
     limit: int = PREVIEW_ROWS
     page: "Page[T] | None" = None  # when it is shown alone
+    shown: Sequence[T] = field(init=False)
 
-    @property
-    def shown(self) -> Sequence[T]:
-        return self.page or (self.rows[: self.limit] if self.is_cut else self.rows)
+    def __post_init__(self) -> None:
+        """Rows may be made as they are read, which is no work for a template."""
+        shown = self.page or (self.rows[: self.limit] if self.is_cut else self.rows)
+        object.__setattr__(self, "shown", list(shown))
 
     @property
     def is_cut(self) -> bool:

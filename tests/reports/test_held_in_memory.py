@@ -10,7 +10,9 @@ from sigtrack.store import models
 from sigtrack.store.entries import save_entry
 from sigtrack.store.links import unfetched
 from sigtrack.store.rebuilding import rebuild_derived
-from tests.invented import CODE, at, comment, demilestoned, pull
+from sigtrack.sync.repo_files import save_repo_file
+from tests.gitrepo import kep_yaml
+from tests.invented import CODE, ENHANCEMENTS, at, comment, demilestoned, pull
 from tests.project import enter, export, sync_git
 from tests.reports.cycle import KEP_PATH, track, write_kep
 
@@ -44,6 +46,30 @@ def test_a_changed_tracking_issue_shows_at_once(project):
     assert board("status") != ["moved"]
     track(project, demilestoned("2021-05-20", "v1.22"))
     assert board("status") == ["moved"]
+
+
+def test_a_new_proposal_shows_at_once(project):
+    def titles_after_a_push(day, title):
+        files = {KEP_PATH: kep_yaml(title=title)}
+        project.enhancements.propose(7, day, files)
+        sync_git()
+        return board("title")
+
+    project.load(pull(7, "2021-05-01", repo=ENHANCEMENTS, files=[KEP_PATH]))
+    sync_git()
+    assert board("title") == []
+    assert titles_after_a_push("2021-05-02", "First") == ["First"]
+    assert titles_after_a_push("2021-05-03", "Second") == ["Second"]
+
+
+def test_changed_owners_show_at_once(project):
+    def reviewers_after_loading(login):
+        project.load(pull(1, "2021-05-01"))
+        save_repo_file(CODE, "OWNERS_ALIASES", f"aliases: {{sig-node-reviewers: [{login}]}}")
+        return [row["login"] for row in export("reviewers", as_of=AS_OF)["reviewers"]]
+
+    assert reviewers_after_loading("rex_reviewer") == ["rex_reviewer"]
+    assert reviewers_after_loading("ria_reviewer") == ["ria_reviewer"]
 
 
 def test_an_entry_and_its_retraction_show_at_once(project):

@@ -1,5 +1,6 @@
 """One KEP in one release as a row, with its checklists and pull requests."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,6 +14,7 @@ from sigtrack.domain.keps.checklist.gates import GATES
 from sigtrack.domain.keps.checklist.readiness import (
     Checklist,
     CheckResult,
+    Readiness,
     Status,
     checklist,
     next_gate,
@@ -85,20 +87,7 @@ def gates_of(schedule: Schedule) -> list[Phase]:
 def kep_row(dossier: Dossier, chosen: Phase | None, signals: tuple[SignalRow, ...] = ()) -> KepRow:
     attempt, as_of, kep = dossier.attempt, dossier.as_of, dossier.attempt.kep
     shown = gates_of(attempt.schedule)
-    deadline = chosen or next_gate(attempt.schedule, as_of)
-    lists = {
-        phase: checklist(dossier, phase)
-        for phase in dict.fromkeys((*shown, deadline, Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE))
-    }
-    # A KEP on an exception is still working towards the deadline that the others have passed.
-    running = [
-        each
-        for each in lists.values()
-        if each.extended and not each.passed and each.state is Standing.UNMET
-        if attempt.schedule.has_passed(each.deadline, as_of)
-    ]
-    judged = running[-1] if running and not chosen else lists[deadline]
-    verdict = readiness(dossier, judge(dossier), judged, lists)
+    verdict, judged, lists = _assess(dossier, chosen, shown)
     is_live = verdict.status is not Status.MOVED and not attempt.schedule.has_passed(
         Phase.RELEASE, as_of
     )
@@ -136,6 +125,32 @@ def kep_row(dossier: Dossier, chosen: Phase | None, signals: tuple[SignalRow, ..
             for note in of_kind(dossier.entries, Note)
         ),
     )
+
+
+def kep_status(dossier: Dossier) -> Status:
+    """As its row would have it. Only an exception lets a deadline that has passed matter."""
+    attempt = dossier.attempt
+    verdict, _, _ = _assess(dossier, None, gates_of(attempt.schedule) if attempt.exceptions else [])
+    return verdict.status
+
+
+def _assess(
+    dossier: Dossier, chosen: Phase | None, others: Sequence[Phase]
+) -> tuple[Readiness, Checklist, dict[Phase, Checklist]]:
+    """With the checklist that it was judged by, and all that were made."""
+    schedule, as_of = dossier.attempt.schedule, dossier.as_of
+    deadline = chosen or next_gate(schedule, as_of)
+    phases = dict.fromkeys((*others, deadline, Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE))
+    lists = {phase: checklist(dossier, phase) for phase in phases}
+    # A KEP on an exception is still working towards the deadline that the others have passed.
+    running = [
+        each
+        for each in lists.values()
+        if each.extended and not each.passed and each.state is Standing.UNMET
+        if schedule.has_passed(each.deadline, as_of)
+    ]
+    judged = running[-1] if running and not chosen else lists[deadline]
+    return readiness(dossier, judge(dossier), judged, lists), judged, lists
 
 
 def riskiest_first(row: KepRow) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ from sigtrack.domain.rot import Closer
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
-from sigtrack.reports.keps.rows import KepRow, kep_row, riskiest_first
+from sigtrack.reports.keps.rows import KepRow, kep_status, riskiest_first
 from sigtrack.reports.reviews.api_radar import ApiRow, unread_files
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage import queues
@@ -120,7 +120,7 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
     earlier = (
         dossiers(release_work(then, {row.number for row in rows}).attempts, then) if rows else []
     )
-    before = {row.number: row.status for row in (kep_row(each, None) for each in earlier)}
+    before = {each.attempt.kep.number: kep_status(each) for each in earlier}
     repo = settings.SIGTRACK.enhancements_repo
     points = tuple(
         Point(

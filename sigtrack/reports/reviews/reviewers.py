@@ -110,12 +110,10 @@ def _with_suggestions(desk: Desk, loads: dict[str, float]) -> Iterator[ItemRow]:
     lacking = [*unattended(desk), *unassigned(desk)]
     rows = [row for row in lacking if row.side is not Side.AUTHOR]
     files = changed_files([row.ref for row in rows])
-    candidates = {
-        login
-        for ref, changed in files.items()
-        for path in changed.paths
-        for login in desk.owners[ref.repo].expand(desk.owners[ref.repo].of(path).nearest)
+    nearest = {
+        (ref.repo, desk.owners[ref.repo].of(x).nearest) for ref in files for x in files[ref].paths
     }
+    candidates = {login for repo, names in nearest for login in desk.owners[repo].expand(names)}
     idle_for = {login: desk.scope.as_of - at for login, at in desk.last_active(candidates).items()}
     handed_out: dict[str, float] = defaultdict(float)
     for row in rows:

@@ -12,6 +12,7 @@ from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.owners import Owners
 from sigtrack.reports.coverage import Coverage, Fetched
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.listing import matching
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.store import history, trails
 from sigtrack.store.owners import owners
@@ -35,6 +36,10 @@ class Desk:
     @cached_property
     def rows(self) -> tuple[ItemRow, ...]:
         return rows_by_urgency(self.items.values(), self.scope)
+
+    @cached_property
+    def matching(self) -> list[ItemAsOf]:
+        return matching(self.items.values(), self.scope)
 
     @cached_property
     def awake(self) -> list[ItemRow]:

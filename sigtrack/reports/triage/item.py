@@ -8,7 +8,8 @@ from sigtrack.domain.items import Event, Ref
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency, standing_entry
+from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.reports.triage.urgency import standing_entry
 from sigtrack.store import models
 from sigtrack.store.items import read_items
 from sigtrack.store.named import items_as_of

@@ -2,29 +2,27 @@
 
 from dataclasses import dataclass
 
-from sigtrack.domain.items import ItemType
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.rows import ItemRow
+from sigtrack.reports.triage.listing import Listing
 
 
 @dataclass(frozen=True, kw_only=True)
 class TriageReport(Report):
     sig: str
     coverage: Coverage
-    pull_requests: tuple[ItemRow, ...]
-    issues: tuple[ItemRow, ...]
+    pull_requests: Listing
+    issues: Listing
 
 
 def triage_report(scope: Scope, desk: Desk | None = None) -> TriageReport:
     desk = desk or Desk(scope)
-    rows = desk.rows
     return TriageReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
         coverage=desk.coverage,
-        pull_requests=tuple(row for row in rows if row.type is ItemType.PR),
-        issues=tuple(row for row in rows if row.type is ItemType.ISSUE),
+        pull_requests=Listing((item for item in desk.matching if item.is_pull), scope),
+        issues=Listing((item for item in desk.matching if not item.is_pull), scope),
     )

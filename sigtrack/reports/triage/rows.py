@@ -1,19 +1,19 @@
 """One pull request or issue as a row of a report."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Collection
 from datetime import date, datetime
 
 from django.conf import settings
 
 from sigtrack.config import Config
-from sigtrack.domain.entries import Entry, Move, Snooze
+from sigtrack.domain.entries import Move, Snooze
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
-from sigtrack.domain.lanes import LANES, Lane, Placement, Side, is_release_blocker, place
+from sigtrack.domain.lanes import Lane, Placement, Side, is_release_blocker, place
 from sigtrack.domain.turns import whose_turn
-from sigtrack.domain.values import value
+from sigtrack.domain.values import altered, value
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.urgency import by_urgency, standing_entry
 from sigtrack.store.links import keps_of_pulls
 
 
@@ -61,73 +61,51 @@ class ItemRow:
 
     def because(self, reason: str, command: str | None = None) -> "ItemRow":
         """The row as a queue shows it, with the reason that it is there."""
-        return replace(self, reason=reason, command=command or self.command)
+        return altered(self, reason=reason, command=command or self.command)
 
 
-def rows_by_urgency(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
-    """Those that the scope's filter lets through.
-
-    Release blockers come first, then the release's milestone, then priority, then the longest wait.
-    """
-    milestone = scope.release.milestone if scope.release else None
-    config = settings.SIGTRACK
-    priorities = config.labels.high_priority
-    keps = keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of)
-    rows: Iterable[ItemRow] = (_row(item, scope, config, keps.get(item.ref)) for item in items)
+def rows_by_urgency(
+    items: Collection[ItemAsOf], scope: Scope, most: int | None = None
+) -> tuple[ItemRow, ...]:
+    """Of the `most` urgent items, or of all, those that the scope's filter lets through."""
+    config, ordered = settings.SIGTRACK, by_urgency(items, scope, most)
+    keps = keps_of_pulls({item.ref for item in ordered if item.is_pull}, scope.as_of)
+    rows = [_row(item, scope, config, keps.get(item.ref)) for item in ordered]
     if scope.filter:
-        rows = (row for row in rows if scope.filter.matches(row, scope.as_of))
-
-    def urgency(row: ItemRow) -> tuple[object, ...]:
-        return (
-            not row.release_blocker,
-            milestone is None or row.milestone != milestone,
-            [label not in row.labels for label in priorities],
-            row.waiting_since or row.last_activity,
-        )
-
-    return tuple(sorted(rows, key=urgency))
-
-
-def standing_entry(item: ItemAsOf, scope: Scope) -> Entry[Move | Snooze] | None:
-    """A triager's move or snooze holds until the item changes. No release blocker sleeps."""
-    entry = scope.triage_entries.get(item.ref)
-    if entry is None or item.last_activity > entry.at or not item.is_open:
-        return None
-    if isinstance(entry.content, Snooze):
-        is_blocker = is_release_blocker(item.snapshot, settings.SIGTRACK.labels, scope.release)
-        return entry if scope.as_of.date() < entry.content.until and not is_blocker else None
-    return entry if entry.content.lane in LANES[item.type] else None
+        return tuple(row for row in rows if scope.filter.matches(row, scope.as_of))
+    return tuple(rows)
 
 
 def _row(item: ItemAsOf, scope: Scope, config: Config, kep: int | None) -> ItemRow:
     now, labels, is_open = item.snapshot, config.labels, item.is_open
     frozen_for = None if item.ref.repo in config.side_repos else scope.frozen_for
     placement = place(item, labels, frozen_for) if is_open else None
-    entry = standing_entry(item, scope) if scope.triage_entries else None
+    entry = standing_entry(item, scope)
     said = entry.content if entry else None
     if entry and isinstance(said, Move):
         placement = Placement(said.lane, f"Moved here by {entry.author}")
     turn = whose_turn(item, placement.lane, labels) if placement else None
+    # Past fifteen keywords, Python builds a dictionary for each call.
     return ItemRow(
-        repo=item.ref.repo,
-        number=item.ref.number,
-        url=item.ref.url,
-        type=item.type,
-        title=now.title,
-        author=item.author,
-        state=now.state,
-        draft=now.draft,
-        base=item.base,
-        cherry_pick_to=item.cherry_pick_to,
-        created_at=item.created_at,
-        closed_at=now.closed_at,
-        last_activity=item.last_activity,
-        author_active_at=item.author_active_at,
-        others_active_at=item.others_active_at,
-        labels=tuple(sorted(now.labels)),
-        milestone=now.milestone,
-        assignees=tuple(sorted(now.assignees)),
-        kep=kep,
+        item.ref.repo,
+        item.ref.number,
+        item.ref.url,
+        item.type,
+        now.title,
+        item.author,
+        now.state,
+        now.draft,
+        item.base,
+        item.cherry_pick_to,
+        item.created_at,
+        now.closed_at,
+        item.last_activity,
+        item.author_active_at,
+        item.others_active_at,
+        tuple(sorted(now.labels)),
+        now.milestone,
+        tuple(sorted(now.assignees)),
+        kep,
         release_blocker=is_open and is_release_blocker(now, labels, scope.release),
         checks=item.checks,
         estimated=item.estimated,

@@ -6,7 +6,8 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 
-from sigtrack.domain.items import GITHUB_URL, ItemType
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import GITHUB_URL
 from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.domain.times import format_instant
 from sigtrack.domain.weekly import Cell, tabulate
@@ -14,7 +15,7 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.reports.triage.listing import Listing, matching
 from sigtrack.store import history
 from sigtrack.store.named import items_as_of
 
@@ -27,17 +28,17 @@ class WeeklyReport(Report):
     searches: dict[Cell, str]  # the nearest search on GitHub, which knows only today
     open_before: int | None
     change: int | None
-    open: tuple[ItemRow, ...]
-    created: tuple[ItemRow, ...]
-    updated: tuple[ItemRow, ...]
-    closed: tuple[ItemRow, ...]
-    merged: tuple[ItemRow, ...]
-    reopened: tuple[ItemRow, ...]
-    labeled: tuple[ItemRow, ...]
-    unlabeled: tuple[ItemRow, ...]
+    open: Listing
+    created: Listing
+    updated: Listing
+    closed: Listing
+    merged: Listing
+    reopened: Listing
+    labeled: Listing
+    unlabeled: Listing
 
-    def cell(self, cell: Cell) -> tuple[ItemRow, ...]:
-        rows: tuple[ItemRow, ...] = getattr(self, cell)
+    def cell(self, cell: Cell) -> Listing:
+        rows: Listing = getattr(self, cell)
         return rows
 
     @property
@@ -67,15 +68,11 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
     table = tabulate(sig, since, before, (pulls | gone).values())
     open_before = len(counted)
     known = desk.fetched.of(scope.selection, since, scope.as_of)
-    listed = [
-        row
-        for row in (*desk.rows, *rows_by_urgency(gone.values(), scope))
-        if row.type is ItemType.PR
-    ]
-    rows: dict[Cell, list[ItemRow]] = {cell: [] for cell in Cell}
-    for row in listed:
-        for cell in table[row.ref]:
-            rows[cell].append(row)
+    items: dict[Cell, list[ItemAsOf]] = {cell: [] for cell in Cell}
+    for item in (*desk.matching, *matching(gone.values(), scope)):
+        for cell in table.get(item.ref, ()):
+            items[cell].append(item)
+    rows = {cell: Listing(its_items, scope) for cell, its_items in items.items()}
     # The filter judges items as they are now, so it cannot say how many matched before.
     is_comparable = not known.is_unknown and not scope.filter
     return WeeklyReport(
@@ -86,14 +83,14 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
         searches=_searches(scope, desk.fetched.repos(scope.selection)),
         open_before=open_before if is_comparable else None,
         change=len(rows[Cell.OPEN]) - open_before if is_comparable else None,
-        open=tuple(rows[Cell.OPEN]),
-        created=tuple(rows[Cell.CREATED]),
-        updated=tuple(rows[Cell.UPDATED]),
-        closed=tuple(rows[Cell.CLOSED]),
-        merged=tuple(rows[Cell.MERGED]),
-        reopened=tuple(rows[Cell.REOPENED]),
-        labeled=tuple(rows[Cell.LABELED]),
-        unlabeled=tuple(rows[Cell.UNLABELED]),
+        open=rows[Cell.OPEN],
+        created=rows[Cell.CREATED],
+        updated=rows[Cell.UPDATED],
+        closed=rows[Cell.CLOSED],
+        merged=rows[Cell.MERGED],
+        reopened=rows[Cell.REOPENED],
+        labeled=rows[Cell.LABELED],
+        unlabeled=rows[Cell.UNLABELED],
     )
 
 

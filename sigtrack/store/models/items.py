@@ -61,7 +61,8 @@ class Event(models.Model):
         indexes = [
             # With the type, most events are ruled out without reading their rows.
             models.Index(fields=["item", "at", "type"], name="event_by_item"),
-            models.Index(Lower("actor"), "at", name="event_by_actor"),
+            # With the actor itself, the index alone can answer.
+            models.Index(Lower("actor"), "at", "actor", name="event_by_actor"),
         ]
 
 

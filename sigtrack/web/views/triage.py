@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from django.http import HttpRequest, HttpResponse
 
@@ -7,6 +7,7 @@ from sigtrack.domain.lanes import LANES
 from sigtrack.domain.weekly import Cell
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.lanes import triage_report
+from sigtrack.reports.triage.listing import SNOOZED, Listing
 from sigtrack.reports.triage.overview import overview_report
 from sigtrack.reports.triage.queues import queues_report
 from sigtrack.reports.triage.rows import ItemRow
@@ -21,13 +22,13 @@ def triage(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     desk = Desk(frame.scope)
     report, week = triage_report(frame.scope, desk), weekly_report(frame.scope, desk)
-    pulls = _lanes(ItemType.PR, report.pull_requests)
-    issues = _lanes(ItemType.ISSUE, report.issues)
-    cells = [Section(cell.value, cell.label, week.cell(cell)) for cell in Cell]
+    pull_lanes, issue_lanes = report.pull_requests.by_lane(), report.issues.by_lane()
+    pulls, issues = _sections(ItemType.PR, pull_lanes), _sections(ItemType.ISSUE, issue_lanes)
+    cells = [Section(cell.value, cell.label, week.cell(cell), limit=0) for cell in Cell]
     if alone := opened(request, [*pulls, *issues, *cells]):
         return frame.render_list(alone, report, "Triage")
     pulls, issues = (x if any(lane.rows for lane in x) else [] for x in (pulls, issues))
-    snoozed = sum(bool(row.snoozed_until) for row in (*report.pull_requests, *report.issues))
+    snoozed = len(pull_lanes[SNOOZED]) + len(issue_lanes[SNOOZED])
     return frame.render(
         "triage.html", report=report, week=week, pulls=pulls, issues=issues, snoozed=snoozed
     )
@@ -49,12 +50,5 @@ def overview(request: HttpRequest) -> HttpResponse:
     return frame.render("overview.html", report=overview_report(frame.scope))
 
 
-def _lanes(kind: ItemType, rows: Sequence[ItemRow]) -> list[Section[ItemRow]]:
-    return [
-        Section(
-            f"{kind}-{lane}",
-            lane.label,
-            [row for row in rows if row.lane is lane and not row.snoozed_until],
-        )
-        for lane in LANES[kind]
-    ]
+def _sections(kind: ItemType, lanes: Mapping[str, Listing]) -> list[Section[ItemRow]]:
+    return [Section(f"{kind}-{lane}", lane.label, lanes[lane]) for lane in LANES[kind]]

@@ -1,0 +1,77 @@
+"""Long lists of pull requests and issues, of which a page shows only the first few."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, overload
+
+from django.utils.functional import cached_property
+from pydantic import GetCoreSchemaHandler
+from pydantic_core import CoreSchema, core_schema
+
+from sigtrack.domain.entries import Move
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.reports.triage.urgency import standing_entry
+
+SNOOZED = "snoozed"
+
+
+class Listing(Sequence[ItemRow]):
+    """What `rows_by_urgency` gives, but made only as far as it is read.
+
+    The items must have passed the scope's filter; see `matching`.
+    """
+
+    def __init__(self, items: Iterable[ItemAsOf], scope: Scope) -> None:
+        self._items, self._scope = list(items), scope
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __iter__(self) -> Iterator[ItemRow]:
+        return iter(self._rows)
+
+    @overload
+    def __getitem__(self, index: int) -> ItemRow: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[ItemRow]: ...
+    def __getitem__(self, index: int | slice) -> ItemRow | Sequence[ItemRow]:
+        if not isinstance(index, slice):
+            return self._rows[index]
+        wanted = range(len(self))[index]
+        rows = rows_by_urgency(self._items, self._scope, max(wanted) + 1) if wanted else ()
+        return tuple(rows[place] for place in wanted)
+
+    def by_lane(self) -> dict[str, "Listing"]:
+        """By the lane's name, or SNOOZED. Any other key gives an empty listing."""
+        scope, lanes = self._scope, defaultdict(list)
+        for item in self._items:
+            entry = standing_entry(item, scope)
+            if entry is None:
+                lanes[item.lane or ""].append(item)
+            else:
+                said = entry.content
+                lanes[said.lane if isinstance(said, Move) else SNOOZED].append(item)
+        listings = {lane: Listing(items, scope) for lane, items in lanes.items()}
+        return defaultdict(lambda: Listing((), scope), listings)
+
+    @cached_property
+    def _rows(self) -> tuple[ItemRow, ...]:
+        return rows_by_urgency(self._items, self._scope)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        """Be a list in JSON."""
+        rows = handler.generate_schema(tuple[ItemRow, ...])
+        as_rows = core_schema.plain_serializer_function_ser_schema(tuple, return_schema=rows)
+        return core_schema.is_instance_schema(cls, serialization=as_rows)
+
+
+def matching(items: Iterable[ItemAsOf], scope: Scope) -> list[ItemAsOf]:
+    """Those that the scope's filter lets through."""
+    items = list(items)
+    if not scope.filter:
+        return items
+    kept = {row.ref for row in rows_by_urgency(items, scope)}
+    return [item for item in items if item.ref in kept]
