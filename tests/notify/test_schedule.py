@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from sigtrack.domain.entries import Cancellation
+from sigtrack.notify import alerts
 from sigtrack.notify.delivery import send_messages
 from sigtrack.notify.schedule import queue_messages
 from sigtrack.store.models import OutboxMessage, Source
@@ -82,6 +83,18 @@ def test_alerts_are_batched_and_a_flapping_label_gives_one(tick, project):
     [alert] = tick("2021-06-30T12:10")
     assert "Release blockers: 2" in alert
     assert not tick("2021-06-30T12:20") + tick("2021-06-30T12:30")
+
+
+def test_a_rule_that_fails_does_not_silence_the_others(tick, project, monkeypatch, caplog):
+    def broken(facts):
+        raise LookupError
+
+    monkeypatch.setattr(alerts, "RULES", {"Broken": broken, **alerts.RULES})
+    project.load(pull(1, "2021-06-01", labeled("2021-06-30T12:05", BLOCKER)))
+    assert not tick("2021-06-30T12:00")
+    [alert] = tick("2021-06-30T12:10")
+    assert "Release blockers: 1" in alert
+    assert "The alert rule broken failed" in caplog.text
 
 
 def test_a_keps_api_change_and_its_removal_are_alerts(tick, project):

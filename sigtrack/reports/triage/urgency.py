@@ -17,7 +17,7 @@ _LANES = {lane.value: lane for lane in Lane}
 def by_urgency(
     items: Collection[ItemAsOf], scope: Scope, most: int | None = None
 ) -> list[ItemAsOf]:
-    """Release blockers come first, then the release's milestone, then priority, then the wait."""
+    """Release blockers first and closed ones last; then by milestone, priority and wait."""
     labels, rank = settings.SIGTRACK.labels, _ranking(scope)
     ranked = [(rank(item), item) for item in items]
     if most and most < len(ranked):  # a wait takes longer to tell, so rule most of them out first
@@ -56,9 +56,9 @@ def _ranking(scope: Scope) -> Callable[[ItemAsOf], int]:
 
     def rank(item: ItemAsOf) -> int:
         now = item.snapshot
-        is_blocker = is_release_blocker(now, labels, release) and item.is_open
-        # A binary digit for each test, the weightiest first.
-        digits = 2 * (not is_blocker) + (milestone is None or now.milestone != milestone)
+        kind = (0 if is_release_blocker(now, labels, release) else 1) if item.is_open else 2
+        # Then a binary digit for each test, the weightiest first.
+        digits = 2 * kind + (milestone is None or now.milestone != milestone)
         for label in priorities:
             digits = 2 * digits + (label not in now.labels)
         return digits

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -15,7 +17,8 @@ from sigtrack.sources.formats._values import split_lines
 _MAX_CELL = 300  # characters of visible text; real cells reach 120
 
 # Without indented code blocks, a stray indent cannot hide the table.
-_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
+_BLOCKS = MarkdownIt("commonmark").enable("table").disable(["code", "inline"])
+_INLINE = MarkdownIt("commonmark").enable("strikethrough")
 _DELIMITER_ROW = re.compile(r"[|:\s]*+-[|:\s-]*+")
 _SUMMARY_SEPARATOR = re.compile(r" [-\u2013\u2014] ")
 _WHAT_HEADINGS = frozenset({"what", "event", "milestone", "phase"})
@@ -35,7 +38,9 @@ def read_rows(text: str) -> tuple[list[Row], list[Row]]:
     """The rows of the timeline and of the summary."""
     numbered = _visible_lines(text)
     line_numbers = [number for number, _ in numbered]
-    tokens = _MARKDOWN.parse("\n".join(line for _, line in numbered))
+    defined: dict[str, Any] = {}
+    tokens = _BLOCKS.parse("\n".join(line for _, line in numbered), defined)
+    links = frozenset(defined.get("references", ()))
 
     tables: list[_Table] = []
     summary = []
@@ -46,9 +51,9 @@ def read_rows(text: str) -> tuple[list[Row], list[Row]]:
         elif token.type == "tr_open":
             tables[-1].append((line, []))
         elif previous.type in {"th_open", "td_open"}:
-            tables[-1][-1][1].append(_plain_text(token))
+            tables[-1][-1][1].append(_plain_text(token.content, links))
         elif previous.type == "paragraph_open" and previous.level > 0:
-            when, *what = _SUMMARY_SEPARATOR.split(_plain_text(token), maxsplit=1)
+            when, *what = _SUMMARY_SEPARATOR.split(_plain_text(token.content, links), maxsplit=1)
             summary += [Row(line, what[0], when)] if what else []
     return [row for table in tables for row in _timeline_rows(table)], summary
 
@@ -71,7 +76,11 @@ def _is_delimiter_row(line: str) -> bool:
     return "|" in line and _DELIMITER_ROW.fullmatch(line) is not None
 
 
-def _plain_text(inline: Token) -> str:
+@lru_cache(maxsize=1024)
+def _plain_text(markdown: str, links: frozenset[str]) -> str:
+    """`links` are the references that the file defines. Its versions share most of their cells."""
+    references = {name: {"href": "", "title": ""} for name in links}
+    [inline] = _INLINE.parseInline(markdown, {"references": references})
     pieces = []
     struck_out = False
     for child in inline.children or ():
