@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, time
+from functools import lru_cache
 from typing import Self
 
 from sigtrack.domain.times import YEARS
@@ -44,9 +45,10 @@ class WrittenDay:
         return self.in_year(self.year) if self.year else None
 
     def in_year(self, year: int) -> date | None:
-        with suppress(ValueError):
+        try:
             return date(year, self.month, self.day) if year in YEARS else None
-        return None
+        except ValueError:
+            return None
 
     def near(self, anchor: date) -> date | None:
         """This day and month in whichever year puts them closest to the anchor."""
@@ -59,6 +61,7 @@ def match_month(text: str) -> int | None:
     return _MONTHS.index(found["month"]) + 1 if found else None
 
 
+@lru_cache(maxsize=1024)
 def find_day(text: str) -> WrittenDay | None:
     text = text.lower()
     matches = (found for form in _DAY_FORMS if (found := form.search(text)))

@@ -18,7 +18,7 @@ _STAGES = {
 }
 
 
-def note_hint(pull_request: Ref, text: str, urls: list[str]) -> NoteHint | None:
+def note_hint(pull_request: Ref, text: str, urls: tuple[str, ...]) -> NoteHint | None:
     text = text[:_LONGEST_READ]
     if _GOES_BACK.search(text):
         return None

@@ -3,10 +3,11 @@
 import json
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.citations import keps_in_text
-from sigtrack.domain.release_notes import KepNote, ReleaseNotes
+from sigtrack.domain.release_notes import KepNote, NoteHint, ReleaseNotes
 from sigtrack.sources.formats._findings import Findings, quoted, too_long
 from sigtrack.sources.formats._note_hints import note_hint
 from sigtrack.sources.formats._values import (
@@ -44,10 +45,12 @@ def parse_release_notes(text: str) -> Parsed[ReleaseNotes]:
             findings.add(f"Skipped the note {quoted(key)}: it has no usable pr_number.")
             continue
         merged.add(pull_request.number)
-        if kep_note := _kep_note(pull_request, fields):
-            kep_notes[pull_request] = kep_note
-        elif hint := note_hint(pull_request, _text(fields, "text"), _urls(fields)):
-            hints.append(hint)
+        text, author = _text(fields, "text"), _text(fields, "author")
+        said = _read_note(pull_request, text, tuple(_urls(fields)), author)
+        if isinstance(said, KepNote):
+            kep_notes[pull_request] = said
+        elif said:
+            hints.append(said)
     in_order = sorted(kep_notes.values(), key=lambda note: note.pull_request.number)
     return findings.attach_to(ReleaseNotes(tuple(sorted(merged)), tuple(in_order), tuple(hints)))
 
@@ -113,10 +116,12 @@ def _urls(fields: dict[str, object]) -> list[str]:
     return [link if isinstance(link, str) else _text(_fields(link), "url") for link in links]
 
 
-def _kep_note(pull_request: Ref, fields: dict[str, object]) -> KepNote | None:
-    text = _text(fields, "text")
-    keps = keps_in_text("\n".join([*_urls(fields), text]))
-    if not keps:
-        return None
+@lru_cache(maxsize=2048)
+def _read_note(
+    pull_request: Ref, text: str, urls: tuple[str, ...], author: str
+) -> KepNote | NoteHint | None:
+    """Each version of a draft repeats the notes of the last."""
+    if not (keps := keps_in_text("\n".join([*urls, text]))):
+        return note_hint(pull_request, text, urls)
     first_line = storable(text).strip().partition("\n")[0].strip()
-    return KepNote(pull_request, keps, first_line, match_login(_text(fields, "author")))
+    return KepNote(pull_request, keps, first_line, match_login(author))
