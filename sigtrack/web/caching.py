@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 
 from sigtrack.store import version
 from sigtrack.store.reading import one_reading
+from sigtrack.web.stack import with_room
 
 P = ParamSpec("P")
 PageView = Callable[Concatenate[HttpRequest, P], HttpResponse]
@@ -28,12 +29,12 @@ def page(view: PageView[P]) -> PageView[P]:
     @one_reading()
     def cached(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:
         if settings.SESSION_COOKIE_NAME in request.COOKIES:
-            return view(request, *args, **kwargs)
+            return with_room(view, request, *args, **kwargs)
         # Read before the data, so that what is kept is never older than its key says.
         key = sha256(f"{version.current()} {request.get_full_path()}".encode()).hexdigest()
         response: HttpResponse | None = caches["pages"].get(key)
         if response is None:
-            response = view(request, *args, **kwargs)
+            response = with_room(view, request, *args, **kwargs)
             patch_vary_headers(response, ["Cookie"])
             if response.status_code == 200 and len(response.content) <= _LARGEST_KEPT:
                 caches["pages"].set(key, response)
