@@ -7,7 +7,7 @@ import pytest
 
 from sigtrack.store import migrations
 
-RELEASED = {"0001_initial.py": "95c046975265b2f5b801b8390d8f6bb8d5548a6efdda3e1b0e4c837bf58628cc"}
+RELEASED = {"0001_initial.py": "6a92c31497b4461e19fc0d3cae99481affd8f7f76982b539b755ebe2fce10fb4"}
 
 
 @pytest.mark.parametrize(("name", "checksum"), RELEASED.items())

@@ -94,11 +94,14 @@ class Ref(NamedTuple):
         """Be an object in JSON, and not a list."""
         fields = {"repo": core_schema.str_schema(), "number": core_schema.int_schema()}
         as_object = core_schema.typed_dict_schema(
-            {name: core_schema.typed_dict_field(schema) for name, schema in fields.items()}
+            {name: core_schema.typed_dict_field(schema) for name, schema in fields.items()},
+            ref=f"{cls.__module__}.{cls.__name__}",
         )
         return core_schema.no_info_after_validator_function(
             lambda values: cls(**values),
-            as_object,
+            core_schema.no_info_before_validator_function(
+                lambda given: given._asdict() if isinstance(given, cls) else given, as_object
+            ),
             serialization=core_schema.plain_serializer_function_ser_schema(
                 cls._asdict, return_schema=as_object
             ),

@@ -16,6 +16,7 @@ from sigtrack.domain.pace import marks_of
 from sigtrack.domain.presence import presences_of
 from sigtrack.domain.sigs import sigs_of
 from sigtrack.store import models, version
+from sigtrack.store.bins import bin_of
 from sigtrack.store.bulk import insert
 from sigtrack.store.spans import ITEM_COLUMNS
 from sigtrack.store.tags import join_tags
@@ -56,7 +57,7 @@ def _is_tracking_issue(item: Item) -> bool:
 def _presence_rows(item_id: int, item: Item, history: History, moments: Moments) -> Iterator[Row]:
     of_item = {"item_id": item_id, "repo": item.repo, "number": item.number, "type": item.type}
     for sig, start, end in presences_of(history.spans, moments.anyone):
-        yield of_item | {"sig": sig, "start": start, "end": end}
+        yield of_item | {"sig": sig, "bin": bin_of(start, end), "start": start, "end": end}
 
 
 def _span_rows(item_id: int, item: Item, history: History, moments: Moments) -> Iterator[Row]:

@@ -6,12 +6,14 @@
         return rows.values_list("title")
 
 The SQL is written once for each choice of positional arguments. Keyword arguments are instants or
-collections of numbers. They become its parameters, so the function may only pass them to lookups.
+collections of numbers. They become its parameters, so the function may only pass them to lookups
+or to `computed`.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from datetime import datetime
 from functools import lru_cache, wraps
+from operator import itemgetter
 from typing import Any, ParamSpec
 
 from django.db import connection
@@ -27,11 +29,11 @@ _INSTANT: "InstantField[Any, Any]" = InstantField()
 
 
 class _Slot(Expression):
-    """Stands for a keyword argument, and takes its place among the parameters."""
+    """Stands for a value that the keyword arguments give, and takes its place as a parameter."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, read: Callable[[Mapping[str, Any]], Any]) -> None:
         super().__init__(_INSTANT)
-        self.name = name
+        self.read = read
 
     def as_sql(self, compiler: object, connection: object) -> Any:
         return "%s", [self]
@@ -43,19 +45,26 @@ def prepared(build: Callable[P, Query]) -> Callable[P, list[Any]]:
 
     @lru_cache(maxsize=256)
     def written(shape: tuple[Hashable, ...], names: tuple[str, ...]) -> tuple[str, Any]:
-        return trace(*shape, **{name: _Slot(name) for name in names}).query.sql_with_params()
+        return trace(
+            *shape, **{name: _Slot(itemgetter(name)) for name in names}
+        ).query.sql_with_params()
 
     @wraps(build)
     def run(*shape: P.args, **values: P.kwargs) -> list[Any]:
         sql, slots = written(shape, tuple(values))
-        given = {name: _parameter(value) for name, value in values.items()}
+        parameters = [_parameter(x.read(values)) if isinstance(x, _Slot) else x for x in slots]
         with connection.cursor() as cursor:
             if cursor.db.vendor == "postgresql":
                 _read_instants_natively(cursor.cursor)
-            cursor.execute(sql, [given[x.name] if isinstance(x, _Slot) else x for x in slots])
+            cursor.execute(sql, parameters)
             return list(cursor.fetchall())
 
     return run
+
+
+def computed(function: Callable[..., object], *arguments: Any) -> Any:
+    """A function of keyword arguments, to be worked out each time that the query runs."""
+    return _Slot(lambda values: function(*(each.read(values) for each in arguments)))
 
 
 def _parameter(value: Any) -> datetime | str | None:

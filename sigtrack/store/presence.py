@@ -1,4 +1,4 @@
-"""Which items matter to a SIG at a time; see `domain.presence`. These are parts of queries."""
+"""Parts of prepared queries: which items matter to a SIG at a time. See `domain.presence`."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,7 +7,9 @@ from django.db.models import Q, QuerySet
 
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.store.bins import bins_between
 from sigtrack.store.models import Presence, Span
+from sigtrack.store.prepared import computed
 from sigtrack.store.tags import tag
 
 
@@ -34,6 +36,7 @@ def between(
         in_repos(selection),
         Q(type=kind) if kind else Q(),
         sig=selection.sig,
+        bin__among=computed(bins_between, since, until),
         end__gt=since,
         start__lte=until,
     )

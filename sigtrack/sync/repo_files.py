@@ -30,8 +30,8 @@ def save_repo_file(repo: str, path: str, text: str | None, *, flaw: str | None =
     }
     # A write makes every process resolve the repository's owners afresh.
     if RepoFile.objects.filter(repo=repo, path=path).values(*fields).first() != fields:
+        version.advance_now(version.OWNERS)  # first, so that two writers cannot deadlock
         RepoFile.objects.update_or_create(repo=repo, path=path, defaults=fields)
-        version.advance_now(version.OWNERS)
 
 
 def _parse(path: str, text: str | None) -> Parsed[Any]:

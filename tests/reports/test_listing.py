@@ -10,7 +10,7 @@ from sigtrack.domain.lanes import Lane
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.triage.lanes import triage_report
 from sigtrack.reports.triage.listing import SNOOZED
-from tests.invented import CODE, at, milestoned, pull
+from tests.invented import CODE, at, comment, milestoned, pull
 from tests.project import enter, sync_git
 
 LABELS = ("release-blocker", "priority/important-soon", "needs-triage", "lgtm", "needs-rebase")
@@ -52,3 +52,10 @@ def test_its_lanes_are_those_of_its_rows(listing):
     for lane in Lane:
         awake = [row for row in listing if row.lane is lane and not row.snoozed_until]
         assert list(lanes[lane]) == awake
+
+
+def test_a_poll_after_the_filter_has_run_takes_no_row_away(project):
+    project.load(pull(1, "2021-05-01", title="KEP-812: do it"))
+    listing = triage_report(resolve_scope("node", {"q": "kep:812"}, at("2021-06-01"))).pull_requests
+    project.load(pull(1, "2021-05-01", comment("2021-05-02", "rex_reviewer"), title="Do it"))
+    assert [row.number for row in listing[:6]] == [row.number for row in listing] == [1]

@@ -186,7 +186,7 @@ class TestRetracting:
 
 class TestTags:
     NOTE = '{% entry_form "note" "node" kep=812 release="1.22" %}'
-    ALL = NOTE + '{% retract_button "abc" "node" %}{% edit_hint "node" %}'
+    ALL = NOTE + '{% retract_button "abc" "node" %}{% edit_hint "add notes" %}'
 
     @pytest.fixture
     def show(self, rf):

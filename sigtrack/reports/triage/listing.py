@@ -11,23 +11,26 @@ from pydantic_core import CoreSchema, core_schema
 from sigtrack.domain.entries import Move
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
-from sigtrack.reports.triage.urgency import standing_entry
+from sigtrack.reports.triage.rows import ItemRow, rows_of
+from sigtrack.reports.triage.urgency import by_urgency, standing_entry
 
 SNOOZED = "snoozed"
 
 
 class Listing(Sequence[ItemRow]):
-    """What `rows_by_urgency` gives, but made only as far as it is read.
-
-    The items must have passed the scope's filter; see `matching`.
-    """
+    """Items as rows, most urgent first, made only as far as they are read. See `matching`."""
 
     def __init__(self, items: Iterable[ItemAsOf], scope: Scope) -> None:
         self._items, self._scope = list(items), scope
 
     def __len__(self) -> int:
         return len(self._items)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Listing) and self._rows == other._rows
+
+    def __hash__(self) -> int:
+        return hash(self._rows)
 
     def __iter__(self) -> Iterator[ItemRow]:
         return iter(self._rows)
@@ -40,7 +43,7 @@ class Listing(Sequence[ItemRow]):
         if not isinstance(index, slice):
             return self._rows[index]
         wanted = range(len(self))[index]
-        rows = rows_by_urgency(self._items, self._scope, max(wanted) + 1) if wanted else ()
+        rows = self._first(max(wanted) + 1) if wanted else ()
         return tuple(rows[place] for place in wanted)
 
     def by_lane(self) -> dict[str, "Listing"]:
@@ -58,7 +61,10 @@ class Listing(Sequence[ItemRow]):
 
     @cached_property
     def _rows(self) -> tuple[ItemRow, ...]:
-        return rows_by_urgency(self._items, self._scope)
+        return self._first(len(self))
+
+    def _first(self, count: int) -> tuple[ItemRow, ...]:
+        return rows_of(by_urgency(self._items, self._scope, count), self._scope)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
@@ -73,5 +79,5 @@ def matching(items: Iterable[ItemAsOf], scope: Scope) -> list[ItemAsOf]:
     items = list(items)
     if not scope.filter:
         return items
-    kept = {row.ref for row in rows_by_urgency(items, scope)}
-    return [item for item in items if item.ref in kept]
+    pairs = zip(items, rows_of(items, scope), strict=True)
+    return [item for item, row in pairs if scope.filter.matches(row, scope.as_of)]

@@ -64,16 +64,18 @@ class ItemRow:
         return altered(self, reason=reason, command=command or self.command)
 
 
-def rows_by_urgency(
-    items: Collection[ItemAsOf], scope: Scope, most: int | None = None
-) -> tuple[ItemRow, ...]:
-    """Of the `most` urgent items, or of all, those that the scope's filter lets through."""
-    config, ordered = settings.SIGTRACK, by_urgency(items, scope, most)
-    keps = keps_of_pulls({item.ref for item in ordered if item.is_pull}, scope.as_of)
-    rows = [_row(item, scope, config, keps.get(item.ref)) for item in ordered]
+def rows_by_urgency(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
+    """Those that the scope's filter lets through."""
+    rows = rows_of(by_urgency(items, scope), scope)
     if scope.filter:
         return tuple(row for row in rows if scope.filter.matches(row, scope.as_of))
-    return tuple(rows)
+    return rows
+
+
+def rows_of(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
+    config = settings.SIGTRACK
+    keps = keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of)
+    return tuple([_row(item, scope, config, keps.get(item.ref)) for item in items])
 
 
 def _row(item: ItemAsOf, scope: Scope, config: Config, kep: int | None) -> ItemRow:

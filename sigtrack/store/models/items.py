@@ -118,6 +118,7 @@ class Presence(models.Model):
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="presences")
     sig = models.TextField()
+    bin = models.IntegerField()  # see `store.bins`
     start = InstantField()
     end = InstantField()
     # The item's, so that the index alone can answer.
@@ -127,10 +128,9 @@ class Presence(models.Model):
 
     class Meta:
         indexes = [
-            # By end, so that what closed before a page's date is never read.
             models.Index(
-                fields=["sig", "end", "start", "type", "repo", "number", "item"],
-                name="presence_by_end",
+                fields=["sig", "bin", "end", "start", "type", "repo", "number", "item"],
+                name="presence_by_bin",
             )
         ]
 

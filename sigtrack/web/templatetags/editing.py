@@ -53,10 +53,11 @@ def retract_button(
 
 
 @register.simple_tag(takes_context=True)
-def edit_hint(context: RequestContext, owners: Owners = None) -> str:
+def edit_hint(context: RequestContext, what: str) -> str:
     """The same for every SIG: nobody knows yet whose editor an anonymous reader is."""
     request = context.request
-    return "" if request.user.is_authenticated or _shows_past(request) else _render(request, "hint")
+    is_of_use = not request.user.is_authenticated and not _shows_past(request)
+    return _render(request, "hint", what=what) if is_of_use else ""
 
 
 def _names(owners: Owners) -> list[str]:

@@ -19,6 +19,7 @@ from sigtrack.reports.keps.rows import KepRow
 
 register = template.Library()
 
+_PLOTLY_VERSION = version("plotly")
 _ITEM_URL = re.compile(rf"{GITHUB_URL}/([^/]+/[^/]+)/(?:issues|pull)/(\d+)")
 
 
@@ -73,7 +74,7 @@ def next_step(row: KepRow) -> SafeString:
 
 @register.simple_tag
 def plotly_url() -> str:
-    return reverse("plotly-js", args=[version("plotly")])
+    return reverse("plotly-js", args=[_PLOTLY_VERSION])
 
 
 @register.simple_tag(takes_context=True)
