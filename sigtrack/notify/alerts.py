@@ -50,10 +50,9 @@ class Alert:
 
 
 def release_blockers(facts: Facts) -> Iterator[Alert]:
-    for row in facts.desk.rows:
-        if row.release_blocker:
-            name = Span(f"#{row.number}", row.url)
-            yield Alert(str(row.ref), bullet(name, row.title, row.reason, row.waiting_on))
+    for row in facts.desk.blockers:
+        name = Span(f"#{row.number}", row.url)
+        yield Alert(str(row.ref), bullet(name, row.title, row.reason, row.waiting_on))
 
 
 def keps_at_risk(facts: Facts) -> Iterator[Alert]:

@@ -62,6 +62,7 @@ def test_openapi_describes_each_reports_own_keys(client):
     response = client.get("/api/v1/openapi.json")
     paths, schemas = response.json()["paths"], response.json()["components"]["schemas"]
     assert set(re.findall(r'"#/components/schemas/([^"]+)"', response.text)) <= set(schemas)
+    assert schemas["Ref"]["required"] == ["repo", "number"]
     for name in REPORT_NAMES:
         content = paths[f"/api/v1/sigs/{{sig}}/{name}"]["get"]["responses"]["200"]["content"]
         schema = schemas[content["application/json"]["schema"]["$ref"].rpartition("/")[2]]

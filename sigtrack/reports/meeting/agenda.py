@@ -1,5 +1,6 @@
 """What the meeting should talk about, most urgent first, and each thing once."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -9,7 +10,7 @@ from django.conf import settings
 from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.checklist.readiness import Status
-from sigtrack.domain.lanes import Lane, is_release_blocker
+from sigtrack.domain.lanes import LANES, Lane, is_release_blocker
 from sigtrack.domain.rot import Closer
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.keps.attempts import release_work
@@ -97,7 +98,7 @@ def _point(row: ItemRow, *, is_new: bool) -> Point:
 
 
 def _blockers(desk: Desk) -> Iterator[Point]:
-    scope, rows = desk.scope, [row for row in desk.rows if row.release_blocker]
+    scope, rows = desk.scope, desk.blockers
     then = items_as_of([row.ref for row in rows], scope.since)
     for row in rows:
         was = then.get(row.ref)
@@ -187,16 +188,16 @@ def _proposals(desk: Desk) -> Topic:
 
 
 def _bugs_and_tests(desk: Desk, week: WeeklyReport) -> Topic:
-    bugs = list(queues.bugs(desk))
-    tests = [row for row in queues.failing_tests(desk) if row.type is ItemType.ISSUE]
-    untriaged, urgent = (
-        sum(row.lane is x for row in bugs) for x in (Lane.TRIAGE, Lane.HIGH_PRIORITY)
-    )
+    labels, since = settings.SIGTRACK.labels, desk.scope.since
+    bugs, tests = (_issue_counts(desk, kinds) for kinds in ((labels.bug,), labels.test_failures))
     summary = (
-        f"Open bugs: {len(bugs)} ({untriaged} to triage, {urgent} of high priority). "
-        f"Issues on failing tests and flakes: {len(tests)}."
+        f"Open bugs: {bugs.total()} ({bugs[Lane.TRIAGE]} to triage, "
+        f"{bugs[Lane.HIGH_PRIORITY]} of high priority). "
+        f"Issues on failing tests and flakes: {tests.total()}."
     )
-    new = {row.ref: row for row in (*bugs, *tests) if row.created_at > desk.scope.since}
+    opened = desk.rows_where(lambda item: item.created_at > since and not item.is_pull)
+    awake = [row for row in opened if not row.snoozed_until]
+    new = {row.ref: row for row in (*queues.bugs(awake), *queues.failing_tests(awake))}
     points = tuple(_point(row, is_new=True) for row in new.values())
     return Topic(
         "bugs",
@@ -205,3 +206,9 @@ def _bugs_and_tests(desk: Desk, week: WeeklyReport) -> Topic:
         None if desk.coverage.is_unknown else summary,
         unknown=week.is_unknown and not points,
     )
+
+
+def _issue_counts(desk: Desk, labels: tuple[str, ...]) -> Counter[Lane]:
+    """Of those that carry any of the labels, and are not snoozed."""
+    lanes = desk.lanes_where(lambda x: not (x.is_pull or x.snapshot.labels.isdisjoint(labels)))
+    return Counter({lane: len(lanes[lane]) for lane in LANES[ItemType.ISSUE]})

@@ -17,6 +17,7 @@ from sigtrack.reports.meeting.agenda import THIS_WEEK, Topic, agenda
 from sigtrack.reports.reviews.api_radar import api_rows
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.listing import SNOOZED
 from sigtrack.reports.triage.weekly import WeeklyReport, weekly_report
 from sigtrack.store import history
 
@@ -73,10 +74,10 @@ def meeting_report(scope: Scope) -> MeetingReport:
         deadlines_this_week=tuple(d for d in ahead if d.at <= as_of + THIS_WEEK),
         keps=len(keps),
         keps_unknown=doubtful,
-        snoozed=len(desk.rows) - len(desk.awake),
+        snoozed=len(desk.lanes_where(lambda item: item.ref in scope.triage_entries)[SNOOZED]),
         keps_at_risk=None if is_doubtful and not at_risk else at_risk,
         need_api_review=needing if has_items else None,
-        release_blockers=sum(row.release_blocker for row in desk.rows) if has_items else None,
+        release_blockers=len(desk.blockers) if has_items else None,
         week=week,
         trend=_trend(scope) if has_items else (),
         agenda=agenda(desk, keps, api, api_unread, week),

@@ -113,11 +113,11 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
 
 def api_rows(desk: Desk) -> tuple[tuple[ApiRow, ...], int]:
     """The rows, and how many other pull requests have files that we do not know."""
-    pulls = [desk.items[row.ref] for row in desk.rows if row.type is ItemType.PR]
+    pulls = [desk.items[row.ref] for row in desk.pull_rows]
     pulls = [pull for pull in pulls if not pull.is_cherry_pick]
     files = changed_files([pull.ref for pull in pulls])
     reviews = api_reviews(pulls, files, desk.scope.as_of)
-    rows = [_row(row, reviews[row.ref], desk) for row in desk.rows if row.ref in reviews]
+    rows = [_row(row, reviews[row.ref], desk) for row in desk.pull_rows if row.ref in reviews]
     rows.sort(key=lambda row: (list(ApiState).index(row.state), row.kep is None, -row.days))
     return tuple(rows), sum(not files[ref].is_complete for ref in files.keys() - reviews.keys())
 

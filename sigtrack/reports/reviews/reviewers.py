@@ -47,7 +47,7 @@ class ReviewersReport(Report):
 
 def reviewers_report(scope: Scope) -> ReviewersReport:
     desk, is_robot = Desk(scope, kind=ItemType.PR), settings.SIGTRACK.file.activity.is_robot
-    pulls = desk.rows
+    pulls = desk.pull_rows
     assignees = [login for row in pulls for login in row.assignees if login != row.author]
     assigned = Counter(login.lower() for login in assignees)
     turns = Counter(x.lower() for row in pulls for x in row.waiting_on if x != row.author)

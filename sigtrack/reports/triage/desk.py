@@ -1,18 +1,20 @@
 """A SIG's open items, with what several reports look up about them. Each lookup runs once."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from django.conf import settings
 from django.utils.functional import cached_property
 
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import ItemType, Ref
+from sigtrack.domain.lanes import is_release_blocker
 from sigtrack.domain.owners import Owners
 from sigtrack.reports.coverage import Coverage, Fetched
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.listing import matching
+from sigtrack.reports.triage.listing import Listing, matching
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.store import history, trails
 from sigtrack.store.owners import owners
@@ -46,9 +48,25 @@ class Desk:
         return [row for row in self.rows if not row.snoozed_until]
 
     @cached_property
+    def pull_rows(self) -> tuple[ItemRow, ...]:
+        return self.rows_where(attrgetter("is_pull"))
+
+    @cached_property
     def pulls(self) -> list[ItemRow]:
         """Those that are not snoozed."""
-        return [row for row in self.awake if row.type is ItemType.PR]
+        return [row for row in self.pull_rows if not row.snoozed_until]
+
+    def rows_where(self, holds: Callable[[ItemAsOf], bool]) -> tuple[ItemRow, ...]:
+        """Most items are issues, and few reports need a row for each."""
+        return rows_by_urgency(list(filter(holds, self.items.values())), self.scope)
+
+    def lanes_where(self, holds: Callable[[ItemAsOf], bool]) -> dict[str, Listing]:
+        return Listing(filter(holds, self.matching), self.scope).by_lane()
+
+    @cached_property
+    def blockers(self) -> tuple[ItemRow, ...]:
+        labels, release = settings.SIGTRACK.labels, self.scope.release
+        return self.rows_where(lambda item: is_release_blocker(item.snapshot, labels, release))
 
     @cached_property
     def fetched(self) -> Fetched:

@@ -177,17 +177,16 @@ def _rotted(desk: Desk) -> Iterator[ItemRow]:
     return (row for closer, row in found if closer is Closer.ROTTED)
 
 
-def failing_tests(desk: Desk) -> Iterator[ItemRow]:
+def failing_tests(rows: Iterable[ItemRow]) -> Iterator[ItemRow]:
     kinds = set(settings.SIGTRACK.labels.test_failures)
-    return (row for row in desk.awake if not kinds.isdisjoint(row.labels))
+    return (row for row in rows if not kinds.isdisjoint(row.labels))
 
 
-def bugs(desk: Desk) -> Iterator[ItemRow]:
+def bugs(rows: Iterable[ItemRow]) -> Iterator[ItemRow]:
     label = settings.SIGTRACK.labels.bug
+    found = [row for row in rows if row.type is ItemType.ISSUE and label in row.labels]
     for lane in LANES[ItemType.ISSUE]:
-        for row in desk.awake:
-            if row.type is ItemType.ISSUE and row.lane is lane and label in row.labels:
-                yield row.because(f"{lane.label}. {row.reason}")
+        yield from (row.because(f"{lane.label}. {row.reason}") for row in found if row.lane is lane)
 
 
 def _snoozed(desk: Desk) -> Iterator[ItemRow]:
@@ -210,7 +209,7 @@ _QUEUES: tuple[tuple[str, str, Callable[[Desk], Iterable[ItemRow]]], ...] = (
     ("reviewed-unassigned", "Reviewed, but not assigned", reviewed_unassigned),
     ("rotting", "About to rot", rotting),
     ("rotted", "Closed by the robot", _rotted),
-    ("failing-tests", "Failing tests and flakes", failing_tests),
-    ("bugs", "Bugs", bugs),
+    ("failing-tests", "Failing tests and flakes", lambda desk: failing_tests(desk.awake)),
+    ("bugs", "Bugs", lambda desk: bugs(desk.awake)),
     ("snoozed", "Snoozed", _snoozed),
 )
