@@ -1,10 +1,12 @@
 """Every page at random moments, before and after the closed history grows tenfold."""
 
 import gc
+import os
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from random import Random
 from statistics import median
 
@@ -43,13 +45,16 @@ PAGES = {
 }
 _EARLIEST = world.NOW - 730 * DAY
 _REPEATS = 300
+# A shared machine has slow spells, which would otherwise be all that a p95 shows.
+_STEADY_WITHIN = 1.2
+_FEWEST_STEADY = 15
 
 
 @dataclass(frozen=True)
 class Sample:
     seconds: float
     queries: int
-    yardstick: float  # how fast the machine was just then
+    yardstick: float  # how fast the machine was just afterwards
 
 
 def run(options: Namespace) -> None:
@@ -70,13 +75,17 @@ def run(options: Namespace) -> None:
         _settle(large)
         large_size = _size()
         # Page by page, so that a machine's changing speed touches both sizes alike.
-        rows = [
-            _row(name, _measure(small, path, moments), _measure(large, path, moments), replay)
+        runs = {
+            name: (_measure(small, path, moments), _measure(large, path, moments))
             for name, path in paths.items()
-        ]
+        }
+    yardsticks = [sample.yardstick for pair in runs.values() for run in pair for sample in run]
+    steady = _STEADY_WITHIN * percentile(yardsticks, 10)
+    rows = [_row(name, *pair, replay, steady) for name, pair in runs.items()]
     print_table(
         f"Uncached pages in ms, on {small_size} and then on {large_size}. "
-        f"Replaying every event takes {replay:.1f} s.",
+        f"Replaying every event takes {replay:.1f} s. "
+        f"The machine is steady while its yardstick is under {steady * 1000:.0f} ms.",
         rows,
     )
 
@@ -87,7 +96,10 @@ def _size() -> str:
     return f"{items.count():,} items ({opened:,} open, {events:,} events)"
 
 
-def _row(name: str, small: list[Sample], large: list[Sample], replay: float) -> dict[str, str]:
+def _row(
+    name: str, small: list[Sample], large: list[Sample], replay: float, steady: float
+) -> dict[str, str]:
+    calm = [b.seconds for a, b in pairwise(small) if max(a.yardstick, b.yardstick) < steady]
     (first, *small), large = small, large[1:]
     p50, p95 = (percentile((sample.seconds for sample in small), rank) for rank in (50, 95))
     growth = median(b.seconds / a.seconds for a, b in zip(small, large, strict=True))
@@ -95,10 +107,14 @@ def _row(name: str, small: list[Sample], large: list[Sample], replay: float) -> 
         "Page": name,
         "p50": f"{p50 * 1000:.0f}",
         "p95": f"{p95 * 1000:.0f}",
+        "p95 while steady (views)": (
+            f"{percentile(calm, 95) * 1000:.0f} ({len(calm)})"
+            if len(calm) >= _FEWEST_STEADY
+            else "unknown"
+        ),
         "First": f"{first.seconds * 1000:.0f}",
         "Faster than replay": f"{replay / p50:.0f}x",
         "At 10x history": f"{growth:.2f}x",
-        "Yardstick": f"{median(sample.yardstick for sample in small) * 1000:.0f}",
         "Most queries": " / ".join(str(max(s.queries for s in run)) for run in (small, large)),
     }
 
@@ -108,6 +124,7 @@ def _settle(database: str) -> None:
     if connection.vendor == "postgresql":  # autovacuum would, at a moment of its own choosing
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")
+    os.sync()  # or writing the copy back would slow the first page
 
 
 def _measure(database: str, path: str, moments: list[datetime]) -> list[Sample]:
