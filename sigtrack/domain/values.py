@@ -16,7 +16,7 @@ def value(cls: type[T]) -> type[T]:
 
 
 def altered(original: T, **changes: object) -> T:
-    """As `dataclasses.replace`, in a quarter of the time."""
+    """As `dataclasses.replace`, without going through the fields one by one."""
     kind: type = type(original)
     copy: T = kind(*_field_reader(kind)(original))
     for name, changed in changes.items():

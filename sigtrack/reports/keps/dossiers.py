@@ -25,6 +25,8 @@ _ROLES = list(Role)
 
 
 def dossiers(attempts: Sequence[Attempt], scope: Scope) -> list[Dossier]:
+    if not attempts:
+        return []
     found, as_of = outcome_dossiers(attempts, scope), scope.as_of
     held_links = [link for each in found for link in each.links if link.item]
     files = changed_files({link.ref for link in held_links})

@@ -72,7 +72,7 @@ class Span(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="spans", db_index=False)
     start = InstantField()
     end = InstantField()
-    # The item's, as a join for each of thousands of rows would double a page's queries.
+    # The item's, so that a page's thousands of rows need no join.
     repo = models.TextField()
     number = models.PositiveIntegerField()
     type = models.TextField()
