@@ -12,7 +12,7 @@ from sigtrack.store.models import Source
 from sigtrack.sync import archives
 from sigtrack.sync.foreground import catch_up
 from tests.gitrepo import GitRepo, schedule_md
-from tests.invented import at, write_archive
+from tests.invented import CODE, at, write_archive
 
 SCHEDULE_1_22 = schedule_md("2021-04-26", "2021-05-14", "2021-07-09", "2021-08-04")
 SIGS_YAML = """\
@@ -53,6 +53,12 @@ def enter(moment, content, author="cleo_chair"):
     entry = Entry(uuid4().hex, at(moment), author, content)
     save_entry(entry)
     return entry
+
+
+def polled(since, through):
+    """Record that polling has covered SIG Node for that time."""
+    source = Source.objects.create(kind=Source.Kind.GITHUB, name=CODE, due_at=at(through))
+    source.coverage.create(repo=CODE, sig="node", since=at(since), through=at(through))
 
 
 def sync_git():

@@ -41,6 +41,11 @@ class Coverage:
     def is_complete(self) -> bool:
         return self.state is Completeness.COMPLETE
 
+    def comparable(self, count: int) -> int | None:
+        """None if a gap would pass for a rise or a fall, beside the count of another time."""
+        is_read = self.is_settled and not self.is_unread and count > 0
+        return count if self.is_complete or is_read else None
+
 
 class Fetched:
     """What the sources have covered, read once to answer for many selections."""

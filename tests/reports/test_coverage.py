@@ -2,14 +2,8 @@
 
 import pytest
 
-from sigtrack.store.models import Source
-from tests.invented import CODE, ENHANCEMENTS, at, issue, pull
-from tests.project import export, sync_git
-
-
-def polled(since, through):
-    source = Source.objects.create(kind=Source.Kind.GITHUB, name=CODE, due_at=at(through))
-    source.coverage.create(repo=CODE, sig="node", since=at(since), through=at(through))
+from tests.invented import CODE, ENHANCEMENTS, issue, pull
+from tests.project import export, polled, sync_git
 
 
 def test_with_no_items_every_count_is_unknown(project):
@@ -65,3 +59,20 @@ def test_a_report_that_reaches_past_what_was_polled_names_the_gap(project, sig, 
     coverage = export("weekly", sig, as_of=as_of)["coverage"]
     assert coverage["state"] == "partial"
     assert gap in coverage["gaps"][0]
+
+
+def trend(as_of):
+    return [total["open"] for total in export("meeting", as_of=as_of)["trend"]]
+
+
+def test_the_trend_is_unknown_on_both_sides_of_an_archive(project, client):
+    project.load(pull(1, "2021-06-01"), pull(2, "2021-06-20"))
+    assert trend("2021-06-25") == [None] * 5 + [1, 1, 1, None]
+    page = client.get("/sig/node/", {"as_of": "2021-06-25"}).text
+    assert 'aria-label="28 May 2021: unknown"' in page
+
+
+def test_the_trend_does_not_rise_out_of_history_that_is_still_to_be_fetched(project):
+    project.load(pull(1, "2021-01-01"), pull(2, "2021-06-10"))
+    polled("2021-06-01", "2021-06-30")
+    assert trend("2021-06-25") == [None] * 5 + [1, 2, 2, 2]

@@ -9,7 +9,7 @@ from sigtrack.store import models, stored
 from sigtrack.sync import archives
 from tests.feature import board_row, code_pull, kep_files, tracking_issue
 from tests.invented import ENHANCEMENTS, at, comment, event, issue, labeled, pull
-from tests.project import enter, export, sync_git
+from tests.project import enter, export, polled, sync_git
 
 MEETING = "2021-06-29T17:00:00Z"
 
@@ -94,8 +94,9 @@ def test_a_configured_meeting_follows_its_zones_daylight_saving(configure, as_of
 
 def test_the_trend_is_each_meetings_total(project):
     project.load(pull(1, "2021-06-01", event("2021-06-20", "merged")), pull(2, "2021-06-10"))
+    polled("2021-01-01", "2021-07-01")
     trend = export("meeting", as_of=MEETING)["trend"]
-    assert [total["open"] for total in trend][-5:] == [1, 1, 2, 1, 1]
+    assert [total["open"] for total in trend] == [0, 0, 0, 0, 1, 1, 2, 1, 1]
     assert all(len(export("weekly", as_of=t["at"])["open"]) == t["open"] for t in trend)
 
 

@@ -17,7 +17,7 @@ from sigtrack.reports.meeting.agenda import THIS_WEEK, Topic, agenda
 from sigtrack.reports.reviews.api_radar import api_rows
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.listing import SNOOZED
+from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.reports.triage.weekly import WeeklyReport, weekly_report
 from sigtrack.store import history
 
@@ -27,7 +27,7 @@ TREND_WEEKS = 8
 @dataclass(frozen=True, slots=True)
 class Total:
     at: datetime
-    open: int
+    open: int | None  # None if that time has not been read
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,18 +74,23 @@ def meeting_report(scope: Scope) -> MeetingReport:
         deadlines_this_week=tuple(d for d in ahead if d.at <= as_of + THIS_WEEK),
         keps=len(keps),
         keps_unknown=doubtful,
-        snoozed=len(desk.lanes_where(lambda item: item.ref in scope.triage_entries)[SNOOZED]),
+        snoozed=sum(is_snoozed(item, scope) for item in desk.matching),
         keps_at_risk=None if is_doubtful and not at_risk else at_risk,
         need_api_review=needing if has_items else None,
         release_blockers=len(desk.blockers) if has_items else None,
         week=week,
-        trend=_trend(scope) if has_items else (),
+        trend=_trend(desk) if has_items else (),
         agenda=agenda(desk, keps, api, api_unread, week),
     )
 
 
-def _trend(scope: Scope) -> tuple[Total, ...]:
+def _trend(desk: Desk) -> tuple[Total, ...]:
+    scope = desk.scope
     moments = [scope.as_of]
     for _ in range(TREND_WEEKS):
         moments.insert(0, previous_meeting(scope.calendar, moments[0]))
-    return tuple(map(Total, moments, history.open_pull_counts(scope.selection, moments)))
+    counts = history.open_pull_counts(scope.selection, moments)
+    return tuple(
+        Total(at, desk.fetched.of(scope.selection, at, at).comparable(count))
+        for at, count in zip(moments, counts, strict=True)
+    )

@@ -14,8 +14,9 @@ from sigtrack.domain.lanes import is_release_blocker
 from sigtrack.domain.owners import Owners
 from sigtrack.reports.coverage import Coverage, Fetched
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.listing import Listing, matching
-from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.reports.triage.listing import Listing
+from sigtrack.reports.triage.rows import ItemRow, matching, rows_of
+from sigtrack.reports.triage.urgency import by_urgency
 from sigtrack.store import history, trails
 from sigtrack.store.owners import owners
 
@@ -25,6 +26,7 @@ class Desk:
     scope: Scope
     involving: str | None = None  # a login, to take their items in every repository instead
     kind: ItemType | None = None  # for a report that needs no other
+    _rows: dict[Ref, ItemRow] = field(default_factory=dict)
     _last_active: dict[str, datetime | None] = field(default_factory=dict)
 
     @cached_property
@@ -37,7 +39,7 @@ class Desk:
 
     @cached_property
     def rows(self) -> tuple[ItemRow, ...]:
-        return rows_by_urgency(self.items.values(), self.scope)
+        return self.rows_where(lambda _: True)
 
     @cached_property
     def matching(self) -> list[ItemAsOf]:
@@ -58,7 +60,10 @@ class Desk:
 
     def rows_where(self, holds: Callable[[ItemAsOf], bool]) -> tuple[ItemRow, ...]:
         """Most items are issues, and few reports need a row for each."""
-        return rows_by_urgency(list(filter(holds, self.items.values())), self.scope)
+        wanted = by_urgency(list(filter(holds, self.matching)), self.scope)
+        new = [item for item in wanted if item.ref not in self._rows]
+        self._rows.update(zip([item.ref for item in new], rows_of(new, self.scope), strict=True))
+        return tuple([self._rows[item.ref] for item in wanted])
 
     def lanes_where(self, holds: Callable[[ItemAsOf], bool]) -> dict[str, Listing]:
         return Listing(filter(holds, self.matching), self.scope).by_lane()

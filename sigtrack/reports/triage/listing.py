@@ -8,17 +8,16 @@ from django.utils.functional import cached_property
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from sigtrack.domain.entries import Move
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_of
-from sigtrack.reports.triage.urgency import by_urgency, standing_entry
+from sigtrack.reports.triage.urgency import by_urgency, is_snoozed, lane_now
 
 SNOOZED = "snoozed"
 
 
 class Listing(Sequence[ItemRow]):
-    """Items as rows, most urgent first, made only as far as they are read. See `matching`."""
+    """Items as rows, most urgent first, made only as far as they are read."""
 
     def __init__(self, items: Iterable[ItemAsOf], scope: Scope) -> None:
         self._items, self._scope = list(items), scope
@@ -50,12 +49,7 @@ class Listing(Sequence[ItemRow]):
         """By the lane's name, or SNOOZED. Any other key gives an empty listing."""
         scope, lanes = self._scope, defaultdict(list)
         for item in self._items:
-            entry = standing_entry(item, scope)
-            if entry is None:
-                lanes[item.lane or ""].append(item)
-            else:
-                said = entry.content
-                lanes[said.lane if isinstance(said, Move) else SNOOZED].append(item)
+            lanes[SNOOZED if is_snoozed(item, scope) else lane_now(item, scope) or ""].append(item)
         listings = {lane: Listing(items, scope) for lane, items in lanes.items()}
         return defaultdict(lambda: Listing((), scope), listings)
 
@@ -72,12 +66,3 @@ class Listing(Sequence[ItemRow]):
         rows = handler.generate_schema(tuple[ItemRow, ...])
         as_rows = core_schema.plain_serializer_function_ser_schema(tuple, return_schema=rows)
         return core_schema.is_instance_schema(cls, serialization=as_rows)
-
-
-def matching(items: Iterable[ItemAsOf], scope: Scope) -> list[ItemAsOf]:
-    """Those that the scope's filter lets through."""
-    items = list(items)
-    if not scope.filter:
-        return items
-    pairs = zip(items, rows_of(items, scope), strict=True)
-    return [item for item, row in pairs if scope.filter.matches(row, scope.as_of)]

@@ -11,7 +11,7 @@ from sigtrack.domain.times import format_instant
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Completeness, Coverage, Fetched
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.rows import rows_by_urgency
+from sigtrack.reports.triage.urgency import lane_now
 from sigtrack.store import history
 from sigtrack.store.named import items_as_of
 
@@ -45,7 +45,7 @@ class OverviewReport(Report):
 def overview_report(scope: Scope) -> OverviewReport:
     scope, as_of = scope.for_sig(ALL_SIGS), scope.as_of
     entered = items_as_of(scope.triage_entries, as_of).values()
-    moved = {row.ref: row.lane for row in rows_by_urgency(entered, scope)}
+    moved = {item.ref: lane_now(item, scope) for item in entered}
     lanes: dict[str, Counter[Lane]] = defaultdict(Counter)
     ages: dict[str, Counter[str]] = defaultdict(Counter)
     for ref, sigs, lane, created_at in history.open_pull_lanes(scope.selection, as_of):

@@ -1,6 +1,6 @@
 """One pull request or issue as a row of a report."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import date, datetime
 
 from django.conf import settings
@@ -64,12 +64,18 @@ class ItemRow:
         return altered(self, reason=reason, command=command or self.command)
 
 
-def rows_by_urgency(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
+def rows_by_urgency(items: Iterable[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
+    """Of those that are `matching`."""
+    return rows_of(by_urgency(matching(items, scope), scope), scope)
+
+
+def matching(items: Iterable[ItemAsOf], scope: Scope) -> list[ItemAsOf]:
     """Those that the scope's filter lets through."""
-    rows = rows_of(by_urgency(items, scope), scope)
-    if scope.filter:
-        return tuple(row for row in rows if scope.filter.matches(row, scope.as_of))
-    return rows
+    items = list(items)
+    if not scope.filter:
+        return items
+    pairs = zip(items, rows_of(items, scope), strict=True)
+    return [item for item, row in pairs if scope.filter.matches(row, scope.as_of)]
 
 
 def rows_of(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:

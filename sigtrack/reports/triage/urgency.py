@@ -39,6 +39,11 @@ def lane_now(item: ItemAsOf, scope: Scope) -> Lane | None:
     return _LANES.get(item.lane or "")
 
 
+def is_snoozed(item: ItemAsOf, scope: Scope) -> bool:
+    entry = standing_entry(item, scope)
+    return entry is not None and isinstance(entry.content, Snooze)
+
+
 def standing_entry(item: ItemAsOf, scope: Scope) -> Entry[Move | Snooze] | None:
     """A triager's move or snooze holds until the item changes. No release blocker sleeps."""
     entry = scope.triage_entries.get(item.ref)

@@ -15,7 +15,8 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.listing import Listing, matching
+from sigtrack.reports.triage.listing import Listing
+from sigtrack.reports.triage.rows import matching
 from sigtrack.store import history
 from sigtrack.store.named import items_as_of
 

@@ -57,8 +57,8 @@ def halves(week: WeeklyReport) -> list[tuple[str, list[tuple[Cell, int | None, s
 @register.filter
 def heights(trend: Sequence[Total]) -> list[tuple[Total, int]]:
     """Each with where the top of its bar is, in percent. Empty if there would be no bar."""
-    tallest = max((total.open for total in trend), default=0)
-    return [(total, round(100 - 100 * total.open / tallest)) for total in trend if tallest]
+    tallest = max((total.open or 0 for total in trend), default=0)
+    return [(total, round(100 - 100 * (total.open or 0) / tallest)) for total in trend if tallest]
 
 
 @register.simple_tag
