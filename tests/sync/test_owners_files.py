@@ -1,6 +1,10 @@
 """OWNERS files, from their text to who owns a path."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import pytest
+from django.db import connection, transaction
 
 from sigtrack import clock
 from sigtrack.store.models import RepoFile
@@ -8,6 +12,7 @@ from sigtrack.store.owners import owners
 from sigtrack.sync import archives
 from sigtrack.sync.repo_files import save_repo_file
 from tests.invented import CODE
+from tests.servers import wait_until
 from tests.shared_data import DATA, needs_real_data
 from tests.sync.polling import load, problems
 
@@ -98,3 +103,26 @@ def test_real_api_types_need_an_api_approver_but_go_mod_does_not():
     assert held.of("staging/src/k8s.io/api/core/v1/types.go").approvers == {"api-approvers"}
     assert held.of("staging/src/k8s.io/api/go.mod").approvers > {"api-approvers"}
     assert problems() == []
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time")
+@pytest.mark.django_db(transaction=True)
+def test_a_load_and_a_poll_that_save_the_same_files_do_not_deadlock():
+    def poll():
+        with closing(connection):
+            save_repo_file(CODE, "pkg/OWNERS", "approvers: [pol_polled]")
+
+    def poll_is_waiting():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_backend_pid() = ANY(pg_blocking_pids(pid)) FROM pg_locks")
+            return (True,) in cursor.fetchall()
+
+    given_files({"pkg/OWNERS": "approvers: [old_hand]"})
+    with ThreadPoolExecutor() as pool:
+        with transaction.atomic():
+            save_repo_file(CODE, "OWNERS", "approvers: [root_ro]")
+            polling = pool.submit(poll)
+            wait_until(poll_is_waiting)
+            save_repo_file(CODE, "pkg/OWNERS", "approvers: [lo_loaded]")
+        polling.result()
+    assert approvers("pkg/a.go") == {"root_ro", "pol_polled"}
