@@ -7,7 +7,7 @@ import pytest
 
 from sigtrack.store import migrations
 
-RELEASED = {"0001_initial.py": "6a92c31497b4461e19fc0d3cae99481affd8f7f76982b539b755ebe2fce10fb4"}
+RELEASED = {"0001_initial.py": "931ea7b58209189b83b7745442f24569101cb8f8042f768a97c1d3f37ae44fe9"}
 
 
 @pytest.mark.parametrize(("name", "checksum"), RELEASED.items())

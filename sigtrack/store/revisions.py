@@ -4,6 +4,7 @@ The main branches' files are few, and nearly every page reads hundreds. So a pro
 until a poll changes one, and decodes each when it is first asked for.
 """
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -14,8 +15,7 @@ from typing import Any, Literal
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 from django.utils.functional import cached_property
 from pydantic import TypeAdapter
 
@@ -127,8 +127,8 @@ class Shelf:
         return found
 
 
-def encode(kind: FileKind, content: object) -> Any:
-    return None if content is None else _CONTENT[kind].dump_python(content, mode="json")
+def encode(kind: FileKind, content: object) -> str | None:
+    return None if content is None else json.dumps(_CONTENT[kind].dump_python(content, mode="json"))
 
 
 @transaction.atomic
@@ -156,7 +156,7 @@ def save_versions(
 def save_proposals(
     added: Sequence[ProposedRevision], parsed_again: Sequence[ProposedRevision]
 ) -> None:
-    columns = ["releases", "findings", "content"]
+    columns = ["releases", "findings", "json"]
     ProposedRevision.objects.bulk_update(parsed_again, columns, batch_size=100)
     ProposedRevision.objects.bulk_create(added, batch_size=500)
     if added or parsed_again:
@@ -188,5 +188,4 @@ def _proposed_shelf(kind: FileKind, _version: str) -> Shelf:
 
 
 def _read(rows: QuerySet[Any], *columns: str) -> list[Version]:
-    as_text = rows.annotate(json=Cast("content", TextField()))
-    return [Version(*row) for row in as_text.values_list(*columns)]
+    return [Version(*row) for row in rows.values_list(*columns)]

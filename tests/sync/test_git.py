@@ -44,7 +44,7 @@ def stages(as_of="2021-07-01"):
 
 def history():
     rows = FileRevision.objects.order_by("path", "start", "end")
-    return list(rows.values_list("path", "start", "end", "commit", "content"))
+    return list(rows.values_list("path", "start", "end", "commit", "json"))
 
 
 def test_a_poll_reads_only_new_commits(repo, parsed):

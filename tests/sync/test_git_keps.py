@@ -1,11 +1,13 @@
 """READMEs on the main branch, and KEP files in pull requests."""
 
+import json
 import shutil
 
 import pytest
 
 from sigtrack.sources.git import GitError, Mirror
 from sigtrack.store.models import FileKind, FileRevision, ProposedRevision
+from sigtrack.store.revisions import shelf
 from sigtrack.sync.git import step
 from sigtrack.sync.git.files import TEMPLATE_PATH
 from tests.gitrepo import kep_readme, kep_yaml, prr_yaml
@@ -40,6 +42,13 @@ def repo(project):
     return project.enhancements
 
 
+def test_stages_keep_the_files_order_on_every_database(project):
+    project.enhancements.commit("2021-05-01", {PRR: prr_yaml("alpha", "beta", "stable")})
+    sync_git()
+    [version] = shelf(FileKind.PRR).versions
+    assert list(version.revision.content.approvers) == ["alpha", "beta", "stable"]
+
+
 def test_a_readme_is_compared_with_every_template_up_to_its_commit(project, monkeypatch):
     for files in [
         {TEMPLATE_PATH: "Old hint."},
@@ -50,10 +59,15 @@ def test_a_readme_is_compared_with_every_template_up_to_its_commit(project, monk
     ]:
         project.enhancements.commit("2021-05-01", files)
         sync_git()
-    rows = FileRevision.objects.filter(kind=FileKind.README, kep=100).order_by("pk")
-    polled = [row.content["version_skew"] for row in rows.all()]
+
+    def answers():
+        return [
+            each.revision.content.version_skew for each in shelf(FileKind.README).of_keps([100])
+        ]
+
+    polled = answers()
     read_all_again(monkeypatch)
-    assert polled == [r.content["version_skew"] for r in rows.all()] == ["unanswered", "answered"]
+    assert polled == answers() == ["unanswered", "answered"]
 
 
 def test_a_proposal_counts_from_the_opening_of_its_pull_request(repo):
@@ -99,10 +113,10 @@ def test_new_parsers_read_replaced_heads_again(repo, monkeypatch):
     repo.git("update-ref", "-d", "refs/pull/7/head")
     repo.propose(7, "2021-05-09", {KEP: kep_yaml(stage="beta")})
     sync_git()
-    before = proposed("start", "content")
-    ProposedRevision.objects.update(content={"old": "shape"})
+    before = proposed("start", "json")
+    ProposedRevision.objects.update(json='{"old": "shape"}')
     read_all_again(monkeypatch)
-    assert (len(before), proposed("start", "content")) == (2, before)
+    assert (len(before), proposed("start", "json")) == (2, before)
 
 
 def test_a_failed_fetch_of_pull_requests_does_not_cost_the_main_branch(repo, monkeypatch):
@@ -125,8 +139,8 @@ def test_real_readmes_that_kept_the_template_are_unanswered(project, configure):
     configure(enhancements_git=str(DATA / "git" / "enhancements.bundle"))
     sync_git()
     rows = FileRevision.objects.filter(kind=FileKind.README, start__lte=at("2025-10-17"))
-    assert not rows.filter(content__isnull=True).exists()
-    last = {row.kep: row.content for row in rows.order_by("pk")}
+    assert not rows.filter(json=None).exists()
+    last = {row.kep: json.loads(row.json) for row in rows.order_by("pk")}
     assert last[4080]["test_plan"] == last[4080]["version_skew"] == "unanswered"
     assert last[3288]["version_skew"] == "unanswered"
     assert {part["answer"] for part in last[3037]["prr"].values()} == {"unanswered"}

@@ -25,7 +25,8 @@ class ParsedFile(models.Model):
     commit = models.TextField()
     pull_request = models.PositiveIntegerField(null=True)
     findings = models.JSONField()
-    content = models.JSONField(null=True)  # null if it could not be read
+    # Null if it could not be read. It is text, since PostgreSQL's jsonb would reorder the keys.
+    json = models.TextField(null=True)
 
     class Meta:
         abstract = True

@@ -23,7 +23,7 @@ def fill(row: ParsedFile, file: KnownFile, data: bytes | None, template: Templat
     row.kind, row.kep = file.kind, file.kep
     row.releases = join_tags(file.releases(parsed.value))
     row.findings = [str(finding) for finding in parsed.findings]
-    row.content = encode(file.kind, parsed.value)
+    row.json = encode(file.kind, parsed.value)
 
 
 def template_up_to(
