@@ -284,3 +284,9 @@ def test_a_new_tracked_no_label_takes_the_kep_out_but_an_old_one_does_not(projec
         tracking_issue(labeled("2021-05-06", "tracked/no"), event("2021-05-07", "commented"))
     )
     assert board_row(MAY)["status"] == "moved"
+
+
+def test_a_keps_json_says_what_each_entry_holds(accepted):
+    enter("2021-05-06", entries.Note(**OF_THE_KEP, text="Asked for a review"))
+    [entry] = export("kep", kep=100, as_of=MAY)["entries"]
+    assert entry["content"] == {**OF_THE_KEP, "kind": "note", "text": "Asked for a review"}

@@ -1,10 +1,12 @@
 """One KEP, across releases."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from django.conf import settings
+from pydantic import GetPydanticSchema
 
-from sigtrack.domain.entries import Content, Entry
+from sigtrack.domain.entries import AnyContent, Content, Entry
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps import story
@@ -25,6 +27,9 @@ from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.scope import Scope
 from sigtrack.store import documents, keps
+
+# JSON goes by the declared type, and `Content` itself has no fields.
+_WholeContent = Annotated[Content, GetPydanticSchema(lambda _, handler: handler(AnyContent))]
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class KepReport(Report):
     file_url: str | None
     issue_url: str | None
     readiness: KepRow | None  # in the release asked for, or else in its latest
-    entries: tuple[Entry[Content], ...]  # about that release
+    entries: tuple[Entry[_WholeContent], ...]  # about that release
     version_skew: VersionSkew
     releases: tuple[ReleaseRow, ...]  # newest first
     history: tuple[Evidence, ...]  # newest first
