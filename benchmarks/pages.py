@@ -56,6 +56,11 @@ class Sample:
     queries: int
     yardstick: float  # how fast the machine was just afterwards
 
+    @property
+    def work(self) -> float:
+        """Comparable with a sample that was taken while the machine had another speed."""
+        return self.seconds / self.yardstick
+
 
 def run(options: Namespace) -> None:
     tune_process()
@@ -102,7 +107,7 @@ def _row(
     calm = [b.seconds for a, b in pairwise(small) if max(a.yardstick, b.yardstick) < steady]
     (first, *small), large = small, large[1:]
     p50, p95 = (percentile((sample.seconds for sample in small), rank) for rank in (50, 95))
-    growth = median(b.seconds / a.seconds for a, b in zip(small, large, strict=True))
+    growth = median(b.work / a.work for a, b in zip(small, large, strict=True))
     return {
         "Page": name,
         "p50": f"{p50 * 1000:.0f}",
