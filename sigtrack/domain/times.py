@@ -1,5 +1,6 @@
 """Instants are timezone-aware, in UTC, and whole seconds, as GitHub's are."""
 
+import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,9 @@ FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 
 YEARS = range(1970, 2200)
+
+# A URL turns the plus of an offset into a space, unless someone remembered to escape it.
+_PLUS_AS_SPACE = re.compile(r"(?<=:\d\d) (?=\d\d:?\d\d$)")
 
 
 def end_of_day(day: date, zone: tzinfo = UTC) -> datetime:
@@ -30,7 +34,7 @@ def parse_instant(text: str) -> datetime:
         if len(text) <= len("2021-07-09"):
             moment = end_of_day(date.fromisoformat(text))
         else:
-            moment = datetime.fromisoformat(text)
+            moment = datetime.fromisoformat(_PLUS_AS_SPACE.sub("+", text))
     except ValueError:
         raise InputError(
             f"{text[:40]!r} is not a time. Write it like 2021-07-09 or 2021-07-09T01:00:00Z."
