@@ -15,6 +15,7 @@ from sigtrack.domain.lanes import Lane, lane_of
 from sigtrack.domain.pace import marks_of
 from sigtrack.domain.presence import presences_of
 from sigtrack.domain.sigs import sigs_of
+from sigtrack.domain.spelling import Spelling
 from sigtrack.store import models, version
 from sigtrack.store.bins import bin_of
 from sigtrack.store.bulk import insert
@@ -30,9 +31,11 @@ def derive(items: Mapping[int, Item]) -> None:
     presences: list[Row] = []
     links: list[Row] = []
     paces: list[Row] = []
-    for item_id, item in items.items():
-        if item.gone_at:  # as GitHub no longer has it, a fresh sync would never show it
+    spelling = Spelling(settings.SIGTRACK.labels)
+    for item_id, given in items.items():
+        if given.gone_at:  # as GitHub no longer has it, a fresh sync would never show it
             continue
+        item = spelling.item(given)
         history, moments = replay(item), active_moments(item, settings.SIGTRACK.file.activity)
         spans += _span_rows(item_id, item, history, moments)
         if item.type is ItemType.PR and not history.estimated:

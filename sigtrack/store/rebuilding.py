@@ -12,7 +12,7 @@ from sigtrack.store.derived import derive
 from sigtrack.store.items import batched, read_with_keys
 
 # Raise this when a rule that `store.derived` applies changes. A lane's rule needs no such step.
-DERIVATION_VERSION = 1
+DERIVATION_VERSION = 2
 _LANE_RULES = inspect.getsource(lanes)
 
 

@@ -126,3 +126,21 @@ def test_lanes_follow_configured_label_names(project, configure):
     configure(file=ConfigFile(labels={"lgtm": "looks-good"}))
     project.load(pull(1, OPENED, labels=["sig/node", "looks-good"]))
     assert pulls()[0]["lane"] == "waiting_on_approver"
+
+
+def test_labels_and_milestones_mean_the_same_in_any_case(project):
+    sync_git()
+    shouted = ["SIG/Node", "LGTM", "Approved", "Priority/Backlog", "size/XS"]
+    lifted = (
+        labeled("2021-06-02", "Do-Not-Merge/Hold"),
+        unlabeled("2021-06-03", "Do-Not-Merge/Hold"),
+    )
+    project.load(
+        pull(1, OPENED, *lifted, milestoned("2021-06-03", "V1.22"), labels=shouted),
+        pull(2, OPENED, milestoned("2021-06-03", "1.22"), labels=[*READY, "priority/backlog"]),
+    )
+    loud, clean = sorted(pulls(), key=lambda row: row["number"])
+    assert loud["lane"] == clean["lane"]
+    assert {"lgtm", "approved", "priority/backlog", "size/XS"} < set(loud["labels"])
+    assert {row["number"]: row["lane"] for row in pulls("2021-06-02")}[1] == "waiting_on_author"
+    assert export("burndown", release="1.22", as_of="2021-06-15")["prs_left"] == 2

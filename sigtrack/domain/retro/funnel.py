@@ -93,13 +93,13 @@ def exit_of(
     ours = (*leads, *metadata.authors, *metadata.approvers) if metadata else leads
     if login and login.lower() in map(str.lower, ours):
         return Exit(at, Remover.SIG, login)
-    untracked = (EventType.LABELED, dossier.labels.not_tracked)
+    untracked = (EventType.LABELED, dossier.labels.not_tracked.lower())
     freezes = (
         attempt.schedule.at(Phase.ENHANCEMENTS_FREEZE),
         attempt.schedule.at(Phase.CODE_FREEZE),
     )
     is_sweep = any(freeze and freeze <= at <= freeze + _SWEEP for freeze in freezes)
-    if is_sweep or any((event.type, event.subject) == untracked for event in nearby):
+    if is_sweep or any((event.type, event.subject.lower()) == untracked for event in nearby):
         return Exit(at, Remover.RELEASE_TEAM, login)
     return Exit(at, Remover.UNKNOWN, login)
 
