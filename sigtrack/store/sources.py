@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db.models import Max
+
 from sigtrack.store.fields import instant
 from sigtrack.store.models import Coverage, Source, WantedItem
 from sigtrack.store.prepared import Query, prepared
@@ -33,6 +35,12 @@ def covered() -> tuple[Covered, ...]:
         Covered(repo, sig, since and instant(since), instant(through))
         for repo, sig, since, through in _covered()
     )
+
+
+def read_through() -> dict[str, datetime]:
+    """The last moment that any source has read of each repository."""
+    latest = Coverage.objects.values_list("repo").annotate(Max("through")).order_by("repo")
+    return dict(latest)
 
 
 @prepared

@@ -17,8 +17,8 @@ from sigtrack.domain.items import Item, RepoFile
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.stored import StoredReport
 from sigtrack.domain.times import BEGINNING, format_instant
-from sigtrack.sources.archive import Record, open_archive, write_archive
-from sigtrack.store import models, stored, version
+from sigtrack.sources.archive import Archive, Record, open_archive, write_archive
+from sigtrack.store import models, sources, stored, version
 from sigtrack.store.entries import every_entry, save_entry
 from sigtrack.store.items import batched, read_items, save_items
 from sigtrack.store.models import Source
@@ -34,10 +34,10 @@ class Loaded:
     changed: int = 0
     files: int = 0
     entries: int = 0
+    reports: int = 0
     bad_lines: int = 0
     findings: list[str] = field(default_factory=list)  # of the first bad lines, and the last
-    repos: set[str] = field(default_factory=set)
-    newest: datetime = BEGINNING
+    newest: dict[str, datetime] = field(default_factory=dict)  # change, in each repository
 
 
 def load(path: Path, now: datetime) -> Loaded:
@@ -51,7 +51,7 @@ def load(path: Path, now: datetime) -> Loaded:
         if path.is_file():
             _record_failure(path, now, error)
         raise
-    _record(path, now, archive.description, loaded)
+    _record(path, now, archive, loaded)
     return loaded
 
 
@@ -70,7 +70,8 @@ def dump(path: Path, now: datetime) -> Counter[type[Record]]:
             yield record
 
     what = "Invented demo data" if settings.SIGTRACK.demo else "Items, files and entries"
-    write_archive(path, counted(), f"{what}, dumped by sigtrack at {format_instant(now)}")
+    description = f"{what}, dumped by sigtrack at {format_instant(now)}"
+    write_archive(path, counted(), description, sources.read_through())
     return written
 
 
@@ -98,8 +99,8 @@ def _store(batch: list[Record | Finding], loaded: Loaded) -> None:
         match record:
             case Item():
                 items.append(record)
-                loaded.repos.add(record.repo)
-                loaded.newest = max(loaded.newest, record.updated_at)
+                newest = loaded.newest.get(record.repo, BEGINNING)
+                loaded.newest[record.repo] = max(newest, record.updated_at)
             case RepoFile(repo=repo, path=path, text=text):
                 save_repo_file(repo, path, text)
                 loaded.files += 1
@@ -108,6 +109,7 @@ def _store(batch: list[Record | Finding], loaded: Loaded) -> None:
                 loaded.entries += 1
             case StoredReport():
                 stored.store(record)
+                loaded.reports += 1
             case Finding():
                 loaded.bad_lines += 1
                 if len(loaded.findings) < MAX_FINDINGS_KEPT:
@@ -120,17 +122,21 @@ def _store(batch: list[Record | Finding], loaded: Loaded) -> None:
 
 
 @transaction.atomic
-def _record(path: Path, now: datetime, description: str, loaded: Loaded) -> None:
+def _record(path: Path, now: datetime, archive: Archive, loaded: Loaded) -> None:
     source, _ = Source.objects.get_or_create(kind=Source.Kind.ARCHIVE, name=path.name)
     source.state, source.last_success_at = Source.State.CURRENT, now
-    source.progress, source.findings = description[:300], loaded.findings
+    source.progress, source.findings = archive.description[:300], loaded.findings
     source.save()
-    for repo in loaded.repos:
+    for repo, newest in loaded.newest.items():
+        stated = archive.read_through.get(repo)
+        through = max(stated, newest) if stated else max(loaded.newest.values())
         coverage, _ = source.coverage.get_or_create(
-            repo=repo, sig=ALL_SIGS, defaults={"through": loaded.newest}
+            repo=repo, sig=ALL_SIGS, defaults={"through": through}
         )
-        coverage.through = max(coverage.through, loaded.newest)
+        coverage.through = max(coverage.through, through)
         coverage.save()
+    # Those files were no archives at all, and nothing else would ever clear their warnings.
+    Source.objects.filter(kind=Source.Kind.ARCHIVE, last_success_at=None).delete()
     version.advance()
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError
-from sigtrack.store import models
+from sigtrack.store import models, sources
 from sigtrack.store.rebuilding import rebuild_derived
 from sigtrack.sync import archives
 from tests.invented import CODE, event, issue, labeled, milestoned, pull, write_archive
@@ -47,6 +47,21 @@ def path(tmp_path):
 
 
 class TestDump:
+    def test_each_repository_is_restored_as_far_as_it_was_read(self, tmp_path, path):
+        load_file(write_archive(tmp_path / "a", [pull(1, "2021-06-01")]))
+        load_file(write_archive(tmp_path / "b", [pull(1, "2024-01-01", repo="example/later")]))
+        before = sources.read_through()
+        archives.dump(path, clock.now())
+        models.Source.objects.all().delete()
+        load_file(path)
+        assert sources.read_through() == before
+        assert before[CODE].year == 2021
+
+    def test_a_header_with_a_bad_time_is_refused_by_name(self, path):
+        path.write_text('{"format": "sigtrack-archive", "version": 1, "read_through": {"a/b": 7}}')
+        with pytest.raises(InputError, match="line 1: read_through: a/b: must be a time"):
+            load_file(path)
+
     @pytest.mark.parametrize("name", ["backup.jsonl", "backup.jsonl.gz"])
     def test_a_dump_loads_back_the_same(self, tmp_path, name):
         load([RICH, issue(2, "2021-06-01", author=None), OWNERS])

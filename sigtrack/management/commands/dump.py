@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 from sigtrack import clock
 from sigtrack.domain.entries import Entry
 from sigtrack.domain.items import Item, RepoFile
+from sigtrack.domain.stored import StoredReport
 from sigtrack.management import base
 from sigtrack.sync import archives
 
@@ -22,5 +23,7 @@ class Command(base.Command):
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
         counts = f"{written[Item]:,} items, {written[RepoFile]:,} files, {written[Entry]:,} entries"
+        if reports := written[StoredReport]:
+            counts += f", {reports:,} stored reports"
         # Not to standard output, where the archive itself may be going.
         self.stderr.write(f"{file}: {counts}", style_func=str)

@@ -29,10 +29,11 @@ class Command(base.Command):
         for finding in loaded.findings:
             self.stderr.write(f"{path}: {finding}")
         entries = f", {loaded.entries:,} entries" if loaded.entries else ""
+        reports = f", {loaded.reports:,} stored reports" if loaded.reports else ""
         skipped = f"; bad lines skipped: {loaded.bad_lines:,}" if loaded.bad_lines else ""
         self.stdout.write(
             f"{path}: {loaded.items:,} items ({loaded.changed:,} new or changed), "
-            f"{loaded.files:,} files{entries}{skipped}"
+            f"{loaded.files:,} files{entries}{reports}{skipped}"
         )
         self.stdout.flush()
         return not loaded.bad_lines

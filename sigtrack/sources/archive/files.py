@@ -6,18 +6,21 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
+from sigtrack.domain.entries import Repo
 from sigtrack.domain.errors import InputError, describe_invalid
 from sigtrack.domain.findings import Finding
+from sigtrack.domain.times import format_instant
 from sigtrack.sources.archive import limits
-from sigtrack.sources.archive.records import Record, from_json, to_json
+from sigtrack.sources.archive.records import Instant, Record, from_json, to_json
 from sigtrack.sources.json_text import load_json
 
 FORMAT = "sigtrack-archive"
@@ -25,6 +28,7 @@ VERSION = 1
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_READ_THROUGH = TypeAdapter(dict[Repo, Instant])
 
 
 class _VersionError(InputError):
@@ -34,6 +38,7 @@ class _VersionError(InputError):
 @dataclass(frozen=True)
 class Archive:
     description: str
+    read_through: dict[str, datetime]  # by repository, where the archive says so
     entries: Iterator[Record | Finding]  # a line that cannot be read comes as a Finding
 
 
@@ -50,10 +55,16 @@ def open_archive(path: Path) -> Iterator[Archive]:
         except OSError as error:
             raise InputError(error.strerror or str(error)) from None
         header = _read_header(next(lines, None))
-        yield Archive(str(header.get("description") or ""), _entries(lines, budget))
+        description = str(header.get("description") or "")
+        yield Archive(description, _read_through(header), _entries(lines, budget))
 
 
-def write_archive(path: Path, records: Iterable[Record], description: str) -> None:
+def write_archive(
+    path: Path,
+    records: Iterable[Record],
+    description: str,
+    read_through: Mapping[str, datetime] | None = None,
+) -> None:
     """Write gzip if the name ends in .gz. A failure leaves an earlier file as it was."""
     is_stream = path.exists() and not path.is_file()
     opener = gzip.open if path.suffix.lower() == ".gz" else open
@@ -62,6 +73,8 @@ def write_archive(path: Path, records: Iterable[Record], description: str) -> No
     try:
         with opener(target, "wt", encoding="utf-8", newline="\n") as file:
             header = {"format": FORMAT, "version": VERSION, "description": description}
+            if read_through:
+                header["read_through"] = {r: format_instant(at) for r, at in read_through.items()}
             file.write(json.dumps(header) + "\n")
             for record in records:
                 file.write(json.dumps(to_json(record), ensure_ascii=False) + "\n")
@@ -112,6 +125,13 @@ def _read_header(first: tuple[int, str] | Finding | None) -> dict[str, Any]:
         )
     _check_version(header)
     return header
+
+
+def _read_through(header: dict[str, Any]) -> dict[str, datetime]:
+    try:
+        return _READ_THROUGH.validate_python(header.get("read_through") or {})
+    except ValidationError as error:
+        raise InputError(f"line 1: read_through: {describe_invalid(error)}") from None
 
 
 def _check_version(header: dict[str, Any]) -> None:
