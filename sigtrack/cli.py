@@ -9,6 +9,7 @@ import django
 from django.core.management import execute_from_command_line, find_commands, load_command_class
 
 from sigtrack import management
+from sigtrack.config import misspelt_variables
 from sigtrack.domain.errors import InputError
 
 
@@ -27,6 +28,9 @@ def main() -> None:
     if arguments in ([], ["-h"], ["--help"]):
         sys.stdout.write(_overview())
         return
+    if arguments[0] != "doctor":  # which lists them itself
+        for name, nearest in misspelt_variables(os.environ).items():
+            sys.stderr.write(f"sigtrack: {name} is not a setting. Did you mean {nearest}?\n")
     try:
         execute_from_command_line(["sigtrack", *arguments])
     except KeyboardInterrupt:

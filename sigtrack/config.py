@@ -1,6 +1,7 @@
 """Everything a user can set: environment variables, and the TOML file that one of them names."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -269,3 +270,12 @@ def _for_demo(config: Config) -> Config:
             "community_git": str(folder / "project" / "community.git"),
         }
     )
+
+
+def misspelt_variables(environ: Mapping[str, str]) -> dict[str, str]:
+    """Each that looks like ours and is not, with the nearest that is."""
+    return {
+        name: get_close_matches(name, VARIABLES, n=1, cutoff=0)[0]
+        for name in sorted(environ.keys() - VARIABLES)
+        if name.startswith("SIGTRACK_") and not name.startswith("SIGTRACK_TEST_")
+    }

@@ -1,6 +1,6 @@
 """What has been read so far, and what has been sent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 
@@ -11,7 +11,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.health import sync_health
-from sigtrack.reports.status.report import SourceRow, status_report
+from sigtrack.reports.status.report import Problem, SourceRow, status_report
 from sigtrack.store.models import Source
 from sigtrack.store.sigs import sigs
 
@@ -28,18 +28,21 @@ def check_data(now: datetime) -> Iterator[Result]:
         poller = "worker --beat" if settings.SIGTRACK.redis_url else "up"
         yield warning("Polling", "nothing is polling", f"Start `sigtrack {poller}`.")
     idle = (State.RETIRED, State.NO_TOKEN)
-    yield from (_source(row) for row in status.sources if row.state not in idle)
+    yield from (_source(row, status.problems) for row in status.sources if row.state not in idle)
     yield from _sigs()
     yield from _slack(status.slack, now)
 
 
-def _source(row: SourceRow) -> Result:
+def _source(row: SourceRow, problems: Sequence[Problem]) -> Result:
     if row.state in (State.FAILED, State.RETRYING):
         found = row.last_error or "failed"
         if row.kind == Source.Kind.ARCHIVE:
             return warning(row.name, found, "Mend the file, and load it again.")
         return fault(row.name, found, "Mend the cause. Polling resumes by itself.")
     if row.kind == Source.Kind.ARCHIVE:
+        if skipped := [each.message for each in problems if each.source == row.name]:
+            found = f"loaded only in part; {skipped[-1]}"
+            return warning(row.name, found, "Mend the file, and load it again.")
         return ok(row.name, "; ".join(("loaded", *row.coverage)))
     if row.state is State.CURRENT and row.last_success_at:
         return ok(row.name, f"caught up at {format_instant(row.last_success_at)}")

@@ -2,14 +2,13 @@
 
 import shutil
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
 
 import redis
 from celery import Celery
 from django.conf import settings
 from django.db import DatabaseError, connection
 
-from sigtrack.config import VARIABLES
+from sigtrack.config import misspelt_variables
 from sigtrack.doctor.results import Result, fault, ok, warning
 from sigtrack.sources.git import GitError, without_credentials
 from sigtrack.store.schema import needs_migrating
@@ -23,10 +22,8 @@ def check_configuration(environ: Mapping[str, str]) -> Iterator[Result]:
     """A value that cannot be used has already stopped the command."""
     config = settings.SIGTRACK
     yield ok("Configuration", f"SIGs {', '.join(config.sigs)} in {', '.join(config.polled_repos)}")
-    for name in sorted(environ.keys() - VARIABLES):
-        if name.startswith("SIGTRACK_") and not name.startswith("SIGTRACK_TEST_"):
-            [nearest] = get_close_matches(name, VARIABLES, n=1, cutoff=0)
-            yield warning("Configuration", f"{name} is not a setting", f"Did you mean {nearest}?")
+    for name, nearest in misspelt_variables(environ).items():
+        yield warning("Configuration", f"{name} is not a setting", f"Did you mean {nearest}?")
     if config.debug:
         yield warning("Configuration", "debug mode shows settings", "Unset SIGTRACK_DEBUG.")
     free = shutil.disk_usage(config.data_dir).free

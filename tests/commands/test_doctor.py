@@ -4,12 +4,15 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
+from sigtrack import clock
 from sigtrack.doctor import assumptions
 from sigtrack.doctor.results import Level
+from sigtrack.domain.errors import InputError
 from sigtrack.sources.archive.records import from_json
 from sigtrack.sources.github.listing import Listed
+from sigtrack.sync import archives
 from tests.fakehub import FakeHub
-from tests.invented import at, comment, issue, pull
+from tests.invented import at, comment, issue, pull, write_archive
 from tests.project import sync_git
 from tests.sync.polling import TOKEN, Poller, pulls
 
@@ -91,3 +94,30 @@ def test_each_assumption_can_fail():
     ]
     assert {result.level for result in results} == {Level.WARNING}
     assert assumptions.checks([item]).level is Level.UNKNOWN
+
+
+def test_an_archive_that_was_cut_off_is_a_warning_until_it_loads_whole(hub, tmp_path):
+    archive = write_archive(tmp_path / "items.jsonl", pulls(2))
+    whole = archive.read_text()
+    archive.write_text(whole[:-20])
+    archives.load(archive, clock.now())
+    assert "warning items.jsonl: loaded only in part; line 3" in doctor()
+    archive.write_text(whole)
+    archives.load(archive, clock.now())
+    assert "ok items.jsonl: loaded" in doctor()
+
+
+def test_loading_the_right_file_clears_the_warning_about_a_wrong_one(hub, project, tmp_path):
+    (wrong := tmp_path / "notes.txt").write_text("Ask again")
+    with pytest.raises(InputError):
+        archives.load(wrong, clock.now())
+    assert "warning notes.txt" in doctor()
+    project.load(*pulls(1))
+    assert "notes.txt" not in doctor()
+
+
+def test_every_command_names_a_misspelt_variable(sigtrack):
+    sigtrack.variables["SIGTRACK_SIG"] = "storage"
+    result = sigtrack.run("rebuild")
+    assert result.returncode == 0
+    assert "SIGTRACK_SIG is not a setting. Did you mean SIGTRACK_SIGS?" in result.stderr
