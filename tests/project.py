@@ -55,10 +55,10 @@ def enter(moment, content, author="cleo_chair"):
     return entry
 
 
-def polled(since, through):
-    """Record that polling has covered SIG Node for that time."""
+def polled(since, through, sig="node"):
+    """Record that polling has covered the SIG for that time."""
     source = Source.objects.create(kind=Source.Kind.GITHUB, name=CODE, due_at=at(through))
-    source.coverage.create(repo=CODE, sig="node", since=at(since), through=at(through))
+    source.coverage.create(repo=CODE, sig=sig, since=at(since), through=at(through))
 
 
 def sync_git():

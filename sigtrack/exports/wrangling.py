@@ -39,6 +39,8 @@ def status_line(row: KepRow) -> str:
 
 
 def weekly_metrics(report: KepsReport) -> str:
+    if not report.keps:
+        return f"{_heading(report)}: none is known"
     staying = [row for row in report.keps if row.status is not Status.MOVED]
     stages = Counter(
         row.stage if row.stage in _GROWING else "deprecation" if row.stage else "unknown"

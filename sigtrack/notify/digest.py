@@ -47,7 +47,7 @@ def digest(report: MeetingReport) -> Message:
 def _table(report: MeetingReport) -> Line:
     week, cells = report.week, []
     for cell in _CELLS:
-        has_change = cell is Cell.OPEN and week.known_change is not None
+        has_change = cell is Cell.OPEN and week.change is not None
         change = f" ({week.change:+,})" if has_change else ""
         cells.append(f"{cell.capitalize()}: {count(week.counts[cell])}{change}")
     return line(" · ".join(cells))

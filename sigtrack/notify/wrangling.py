@@ -25,6 +25,8 @@ def reminder(report: KepsReport, deadline: Deadline) -> Message:
     unready = [row for row in staying if row.status in (Status.AT_RISK, Status.WAITING)]
     unknown = [row for row in staying if row.status is Status.UNKNOWN]
     summary = f"KEPs not ready: {len(unready)} of {len(staying)}."
+    if not report.keps:
+        summary = "No KEP is known to aim at this release."
     if unknown:
         summary += f" The status of {len(unknown)} is unknown."
     bullets = [kep_bullet(row) for row in (*unready, *unknown)]

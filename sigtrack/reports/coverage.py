@@ -1,7 +1,7 @@
 """How far a report's pull requests and issues can be trusted to be all of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 
@@ -13,12 +13,13 @@ from sigtrack.store import history, sources
 from sigtrack.store.presence import Selection
 
 _STALE_AFTER = timedelta(hours=1)
+_LONGEST_LULL = timedelta(weeks=2)  # with nothing open or active; a longer one is missing data
 
 
 class Completeness(StrEnum):
     COMPLETE = "complete"
     PARTIAL = "partial"
-    UNKNOWN = "unknown"  # there is no data at all, so an empty list does not mean "none"
+    UNKNOWN = "unknown"  # there is no data for that time, so an empty list does not mean "none"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class Coverage:
         return self.state is Completeness.UNKNOWN
 
     @property
+    def is_a_hole(self) -> bool:
+        """Unknown, though other times have been read."""
+        return self.is_unknown and self != _NOTHING_READ
+
+    @property
     def is_unread(self) -> bool:
         """What happened in the report's time is unknown, though what was open may be known."""
         return self.is_unknown or self.is_past_the_end
@@ -41,10 +47,19 @@ class Coverage:
     def is_complete(self) -> bool:
         return self.state is Completeness.COMPLETE
 
+    def known(self, count: int) -> int | None:
+        """What was last seen still counts, but finding nothing in an unread time proves nothing."""
+        return None if self.is_unknown or (self.is_past_the_end and not count) else count
+
     def comparable(self, count: int) -> int | None:
         """None if a gap would pass for a rise or a fall, beside the count of another time."""
         is_read = self.is_settled and not self.is_unread and count > 0
         return count if self.is_complete or is_read else None
+
+
+_NOTHING_READ = Coverage(
+    Completeness.UNKNOWN, ("No pull requests or issues have been read yet.",), is_settled=False
+)
 
 
 class Fetched:
@@ -61,11 +76,7 @@ class Fetched:
     def of(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
         rows = [row for row in self._rows if selection.includes(row.repo)]
         if not rows and not history.holds_any(selection):
-            return Coverage(
-                Completeness.UNKNOWN,
-                ("No pull requests or issues have been read yet.",),
-                is_settled=False,
-            )
+            return _NOTHING_READ
         if settings.SIGTRACK.demo:
             return Coverage(Completeness.COMPLETE)
         gaps = [
@@ -76,11 +87,19 @@ class Fetched:
         if not rows and not gaps:
             gaps.append("The sync or load did not finish.")
         is_settled = not (gaps and any(map(selection.includes, self._polled)))
+        of_any_sig = replace(selection, sig=ALL_SIGS)
+        is_a_hole = bool(gaps) and not history.holds_any_between(
+            of_any_sig, start - _LONGEST_LULL, end
+        )
         if count := sum(map(selection.includes, self._set_aside)):
             gaps.append(f"{count:,} of the items could not be fetched.")
         state = Completeness.PARTIAL if gaps else Completeness.COMPLETE
-        is_past_the_end = bool(gaps and rows) and all(row.through <= start for row in rows)
-        return Coverage(state, tuple(gaps), is_settled, is_past_the_end)
+        is_past_the_end = bool(rows) and all(
+            row.through <= start and row.through + _STALE_AFTER < end for row in rows
+        )
+        return Coverage(
+            Completeness.UNKNOWN if is_a_hole else state, tuple(gaps), is_settled, is_past_the_end
+        )
 
 
 def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:

@@ -14,6 +14,7 @@ from sigtrack.store import models
 from sigtrack.store.fields import instant, member, names
 from sigtrack.store.prepared import Query, prepared
 from sigtrack.store.presence import EVERYTHING, Selection, between, in_sig, spans_at
+from sigtrack.store.reading import once_per_reading
 from sigtrack.store.spans import AS_OF_COLUMNS, items_at
 from sigtrack.store.tags import split_tags
 
@@ -153,6 +154,17 @@ def holds_any(selection: Selection) -> bool:
     if selection.repo:
         return models.Item.objects.filter(repo=selection.repo).exists()
     return models.Item.objects.exclude(repo__in=selection.excluded_repos).exists()
+
+
+@once_per_reading
+def holds_any_between(selection: Selection, since: datetime, until: datetime) -> bool:
+    """Whether an item was open or active in that time."""
+    return bool(_any_between(selection, since=since, until=until))
+
+
+@prepared
+def _any_between(selection: Selection, *, since: datetime, until: datetime) -> Query:
+    return between(selection, since, until).values_list("number")[:1]
 
 
 def _open(

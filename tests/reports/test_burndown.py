@@ -198,7 +198,7 @@ def test_the_previous_release_is_overlaid_with_its_code_freeze_on_ours(project, 
     project.release.commit("2021-04-20", {"releases/release-1.21/README.md": earlier})
     sync_git()
     joins, merges = milestoned("2021-02-01", "v1.21"), event("2021-03-09", "merged")
-    project.load(pull(1, "2021-02-01", joins, merges))
+    project.load(pull(1, "2021-02-01", joins, merges), pull(2, "2021-06-01"))
     page = client.get("/sig/node/burndown/", {"release": "1.22", "compare": "previous"})
     line = next(each for each in page.context["chart"]["data"] if "1.21" in each["name"])
     freeze = next(d["date"] for d in burndown()["deadlines"] if d["name"] == "code_freeze")

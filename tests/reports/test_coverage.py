@@ -2,7 +2,12 @@
 
 import pytest
 
-from tests.invented import CODE, ENHANCEMENTS, issue, pull
+from sigtrack import clock
+from sigtrack.exports.wrangling import weekly_metrics
+from sigtrack.reports.catalog import build_report
+from sigtrack.store.models import Source
+from tests.exports.reading import written
+from tests.invented import CODE, ENHANCEMENTS, event, issue, milestoned, pull
 from tests.project import export, polled, sync_git
 
 
@@ -55,6 +60,8 @@ def test_an_empty_week_that_was_polled_is_a_true_zero(project):
     ],
 )
 def test_a_report_that_reaches_past_what_was_polled_names_the_gap(project, sig, as_of, gap):
+    project.load(pull(1, "2021-06-01"))
+    Source.objects.all().delete()
     polled("2021-06-01", "2021-06-20")
     coverage = export("weekly", sig, as_of=as_of)["coverage"]
     assert coverage["state"] == "partial"
@@ -76,3 +83,69 @@ def test_the_trend_does_not_rise_out_of_history_that_is_still_to_be_fetched(proj
     project.load(pull(1, "2021-01-01"), pull(2, "2021-06-10"))
     polled("2021-06-01", "2021-06-30")
     assert trend("2021-06-25") == [None] * 5 + [1, 2, 2, 2]
+
+
+class TestBetweenTwoStretchesOfAnArchive:
+    @pytest.fixture(autouse=True)
+    def archive(self, project):
+        sync_git()
+        project.load(pull(1, "2021-01-01", event("2021-01-05", "merged")), pull(2, "2022-01-01"))
+
+    def test_no_count_is_zero(self):
+        meeting = export("meeting", as_of="2021-06-15")
+        assert meeting["coverage"]["state"] == "unknown"
+        assert (meeting["release_blockers"], meeting["week"]["change"]) == (None, None)
+        burndown = export("burndown", release="1.22")
+        assert {burndown["prs_left"], *(point["prs"] for point in burndown["points"])} == {None}
+
+    @pytest.mark.parametrize("page", ["", "triage/", "api-review/", "reviewers/", "burndown/"])
+    def test_pages_say_why_they_are_empty(self, client, page):
+        text = client.get(f"/sig/node/{page}", {"as_of": "2021-06-15"}).text
+        assert "No pull requests and issues from this time have been read" in text
+
+    def test_a_quiet_week_is_no_hole(self):
+        assert export("triage", as_of="2021-01-12")["coverage"]["state"] == "partial"
+
+
+class TestAfterTheLastMomentThatWasRead:
+    @pytest.fixture(autouse=True)
+    def archive(self, project):
+        sync_git()
+        project.load(pull(1, "2021-03-01"))
+
+    def test_what_was_open_still_counts_and_nothing_else_is_zero(self):
+        meeting = export("meeting", as_of="2021-06-15")
+        assert len(meeting["week"]["open"]) == 1
+        assert (meeting["release_blockers"], meeting["need_api_review"]) == (None, None)
+        assert (meeting["week"]["open_before"], meeting["week"]["change"]) == (None, None)
+        assert all(topic["unknown"] for topic in meeting["agenda"] if topic["key"] == "blockers")
+
+    def test_the_notes_do_not_say_that_there_is_no_blocker(self):
+        notes = " ".join(written("meeting", "md").decode().split())
+        assert "Release blockers Unknown." in notes
+        assert "lists show what was last seen" in notes
+
+    def test_an_empty_milestone_is_not_a_finished_one(self, client):
+        burndown = export("burndown", release="1.22")
+        assert (burndown["prs_left"], burndown["series"]["prs"]) == (None, None)
+        page = client.get("/sig/node/burndown/", {"release": "1.22"}).text
+        assert "nothing from the cycle of 1.22 has been read" in page
+
+    def test_a_milestone_shows_what_was_last_in_it(self, project):
+        project.load(pull(2, "2021-03-01", milestoned("2021-03-02", "v1.22")))
+        burndown = export("burndown", release="1.22")
+        assert (burndown["prs_left"], burndown["issues_left"]) == (1, None)
+
+
+def test_one_item_that_cannot_be_fetched_does_not_put_a_fresh_poll_in_the_past(project):
+    polled("2021-06-01", "2021-06-20T12:00")
+    Source.objects.get().wanted.create(number=7, state="set_aside")
+    coverage = export("triage", as_of="2021-06-20T12:05")["coverage"]
+    assert (coverage["state"], coverage["is_past_the_end"]) == ("partial", False)
+
+
+def test_a_release_with_no_kep_yet_has_no_metrics(project):
+    sync_git()
+    report = build_report("keps", "node", {"release": "1.22"}, clock.now())
+    assert weekly_metrics(report).endswith(": none is known")
+    assert report.from_git_alone

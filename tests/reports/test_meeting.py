@@ -44,8 +44,8 @@ def test_each_item_is_under_its_most_urgent_topic_and_new_ones_are_marked(projec
         "keps": [(100, False)],
         "api-review": [(3, True)],
         "closed": [],
-        "approval": [(4, False)],
-        "unattended": [(5, False)],
+        "needs-approval": [(4, False)],
+        "no-active-assignee": [(5, False)],
         "proposals": [(200, True)],
         "bugs": [(6, True)],
     }

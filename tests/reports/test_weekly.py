@@ -3,7 +3,7 @@ import pytest
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.weekly import Cell
 from tests.invented import event, issue, labeled, pull, unlabeled
-from tests.project import export, numbers, sync_git
+from tests.project import export, numbers, polled, sync_git
 
 OLD, SINCE, MIDWEEK, AS_OF = "2021-05-01", "2021-06-08T17:00", "2021-06-10", "2021-06-15T17:00"
 CLOSED, MERGED = event(MIDWEEK, "closed"), event(MIDWEEK, "merged")
@@ -46,6 +46,7 @@ STORIES = {
 @pytest.mark.parametrize(("record", "cells"), STORIES.values(), ids=STORIES)
 def test_each_pull_request_is_in_its_cells_and_the_table_adds_up(project, record, cells):
     project.load(record)
+    polled(OLD, AS_OF)
     table = export("weekly", since=SINCE, as_of=AS_OF)
     assert {cell for cell in Cell if table[cell]} == set(cells.split())
     came = table["created"] + table["reopened"] + table["labeled"]

@@ -15,7 +15,7 @@ from sigtrack.sync import archives
 from sigtrack.sync.runner import run_step
 from sigtrack.sync.sources import register
 from tests.invented import CODE, at, pull, write_archive
-from tests.project import export, numbers
+from tests.project import export, numbers, polled
 
 TOKEN = "ghp_inventedsecret0123456789"
 TODAY = at("2021-07-01")
@@ -71,6 +71,13 @@ def load(records):
         return archives.load(write_archive(Path(folder) / "items.jsonl", records), clock.now())
 
 
+def load_whole(records):
+    """As all that there is, so that an empty list counts as zero, like after a poll."""
+    load(records)
+    Source.objects.exclude(kind=Source.Kind.GIT).delete()
+    polled("2000-01-01", "2030-01-01", sig="all")
+
+
 def reports(as_of=TODAY, sig="node"):
     """Without their coverage, which rightly differs between a poll and an archive."""
     return {
@@ -82,7 +89,7 @@ def reports(as_of=TODAY, sig="node"):
 def reports_of_loading(records, as_of=TODAY, sig="node"):
     with rolled_back():
         models.Item.objects.all().delete()
-        load(records)
+        load_whole(records)
         return reports(as_of, sig)
 
 

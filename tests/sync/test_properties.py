@@ -11,7 +11,7 @@ from sigtrack.store import models
 from tests.fakehub import FAULTS
 from tests.invented import at
 from tests.project import export, numbers, sync_git
-from tests.sync.polling import Poller, load, reports, reports_of_loading, rolled_back
+from tests.sync.polling import Poller, load, load_whole, reports, reports_of_loading, rolled_back
 from tests.sync.strategies import START, moments, projects, records
 
 END = START + timedelta(days=30)
@@ -74,7 +74,7 @@ def test_later_events_never_change_an_earlier_report(stories, as_of, sig):
 def test_each_burndown_point_is_the_length_of_its_list(stories, as_of, sig):
     as_of += timedelta(weeks=1)  # the cycle has begun by then
     with rolled_back():
-        load(records(stories))
+        load_whole(records(stories))
         points = export("burndown", sig, release="1.22", as_of=as_of)["points"]
         assert points
         for point in points:
@@ -98,7 +98,7 @@ def test_each_burndown_point_is_the_length_of_its_list(stories, as_of, sig):
 def test_the_weekly_table_adds_up(stories, one, other, sig):
     since, as_of = sorted((one, other))
     with rolled_back():
-        load(records(stories))
+        load_whole(records(stories))
         week = export("weekly", sig, since=since, as_of=as_of)
         before, after = (export("triage", sig, as_of=t)["pull_requests"] for t in (since, as_of))
     came = sum(len(week[cell]) for cell in ("created", "reopened", "labeled"))

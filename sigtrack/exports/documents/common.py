@@ -26,6 +26,8 @@ def document(
     caveats = ["Invented demo data."] if report.invented else []
     if coverage and coverage.gaps:
         caveats.append(f"{coverage.state.capitalize()}: {' '.join(coverage.gaps)}")
+    if coverage and coverage.is_past_the_end and not coverage.is_unknown:
+        caveats.append("This time has not been read, so lists show what was last seen.")
     if report.invented:
         sections = map(_off_github, sections)
     return Document(title, report.as_of, [*caveats, *gaps], list(sections))

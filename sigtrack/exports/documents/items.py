@@ -43,16 +43,16 @@ _IN_PROSE: dict[str, Callable[[ItemRow], Cell]] = {
 def item_sections(title: str, rows: Sequence[ItemRow], coverage: Coverage) -> Iterator[Section]:
     """Narrow enough for a page of notes, and again with every column."""
     for media in (Medium.PROSE, Medium.SPREADSHEET):
-        yield item_section(title, rows, coverage, media)
+        yield item_section(title, rows, media, unknown=coverage.is_unknown)
 
 
-def item_section(title: str, rows: Sequence[ItemRow], coverage: Coverage, media: Medium) -> Section:
+def item_section(title: str, rows: Sequence[ItemRow], media: Medium, *, unknown: bool) -> Section:
     columns = _IN_PROSE if media is Medium.PROSE else _IN_A_SPREADSHEET
     return Section(
         title,
         columns=list(columns),
         rows=[[read(row) for read in columns.values()] for row in rows],
-        unknown=coverage.is_unknown,
+        unknown=unknown,
         media=media,
     )
 

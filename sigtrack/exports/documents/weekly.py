@@ -42,7 +42,7 @@ def weekly_table(week: WeeklyReport) -> Iterator[Section]:
         rows=[
             (_TOTAL, _count(week, Cell.OPEN)),
             ("Last week", known(week.open_before)),
-            ("Change", known(week.known_change)),
+            ("Change", known(week.change)),
             *((cell.label, _count(week, cell)) for cell in Cell if cell is not Cell.OPEN),
         ],
         media=Medium.WORKBOOK,
@@ -51,7 +51,9 @@ def weekly_table(week: WeeklyReport) -> Iterator[Section]:
 
 def weekly_lists(week: WeeklyReport) -> Iterator[Section]:
     for cell in Cell:
-        yield item_section(cell.label, week.cell(cell), week.coverage, Medium.SPREADSHEET)
+        yield item_section(
+            cell.label, week.cell(cell), Medium.SPREADSHEET, unknown=week.counts[cell] is None
+        )
 
 
 def _count(week: WeeklyReport, cell: Cell) -> Link:
@@ -61,15 +63,13 @@ def _count(week: WeeklyReport, cell: Cell) -> Link:
 
 def _total(week: WeeklyReport) -> Line:
     total = _count(week, Cell.OPEN)
-    change = (
-        "change unknown" if week.known_change is None else f"{week.known_change:+} from last week"
-    )
+    change = "change unknown" if week.change is None else f"{week.change:+} from last week"
     text = f"{_TOTAL}: {total.text} ({change})"
     return text if week.invented else [f"{text} · ", Link("on GitHub", total.url)]
 
 
 def _sum(week: WeeklyReport) -> str:
-    if week.known_change is None:
+    if week.change is None:
         return ""
     terms = (
         f"{sign} {len(week.cell(cell))} {what}"

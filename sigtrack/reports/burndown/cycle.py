@@ -54,7 +54,8 @@ class Cycle:
         return burn_down(self.instants, self.kep_steps)
 
     def days(self, series: Series) -> tuple[Day, ...] | None:
-        if self.coverage.is_unknown:
+        seen = sum(day.scope for each in self.items.values() for day in each.days)
+        if self.coverage.known(seen) is None:
             return None
         if series is Series.KEPS:
             return None if self.kep_dossiers is None else self.keps.days

@@ -88,7 +88,7 @@ def burndown_report(scope: Scope) -> BurndownReport:
     rows = rows_by_urgency(sorted(listed, key=lambda item: item.ref), cycle.scope)
     pulls = {item.ref for item in left if item.is_pull}
     issues = {item.ref for item in left if not item.is_pull}
-    is_known = schedule is not None and not cycle.coverage.is_unknown
+    known = cycle.coverage.known
     has_keps = series[Series.KEPS] is not None
     return BurndownReport(
         as_of=scope.as_of,
@@ -102,9 +102,9 @@ def burndown_report(scope: Scope) -> BurndownReport:
             series[Series.PRS], schedule.at(Phase.CODE_FREEZE) if schedule else None
         ),
         left_at=cycle.scope.as_of,
-        blockers_left=list(groups.values()).count(Group.BLOCKERS) if is_known else None,
-        prs_left=len(pulls) if is_known else None,
-        issues_left=len(issues) if is_known else None,
+        blockers_left=known(list(groups.values()).count(Group.BLOCKERS)) if schedule else None,
+        prs_left=known(len(pulls)) if schedule else None,
+        issues_left=known(len(issues)) if schedule else None,
         pull_requests=_among(rows, pulls),
         issues=_among(rows, issues),
         groups={each: tuple(row for row in rows if groups.get(row.ref) is each) for each in Group},

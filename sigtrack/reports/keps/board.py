@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from sigtrack.domain.items import Role
+from django.conf import settings
+
 from sigtrack.domain.keps.checklist.readiness import next_gate
 from sigtrack.domain.keps.disagreements import sigs_involved
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import repos_read
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import KepRow, gates_of, kep_row, riskiest_first
@@ -51,7 +53,7 @@ def keps_report(scope: Scope) -> KepsReport:
         release=scope.release,
         deadline=scope.deadline or (next_gate(schedule, as_of) if schedule else None),
         deadlines=tuple(gates_of(schedule)) if schedule else (),
-        from_git_alone=bool(found) and Role.KEP not in found[0].polled,
+        from_git_alone=settings.SIGTRACK.enhancements_repo not in repos_read(),
         keps=tuple(sorted(owned, key=riskiest_first)),
         participating=tuple(sorted(joined, key=riskiest_first)),
         features_without_kep=() if is_over else unlinked_features(scope, involved),

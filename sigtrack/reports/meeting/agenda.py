@@ -62,10 +62,10 @@ def agenda(
     scope = desk.scope
     approval, _ = queues.approval_queues(desk)
     unattended = [*queues.unattended(desk), *queues.unassigned(desk)]
-    closed = tuple(_closed(week.closed, scope))
 
     def topic(key: str, title: str, points: Iterable[Point], summary: str | None = None) -> Topic:
-        return Topic(key, title, tuple(points), summary, unknown=desk.coverage.is_unknown)
+        found = tuple(points)
+        return Topic(key, title, found, summary, unknown=week.is_unknown and not found)
 
     topics = (
         topic("blockers", "Release blockers", _blockers(desk)),
@@ -73,9 +73,9 @@ def agenda(
         topic(
             "api-review", "API reviews needed", _api_reviews(api, scope), unread_files(api_unread)
         ),
-        Topic("closed", "Closed unmerged", closed, unknown=week.is_unknown and not closed),
-        topic("approval", "Needs approval", _entered(approval.rows, desk)),
-        topic("unattended", "No active assignee", _entered(unattended, desk)),
+        topic("closed", "Closed unmerged", _closed(week.closed, scope)),
+        topic("needs-approval", "Needs approval", _entered(approval.rows, desk)),
+        topic("no-active-assignee", "No active assignee", _entered(unattended, desk)),
         _proposals(desk),
         _bugs_and_tests(desk, week),
     )
@@ -203,7 +203,7 @@ def _bugs_and_tests(desk: Desk, week: WeeklyReport) -> Topic:
         "bugs",
         "New bugs and test failures",
         points,
-        None if desk.coverage.is_unknown else summary,
+        None if week.coverage.known(bugs.total() + tests.total()) is None else summary,
         unknown=week.is_unknown and not points,
     )
 

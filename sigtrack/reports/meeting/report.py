@@ -61,7 +61,6 @@ def meeting_report(scope: Scope) -> MeetingReport:
     doubtful = sum(row.status is Status.UNKNOWN for row in keps)
     is_doubtful = scope.schedule is None or doubtful
     ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
-    has_items = not desk.coverage.is_unknown
     needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
     return MeetingReport(
         as_of=as_of,
@@ -76,10 +75,10 @@ def meeting_report(scope: Scope) -> MeetingReport:
         keps_unknown=doubtful,
         snoozed=sum(is_snoozed(item, scope) for item in desk.matching),
         keps_at_risk=None if is_doubtful and not at_risk else at_risk,
-        need_api_review=needing if has_items else None,
-        release_blockers=len(desk.blockers) if has_items else None,
+        need_api_review=week.coverage.known(needing),
+        release_blockers=week.coverage.known(len(desk.blockers)),
         week=week,
-        trend=_trend(desk) if has_items else (),
+        trend=() if week.coverage.is_unknown else _trend(desk),
         agenda=agenda(desk, keps, api, api_unread, week),
     )
 

@@ -47,14 +47,10 @@ class WeeklyReport(Report):
         return self.coverage.is_unread
 
     @property
-    def known_change(self) -> int | None:
-        return None if self.is_unknown else self.change
-
-    @property
     def counts(self) -> dict[Cell, int | None]:
         """None if it is unknown. What was last seen open still counts as open."""
         counts = {cell: None if self.is_unknown else len(self.cell(cell)) for cell in Cell}
-        return counts | {Cell.OPEN: None if self.coverage.is_unknown else len(self.open)}
+        return counts | {Cell.OPEN: self.coverage.known(len(self.open))}
 
 
 def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
@@ -75,7 +71,7 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
             items[cell].append(item)
     rows = {cell: Listing(its_items, scope) for cell, its_items in items.items()}
     # The filter judges items as they are now, so it cannot say how many matched before.
-    is_comparable = not known.is_unknown and not scope.filter
+    is_comparable = not known.is_unread and not scope.filter
     return WeeklyReport(
         as_of=scope.as_of,
         sig=sig,
