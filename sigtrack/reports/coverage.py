@@ -51,11 +51,6 @@ class Coverage:
         """What was last seen still counts, but finding nothing in an unread time proves nothing."""
         return None if self.is_unknown or (self.is_past_the_end and not count) else count
 
-    def comparable(self, count: int) -> int | None:
-        """None if a gap would pass for a rise or a fall, beside the count of another time."""
-        is_read = self.is_settled and not self.is_unread and count > 0
-        return count if self.is_complete or is_read else None
-
 
 _NOTHING_READ = Coverage(
     Completeness.UNKNOWN, ("No pull requests or issues have been read yet.",), is_settled=False
@@ -74,6 +69,22 @@ class Fetched:
         return sorted({row.repo for row in self._rows if selection.includes(row.repo)})
 
     def of(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
+        known = self._of_sources(selection, start, end)
+        of_any_sig = replace(selection, sig=ALL_SIGS)
+        if known.state is Completeness.PARTIAL and not history.holds_any_between(
+            of_any_sig, start - _LONGEST_LULL, end
+        ):
+            known = replace(known, state=Completeness.UNKNOWN)
+        return self._less_those_set_aside(selection, known)
+
+    def comparable(self, selection: Selection, at: datetime, count: int) -> int | None:
+        """None if a gap would pass for a rise or a fall, beside the count of another time."""
+        # A time with something open is no hole, so that query is spared.
+        known = self._less_those_set_aside(selection, self._of_sources(selection, at, at))
+        is_read = known.is_settled and not known.is_unread and count > 0
+        return count if known.is_complete or is_read else None
+
+    def _of_sources(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
         rows = [row for row in self._rows if selection.includes(row.repo)]
         if not rows and not history.holds_any(selection):
             return _NOTHING_READ
@@ -87,19 +98,19 @@ class Fetched:
         if not rows and not gaps:
             gaps.append("The sync or load did not finish.")
         is_settled = not (gaps and any(map(selection.includes, self._polled)))
-        of_any_sig = replace(selection, sig=ALL_SIGS)
-        is_a_hole = bool(gaps) and not history.holds_any_between(
-            of_any_sig, start - _LONGEST_LULL, end
-        )
-        if count := sum(map(selection.includes, self._set_aside)):
-            gaps.append(f"{count:,} of the items could not be fetched.")
         state = Completeness.PARTIAL if gaps else Completeness.COMPLETE
         is_past_the_end = bool(rows) and all(
             row.through <= start and row.through + _STALE_AFTER < end for row in rows
         )
-        return Coverage(
-            Completeness.UNKNOWN if is_a_hole else state, tuple(gaps), is_settled, is_past_the_end
-        )
+        return Coverage(state, tuple(gaps), is_settled, is_past_the_end)
+
+    def _less_those_set_aside(self, selection: Selection, known: Coverage) -> Coverage:
+        count = sum(map(selection.includes, self._set_aside))
+        if not count or known == _NOTHING_READ:
+            return known
+        gaps = (*known.gaps, f"{count:,} of the items could not be fetched.")
+        state = Completeness.PARTIAL if known.is_complete else known.state
+        return replace(known, state=state, gaps=gaps)
 
 
 def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:

@@ -90,6 +90,6 @@ def _trend(desk: Desk) -> tuple[Total, ...]:
         moments.insert(0, previous_meeting(scope.calendar, moments[0]))
     counts = history.open_pull_counts(scope.selection, moments)
     return tuple(
-        Total(at, desk.fetched.of(scope.selection, at, at).comparable(count))
+        Total(at, desk.fetched.comparable(scope.selection, at, count))
         for at, count in zip(moments, counts, strict=True)
     )

@@ -13,7 +13,6 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.funnel import reach
 from sigtrack.domain.sigs import ALL_SIGS, match_sig
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import Fetched
 from sigtrack.reports.keps.attempts import release_attempts
 from sigtrack.reports.keps.dossiers import outcome_dossiers
 from sigtrack.reports.scope import Scope
@@ -80,7 +79,7 @@ def trends_report(scope: Scope) -> TrendsReport:
 
 
 def _rows(shown: Sequence[Release], scope: Scope) -> tuple[TrendRow, ...]:
-    as_of, fetched = scope.as_of, Fetched()
+    as_of = scope.as_of
     attempts = release_attempts([shown[0] + -1, *shown], scope)
     ours = [each for each in attempts if scope.covers(each.owners(as_of))]
     found = outcome_dossiers(ours, scope)
@@ -100,11 +99,7 @@ def _rows(shown: Sequence[Release], scope: Scope) -> tuple[TrendRow, ...]:
             groups[sig, dossier.attempt.release].append((dossier, judgement))
     return tuple(
         _row(
-            groups[sig, release],
-            missed,
-            replace(scope.for_sig(sig), chosen_release=release),
-            scope,
-            fetched,
+            groups[sig, release], missed, replace(scope.for_sig(sig), chosen_release=release), scope
         )
         for sig, release in sorted(groups)
     )
@@ -115,7 +110,6 @@ def _row(
     missed: Collection[tuple[int, Release]],
     of: Scope,
     scope: Scope,
-    fetched: Fetched,
 ) -> TrendRow:
     assert of.chosen_release
     release, as_of = of.chosen_release, scope.as_of
@@ -123,8 +117,7 @@ def _row(
     tracked = [reach(dossier, judgement).tracked for dossier, judgement in found]
     start = scope.schedule_of(release).starts
     end = min(scope.schedule_of(release + 1).starts or as_of, as_of)
-    has_pulls = start and not fetched.of(of.selection, start, end).is_unknown
-    pulls = paces(of.selection, start, end, as_of) if start and has_pulls else []
+    pulls = paces(of.selection, start, end, as_of) if start else []
     return TrendRow(
         sig=of.sig.name,
         release=release,
