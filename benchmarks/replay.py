@@ -8,7 +8,7 @@ from benchmarks.measuring import timed
 from sigtrack.domain.history import replay, snapshot_at
 from sigtrack.domain.items import Ref, State
 from sigtrack.domain.lanes import Lane, lane_of
-from sigtrack.domain.sigs import belongs_to
+from sigtrack.domain.sigs import has_label_of
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.triage.lanes import triage_report
 from sigtrack.store import models
@@ -22,7 +22,7 @@ def seconds_to_replay(sig: str, as_of: datetime) -> float:
     with timed() as timing:
         for item in read_items(models.Item.objects.exclude(repo__in=config.side_repos)):
             then = snapshot_at(replay(item).spans, as_of)
-            if then and then.state is State.OPEN and belongs_to(sig, then.labels):
+            if then and then.state is State.OPEN and has_label_of(sig, then.labels):
                 lanes[item.ref] = lane_of(item.type, then, config.labels)
     report = triage_report(resolve_scope(sig, {}, as_of))
     if lanes != {row.ref: row.lane for row in (*report.pull_requests, *report.issues)}:

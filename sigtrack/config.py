@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -25,6 +26,8 @@ from sigtrack.domain.rules import Activity, ApiRules, Labels, MeetingSettings, S
 from sigtrack.domain.slack import SlackSettings, Webhooks, WebhookUrl
 from sigtrack.domain.urls import parse_api_url, parse_origin
 from sigtrack.sources.formats.settings_toml import MAX_BYTES, parse_settings
+
+_KUBERNETES, _ENHANCEMENTS = "kubernetes/kubernetes", "kubernetes/enhancements"
 
 
 def _split(value: Any) -> Any:
@@ -94,6 +97,19 @@ class SigSettings(Settings):
     queues: dict[str, SavedFilter] = {}  # by title
     meeting: MeetingSettings = MeetingSettings()
     webhooks: Webhooks = Webhooks()
+    subprojects: tuple[str, ...] = ()  # to poll, by their names in sigs.yaml
+
+
+class RepoSettings(Settings):
+    """A `[repos."OWNER/NAME"]` table. What it leaves out is read from the data."""
+
+    sigs: tuple[SigName, ...] | None = None
+    triage_labels: bool | None = None
+    kubernetes: bool | None = None
+    rot: bool = True
+
+
+_UNCONFIGURED = RepoSettings()
 
 
 class ConfigFile(Settings):
@@ -104,6 +120,7 @@ class ConfigFile(Settings):
     slack: SlackSettings = SlackSettings()
     queues: dict[str, SavedFilter] = {}  # by title, for every SIG
     sigs: dict[SigName, SigSettings] = {}
+    repos: dict[Repo, RepoSettings] = {}
 
     def __hash__(self) -> int:
         # Caches take the configuration as their key, and pydantic cannot hash a dict.
@@ -120,8 +137,9 @@ class Config(BaseModel):
     sigs: Annotated[tuple[SigName, ...], CommaSeparated, Distinct, AfterValidator(_not_empty)] = (
         "node",
     )
-    repos: Annotated[tuple[Repo, ...], CommaSeparated, Distinct] = ("kubernetes/kubernetes",)
-    enhancements_repo: Repo = "kubernetes/enhancements"
+    repos: Annotated[tuple[Repo, ...], CommaSeparated, Distinct] = (_KUBERNETES,)
+    subprojects: bool = False
+    enhancements_repo: Repo = _ENHANCEMENTS
     website_repo: Repo = "kubernetes/website"
     release_repo: Repo = "kubernetes/sig-release"
 
@@ -184,6 +202,13 @@ class Config(BaseModel):
     def of_sig(self, name: str) -> SigSettings:
         return self.file.sigs.get(name) or SigSettings()
 
+    def of_repo(self, name: str) -> RepoSettings:
+        return self.file.repos.get(name) or _UNCONFIGURED
+
+    def is_kubernetes(self, repo: str) -> bool:
+        """Whether the KEPs, releases, freezes and API review are this repository's too."""
+        return repo in self.kubernetes_repos
+
     def queues_of(self, sig: str) -> dict[str, Filter]:
         saved = self.file.queues | self.of_sig(sig).queues
         return {title: parse_filter(text) for title, text in saved.items()}
@@ -202,8 +227,18 @@ class Config(BaseModel):
 
     @property
     def roles(self) -> Repos:
-        code = self.repos[0] if self.repos else "kubernetes/kubernetes"
+        """Kubernetes' KEPs are about Kubernetes, whichever repository is polled first."""
+        has_own_keps = self.repos and self.enhancements_repo != _ENHANCEMENTS
+        code = self.repos[0] if has_own_keps else _KUBERNETES
         return Repos(code, self.enhancements_repo, self.website_repo)
+
+    @cached_property
+    def kubernetes_repos(self) -> tuple[str, ...]:
+        said = {
+            name: x.kubernetes for name, x in self.file.repos.items() if x.kubernetes is not None
+        }
+        usual = dict.fromkeys((self.roles.code, *self.side_repos), True)
+        return tuple(name for name, is_so in (usual | said).items() if is_so)
 
     @property
     def side_repos(self) -> tuple[str, str]:

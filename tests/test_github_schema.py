@@ -16,7 +16,9 @@ from sigtrack.sources.github.queries import (
     LIST_ITEMS,
     file_texts,
     item_details,
+    latest_items,
     next_page,
+    pull_checks,
 )
 from tests.fakehub.planning import schema as stand_in_schema
 
@@ -24,7 +26,14 @@ from tests.fakehub.planning import schema as stand_in_schema
 def every_query():
     """One of each shape."""
     pages = [next_page(kind, name) for kind, names in CONNECTIONS.items() for name in names]
-    return [LIST_ITEMS, item_details(2), file_texts(2), *pages]
+    return [
+        LIST_ITEMS,
+        item_details(2),
+        file_texts(2),
+        latest_items(2),
+        pull_checks([[1], [2, 3]]),
+        *pages,
+    ]
 
 
 each_query = pytest.mark.parametrize(

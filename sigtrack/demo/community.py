@@ -5,8 +5,11 @@ from datetime import datetime
 import yaml
 
 from sigtrack.demo.git import History
+from sigtrack.demo.hub import SUBPROJECT_REPO
 from sigtrack.demo.people import NETWORK, NODE, SIGS, STORAGE, Team, full_name
 
+_RAW = "https://raw.githubusercontent.com"
+_SUBPROJECTS = {NODE: (SUBPROJECT_REPO, "example-sigs/node-doctor")}
 _MEETINGS = {
     NODE: ("Tuesday", "10:00"),
     STORAGE: ("Thursday", "9:00"),
@@ -29,6 +32,10 @@ def _entry(team: Team) -> dict[str, object]:
         "name": team.sig.title(),
         "label": team.sig,
         "leadership": {"chairs": [chair], "tech_leads": [tech_lead]},
+        "subprojects": [
+            {"name": repo.partition("/")[2], "owners": [f"{_RAW}/{repo}/main/OWNERS"]}
+            for repo in _SUBPROJECTS.get(team, ())
+        ],
         "meetings": [
             {
                 "description": "Main SIG Meeting",

@@ -11,12 +11,14 @@ from sigtrack.domain.items import Event, EventType, Item, Ref, State
 CODE_REPO = "example/orbit"
 ENHANCEMENTS_REPO = "example/enhancements"
 WEBSITE_REPO = "example/website"
+SUBPROJECT_REPO = "example-sigs/thermal-agent"  # of SIG Node
 
 # Each repository's number when the first scheduled cycle begins, and the time between numbers.
 _NUMBERING = {
     CODE_REPO: (41_000, HOUR),
     ENHANCEMENTS_REPO: (8_000, DAY / 2),
     WEBSITE_REPO: (12_000, DAY / 4),
+    SUBPROJECT_REPO: (7_400, DAY),  # so that its numbers are also those of KEPs
 }
 _SEED = 52
 

@@ -1,11 +1,21 @@
 """Who owns which part of the code repository."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import yaml
 
-from sigtrack.demo.hub import CODE_REPO
-from sigtrack.demo.people import API_APPROVERS, API_REVIEWERS, NETWORK, NODE, SIGS, STORAGE, Team
+from sigtrack.demo.hub import CODE_REPO, SUBPROJECT_REPO
+from sigtrack.demo.people import (
+    API_APPROVERS,
+    API_REVIEWERS,
+    NETWORK,
+    NODE,
+    SIGS,
+    STORAGE,
+    THERMAL,
+    Team,
+)
 from sigtrack.domain.items import RepoFile
 
 CRI = "staging/src/k8s.io/cri-api"
@@ -39,6 +49,8 @@ def owners_files() -> Iterator[RepoFile]:
     yield _file("OWNERS_ALIASES", aliases=aliases)
     yield _file("OWNERS", approvers=["ada_thornbury"], reviewers=["ada_thornbury"])
     yield _file("pkg/features/OWNERS", approvers=[f"sig-{team.sig}-approvers" for team in SIGS])
+    subprojects = _file("OWNERS", approvers=THERMAL.approvers, reviewers=THERMAL.reviewers)
+    yield replace(subprojects, repo=SUBPROJECT_REPO)
     for folder in _API_FOLDERS:
         yield _file(
             f"{folder}/OWNERS",

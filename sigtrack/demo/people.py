@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 PROW = "k8s-ci-robot"
 TRIAGE_ROBOT = "k8s-triage-robot"
+REVIEW_APP = "lint_helper[bot]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,12 @@ NETWORK = Team(
     "network",
     approvers=("idris_kamara", "sofia_petrakis"),
     reviewers=("hugo_salcedo", "mei_tanaka", "oren_blum"),
+)
+# A subproject of SIG Node, with owners of its own.
+THERMAL = Team(
+    "node",
+    approvers=("anjali_rao", "ruben_castel"),
+    reviewers=("yuna_seo", "petra_olander", "ruben_castel"),
 )
 DOCS = Team("docs", approvers=("clara_whitfield",), reviewers=("bao_tran", "elias_roth"))
 SIGS = (NODE, STORAGE, NETWORK)

@@ -15,6 +15,7 @@ from sigtrack.demo.people import ENHANCEMENTS_LEAD, NETWORK, NODE, STORAGE
 from sigtrack.demo.release_files import release_history
 from sigtrack.demo.scenes import Scenes
 from sigtrack.demo.stories import STORIES
+from sigtrack.demo.subproject import Subproject
 from sigtrack.demo.topics import Topics
 from sigtrack.demo.traffic import Traffic
 from sigtrack.sources.archive import Record, write_archive
@@ -37,6 +38,7 @@ def write_project(folder: Path, now: datetime) -> None:
     for team, volume in _VOLUMES.items():
         Traffic(hub, topics, team, volume).play()
     Scenes(hub, topics).play()
+    Subproject(hub).play()
     items = hub.items()
 
     folder.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from sigtrack.demo.cycles import DAY
-from sigtrack.demo.hub import CODE_REPO, Hub, Script
+from sigtrack.demo.hub import CODE_REPO, SUBPROJECT_REPO, Hub, Script
 from sigtrack.demo.people import PROW, TRIAGE_ROBOT, Team
 from sigtrack.domain.items import Event, EventType, Item, ItemType, State
 
@@ -44,7 +44,8 @@ class Thread:
         self.ref = item.ref
         self.script = Script(item)
         hub.scripts.append(self.script)
-        self.label(at, f"sig/{team.sig}")
+        if repo != SUBPROJECT_REPO:
+            self.label(at, f"sig/{team.sig}")
         if repo == CODE_REPO:
             self.label(at, "needs-triage", "needs-priority")
 

@@ -78,8 +78,13 @@ class PullRequest(Thread):
         )
         self._greet()
 
-    def report_checks(self, checks: CheckState) -> None:
-        self.script.opened = replace(self.script.opened, checks=checks)
+    def report_checks(self, checks: CheckState, tide: str | None = None, *failing: str) -> None:
+        opened = self.script.opened
+        self.script.opened = replace(opened, checks=checks, tide=tide, failing_jobs=failing)
+
+    def reply(self, at: datetime, speaker: str) -> None:
+        """In a review's thread, which GitHub files as a review with no text."""
+        self.record(at, EventType.REVIEWED, speaker, ReviewState.COMMENTED)
 
     def push(self, at: datetime) -> None:
         how = self.hub.random.choice((EventType.COMMITTED, EventType.FORCE_PUSHED))
@@ -148,7 +153,7 @@ class PullRequest(Thread):
                 self.submit_review(at, self.reviewer, state)
             case Step.ANSWERED:
                 self.push(at)
-                self.say(at, self.author, "Thanks, that is done. Please take another look.")
+                self.reply(at, self.author)
             case Step.LGTM:
                 self.record(at, EventType.REVIEWED, self.reviewer, ReviewState.APPROVED)
                 self.say(at, self.reviewer, f"/lgtm\n/assign @{self.approver}")

@@ -5,7 +5,16 @@ from datetime import datetime
 
 from sigtrack.demo.cycles import CURRENT, DAY, HOUR
 from sigtrack.demo.hub import CODE_REPO, Hub
-from sigtrack.demo.people import CONTRIBUTORS, NETWORK, NODE, PROW, RELEASE_LEAD, STORAGE, Team
+from sigtrack.demo.people import (
+    CONTRIBUTORS,
+    NETWORK,
+    NODE,
+    PROW,
+    RELEASE_LEAD,
+    REVIEW_APP,
+    STORAGE,
+    Team,
+)
 from sigtrack.demo.prow import Thread
 from sigtrack.demo.pulls import Change, PullRequest, Step
 from sigtrack.demo.topics import Topics
@@ -35,6 +44,8 @@ class Scenes:
         self._feature_with_no_kep()
         self._reopened()
         self._relabelled()
+        self._handed_over()
+        self._answered_question()
 
     def _ago(self, days: float) -> datetime:
         latest = self._hub.now - days * DAY
@@ -106,7 +117,8 @@ class Scenes:
     def _approved_with_no_milestone(self) -> None:
         pull = self._pull(15)
         pull.advance(pull.opened_at, self._ago(3), Step.APPROVED)
-        pull.report_checks(CheckState.FAILURE)
+        job = "pull-orbit-node-e2e"
+        pull.report_checks(CheckState.FAILURE, f"Not mergeable. Job {job} has not succeeded.", job)
 
     def _approved_with_no_lgtm(self) -> None:
         pull = self._pull(19)
@@ -125,7 +137,8 @@ class Scenes:
         pull = self._pull(16)
         pull.advance(pull.opened_at, self._ago(14), Step.TRIAGED)
         pull.submit_review(self._ago(9), NODE.reviewers[-1], ReviewState.COMMENTED)
-        pull.push(self._ago(8))
+        pull.reply(self._ago(8), pull.author)
+        pull.reply(self._ago(2), REVIEW_APP)
 
     def _other_sigs_approval(self, other: Team, folder: str, title: str) -> None:
         files = ("pkg/kubelet/kubelet_pods.go", f"{folder}/util/util.go")
@@ -173,3 +186,17 @@ class Scenes:
         change = Change("Wait for mounts before starting static pods", "bug", files, 58)
         pull = PullRequest(self._hub, STORAGE, self._ago(16), CONTRIBUTORS[0], change)
         pull.say(self._ago(0.7), STORAGE.chair, "Most of this is in the kubelet.\n\n/sig node")
+
+    def _handed_over(self) -> None:
+        title = "Pods keep a stale address after their sandbox restarts"
+        issue = Thread(self._hub, NETWORK, self._ago(26), CONTRIBUTORS[1], title)
+        issue.label(issue.opened_at, "kind/bug")
+        issue.accept(self._ago(24), "backlog")
+        issue.say(self._ago(3), NETWORK.chair, "The kubelet reports it.\n\n/sig node")
+
+    def _answered_question(self) -> None:
+        title = "The kubelet reports a negative amount of allocatable memory"
+        issue = Thread(self._hub, NODE, self._ago(12), CONTRIBUTORS[2], title)
+        issue.label(issue.opened_at, "kind/bug")
+        issue.say(self._ago(10), NODE.reviewers[1], "Which flags?\n\n/triage needs-information")
+        issue.say(self._ago(7), issue.author, "Here is the whole configuration.")

@@ -13,6 +13,7 @@ from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.health import sync_health
 from sigtrack.reports.status.report import Problem, SourceRow, status_report
 from sigtrack.store.models import Source
+from sigtrack.store.repos import unknown_subprojects
 from sigtrack.store.sigs import sigs
 
 State = Source.State
@@ -55,6 +56,9 @@ def _sigs() -> Iterator[Result]:
         if name not in known and name != ALL_SIGS:
             [nearest] = get_close_matches(name, known, n=1, cutoff=0)
             yield warning("SIGs", f"sigs.yaml has no {name}", f"Did you mean {nearest}?")
+    for sig, name in unknown_subprojects():
+        found = f"sigs.yaml gives {sig} no subproject {name} with a repository of its own"
+        yield warning("Subprojects", found, "Status lists those that can be followed.")
 
 
 def _slack(slack: SlackStatus, now: datetime) -> Iterator[Result]:

@@ -20,7 +20,7 @@ from sigtrack.sources.github.listing import Listing, Order, list_items
 from sigtrack.store import history
 from sigtrack.store.models import Coverage
 from sigtrack.store.presence import Selection
-from sigtrack.sync.github.backfill import wanted_sigs
+from sigtrack.store.repos import sigs_to_fetch, to_poll
 from sigtrack.sync.github.credentials import client_for, has_credentials
 
 _MOST_SKEW = timedelta(minutes=1)
@@ -39,13 +39,13 @@ def check_github(now: datetime, *, has_database: bool) -> Iterator[Result]:
         found = "there is no token, so pull requests and issues are not polled"
         yield warning("GitHub", found, "Set GITHUB_TOKEN, or run `gh auth login`.")
         return
-    for repo in config.polled_repos:
+    for repo in to_poll() if has_database else config.polled_repos:
         try:
             client = client_for(config)
             if repo == config.polled_repos[0]:
                 yield from _token(client, repo, now)
                 yield from check_assumptions(client, repo)
-            for sig in wanted_sigs():
+            for sig in sigs_to_fetch(repo) if has_database else config.sigs:
                 listing = _open_items(client, repo, sig)
                 if has_database:
                     yield _compare(repo, sig, listing, now)
@@ -73,7 +73,7 @@ def _compare(repo: str, sig: str, listing: Listing, now: datetime) -> Result:
     theirs = [listing.pages[kind].total for kind in ItemType]
     if not Coverage.objects.filter(repo=repo, sig__in=(sig, ALL_SIGS)).exists():
         return unknown(subject, f"GitHub has {_counts(theirs)}; we have not read them all yet")
-    held = history.open_items(Selection(sig, repo), now)
+    held = history.open_items(Selection(sig, (repo,)), now)
     ours = [sum(item.type is kind for item in held) for kind in ItemType]
     if ours == theirs:
         return ok(subject, f"{_counts(ours)}, as on GitHub")

@@ -1,6 +1,7 @@
 """Which pull requests need API review, and how far each has got."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -8,9 +9,10 @@ from itertools import groupby
 
 from sigtrack.domain.history import ItemAsOf, Snapshot, Trail
 from sigtrack.domain.items import Event, EventType, ReviewState
+from sigtrack.domain.keps.citations import HTML_COMMENT
 from sigtrack.domain.owners import Owners
-from sigtrack.domain.prow import approval_in
-from sigtrack.domain.rules import ApiRules, Labels
+from sigtrack.domain.prow import SPEECH, approval_in, review_requests
+from sigtrack.domain.rules import Activity, ApiRules, Labels
 from sigtrack.domain.wording import Labelled
 
 # All that a review's progress depends on, besides the pull request's spans.
@@ -21,6 +23,8 @@ REVIEW_EVENTS = (
     EventType.REVIEWED,
 )
 _MODULE_FILES = ("go.mod", "go.sum", "go.work", "go.work.sum")
+_VERSIONED_TYPES = re.compile(r"(?:^|/)v\d+(?:(?:alpha|beta)\d+)?/(?:\w+_)?types(?:_\w+)?\.go$")
+_NOT_OURS = re.compile(r"^(?:vendor|third_party)/|/testdata/|_test\.go$|_generated\.go$")
 
 
 class ApiState(Labelled):
@@ -38,8 +42,8 @@ class Need:
     files: tuple[str, ...]
     labels: tuple[str, ...]
     guessed: bool  # some file counts by its path, as its OWNERS are not known
-    # For each set of OWNERS aliases that guards a file, its members. One of each must approve.
-    guards: frozenset[frozenset[str]]
+    # The members of each set of OWNERS aliases that guards a file. One of each must approve.
+    guards: Mapping[str, frozenset[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +59,7 @@ class ApiReview:
     need: Need
     steps: tuple[tuple[datetime, ApiState], ...]  # each change of state, oldest first
     reviewers: tuple[str, ...]  # the API reviewers who are on it
+    missing: tuple[str, ...]  # the groups of approvers from which no approval has come
 
     @property
     def state(self) -> ApiState:
@@ -83,12 +88,14 @@ def need(
     """WIP and held pull requests count: the reminder robot's skipping them loses features."""
     if pull.is_cherry_pick:
         return None
-    files, guards, guessed = [], set(), False
+    files, guards, guessed = [], {}, False
     for path in paths:
         ownership = owners.of(path)
         approvers = ownership.approvers
         if _are_api_approvers(approvers):
-            guards.add(owners.expand(approvers & owners.aliases.keys()))
+            guards[" or ".join(sorted(approvers))] = owners.expand(
+                approvers & owners.aliases.keys()
+            )
         elif _is_guessed(path, ownership.folders, rules):
             guessed = True
         elif not (path.endswith(".proto") and path.startswith(rules.proto_folders)):
@@ -98,11 +105,14 @@ def need(
     carried = tuple(name for name in named if name in pull.snapshot.labels)
     if not files and not carried:
         return None
-    return Need(tuple(files), carried, guessed, frozenset(filter(None, guards)))
+    return Need(tuple(files), carried, guessed, guards)
 
 
-def api_review(trail: Trail, needed: Need, people: ApiPeople, labels: Labels) -> ApiReview:
-    progress = _Progress(needed, people, labels, (trail.item.author or "").lower())
+def api_review(
+    trail: Trail, body: str, needed: Need, people: ApiPeople, labels: Labels, activity: Activity
+) -> ApiReview:
+    progress = _Progress(needed, people, labels, activity, (trail.item.author or "").lower())
+    progress.take_requests(HTML_COMMENT.sub("", body), trail.item.author or "")
     changes: list[tuple[datetime, Snapshot | Event]] = [(s.start, s.snapshot) for s in trail.spans]
     changes += ((max(event.at, trail.item.created_at), event) for event in trail.events)
     steps: list[tuple[datetime, ApiState]] = []
@@ -112,7 +122,7 @@ def api_review(trail: Trail, needed: Need, people: ApiPeople, labels: Labels) ->
         state = progress.state
         if not steps or steps[-1][1] is not state:
             steps.append((at, state))
-    return ApiReview(needed, tuple(steps), tuple(sorted(progress.engaged)))
+    return ApiReview(needed, tuple(steps), tuple(sorted(progress.engaged)), progress.missing)
 
 
 def _when(change: tuple[datetime, object]) -> datetime:
@@ -128,8 +138,11 @@ def _are_api_approvers(names: frozenset[str]) -> bool:
     return bool(names) and all(_is_alias(name, "api-approvers") for name in names)
 
 
-def _is_guessed(path: str, known_folders: Iterable[str], rules: ApiRules) -> bool:
-    if not path.startswith(rules.fallback_folders) or path.endswith(_MODULE_FILES):
+def _is_guessed(path: str, known_folders: tuple[str, ...], rules: ApiRules) -> bool:
+    if not path.startswith(rules.fallback_folders):
+        is_api = _VERSIONED_TYPES.search(path) and not _NOT_OURS.search(path)
+        return bool(is_api) and not known_folders
+    if path.endswith(_MODULE_FILES):
         return False
     prefix = next(folder for folder in rules.fallback_folders if path.startswith(folder))
     return not any(f"{folder}/".startswith(prefix) for folder in known_folders)
@@ -138,22 +151,37 @@ def _is_guessed(path: str, known_folders: Iterable[str], rules: ApiRules) -> boo
 class _Progress:
     """The state of one review, as its timeline is replayed."""
 
-    def __init__(self, needed: Need, people: ApiPeople, labels: Labels, author: str) -> None:
+    def __init__(
+        self, needed: Need, people: ApiPeople, labels: Labels, activity: Activity, author: str
+    ) -> None:
         self._needed, self._people, self._labels, self._author = needed, people, labels, author
+        self._is_robot = activity.is_robot
         self._now = Snapshot(title="")
         self._asked: set[str] = set()
-        self._approving: set[str] = set()
+        self._approving = {author} & people.approvers  # as Prow has an owner approve their own
         self._approved_last = False  # an approval outranks an earlier request for changes
 
     def take(self, change: Snapshot | Event) -> None:
         if isinstance(change, Snapshot):
             self._now = change
-        elif change.type is EventType.REVIEW_REQUESTED:
+        # Prow asks two owners at random on every pull request. A person's /cc is read itself.
+        elif change.type is EventType.REVIEW_REQUESTED and not self._is_robot(change.actor):
             self._asked.add(change.subject.lower())
         elif change.type is EventType.REVIEW_REQUEST_REMOVED:
             self._asked.discard(change.subject.lower())
-        elif change.type in (EventType.COMMENTED, EventType.REVIEWED):
+        elif change.type in SPEECH and not self._is_robot(change.actor):
             self._hear((change.actor or "").lower(), change)
+
+    def take_requests(self, text: str, speaker: str) -> None:
+        for login, is_asked in review_requests(text, speaker):
+            (self._asked.add if is_asked else self._asked.discard)(login)
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """Where a group's members are not known, any API approver will do."""
+        guards = self._needed.guards or {"api-approvers": frozenset()}
+        met = {x for x in guards if (guards[x] or self._people.approvers) & self._approving}
+        return tuple(sorted(guards.keys() - met))
 
     @property
     def engaged(self) -> frozenset[str]:
@@ -164,8 +192,7 @@ class _Progress:
     def state(self) -> ApiState:
         objectors = self._now.changes_requested_by
         objecting = objectors and self._people.reviewers & {x.lower() for x in objectors}
-        is_approved = self._approving and all(g & self._approving for g in self._needed.guards)
-        if is_approved and (self._approved_last or not objecting):
+        if not self.missing and (self._approved_last or not objecting):
             return ApiState.APPROVED
         if self._labels.api_review not in self._now.labels:
             return ApiState.NOT_REQUESTED
@@ -174,6 +201,7 @@ class _Progress:
         return ApiState.IN_REVIEW if self.engaged else ApiState.UNASSIGNED
 
     def _hear(self, login: str, event: Event) -> None:
+        self.take_requests(event.text, login)
         if event.subject == ReviewState.CHANGES_REQUESTED and login in self._people.reviewers:
             self._approved_last = False
         approves = approval_in(event)

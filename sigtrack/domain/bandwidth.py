@@ -1,12 +1,10 @@
-"""How much reviewing each person has on, how soon they answer, and who could take more."""
+"""How much reviewing each person has on, and how soon they answer."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Set
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 
 from sigtrack.domain.items import Event, EventType
-from sigtrack.domain.owners import Owners
+from sigtrack.domain.prow import review_requests
 from sigtrack.domain.rules import Activity
 from sigtrack.domain.statistics import Duration
 
@@ -17,12 +15,6 @@ _RELEASES = (EventType.UNASSIGNED, EventType.REVIEW_REQUEST_REMOVED)
 _ANSWERS = (EventType.COMMENTED, EventType.REVIEWED)
 _ENDS = (EventType.CLOSED, EventType.MERGED)
 RESPONSE_EVENTS = (*_ASKS, *_RELEASES, *_ANSWERS, *_ENDS)
-
-
-@dataclass(frozen=True, slots=True)
-class Suggestion:
-    login: str
-    reason: str
 
 
 def weight(labels: Iterable[str]) -> float:
@@ -45,36 +37,10 @@ def first_responses(
             spoke.add(actor)  # whoever assigns themselves by a comment was never waited for
             if at := asked.pop(actor, None):
                 yield actor, Duration(event.at - at, is_over=True)
+            for login, is_asked in review_requests(event.text, actor):
+                if is_asked and login not in spoke and not activity.is_robot(actor):
+                    asked.setdefault(login, event.at)
         elif event.type in (*_RELEASES, *_ENDS):
             for login in asked.keys() & ({subject} if event.type in _RELEASES else asked.keys()):
                 yield login, Duration(event.at - asked.pop(login), is_over=False)
     yield from ((login, Duration(as_of - at, is_over=False)) for login, at in asked.items())
-
-
-def suggest(
-    paths: Collection[str],
-    owners: Owners,
-    available: Set[str],
-    loads: Mapping[str, float],
-    last_active: Mapping[str, timedelta],
-    handed_out: Mapping[str, float],
-) -> list[Suggestion]:
-    """The two least loaded of those who own about as many of the files as anyone does.
-
-    `handed_out` is the load of earlier suggestions, so that one person does not get them all.
-    """
-    owned: Counter[str] = Counter()
-    for names, count in Counter(owners.of(path).nearest for path in paths).items():
-        for login in owners.expand(names) & available:
-            owned[login] += count
-    most = max(owned.values(), default=0)
-    fitting = [login for login, count in owned.items() if 2 * count > most]
-    fitting.sort(key=lambda login: (loads.get(login, 0) + handed_out.get(login, 0), login))
-    return [
-        Suggestion(
-            login,
-            f"owns {owned[login]} of {len(paths)} files, load {loads.get(login, 0):g}, "
-            + (f"active {days} d ago" if (days := last_active[login].days) else "active today"),
-        )
-        for login in fitting[:2]
-    ]

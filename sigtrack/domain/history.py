@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from operator import attrgetter
 
+from sigtrack.domain.conversation import Conversation
 from sigtrack.domain.items import (
     CheckState,
     Event,
@@ -18,10 +19,10 @@ from sigtrack.domain.items import (
     Item,
     ItemType,
     Ref,
-    ReviewState,
     State,
 )
 from sigtrack.domain.prow import likely_release_branch
+from sigtrack.domain.rules import Activity, Labels
 from sigtrack.domain.times import FOREVER
 from sigtrack.domain.values import value
 
@@ -40,6 +41,12 @@ class Snapshot:
     # Reviewers who asked for changes, with no push or comment from the author since.
     changes_requested_by: frozenset[str] = frozenset()
     reviewers: frozenset[str] = frozenset()  # all who have left a review, but for the author
+    # Those whose review, or question on an issue, the author has yet to answer.
+    unanswered: frozenset[str] = frozenset()
+    # Those whom the author answered last, and whoever was assigned since.
+    answered: frozenset[str] = frozenset()
+    # The SIGs whose label came after another had accepted the issue, and that have not triaged it.
+    new_to: frozenset[str] = frozenset()
 
 
 @value
@@ -77,6 +84,9 @@ class ItemAsOf:
     # The last thing that people did, robots aside. None if the timeline shows nothing.
     author_active_at: datetime | None = None
     others_active_at: datetime | None = None
+    responsible_active_at: datetime | None = None  # see `activity.responsible`
+    failing_jobs: frozenset[str] = frozenset()
+    tide: str | None = None  # None before the item's last change
 
     @property
     def is_open(self) -> bool:
@@ -116,7 +126,7 @@ _CHANGES_FIELDS = frozenset(EventType) - {
     EventType.REVIEW_REQUESTED,
     EventType.REVIEW_REQUEST_REMOVED,
 }
-_DELETED_ACCOUNT = "ghost"
+_USUAL_LABELS, _USUAL_ACTIVITY = Labels(), Activity()
 # GitHub stamps `closed_at` and the event that it stands for separately.
 _SAME_MOMENT = timedelta(minutes=1)
 
@@ -125,21 +135,25 @@ def snapshot_at(spans: Iterable[Span], moment: datetime) -> Snapshot | None:
     return next((span.snapshot for span in spans if span.start <= moment < span.end), None)
 
 
-def replay(item: Item) -> History:
+def replay(
+    item: Item, labels: Labels = _USUAL_LABELS, activity: Activity = _USUAL_ACTIVITY
+) -> History:
     events = _in_time_order(item, item.events)
     before = list(_missing_at_creation(item, events))
     first = _at_creation(item, events)
-    spans = _spans(item, first, before + events)
+    spans = _spans(item, first, before + events, Conversation(item, labels, activity))
     after = list(_missing_since(item, events, spans[-1].snapshot))
     if after:
-        spans = _spans(item, first, _in_time_order(item, before + events + after))
+        whole = _in_time_order(item, before + events + after)
+        spans = _spans(item, first, whole, Conversation(item, labels, activity))
     return History(spans, estimated=bool(before or after))
 
 
 def _in_time_order(item: Item, events: Iterable[Event]) -> list[Event]:
-    # Commits can predate their pull request. The sort is stable: timeline order breaks ties.
+    # Commits can predate their pull request. Timeline order breaks ties, but GitHub lists reviews
+    # apart, so they go first in their second wherever they came from.
     clamped = (e if e.at >= item.created_at else replace(e, at=item.created_at) for e in events)
-    return sorted(clamped, key=attrgetter("at"))
+    return sorted(clamped, key=lambda event: (event.at, event.type is not EventType.REVIEWED))
 
 
 def _at_creation(item: Item, events: Sequence[Event]) -> Snapshot:
@@ -208,13 +222,24 @@ def _closed_again(item: Item, replayed: Snapshot) -> bool:
     return item.closed_at - replayed.closed_at > _SAME_MOMENT
 
 
-def _spans(item: Item, first: Snapshot, events: Sequence[Event]) -> tuple[Span, ...]:
+def _spans(
+    item: Item, first: Snapshot, events: Sequence[Event], talk: Conversation
+) -> tuple[Span, ...]:
     starts = {item.created_at: first}
     snapshot = first
     for at, simultaneous in groupby(events, key=attrgetter("at")):
         before = snapshot
         for event in simultaneous:
-            snapshot = _apply(snapshot, event, item.author)
+            snapshot = _apply(snapshot, event)
+            talk.hear(event, snapshot.labels)
+        snapshot = replace(
+            snapshot,
+            changes_requested_by=talk.changes_requested_by,
+            reviewers=talk.reviewers,
+            unanswered=talk.unanswered,
+            answered=talk.answered,
+            new_to=talk.new_to,
+        )
         if snapshot != before:
             starts[at] = snapshot
     ends = [*list(starts)[1:], FOREVER]
@@ -223,7 +248,7 @@ def _spans(item: Item, first: Snapshot, events: Sequence[Event]) -> tuple[Span, 
     )
 
 
-def _apply(now: Snapshot, event: Event, author: str | None) -> Snapshot:  # noqa: C901
+def _apply(now: Snapshot, event: Event) -> Snapshot:  # noqa: C901
     subject = event.subject
     match event.type:
         case EventType.LABELED if subject:
@@ -248,27 +273,4 @@ def _apply(now: Snapshot, event: Event, author: str | None) -> Snapshot:  # noqa
             return replace(now, state=State.MERGED, closed_at=event.at)
         case EventType.REOPENED:
             return replace(now, state=State.OPEN, closed_at=None)
-    if event.type is EventType.REVIEWED and event.actor and event.actor != author:
-        now = replace(now, reviewers=now.reviewers | {event.actor})
-    waiting = _still_requesting_changes(now.changes_requested_by, event, author)
-    return (
-        now if waiting == now.changes_requested_by else replace(now, changes_requested_by=waiting)
-    )
-
-
-def _still_requesting_changes(
-    reviewers: frozenset[str], event: Event, author: str | None
-) -> frozenset[str]:
-    by_author = author is not None and (event.actor or "").lower() == author.lower()
-    reviewer = event.actor or _DELETED_ACCOUNT
-    match event.type:
-        # A commit's author need not be who pushed it, so every push counts as an answer.
-        case EventType.COMMITTED | EventType.FORCE_PUSHED:
-            return frozenset()
-        case EventType.COMMENTED | EventType.REVIEWED if by_author:
-            return frozenset()
-        case EventType.REVIEWED if event.subject == ReviewState.CHANGES_REQUESTED:
-            return reviewers | {reviewer}
-        case EventType.REVIEWED if event.subject != ReviewState.COMMENTED:
-            return reviewers - {reviewer}
-    return reviewers
+    return now

@@ -14,6 +14,7 @@ from sigtrack.domain.values import value
 GITHUB_URL = "https://github.com"
 REPO_NAME = re.compile(r"[\w.-]{1,39}/[\w.-]{1,100}", re.ASCII)
 MAX_NUMBER = 2**31 - 1
+APP_SUFFIX = "[bot]"  # ends the login of every GitHub App
 
 
 def parse_repo(text: str) -> str:
@@ -174,6 +175,8 @@ class Item:
     changed_files: int | None = None
     files: tuple[str, ...] = ()  # fewer than changed_files means the rest are unknown
     checks: CheckState | None = None
+    failing_jobs: tuple[str, ...] = ()
+    tide: str | None = None  # what Tide, which merges for Prow, says of it
     gone_at: datetime | None = None  # when it was found deleted or transferred
 
     @property

@@ -31,6 +31,8 @@ class OwnersFile:
 class Ownership:
     folders: tuple[str, ...]  # whose OWNERS apply, nearest first; the root is ""
     approvers: frozenset[str]  # aliases are not expanded
+    approved_in: str  # the nearest folder that names an approver
+    reviewers: frozenset[str]
     nearest: frozenset[str]  # the reviewers and approvers of the closest file that names any
     labels: frozenset[str]
 
@@ -47,11 +49,21 @@ class Owners:
         return frozenset(login for name in names for login in self.aliases.get(name, (name,)))
 
     @cached_property
+    def approvers(self) -> frozenset[str]:
+        """Of any file."""
+        return self.expand(x for f in self.files.values() for r in f.rules for x in r.approvers)
+
+    @cached_property
+    def serving(self) -> frozenset[str]:
+        """The approvers and reviewers of any file."""
+        named = (x for f in self.files.values() for rule in f.rules for x in rule.reviewers)
+        return self.approvers | self.expand(named)
+
+    @cached_property
     def emeritus(self) -> frozenset[str]:
         """Those who stepped down somewhere, and own nothing elsewhere."""
-        rules = [rule for file in self.files.values() for rule in file.rules]
-        serving = self.expand(name for rule in rules for name in (*rule.approvers, *rule.reviewers))
-        return self.expand(name for file in self.files.values() for name in file.emeritus) - serving
+        named = (name for file in self.files.values() for name in file.emeritus)
+        return self.expand(named) - self.serving
 
     def of(self, path: str) -> Ownership:
         if path not in self._resolved:
@@ -59,21 +71,40 @@ class Owners:
         return self._resolved[path]
 
     def _resolve(self, path: str) -> Ownership:
-        folders, approvers, nearest, labels = [], set[str](), set[str](), set[str]()
+        folders: list[str] = []
+        approvers, reviewers, nearest, labels = set[str](), set[str](), set[str](), set[str]()
+        approved_in, has_all_approvers, has_all_reviewers = "", False, False
         for folder in folders_above(path):
             if (file := self.files.get(folder)) is None:
                 continue
             below = path[len(folder) :].lstrip("/")
             rules = [rule for rule in file.rules if _matches(rule.pattern, below)]
             folders.append(folder)
-            approvers.update(name for rule in rules for name in rule.approvers)
-            labels.update(label for rule in rules for label in rule.labels)
-            nearest = nearest or {n for rule in rules for n in (*rule.reviewers, *rule.approvers)}
-            if file.no_parent_owners:
+            if not has_all_approvers:
+                approved_in = approved_in if approvers else folder
+                approvers.update(name for rule in rules for name in rule.approvers)
+                labels.update(label for rule in rules for label in rule.labels)
+            if not has_all_reviewers:
+                reviewers.update(name for rule in rules for name in rule.reviewers)
+            nearest = nearest or approvers | reviewers
+            # Prow stops only once it has found somebody, and looks for each role apart.
+            has_all_approvers |= file.no_parent_owners and bool(approvers)
+            has_all_reviewers |= file.no_parent_owners and bool(reviewers)
+            if has_all_approvers and has_all_reviewers:
                 break
         return Ownership(
-            tuple(folders), frozenset(approvers), frozenset(nearest), frozenset(labels)
+            folders=tuple(folders),
+            approvers=frozenset(approvers),
+            approved_in=approved_in,
+            reviewers=frozenset(reviewers),
+            nearest=frozenset(nearest),
+            labels=frozenset(labels),
         )
+
+
+def is_unknown_alias(name: str) -> bool:
+    """Of an expanded name. Without OWNERS_ALIASES, only its form tells a group from a person."""
+    return name.endswith(("-approvers", "-reviewers", "-maintainers", "-leads", "-owners"))
 
 
 def folders_above(path: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from sigtrack.domain.history import Span
 from sigtrack.domain.items import State
-from sigtrack.domain.sigs import ALL_SIGS, sigs_of
+from sigtrack.domain.sigs import ALL_SIGS, groups_of
 
 
 def presences_of(
@@ -21,7 +21,7 @@ def presences_of(
     for span in spans:
         is_open = span.snapshot.state is State.OPEN
         stirred = () if is_open else [at for at in activity if span.start < at < span.end]
-        for sig in {ALL_SIGS, *sigs_of(span.snapshot.labels)}:
+        for sig in {ALL_SIGS, *groups_of(span.snapshot.labels)}:
             found = starts_by_end[sig]
             if is_open:
                 found[span.end] = found.pop(span.start, span.start)  # it goes on from the last

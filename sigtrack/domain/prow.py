@@ -1,7 +1,7 @@
 """The conventions of Prow, the robot that runs Kubernetes' repositories."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from sigtrack.domain.items import Event, EventType, ReviewState
@@ -10,9 +10,17 @@ from sigtrack.domain.releases import Release
 APPROVAL_NOTICE = "[APPROVALNOTIFIER]"
 COMMAND_TAKES = timedelta(minutes=10)  # at most, from the comment to its effect
 UNKNOWN_BRANCH = "unknown branch"
+SPEECH = (EventType.COMMENTED, EventType.REVIEWED)  # the events that can hold a command
+# A commit's author need not be who pushed it, so every push counts as the author's doing.
+PUSHES = (EventType.COMMITTED, EventType.FORCE_PUSHED)
 
 _COMMAND = re.compile(r"^/[a-z][^\r\n]{0,200}", re.IGNORECASE | re.MULTILINE)
 _APPROVE = re.compile(r"^/(remove-)?approve\b([^\r\n]{0,200})", re.IGNORECASE | re.MULTILINE)
+_LGTM = re.compile(r"^/lgtm(?:[ \t]+no-issue)?[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
+_CC = re.compile(r"^/(un)?cc((?:[ \t]+@?[\w/-]+)*+)[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
+_TRIAGE = re.compile(r"^/(?:triage[ \t]+accepted|priority[ \t])", re.IGNORECASE | re.MULTILINE)
+# The labels that have a command of their own, as `kind/bug` has `/kind bug`.
+_LABEL_COMMANDS = ("area", "kind", "lifecycle", "priority", "sig", "triage", "wg")
 _CLOSE = re.compile(r"^/close\b", re.IGNORECASE | re.MULTILINE)
 # Those that have their approval are struck through instead of bold.
 _PENDING_OWNERS = re.compile(r"^- \*\*\[([^\]\n]{0,500})OWNERS\]", re.MULTILINE)
@@ -44,6 +52,31 @@ def approval_in(event: Event) -> bool | None:
             ReviewState(event.subject or ReviewState.COMMENTED)
         )
     return None
+
+
+def says_lgtm(event: Event) -> bool:
+    return event.type in SPEECH and bool(_LGTM.search(event.text))
+
+
+def triages(event: Event) -> bool:
+    return event.type in SPEECH and bool(_TRIAGE.search(event.text))
+
+
+def review_requests(text: str, speaker: str) -> Iterator[tuple[str, bool]]:
+    """Each login, in lower case, that `/cc` asks for a review (True) or `/uncc` lets off."""
+    for undoes, names in _CC.findall(text):
+        for name in names.split() or [speaker]:
+            yield name.removeprefix("@").lower(), not undoes
+
+
+def label_command(label: str, *, remove: bool = False) -> str:
+    family, _, name = label.partition("/")
+    command, argument = (family, name) if family in _LABEL_COMMANDS and name else ("label", label)
+    return f"/{'remove-' if remove else ''}{command} {argument}"
+
+
+def people_command(command: str, logins: Iterable[str]) -> str:
+    return " ".join([command, *(f"@{login}" for login in logins)])
 
 
 def asks_to_close(event: Event) -> bool:

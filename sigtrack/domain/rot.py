@@ -6,19 +6,21 @@ from enum import StrEnum
 
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import Event, EventType
-from sigtrack.domain.prow import COMMAND_TAKES, asks_to_close
+from sigtrack.domain.prow import COMMAND_TAKES, asks_to_close, label_command
 from sigtrack.domain.rules import Activity, Labels
 from sigtrack.domain.values import value
 
 _TO_STALE = timedelta(days=90)
 _TO_ROTTEN = _TO_CLOSED = timedelta(days=30)
+# An accepted issue must be triaged again, the sooner the more urgent it is.
+_CRITICAL_IDLE, _URGENT_IDLE, _OTHER_IDLE = (timedelta(days=days) for days in (30, 90, 365))
 
 
 @value
 class Decay:
     what: str  # "goes stale"
     at: datetime
-    command: str  # that stops it
+    command: str | None  # that stops it
 
 
 class Closer(StrEnum):
@@ -30,13 +32,30 @@ class Closer(StrEnum):
 
 def next_decay(item: ItemAsOf, labels: Labels) -> Decay | None:
     carried, idle_since = item.snapshot.labels, item.touched_at or item.last_activity
+    if not item.is_pull and labels.accepted in carried:
+        if not carried.isdisjoint(labels.stays_accepted):
+            return None
+        at = idle_since + _until_retriage(carried, labels)
+        return Decay(f"loses {labels.accepted}", at, label_command(labels.accepted))
     if not item.is_pull and not carried.isdisjoint(labels.never_rots):
         return None
     if labels.rotten in carried:
-        return Decay("is closed", idle_since + _TO_CLOSED, "/remove-lifecycle rotten")
+        if not item.is_pull and not carried.isdisjoint(labels.never_closed):
+            return None
+        return Decay("is closed", idle_since + _TO_CLOSED, _removal(labels.rotten))
     if labels.stale in carried:
-        return Decay("goes rotten", idle_since + _TO_ROTTEN, "/remove-lifecycle stale")
-    return Decay("goes stale", idle_since + _TO_STALE, "")
+        return Decay("goes rotten", idle_since + _TO_ROTTEN, _removal(labels.stale))
+    return Decay("goes stale", idle_since + _TO_STALE, None)
+
+
+def _until_retriage(carried: frozenset[str], labels: Labels) -> timedelta:
+    if labels.critical in carried:
+        return _CRITICAL_IDLE
+    return _OTHER_IDLE if carried.isdisjoint(labels.high_priority) else _URGENT_IDLE
+
+
+def _removal(label: str) -> str:
+    return label_command(label, remove=True)
 
 
 def closed_by(

@@ -2,12 +2,14 @@
 
 import datetime as dt
 import re
+from functools import cached_property
 from typing import Annotated
 from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.items import APP_SUFFIX
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import Meeting
 
@@ -28,6 +30,24 @@ class Labels(Settings):
     feature: str = "kind/feature"
     priority_prefix: str = "priority/"
     accepted: str = "triage/accepted"
+    priorities: tuple[str, ...] = (
+        "priority/critical-urgent",
+        "priority/important-soon",
+        "priority/important-longterm",
+        "priority/backlog",
+        "priority/awaiting-more-evidence",
+    )
+    kinds: tuple[str, ...] = (
+        "kind/bug",
+        "kind/feature",
+        "kind/cleanup",
+        "kind/documentation",
+        "kind/failing-test",
+        "kind/flake",
+        "kind/regression",
+        "kind/deprecation",
+        "kind/api-change",
+    )
     release_blocker: str = "release-blocker"
     critical: str = "priority/critical-urgent"
     high_priority: tuple[str, ...] = ("priority/critical-urgent", "priority/important-soon")
@@ -35,6 +55,7 @@ class Labels(Settings):
     waiting_on_author: tuple[str, ...] = (
         "do-not-merge/work-in-progress",
         "do-not-merge/hold",
+        "do-not-merge/blocked-paths",
         "needs-rebase",
         "cncf-cla: no",
         "do-not-merge/release-note-label-needed",
@@ -61,6 +82,12 @@ class Labels(Settings):
         "help wanted",
         "good first issue",
     )
+    never_closed: tuple[str, ...] = (
+        "priority/critical-urgent",
+        "priority/important-soon",
+        "priority/important-longterm",
+    )
+    stays_accepted: tuple[str, ...] = ("lifecycle/frozen", "help wanted")
     api_review: str = "api-review"
     needs_api_review: tuple[str, ...] = ("kind/api-change", "kind/deprecation")
     stage_prefix: str = "stage/"
@@ -91,7 +118,11 @@ class Activity(Settings):
 
     def is_robot(self, login: str | None) -> bool:
         name = (login or "").lower()
-        return name.endswith("[bot]") or name in map(str.lower, self.robots)
+        return name.endswith(APP_SUFFIX) or name in self._robots
+
+    @cached_property
+    def _robots(self) -> frozenset[str]:
+        return frozenset(map(str.lower, self.robots))
 
 
 class ApiRules(Settings):

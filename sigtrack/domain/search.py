@@ -4,16 +4,18 @@ import re
 from dataclasses import dataclass
 
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.keps.citations import keps_in_text
 
 MAX_LENGTH = 200
 
 _NUMBER = re.compile(
     r"(?:(?P<kep>kep)[ -]?#?"
-    r"|(?:https?://[^/]+/)?(?P<repo>[\w.-]+(?:/[\w.-]+)?)(?:#|/pull/|/issues/)"
+    r"|(?:(?:https?://)?[\w-]+(?:[.:][\w-]+)+/)?(?P<repo>[\w.-]+(?:/[\w.-]+)?)(?:#|/pull/|/issues/)"
     r"|(?:pr |issue )?#?)"
     r"(?P<number>\d{1,9})(?:[/#?].*)?",
     re.ASCII,
 )
+_PROFILE = re.compile(r"(?:https?://)?(?:www\.)?github\.com/([\w-]+)/?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -34,4 +36,8 @@ def parse_query(text: str) -> Query:
     words = tuple(text.replace("\0", " ").lower().split())
     if found := _NUMBER.fullmatch(" ".join(words)):
         return Query(words, int(found["number"]), found["repo"], bool(found["kep"]))
+    if len(words) == 1 and (cited := keps_in_text(words[0])):
+        return Query(words, cited[0], only_keps=True)
+    if len(words) == 1 and (profile := _PROFILE.fullmatch(words[0])):
+        return Query((profile[1],))
     return Query(tuple(filter(None, (word.removeprefix("@") for word in words))))

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import time
 
@@ -7,8 +7,11 @@ from sigtrack.domain.errors import InputError
 
 ALL_SIGS = "all"
 SIG_LABEL_PREFIX = "sig/"
+# A working group is handled as a SIG whose name keeps its prefix, as in "wg-batch".
+WG_PREFIX = "wg-"
+_WG_LABEL_PREFIX = "wg/"
 
-_SIG = re.compile(r"(?:sig[-/ _]+)?([a-z0-9][a-z0-9 _-]{0,59})")
+_SIG = re.compile(r"(?:sig[-/ _]+|(wg)[-/ _]+)?([a-z0-9][a-z0-9 _-]{0,59})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,21 +26,30 @@ class Meeting:
 
 
 @dataclass(frozen=True, slots=True)
+class Subproject:
+    name: str
+    repos: tuple[str, ...]  # those that it owns whole
+
+
+@dataclass(frozen=True, slots=True)
 class Sig:
     name: str  # "api-machinery"
     title: str  # "API Machinery"
     leads: tuple[str, ...] = ()  # logins of the chairs and tech leads
     meetings: tuple[Meeting, ...] = ()  # the main one first
+    subprojects: tuple[Subproject, ...] = ()
 
     @property
     def full_title(self) -> str:
-        return "All SIGs" if self.name == ALL_SIGS else f"SIG {self.title}"
+        if self.name == ALL_SIGS:
+            return "All SIGs"
+        return f"{'WG' if self.name.startswith(WG_PREFIX) else 'SIG'} {self.title}"
 
 
 def match_sig(text: str) -> str | None:
-    """The SIG's short name, from any of `node`, `sig-node`, `sig/node` and `Node`."""
+    """The short name, from any of `node`, `sig-node`, `sig/node` and `Node`, or `wg/batch`."""
     found = _SIG.fullmatch(text.strip().lower())
-    return re.sub(r"[ _]+", "-", found[1]) if found else None
+    return (WG_PREFIX if found[1] else "") + re.sub(r"[ _]+", "-", found[2]) if found else None
 
 
 def parse_sig(text: str) -> str:
@@ -47,6 +59,8 @@ def parse_sig(text: str) -> str:
 
 
 def sig_label(sig: str) -> str:
+    if sig.startswith(WG_PREFIX):
+        return _WG_LABEL_PREFIX + sig.removeprefix(WG_PREFIX)
     return SIG_LABEL_PREFIX + sig
 
 
@@ -59,11 +73,17 @@ def sigs_of(labels: Iterable[str]) -> list[str]:
     ]
 
 
-def belongs_to(sig: str, labels: Iterable[str]) -> bool:
-    """An item belongs to a SIG while it carries the SIG's label."""
+def groups_of(labels: Collection[str]) -> list[str]:
+    """The SIGs, and then the working groups."""
+    lowered = (label.lower() for label in labels)
+    working = (x.replace("/", "-", 1) for x in lowered if x.startswith(_WG_LABEL_PREFIX))
+    return [*sigs_of(labels), *working]
+
+
+def has_label_of(sig: str, labels: Iterable[str]) -> bool:
     return sig == ALL_SIGS or sig_label(sig) in map(str.lower, labels)
 
 
 def unlisted_sig(name: str) -> Sig:
     """A SIG that sigs.yaml does not describe."""
-    return Sig(name, name.replace("-", " ").title())
+    return Sig(name, name.removeprefix(WG_PREFIX).replace("-", " ").title())

@@ -1,12 +1,11 @@
 """The table of pull requests that opens a SIG's weekly meeting."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from enum import StrEnum
 
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import Ref, State
-from sigtrack.domain.sigs import belongs_to
 
 
 class Cell(StrEnum):
@@ -27,7 +26,10 @@ class Cell(StrEnum):
 
 
 def tabulate(
-    sig: str, since: datetime, before: Mapping[Ref, bool], now: Iterable[ItemAsOf]
+    is_ours: Callable[[ItemAsOf], bool],
+    since: datetime,
+    before: Mapping[Ref, bool],
+    now: Iterable[ItemAsOf],
 ) -> dict[Ref, list[Cell]]:
     """The cells of each item, given how they stand now.
 
@@ -36,12 +38,12 @@ def tabulate(
     The cells add up: open = open before + created + reopened + labeled - closed - merged
     - unlabeled.
     """
-    return {item.ref: _cells(sig, since, before.get(item.ref), item) for item in now}
+    return {item.ref: _cells(is_ours(item), since, before.get(item.ref), item) for item in now}
 
 
-def _cells(sig: str, since: datetime, was_counted: bool | None, now: ItemAsOf) -> list[Cell]:
+def _cells(is_ours: bool, since: datetime, was_counted: bool | None, now: ItemAsOf) -> list[Cell]:
     was_open = was_counted is not None
-    if not belongs_to(sig, now.snapshot.labels):
+    if not is_ours:
         return [Cell.UNLABELED] if was_counted else []
 
     cells = []

@@ -1,5 +1,6 @@
 """Words that pages, files and messages share."""
 
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 
@@ -10,6 +11,17 @@ def spelled(key: object) -> str:
 
 def count(number: int | None) -> str:
     return "unknown" if number is None else f"{number:,}"
+
+
+def sentence(phrases: Iterable[str]) -> str:
+    text = ", ".join(dict.fromkeys(phrases))
+    return text[:1].upper() + text[1:]
+
+
+def first_few(names: Sequence[str], most: int = 2) -> str:
+    """It says how many it leaves out."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
 
 
 class Labelled(StrEnum):

@@ -19,6 +19,7 @@ from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.reviews.api_radar import api_rows
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.rows import short_name
 from sigtrack.store import outbox
 from sigtrack.store.models import Source
 
@@ -51,7 +52,7 @@ class Alert:
 
 def release_blockers(facts: Facts) -> Iterator[Alert]:
     for row in facts.desk.blockers:
-        name = Span(f"#{row.number}", row.url)
+        name = Span(short_name(row.repo, row.number), row.url)
         yield Alert(str(row.ref), bullet(name, row.title, row.reason, row.waiting_on))
 
 
@@ -71,7 +72,10 @@ def api_reviews_needed(facts: Facts) -> Iterator[Alert]:
     rows, _ = api_rows(facts.desk)
     for row in rows:
         if row.kep and row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED):
-            name, reason = Span(f"#{row.number}", row.url), f"KEP-{row.kep}. {row.next_step}"
+            name, reason = (
+                Span(short_name(row.repo, row.number), row.url),
+                f"KEP-{row.kep}. {row.next_step}",
+            )
             who = [row.author] if row.author else []
             yield Alert(f"{row.repo}#{row.number}", bullet(name, row.title, reason, who))
 

@@ -8,3 +8,4 @@ from django.conf import settings
 class Report:
     as_of: datetime
     invented: bool = field(default_factory=lambda: settings.SIGTRACK.demo)
+    filter_notes: tuple[str, ...] = ()  # words of the filter that do nothing, or match nothing

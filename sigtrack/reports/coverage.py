@@ -1,5 +1,6 @@
 """How far a report's pull requests and issues can be trusted to be all of them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -9,8 +10,10 @@ from django.conf import settings
 
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day
+from sigtrack.domain.wording import first_few
 from sigtrack.store import history, sources
 from sigtrack.store.presence import Selection
+from sigtrack.store.repos import sigs_to_fetch
 
 _STALE_AFTER = timedelta(hours=1)
 _LONGEST_LULL = timedelta(weeks=2)  # with nothing open or active; a longer one is missing data
@@ -28,6 +31,7 @@ class Coverage:
     gaps: tuple[str, ...] = ()
     is_settled: bool = True  # no gap is one that the sync is about to close
     is_past_the_end: bool = False  # nothing that happened in the report's time has been read
+    repos: tuple[str, ...] = ()  # that are counted
 
     @property
     def is_unknown(self) -> bool:
@@ -63,14 +67,16 @@ class Fetched:
     def __init__(self) -> None:
         self._rows = sources.covered()
         self._polled = sources.polled_repos()
+        self._failed = sources.failed_subprojects()
         self._set_aside = sources.repos_of_items_set_aside()
 
     def repos(self, selection: Selection) -> list[str]:
-        return sorted({row.repo for row in self._rows if selection.includes(row.repo)})
+        held = {*self._polled, *(row.repo for row in self._rows)}
+        return sorted(filter(selection.includes, held))
 
     def of(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
         known = self._of_sources(selection, start, end)
-        of_any_sig = replace(selection, sig=ALL_SIGS)
+        of_any_sig = replace(selection, sig=ALL_SIGS, own_repos=())
         if known.state is Completeness.PARTIAL and not history.holds_any_between(
             of_any_sig, start - _LONGEST_LULL, end
         ):
@@ -88,21 +94,23 @@ class Fetched:
         rows = [row for row in self._rows if selection.includes(row.repo)]
         if not rows and not history.holds_any(selection):
             return _NOTHING_READ
+        repos = tuple(self.repos(selection))
         if settings.SIGTRACK.demo:
-            return Coverage(Completeness.COMPLETE)
-        gaps = [
-            f"{repo}: {gap}"
-            for repo in sorted({*filter(selection.includes, self._polled), *(r.repo for r in rows)})
-            for gap in _gaps(selection.sig, [row for row in rows if row.repo == repo], start, end)
-        ]
+            return Coverage(Completeness.COMPLETE, repos=repos)
+        by_repo = {
+            repo: list(_gaps(selection, repo, [x for x in rows if x.repo == repo], start, end))
+            for repo in repos
+        }
+        gaps = _by_cause(by_repo)
         if not rows and not gaps:
             gaps.append("The sync or load did not finish.")
-        is_settled = not (gaps and any(map(selection.includes, self._polled)))
+        # sigs.yaml can name a repository that is no more, and nothing should wait for that.
+        is_settled = not any(by_repo.get(x) for x in self._polled if x not in self._failed)
         state = Completeness.PARTIAL if gaps else Completeness.COMPLETE
         is_past_the_end = bool(rows) and all(
             row.through <= start and row.through + _STALE_AFTER < end for row in rows
         )
-        return Coverage(state, tuple(gaps), is_settled, is_past_the_end)
+        return Coverage(state, tuple(gaps), is_settled, is_past_the_end, repos)
 
     def _less_those_set_aside(self, selection: Selection, known: Coverage) -> Coverage:
         count = sum(map(selection.includes, self._set_aside))
@@ -123,12 +131,23 @@ def repos_read() -> set[str]:
     return {row.repo for row in sources.covered()}
 
 
+def _by_cause(gaps: dict[str, list[str]]) -> list[str]:
+    """A SIG can have dozens of repositories, most with the same gap."""
+    repos = defaultdict(list)
+    for repo, causes in gaps.items():
+        for cause in causes:
+            repos[cause].append(repo)
+    return [f"{first_few(names, 3)}: {cause}" for cause, names in repos.items()]
+
+
 def _gaps(
-    sig: str, rows: Sequence[sources.Covered], start: datetime, end: datetime
+    selection: Selection, repo: str, rows: Sequence[sources.Covered], start: datetime, end: datetime
 ) -> Iterator[str]:
+    sig = ALL_SIGS if repo in selection.own_repos else selection.sig
     relevant = [row for row in rows if row.sig in (sig, ALL_SIGS)]
     if not relevant:
-        if {sig, ALL_SIGS}.isdisjoint(settings.SIGTRACK.sigs):
+        if {sig, ALL_SIGS}.isdisjoint(sigs_to_fetch(repo)):
+            sig = selection.sig
             yield f"only recent items are fetched, because SIGTRACK_SIGS does not include {sig}."
         else:
             yield "the open items have not all been fetched yet."

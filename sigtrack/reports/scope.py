@@ -10,20 +10,24 @@ from typing import Protocol, TypeVar
 from django.conf import settings
 from django.utils.functional import cached_property
 
+from sigtrack.domain.bandwidth import weight
 from sigtrack.domain.entries import Cancellation, Entry, Move, Snooze, SoftFreeze, parse_login
 from sigtrack.domain.errors import InputError, NotFoundError, parse_choice
 from sigtrack.domain.filters import Filter, parse_filter
-from sigtrack.domain.items import Ref, parse_repo
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import Event, Ref, parse_repo
 from sigtrack.domain.keps.checklist.gates import parse_gate
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.meetings import Calendar, previous_meeting
+from sigtrack.domain.prow import PUSHES, SPEECH
 from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.schedule import Phase, Schedule, current_release
-from sigtrack.domain.sigs import ALL_SIGS, Sig, parse_sig, unlisted_sig
+from sigtrack.domain.sigs import ALL_SIGS, Sig, groups_of, parse_sig, unlisted_sig
 from sigtrack.domain.times import parse_instant
-from sigtrack.store import entries, history, keps, releases
+from sigtrack.reports.repos import Repository
+from sigtrack.store import entries, history, keps, releases, repos, trails
 from sigtrack.store.milestones import milestones
 from sigtrack.store.presence import Selection
 from sigtrack.store.sigs import sigs
@@ -97,6 +101,14 @@ class Scope:
         return {entry.content.ref: entry for entry in entered}
 
     @cached_property
+    def events_since_moves(self) -> dict[Ref, list[Event]]:
+        """What people did on each item after it was moved by hand."""
+        moved = {r: x.at for r, x in self.triage_entries.items() if isinstance(x.content, Move)}
+        since = min(moved.values(), default=self.as_of)
+        found = trails.timelines(moved, (*SPEECH, *PUSHES), since, self.as_of)
+        return {ref: [x for x in found.get(ref, ()) if x.at > at] for ref, at in moved.items()}
+
+    @cached_property
     def frozen_for(self) -> Release | None:
         """The release that is between code freeze and thaw, if any."""
         if self.running_release is None:
@@ -124,8 +136,58 @@ class Scope:
         return Calendar.of(meeting, chosen.anchor, cancelled)
 
     @cached_property
+    def owning_sigs(self) -> dict[str, list[str]]:
+        return repos.owning_sigs()
+
+    def sigs_of(self, item: ItemAsOf) -> tuple[str, ...]:
+        """By its repository, and then by its labels."""
+        labelled = sorted(groups_of(item.snapshot.labels))
+        return tuple(dict.fromkeys((*self.owning_sigs.get(item.ref.repo, ()), *labelled)))
+
+    @cached_property
+    def all_repos_selection(self) -> Selection:
+        """What the SIG has, whichever repository is chosen."""
+        config, sig, held = settings.SIGTRACK, self.sig.name, repos.held()
+        owners = {repo: self.owning_sigs[repo] for repo in held if repo in self.owning_sigs}
+        own = {repo for repo in owners if sig in owners[repo]}
+        # Another SIG's subproject must not count as data on this one, or as a gap in it.
+        others = set() if sig == ALL_SIGS else owners.keys() - own - set(config.polled_repos)
+        others -= history.repos_with_label(sig, others)
+        asked = self.filter.repos if self.filter else ()
+        excluded = {*config.side_repos, *others}.difference(own, asked)
+        return Selection(sig, (), tuple(sorted(excluded)), tuple(sorted(own)))
+
+    @cached_property
     def selection(self) -> Selection:
-        return Selection(self.sig.name, self.repo, settings.SIGTRACK.side_repos)
+        return replace(self.all_repos_selection, repos=(self.repo,) if self.repo else ())
+
+    @cached_property
+    def release_selection(self) -> Selection:
+        """For what goes by Kubernetes' releases. A subproject has its own."""
+        config = settings.SIGTRACK
+        code = tuple(repo for repo in config.kubernetes_repos if repo not in config.side_repos)
+        return replace(self.selection, repos=self.selection.repos or code or (config.roles.code,))
+
+    def release_of(self, repo: str) -> Release | None:
+        return self.release if settings.SIGTRACK.is_kubernetes(repo) else None
+
+    def repository(self, name: str) -> Repository:
+        if name not in self._repositories:
+            self._repositories[name] = Repository(name, self.as_of)
+        return self._repositories[name]
+
+    @cached_property
+    def _repositories(self) -> dict[str, Repository]:
+        return {}
+
+    @cached_property
+    def loads(self) -> dict[str, float]:
+        """Each person's open reviews, across SIGs and weighted by size, by login in lower case."""
+        loads: dict[str, float] = {}
+        for labels, logins in history.open_reviews(self.as_of):
+            for login in map(str.lower, logins):
+                loads[login] = loads.get(login, 0) + weight(labels)
+        return loads
 
     def covers(self, sig_names: list[str]) -> bool:
         return self.sig.name == ALL_SIGS or self.sig.name in sig_names

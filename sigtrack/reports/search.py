@@ -7,15 +7,17 @@ from enum import StrEnum
 
 from django.conf import settings
 
-from sigtrack.domain.entries import LOGIN
+from sigtrack.domain.entries import LOGIN, ActionItem, Wrangler
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import KepMetadata
+from sigtrack.domain.owners import is_unknown_alias
 from sigtrack.domain.search import Query
 from sigtrack.domain.sigs import match_sig, unlisted_sig
-from sigtrack.domain.times import BEGINNING
 from sigtrack.reports.scope import Scope
-from sigtrack.store import history, keps, search, trails
+from sigtrack.store import entries, keps, repos, search
 from sigtrack.store.named import items_as_of
+from sigtrack.store.owners import owners
+from sigtrack.store.sigs import sigs
 
 
 class Kind(StrEnum):
@@ -44,7 +46,7 @@ def find(query: Query, scope: Scope, most: int) -> list[Hit]:
     files = sorted(keps.current_metadata(as_of), key=lambda file: -file[0])
     groups = (
         _sigs(query, scope),
-        _people(query, (metadata for _, metadata in files), as_of, most),
+        _people(query, as_of, most),
         (_kep(n, m.title, m) for n, m in files if query.matches(_searchable(m))),
         _items(search.titled(query.words, as_of, most), as_of),
     )
@@ -55,12 +57,20 @@ def find(query: Query, scope: Scope, most: int) -> list[Hit]:
 
 
 def is_seen(login: str, as_of: datetime) -> bool:
-    """Whether any item or kep.yaml names them. If none does, the login is probably mistyped."""
-    if trails.last_active([login], BEGINNING, as_of) or history.open_items_involving(login, as_of):
-        return True
-    return login.lower() in map(str.lower, search.authors(login.lower(), as_of, 1)) or bool(
-        keps.mentioning(login)
-    )
+    """Whether anything names them. If nothing does, the login is probably mistyped."""
+    key = login.lower()
+    named = (*search.logins(key, as_of, 1), *_in_files(as_of))
+    return key in map(str.lower, named) or bool(keps.mentioning(login))
+
+
+def _in_files(as_of: datetime) -> Iterator[str]:
+    """Everyone whom a KEP, sigs.yaml or OWNERS names."""
+    for _, file in keps.current_metadata(as_of):
+        yield from (*file.authors, *file.reviewers, *file.approvers)
+    yield from keps.prr_approvers(as_of)
+    yield from (login for sig in sigs().values() for login in sig.leads)
+    for each in map(owners, repos.held()):
+        yield from each.serving | each.emeritus | each.expand(each.aliases)
 
 
 def _exact_first(hits: Iterable[Hit]) -> list[Hit]:
@@ -88,17 +98,19 @@ def _sigs(query: Query, scope: Scope) -> Iterator[Hit]:
             yield Hit(Kind.SIG, name, sig.full_title, is_exact=name == named)
 
 
-def _people(
-    query: Query, files: Iterable[KepMetadata], as_of: datetime, most: int
-) -> Iterator[Hit]:
+def _people(query: Query, as_of: datetime, most: int) -> Iterator[Hit]:
     if len(query.words) > 1:
         return
     [part] = query.words
-    named = (login for m in files for login in (*m.authors, *m.reviewers, *m.approvers))
+    named = (x for x in _in_files(as_of) if x.lower().startswith(part) and not is_unknown_alias(x))
+    entered = (
+        *(entry.content.login for entry in entries.in_force(as_of, Wrangler)),
+        *(entry.content.owner for entry in entries.in_force(as_of, ActionItem)),
+    )
     logins = [
-        *trails.last_active([part], BEGINNING, as_of),
-        *(login for login in named if login.lower().startswith(part)),
-        *search.authors(part, as_of, most),
+        *(x for x in entered if x.lower().startswith(part)),
+        *named,
+        *search.logins(part, as_of, most),
     ]
     for lower, login in sorted({x.lower(): x for x in logins if LOGIN.fullmatch(x)}.items()):
         yield Hit(Kind.PERSON, login, login, is_exact=lower == part)

@@ -6,16 +6,19 @@ from datetime import datetime
 from itertools import groupby
 
 from django.conf import settings
+from django.db.models import Model
 
-from sigtrack.domain.activity import Moments, active_moments
+from sigtrack.domain.activity import Moments, active_moments, participants
 from sigtrack.domain.history import History, Span, replay
 from sigtrack.domain.items import EventType, Item, ItemType, State
 from sigtrack.domain.keps.links import Claim, claims_of
 from sigtrack.domain.lanes import Lane, lane_of
 from sigtrack.domain.pace import marks_of
 from sigtrack.domain.presence import presences_of
-from sigtrack.domain.sigs import sigs_of
+from sigtrack.domain.sigs import ALL_SIGS, groups_of
 from sigtrack.domain.spelling import Spelling
+from sigtrack.domain.suggestions import folders_of
+from sigtrack.domain.times import FOREVER
 from sigtrack.store import models, version
 from sigtrack.store.bins import bin_of
 from sigtrack.store.bulk import insert
@@ -27,28 +30,27 @@ Row = dict[str, object]
 
 def derive(items: Mapping[int, Item]) -> None:
     """Replace the derived rows of the items, which are given by primary key."""
-    spans: list[Row] = []
-    presences: list[Row] = []
-    links: list[Row] = []
-    paces: list[Row] = []
-    spelling = Spelling(settings.SIGTRACK.labels)
+    config = settings.SIGTRACK
+    tables = (models.Pace, models.KepLink, models.Span, models.Presence, models.Participant)
+    rows: dict[type[Model], list[Row]] = {table: [] for table in tables}
+    spelling, activity = Spelling(config.labels), config.file.activity
     for item_id, given in items.items():
         if given.gone_at:  # as GitHub no longer has it, a fresh sync would never show it
             continue
         item = spelling.item(given)
-        history, moments = replay(item), active_moments(item, settings.SIGTRACK.file.activity)
-        spans += _span_rows(item_id, item, history, moments)
+        history = replay(item, config.labels, activity)
+        moments = active_moments(item, history.spans, activity)
+        rows[models.Span] += _span_rows(item_id, item, history, moments)
         if item.type is ItemType.PR and not history.estimated:
-            paces += _pace_rows(item_id, item, history)
-        claims = claims_of(item, history.spans, settings.SIGTRACK.roles)
-        links += (_link_row(item_id, claim) for claim in claims)
-        presences += _presence_rows(item_id, item, history, moments)
-    for table in (models.Span, models.Presence, models.KepLink, models.Pace):
+            rows[models.Pace] += _pace_rows(item_id, item, history)
+        is_kubernetes = config.is_kubernetes(item.repo)
+        claims = claims_of(item, history.spans, config.roles, is_kubernetes=is_kubernetes)
+        rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
+        rows[models.Presence] += _presence_rows(item_id, item, history, moments)
+        rows[models.Participant] += _participant_rows(item_id, item)
+    for table in tables:
         table.objects.filter(item__in=list(items)).delete()
-    insert(models.Pace, paces)
-    insert(models.KepLink, links)
-    insert(models.Span, spans)
-    insert(models.Presence, presences)
+        insert(table, rows[table])
     if any(map(_is_tracking_issue, items.values())):
         version.advance_now(version.TRACKING)
 
@@ -59,8 +61,21 @@ def _is_tracking_issue(item: Item) -> bool:
 
 def _presence_rows(item_id: int, item: Item, history: History, moments: Moments) -> Iterator[Row]:
     of_item = {"item_id": item_id, "repo": item.repo, "number": item.number, "type": item.type}
-    for sig, start, end in presences_of(history.spans, moments.anyone):
+    for sig, start, end in presences_of(history.spans, moments.anyone + moments.mentioned):
         yield of_item | {"sig": sig, "bin": bin_of(start, end), "start": start, "end": end}
+
+
+def _participant_rows(item_id: int, item: Item) -> Iterator[Row]:
+    of_item = {"item_id": item_id, "repo": item.repo, "type": item.type}
+    folders = folders_of(item.files)
+    for each in participants(item, settings.SIGTRACK.file.activity):
+        yield of_item | {
+            "key": each.login.lower(),
+            "login": each.login,
+            "since": each.since,
+            "responded_at": each.responded_at,
+            "folders": folders if each.responded_at else (),
+        }
 
 
 def _span_rows(item_id: int, item: Item, history: History, moments: Moments) -> Iterator[Row]:
@@ -75,8 +90,11 @@ def _span_rows(item_id: int, item: Item, history: History, moments: Moments) -> 
         spans = list(run)
         for span in spans:
             row = _span_row(item_id, span, history.estimated, in_lane, spans[0].start)
-            people = (*ever_involved, *span.snapshot.assignees, *span.snapshot.reviewers)
+            now = span.snapshot
+            people = (*ever_involved, *now.assignees, *now.reviewers, *now.answered)
             involved = {login.lower() for login in people if login}
+            if item.tide and span.end != FOREVER:  # Tide's verdict is on the item as it is now
+                row |= {"tide": None, "checks": None, "failing_jobs": ()}
             yield of_item | row | {"involved": involved} | _activity(moments.during(span))
 
 
@@ -85,6 +103,8 @@ def _activity(moments: Moments) -> Row:
         "anyone_active": moments.anyone,
         "author_active": moments.author,
         "others_active": moments.others,
+        "mentioned": moments.mentioned,
+        "responsible_active": moments.responsible,
     }
 
 
@@ -102,13 +122,16 @@ def _span_row(
         "state": snapshot.state,
         "closed_at": snapshot.closed_at,
         "milestone": snapshot.milestone,
-        "sigs": join_tags(sigs_of(snapshot.labels)),
+        "sigs": join_tags(groups_of(snapshot.labels)),
         "draft": snapshot.draft,
         "title": snapshot.title,
         "labels": snapshot.labels,
         "assignees": snapshot.assignees,
         "changes_requested_by": snapshot.changes_requested_by,
         "reviewers": snapshot.reviewers,
+        "unanswered": snapshot.unanswered,
+        "answered": snapshot.answered,
+        "new_to": snapshot.new_to,
     }
 
 
@@ -127,6 +150,10 @@ def _link_row(item_id: int, claim: Claim) -> Row:
 
 def _pace_rows(item_id: int, item: Item, history: History) -> Iterator[Row]:
     marks = asdict(marks_of(history.spans, settings.SIGTRACK.labels))
-    labelled = {sig: s.start for s in reversed(history.spans) for sig in sigs_of(s.snapshot.labels)}
+    labelled = {
+        sig: span.start
+        for span in reversed(history.spans)
+        for sig in (ALL_SIGS, *groups_of(span.snapshot.labels))
+    }
     for sig, at in labelled.items():
         yield {"item_id": item_id, "sig": sig, "repo": item.repo, "labelled_at": at, **marks}

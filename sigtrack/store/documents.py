@@ -70,7 +70,7 @@ def _begun(keps: Collection[int], at: datetime) -> QuerySet[ProposedRevision]:
 
 def keps_with_proposed_prr(as_of: datetime) -> set[int]:
     """Those for which a pull request that was open changes the PRR file."""
-    everyone = Selection(ALL_SIGS, settings.SIGTRACK.enhancements_repo)
+    everyone = Selection(ALL_SIGS, (settings.SIGTRACK.enhancements_repo,))
     pulls = {ref.number for ref in history.open_pulls(everyone, as_of)}
     versions = proposed_shelf(FileKind.PRR).versions
     return {x.kep for x in versions if x.kep and x.start <= as_of and x.pull_request in pulls}

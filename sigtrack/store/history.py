@@ -1,7 +1,7 @@
 """A SIG's items as they stood at a moment. Each query's work follows the size of its answer."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
 from django.db.models import QuerySet
@@ -13,7 +13,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import models
 from sigtrack.store.fields import instant, member, names
 from sigtrack.store.prepared import Query, prepared
-from sigtrack.store.presence import EVERYTHING, Selection, between, in_sig, spans_at
+from sigtrack.store.presence import EVERYTHING, Selection, between, in_repos, in_sig, spans_at
 from sigtrack.store.reading import once_per_reading
 from sigtrack.store.spans import AS_OF_COLUMNS, items_at
 from sigtrack.store.tags import split_tags
@@ -54,16 +54,16 @@ def _open_pulls(selection: Selection, *, at: datetime) -> Query:
     return between(selection, at, at, ItemType.PR).values_list("repo", "number")
 
 
-def open_assignments(as_of: datetime) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
-    """The labels and the assignees, its author aside, of every open pull request that has any."""
-    for labels, assignees, author in _assignments(at=as_of):
-        yield names(labels), names(assignees) - {author}
+def open_reviews(as_of: datetime) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
+    """Each open pull request's labels, and who is assigned to it or reviewing it."""
+    for labels, author, *people in _reviews(at=as_of):
+        yield names(labels), frozenset[str]().union(*map(names, people)) - {author}
 
 
 @prepared
-def _assignments(*, at: datetime) -> Query:
-    spans = _open(EVERYTHING, at, ItemType.PR).exclude(assignees="")
-    return spans.values_list("labels", "assignees", "author")
+def _reviews(*, at: datetime) -> Query:
+    spans = _open(EVERYTHING, at, ItemType.PR).exclude(assignees="", answered="", unanswered="")
+    return spans.values_list("labels", "author", "assignees", "answered", "unanswered")
 
 
 def open_pull_lanes(
@@ -149,11 +149,14 @@ def has_items(sig: str) -> bool:
     return models.Presence.objects.filter(sig=sig).exists()
 
 
+def repos_with_label(sig: str, among: Collection[str]) -> set[str]:
+    found = models.Presence.objects.filter(sig=sig, repo__in=among)
+    return set(found.values_list("repo", flat=True).distinct())
+
+
 def holds_any(selection: Selection) -> bool:
     """Of whichever SIG."""
-    if selection.repo:
-        return models.Item.objects.filter(repo=selection.repo).exists()
-    return models.Item.objects.exclude(repo__in=selection.excluded_repos).exists()
+    return models.Item.objects.filter(in_repos(selection)).exists()
 
 
 @once_per_reading

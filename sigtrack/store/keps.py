@@ -77,6 +77,11 @@ def current_metadata(as_of: datetime) -> list[tuple[int, KepMetadata]]:
     return [(each.kep or 0, each.revision.content) for each in versions if each.is_in_force(as_of)]
 
 
+def prr_approvers(as_of: datetime) -> set[str]:
+    versions = (each for each in shelf(FileKind.PRR).readable if each.is_in_force(as_of))
+    return {login for each in versions for login in each.revision.content.approvers.values()}
+
+
 def has_folder(sig: str) -> bool:
     return bool(shelf(FileKind.KEP).filed_under(sig))
 

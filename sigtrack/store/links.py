@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from operator import itemgetter
 
+from django.conf import settings
 from django.db.models import Exists, OuterRef
 
 from sigtrack.domain.entries import LinkCorrection
@@ -34,6 +35,8 @@ def claims_about_keps(numbers: Collection[int], as_of: datetime) -> list[Claim]:
         for kep, repo, number, basis, since, stage, release, said_in_repo, said_in in _about(
             keps=numbers, at=as_of
         )
+        # Another project may build on a KEP, but is part of it only if the KEP says so.
+        if settings.SIGTRACK.is_kubernetes(said_in_repo)
     ]
 
 

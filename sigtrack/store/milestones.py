@@ -3,6 +3,7 @@
 from collections import defaultdict
 from datetime import datetime
 
+from django.conf import settings
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from sigtrack.domain.burndown import Progress, Step, progress_on_leaving
@@ -16,7 +17,9 @@ from sigtrack.store.spans import AS_OF_COLUMNS, items_at
 
 
 def milestones(as_of: datetime) -> list[str]:
-    spans = models.Span.objects.filter(milestone__isnull=False, start__lte=as_of)
+    """Kubernetes' own."""
+    repos = settings.SIGTRACK.kubernetes_repos
+    spans = models.Span.objects.filter(milestone__isnull=False, start__lte=as_of, repo__in=repos)
     return [title for title in spans.values_list("milestone", flat=True).distinct() if title]
 
 

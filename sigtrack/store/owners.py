@@ -16,7 +16,7 @@ def owners(repo: str) -> Owners:
     return _read(repo, version.current(version.OWNERS))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=512)
 def _read(repo: str, _version: str) -> Owners:
     """Kept until a file changes, since resolving a path is remembered with it."""
     rows = RepoFile.objects.filter(repo=repo, content__isnull=False)

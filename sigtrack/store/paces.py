@@ -7,7 +7,7 @@ from sigtrack.domain.pace import Marks
 from sigtrack.store.fields import instant
 from sigtrack.store.models import Pace
 from sigtrack.store.prepared import Query, prepared
-from sigtrack.store.presence import Selection, in_repos
+from sigtrack.store.presence import Selection, filed_under_sig, in_repos
 
 
 def paces(selection: Selection, start: datetime, end: datetime, as_of: datetime) -> list[Marks]:
@@ -22,7 +22,7 @@ def paces(selection: Selection, start: datetime, end: datetime, as_of: datetime)
 def _marks(selection: Selection, *, start: datetime, end: datetime, at: datetime) -> Query:
     rows = Pace.objects.filter(
         in_repos(selection),
-        sig=selection.sig,
+        filed_under_sig(selection),
         created_at__gte=start,
         created_at__lt=end,
         labelled_at__lte=at,

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
+from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import ItemType
-from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.sigs import ALL_SIGS, has_label_of
 from sigtrack.store.bins import bins_between
 from sigtrack.store.models import Presence, Span
 from sigtrack.store.prepared import computed
@@ -15,14 +16,18 @@ from sigtrack.store.tags import tag
 
 @dataclass(frozen=True)
 class Selection:
-    """A SIG's items, in one repository or in all but some."""
+    """A SIG's items: all those of its own repositories, and elsewhere those with its label."""
 
     sig: str
-    repo: str | None = None
-    excluded_repos: tuple[str, ...] = ()
+    repos: tuple[str, ...] = ()  # if there are any, only these
+    excluded_repos: tuple[str, ...] = ()  # otherwise, all but these
+    own_repos: tuple[str, ...] = ()
 
     def includes(self, repo: str) -> bool:
-        return repo == self.repo if self.repo else repo not in self.excluded_repos
+        return repo in self.repos if self.repos else repo not in self.excluded_repos
+
+    def is_ours(self, item: ItemAsOf) -> bool:
+        return item.ref.repo in self.own_repos or has_label_of(self.sig, item.snapshot.labels)
 
 
 EVERYTHING = Selection(ALL_SIGS)
@@ -35,7 +40,7 @@ def between(
     return Presence.objects.filter(
         in_repos(selection),
         Q(type=kind) if kind else Q(),
-        sig=selection.sig,
+        filed_under_sig(selection),
         bin__among=computed(bins_between, since, until),
         end__gt=since,
         start__lte=until,
@@ -49,9 +54,22 @@ def spans_at(present: QuerySet[Presence], moment: datetime) -> QuerySet[Span]:
 
 
 def in_repos(selection: Selection) -> Q:
-    return Q(repo=selection.repo) if selection.repo else ~Q(repo__in=selection.excluded_repos)
+    if selection.repos:
+        return Q(repo__in=selection.repos)
+    return ~Q(repo__in=selection.excluded_repos)
+
+
+def filed_under_sig(selection: Selection) -> Q:
+    """For the tables that have a row for each SIG, and one for ALL_SIGS."""
+    sig, own = selection.sig, Q(repo__in=selection.own_repos)
+    if not selection.own_repos:
+        return Q(sig=sig)
+    # The first term is for the index.
+    return Q(sig__in=(sig, ALL_SIGS)) & ((Q(sig=sig) & ~own) | (Q(sig=ALL_SIGS) & own))
 
 
 def in_sig(selection: Selection) -> Q:
     """For spans."""
-    return Q() if selection.sig == ALL_SIGS else Q(sigs__contains=tag(selection.sig))
+    if selection.sig == ALL_SIGS:
+        return Q()
+    return Q(sigs__contains=tag(selection.sig)) | Q(repo__in=selection.own_repos)

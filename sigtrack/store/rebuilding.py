@@ -12,7 +12,7 @@ from sigtrack.store.derived import derive
 from sigtrack.store.items import batched, read_with_keys
 
 # Raise this when a rule that `store.derived` applies changes. A lane's rule needs no such step.
-DERIVATION_VERSION = 2
+DERIVATION_VERSION = 3
 _LANE_RULES = inspect.getsource(lanes)
 
 
@@ -30,7 +30,12 @@ def rebuild_derived() -> int:
 
 def ensure_derived() -> None:
     config = settings.SIGTRACK
-    names = (config.labels.model_dump_json(), config.file.activity.robots, config.roles)
+    names = (
+        config.labels.model_dump_json(),
+        config.file.activity.robots,
+        config.roles,
+        config.kubernetes_repos,
+    )
     rules = f"{DERIVATION_VERSION} {_LANE_RULES} {names}"
     digest = hashlib.sha256(rules.encode()).hexdigest()
     if markers.read("derived-with") != digest:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Lower
+from django.db.models import Min, Q, QuerySet
 
 from sigtrack.domain.items import Ref, State
 from sigtrack.domain.times import BEGINNING
-from sigtrack.store.models import Item
+from sigtrack.store.models import Item, Participant
 
 # Words that match nothing read every title in reach, which must not grow with history.
 CLOSED_YEARS = 3
@@ -35,13 +34,13 @@ def titled(words: Sequence[str], as_of: datetime, most: int) -> list[Ref]:
     return [Ref(repo, number) for _, number, repo in rows[:most]]
 
 
-def authors(start: str, as_of: datetime, most: int) -> list[str]:
-    """`start` is in lower case."""
-    found = _existing(as_of).annotate(login=Lower("author"))
+def logins(start: str, as_of: datetime, most: int) -> list[str]:
+    """Of those whom any item names. `start` is in lower case."""
+    found = Participant.objects.filter(since__lte=as_of)
     # The range is for the index. Where punctuation does not sort, it holds too much.
-    found = found.filter(login__range=(start, start + _LAST_LOGIN), login__startswith=start)
-    logins = found.order_by("login").values_list("author", flat=True).distinct()
-    return [login for login in logins[:most] if login]
+    found = found.filter(key__range=(start, start + _LAST_LOGIN), key__startswith=start)
+    spelt = found.order_by("key").values("key").annotate(spelling=Min("login"))
+    return list(spelt.values_list("spelling", flat=True)[:most])
 
 
 def _existing(as_of: datetime) -> QuerySet[Item]:

@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from django.conf import settings
 from django.db.models import Max
 
+from sigtrack.domain.backfill import Quota
 from sigtrack.store.fields import instant
 from sigtrack.store.models import Coverage, Source, WantedItem
 from sigtrack.store.prepared import Query, prepared
@@ -25,8 +27,22 @@ def every_source() -> tuple[Source, ...]:
     return tuple(Source.objects.defer("cursor", "findings").order_by("priority", "pk"))
 
 
+def quota_left(now: datetime) -> Quota | None:
+    """Each repository remembers the quota that it last saw; the latest has the least left."""
+    seen = Source.objects.filter(quota_resets_at__gt=now, quota_limit__gt=0)
+    least = seen.order_by("quota_remaining")[:1]
+    rows = least.values_list("quota_remaining", "quota_limit", "quota_resets_at")
+    return next((Quota(*row) for row in rows), None)  # type: ignore[arg-type]
+
+
 def polled_repos() -> list[str]:
     return [each.name for each in every_source() if each.kind == Source.Kind.GITHUB and each.due_at]
+
+
+def failed_subprojects() -> list[str]:
+    """Those that only sigs.yaml names, and that have failed."""
+    failed = (each for each in every_source() if each.state == Source.State.FAILED)
+    return [each.name for each in failed if each.name not in settings.SIGTRACK.polled_repos]
 
 
 @once_per_reading

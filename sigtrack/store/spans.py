@@ -23,9 +23,11 @@ ITEM_COLUMNS = (
     "base",
     "head",
     "checks",
+    "failing_jobs",
+    "tide",
 )
 _SNAPSHOT = tuple(field.name for field in fields(Snapshot))
-_ACTIVITY = ("anyone_active", "author_active", "others_active")
+_ACTIVITY = ("anyone_active", "author_active", "others_active", "mentioned", "responsible_active")
 AS_OF_COLUMNS = (*ITEM_COLUMNS, "start", "lane", "lane_since", "estimated", *_ACTIVITY, *_SNAPSHOT)
 HISTORY_COLUMNS = ("number", "estimated", "start", "end", *_SNAPSHOT)
 _BEFORE_SNAPSHOT = -len(_SNAPSHOT)
@@ -55,10 +57,11 @@ def items_at(rows: Iterable[Row], moment: datetime) -> list[ItemAsOf]:
 
 
 def _item_as_of(row: Row, moment: datetime, up_to: str) -> ItemAsOf:
-    repo, number, kind, author, created_at, updated_at, base, head, checks = row[:9]
-    start, lane, lane_since, estimated, anyone_active, author_active, others_active = row[9:16]
-    last_activity, updated_at = latest(anyone_active, up_to) or instant(start), instant(updated_at)
-    touched_at = updated_at if updated_at <= moment else last_activity
+    repo, number, kind, author, created_at, updated_at, base, head, checks, failing, tide = row[:11]
+    start, lane, lane_since, estimated = row[11:15]
+    anyone_active, author_active, others_active, mentioned, responsible_active = row[15:20]
+    touched_at, updated_at = latest(anyone_active, up_to) or instant(start), instant(updated_at)
+    last_activity = max(touched_at, latest(mentioned, up_to) or touched_at)
     return ItemAsOf(
         Ref(repo, number),
         _TYPES[kind],
@@ -72,15 +75,18 @@ def _item_as_of(row: Row, moment: datetime, up_to: str) -> ItemAsOf:
         head,
         lane,
         instant(lane_since),
-        touched_at,
+        updated_at if updated_at <= moment else touched_at,
         latest(author_active, up_to),
         latest(others_active, up_to),
+        latest(responsible_active, up_to),
+        names(failing),
+        tide,
     )
 
 
 def _snapshot(row: Row) -> Snapshot:
     own = row[_BEFORE_SNAPSHOT:]
-    title, state, closed_at, labels, milestone, assignees, draft, objectors, reviewers = own
+    title, state, closed_at, labels, milestone, assignees, draft, *people = own
     return Snapshot(
         title,
         _STATES[state],
@@ -89,6 +95,5 @@ def _snapshot(row: Row) -> Snapshot:
         milestone,
         names(assignees),
         bool(draft),
-        names(objectors),
-        names(reviewers),
+        *map(names, people),
     )

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.conf import settings
 from django.db import transaction
 
-from sigtrack.store import version
+from sigtrack.store import repos, version
 from sigtrack.store.models import Source
 from sigtrack.sync.git.step import repositories
 from sigtrack.sync.github.credentials import has_credentials
@@ -17,11 +17,12 @@ POLLED_KINDS = (Source.Kind.GIT, Source.Kind.GITHUB)
 def register(kind: Source.Kind, now: datetime, *, with_reconcile: bool = False) -> None:
     """Make every configured source due. A poller calls this once, as it starts.
 
-    A restart is how a new token or URL arrives, so earlier failures are forgiven.
+    A restart is how a new token or URL arrives, so earlier failures and quota are forgotten.
     """
     names, can_poll = _configured(kind), _can_poll(kind)
     with transaction.atomic():
         sources = Source.objects.select_for_update().filter(kind=kind)
+        sources.update(quota_remaining=None, quota_limit=None, quota_resets_at=None)
         sources.exclude(name__in=names).update(state=Source.State.RETIRED, due_at=None)
         for name in names:
             source, _ = sources.get_or_create(kind=kind, name=name)
@@ -33,10 +34,12 @@ def register(kind: Source.Kind, now: datetime, *, with_reconcile: bool = False) 
 
 
 def reclaim(kind: Source.Kind, now: datetime) -> None:
-    """Take back what a one-off `sigtrack sync` stopped, having no token or other repositories."""
-    for source in Source.objects.filter(kind=kind, name__in=_configured(kind), due_at=None):
-        if _can_poll(kind):
-            make_due(source, now)
+    """Take up a subproject that sigs.yaml now names, and what a one-off `sigtrack sync` stopped."""
+    polled = Source.objects.filter(kind=kind, due_at__isnull=False).values_list("name", flat=True)
+    running = set(polled)
+    for name in _configured(kind):
+        if name not in running and _can_poll(kind):
+            make_due(Source.objects.get_or_create(kind=kind, name=name)[0], now)
 
 
 @transaction.atomic
@@ -53,7 +56,7 @@ def make_due(source: Source, now: datetime, *, with_reconcile: bool = False) -> 
 def _configured(kind: Source.Kind) -> tuple[str, ...]:
     if kind == Source.Kind.GIT:
         return tuple(repositories())
-    return () if settings.SIGTRACK.demo else tuple(settings.SIGTRACK.polled_repos)
+    return () if settings.SIGTRACK.demo else repos.to_poll()
 
 
 def _can_poll(kind: Source.Kind) -> bool:

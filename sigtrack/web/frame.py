@@ -11,6 +11,8 @@ from django.urls import reverse
 from django.utils.functional import cached_property
 
 from sigtrack import clock
+from sigtrack.domain.errors import InputError
+from sigtrack.domain.filters import parse_filter
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS, Sig, unlisted_sig
@@ -19,8 +21,9 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.reports.status.health import SyncHealth, sync_health
 from sigtrack.reports.triage.rows import ItemRow
+from sigtrack.store.repos import held
 from sigtrack.web.middleware import CHART_POLICY
-from sigtrack.web.sections import Section, shares
+from sigtrack.web.sections import Section, share_shown, shares
 from sigtrack.web.timeline import Timeline, timeline
 
 # By the name of the route.
@@ -57,11 +60,23 @@ class Frame:
     request: HttpRequest
     now: datetime
     scope: Scope
+    has_filter_box: bool = False
+    filter_mistake: str | None = None
 
     @classmethod
     def of(cls, request: HttpRequest, sig: str | None = None) -> Self:
         now = clock.now()
         return cls(request, now, resolve_scope(sig, request.GET, now))
+
+    @classmethod
+    def with_filter_box(cls, request: HttpRequest, sig: str | None = None) -> Self:
+        """A mistake in the filter then shows beside the box, above the unfiltered page."""
+        now, options, mistake = clock.now(), request.GET.dict(), None
+        try:
+            parse_filter(options.get("q", ""))
+        except InputError as error:
+            options["q"], mistake = "", str(error)
+        return cls(request, now, resolve_scope(sig, options, now), True, mistake)
 
     def for_sig(self, name: str | None) -> Self:
         """So that a KEP's or an item's page keeps its own SIG's tabs."""
@@ -75,18 +90,21 @@ class Frame:
         outer = RequestContext(self.request)
         with outer.push({"frame": self, **shortcuts, **context}):
             response = HttpResponse(Engine.get_default().get_template(template).render(outer))
+        if self.filter_mistake:
+            response.status_code = 400
         if context.get("chart"):
             response["Content-Security-Policy"] = CHART_POLICY
         return response
 
     def render_list(self, section: Section[ItemRow], report: Report, back: str) -> HttpResponse:
         """One list, alone."""
-        return self.render(
+        return replace(self, has_filter_box=True).render(
             "list.html",
             section=section,
             report=report,
             back=back,
-            shares=shares(self.request, section.rows),
+            shares=shares(self.request, section.rows, self.scope.filter),
+            share=share_shown(self.request),
             next_week=self.now.date() + timedelta(weeks=1),
         )
 
@@ -117,8 +135,8 @@ class Frame:
 
     @cached_property
     def context_query(self) -> str:
-        """The query string that keeps a link at the same moment and release."""
-        return self._query("release", "as_of")
+        """The query string that keeps a link at the same moment, release and repository."""
+        return self._query("release", "as_of", "repo")
 
     @property
     def kept_fields(self) -> list[tuple[str, str]]:
@@ -140,10 +158,23 @@ class Frame:
         return [Link("Compare SIGs", reverse("overview") + self.when)] + [
             Link(
                 sig.full_title,
-                self._url(self._menu_route, sig) + self.context_query,
+                self._url(self._menu_route, sig) + self._query("release", "as_of"),
                 sig.name == self.scope.sig.name,
             )
             for sig in sigs
+        ]
+
+    @cached_property
+    def repo_menu(self) -> list[Link]:
+        """Empty if the SIG has nothing but the main repository."""
+        scope = self.scope
+        names = {*filter(scope.all_repos_selection.includes, held()), *filter(None, [scope.repo])}
+        if names <= {settings.SIGTRACK.roles.code}:
+            return []
+        kept = ("release", "as_of", "since", "q", "list")
+        return [
+            Link("All repositories", self.request.path + self._query(*kept), scope.repo is None),
+            *(Link(x, self._query(*kept, repo=x), x == scope.repo) for x in sorted(names)),
         ]
 
     @property

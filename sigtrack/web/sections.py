@@ -1,5 +1,6 @@
 """Long lists cut to what fits a screen, each with a link to all of it, page by page."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -9,6 +10,7 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
 
 from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.domain.filters import Filter
 from sigtrack.reports.triage.rows import ItemRow
 
 PREVIEW_ROWS = 6
@@ -53,14 +55,16 @@ def opened(request: HttpRequest, sections: Sequence[Section[T]]) -> Section[T] |
 
 @dataclass(frozen=True)
 class Share:
+    name: str  # "2/3"
     count: int
     filter: str
 
 
-def shares(request: HttpRequest, rows: Sequence[ItemRow]) -> list[Share]:
+def shares(request: HttpRequest, rows: Sequence[ItemRow], narrowed: Filter | None) -> list[Share]:
     """A list split evenly among the people on a call.
 
-    Each share is a range of numbers, so it stays put while the others clear theirs.
+    Each share is a range of numbers, so it stays put while the others clear theirs. The first
+    and the last are open-ended, so that whatever arrives falls to someone.
     """
     if not (asked := request.GET.get("split", "").strip()):
         return []
@@ -75,8 +79,16 @@ def shares(request: HttpRequest, rows: Sequence[ItemRow]) -> list[Share]:
     ranges = [(start, end - 1) for start, end in pairwise([*starts, max(numbers, default=0) + 1])]
     return [
         Share(
+            f"{place}/{len(ranges)}",
             sum(low <= number <= high for number in numbers),
-            f"{request.GET.get('q', '')} number:{low}..{high}".strip(),
+            f"{narrowed or ''} number:{low if place > 1 else '*'}.."
+            f"{high if place < len(ranges) else '*'}".strip(),
         )
-        for low, high in ranges
+        for place, (low, high) in enumerate(ranges, start=1)
     ]
+
+
+def share_shown(request: HttpRequest) -> str | None:
+    """As "Share 2 of 3", if the address is that of one."""
+    found = re.fullmatch(r"(\d\d?)/(\d\d?)", request.GET.get("share", ""), re.ASCII)
+    return f"Share {found[1]} of {found[2]}" if found else None

@@ -55,7 +55,7 @@ document.addEventListener("click", ({ target }) => {
   if (button) copy(button);
   if (!target.closest(".message")) document.querySelector(".message")?.remove();
   for (const menu of document.querySelectorAll(".menu[open]")) {
-    menu.open = menu.contains(target);
+    menu.open = menu.contains(target) && !(button && menu.matches(".choices"));
   }
 });
 

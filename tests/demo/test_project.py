@@ -10,9 +10,9 @@ from sigtrack.demo.cycles import CODE_FREEZE, CURRENT, SCHEDULED, Cycle
 from sigtrack.demo.hub import CODE_REPO
 from sigtrack.demo.people import PROW, TRIAGE_ROBOT
 from sigtrack.demo.project import write_project
-from sigtrack.domain.history import ItemAsOf, replay
+from sigtrack.domain.history import replay
 from sigtrack.domain.items import EventType, Item, ItemType, State
-from sigtrack.domain.lanes import LANES, place
+from sigtrack.domain.lanes import LANES, lane_of
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Phase
 from sigtrack.sources.archive import open_archive
@@ -133,11 +133,7 @@ def test_nobody_could_be_a_real_person(items):
 @pytest.mark.parametrize(("item_type", "about"), [(ItemType.PR, 70), (ItemType.ISSUE, 50)])
 def test_sig_node_has_work_in_every_lane(node_items, item_type, about):
     def lane(item):
-        snapshot = replay(item).spans[-1].snapshot
-        today = ItemAsOf(
-            item.ref, item.type, item.author, item.created_at, item.updated_at, snapshot
-        )
-        return place(today, Labels()).lane
+        return lane_of(item.type, replay(item).spans[-1].snapshot, Labels())
 
     lanes = Counter(
         lane(item) for item in node_items if item.type is item_type and item.state is State.OPEN

@@ -25,6 +25,8 @@ DEFAULTS = {
     "type": ItemType.PR,
     "state": State.OPEN,
     "labels": (),
+    "reviewers": (),
+    "sigs": (),
     "assignees": (),
     "created_at": at("2021-07-01"),
     "last_activity": at("2021-07-10"),
@@ -42,6 +44,8 @@ ROWS = [
         author="Ana_Author",
         labels=("sig/node", "kind/bug", "cncf-cla: no"),
         assignees=("bo_reviewer",),
+        reviewers=("Cy_Reviewer",),
+        sigs=("node",),
         milestone="v1.22",
         lane=Lane.WAITING_ON_AUTHOR,
         waiting_since=NOW - timedelta(days=14, hours=1),
@@ -114,6 +118,8 @@ MEANINGS = {
     "sig:sig-node": {1},
     "number:2..3,12": {2, 3, 12},
     "#12": {12},
+    "reviewed-by:cy_reviewer": {1},
+    "has:assignee": {1},
     "LEAK": {1, 2},
     '"kubelet: don\'t"': {1},
 }
@@ -141,9 +147,40 @@ def test_an_empty_filter_is_false_and_keeps_every_row():
     assert found("") == {1, 2, 3, 12}
 
 
-def test_a_filter_knows_which_words_it_mentions():
-    parsed = parse_filter("-label:lgtm is:closed lane")
-    assert {key for key in QUALIFIERS if parsed.mentions(key)} == {"label", "is", "state"}
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("is:pr is:open org:kubernetes sort:created-asc", {1}),
+        ("is:pr+is:open+-label:lgtm", {1}),
+        ('label:"cncf-cla:+no"+leak', {1}),
+        ("is%3Apr+label%3A%22cncf-cla%3A+no%22", {1}),
+        ("is:pr AND leak in:title", {1, 2}),
+        ("created:<2021-07-09T00:00:00+02:00+is:merged", {2}),
+        (f"repo:{WEBSITE} repo:{CODE} is:open", {1, 12}),
+        (f"https://github.com/{CODE}/pulls?page=2&q=is%3Aclosed+label%3Algtm", {3}),
+        (f"github.com/{CODE}/pulls", {1}),
+        (f"github.com/{WEBSITE}/issues/", {12}),
+        (f"https://github.com/{CODE}/issues?q=is:pr%20leak -is:draft", {2}),
+        (f"https://github.com/{CODE}/labels/kind%2Fbug", {1}),
+        ("https://github.com/search?q=user%3Akubernetes+leak&type=pullrequests&s=created", {1, 2}),
+        ("is:merged review:approved archived:false", {2}),
+    ],
+)
+def test_a_search_pasted_from_github_works(text, numbers):
+    assert found(text) == numbers
+
+
+def test_a_plus_in_a_word_stays():
+    assert [term.values for term in parse_filter("c++ a+b is:pr").terms[:2]] == [("c++",), ("a+b",)]
+
+
+def test_what_is_left_out_or_matches_nothing_is_named():
+    parsed = parse_filter("review:approved sort:comments-desc label:lgtm,kind/bgu -label:x gears")
+    assert parsed.notes(ROWS, NOW) == (
+        "Not applied, since sigtrack has no data for it: review:approved, sort:comments-desc",
+        "No open item here matches label:kind/bgu. Did you mean kind/bug?",
+        "No open item here has “gears” in its title. Add in:title,body to search both.",
+    )
 
 
 @pytest.mark.parametrize(
@@ -158,6 +195,8 @@ def test_a_filter_knows_which_words_it_mentions():
         ("created:2021-13-01", "not a time", "2021-13-01"),
         ("number:20..10", "Swap its ends", "20..10"),
         ("author:@me", "your login", "@me"),
+        ("is:pr (label:a", "no grouping", "(label:a"),
+        ("sort:craeted-asc", "Did you mean 'created-asc'?", "craeted-asc"),
         ("label:a OR label:b", "label:a,b", "OR"),
     ],
 )

@@ -46,12 +46,25 @@ def user_node(login: str | None) -> Node | None:
     return None if login is None else {"__typename": "User", "login": login}
 
 
+def actor_node(login: str | None) -> Node | None:
+    """As on GitHub, only its type shows that an actor is an app."""
+    if login and login.endswith("[bot]"):
+        return {"__typename": "Bot", "login": login.removesuffix("[bot]")}
+    return user_node(login)
+
+
+def is_thread_reply(event: Record) -> bool:
+    """GitHub's timeline leaves these out. An archive does not mark them, so all that may be are."""
+    is_comment = (event.get("state") or "commented").lower() == "commented"
+    return event["type"] == "reviewed" and is_comment and not event.get("body")
+
+
 def label_node(name: str | None) -> Node | None:
     return None if name is None else {"name": name}
 
 
 def event_node(event: Record, at: str, find_source: Callable[[str], Node | None]) -> Node:
-    actor = user_node(event.get("actor"))
+    actor = actor_node(event.get("actor"))
     node: Node = {"__typename": _PULL_EVENTS[event["type"]], "createdAt": at, "actor": actor}
     match event["type"]:
         case "labeled" | "unlabeled":
@@ -59,9 +72,9 @@ def event_node(event: Record, at: str, find_source: Callable[[str], Node | None]
         case "milestoned" | "demilestoned":
             node["milestoneTitle"] = event.get("milestone") or ""
         case "assigned" | "unassigned":
-            node["assignee"] = user_node(event.get("user"))
+            node["assignee"] = actor_node(event.get("user"))
         case "review_requested" | "review_request_removed":
-            node["requestedReviewer"] = user_node(event.get("user"))
+            node["requestedReviewer"] = actor_node(event.get("user"))
         case "commented":
             node.update(author=actor, body=event.get("body") or "")
         case "reviewed":
@@ -73,5 +86,8 @@ def event_node(event: Record, at: str, find_source: Callable[[str], Node | None]
         case "cross_referenced":
             node["source"] = find_source(event.get("source") or "")
         case "committed":
-            node["commit"] = {"committedDate": at, "author": {"user": actor}}
+            node["commit"] = {
+                "committedDate": at,
+                "author": {"user": user_node(event.get("actor"))},
+            }
     return node

@@ -5,14 +5,22 @@ A node is a dict by field name. A field that takes arguments is a function of a 
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from tests.fakehub.archive import Record
 from tests.fakehub.errors import NotFoundError
-from tests.fakehub.events import ITEM_TYPES, Node, event_node, label_node, user_node
+from tests.fakehub.events import (
+    ITEM_TYPES,
+    Node,
+    actor_node,
+    event_node,
+    is_thread_reply,
+    label_node,
+    user_node,
+)
 from tests.fakehub.history import Event, History, Snapshot
 from tests.fakehub.paging import connection
 from tests.fakehub.store import Item, Repository, Search, Store
@@ -44,6 +52,7 @@ class _LazyNode(dict[str, Any]):
 class Graph:
     store: Store
     now: int
+    missing: Collection[str] = ()
 
     def root(self, rate_limit: Node) -> Node:
         return {
@@ -53,6 +62,8 @@ class Graph:
         }
 
     def _repository(self, name: str) -> Node:
+        if name in self.missing:
+            raise NotFoundError(f"a Repository with the name '{name}'")
         repository = self.store.repository(name)
         return {
             "nameWithOwner": repository.name,
@@ -104,33 +115,44 @@ class Graph:
         details = {
             "title": snapshot.title,
             "body": record.get("body") or "",
-            "author": user_node(record.get("author")),
+            "author": actor_node(record.get("author")),
             "state": snapshot.state.upper(),
             "closedAt": None if snapshot.closed_at is None else format_time(snapshot.closed_at),
             "milestone": None if snapshot.milestone is None else {"title": snapshot.milestone},
             "labels": partial(_page_of, "labels", snapshot.labels, label_node),
             "assignees": partial(_page_of, "assignees", snapshot.assignees, user_node),
             "timelineItems": partial(self._timeline, history.events),
+            "reviews": partial(self._reviews, history.events),
         }
         return details | _pull_details(record, snapshot) if item.type == "pr" else details
 
     def _timeline(self, events: list[Event], arguments: Arguments) -> Node:
-        def node_for(position: int) -> Node:
-            event = events[position]
-            return event_node(event.record, format_time(event.at), self._source)
-
         item_types = arguments.get("itemTypes")
         wanted = set(ITEM_TYPES.values() if item_types is None else item_types)
-        past = [position for position, event in enumerate(events) if event.at <= self.now]
-        page = connection(
-            [(position,) for position in past if ITEM_TYPES[events[position].type] in wanted],
-            node_for,
-            order="timeline",
+        past = [
+            position
+            for position, event in enumerate(events)
+            if event.at <= self.now and not is_thread_reply(event.record)
+        ]
+        shown = [position for position in past if ITEM_TYPES[events[position].type] in wanted]
+        page = self._events("timeline", events, shown, arguments)
+        # As on GitHub, the count takes no notice of `itemTypes`.
+        return page | {"totalCount": len(past)}
+
+    def _reviews(self, events: list[Event], arguments: Arguments) -> Node:
+        shown = [n for n, x in enumerate(events) if x.at <= self.now and x.type == "reviewed"]
+        return self._events("reviews", events, shown, arguments)
+
+    def _events(
+        self, order: str, events: list[Event], shown: list[int], arguments: Arguments
+    ) -> Node:
+        return connection(
+            [(position,) for position in shown],
+            lambda n: event_node(events[n].record, format_time(events[n].at), self._source),
+            order=order,
             first=arguments["first"],
             after=arguments.get("after"),
         )
-        # As on GitHub, the count takes no notice of `itemTypes`.
-        return page | {"totalCount": len(past)}
 
     def _source(self, reference: str) -> Node | None:
         match = _REFERENCE.fullmatch(reference)
@@ -170,7 +192,7 @@ def _placeholder(repo: str, number: int) -> Item:
 
 
 def _pull_details(record: Record, snapshot: Snapshot) -> Node:
-    files, checks = record.get("files"), record.get("checks")
+    files = record.get("files")
     return {
         "isDraft": snapshot.draft,
         "baseRefName": record.get("base") or "",
@@ -178,8 +200,31 @@ def _pull_details(record: Record, snapshot: Snapshot) -> Node:
         "additions": record.get("additions") or 0,
         "deletions": record.get("deletions") or 0,
         "changedFiles": record.get("changed_files") or 0,
-        "statusCheckRollup": {"state": checks.upper()} if checks else None,
+        "statusCheckRollup": _rollup(record),
         "files": None if files is None else partial(_page_of, "files", files[:MAX_FILES], _file),
+    }
+
+
+def _rollup(record: Record) -> Node | None:
+    """As on GitHub, Tide counts as a check, and is pending outside the merge pool."""
+
+    def status(name: str, state: str, description: str | None = None) -> Node:
+        fields = {"context": name, "state": state, "description": description}
+        return {"__typename": "StatusContext", **fields}
+
+    nodes = [status(name, "FAILURE") for name in record.get("failing_jobs") or ()]
+    states = {"FAILURE" if nodes else (record.get("checks") or "").upper()} - {""}
+    if states and "FAILURE" not in states:
+        conclusion = "SUCCESS" if "SUCCESS" in states else None
+        nodes.append({"__typename": "CheckRun", "name": "build", "conclusion": conclusion})
+    if tide := record.get("tide"):
+        nodes.append(status("tide", "SUCCESS" if tide == "In merge pool." else "PENDING", tide))
+        states.add(nodes[-1]["state"])
+    if not states:
+        return None
+    return {
+        "state": min(states, key=("FAILURE", "PENDING", "SUCCESS").index),
+        "contexts": partial(_page_of, "contexts", nodes, lambda node: node),
     }
 
 
@@ -188,7 +233,7 @@ def _file(path: str) -> Node:
 
 
 def _page_of(
-    order: str, values: Sequence[str], node_for: Callable[[str], Node | None], arguments: Arguments
+    order: str, values: Sequence[Any], node_for: Callable[[Any], Node | None], arguments: Arguments
 ) -> Node:
     return connection(
         [(position,) for position in range(len(values))],

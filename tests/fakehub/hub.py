@@ -35,10 +35,12 @@ class FakeHub:
         self.max_batch: int | None = None  # a request for more items' details times out
         self.before_request: Callable[[], object] | None = None
         self.budget = Budget()
+        self.missing: set[str] = set()  # repositories; any other that no record names is empty
         self.revoked: set[str] = set()  # tokens
 
         self.requests = 0
         self.points = 0
+        self.timeouts = 0
         self.max_in_flight = 0
         self.last_authorization: str | None = None
 
@@ -159,6 +161,7 @@ class FakeHub:
                 return budget_spent()
             answer = partial(self._answer, plan, now)
             if fault := self._switches.next_fault(plan, self.max_batch):
+                self.timeouts += fault == "bad_gateway"
                 return faulty_reply(fault, plan, now, answer)
             return Reply.json(answer())
         except QueryError as error:
@@ -175,7 +178,7 @@ class FakeHub:
             "remaining": self.budget.remaining,
             "resetAt": format_time(self.budget.reset_at(now)),
         }
-        return execute(plan, Graph(self._store, now).root(rate_limit))
+        return execute(plan, Graph(self._store, now, self.missing).root(rate_limit))
 
     def _clock(self) -> int:
         return to_seconds(self.now or datetime.now(UTC))

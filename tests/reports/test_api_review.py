@@ -82,7 +82,10 @@ class TestOnTheRealOwners:
     [
         ([assigned("2021-06-03", "rae_reviewer")], "not_requested"),
         ([ASKED, assigned("2021-06-03", "kub_approver")], "unassigned"),
-        ([ASKED, event("2021-06-03", "review_requested", user="Rae_Reviewer")], "in_review"),
+        ([ASKED, event("2021-06-03", "review_requested", user="Rae_Reviewer")], "unassigned"),
+        ([ASKED, event("2021-06-03", "review_requested", "bo", user="Rae_Reviewer")], "in_review"),
+        ([ASKED, comment("2021-06-03", "ana_author", "/cc @bo @Rae_Reviewer")], "in_review"),
+        ([ASKED, comment("2021-06-03", "rae_reviewer", "/cc\n/uncc")], "unassigned"),
         ([ASKED, review("2021-06-03", "rae_reviewer", "approved")], "in_review"),
         ([ASKED, review("2021-06-03", "kub_approver", "changes_requested")], "unassigned"),
         ([ASKED, comment("2021-06-03", "kub_approver", "/approve")], "unassigned"),
@@ -115,6 +118,47 @@ def test_until_owners_are_known_paths_decide_and_the_report_says_so(project):
     report = export("api-review", as_of="2021-07-01")
     assert [(r["number"], r["guessed"]) for r in report["pull_requests"]] == [(1, True), (4, False)]
     assert len(report["gaps"]) == 3
+
+
+def test_a_cc_in_the_description_counts_and_an_approvers_own_change_is_approved(project):
+    project.load(
+        ALIASES,
+        GUARDED,
+        code_pull(1, ASKED, files=TYPES, body="/cc @rae_reviewer"),
+        code_pull(2, ASKED, files=TYPES, body="<!--\n/cc @rae_reviewer\n-->"),
+        code_pull(3, files=TYPES, author="ada_approver"),
+    )
+    assert [(row["number"], row["state"], row["command"]) for row in rows()] == [
+        (2, "unassigned", "/assign @ada_approver"),
+        (1, "in_review", "/assign @ada_approver"),
+        (3, "approved", None),
+    ]
+
+
+def test_the_missing_group_and_every_cause_show_on_the_items_page_and_in_exports(project, client):
+    nodes = repo_file("cfg/OWNERS", "approvers: [sig-node-api-approvers]")
+    files = [*TYPES, *(f"cfg/file{index}.go" for index in range(60))]
+    approval = comment("2021-06-03", "ada_approver", "/approve")
+    project.load(ALIASES, GUARDED, nodes, code_pull(1, ASKED, approval, files=files))
+    assert rows()[0]["missing_approvers"] == ["sig-node-api-approvers"]
+    pages = ("/items/kubernetes/kubernetes/1/", "/sig/node/api-review/")
+    for url in (*pages, "/api/v1/sigs/node/api-review?format=csv"):
+        text = client.get(url).text
+        assert all(x in text for x in ("In review", "sig-node-api-approvers", "cfg/file59.go"))
+
+
+@pytest.mark.parametrize(
+    ("path", "is_flagged"),
+    [
+        ("staging/src/k8s.io/kubectl/pkg/config/v1beta1/types.go", True),
+        ("cmd/tool/apis/v2/tool_types.go", True),
+        ("pkg/kubelet/types.go", False),
+        ("vendor/example.org/api/v1/types.go", False),
+    ],
+)
+def test_with_no_owners_known_a_versioned_types_file_is_a_guess(project, path, is_flagged):
+    project.load(code_pull(1, files=[path]))
+    assert [row["guessed"] for row in rows()] == [True] * is_flagged
 
 
 def test_it_warns_six_weeks_before_code_freeze_and_alarms_at_three(project):

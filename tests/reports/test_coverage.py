@@ -47,6 +47,7 @@ def test_an_empty_week_that_was_polled_is_a_true_zero(project):
         "gaps": [],
         "is_settled": True,
         "is_past_the_end": False,
+        "repos": ["kubernetes/kubernetes"],
     }
     assert weekly["change"] == 0
 

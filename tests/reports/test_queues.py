@@ -39,7 +39,7 @@ def triaged(as_of=NOW, **options):
 def test_neither_a_robot_nor_the_authors_ping_resets_the_reviewers_wait(project):
     story = [
         assigned("2021-06-02", "bea_busy"),
-        review("2021-06-05", "bea_busy"),
+        comment("2021-06-05", "bea_busy"),
         comment("2021-06-20", "ana_author", "Ping"),
         comment("2021-06-25", "k8s-triage-robot"),
         comment("2021-06-26", "helper[bot]"),
@@ -75,9 +75,10 @@ def test_what_really_waits_on_another_sig_is_set_apart(project):
         code_pull(5, labels=["lgtm", "needs-rebase"]),
     )
     assert sorted(queue("needs-approval")) == [1, 4]
-    assert queue("other-sig") == dict.fromkeys(
-        [2, 3], "Needs approval from sig/storage for pkg/volume"
-    )
+    assert queue("other-sig") == {
+        2: "Needs approval from sig/storage for pkg/volume. Not triaged",
+        3: "Needs approval from sig/storage for pkg/volume",
+    }
 
 
 def test_pull_requests_that_only_look_covered_are_found(project):
@@ -90,9 +91,15 @@ def test_pull_requests_that_only_look_covered_are_found(project):
         held_by(2, "emma_emeritus"),
         held_by(3, "gus_gone", "bea_busy"),
         held_by(4, "ana_author"),
-        code_pull(5, review("2021-06-20", "bea_busy"), comment("2021-06-20", "emma_emeritus")),
+        code_pull(
+            5,
+            review("2021-06-20", "bea_busy"),
+            comment("2021-06-20", "emma_emeritus"),
+            review("2021-06-21", "ana_author"),
+        ),
+        code_pull(6, assigned("2021-06-30", "new_comer")),
     )
-    assert queue("unattended") == {
+    assert {number: why.partition(".")[0] for number, why in queue("unattended").items()} == {
         1: "gus_gone is inactive for 60 d",
         2: "emma_emeritus is emeritus",
     }
@@ -118,6 +125,32 @@ def test_rot_is_foretold_with_its_date(project):
         (2, "Goes rotten on 5 Jul 2021"),
         (1, "Goes stale on 9 Jul 2021"),
     ]
+
+
+def test_an_accepted_issue_goes_back_to_triage_and_an_important_one_is_never_closed(project):
+    def idle(number, since, *labels):
+        return issue(number, since, labels=["sig/node", *labels])
+
+    accepted = "triage/accepted"
+    project.load(
+        idle(1, "2021-06-05", accepted, "priority/critical-urgent"),
+        idle(2, "2021-04-08", accepted, "priority/important-soon"),
+        idle(3, "2020-07-09", accepted, "priority/backlog"),
+        idle(4, "2020-07-09", accepted, "help wanted"),
+        idle(5, "2020-07-09", accepted, "lifecycle/frozen"),
+        idle(6, "2021-06-05", "lifecycle/rotten", "priority/important-longterm"),
+    )
+    assert queue("rotting") == {
+        1: "Loses triage/accepted on 5 Jul 2021",
+        2: "Loses triage/accepted on 7 Jul 2021",
+        3: "Loses triage/accepted on 9 Jul 2021",
+    }
+
+
+def test_a_mention_elsewhere_does_not_put_off_rot(project):
+    mention = event("2021-06-01", "cross_referenced", "ida_idle", source=f"{CODE}#9")
+    project.load(pull(1, "2021-04-10", mention, labeled("2021-07-09", "lifecycle/stale")))
+    assert queue("rotting") == {1: "Goes stale on 9 Jul 2021"}
 
 
 def test_only_what_the_robot_closed_counts_as_rotted(project):
@@ -202,11 +235,11 @@ def reviewed(project):
 def test_load_is_weighted_and_the_least_loaded_active_owner_is_suggested(reviewed):
     report = export("reviewers", as_of=NOW)
     assert [(r["login"], r["load"], r["inactive"]) for r in report["reviewers"]] == [
+        ("ida_idle", 0, False),
         ("bea_busy", 5.25, False),
         ("gus_gone", 0, True),
-        ("ida_idle", 0, False),
     ]
-    assert report["reviewers"][0]["first_response"] == {"days": 3, "at_least": False}
+    assert report["reviewers"][1]["first_response"] == {"days": 3, "at_least": False}
     assert [(r["number"], r["command"]) for r in report["need_a_reviewer"]] == [
         (4, "/assign @ida_idle")
     ]
@@ -263,7 +296,10 @@ def test_only_an_assignee_who_can_approve_is_asked_to(project):
 
 def test_a_rows_command_gives_all_that_triage_lacks(project):
     project.load(code_pull(1, labels=["needs-triage", "needs-priority", "needs-kind"]))
-    assert triaged()[0]["command"].splitlines() == ["/triage accepted", "/priority", "/kind"]
+    [row] = triaged()
+    assert row["command"] == "/triage accepted"
+    assert {"/priority backlog", "/kind bug"} < set(row["choices"])
+    assert all(len(choice.split()) == 2 for choice in row["choices"])
 
 
 def test_a_release_blocker_cannot_be_snoozed(project):

@@ -46,7 +46,7 @@ def test_a_sig_has_its_current_leads_and_its_main_meeting_first():
         Meeting("Bug Triage Meeting", 0, time(16, 30), "UTC", None),
     )
     sig = Sig("warm-pools", "Warm Pools", ("ada-fern", "bo-lind"), meetings)
-    assert parse_sigs(SIGS) == Parsed((sig,))
+    assert parse_sigs(SIGS) == Parsed((sig, Sig("wg-cold-starts", "cold-starts")))
 
 
 def test_the_meeting_of_no_special_topic_is_the_main_one():
@@ -91,5 +91,6 @@ def test_every_real_sig_has_leads_and_a_complete_main_meeting(tmp_path):
     parsed = parse_sigs(revisions("community", "sigs.yaml", tmp_path)[-1].text)
     assert parsed.findings == ()
     assert all(sig.leads for sig in parsed.value)
-    for main in (sig.meetings[0] for sig in parsed.value if sig.meetings):
+    sigs = [sig for sig in parsed.value if not sig.name.startswith("wg-")]
+    for main in (sig.meetings[0] for sig in sigs if sig.meetings):
         assert None not in (main.weekday, main.starts, main.zone, main.every_weeks)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from sigtrack.domain.history import replay, snapshot_at
 from sigtrack.domain.items import ItemType, State
-from sigtrack.domain.sigs import belongs_to
+from sigtrack.domain.sigs import has_label_of
 from sigtrack.store import history
 from sigtrack.store.presence import Selection
 from tests.invented import as_item
@@ -32,7 +32,7 @@ def test_each_query_agrees_with_a_replay(db, stories, one, other, sig):
         return [
             item.ref
             for item, then in standing(items, moment)
-            if belongs_to(sig, then.labels) and holds(item, then)
+            if has_label_of(sig, then.labels) and holds(item, then)
         ]
 
     def is_open_pull(item, then):

@@ -1,9 +1,13 @@
 """The first sync of a repository."""
 
 from datetime import timedelta
+from importlib import import_module
 
-from sigtrack.store.models import Item
-from tests.invented import CODE, ENHANCEMENTS, at, event, issue, labeled, pull
+from django.apps import apps
+
+from sigtrack.domain.backfill import Backfill, Quota, finish_time
+from sigtrack.store.models import Item, Source
+from tests.invented import CODE, ENHANCEMENTS, at, event, issue, labeled, pull, review
 from tests.project import export
 from tests.sync.polling import (
     TODAY,
@@ -166,3 +170,80 @@ def test_issues_go_in_double_batches_until_one_is_too_heavy(hub, poller):
     hub.max_batch = 25
     poller.finish()
     assert len(stored()) == 150
+
+
+def test_replies_in_review_threads_and_apps_arrive(hub, poller):
+    replies = [review("2021-06-03", "ana_author") for _ in range(120)]
+    app = review("2021-06-04", "helper[bot]", "changes_requested")
+    hub.put(pull(1, "2021-06-01", review("2021-06-02", "rae_reviewer"), *replies, app))
+    poller.sync()
+    actors = [event.actor for event in stored()[1].events[1:]]
+    assert actors == ["rae_reviewer", *["ana_author"] * 120, "helper[bot]"]
+    assert export("triage")["pull_requests"][0]["turn"] == "rae_reviewer"
+
+
+def test_items_that_were_stored_without_replies_get_them_open_ones_first(hub, poller):
+    merged = [pull(n, "2021-06-01", event("2021-06-05", "merged")) for n in range(2, 40)]
+    hub.replace([pull(1, "2021-06-01"), *merged])
+    poller.sync()
+    for record in (pull(1, "2021-06-01"), *merged):
+        hub.put(record | {"events": [*record["events"], review("2021-06-01", "rae_reviewer")]})
+    import_module("sigtrack.store.migrations.0003_fetch_replies").fetch_again(apps, None)
+
+    def with_replies():
+        return {n for n, item in stored().items() if any(e.type == "reviewed" for e in item.events)}
+
+    poller.start()
+    while not with_replies():
+        poller.step()
+    assert 1 in with_replies() != set(stored())
+    poller.finish()
+    assert with_replies() == set(stored())
+
+
+def test_a_batch_size_that_timed_out_is_not_tried_again(hub, poller):
+    hub.replace(pulls(200))
+    hub.max_batch = 10
+    poller.sync()
+    assert len(stored()) == 200
+    assert hub.timeouts == 2  # at 25, and at 12
+
+
+def test_a_fifth_of_the_quota_is_left_and_polls_outlast_the_backfill(hub, poller):
+    hub.replace(pulls(600))
+    hub.budget.limit, hub.budget.used = 200, 120
+    poller.start()
+    while status()["state"] != "rate_limited":
+        poller.step()
+    fetched = len(stored())
+    assert 0 < fetched < 600
+    hub.put(pull(601, TODAY))
+    while 601 not in stored():
+        poller.step()
+    half_past = poller.now + timedelta(minutes=30)
+    while poller.now < half_past:
+        poller.step()
+    assert 40 <= hub.budget.remaining < 45
+    assert "fifth" in status()["last_error"]
+    hub.budget.used = 0
+    poller.later(hours=1)
+    assert len(stored()) == 601
+
+
+def test_status_estimates_the_end_of_the_first_sync_only_while_it_runs(hub, poller):
+    hub.replace(pulls(130))
+    poller.start()
+    assert export("status")["first_sync_done_at"] is None
+    while len(stored()) < 50:
+        poller.step()
+    assert Source.objects.get(name=CODE).cursor["backfill"]["expected"] == 130
+    assert at(export("status")["first_sync_done_at"]) >= poller.now
+    poller.finish()
+    assert export("status")["first_sync_done_at"] is None
+
+
+def test_the_estimate_allows_for_waiting_on_the_quota():
+    done = Backfill(expected=11_000, fetched=1_000, seconds=60, points=500)
+    plenty, little = (Quota(left, 10_000, TODAY + timedelta(hours=1)) for left in (9_000, 2_502))
+    assert finish_time([done], plenty, TODAY) == TODAY + timedelta(minutes=10)
+    assert finish_time([done], little, TODAY) == TODAY + timedelta(minutes=70)

@@ -15,4 +15,4 @@ def test_a_listed_pull_request_is_fetched_though_it_lacks_the_sigs_label(hub, po
 
     hub.requests = 0
     poller.later(minutes=2)
-    assert hub.requests == 3
+    assert hub.requests == 1

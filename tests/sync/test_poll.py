@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 
 from sigtrack.sync.runner import run_for
+from tests.fakehub.store import Repository
 from tests.invented import CODE, at, event, labeled, pull, unlabeled
 from tests.project import export
 from tests.sync.polling import GITHUB, TODAY, open_pulls, problems, pulls, status, stored
 
-REPOSITORIES = 3
 TOMORROW = at("2021-07-02")
 
 
@@ -20,10 +20,10 @@ def requests_of_next_poll(hub, poller):
 
 
 class TestPoll:
-    def test_an_idle_poll_costs_one_request_per_repository(self, hub, poller):
+    def test_an_idle_poll_costs_one_request(self, hub, poller):
         hub.replace([*pulls(110), pull(200, TODAY)])
         poller.sync()
-        assert [requests_of_next_poll(hub, poller) for _ in range(2)] == [REPOSITORIES] * 2
+        assert [requests_of_next_poll(hub, poller) for _ in range(2)] == [1, 1]
 
     def test_nothing_is_asked_between_polls(self, hub, poller):
         poller.sync()
@@ -36,7 +36,7 @@ class TestPoll:
         hub.replace([*changed, *pulls(5, first=26)])
         poller.sync()
         hub.now = at("2021-07-03")
-        assert requests_of_next_poll(hub, poller) <= REPOSITORIES + 3
+        assert requests_of_next_poll(hub, poller) <= 1 + 3
         assert open_pulls() == [26, 27, 28, 29, 30]
 
     def test_more_changes_than_a_page_holds_all_arrive(self, hub, poller):
@@ -78,6 +78,35 @@ class TestPoll:
         poller.finish()
         poller.later(minutes=1)
         assert open_pulls() == [1, 2]
+
+    def test_an_entry_out_of_order_does_not_end_the_scan(self, hub, poller, monkeypatch):
+        hub.replace([*pulls(30, "2020-01-01"), *pulls(60, TOMORROW, first=31)])
+        poller.sync()
+        listing = Repository.listing
+
+        def misordered(self, search, now):
+            """Old ones stand at the top, and at the end of the first page."""
+            places = {1: 1000, 2: 525, 3: 524}
+            found = listing(self, search, now)
+            return sorted((places.get(n, 10 * n if n > 30 else n), n) for _, n in found)
+
+        monkeypatch.setattr(Repository, "listing", misordered)
+        hub.now = at("2021-07-03")
+        poller.later(minutes=1)
+        assert len(open_pulls()) == 90
+
+    def test_a_change_in_an_approved_pull_requests_checks_shows_at_the_next_poll(self, hub, poller):
+        def approved(tide, **fields):
+            return pull(
+                1, "2021-06-01", labels=["sig/node", "lgtm", "approved"], tide=tide, **fields
+            )
+
+        hub.put(approved("In merge pool.", checks="success"))
+        poller.sync()
+        hub.put(approved("Not mergeable. Job unit has not succeeded.", failing_jobs=["unit"]))
+        assert requests_of_next_poll(hub, poller) == 2
+        [row] = export("triage")["pull_requests"]
+        assert (row["turn"], row["reason"]) == ("ana_author", "Failing: unit")
 
     def test_the_quota_is_shown(self, hub, poller):
         poller.sync()

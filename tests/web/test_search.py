@@ -18,7 +18,7 @@ def _filled(project):
             7, "2021-06-01", comment("2021-06-02", "Remy_Reviewer"), title="Fix <b>probe</b> race"
         ),
         pull(100, "2021-06-01", title="Shutdown order"),
-        pull(8, "2021-06-01", repo=WEBSITE, title="Docs"),
+        pull(8, "2021-06-01", repo=WEBSITE, title="Docs", assignees=["only_assigned"]),
         issue(100, "2021-05-01", repo=ENHANCEMENTS, title="Tracking"),
     )
 
@@ -35,7 +35,15 @@ def _filled(project):
         ("KEP-100", "/keps/100/"),
         ("enhancements#100", "/keps/100/"),
         ("gentle", "/keps/100/"),
-        ("@remy_reviewer", "/people/remy_reviewer/"),
+        ("@remy_reviewer", "/people/Remy_Reviewer/"),
+        ("remy_", "/people/Remy_Reviewer/"),
+        ("github.com/remy_reviewer", "/people/Remy_Reviewer/"),
+        ("stef_st", "/people/stef_storage/"),
+        ("only_as", "/people/only_assigned/"),
+        (f"github.com/{CODE}/pull/7", PULL),
+        (f"https://github.com/{ENHANCEMENTS}/tree/master/keps/sig-node/100-first", "/keps/100/"),
+        (f"github.com/{ENHANCEMENTS}/blob/master/keps/sig-node/100-first/README.md", "/keps/100/"),
+        ("kep.k8s.io/100", "/keps/100/"),
         ("sig/storage", "/sig/storage/"),
         ("SIG Node", "/sig/node/"),
     ],

@@ -1,12 +1,22 @@
 """From the text of a filter to something that rows can be held against."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from difflib import get_close_matches
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters.mistakes import Place, suggestion
-from sigtrack.domain.filters.qualifiers import QUALIFIERS, STATES, TYPES, Reader, in_title
+from sigtrack.domain.filters.pasted import words_of
+from sigtrack.domain.filters.qualifiers import (
+    QUALIFIERS,
+    UNSUPPORTED_KEYS,
+    UNSUPPORTED_TERMS,
+    Reader,
+    folded,
+    in_title,
+)
 from sigtrack.domain.filters.rows import Filterable, Predicate
 from sigtrack.domain.filters.tokens import Token, plain, tokenize, unquoted
 
@@ -15,17 +25,21 @@ MAX_LENGTH = 1000
 _NUMBER = re.compile(r"#[0-9]+")
 # Read as words of a title, these would quietly give the wrong rows.
 _OPERATORS = {
-    "AND": "Leave out AND: every term must match anyway.",
     "OR": "There is no OR. For either of two values, write label:a,b.",
     "NOT": "There is no NOT. Put - before a term, as in -label:lgtm.",
     "-": "Put - right before the term that it negates, as in -label:lgtm.",
 }
-_IMPLIED_KEYS = dict.fromkeys(TYPES, "type") | dict.fromkeys(STATES, "state")
+_GROUPING = re.compile(r"\(+-?[a-z-]+:.*|\(+|\)+", re.IGNORECASE)
+# As on GitHub, an item may be in any of the places that these name.
+_PLACES = ("repo", "org", "user")
+_FIELDS = ("title", "body", "comments")
+_SORTED_BY = {"created": "created_at", "updated": "last_activity"}
+_OTHER_SORTS = ("comments", "reactions", "interactions", "relevance")
 
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    key: str | None  # None for words of a title
+    key: str | None  # None for words to find
     values: tuple[str, ...]  # any one may match
     is_negated: bool
     text: str = field(compare=False)
@@ -34,42 +48,131 @@ class Term:
     def matches(self, row: Filterable, as_of: datetime) -> bool:
         return any(predicate(row, as_of) for predicate in self.predicates) != self.is_negated
 
-    def mentions(self, key: str) -> bool:
-        is_general = self.key in ("is", "type", "state")
-        return key == self.key or (is_general and key in map(_IMPLIED_KEYS.get, self.values))
+    @property
+    def is_a_place(self) -> bool:
+        return self.key in _PLACES and not self.is_negated
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    field: str  # of an item
+    is_descending: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Filter:
+    text: str = field(default="", compare=False)
     terms: tuple[Term, ...] = ()
+    order: Order | None = None
+    fields: frozenset[str] = frozenset()  # in which to find words, if not just the title
+    unsupported: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.terms)
+        return bool(self.text)
 
     def __str__(self) -> str:
-        return " ".join(term.text for term in self.terms)
+        return self.text
 
-    def matches(self, row: Filterable, as_of: datetime) -> bool:
-        return all(term.matches(row, as_of) for term in self.terms)
+    @property
+    def reads_bodies(self) -> bool:
+        return "body" in self.fields
 
-    def mentions(self, key: str) -> bool:
-        """Negated or not. `is:closed` also mentions `state`, and `is:pr` also mentions `type`."""
-        return any(term.mentions(key) for term in self.terms)
+    @property
+    def repos(self) -> list[str]:
+        return [
+            x for term in self.terms if term.key == "repo" and term.is_a_place for x in term.values
+        ]
+
+    def matches(self, row: Filterable, as_of: datetime, body: str = "") -> bool:
+        places = [term.matches(row, as_of) for term in self.terms if term.is_a_place]
+        others = (term for term in self.terms if not term.is_a_place)
+        return (any(places) or not places) and all(
+            term.matches(row, as_of)
+            if term.key or not self.reads_bodies
+            else self._finds(term, row, body)
+            for term in others
+        )
+
+    def _finds(self, term: Term, row: Filterable, body: str) -> bool:
+        texts = (row.title, body) if "title" in self.fields else (body,)
+        return any(term.values[0] in folded(text) for text in texts) != term.is_negated
+
+    def notes(self, rows: Collection[Filterable], as_of: datetime) -> tuple[str, ...]:
+        """What does nothing, and what matches none of `rows`, which are all the open items."""
+        left_out = ", ".join(self.unsupported)
+        notes = [f"Not applied, since sigtrack has no data for it: {left_out}"] if left_out else []
+        for term in self.terms if rows else ():
+            if term.key or not self.reads_bodies:
+                notes += _unmatched(term, rows, as_of)
+        return tuple(notes)
+
+
+def _unmatched(term: Term, rows: Collection[Filterable], as_of: datetime) -> Iterator[str]:
+    if term.is_negated:  # it is usual to rule out what happens not to be there
+        return
+    for value, test in zip(term.values, term.predicates, strict=True):
+        if any(test(row, as_of) for row in rows):
+            continue
+        labels = {folded(x) for row in rows for x in row.labels} if term.key == "label" else ()
+        nearest = get_close_matches(value, sorted(labels), n=1, cutoff=0.75)
+        hint = f" Did you mean {nearest[0]}?" if nearest else ""
+        if term.key is None:
+            yield f"No open item here has “{value}” in its title. Add in:title,body to search both."
+        else:
+            yield f"No open item here matches {term.key}:{value}.{hint}"
 
 
 def parse_filter(text: str) -> Filter:
     """An InputError has three lines: the mistake, the filter, and carets under the place."""
-    source = plain(text).strip()
-    if len(source) > MAX_LENGTH:
+    if len(text := plain(text).strip()) > MAX_LENGTH:
         raise InputError(
-            f"The filter has {len(source):,} characters, and may have at most {MAX_LENGTH:,}."
+            f"The filter has {len(text):,} characters, and may have at most {MAX_LENGTH:,}."
         )
-    return Filter(tuple(map(_term, tokenize(source))))
+    source = plain(words_of(text)).strip()
+    parsed = Filter(source)
+    for token in tokenize(source):
+        parsed = _with(token, parsed)
+    return parsed
+
+
+def _with(token: Token, parsed: Filter) -> Filter:
+    key, written = token.key.text.lower() if token.key else None, token.whole.text
+    values = [unquoted(place.text) for place in token.values]
+    unsupported = replace(parsed, unsupported=(*parsed.unsupported, written))
+    if written == "AND":
+        return parsed
+    if key in UNSUPPORTED_KEYS or f"{key}:{','.join(values)}" in UNSUPPORTED_TERMS:
+        return unsupported
+    if key == "sort" and values:
+        name, _, direction = values[0].partition("-")
+        if name in _OTHER_SORTS:
+            return unsupported
+        _check(
+            token, values[:1], [f"{x}{end}" for x in _SORTED_BY for end in ("", "-asc", "-desc")]
+        )
+        return replace(parsed, order=Order(_SORTED_BY[name], direction != "asc"))
+    if key == "in" and values:
+        _check(token, values, _FIELDS)
+        lacking = ["in:comments"] if "comments" in values else []
+        return replace(
+            parsed, fields=parsed.fields.union(values), unsupported=(*parsed.unsupported, *lacking)
+        )
+    return replace(parsed, terms=(*parsed.terms, _term(token)))
+
+
+def _check(token: Token, values: list[str], choices: Collection[str]) -> None:
+    for place, value in zip(token.values, values, strict=False):
+        if value not in choices:
+            raise place.mistake(f"{value[:40]!r} cannot stand here. {suggestion(value, choices)}")
 
 
 def _term(token: Token) -> Term:
     if advice := _OPERATORS.get(token.whole.text):
         raise token.whole.mistake(advice)
+    if _GROUPING.fullmatch(token.whole.text):
+        raise token.whole.mistake(
+            "There is no grouping. For either of two values, write label:a,b."
+        )
     key, read = _meaning(token)
     values = tuple(unquoted(place.text) for place in token.values)
     if not values or not all(values):
@@ -92,8 +195,10 @@ def _meaning(token: Token) -> tuple[str | None, Reader]:
 
 def _known_key(place: Place) -> str:
     key = place.text.lower()
+    if key in ("in", "sort"):
+        raise place.mistake(f"{key}: needs a value, with no space before it.")
     if key not in QUALIFIERS:
-        hint = suggestion(key, QUALIFIERS)
+        hint = suggestion(key, [*QUALIFIERS, "in", "sort"])
         raise place.mistake(
             f"{key[:40]!r} is no search word. {hint} To find it in titles, put it in quotes."
         )

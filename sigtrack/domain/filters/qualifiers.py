@@ -11,13 +11,17 @@ from sigtrack.domain.filters.tokens import plain, unquoted
 from sigtrack.domain.items import CheckState, ItemType, State, parse_repo
 from sigtrack.domain.lanes import Lane
 from sigtrack.domain.releases import Release
-from sigtrack.domain.sigs import belongs_to, parse_sig
+from sigtrack.domain.sigs import ALL_SIGS, parse_sig
 
 Reader = Callable[[str], Predicate]
 
 
 def _equals(field: Callable[[Filterable], object], value: object) -> Predicate:
     return lambda row, _: field(row) == value
+
+
+def _opposite(test: Predicate) -> Predicate:
+    return lambda row, as_of: not test(row, as_of)
 
 
 TYPES: dict[str, Predicate] = {
@@ -46,6 +50,7 @@ _MISSING: dict[str, Predicate] = {
     "milestone": lambda row, _: row.milestone is None,
     "kep": lambda row, _: row.kep is None,
 }
+_PRESENT = {name: _opposite(test) for name, test in _MISSING.items()}
 _CHECKS = {state.value: _equals(lambda row: row.checks, state) for state in CheckState}
 # A lane goes by its name in the JSON, and by its heading on the page.
 _LANES = {
@@ -65,7 +70,7 @@ def _one_of(key: str, choices: Mapping[str, Predicate]) -> Reader:
     return read
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     """As a value in a filter is, so that a name pasted from GitHub finds itself."""
     return unquoted(text if text.isascii() else plain(text))
 
@@ -73,7 +78,7 @@ def _folded(text: str) -> str:
 def _among(names: Callable[[Filterable], Iterable[str | None]], *wanted: str) -> Predicate:
     if ranges.ANY in wanted:
         return lambda row, _: any(names(row))
-    return lambda row, _: any(_folded(name) in wanted for name in names(row) if name)
+    return lambda row, _: any(folded(name) in wanted for name in names(row) if name)
 
 
 def _person(logins: Callable[[Filterable], Iterable[str | None]]) -> Reader:
@@ -86,6 +91,10 @@ def _person(logins: Callable[[Filterable], Iterable[str | None]]) -> Reader:
     return read
 
 
+def _owner(value: str) -> Predicate:
+    return _among(lambda row: [row.repo.partition("/")[0]], value.removeprefix("@"))
+
+
 def _milestone(value: str) -> Predicate:
     release = Release.match(value)
     titles = (value, release.milestone, str(release)) if release else (value,)
@@ -94,7 +103,7 @@ def _milestone(value: str) -> Predicate:
 
 def _sig(value: str) -> Predicate:
     sig = parse_sig(value)
-    return lambda row, _: belongs_to(sig, row.labels)
+    return lambda row, _: sig == ALL_SIGS or sig in row.sigs
 
 
 def _numbered(field: Callable[[Filterable], int | None]) -> Reader:
@@ -121,7 +130,7 @@ def _waiting(value: str) -> Predicate:
 
 
 def in_title(words: str) -> Predicate:
-    return lambda row, _: words in _folded(row.title)
+    return lambda row, _: words in folded(row.title)
 
 
 QUALIFIERS: dict[str, Reader] = {
@@ -129,9 +138,13 @@ QUALIFIERS: dict[str, Reader] = {
     "label": lambda value: _among(lambda row: row.labels, value),
     "author": _person(lambda row: [row.author]),
     "assignee": _person(lambda row: row.assignees),
+    "reviewed-by": _person(lambda row: row.reviewers),
     "milestone": _milestone,
     "draft": _one_of("draft", _DRAFT),
     "no": _one_of("no", _MISSING),
+    "has": _one_of("has", _PRESENT),
+    "org": _owner,
+    "user": _owner,
     "repo": lambda value: _among(lambda row: [row.repo], parse_repo(value)),
     "base": lambda value: _among(lambda row: [row.base or row.cherry_pick_to], value),
     "status": _one_of("status", _CHECKS),
@@ -145,3 +158,46 @@ QUALIFIERS: dict[str, Reader] = {
     "sig": _sig,
     "number": _numbered(lambda row: row.number),
 }
+
+# GitHub's, for which we hold no data. A term with one is left out, and named beside the list.
+UNSUPPORTED_KEYS = frozenset(
+    [
+        "archived",
+        "commenter",
+        "comments",
+        "head",
+        "interactions",
+        "involves",
+        "language",
+        "linked",
+        "mentions",
+        "parent-issue",
+        "project",
+        "reactions",
+        "reason",
+        "review",
+        "review-requested",
+        "team",
+        "team-review-requested",
+        "user-review-requested",
+    ]
+)
+UNSUPPORTED_TERMS = frozenset(
+    [
+        "is:archived",
+        "is:blocked",
+        "is:blocking",
+        "is:locked",
+        "is:private",
+        "is:public",
+        "is:queued",
+        "is:unlocked",
+        "no:project",
+        "no:type",
+        "has:project",
+        "has:type",
+        "type:bug",
+        "type:feature",
+        "type:task",
+    ]
+)

@@ -18,13 +18,21 @@ _LINK = re.compile(
     """,
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
+# These name Kubernetes' repository or its short links, so they mean the same wherever they stand.
+_SPELT_OUT = re.compile(
+    r"(?:\bkubernetes/(?:enhancements|features)|\b(?:keps?|features)\.k8s\.io|k8s\.io/enhancements)"
+    r"[/#]\S{1,300}",
+    re.ASCII | re.IGNORECASE,
+)
 _PULL_REQUEST = re.compile(rf"enhancements/pull/{_NUMBER}", re.ASCII | re.IGNORECASE)
 _NAME = re.compile(rf"(?<![a-z\d])kep[ _#-]{{0,3}}{_NUMBER}(?!\.\d)", re.ASCII | re.IGNORECASE)
 
 
-def keps_in_text(text: str) -> tuple[int, ...]:
+def keps_in_text(text: str, *, spelt_out: bool = False) -> tuple[int, ...]:
     """The KEPs that a body or a release note links to, in order of first mention."""
     visible = HTML_COMMENT.sub(" ", text)
+    if spelt_out:
+        visible = " ".join(_SPELT_OUT.findall(visible))
     # `enhancements#7` can be an issue or a pull request; a link beside it may tell which.
     pull_requests = set(_numbers(_PULL_REQUEST.finditer(visible)))
     return tuple(kep for kep in _numbers(_LINK.finditer(visible)) if kep not in pull_requests)

@@ -8,7 +8,7 @@ from sigtrack.domain.keps.attempts import Attempt, aims_at
 from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.kep import Kep, folder_sig
 from sigtrack.domain.schedule import Phase
-from sigtrack.domain.sigs import sigs_of
+from sigtrack.domain.sigs import groups_of, sigs_of
 
 
 def sigs_involved(attempt: Attempt, as_of: datetime) -> set[str]:
@@ -17,7 +17,7 @@ def sigs_involved(attempt: Attempt, as_of: datetime) -> set[str]:
     if revision := attempt.proposal or attempt.draft or kep.revision_near(as_of):
         named |= {*revision.content.participating_sigs, folder_sig(revision.path)}
     if kep.issue:
-        named |= set(sigs_of(kep.issue.spans[-1].snapshot.labels))
+        named |= set(groups_of(kep.issue.spans[-1].snapshot.labels))
     return set(filter(None, named)) - set(attempt.owners(as_of))
 
 

@@ -112,7 +112,9 @@ class Window:
     until: datetime
 
 
-def claims_of(item: Item, spans: Sequence[Span], repos: Repos) -> Iterator[Claim]:
+def claims_of(
+    item: Item, spans: Sequence[Span], repos: Repos, *, is_kubernetes: bool
+) -> Iterator[Claim]:
     """Descriptions and files are known only for today, so they count from creation."""
     created = item.created_at
     if item.type is ItemType.ISSUE:
@@ -123,6 +125,10 @@ def claims_of(item: Item, spans: Sequence[Span], repos: Repos) -> Iterator[Claim
         return
     if item.repo == repos.enhancements:
         yield from (Claim(kep, item.ref, Basis.FILES, created) for kep in keps_changed(item.files))
+    if not is_kubernetes:  # its titles and folders have its own KEPs' numbers
+        cited = keps_in_text(item.body, spelt_out=True)
+        yield from (Claim(kep, item.ref, Basis.BODY, created) for kep in cited)
+        return
     named: dict[int, datetime] = {}
     for span in spans:
         for kep in keps_in_title(span.snapshot.title):

@@ -24,6 +24,9 @@ def document(
     gaps: Iterable[str] = (),
 ) -> Document:
     caveats = ["Invented demo data."] if report.invented else []
+    caveats += report.filter_notes
+    if coverage and not {settings.SIGTRACK.roles.code}.issuperset(coverage.repos):
+        caveats.append(f"Counts {listed(coverage.repos)}.")
     if coverage and coverage.gaps:
         caveats.append(f"{coverage.state.capitalize()}: {' '.join(coverage.gaps)}")
     if coverage and coverage.is_past_the_end and not coverage.is_unknown:

@@ -30,6 +30,7 @@ _IN_A_SPREADSHEET: dict[str, Callable[[ItemRow], Cell]] = {
     "Closed": lambda row: row.closed_at,
     "Snoozed until": lambda row: row.snoozed_until,
     "History": lambda row: "estimated" if row.estimated else "complete",
+    "Failing jobs": lambda row: listed(row.failing_jobs),
 }
 _IN_PROSE: dict[str, Callable[[ItemRow], Cell]] = {
     "Item": lambda row: Link(item_name(row.repo, row.number), row.url),

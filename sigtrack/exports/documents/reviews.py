@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sigtrack.domain.statistics import Percentile
 from sigtrack.exports.document import UNKNOWN, Cell, Document, Link, Section
-from sigtrack.exports.documents.common import document, item_name, known, listed, sig_title
+from sigtrack.exports.documents.common import document, item_name, known, listed, sig_title, words
 from sigtrack.exports.documents.items import item_sections
 from sigtrack.exports.documents.keps import kep_section
 from sigtrack.reports.coverage import Coverage
@@ -60,7 +60,7 @@ def reviewers_document(report: ReviewersReport) -> Document:
         ],
         unknown=report.coverage.is_unknown,
     )
-    unattended = item_sections("No active reviewer", report.need_a_reviewer, report.coverage)
+    unattended = item_sections("No active assignee", report.need_a_reviewer, report.coverage)
     title = f"{sig_title(report.sig)} reviewers"
     return document(report, title, [*unattended, people], report.coverage)
 
@@ -87,7 +87,10 @@ def days(value: Percentile | None) -> Cell:
 def _api(rows: Sequence[ApiRow], coverage: Coverage) -> Section:
     return Section(
         "API reviews",
-        columns=("Item", "Title", "Author", "Review", "Days", "Reviewers", "Next step", "Command"),
+        columns=(
+            *("Item", "Title", "Author", "Review", "Days", "Reviewers", "Next step", "Command"),
+            *("Needed for", "Yet to approve"),
+        ),
         rows=[
             (
                 Link(item_name(row.repo, row.number), row.url),
@@ -98,11 +101,18 @@ def _api(rows: Sequence[ApiRow], coverage: Coverage) -> Section:
                 listed(row.reviewers),
                 row.next_step,
                 row.command,
+                _causes(row),
+                listed(row.missing_approvers),
             )
             for row in rows
         ],
         unknown=coverage.is_unknown,
     )
+
+
+def _causes(row: ApiRow) -> str:
+    guess = "(a guess from the path; OWNERS unknown)" if row.guessed else None
+    return words(listed([*row.labels, *row.files]), guess)
 
 
 def _prr(rows: Sequence[PrrRequest], coverage: Coverage) -> Section:

@@ -1,5 +1,6 @@
 """How the sync is doing."""
 
+from sigtrack.domain.times import format_moment
 from sigtrack.domain.wording import spelled
 from sigtrack.exports.document import Document, Section
 from sigtrack.exports.documents.common import document, listed
@@ -7,7 +8,7 @@ from sigtrack.reports.status.report import StatusReport
 
 
 def status_document(report: StatusReport) -> Document:
-    quota = report.quota
+    quota, done = report.quota, report.first_sync_done_at
     sections = [
         Section(
             "Sources",
@@ -27,9 +28,17 @@ def status_document(report: StatusReport) -> Document:
         ),
         Section(
             "GitHub quota",
+            lines=[f"The first sync should be done at about {format_moment(done)}."]
+            if done
+            else [],
             columns=("Remaining", "Limit", "Resets at"),
             rows=[(quota.remaining, quota.limit, quota.resets_at)] if quota else [],
             unknown=quota is None,
+        ),
+        Section(
+            "Subprojects that are not followed",
+            columns=("SIG", "Subproject", "Repositories"),
+            rows=[(each.sig, each.subproject, listed(each.repos)) for each in report.unfollowed],
         ),
         Section(
             "Problems",

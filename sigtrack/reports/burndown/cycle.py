@@ -76,7 +76,7 @@ def cycle_of(scope: Scope) -> Cycle:
     if schedule:
         if release_day := schedule.get(Phase.RELEASE):
             end = min(end, end_of_day(release_day.date))
-        work = milestones.milestone_steps(scope.selection, schedule.release.milestone, end)
+        work = milestones.milestone_steps(scope.release_selection, schedule.release.milestone, end)
         start = schedule.starts
         if start is None and (stories := [s for found in work.values() for s in found.values()]):
             start, end = _active_period(stories, end)
@@ -87,7 +87,7 @@ def cycle_of(scope: Scope) -> Cycle:
     return Cycle(
         scope=scope,
         instants=instants,
-        coverage=coverage(scope.selection, instants[0] if instants else end, end),
+        coverage=coverage(scope.release_selection, instants[0] if instants else end, end),
         items={kind: burn_down(instants, work[kind]) for kind in ItemType},
     )
 

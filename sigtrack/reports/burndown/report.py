@@ -95,6 +95,7 @@ def burndown_report(scope: Scope) -> BurndownReport:
         sig=scope.sig.name,
         release=scope.release,
         coverage=cycle.coverage,
+        filter_notes=scope.filter.notes((), scope.as_of) if scope.filter else (),
         deadlines=schedule.deadlines if schedule else (),
         points=_points(cycle),
         series=series,
@@ -121,7 +122,7 @@ def _open_items(scope: Scope) -> tuple[list[ItemAsOf], list[ItemAsOf]]:
     """Those in the milestone, and those that the release team may watch outside it."""
     if scope.release is None:
         return [], []
-    selection, labels = scope.selection, settings.SIGTRACK.labels
+    selection, labels = scope.release_selection, settings.SIGTRACK.labels
     return milestones.open_in_milestone(selection, scope.release.milestone, scope.as_of), [
         *history.open_items(selection, scope.as_of, label=labels.release_blocker),
         *history.open_items(selection, scope.as_of, ItemType.PR, labels.approved),

@@ -53,7 +53,7 @@ def outcome_dossiers(attempts: Sequence[Attempt], scope: Scope) -> list[Dossier]
         entered[entry.content.kep].append(entry)
     notes = releases.all_release_notes(as_of, {each.release for each in attempts})
     linked = _links(attempts, entered, notes, scope)
-    polled = frozenset(map(config.roles.role_of, repos_read()))
+    polled = frozenset(map(config.roles.role_of, filter(config.is_kubernetes, repos_read())))
     return [
         Dossier(
             attempt=attempt,

@@ -31,7 +31,7 @@ class UnlinkedFeature:
 def unlinked_features(scope: Scope, attempts: Sequence[Attempt]) -> tuple[UnlinkedFeature, ...]:
     """Those in the release's milestone come first."""
     labelled = history.open_items(
-        scope.selection, scope.as_of, ItemType.PR, settings.SIGTRACK.labels.feature
+        scope.release_selection, scope.as_of, ItemType.PR, settings.SIGTRACK.labels.feature
     )
     features = {item.ref: item for item in labelled if not item.is_cherry_pick}
     unlinked = features.keys() - keps_of_pulls(features, scope.as_of).keys()

@@ -10,17 +10,19 @@ from django.conf import settings
 from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.checklist.readiness import Status
-from sigtrack.domain.lanes import LANES, Lane, is_release_blocker
+from sigtrack.domain.lanes import LANES, Lane
 from sigtrack.domain.rot import Closer
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import KepRow, kep_status, riskiest_first
 from sigtrack.reports.reviews.api_radar import ApiRow, unread_files
+from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage import queues
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency, short_name
+from sigtrack.reports.triage.urgency import is_blocker
 from sigtrack.reports.triage.weekly import WeeklyReport
 from sigtrack.store import history
 from sigtrack.store.named import items_as_of
@@ -41,10 +43,11 @@ class Point:
     reason: str
     command: str | None
     is_new: bool  # to this topic, since the last meeting
+    choices: tuple[str, ...] = ()  # see `ItemRow`
 
     @property
     def name(self) -> str:
-        return f"KEP-{self.number}" if self.is_kep else f"#{self.number}"
+        return f"KEP-{self.number}" if self.is_kep else short_name(self.repo, self.number)
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,6 @@ def agenda(
 ) -> tuple[Topic, ...]:
     scope = desk.scope
     approval, _ = queues.approval_queues(desk)
-    unattended = [*queues.unattended(desk), *queues.unassigned(desk)]
 
     def topic(key: str, title: str, points: Iterable[Point], summary: str | None = None) -> Topic:
         found = tuple(points)
@@ -75,7 +77,9 @@ def agenda(
         ),
         topic("closed", "Closed unmerged", _closed(week.closed, scope)),
         topic("needs-approval", "Needs approval", _entered(approval.rows, desk)),
-        topic("no-active-assignee", "No active assignee", _entered(unattended, desk)),
+        topic(
+            "no-active-assignee", "No active assignee", _entered(uncovered(desk).on_our_side, desk)
+        ),
         _proposals(desk),
         _bugs_and_tests(desk, week),
     )
@@ -93,7 +97,16 @@ def _each_once(topics: Iterable[Topic]) -> Iterator[Topic]:
 def _point(row: ItemRow, *, is_new: bool) -> Point:
     reason = row.reason or row.state.capitalize()
     return Point(
-        row.repo, row.number, row.url, False, row.title, row.turn, reason, row.command, is_new
+        row.repo,
+        row.number,
+        row.url,
+        False,
+        row.title,
+        row.turn,
+        reason,
+        row.command,
+        is_new,
+        row.choices,
     )
 
 
@@ -102,7 +115,7 @@ def _blockers(desk: Desk) -> Iterator[Point]:
     then = items_as_of([row.ref for row in rows], scope.since)
     for row in rows:
         was = then.get(row.ref)
-        is_old = was and is_release_blocker(was.snapshot, settings.SIGTRACK.labels, scope.release)
+        is_old = was and is_blocker(was, scope)
         yield _point(row, is_new=not is_old)
 
 
@@ -176,7 +189,7 @@ def _entered(rows: Iterable[ItemRow], desk: Desk) -> Iterator[Point]:
 def _proposals(desk: Desk) -> Topic:
     """A KEP begins as a tracking issue."""
     scope = desk.scope
-    selection = replace(scope.selection, repo=settings.SIGTRACK.enhancements_repo)
+    selection = replace(scope.selection, repos=(settings.SIGTRACK.enhancements_repo,))
     opened = history.opened_between(selection, scope.since, scope.as_of)
     points = tuple(
         Point(row.repo, row.number, row.url, True, row.title, None, reason, None, is_new=True)

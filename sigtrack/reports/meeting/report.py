@@ -68,6 +68,7 @@ def meeting_report(scope: Scope) -> MeetingReport:
         sig_title=scope.sig.full_title,
         release=scope.release,
         coverage=week.coverage,
+        filter_notes=desk.filter_notes,
         meeting_at=scope.calendar.coming(as_of) if scope.calendar else None,
         next_deadline=next(iter(ahead), None),
         deadlines_this_week=tuple(d for d in ahead if d.at <= as_of + THIS_WEEK),

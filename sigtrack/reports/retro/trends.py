@@ -117,7 +117,7 @@ def _row(
     tracked = [reach(dossier, judgement).tracked for dossier, judgement in found]
     start = scope.schedule_of(release).starts
     end = min(scope.schedule_of(release + 1).starts or as_of, as_of)
-    pulls = paces(of.selection, start, end, as_of) if start else []
+    pulls = paces(of.release_selection, start, end, as_of) if start else []
     return TrendRow(
         sig=of.sig.name,
         release=release,

@@ -1,7 +1,7 @@
 """Every open pull request that needs API review, and each reviewer's queue."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -9,10 +9,13 @@ from enum import StrEnum
 from django.conf import settings
 
 from sigtrack.domain.api_review import ApiReview, ApiState, api_people
+from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.lanes import is_wip
+from sigtrack.domain.prow import label_command, people_command
 from sigtrack.domain.schedule import Phase
+from sigtrack.domain.suggestions import best_first
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.reviews.api_states import api_reviews
@@ -48,6 +51,7 @@ class ApiRow:
     labels: tuple[str, ...]  # likewise
     guessed: bool  # some file counts by its path, as its OWNERS are not known
     reviewers: tuple[str, ...]
+    missing_approvers: tuple[str, ...]  # the groups from which no approval has come
     next_step: str
     command: str | None
 
@@ -91,7 +95,7 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
         for login in row.reviewers if row.state is not ApiState.APPROVED else ():
             queues[login].append(row)
     gaps = {
-        "Some OWNERS files are not known, so those paths are judged by their folder.": any(
+        "Some OWNERS files are not known, so those paths are judged by their name.": any(
             row.guessed for row in rows
         ),
         "Who the API reviewers are is not known, so no review can show as begun or approved.": bool(
@@ -103,6 +107,7 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
         as_of=scope.as_of,
         sig=scope.sig.name,
         coverage=desk.coverage,
+        filter_notes=desk.filter_notes,
         weeks_to_code_freeze=_weeks_to_freeze(scope),
         gaps=tuple(text for text, applies in gaps.items() if applies),
         pull_requests=rows,
@@ -113,13 +118,19 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
 
 def api_rows(desk: Desk) -> tuple[tuple[ApiRow, ...], int]:
     """The rows, and how many other pull requests have files that we do not know."""
-    pulls = [desk.items[row.ref] for row in desk.pull_rows]
-    pulls = [pull for pull in pulls if not pull.is_cherry_pick]
-    files = changed_files([pull.ref for pull in pulls])
-    reviews = api_reviews(pulls, files, desk.scope.as_of)
-    rows = [_row(row, reviews[row.ref], desk) for row in desk.pull_rows if row.ref in reviews]
+    return api_rows_of([(desk.items[row.ref], row) for row in desk.pull_rows], desk.scope)
+
+
+def api_rows_of(
+    pulls: Sequence[tuple[ItemAsOf, ItemRow]], scope: Scope
+) -> tuple[tuple[ApiRow, ...], int]:
+    items = [item for item, _ in pulls if not item.is_cherry_pick]
+    files = changed_files([item.ref for item in items])
+    reviews = api_reviews(items, files, scope.as_of)
+    rows = [_row(item, row, reviews[row.ref], scope) for item, row in pulls if row.ref in reviews]
     rows.sort(key=lambda row: (list(ApiState).index(row.state), row.kep is None, -row.days))
-    return tuple(rows), sum(not files[ref].is_complete for ref in files.keys() - reviews.keys())
+    others = (x for x in files.keys() - reviews.keys() if settings.SIGTRACK.is_kubernetes(x.repo))
+    return tuple(rows), sum(not files[ref].is_complete for ref in others)
 
 
 def unread_files(count: int) -> str | None:
@@ -140,15 +151,41 @@ def prr_requests(scope: Scope) -> Iterator[PrrRequest]:
                     yield PrrRequest(login, kep.number, kep.title, stage, ref.url, proposed.prr.at)
 
 
-def _row(row: ItemRow, review: ApiReview, desk: Desk) -> ApiRow:
-    config, scope = settings.SIGTRACK, desk.scope
-    step, command = {
-        ApiState.NOT_REQUESTED: ("Ask for API review", f"/label {config.labels.api_review}"),
-        ApiState.UNASSIGNED: ("Find an API reviewer", "/assign"),
-        ApiState.CHANGES_REQUESTED: ("The author answers the review", None),
-        ApiState.IN_REVIEW: ("An API approver decides", "/approve"),
-        ApiState.APPROVED: ("Nothing", None),
-    }[review.state]
+def _next_step(item: ItemAsOf, review: ApiReview, scope: Scope) -> tuple[str, str | None]:
+    config, owners = settings.SIGTRACK, scope.repository(item.ref.repo).owners
+    people = api_people(owners, config.file.api_review)
+    able = frozenset[str]().union(*(review.need.guards.get(name, ()) for name in review.missing))
+    able = (able or people.approvers) - {(item.author or "").lower()}
+    match review.state:
+        case ApiState.NOT_REQUESTED:
+            return "Ask for API review", label_command(config.labels.api_review)
+        case ApiState.UNASSIGNED:
+            return "Find an API reviewer", _assign_one(people.reviewers, item, review, scope)
+        case ApiState.CHANGES_REQUESTED:
+            return "The author answers the review", None
+        case ApiState.IN_REVIEW:
+            step = f"Needs approval from {' and '.join(review.missing)}"
+            is_on_it = not able.isdisjoint(review.reviewers)
+            return step, "/approve" if is_on_it else _assign_one(able, item, review, scope)
+    return "Nothing", None
+
+
+def _assign_one(
+    people: frozenset[str], item: ItemAsOf, review: ApiReview, scope: Scope
+) -> str | None:
+    """The one who knows these files best, for their load."""
+    repo = scope.repository(item.ref.repo)
+    ranked = best_first(repo.experience.candidates(review.need.files, repo.owners), scope.loads)
+    others = people - {(item.author or "").lower()}
+    by_load = sorted(others, key=lambda login: (scope.loads.get(login, 0), login))
+    login = next((x for x in (*(each.login for each in ranked), *by_load) if x in others), None)
+    return people_command("/assign", [login]) if login else None
+
+
+def _row(item: ItemAsOf, row: ItemRow, review: ApiReview, scope: Scope) -> ApiRow:
+    config = settings.SIGTRACK
+    step, command = _next_step(item, review, scope)
+    is_pressed = review.state is not ApiState.APPROVED and config.is_kubernetes(row.repo)
     return ApiRow(
         repo=row.repo,
         number=row.number,
@@ -156,16 +193,17 @@ def _row(row: ItemRow, review: ApiReview, desk: Desk) -> ApiRow:
         title=row.title,
         author=row.author,
         milestone=row.milestone,
-        wip=is_wip(desk.items[row.ref].snapshot, config.labels),
+        wip=is_wip(item.snapshot, config.labels),
         kep=row.kep,
         state=review.state,
         since=review.since,
         days=(scope.as_of - review.since).days,
-        urgency=None if review.state is ApiState.APPROVED else _urgency(scope),
+        urgency=_urgency(scope) if is_pressed else None,
         files=review.need.files,
         labels=review.need.labels,
         guessed=review.need.guessed,
         reviewers=review.reviewers,
+        missing_approvers=review.missing,
         next_step=step,
         command=command,
     )

@@ -8,6 +8,7 @@ from django.conf import settings
 from sigtrack.domain.api_review import REVIEW_EVENTS, ApiReview, api_people, api_review, need
 from sigtrack.domain.history import ItemAsOf, Trail
 from sigtrack.domain.items import Files, Ref
+from sigtrack.store.named import descriptions
 from sigtrack.store.owners import owners
 from sigtrack.store.trails import trails
 
@@ -19,13 +20,22 @@ def api_reviews(
     past: Mapping[Ref, Trail] | None = None,
 ) -> dict[Ref, ApiReview]:
     """Of those that need one."""
-    labels, rules = settings.SIGTRACK.labels, settings.SIGTRACK.file.api_review
+    config = settings.SIGTRACK
+    labels, rules = config.labels, config.file.api_review
     by_repo = {repo: owners(repo) for repo in {pull.ref.repo for pull in pulls}}
     people = {repo: api_people(each, rules) for repo, each in by_repo.items()}
     needs = {
         pull.ref: needed
         for pull in pulls
         if (needed := need(pull, files[pull.ref].paths, by_repo[pull.ref.repo], labels, rules))
+        # Elsewhere it is voluntary, unless OWNERS demand it.
+        if config.is_kubernetes(pull.ref.repo)
+        or needed.guards
+        or labels.api_review in needed.labels
     }
     past = past or trails([pull for pull in pulls if pull.ref in needs], as_of, REVIEW_EVENTS)
-    return {ref: api_review(past[ref], needs[ref], people[ref.repo], labels) for ref in needs}
+    bodies, activity = descriptions(needs), config.file.activity
+    return {
+        ref: api_review(past[ref], bodies[ref], needs[ref], people[ref.repo], labels, activity)
+        for ref in needs
+    }

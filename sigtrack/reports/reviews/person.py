@@ -46,6 +46,7 @@ def person_report(scope: Scope, login: str) -> PersonReport:
         login=login,
         is_seen=bool(desk.items) or is_seen(login, scope.as_of),
         coverage=desk.coverage,
+        filter_notes=desk.filter_notes,
         to_review=tuple(row for row in desk.awake if row.ref in mine and row.ref not in own),
         to_answer=tuple(row for row in desk.awake if row.ref in mine and row.ref in own),
         api_reviews=tuple(
@@ -58,7 +59,8 @@ def person_report(scope: Scope, login: str) -> PersonReport:
         waiting_on_others=tuple(
             row
             for row in desk.awake
-            if row.ref not in mine and (row.ref in own or me in map(str.lower, row.assignees))
+            if row.ref not in mine
+            if row.ref in own or me in map(str.lower, (*row.assignees, *row.reviewers))
         ),
     )
 

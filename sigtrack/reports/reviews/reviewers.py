@@ -1,4 +1,4 @@
-"""Who has room for more reviews. It is in order of name: it ranks nobody."""
+"""Who has room for more reviews, and the pull requests that need someone."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,18 +7,18 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 
-from sigtrack.domain.bandwidth import RESPONSE_EVENTS, first_responses, suggest, weight
+from sigtrack.domain.bandwidth import RESPONSE_EVENTS, first_responses
 from sigtrack.domain.items import ItemType
-from sigtrack.domain.lanes import Side
+from sigtrack.domain.owners import is_unknown_alias
+from sigtrack.domain.sigs import sig_label
 from sigtrack.domain.statistics import Duration, Percentile, percentile
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.queues import unassigned, unattended
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.store import history, trails
-from sigtrack.store.named import changed_files
 
 RESPONSE_WINDOW = timedelta(days=90)
 _FEWEST_RESPONSES = 3
@@ -41,58 +41,66 @@ class Reviewer:
 class ReviewersReport(Report):
     sig: str
     coverage: Coverage
-    reviewers: tuple[Reviewer, ...]
+    reviewers: tuple[Reviewer, ...]  # those with the most room first
     need_a_reviewer: tuple[ItemRow, ...]  # each with a suggestion as its reason, if there is one
 
 
 def reviewers_report(scope: Scope) -> ReviewersReport:
-    desk, is_robot = Desk(scope, kind=ItemType.PR), settings.SIGTRACK.file.activity.is_robot
-    pulls = desk.pull_rows
-    assignees = [login for row in pulls for login in row.assignees if login != row.author]
-    assigned = Counter(login.lower() for login in assignees)
-    turns = Counter(x.lower() for row in pulls for x in row.waiting_on if x != row.author)
-    roles = _roles(desk)
-    spelling = {login: login for login in roles} | {login.lower(): login for login in assignees}
-    active, loads, responses = desk.last_active(spelling), _loads(scope), _responses(scope)
+    desk = Desk(scope, kind=ItemType.PR)
     return ReviewersReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
         coverage=desk.coverage,
-        reviewers=tuple(
-            Reviewer(
-                login=spelling[login],
-                role="emeritus" if desk.absent.get(login) == "emeritus" else roles.get(login),
-                assigned=assigned[login],
-                their_turn=turns[login],
-                load=loads[login],
-                last_active_at=active.get(login),
-                inactive=bool(active) and login not in active,
-                first_response=(percentile(waits, 50) if len(waits) >= _FEWEST_RESPONSES else None),
-                times_asked=len(waits),
-            )
-            for login in sorted(spelling)
-            if not is_robot(login)
-            for waits in [responses.get(login, [])]
-        ),
-        need_a_reviewer=tuple(_with_suggestions(desk, loads)),
+        filter_notes=desk.filter_notes,
+        reviewers=tuple(sorted(_reviewers(desk), key=_most_room_first)),
+        need_a_reviewer=uncovered(desk).on_our_side,
     )
 
 
+def _reviewers(desk: Desk) -> Iterator[Reviewer]:
+    scope, pulls = desk.scope, desk.pull_rows
+    assignees = [login for row in pulls for login in row.assignees if login != row.author]
+    waited_for = [x for row in desk.pulls for x in row.waiting_on if x != row.author]
+    assigned, turns = Counter(map(str.lower, assignees)), Counter(map(str.lower, waited_for))
+    roles = _roles(desk)
+    spelling = {login.lower(): login for login in (*roles, *waited_for, *assignees)}
+    emeritus = {login for each in desk.owners.values() for login in each.emeritus} - roles.keys()
+    active, responses = desk.last_active(spelling), _responses(scope)
+    starting = {login for _, login in desk.newly_assigned}
+    for login, spelt in spelling.items():
+        if settings.SIGTRACK.file.activity.is_robot(login):
+            continue
+        waits = responses.get(login, [])
+        yield Reviewer(
+            login=spelt,
+            role="emeritus" if login in emeritus else roles.get(login),
+            assigned=assigned[login],
+            their_turn=turns[login],
+            load=scope.loads.get(login, 0),
+            last_active_at=active.get(login),
+            inactive=bool(active) and login not in active and login not in starting,
+            first_response=percentile(waits, 50) if len(waits) >= _FEWEST_RESPONSES else None,
+            times_asked=len(waits),
+        )
+
+
+def _most_room_first(person: Reviewer) -> tuple[bool, bool, float, int, str]:
+    """Someone who is away has no room, and work is handed to those in OWNERS."""
+    is_away = person.inactive or person.role == "emeritus"
+    return is_away, person.role is None, person.load, person.their_turn, person.login.lower()
+
+
 def _roles(desk: Desk) -> dict[str, str]:
-    return {
-        login: role
-        for owners in desk.owners.values()
-        for role in ("reviewer", "approver")
-        for login in owners.aliases.get(f"sig-{desk.scope.sig.name}-{role}s", ())
-    }
-
-
-def _loads(scope: Scope) -> dict[str, float]:
-    loads: dict[str, float] = defaultdict(float)
-    for labels, logins in history.open_assignments(scope.as_of):
-        for login in logins:
-            loads[login.lower()] += weight(labels)
-    return loads
+    """From the SIG's aliases, and from every OWNERS file of its own repositories."""
+    sig, own = desk.scope.sig.name, desk.scope.selection.own_repos
+    alias = sig_label(sig).replace("/", "-")
+    roles: dict[str, str] = {}
+    for role in ("reviewer", "approver"):
+        for repo, owners in desk.owners.items():
+            whole = owners.approvers if role == "approver" else owners.serving
+            named = whole if repo in own else owners.aliases.get(f"{alias}-{role}s", ())
+            roles |= {login: role for login in named if not is_unknown_alias(login)}
+    return roles
 
 
 def _responses(scope: Scope) -> dict[str, list[Duration]]:
@@ -104,27 +112,3 @@ def _responses(scope: Scope) -> dict[str, list[Duration]]:
         for login, wait in first_responses(authors[ref], timeline, scope.as_of, activity):
             waits[login].append(wait)
     return waits
-
-
-def _with_suggestions(desk: Desk, loads: dict[str, float]) -> Iterator[ItemRow]:
-    lacking = [*unattended(desk), *unassigned(desk)]
-    rows = [row for row in lacking if row.side is not Side.AUTHOR]
-    files = changed_files([row.ref for row in rows])
-    nearest = {
-        (ref.repo, desk.owners[ref.repo].of(x).nearest) for ref in files for x in files[ref].paths
-    }
-    candidates = {login for repo, names in nearest for login in desk.owners[repo].expand(names)}
-    idle_for = {login: desk.scope.as_of - at for login, at in desk.last_active(candidates).items()}
-    handed_out: dict[str, float] = defaultdict(float)
-    for row in rows:
-        owners, paths = desk.owners[row.repo], files[row.ref].paths
-        available = idle_for.keys() - {(row.author or "").lower(), *owners.emeritus}
-        found = suggest(paths, owners, available, loads, idle_for, handed_out)
-        if not found:
-            why = "no active owner of its files is known" if paths else "its files are not known"
-            yield row.because(f"{row.reason}; {why}")
-            continue
-        first, other = found[0], f" Or {found[1].login}." if found[1:] else ""
-        handed_out[first.login] += weight(row.labels)
-        reason = f"{row.reason}. Try {first.login} ({first.reason}).{other}"
-        yield row.because(reason, f"/assign @{first.login}")

@@ -4,11 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.conf import settings
+
+from sigtrack.domain.backfill import Backfill, Quota, finish_time
 from sigtrack.domain.items import Ref
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import BEGINNING, FOREVER, format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.status.deliveries import SlackStatus, slack_status
+from sigtrack.store import repos
 from sigtrack.store.models import Coverage, Item, RepoFile, Source, WantedItem
+from sigtrack.store.sigs import sigs
+from sigtrack.store.sources import quota_left
 
 MAX_PROBLEMS_LISTED = 200
 
@@ -18,13 +25,6 @@ class Problem:
     source: str
     subject: str | None  # a file or an item
     message: str
-
-
-@dataclass(frozen=True)
-class Quota:
-    remaining: int
-    limit: int
-    resets_at: datetime
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,20 @@ class SourceRow:
     last_error_at: datetime | None
 
 
+@dataclass(frozen=True)
+class Unfollowed:
+    """A subproject of a SIG that is followed."""
+
+    sig: str
+    subproject: str
+    repos: tuple[str, ...]  # those that are not polled
+
+
 @dataclass(frozen=True, kw_only=True)
 class StatusReport(Report):
     sources: tuple[SourceRow, ...]
+    first_sync_done_at: datetime | None  # an estimate, while it runs
+    unfollowed: tuple[Unfollowed, ...]
     quota: Quota | None
     problems: tuple[Problem, ...]
     slack: SlackStatus
@@ -52,20 +63,46 @@ class StatusReport(Report):
 def status_report(now: datetime) -> StatusReport:
     sources = list(Source.objects.prefetch_related("coverage").order_by("pk"))
     shown = [s for s in sources if s.state != Source.State.RETIRED or s.last_success_at]
-    quotas = [
-        Quota(source.quota_remaining, source.quota_limit, source.quota_resets_at)
-        for source in sources
-        if source.quota_remaining is not None and source.quota_limit and source.quota_resets_at
-    ]
-    # Each repository remembers the quota it last saw; the latest has the least left.
-    live = [quota for quota in quotas if quota.resets_at > now]
+    quota = quota_left(now)
     return StatusReport(
         as_of=now,
         sources=tuple(map(_source_row, shown)),
-        quota=min(live, key=lambda quota: quota.remaining, default=None),
-        problems=(*(problem for source in shown for problem in _problems(source)), *_in_owners()),
+        first_sync_done_at=_first_sync_done_at(sources, quota, now),
+        unfollowed=tuple(_unfollowed(sources)),
+        quota=quota,
+        problems=(
+            *(problem for source in shown for problem in _problems(source)),
+            *_in_owners(),
+            *_in_settings(),
+        ),
         slack=slack_status(),
     )
+
+
+def _first_sync_done_at(
+    sources: list[Source], quota: Quota | None, now: datetime
+) -> datetime | None:
+    polled = [x for x in sources if x.kind == Source.Kind.GITHUB and x.due_at]
+    working = [x for x in polled if x.state != Source.State.FAILED]
+    backfills = [Backfill(**x.cursor["backfill"]) for x in working if x.cursor.get("backfill")]
+    if not quota or not all(source.cursor.get("watermark") for source in working):
+        return None
+    return finish_time(backfills, quota, now)
+
+
+def _unfollowed(sources: list[Source]) -> Iterator[Unfollowed]:
+    config, owned = settings.SIGTRACK, repos.owning_sigs()
+    polled = {*repos.to_poll(), *(source.name for source in sources if source.due_at)}
+    for sig in sigs().values():
+        for each in sig.subprojects if {sig.name, ALL_SIGS} & set(config.sigs) else ():
+            if left := tuple(repo for repo in each.repos if repo in owned and repo not in polled):
+                yield Unfollowed(sig.name, each.name, left)
+
+
+def _in_settings() -> Iterator[Problem]:
+    for sig, name in repos.unknown_subprojects():
+        message = f"sigs.yaml gives {sig} no subproject {name} with a repository of its own."
+        yield Problem("Settings", f"sigs.{sig}.subprojects", message)
 
 
 def _source_row(source: Source) -> SourceRow:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.conf import settings
+
 from sigtrack.domain.items import Ref, State
 from sigtrack.domain.prow import cherry_pick_parents
 from sigtrack.domain.schedule import Phase
@@ -46,7 +48,8 @@ def cherry_picks(desk: Desk) -> CherryPicks:
             groups[parents or (row.ref,)].setdefault(row.cherry_pick_to or "", row)
 
     others = sorted({branch for picks in groups.values() for branch in picks}, reverse=True)
-    branches = tuple(dict.fromkeys((*_supported(scope), *others)))
+    is_ours = any(settings.SIGTRACK.is_kubernetes(row.repo) for row in waiting)
+    branches = tuple(dict.fromkeys((*(_supported(scope) if is_ours else ()), *others)))
     originals = items_as_of([parents[0] for parents in groups], scope.as_of)
     fixes = []
     for parents, picks in groups.items():

@@ -9,16 +9,16 @@ from django.conf import settings
 from django.utils.functional import cached_property
 
 from sigtrack.domain.history import ItemAsOf
-from sigtrack.domain.items import ItemType, Ref
-from sigtrack.domain.lanes import is_release_blocker
+from sigtrack.domain.items import EventType, ItemType, Ref
 from sigtrack.domain.owners import Owners
 from sigtrack.reports.coverage import Coverage, Fetched
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.listing import Listing
-from sigtrack.reports.triage.rows import ItemRow, matching, rows_of
-from sigtrack.reports.triage.urgency import by_urgency
+from sigtrack.reports.triage.rows import ItemRow, filtered, rows_of
+from sigtrack.reports.triage.urgency import by_urgency, is_blocker
 from sigtrack.store import history, trails
-from sigtrack.store.owners import owners
+
+_TIME_TO_START = timedelta(weeks=2)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,17 @@ class Desk:
 
     @cached_property
     def matching(self) -> list[ItemAsOf]:
-        return matching(self.items.values(), self.scope)
+        if not self.scope.filter:
+            return list(self.items.values())
+        rows = filtered(self.unfiltered(self.items.values()), self.scope.filter, self.scope.as_of)
+        return [self.items[row.ref] for row in rows]
+
+    @cached_property
+    def filter_notes(self) -> tuple[str, ...]:
+        if not self.scope.filter:
+            return ()
+        rows = () if self.coverage.is_unknown else self.unfiltered(self.items.values())
+        return self.scope.filter.notes(rows, self.scope.as_of)
 
     @cached_property
     def awake(self) -> list[ItemRow]:
@@ -60,7 +70,9 @@ class Desk:
 
     def rows_where(self, holds: Callable[[ItemAsOf], bool]) -> tuple[ItemRow, ...]:
         """Most items are issues, and few reports need a row for each."""
-        wanted = by_urgency(list(filter(holds, self.matching)), self.scope)
+        return self.unfiltered(by_urgency(list(filter(holds, self.matching)), self.scope))
+
+    def unfiltered(self, wanted: Collection[ItemAsOf]) -> tuple[ItemRow, ...]:
         new = [item for item in wanted if item.ref not in self._rows]
         self._rows.update(zip([item.ref for item in new], rows_of(new, self.scope), strict=True))
         return tuple([self._rows[item.ref] for item in wanted])
@@ -70,8 +82,7 @@ class Desk:
 
     @cached_property
     def blockers(self) -> tuple[ItemRow, ...]:
-        labels, release = settings.SIGTRACK.labels, self.scope.release
-        return self.rows_where(lambda item: is_release_blocker(item.snapshot, labels, release))
+        return self.rows_where(lambda item: is_blocker(item, self.scope))
 
     @cached_property
     def fetched(self) -> Fetched:
@@ -84,19 +95,35 @@ class Desk:
     @cached_property
     def owners(self) -> dict[str, Owners]:
         repos = {*self.fetched.repos(self.scope.selection), *(ref.repo for ref in self.items)}
-        return {repo: owners(repo) for repo in sorted(repos)}
+        return {repo: self.scope.repository(repo).owners for repo in sorted(repos)}
 
     @cached_property
-    def absent(self) -> dict[str, str]:
-        """Why each assignee or reviewer who cannot be counted on cannot, by login in lower case."""
+    def has_timelines(self) -> bool:
+        """Where none was fetched, nobody seems to have done anything."""
+        return any(item.others_active_at and not item.estimated for item in self.items.values())
+
+    @cached_property
+    def newly_assigned(self) -> set[tuple[Ref, str]]:
+        """Those who have had too little time to start, with logins in lower case."""
+        refs = [x.ref for x in self.items.values() if x.is_pull and x.snapshot.assignees]
+        as_of = self.scope.as_of
+        found = trails.timelines(refs, (EventType.ASSIGNED,), as_of - _TIME_TO_START, as_of)
+        return {(ref, event.subject.lower()) for ref, events in found.items() for event in events}
+
+    def absence(self, login: str, pull: ItemAsOf) -> str | None:
+        """Why an assignee of the pull request cannot be counted on, if they cannot."""
+        key, is_active = login.lower(), login.lower() in self._active_assignees
+        is_on_it = is_active and login in pull.snapshot.reviewers
+        if key in self.owners[pull.ref.repo].emeritus and not is_on_it:
+            return "emeritus"
+        if is_active or not self.has_timelines or (pull.ref, key) in self.newly_assigned:
+            return None
+        return f"inactive for {settings.SIGTRACK.file.activity.inactive_days} d"
+
+    @cached_property
+    def _active_assignees(self) -> dict[str, datetime]:
         pulls = [item for item in self.items.values() if item.is_pull]
-        logins = {login.lower() for item in pulls for login in item.snapshot.assignees}
-        days = settings.SIGTRACK.file.activity.inactive_days
-        # Where no timeline was fetched, nobody seems to have done anything.
-        has_timelines = any(item.others_active_at and not item.estimated for item in pulls)
-        idle = logins - self.last_active(logins).keys() if has_timelines else set()
-        emeritus = {login for each in self.owners.values() for login in each.emeritus & logins}
-        return dict.fromkeys(idle, f"inactive for {days} d") | dict.fromkeys(emeritus, "emeritus")
+        return self.last_active({login for item in pulls for login in item.snapshot.assignees})
 
     def last_active(self, logins: Collection[str]) -> dict[str, datetime]:
         """Only those who count as active are in it."""

@@ -1,14 +1,15 @@
 """One pull request or issue with its timeline: the evidence behind its row."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sigtrack.domain.entries import Entry, Move, Snooze
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.items import Event, Ref
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
+from sigtrack.reports.reviews.api_radar import ApiRow, api_rows_of
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.reports.triage.rows import ItemRow, rows_of
 from sigtrack.reports.triage.urgency import standing_entry
 from sigtrack.store import models
 from sigtrack.store.items import read_items
@@ -19,6 +20,7 @@ from sigtrack.store.named import items_as_of
 class ItemReport(Report):
     item: ItemRow
     entry: Entry[Move | Snooze] | None
+    api_review: ApiRow | None  # if it needs one
     files: tuple[str, ...]  # today's, whatever the date
     changed_files: int | None
     events: tuple[Event, ...]  # newest first
@@ -30,9 +32,12 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
         raise NotFoundError(f"{ref} is not known as of {format_day(scope.as_of)}.")
     (item,) = read_items(models.Item.objects.filter(repo=ref.repo, number=ref.number))
     events = sorted((e for e in item.events if e.at <= scope.as_of), key=lambda event: event.at)
+    [row] = rows_of([then], scope)
+    api, _ = api_rows_of([(then, row)] if then.is_pull and then.is_open else [], scope)
     return ItemReport(
         as_of=scope.as_of,
-        item=rows_by_urgency([then], replace(scope, filter=None))[0],
+        item=row,
+        api_review=next(iter(api), None),
         entry=standing_entry(then, scope),
         files=item.files,
         changed_files=item.changed_files,

@@ -23,6 +23,7 @@ def triage_report(scope: Scope, desk: Desk | None = None) -> TriageReport:
         as_of=scope.as_of,
         sig=scope.sig.name,
         coverage=desk.coverage,
+        filter_notes=desk.filter_notes,
         pull_requests=Listing((item for item in desk.matching if item.is_pull), scope),
         issues=Listing((item for item in desk.matching if not item.is_pull), scope),
     )

@@ -51,7 +51,7 @@ def overview_report(scope: Scope) -> OverviewReport:
     for ref, sigs, lane, created_at in history.open_pull_lanes(scope.selection, as_of):
         days = (as_of - created_at).days
         age = next(name for name, limit in _AGES.items() if limit is None or days < limit)
-        for sig in sigs:
+        for sig in {*sigs, *scope.owning_sigs.get(ref.repo, ())}:
             lanes[sig][moved.get(ref) or lane] += 1
             ages[sig][age] += 1
 

@@ -6,17 +6,21 @@ from datetime import timedelta
 
 from django.conf import settings
 
-from sigtrack.domain.approvals import Lacking, lacking_approval
 from sigtrack.domain.items import EventType, ItemType, State
-from sigtrack.domain.lanes import LANES, Side
+from sigtrack.domain.lanes import LANES, Lane, Side
+from sigtrack.domain.prow import people_command
 from sigtrack.domain.rot import Closer, closed_by, next_decay
 from sigtrack.domain.times import BEGINNING, format_day
+from sigtrack.domain.turns import approval_reason
+from sigtrack.domain.wording import sentence
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.approvals import lacking_approvals
 from sigtrack.reports.triage.cherry_picks import CherryPicks, cherry_picks
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.reports.triage.rows import ItemRow, filtered, rows_by_urgency
 from sigtrack.store import history
 from sigtrack.store.named import changed_files
 from sigtrack.store.trails import timelines
@@ -42,19 +46,22 @@ class QueuesReport(Report):
 
 def queues_report(scope: Scope, desk: Desk | None = None) -> QueuesReport:
     desk = desk or Desk(scope)
-    saved = settings.SIGTRACK.queues_of(scope.sig.name)
+    saved, lacking = settings.SIGTRACK.queues_of(scope.sig.name), uncovered(desk)
     return QueuesReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
         coverage=desk.coverage,
+        filter_notes=desk.filter_notes,
         queues=(
             *approval_queues(desk),
+            Queue("unassigned", "No assignee", lacking.unassigned),
+            Queue("unattended", "Every assignee is away", lacking.unattended),
             *(Queue(key, title, tuple(find(desk))) for key, title, find in _QUEUES),
             *(
                 Queue(
                     f"saved-{index}",
                     title,
-                    tuple(r for r in desk.awake if q.matches(r, scope.as_of)),
+                    tuple(filtered(desk.awake, q, scope.as_of)),
                 )
                 for index, (title, q) in enumerate(saved.items(), start=1)
             ),
@@ -72,83 +79,45 @@ def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
         if labels.lgtm in row.labels and labels.approved not in row.labels
         if row.side is not Side.AUTHOR
     ]
-    refs = [row.ref for row in rows]
-    said = timelines(refs, (EventType.COMMENTED, EventType.REVIEWED), BEGINNING, scope.as_of)
-    files = changed_files(refs)
-    ours, theirs = [], []
+    files = changed_files([row.ref for row in rows])
+    lacking = lacking_approvals([desk.items[row.ref] for row in rows], files, scope)
+    ours: list[ItemRow] = []
+    theirs: list[ItemRow] = []
     for row in rows:
-        paths, owners = files[row.ref].paths, desk.owners[row.repo]
-        lacking = lacking_approval(said.get(row.ref, ()), paths, owners, scope.sig.name)
-        where = (
-            f" for {', '.join(f or 'the root' for f in lacking.folders[:2])}"
-            if lacking.folders
-            else ""
-        )
-        if lacking.others:
-            who = ", ".join(lacking.others)
-            reason = f"Needs approval from {who}{where}"
-            theirs.append(
-                replace(
-                    row, turn=who, waiting_on=(), reason=reason, command=None, next_step="Ask them"
-                )
-            )
-        else:
-            ours.append(_for_approvers(row, lacking).because(f"Has lgtm, needs approval{where}"))
+        reason = approval_reason(lacking[row.ref])
+        if row.lane is not Lane.WAITING_ON_APPROVER:
+            row = row.because(f"{reason}. {row.reason}")
+        (theirs if lacking[row.ref].others else ours).append(row)
     return (
         Queue("needs-approval", "Needs approval", tuple(ours)),
         Queue("other-sig", "Waits on others’ approval", tuple(theirs)),
     )
 
 
-def _for_approvers(row: ItemRow, lacking: Lacking) -> ItemRow:
-    """An assignee who can only review has done their part."""
-    if not lacking.approvers:
-        return replace(row, command="/approve")
-    able = tuple(login for login in _assigned(row) if login.lower() in lacking.approvers)
-    return replace(row, turn=", ".join(able) or "Any approver", waiting_on=able, command="/approve")
-
-
-def unassigned(desk: Desk) -> Iterator[ItemRow]:
-    for row in desk.pulls:
-        if row.side is Side.SIG and not _assigned(row):
-            yield row.because("Nobody is assigned", "/assign")
-
-
-def unattended(desk: Desk) -> Iterator[ItemRow]:
-    """These look covered, and are not."""
-    for row in desk.pulls:
-        assigned = _assigned(row)
-        if (
-            row.side is not Side.MERGE
-            and assigned
-            and all(x.lower() in desk.absent for x in assigned)
-        ):
-            reason = ", ".join(f"{login} is {desk.absent[login.lower()]}" for login in assigned)
-            yield row.because(reason, f"/unassign {_mentions(assigned)}")
-
-
 def reviewed_unassigned(desk: Desk) -> Iterator[ItemRow]:
-    activity = settings.SIGTRACK.file.activity
     for row in desk.pulls:
-        reviewers = desk.items[row.ref].snapshot.reviewers - set(row.assignees)
-        people = sorted(login for login in reviewers if not activity.is_robot(login))
+        people = [login for login in row.reviewers if login not in row.assignees]
         if people and row.side is not Side.MERGE:
             reason = f"Reviewed by {', '.join(people)}, not assigned"
-            yield row.because(reason, f"/assign {_mentions(people)}")
+            yield row.because(reason, people_command("/assign", people))
 
 
 def rotting(desk: Desk) -> Iterator[ItemRow]:
-    as_of, labels = desk.scope.as_of, settings.SIGTRACK.labels
+    as_of, config = desk.scope.as_of, settings.SIGTRACK
     decays = [
-        (decay, row) for row in desk.awake if (decay := next_decay(desk.items[row.ref], labels))
+        (decay, row)
+        for row in desk.awake
+        if config.of_repo(row.repo).rot
+        if (decay := next_decay(desk.items[row.ref], config.labels))
     ]
     for decay, row in sorted(decays, key=lambda pair: pair[0].at):
         if decay.at <= as_of + _ROT_WARNING:
             when = f"on {format_day(decay.at)}" if decay.at > as_of else "any day now"
             yield replace(
                 row,
-                reason=f"{decay.what.capitalize()} {when}",
-                command=decay.command or None,
+                reason=sentence([f"{decay.what} {when}"]),
+                command=decay.command,
+                choices=(),
                 next_step="Comment if it is still wanted",
             )
 
@@ -195,18 +164,9 @@ def _snoozed(desk: Desk) -> Iterator[ItemRow]:
             yield row.because(f"Snoozed until {format_day(row.snoozed_until)}, or until it changes")
 
 
-def _assigned(row: ItemRow) -> list[str]:
-    return [login for login in row.assignees if login != row.author]
-
-
-def _mentions(logins: Iterable[str]) -> str:
-    return " ".join(f"@{login}" for login in logins)
-
-
 _QUEUES: tuple[tuple[str, str, Callable[[Desk], Iterable[ItemRow]]], ...] = (
-    ("unassigned", "No assignee", unassigned),
-    ("unattended", "Every assignee is away", unattended),
     ("reviewed-unassigned", "Reviewed, but not assigned", reviewed_unassigned),
+    ("new-to-us", "New to this SIG", lambda desk: (x for x in desk.awake if x.new_to_sig)),
     ("rotting", "About to rot", rotting),
     ("rotted", "Closed by the robot", _rotted),
     ("failing-tests", "Failing tests and flakes", lambda desk: failing_tests(desk.awake)),

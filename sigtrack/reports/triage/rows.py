@@ -5,16 +5,25 @@ from datetime import date, datetime
 
 from django.conf import settings
 
-from sigtrack.config import Config
+from sigtrack.domain.approvals import Lacking
 from sigtrack.domain.entries import Move, Snooze
+from sigtrack.domain.filters import Filter
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
-from sigtrack.domain.lanes import Lane, Placement, Side, is_release_blocker, place
-from sigtrack.domain.turns import whose_turn
+from sigtrack.domain.lanes import Lane, Side
+from sigtrack.domain.turns import Circumstances, Turn, whose_turn
 from sigtrack.domain.values import altered, value
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.urgency import by_urgency, standing_entry
+from sigtrack.reports.triage.approvals import approvals
+from sigtrack.reports.triage.urgency import (
+    by_urgency,
+    is_blocker,
+    lane_now,
+    standing_entry,
+    wait_began,
+)
 from sigtrack.store.links import keps_of_pulls
+from sigtrack.store.named import descriptions
 
 
 @value
@@ -37,8 +46,12 @@ class ItemRow:
     labels: tuple[str, ...]
     milestone: str | None
     assignees: tuple[str, ...]
+    reviewers: tuple[str, ...]  # the people who have left a review
+    sigs: tuple[str, ...]  # by its repository or its labels
     kep: int | None
     release_blocker: bool
+    new_to_sig: bool  # another SIG accepted it before this one's label came
+    failing_jobs: tuple[str, ...]
     checks: CheckState | None  # today's, whatever the date
     estimated: bool  # its timeline is incomplete
     # The rest is None once it is closed.
@@ -49,6 +62,7 @@ class ItemRow:
     reason: str | None
     next_step: str | None
     command: str | None
+    choices: tuple[str, ...]  # further commands, of which someone picks those that fit
     snoozed_until: date | None
 
     @property
@@ -61,7 +75,14 @@ class ItemRow:
 
     def because(self, reason: str, command: str | None = None) -> "ItemRow":
         """The row as a queue shows it, with the reason that it is there."""
-        return altered(self, reason=reason, command=command or self.command)
+        if command:
+            return altered(self, reason=reason, command=command, choices=())
+        return altered(self, reason=reason)
+
+
+def short_name(repo: str, number: int) -> str:
+    """The main repository goes without saying, and so does the others' owner."""
+    return f"{'' if repo in settings.SIGTRACK.repos[:1] else repo.partition('/')[2]}#{number}"
 
 
 def rows_by_urgency(items: Iterable[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
@@ -74,55 +95,87 @@ def matching(items: Iterable[ItemAsOf], scope: Scope) -> list[ItemAsOf]:
     items = list(items)
     if not scope.filter:
         return items
-    pairs = zip(items, rows_of(items, scope), strict=True)
-    return [item for item, row in pairs if scope.filter.matches(row, scope.as_of)]
+    kept = {row.ref for row in filtered(rows_of(items, scope), scope.filter, scope.as_of)}
+    return [item for item in items if item.ref in kept]
+
+
+def filtered(rows: Collection[ItemRow], wanted: Filter, as_of: datetime) -> list[ItemRow]:
+    bodies = descriptions(row.ref for row in rows) if wanted.reads_bodies else {}
+    return [row for row in rows if wanted.matches(row, as_of, bodies.get(row.ref, ""))]
 
 
 def rows_of(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
-    config = settings.SIGTRACK
     keps = keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of)
-    return tuple([_row(item, scope, config, keps.get(item.ref)) for item in items])
+    lanes = {item.ref: lane_now(item, scope) for item in items}
+    lacking = approvals([x for x in items if lanes[x.ref] is Lane.WAITING_ON_APPROVER], scope)
+    return tuple(
+        _row(item, scope, lanes[item.ref], keps.get(item.ref), *lacking.get(item.ref, (None, None)))
+        for item in items
+    )
 
 
-def _row(item: ItemAsOf, scope: Scope, config: Config, kep: int | None) -> ItemRow:
-    now, labels, is_open = item.snapshot, config.labels, item.is_open
-    frozen_for = None if item.ref.repo in config.side_repos else scope.frozen_for
-    placement = place(item, labels, frozen_for) if is_open else None
-    entry = standing_entry(item, scope)
-    said = entry.content if entry else None
-    if entry and isinstance(said, Move):
-        placement = Placement(said.lane, f"Moved here by {entry.author}")
-    turn = whose_turn(item, placement.lane, labels) if placement else None
-    # Past fifteen keywords, Python builds a dictionary for each call.
+def _turn(
+    item: ItemAsOf, scope: Scope, lane: Lane, lacking: Lacking | None, approver: str | None
+) -> Turn:
+    config, repo, entry = settings.SIGTRACK, item.ref.repo, standing_entry(item, scope)
+    is_held = config.is_kubernetes(repo) and repo not in config.side_repos
+    given = Circumstances(
+        labels=config.labels,
+        activity=config.file.activity,
+        sig=scope.sig.name,
+        uses_triage_labels=item.is_pull or scope.repository(repo).uses_triage_labels,
+        frozen_for=scope.frozen_for if is_held else None,
+        lacking=lacking,
+        approver=approver,
+        moved_by=entry.author if entry and isinstance(entry.content, Move) else None,
+    )
+    return whose_turn(item, lane, given)
+
+
+def _row(
+    item: ItemAsOf,
+    scope: Scope,
+    lane: Lane | None,
+    kep: int | None,
+    lacking: Lacking | None,
+    approver: str | None,
+) -> ItemRow:
+    now, entry = item.snapshot, standing_entry(item, scope)
+    turn = _turn(item, scope, lane, lacking, approver) if lane else None
     return ItemRow(
-        item.ref.repo,
-        item.ref.number,
-        item.ref.url,
-        item.type,
-        now.title,
-        item.author,
-        now.state,
-        now.draft,
-        item.base,
-        item.cherry_pick_to,
-        item.created_at,
-        now.closed_at,
-        item.last_activity,
-        item.author_active_at,
-        item.others_active_at,
-        tuple(sorted(now.labels)),
-        now.milestone,
-        tuple(sorted(now.assignees)),
-        kep,
-        release_blocker=is_open and is_release_blocker(now, labels, scope.release),
+        repo=item.ref.repo,
+        number=item.ref.number,
+        url=item.ref.url,
+        type=item.type,
+        title=now.title,
+        author=item.author,
+        state=now.state,
+        draft=now.draft,
+        base=item.base,
+        cherry_pick_to=item.cherry_pick_to,
+        created_at=item.created_at,
+        closed_at=now.closed_at,
+        last_activity=item.last_activity,
+        author_active_at=item.author_active_at,
+        others_active_at=item.others_active_at,
+        labels=tuple(sorted(now.labels)),
+        milestone=now.milestone,
+        assignees=tuple(sorted(now.assignees)),
+        reviewers=tuple(sorted(now.reviewers)),
+        sigs=scope.sigs_of(item),
+        kep=kep,
+        release_blocker=item.is_open and is_blocker(item, scope),
+        new_to_sig=item.is_open and scope.sig.name in now.new_to,
+        failing_jobs=tuple(sorted(item.failing_jobs)),
         checks=item.checks,
         estimated=item.estimated,
-        lane=placement.lane if placement else None,
-        turn=turn.who if turn else None,
+        lane=lane,
+        turn=(turn.role or ", ".join(turn.logins)) if turn else None,
         waiting_on=turn.logins if turn else (),
-        waiting_since=turn.since if turn else None,
-        reason=placement.reason if placement else None,
-        next_step=placement.next_step if placement else None,
-        command=placement.command if placement else None,
-        snoozed_until=said.until if isinstance(said, Snooze) else None,
+        waiting_since=wait_began(item, scope),
+        reason=turn.reason if turn else None,
+        next_step=turn.step if turn else None,
+        command=turn.command if turn else None,
+        choices=turn.choices if turn else (),
+        snoozed_until=entry.content.until if entry and isinstance(entry.content, Snooze) else None,
     )

@@ -1,14 +1,15 @@
-"""The order of every list of pull requests and issues, and what triagers have said about them."""
+"""Each open item's lane at the report's moment, and the order of every list of items."""
 
 from collections.abc import Callable, Collection
 from datetime import datetime
+from operator import attrgetter
 
 from django.conf import settings
 
 from sigtrack.domain.entries import Entry, Move, Snooze
 from sigtrack.domain.history import ItemAsOf
-from sigtrack.domain.lanes import LANES, Lane, is_release_blocker
-from sigtrack.domain.turns import whose_turn
+from sigtrack.domain.lanes import LANES, Lane, informal_issue_lane, is_release_blocker
+from sigtrack.domain.turns import ends_move, waiting_since
 from sigtrack.reports.scope import Scope
 
 _LANES = {lane.value: lane for lane in Lane}
@@ -18,25 +19,29 @@ def by_urgency(
     items: Collection[ItemAsOf], scope: Scope, most: int | None = None
 ) -> list[ItemAsOf]:
     """Release blockers first and closed ones last; then by milestone, priority and wait."""
-    labels, rank = settings.SIGTRACK.labels, _ranking(scope)
+    if order := scope.filter and scope.filter.order:
+        return sorted(items, key=attrgetter(order.field), reverse=order.is_descending)[:most]
+    rank = _ranking(scope)
     ranked = [(rank(item), item) for item in items]
     if most and most < len(ranked):  # a wait takes longer to tell, so rule most of them out first
         last = sorted([each for each, _ in ranked])[most - 1]
         ranked = [pair for pair in ranked if pair[0] <= last]
-
-    def waiting_since(item: ItemAsOf) -> datetime:
-        lane = lane_now(item, scope)
-        return whose_turn(item, lane, labels).since if lane else item.last_activity
-
-    ranked.sort(key=lambda pair: (pair[0], waiting_since(pair[1])))
+    ranked.sort(key=lambda pair: (pair[0], wait_began(pair[1], scope) or pair[1].last_activity))
     return [item for _, item in ranked[:most]]
 
 
 def lane_now(item: ItemAsOf, scope: Scope) -> Lane | None:
-    entry = standing_entry(item, scope)
-    if entry and isinstance(entry.content, Move):
-        return entry.content.lane
-    return _LANES.get(item.lane or "")
+    return _lane_and_entry_time(item, scope)[0]
+
+
+def wait_began(item: ItemAsOf, scope: Scope) -> datetime | None:
+    lane, entered = _lane_and_entry_time(item, scope)
+    return waiting_since(item, lane, entered) if lane else None
+
+
+def is_blocker(item: ItemAsOf, scope: Scope) -> bool:
+    release = scope.release_of(item.ref.repo)
+    return is_release_blocker(item.snapshot, settings.SIGTRACK.labels, release)
 
 
 def is_snoozed(item: ItemAsOf, scope: Scope) -> bool:
@@ -45,26 +50,49 @@ def is_snoozed(item: ItemAsOf, scope: Scope) -> bool:
 
 
 def standing_entry(item: ItemAsOf, scope: Scope) -> Entry[Move | Snooze] | None:
-    """A triager's move or snooze holds until the item changes. No release blocker sleeps."""
+    """A snooze holds until the item changes, and a move until it has been acted on."""
     entry = scope.triage_entries.get(item.ref)
-    if entry is None or item.last_activity > entry.at or not item.is_open:
+    if entry is None or not item.is_open:
         return None
     if isinstance(entry.content, Snooze):
-        is_blocker = is_release_blocker(item.snapshot, settings.SIGTRACK.labels, scope.release)
-        return entry if scope.as_of.date() < entry.content.until and not is_blocker else None
-    return entry if entry.content.lane in LANES[item.type] else None
+        is_due = scope.as_of.date() >= entry.content.until or item.last_activity > entry.at
+        return None if is_due or is_blocker(item, scope) else entry
+    lane, activity = entry.content.lane, settings.SIGTRACK.file.activity
+    if lane not in LANES[item.type] or (item.lane_since or entry.at) > entry.at:
+        return None
+    events = scope.events_since_moves[item.ref] if item.last_activity > entry.at else ()
+    return None if any(ends_move(x, item, lane, entry.author, activity) for x in events) else entry
+
+
+def _lane_and_entry_time(item: ItemAsOf, scope: Scope) -> tuple[Lane | None, datetime]:
+    """The stored lane goes by the item alone. A move, or its repository's custom, outranks it."""
+    entry = standing_entry(item, scope)
+    if entry and isinstance(entry.content, Move):
+        return entry.content.lane, entry.at
+    lane, entered = _LANES.get(item.lane or ""), item.lane_since or item.created_at
+    if lane is not Lane.TRIAGE or item.is_pull:
+        return lane, entered
+    repo = scope.repository(item.ref.repo)
+    if repo.uses_triage_labels:
+        return lane, entered
+    answered_at = repo.answered_by_owners.get(item.ref.number)
+    labels, now = settings.SIGTRACK.labels, item.snapshot
+    lane = informal_issue_lane(now, labels, an_owner_answered=answered_at is not None)
+    return lane, max(entered, answered_at or entered)
 
 
 def _ranking(scope: Scope) -> Callable[[ItemAsOf], int]:
-    labels, release = settings.SIGTRACK.labels, scope.release
-    milestone, priorities = release.milestone if release else None, labels.high_priority
+    labels = settings.SIGTRACK.labels
+    releases = {repo: scope.release_of(repo) for repo in settings.SIGTRACK.kubernetes_repos}
+    milestones = {repo: release.milestone for repo, release in releases.items() if release}
 
     def rank(item: ItemAsOf) -> int:
-        now = item.snapshot
-        kind = (0 if is_release_blocker(now, labels, release) else 1) if item.is_open else 2
+        now, repo = item.snapshot, item.ref.repo
+        is_first = is_release_blocker(now, labels, releases.get(repo))
+        kind = (0 if is_first else 1) if item.is_open else 2
         # Then a binary digit for each test, the weightiest first.
-        digits = 2 * kind + (milestone is None or now.milestone != milestone)
-        for label in priorities:
+        digits = 2 * kind + (now.milestone != milestones.get(repo, ""))
+        for label in labels.high_priority:
             digits = 2 * digits + (label not in now.labels)
         return digits
 

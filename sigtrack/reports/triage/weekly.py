@@ -62,7 +62,7 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
     counted = {ref for ref, was_ours in before.items() if was_ours}
     pulls = {ref: item for ref, item in desk.items.items() if item.is_pull}
     gone |= items_as_of(counted - gone.keys() - pulls.keys(), scope.as_of)
-    table = tabulate(sig, since, before, (pulls | gone).values())
+    table = tabulate(scope.selection.is_ours, since, before, (pulls | gone).values())
     open_before = len(counted)
     known = desk.fetched.of(scope.selection, since, scope.as_of)
     items: dict[Cell, list[ItemAsOf]] = {cell: [] for cell in Cell}
@@ -77,7 +77,8 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
         sig=sig,
         since=since,
         coverage=known,
-        searches=_searches(scope, desk.fetched.repos(scope.selection)),
+        filter_notes=desk.filter_notes,
+        searches=_searches(scope, known.repos),
         open_before=open_before if is_comparable else None,
         change=len(rows[Cell.OPEN]) - open_before if is_comparable else None,
         open=rows[Cell.OPEN],
@@ -91,11 +92,15 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
     )
 
 
-def _searches(scope: Scope, held: list[str]) -> dict[Cell, str]:
+def _searches(scope: Scope, held: tuple[str, ...]) -> dict[Cell, str]:
+    """None if some repositories count whole and others by label: no one search says that."""
     since = format_instant(scope.since)
     window = f"{since}..{format_instant(scope.as_of)}"
-    repos = [scope.repo] if scope.repo else sorted({*held, *settings.SIGTRACK.repos})
-    label = [] if scope.sig.name == ALL_SIGS else [f"label:{sig_label(scope.sig.name)}"]
+    repos = [scope.repo] if scope.repo else held or settings.SIGTRACK.repos
+    whole = [scope.sig.name == ALL_SIGS or repo in scope.selection.own_repos for repo in repos]
+    if any(whole) and not all(whole):
+        return {}
+    label = [] if all(whole) else [f"label:{sig_label(scope.sig.name)}"]
     common = " ".join([*(f"repo:{repo}" for repo in repos), "type:pr", *label])
     terms = {
         Cell.OPEN: "is:open",

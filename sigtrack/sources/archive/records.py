@@ -156,6 +156,8 @@ class _ItemLine(_Line):
     changed_files: Count | None = None
     files: Annotated[tuple[str, ...], FailFast()] = ()
     checks: Annotated[CheckState | None, Keyword] = None
+    failing_jobs: Names = ()
+    tide: Name | None = None
     gone_at: Instant | None = None
     events: Events = ()
 
@@ -220,8 +222,9 @@ def to_json(record: Record) -> dict[str, Any]:
         value = getattr(record, key)
         if value is not None or key in ("author", "milestone"):
             line[key] = format_instant(value) if isinstance(value, datetime) else value
-    if not record.files:
-        del line["files"]
+    for key in ("files", "failing_jobs"):
+        if not line[key]:
+            del line[key]
     return line | {"events": [_event_to_json(event) for event in record.events]}
 
 

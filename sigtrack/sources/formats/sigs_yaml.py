@@ -1,8 +1,9 @@
-"""The SIGs in the community repository's sigs.yaml."""
+"""The SIGs and working groups in the community repository's sigs.yaml."""
 
 import re
 
-from sigtrack.domain.sigs import Meeting, Sig, match_sig
+from sigtrack.domain.items import REPO_NAME
+from sigtrack.domain.sigs import WG_PREFIX, Meeting, Sig, Subproject, match_sig
 from sigtrack.sources.formats._dates import find_clock
 from sigtrack.sources.formats._findings import Findings
 from sigtrack.sources.formats._values import match_login, match_weekday
@@ -19,9 +20,15 @@ _EVERY_WEEKS = {
     re.compile(r"every (?:fourth|four|4) weeks?\b"): 4,
 }
 _SIDE_MEETING = re.compile(r"triage|scrub|office hours|subproject|\b(?:apac|asia|ci)\b")
-_MAIN_MEETING = re.compile(r"\b(?:main|regular)(?: sig)? meeting")
+_MAIN_MEETING = re.compile(r"\b(?:main|regular)(?: sig| wg)? meeting")
 # A description with nothing but these and the SIG's name is of no special topic.
-_GENERIC_WORDS = frozenset({"sig", "bi", "weekly", "biweekly", "meeting"})
+_GENERIC_WORDS = frozenset({"sig", "wg", "bi", "weekly", "biweekly", "meeting"})
+# An OWNERS file deeper in a repository gives the subproject only that folder.
+_ROOT_OWNERS = re.compile(
+    rf"https?://(?:raw\.githubusercontent|(?:www\.)?github)\.com/({REPO_NAME.pattern})"
+    r"/(?:blob/|tree/|raw/)?(?:refs/heads/)?[^/]+/OWNERS",
+    re.ASCII | re.IGNORECASE,
+)
 
 
 def parse_sigs(text: str) -> Parsed[tuple[Sig, ...]]:
@@ -34,12 +41,17 @@ def parse_sigs(text: str) -> Parsed[tuple[Sig, ...]]:
         return findings.attach_to(None)
 
     sigs: dict[str, Sig] = {}
-    for entry in root.get("sigs").as_list():
+    entries = [(each, "") for each in root.get("sigs").as_list()]
+    entries += [(each, WG_PREFIX) for each in root.get("workinggroups").as_list()]
+    for entry, prefix in entries:
         name = match_sig(entry.get("dir", "label", "name").text)
+        name = name and prefix + name.removeprefix(prefix)
         if name is None:
             findings.add("Skipped a SIG that has no dir such as sig-node.", entry.line)
         elif name in sigs:
-            findings.add(f"Skipped a second entry for sig-{name}.", entry.line)
+            findings.add(
+                f"Skipped a second entry for {'' if prefix else 'sig-'}{name}.", entry.line
+            )
         else:
             sigs[name] = _sig(name, entry)
     return findings.attach_to(tuple(sigs.values()))
@@ -52,10 +64,17 @@ def _sig(name: str, entry: Node) -> Sig:
     meetings = (_meeting(node) for node in entry.get("meetings").as_list() if node.fields)
     return Sig(
         name=name,
-        title=entry.get("name").text or name,
+        title=entry.get("name").text or name.removeprefix(WG_PREFIX),
         leads=tuple(dict.fromkeys(filter(None, logins))),
         meetings=tuple(sorted(meetings, key=lambda meeting: _rank(meeting, name))),
+        subprojects=tuple(map(_subproject, entry.get("subprojects").as_list())),
     )
+
+
+def _subproject(node: Node) -> Subproject:
+    roots = (_ROOT_OWNERS.fullmatch(link.text) for link in node.get("owners").as_list())
+    repos = dict.fromkeys(found[1].lower() for found in roots if found)
+    return Subproject(node.get("name").text, tuple(repos))
 
 
 def _meeting(node: Node) -> Meeting:

@@ -1,5 +1,6 @@
 """Sending one request. PyGithub signs and carries it; waiting and retrying are the caller's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from http.client import IncompleteRead
 from typing import Any
@@ -9,7 +10,7 @@ import requests
 from github import Auth, Github, GithubException
 
 from sigtrack.sources.github.errors import OverloadedError, RefusedError, UnreachableError
-from sigtrack.sources.github.replies import Quota, Reply, read_quota, read_reply
+from sigtrack.sources.github.replies import Quota, Reply, read_quota, read_replies
 
 TIMEOUT_SECONDS = 30
 
@@ -46,12 +47,23 @@ class Client:
     def query(self, document: str, repo: str, **variables: Any) -> Reply:
         """Run a query on a repository. Raises a GitHubError unless the reply has usable data."""
         owner, name = repo.split("/")
+        replies = self._send(document, {"owner": owner, "name": name, **variables}, ["repository"])
+        return replies["repository"]
+
+    def query_each(self, document: str, repos: Sequence[str], **variables: Any) -> dict[str, Reply]:
+        """Run one query on several repositories. One that gives no answer is left out."""
+        for index, repo in enumerate(repos):
+            variables[f"owner{index}"], variables[f"name{index}"] = repo.split("/")
+        by_key = {f"r{index}": repo for index, repo in enumerate(repos)}
+        return {by_key[key]: x for key, x in self._send(document, variables, list(by_key)).items()}
+
+    def _send(self, document: str, variables: dict[str, Any], keys: list[str]) -> dict[str, Reply]:
         try:
             status, headers, text = self._requester.requestJson(
                 "POST",
                 self._requester.graphql_url,
                 headers={"X-Github-Next-Global-ID": "1"},
-                input={"query": document, "variables": {"owner": owner, "name": name, **variables}},
+                input={"query": document, "variables": variables},
             )
         except requests.ReadTimeout:
             raise OverloadedError(f"GitHub gave no answer in {TIMEOUT_SECONDS} s.") from None
@@ -66,7 +78,7 @@ class Client:
                 raise UnreachableError(message) from None
             raise RefusedError(f"{message} Check its id, installation id and key.") from None
         self.quota = read_quota(headers) or self.quota
-        return read_reply(status, headers, text)
+        return read_replies(status, headers, text, keys)
 
 
 def _auth(credentials: Token | App) -> Auth.Auth:

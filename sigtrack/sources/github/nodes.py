@@ -1,10 +1,13 @@
 """GraphQL nodes as the domain's items. Almost any person, label or list entry can be null."""
 
+from heapq import merge
+from operator import attrgetter
 from typing import Any
 
-from sigtrack.domain.items import CheckState, Event, EventType, Item, ItemType, ReviewState, State
+from sigtrack.domain.items import APP_SUFFIX, Event, EventType, Item, ItemType, ReviewState, State
 from sigtrack.domain.prow import keep_commands
 from sigtrack.domain.times import parse_instant
+from sigtrack.sources.github.checks import read_checks
 
 Node = dict[str, Any]
 
@@ -14,10 +17,10 @@ _EVENTS: dict[str, tuple[EventType, tuple[str, ...]]] = {
     "UnlabeledEvent": (EventType.UNLABELED, ("label", "name")),
     "MilestonedEvent": (EventType.MILESTONED, ("milestoneTitle",)),
     "DemilestonedEvent": (EventType.DEMILESTONED, ("milestoneTitle",)),
-    "AssignedEvent": (EventType.ASSIGNED, ("assignee", "login")),
-    "UnassignedEvent": (EventType.UNASSIGNED, ("assignee", "login")),
-    "ReviewRequestedEvent": (EventType.REVIEW_REQUESTED, ("requestedReviewer", "login")),
-    "ReviewRequestRemovedEvent": (EventType.REVIEW_REQUEST_REMOVED, ("requestedReviewer", "login")),
+    "AssignedEvent": (EventType.ASSIGNED, ("assignee",)),
+    "UnassignedEvent": (EventType.UNASSIGNED, ("assignee",)),
+    "ReviewRequestedEvent": (EventType.REVIEW_REQUESTED, ("requestedReviewer",)),
+    "ReviewRequestRemovedEvent": (EventType.REVIEW_REQUEST_REMOVED, ("requestedReviewer",)),
     "RenamedTitleEvent": (EventType.RENAMED, ("currentTitle",)),
     "IssueComment": (EventType.COMMENTED, ()),
     "CrossReferencedEvent": (EventType.CROSS_REFERENCED, ()),
@@ -28,13 +31,6 @@ _EVENTS: dict[str, tuple[EventType, tuple[str, ...]]] = {
     "ReadyForReviewEvent": (EventType.READY_FOR_REVIEW, ()),
     "ConvertToDraftEvent": (EventType.CONVERTED_TO_DRAFT, ()),
 }
-_CHECKS = {
-    "SUCCESS": CheckState.SUCCESS,
-    "FAILURE": CheckState.FAILURE,
-    "ERROR": CheckState.FAILURE,
-    "PENDING": CheckState.PENDING,
-    "EXPECTED": CheckState.PENDING,
-}
 
 
 def item_type(node: Node) -> ItemType:
@@ -42,14 +38,15 @@ def item_type(node: Node) -> ItemType:
 
 
 def read_item(repo: str, node: Node) -> Item:
-    events = (_read_event(entry) for entry in node["timelineItems"]["nodes"] if entry)
+    timeline = (_read_event(entry) for entry in node["timelineItems"]["nodes"] if entry)
+    reviews = _read_reviews(node["reviews"]) if "reviews" in node else []
     return Item(
         repo=repo,
         number=node["number"],
         type=item_type(node),
         title=node["title"] or "",
         body=node["body"] or "",
-        author=_text(node, "author", "login") or None,
+        author=_text(node, "author") or None,
         created_at=parse_instant(node["createdAt"]),
         updated_at=parse_instant(node["updatedAt"]),
         closed_at=parse_instant(node["closedAt"]) if node["closedAt"] else None,
@@ -57,7 +54,7 @@ def read_item(repo: str, node: Node) -> Item:
         labels=_names(node["labels"], "name"),
         milestone=_text(node, "milestone", "title") or None,
         assignees=_names(node["assignees"], "login"),
-        events=tuple(event for event in events if event),
+        events=tuple(merge(reviews, filter(None, timeline), key=attrgetter("at"))),
         draft=bool(node.get("isDraft")),
         base=node.get("baseRefName") or None,
         head=node.get("headRefName") or None,
@@ -65,12 +62,28 @@ def read_item(repo: str, node: Node) -> Item:
         deletions=node.get("deletions"),
         changed_files=node.get("changedFiles"),
         files=_names(node["files"], "path") if node.get("files") else (),
-        checks=_CHECKS.get(_text(node, "statusCheckRollup", "state")),
+        **read_checks(node.get("statusCheckRollup")),
     )
 
 
+def _read_reviews(connection: Node) -> list[Event]:
+    """Oldest first. One that is not submitted is its author's draft."""
+    reviews = (
+        Event(
+            parse_instant(node["submittedAt"]),
+            EventType.REVIEWED,
+            _text(node, "author") or None,
+            ReviewState(node["state"].lower()).value,
+            keep_commands(node["body"] or ""),
+        )
+        for node in connection["nodes"]
+        if node and node["submittedAt"]
+    )
+    return sorted(reviews, key=attrgetter("at"))
+
+
 def _read_event(node: Node) -> Event | None:
-    actor = _text(node, "actor", "login") or _text(node, "author", "login") or None
+    actor = _text(node, "actor") or _text(node, "author") or None
     text = keep_commands(node["body"]) if node.get("body") else _text(node, "previousTitle")
     match node["__typename"]:
         case "PullRequestCommit" if node["commit"]:
@@ -78,9 +91,6 @@ def _read_event(node: Node) -> Event | None:
             return Event(
                 parse_instant(node["commit"]["committedDate"]), EventType.COMMITTED, author
             )
-        case "PullRequestReview" if node["submittedAt"]:  # a pending review is its author's draft
-            state = ReviewState(node["state"].lower()).value
-            return Event(parse_instant(node["submittedAt"]), EventType.REVIEWED, actor, state, text)
         case name if name in _EVENTS:
             event_type, path = _EVENTS[name]
             subject = _text(node, *path) or _referrer(node)
@@ -98,6 +108,10 @@ def _names(connection: Node, field: str) -> tuple[str, ...]:
 
 
 def _text(node: Any, *path: str) -> str:
+    """An account stands for its login. An app's is spelt as on GitHub's pages."""
     for key in path:
         node = node.get(key) if node else None
+    if isinstance(node, dict) and (login := node.get("login")):
+        is_app = node.get("__typename") == "Bot"
+        node = login.removesuffix(APP_SUFFIX) + APP_SUFFIX if is_app else login
     return node if isinstance(node, str) else ""

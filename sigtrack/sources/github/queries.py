@@ -1,37 +1,50 @@
 """Every GraphQL document that sigtrack sends. None of them writes."""
 
+from collections.abc import Sequence
+
 from sigtrack.domain.items import ItemType
 
-LIST_ITEMS = """
+_PAGE = "totalCount pageInfo { hasNextPage endCursor } nodes { number updatedAt }"
+_NEWEST = "orderBy: {field: CREATED_AT, direction: DESC}"
+_LATEST = "orderBy: {field: UPDATED_AT, direction: DESC}"
+
+LIST_ITEMS = f"""
 query ListItems(
   $owner: String!, $name: String!, $first: Int!, $order: IssueOrderField!, $labels: [String!],
   $withPulls: Boolean!, $pullStates: [PullRequestState!], $pullsAfter: String,
-  $withIssues: Boolean!, $issueStates: [IssueState!], $issuesAfter: String
-) {
-  repository(owner: $owner, name: $name) {
+  $withIssues: Boolean!, $issueStates: [IssueState!], $issuesAfter: String,
+  $withSizes: Boolean = false, $sizeLabels: [String!]
+) {{
+  repository(owner: $owner, name: $name) {{
     pullRequests(
       first: $first, after: $pullsAfter, labels: $labels, states: $pullStates,
-      orderBy: {field: $order, direction: DESC}
-    ) @include(if: $withPulls) {
-      totalCount
-      pageInfo { hasNextPage endCursor }
-      nodes { number updatedAt }
-    }
+      orderBy: {{field: $order, direction: DESC}}
+    ) @include(if: $withPulls) {{ {_PAGE} }}
     issues(
       first: $first, after: $issuesAfter, labels: $labels, states: $issueStates,
-      orderBy: {field: $order, direction: DESC}
-    ) @include(if: $withIssues) {
-      totalCount
-      pageInfo { hasNextPage endCursor }
-      nodes { number updatedAt }
-    }
-  }
-}
+      orderBy: {{field: $order, direction: DESC}}
+    ) @include(if: $withIssues) {{ {_PAGE} }}
+    ... @include(if: $withSizes) {{
+      pullRequestsNewest: pullRequests(first: $first, {_NEWEST}) {{
+        totalCount nodes {{ createdAt }}
+      }}
+      issuesNewest: issues(first: $first, {_NEWEST}) {{ totalCount nodes {{ createdAt }} }}
+      pullRequestsLabelled: pullRequests(first: 1, labels: $sizeLabels) {{ totalCount }}
+      issuesLabelled: issues(first: 1, labels: $sizeLabels) {{ totalCount }}
+    }}
+  }}
+}}
 """
 
-_BY = "createdAt actor { login }"
-_ASSIGNEE = "assignee { ... on Actor { login } }"
-_REVIEWER = "requestedReviewer { ... on Actor { login } }"
+# Only the type tells an app from a person: GraphQL leaves "[bot]" off its login.
+_WHO = "{ __typename login }"
+_BY = f"createdAt actor {_WHO}"
+_ASSIGNEE = f"assignee {{ ... on Actor {_WHO} }}"
+_REVIEWER = f"requestedReviewer {{ ... on Actor {_WHO} }}"
+_CHECKS = (
+    "statusCheckRollup { state contexts(first: 100) { pageInfo { hasNextPage } nodes { "
+    "... on StatusContext { context state description } ... on CheckRun { name conclusion } } } }"
+)
 _SOURCE = "number repository { nameWithOwner }"
 
 # For each timeline type: its name in `itemTypes`, and the fields to read.
@@ -42,7 +55,7 @@ _ISSUE_EVENTS = {
     "DemilestonedEvent": ("DEMILESTONED_EVENT", f"{_BY} milestoneTitle"),
     "AssignedEvent": ("ASSIGNED_EVENT", f"{_BY} {_ASSIGNEE}"),
     "UnassignedEvent": ("UNASSIGNED_EVENT", f"{_BY} {_ASSIGNEE}"),
-    "IssueComment": ("ISSUE_COMMENT", "createdAt author { login } body"),
+    "IssueComment": ("ISSUE_COMMENT", f"createdAt author {_WHO} body"),
     "RenamedTitleEvent": ("RENAMED_TITLE_EVENT", f"{_BY} previousTitle currentTitle"),
     "CrossReferencedEvent": (
         "CROSS_REFERENCED_EVENT",
@@ -54,7 +67,6 @@ _ISSUE_EVENTS = {
 _PULL_EVENTS = _ISSUE_EVENTS | {
     "ReviewRequestedEvent": ("REVIEW_REQUESTED_EVENT", f"{_BY} {_REVIEWER}"),
     "ReviewRequestRemovedEvent": ("REVIEW_REQUEST_REMOVED_EVENT", f"{_BY} {_REVIEWER}"),
-    "PullRequestReview": ("PULL_REQUEST_REVIEW", "submittedAt author { login } state body"),
     "PullRequestCommit": (
         "PULL_REQUEST_COMMIT",
         "commit { committedDate author { user { login } } }",
@@ -67,12 +79,18 @@ _PULL_EVENTS = _ISSUE_EVENTS | {
 _EVENTS = {ItemType.ISSUE: _ISSUE_EVENTS, ItemType.PR: _PULL_EVENTS}
 _TYPE_NAMES = {ItemType.ISSUE: "Issue", ItemType.PR: "PullRequest"}
 
-# An item's paged fields. The timeline's selection depends on the item's type.
+# An item's paged fields. The timeline's selection depends on the item's type. Reviews have a field
+# of their own, since the timeline leaves out replies in review threads.
 CONNECTIONS = {
     ItemType.ISSUE: ("labels", "assignees", "timelineItems"),
-    ItemType.PR: ("labels", "assignees", "timelineItems", "files"),
+    ItemType.PR: ("labels", "assignees", "timelineItems", "reviews", "files"),
 }
-_NODE_FIELDS = {"labels": "name", "assignees": "login", "files": "path"}
+_NODE_FIELDS = {
+    "labels": "name",
+    "assignees": "login",
+    "reviews": f"submittedAt author {_WHO} state body",
+    "files": "path",
+}
 PAGE_SIZE = 100
 
 
@@ -96,7 +114,7 @@ def _fragment(item_type: ItemType, own_fields: str) -> str:
     return f"""
 fragment {type_name}Fields on {type_name} {{
   number title body createdAt updatedAt closedAt
-  repository {{ nameWithOwner }} author {{ login }} milestone {{ title }}
+  repository {{ nameWithOwner }} author {_WHO} milestone {{ title }}
   {own_fields}
   {connections}
 }}"""
@@ -105,8 +123,7 @@ fragment {type_name}Fields on {type_name} {{
 # The two `state` fields have different enum types, so they cannot share a response key.
 _FRAGMENTS = _fragment(ItemType.ISSUE, "issueState: state") + _fragment(
     ItemType.PR,
-    "pullState: state isDraft baseRefName headRefName additions deletions changedFiles "
-    "statusCheckRollup { state }",
+    f"pullState: state isDraft baseRefName headRefName additions deletions changedFiles {_CHECKS}",
 )
 
 
@@ -157,3 +174,34 @@ query FileTexts($owner: String!, $name: String!{variables}) {{
   }}
 }}
 fragment BlobFields on Blob {{ text isBinary isTruncated }}"""
+
+
+def latest_items(count: int) -> str:
+    """Ask `count` repositories what changed last."""
+    fields = (
+        f"pullRequests(first: $first, {_LATEST}) {{ {_PAGE} }} "
+        f"issues(first: $first, {_LATEST}) {{ {_PAGE} }}"
+    )
+    return _of_repositories("LatestItems", ["...Latest"] * count, "$first: Int!, ") + (
+        f"\nfragment Latest on Repository {{ {fields} }}"
+    )
+
+
+def pull_checks(numbers: Sequence[Sequence[int]]) -> str:
+    """Ask for the checks of each repository's pull requests. Number 7 comes back as n7."""
+    selections = [
+        " ".join(f"n{n:d}: issueOrPullRequest(number: {n:d}) {{ ...Checks }}" for n in of_repo)
+        for of_repo in numbers
+    ]
+    fragment = f"\nfragment Checks on PullRequest {{ {_CHECKS} }}"
+    return _of_repositories("PullChecks", selections) + fragment
+
+
+def _of_repositories(name: str, selections: Sequence[str], other_variables: str = "") -> str:
+    """They are named by $owner0 and $name0, …, and come back as r0, …."""
+    variables = ", ".join(f"$owner{i}: String!, $name{i}: String!" for i in range(len(selections)))
+    fields = "\n  ".join(
+        f"r{i}: repository(owner: $owner{i}, name: $name{i}) {{ {selection} }}"
+        for i, selection in enumerate(selections)
+    )
+    return f"query {name}({other_variables}{variables}) {{\n  {fields}\n}}"

@@ -1,6 +1,6 @@
 """Telling a usable reply from GitHub's many kinds of failure, most of which have status 200."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
@@ -58,7 +58,10 @@ def read_quota(headers: Mapping[str, str]) -> Quota | None:
     return Quota(remaining, limit, _wait(reset - now.timestamp()))
 
 
-def read_reply(status: int, headers: Mapping[str, str], text: str) -> Reply:
+def read_replies(
+    status: int, headers: Mapping[str, str], text: str, keys: Sequence[str]
+) -> dict[str, Reply]:
+    """For each repository that answered, by its key in the query. At least one did."""
     body = _json_object(text)
     listed = body.get("errors")
     errors = [e for e in listed if isinstance(e, dict)] if isinstance(listed, list) else []
@@ -74,11 +77,10 @@ def read_reply(status: int, headers: Mapping[str, str], text: str) -> Reply:
     if "INVALID_CURSOR_ARGUMENTS" in types:
         raise BadCursorError("GitHub no longer knows our place in a list.")
 
-    data = body.get("data")
-    repository = data.get("repository") if isinstance(data, dict) else None
-    now = server_time(headers)
-    if isinstance(repository, dict) and now:
-        return Reply(repository, tuple(map(_field_error, errors)), now)
+    data, now = body.get("data"), server_time(headers)
+    answered = [key for key in keys if isinstance(data, dict) and isinstance(data.get(key), dict)]
+    if answered and now:
+        return {key: Reply(body["data"][key], _errors_of(key, errors), now) for key in answered}
     if types & {"NOT_FOUND", "FORBIDDEN"}:
         raise RefusedError(f"The repository does not exist, or the token cannot read it. {message}")
     raise OverloadedError(f"GitHub's reply held no data. {message}".strip())
@@ -124,12 +126,13 @@ def _json_object(text: str) -> dict[str, Any]:
     return body if isinstance(body, dict) else {}
 
 
-def _field_error(error: dict[str, Any]) -> FieldError:
-    path = error.get("path")
-    return FieldError(
-        type=str(error.get("type")),
-        path=tuple(path[1:]) if isinstance(path, list) else (),
-        message=str(error.get("message"))[:300],
+def _errors_of(key: str, errors: Sequence[dict[str, Any]]) -> tuple[FieldError, ...]:
+    """One with no path may concern any repository."""
+    return tuple(
+        FieldError(str(error.get("type")), tuple(path[1:]), str(error.get("message"))[:300])
+        for error in errors
+        for path in [error["path"] if isinstance(error.get("path"), list) else []]
+        if path[:1] in ([], [key])
     )
 
 

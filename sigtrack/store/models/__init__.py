@@ -7,7 +7,7 @@ from sigtrack.store.models.files import (
     ProposedRevision,
     RepoFile,
 )
-from sigtrack.store.models.items import Event, Item, KepLink, Pace, Presence, Span
+from sigtrack.store.models.items import Event, Item, KepLink, Pace, Participant, Presence, Span
 from sigtrack.store.models.outbox import Hook, OutboxMessage, Watch
 from sigtrack.store.models.reports import StoredFile
 from sigtrack.store.models.sources import Coverage, Lease, Marker, Source, WantedItem
@@ -26,6 +26,7 @@ __all__ = [
     "OutboxMessage",
     "Pace",
     "ParsedFile",
+    "Participant",
     "Presence",
     "ProposedRevision",
     "RepoFile",

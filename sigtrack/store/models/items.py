@@ -27,6 +27,8 @@ class Item(models.Model):
     base = models.TextField(null=True)
     head = models.TextField(null=True)
     checks = models.TextField(null=True)
+    failing_jobs = models.JSONField(default=list)
+    tide = models.TextField(null=True)
     additions = models.PositiveIntegerField(null=True)
     deletions = models.PositiveIntegerField(null=True)
     changed_files = models.PositiveIntegerField(null=True)
@@ -44,7 +46,6 @@ class Item(models.Model):
         indexes = [
             models.Index(fields=["number"], name="item_by_number"),
             models.Index(fields=["state", "created_at"], name="item_by_age"),
-            models.Index(Lower("author"), name="item_by_author"),
         ]
 
 
@@ -82,6 +83,8 @@ class Span(models.Model):
     base = models.TextField(null=True)
     head = models.TextField(null=True)
     checks = models.TextField(null=True)
+    failing_jobs = NamesField(default="")
+    tide = models.TextField(null=True)
     # The span's own.
     state = models.TextField()
     closed_at = InstantField(null=True)
@@ -96,11 +99,16 @@ class Span(models.Model):
     assignees = NamesField()
     changes_requested_by = NamesField()
     reviewers = NamesField()
+    unanswered = NamesField(default="")
+    answered = NamesField(default="")
+    new_to = NamesField(default="")
     involved = NamesField()  # all who wait on it or are waited for, in lower case
     # See `domain.activity`.
     anyone_active = MomentsField()
     author_active = MomentsField()
     others_active = MomentsField()
+    mentioned = MomentsField(default="")
+    responsible_active = MomentsField(default="")
 
     class Meta:
         indexes = [
@@ -132,6 +140,30 @@ class Presence(models.Model):
                 fields=["sig", "bin", "end", "start", "type", "repo", "number", "item"],
                 name="presence_by_bin",
             )
+        ]
+
+
+class Participant(models.Model):
+    """Someone whom an item names; see `domain.activity`."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="participants")
+    key = models.TextField()  # the login in lower case
+    login = models.TextField()
+    since = InstantField()
+    responded_at = InstantField(null=True)
+    # The item's.
+    repo = models.TextField()
+    type = models.TextField()
+    folders = NamesField()  # of a pull request that they reviewed
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["key", "since", "login"], name="participant_by_login"),
+            models.Index(
+                fields=["repo", "type", "responded_at"],
+                condition=models.Q(responded_at__isnull=False),
+                name="participant_by_response",
+            ),
         ]
 
 

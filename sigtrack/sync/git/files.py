@@ -20,7 +20,7 @@ from sigtrack.sources.formats.sigs_yaml import parse_sigs
 from sigtrack.store.models import FileKind
 
 # Raise this when a parser or a stored shape changes. The next poll then reads all history again.
-PARSERS_VERSION = 2
+PARSERS_VERSION = 3
 
 TEMPLATE_PATH = "keps/NNNN-kep-template/README.md"
 

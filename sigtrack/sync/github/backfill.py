@@ -5,20 +5,18 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 
+from sigtrack.domain.backfill import Backfill
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.schedule import current_release
-from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.domain.times import BEGINNING
+from sigtrack.sources.github.listing import Listing
 from sigtrack.store import releases
 from sigtrack.store.models import Coverage, Source
+from sigtrack.store.repos import sigs_to_fetch
 from sigtrack.sync.github.cursor import Cursor, Purpose, Scan
 
 _TWO_CYCLES = timedelta(weeks=36)
-
-
-def wanted_sigs() -> tuple[str, ...]:
-    sigs = settings.SIGTRACK.sigs
-    return (ALL_SIGS,) if ALL_SIGS in sigs else sigs
 
 
 def plan(repo: str, cursor: Cursor) -> None:
@@ -35,11 +33,24 @@ def previous_cycle_start(now: datetime) -> datetime:
     return (previous and previous.starts) or now - _TWO_CYCLES
 
 
+def labels_to_fetch(repo: str) -> list[str]:
+    return [sig_label(sig) for sig in sigs_to_fetch(repo) if sig != ALL_SIGS]
+
+
+def estimate(repo: str, listing: Listing) -> Backfill:
+    """From a listing with the sizes of `labels_to_fetch`."""
+    since = previous_cycle_start(listing.at)
+    counts = {kind: size.to_fetch(since, listing.at) for kind, size in listing.sizes.items()}
+    if repo == settings.SIGTRACK.enhancements_repo:
+        counts[ItemType.ISSUE] = listing.sizes[ItemType.ISSUE].total
+    return Backfill(expected=sum(counts.values()))
+
+
 def record_coverage(source: Source, cursor: Cursor) -> None:
     """An item open at some moment is either still open or was updated since."""
     assert cursor.watermark
     recent = cursor.finished.get(Scan(purpose=Purpose.RECENT_ITEMS).key)
-    for sig in wanted_sigs():
+    for sig in sigs_to_fetch(source.name):
         opened = cursor.finished.get(Scan(purpose=Purpose.OPEN_ITEMS, sig=sig).key)
         if opened is None:
             continue
@@ -55,7 +66,7 @@ def record_coverage(source: Source, cursor: Cursor) -> None:
 
 
 def _stages(repo: str) -> Iterator[Scan]:
-    for sig in wanted_sigs():
+    for sig in sigs_to_fetch(repo):
         yield Scan(purpose=Purpose.OPEN_ITEMS, sig=sig)
         yield Scan(purpose=Purpose.OLDER_ITEMS, sig=sig)
     if repo == settings.SIGTRACK.enhancements_repo:

@@ -5,18 +5,51 @@ from enum import IntEnum
 
 from pydantic import BaseModel, Field
 
+from sigtrack.domain.backfill import Backfill
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.domain.times import BEGINNING
 from sigtrack.sources.github.listing import Order
-from sigtrack.sources.github.queries import PAGE_SIZE
 
 # GitHub's nested queries hold at about this many pull requests, and time out at 100.
 BATCH_SIZE = 25
 PATHS_PER_REQUEST = 100
+REPOS_PER_REQUEST = 50
+CHECKS_PER_REQUEST = 100
+SMALLEST_LIST = 10
 
 # GitHub's lists can lag behind a change, so a poll reads back this far past the watermark.
 OVERLAP = timedelta(minutes=10)
+
+
+# A query that times out costs extra points for this long.
+_TIMEOUT_REMEMBERED = timedelta(hours=1)
+
+
+class Batching(BaseModel):
+    """How much to ask for at once. It shrinks on a timeout, and grows back to below that size."""
+
+    size: int | None = None  # None for as much as is allowed
+    ceiling: int | None = None
+    ceiling_until: datetime = BEGINNING
+
+    def within(self, most: int) -> int:
+        return min(self.size or most, most)
+
+    def worked(self, most: int, now: datetime) -> None:
+        size = self.within(most)
+        ceiling = (now < self.ceiling_until and self.ceiling) or most
+        self.size = min(size + max(size // 4, 1), ceiling)
+
+    def timed_out(self, asked: int, most: int, now: datetime, least: int = 1) -> None:
+        if asked >= self.within(most):  # a smaller one says little about what is too much
+            self.ceiling = max(asked * 3 // 4, least)
+            self.ceiling_until = now + _TIMEOUT_REMEMBERED
+        self.size = max(min(asked // 2, self.within(most)), least)
+
+    def acquit(self) -> None:
+        """Even one alone has failed, so the size was not to blame."""
+        self.ceiling = None
 
 
 class Purpose(IntEnum):
@@ -72,12 +105,12 @@ class OwnersQueue(BaseModel):
     needs_refresh: bool = True  # ask for all of them again
     is_released: bool = False  # a scan has ended, so they go before the next one
     has_gaps: bool = False  # some were given up on
-    batch_size: int = PATHS_PER_REQUEST
+    batching: Batching = Field(default_factory=Batching)
     failures: int = 0  # of lone paths, in a row
 
     @property
     def batch(self) -> list[str]:
-        return self.paths[: self.batch_size]
+        return self.paths[: self.batching.within(PATHS_PER_REQUEST)]
 
 
 class Cursor(BaseModel):
@@ -92,10 +125,21 @@ class Cursor(BaseModel):
     finished: dict[str, datetime] = {}
     owners: OwnersQueue = Field(default_factory=OwnersQueue)
 
-    batch_size: int = BATCH_SIZE
+    backfill: Backfill | None = None  # until it is done
+    wants_checks: bool = False  # of every repository's approved pull requests
+    checked_up_to: int = 0  # the primary key at which that goes on
+
+    details: Batching = Field(default_factory=Batching)
+    lists: Batching = Field(default_factory=Batching)
+    repos: Batching = Field(default_factory=Batching)
+    checks: Batching = Field(default_factory=Batching)
     # An issue has no files, commits, reviews or checks. Once a batch times out, it counts in full.
     issue_weight: float = 0.5
-    list_size: int = PAGE_SIZE
     just_polled: bool = False
     times_throttled: int = 0  # in a row
     items_broken: int = 0  # different ones, since an item last arrived
+
+    def is_resting(self, now: datetime) -> bool:
+        """It has nothing to do but its next poll."""
+        is_busy = self.poll or self.scans or (self.next_reconcile_at or now) <= now
+        return self.watermark is not None and not is_busy

@@ -1,6 +1,7 @@
 """Which OWNERS files to ask GitHub for: only those that could bear on an open pull request."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from posixpath import join
 
 from django.conf import settings
@@ -12,10 +13,10 @@ from sigtrack.sources.github.files import File
 from sigtrack.store.items import batched
 from sigtrack.store.models import Item, RepoFile
 from sigtrack.store.owners import ALIASES_PATH
-from sigtrack.sync.github.cursor import PATHS_PER_REQUEST, Cursor, OwnersQueue, Purpose
+from sigtrack.store.repos import owning_sigs
+from sigtrack.sync.github.cursor import PATHS_PER_REQUEST, Batching, Cursor, OwnersQueue, Purpose
 from sigtrack.sync.repo_files import OWNERS_NAME, is_about_owners, save_repo_file
 
-# These name the API reviewers, who are wanted even while no pull request touches them.
 # After this many lone paths fail in a row, the rest wait, so as not to hold up the backfill.
 _PATIENCE = 5
 
@@ -23,7 +24,7 @@ _PATIENCE = 5
 def have_turn(repo: str, cursor: Cursor) -> bool:
     """Between scans, so that the paths from many batches of items share a request."""
     queue = cursor.owners
-    if repo not in settings.SIGTRACK.repos or not (queue.paths or queue.needs_refresh):
+    if not _has_code(repo) or not (queue.paths or queue.needs_refresh):
         return False
     if cursor.poll or any(scan.purpose is Purpose.OPEN_ITEMS for scan in cursor.scans):
         return False
@@ -32,7 +33,7 @@ def have_turn(repo: str, cursor: Cursor) -> bool:
 
 def want_for(repo: str, queue: OwnersQueue, results: Sequence[Result]) -> None:
     """Queue what was never asked for, above the files of newly fetched pull requests."""
-    if repo not in settings.SIGTRACK.repos or queue.needs_refresh:
+    if not _has_code(repo) or queue.needs_refresh:
         return
     items = [result.item for result in results if isinstance(result, Fetched)]
     paths = _above(path for item in items if item.state is State.OPEN for path in item.files)
@@ -47,13 +48,14 @@ def refresh(repo: str, queue: OwnersQueue) -> None:
     changed = (path for files in pulls.values_list("files", flat=True).iterator() for path in files)
     rows = RepoFile.objects.filter(repo=repo)
     held = rows.filter(text__isnull=False).values_list("path", flat=True)
+    # These name the API reviewers, who are wanted even while no pull request touches them.
+    config = settings.SIGTRACK
+    api_folders = config.file.api_review.fallback_folders if config.is_kubernetes(repo) else ()
     paths = {
         ALIASES_PATH,
+        OWNERS_NAME,
         *_above(changed),
-        *_above(
-            join(folder, OWNERS_NAME)
-            for folder in settings.SIGTRACK.file.api_review.fallback_folders
-        ),
+        *_above(join(folder, OWNERS_NAME) for folder in api_folders),
         *filter(is_about_owners, held),
     }
     # An absence that is no longer checked must not be trusted when a later change needs it.
@@ -64,23 +66,32 @@ def refresh(repo: str, queue: OwnersQueue) -> None:
     queue.needs_refresh, queue.has_gaps, queue.failures = False, False, 0
 
 
-def record(repo: str, queue: OwnersQueue, files: Sequence[File]) -> None:
+def record(repo: str, queue: OwnersQueue, files: Sequence[File], now: datetime) -> None:
     for file in files:
         save_repo_file(repo, file.path, file.text, flaw=file.flaw)
     del queue.paths[: len(files)]
-    queue.batch_size, queue.failures = min(queue.batch_size * 2, PATHS_PER_REQUEST), 0
+    queue.batching.worked(PATHS_PER_REQUEST, now)
+    queue.failures = 0
     queue.is_released = bool(queue.paths)
 
 
-def record_failure(queue: OwnersQueue) -> None:
+def record_failure(queue: OwnersQueue, now: datetime) -> None:
     """Ask for less. A path that fails alone goes last, so that it cannot hold up the others."""
     if len(queue.batch) > 1:
-        queue.batch_size = len(queue.batch) // 2
+        queue.batching.timed_out(len(queue.batch), PATHS_PER_REQUEST, now)
         return
+    queue.batching.acquit()
     queue.paths.append(queue.paths.pop(0))
     queue.failures += 1
     if queue.failures >= _PATIENCE:
-        queue.paths, queue.batch_size, queue.has_gaps = [], PATHS_PER_REQUEST, True
+        queue.paths, queue.batching, queue.has_gaps = [], Batching(), True
+
+
+def _has_code(repo: str) -> bool:
+    """Or else is triaged whole, as the website is by SIG Docs."""
+    config = settings.SIGTRACK
+    is_side = repo in config.side_repos and repo not in config.repos
+    return not is_side or not set(config.sigs).isdisjoint(owning_sigs().get(repo, ()))
 
 
 def _above(paths: Iterable[str]) -> set[str]:

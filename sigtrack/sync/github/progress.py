@@ -22,6 +22,11 @@ def of_scan(scan: Scan, waiting: int) -> str:
     return f"{activity}, {done:,} of {total:,}" if total else f"{activity}, {done:,} so far"
 
 
+def of_changes(waiting: int) -> str:
+    activity = ACTIVITIES[Purpose.POLL]
+    return f"{activity}, {waiting:,} to go" if waiting else activity
+
+
 def of_owners(queue: OwnersQueue) -> str:
     activity = "Reading OWNERS files"
     return f"{activity}, {len(queue.paths):,} to go" if queue.paths else activity

@@ -11,8 +11,8 @@ from django.db.models import QuerySet
 from sigtrack.domain.items import State
 from sigtrack.store.items import read_items, save_items
 from sigtrack.store.models import Item, Source, WantedItem
+from sigtrack.store.repos import sigs_to_fetch
 from sigtrack.sync.github import wanted
-from sigtrack.sync.github.backfill import wanted_sigs
 from sigtrack.sync.github.cursor import Cursor, Purpose, Scan
 
 INTERVAL = timedelta(days=1)
@@ -26,7 +26,7 @@ def begin(source: Source, cursor: Cursor, now: datetime) -> None:
     wanted.want(source, list(_open_items(source).values_list("number", flat=True)))
     wanted.retry(source, WantedItem.State.SET_ASIDE)
     wanted.retry(source, WantedItem.State.MISSING)
-    cursor.scans += [Scan(purpose=Purpose.RECONCILE, sig=sig) for sig in wanted_sigs()]
+    cursor.scans += [Scan(purpose=Purpose.RECONCILE, sig=sig) for sig in sigs_to_fetch(source.name)]
     cursor.owners.needs_refresh, cursor.owners.is_released = True, False
     cursor.next_reconcile_at = now + INTERVAL
 

@@ -1,5 +1,6 @@
 """One step of a repository's sync: list a page or fetch a batch, then commit it with the cursor."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,8 +8,10 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 
-from sigtrack.domain.items import ItemType
+from sigtrack.domain.backfill import LEFT_BY_BACKFILL, LEFT_BY_POLLS, Quota
+from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.times import BEGINNING
+from sigtrack.sources.github.checks import fetch_checks
 from sigtrack.sources.github.client import Client
 from sigtrack.sources.github.details import Broken, Fetched, Result, fetch_items
 from sigtrack.sources.github.errors import (
@@ -19,18 +22,31 @@ from sigtrack.sources.github.errors import (
     RefusedError,
 )
 from sigtrack.sources.github.files import fetch_files
-from sigtrack.sources.github.listing import Listing, Order, list_items
+from sigtrack.sources.github.listing import Listing, Order, list_items, list_latest
 from sigtrack.sources.github.queries import PAGE_SIZE
 from sigtrack.store.models import Source, WantedItem
+from sigtrack.store.sources import quota_left
 from sigtrack.sync import outcomes
-from sigtrack.sync.github import backfill, owners, progress, reconcile, wanted
+from sigtrack.sync.github import backfill, checks, owners, progress, reconcile, wanted
 from sigtrack.sync.github.credentials import client_for
-from sigtrack.sync.github.cursor import BATCH_SIZE, OVERLAP, Cursor, Purpose, Scan
+from sigtrack.sync.github.cursor import (
+    BATCH_SIZE,
+    CHECKS_PER_REQUEST,
+    OVERLAP,
+    REPOS_PER_REQUEST,
+    SMALLEST_LIST,
+    Cursor,
+    Purpose,
+    Scan,
+)
 from sigtrack.sync.leases import Lease
 
 _RETRY_REFUSED_IN = timedelta(minutes=15)
 _FIRST_THROTTLE = timedelta(minutes=1)
-_SMALLEST_LIST = 10
+_FIRST_LOOK = 40  # items of each type and repository, with which a poll begins
+# GitHub's order by update has strays, so only a run of this many old items ends a scan.
+_OLD_IN_A_ROW = SMALLEST_LIST
+_SAVING_QUOTA = "Pausing, to leave a fifth of the hourly quota to your other tools."
 # When more different items than this fail in a row, the fault is not theirs.
 _PLAUSIBLY_BROKEN = 10
 
@@ -64,15 +80,25 @@ class Step:
     def run(self) -> None:
         self._begin_what_is_due()
         cursor, scan = self.cursor, self._running_scan()
+        is_poll = cursor.poll is not None or cursor.wants_checks
+        quota = quota_left(self.now)
+        if quota and quota.spare(LEFT_BY_POLLS if is_poll else LEFT_BY_BACKFILL) <= 0:
+            with self._committing():
+                self._wait_for(quota, is_poll=is_poll)
+            return
         try:
-            waiting, size, weight = self._waiting(scan), cursor.batch_size, cursor.issue_weight
-            if owners.have_turn(self.source.name, cursor):
+            waiting, size = self._waiting(scan), cursor.details.within(BATCH_SIZE)
+            if cursor.wants_checks and not cursor.poll:
+                self._fetch_checks()
+            elif owners.have_turn(self.source.name, cursor):
                 self._fetch_owners()
+            elif cursor.poll and cursor.poll.began_at is None:
+                self._begin_polls(cursor.poll)
             # Listing on until a batch is full saves requests.
-            elif scan and not scan.is_listed and waiting * weight < size:
+            elif scan and not scan.is_listed and waiting * cursor.issue_weight < size:
                 self._list(scan)
             elif waiting:
-                self._fetch(wanted.next_batch(self.source, size, weight))
+                self._fetch(wanted.next_batch(self.source, size, cursor.issue_weight))
             else:
                 with self._committing():
                     self._advance()
@@ -84,8 +110,11 @@ class Step:
     def _committing(self) -> Iterator[None]:
         with self.lease.commit():
             yield
-            self.source.cursor = self.cursor.model_dump(mode="json")
-            self.source.save()
+            self._save()
+
+    def _save(self) -> None:
+        self.source.cursor = self.cursor.model_dump(mode="json")
+        self.source.save()
 
     def _begin_what_is_due(self) -> None:
         cursor = self.cursor
@@ -93,15 +122,18 @@ class Step:
         # However slow the steps or short the interval, a backfill gets a turn between two polls.
         is_backfills_turn, cursor.just_polled = cursor.just_polled and bool(cursor.scans), False
         if cursor.poll is None and cursor.next_poll_at <= self.now and not is_backfills_turn:
-            interval = timedelta(seconds=settings.SIGTRACK.file.polling.github_seconds)
-            cursor.next_poll_at = self.now + interval
-            if cursor.watermark:
-                # No label filter, or an item that loses the SIG's label would stay for ever.
-                cursor.poll = Scan(purpose=Purpose.POLL, back_to=cursor.watermark - OVERLAP)
+            self._plan_poll()
         cursor.next_reconcile_at = cursor.next_reconcile_at or self.now + reconcile.INTERVAL
         if not cursor.scans and cursor.next_reconcile_at <= self.now:
             with self._committing():
                 reconcile.begin(self.source, cursor, self.now)
+
+    def _plan_poll(self) -> None:
+        cursor, seconds = self.cursor, settings.SIGTRACK.file.polling.github_seconds
+        cursor.next_poll_at = self.now + timedelta(seconds=seconds)
+        if cursor.watermark:
+            # No label filter, or an item that loses the SIG's label would stay for ever.
+            cursor.poll = Scan(purpose=Purpose.POLL, back_to=cursor.watermark - OVERLAP)
 
     def _running_scan(self) -> Scan | None:
         return self.cursor.poll or next(iter(self.cursor.scans), None)
@@ -113,25 +145,88 @@ class Step:
             pending.filter(urgent=True) if scan and scan is self.cursor.poll else pending
         ).count()
 
-    def _list(self, scan: Scan) -> None:
+    def _begin_polls(self, scan: Scan) -> None:
+        """One request begins the poll of every repository that is at rest, and ends most."""
+        cursor, name = self.cursor, self.source.name
+        room = 0 if self.source.failures > 1 else cursor.repos.within(REPOS_PER_REQUEST) - 1
+        names = [name, *(peer.source.name for peer in self._resting_peers()[:room])]
+        try:
+            listings = list_latest(self.client, names, size=_FIRST_LOOK)
+        except OverloadedError:
+            if len(names) > 1:
+                cursor.repos.timed_out(len(names), REPOS_PER_REQUEST, self.now)
+            raise
+        cursor.repos.worked(REPOS_PER_REQUEST, self.now)
+        with self._committing():
+            for peer in self._resting_peers(lock=True):
+                if listing := listings.get(peer.source.name):
+                    peer._join_poll(listing)
+            if name in listings:
+                cursor.wants_checks = checks.watched(self.now).exists()
+                self._take(scan, listings[name])
+                self._advance()
+        if name not in listings:  # asked alone, it says what is wrong
+            self._list(scan)
+
+    def _resting_peers(self, *, lock: bool = False) -> list["Step"]:
+        rows = Source.objects.filter(
+            kind=Source.Kind.GITHUB, due_at__isnull=False, failures=0
+        ).exclude(pk=self.source.pk)
+        steps = [
+            Step(row, Cursor.model_validate(row.cursor), self.lease, self.now)
+            for row in (rows.select_for_update() if lock else rows).order_by("pk")
+        ]
+        resting = [peer for peer in steps if peer.cursor.is_resting(self.now)]
+        return sorted(resting, key=lambda peer: peer.cursor.next_poll_at)
+
+    def _join_poll(self, listing: Listing) -> None:
+        backfill.plan(self.source.name, self.cursor)
+        self._plan_poll()
+        assert self.cursor.poll
+        self._take(self.cursor.poll, listing)
+        self._advance()
+        self._save()
+
+    def _fetch_checks(self) -> None:
         cursor = self.cursor
+        size = cursor.checks.within(CHECKS_PER_REQUEST)
+        batch, found = checks.next_batch(cursor.checked_up_to, size, self.now), {}
+        # Whatever goes wrong, the next poll goes on with the others.
+        cursor.wants_checks, cursor.checked_up_to = False, batch[-1].pk if batch else 0
+        try:
+            if batch:
+                found = fetch_checks(self.client, [Ref(row.repo, row.number) for row in batch])
+            cursor.checks.worked(CHECKS_PER_REQUEST, self.now)
+        except (OverloadedError, RefusedError) as error:
+            cursor.checks.timed_out(len(batch), CHECKS_PER_REQUEST, self.now)
+            outcomes.note_error(self.source, self.now, f"Reading checks: {error}")
+        with self._committing():
+            checks.record(batch, found)
+            self._advance()
+
+    def _list(self, scan: Scan) -> None:
+        cursor, name = self.cursor, self.source.name
+        size = cursor.lists.within(PAGE_SIZE)
         try:
             listing = list_items(
                 self.client,
-                self.source.name,
+                name,
                 scan.after,
-                size=cursor.list_size,
+                size=size,
                 order=scan.order,
                 label=scan.label,
                 open_only=scan.open_only,
+                sizes_for=None if cursor.watermark else backfill.labels_to_fetch(name),
             )
         except BadCursorError:
             scan.after, scan.listed = dict.fromkeys(scan.after), 0
             raise
         except OverloadedError:
-            cursor.list_size = max(cursor.list_size // 2, _SMALLEST_LIST)
+            cursor.lists.timed_out(size, PAGE_SIZE, self.now, SMALLEST_LIST)
             raise
-        cursor.list_size = min(cursor.list_size * 2, PAGE_SIZE)
+        cursor.lists.worked(PAGE_SIZE, self.now)
+        if listing.sizes:
+            cursor.backfill = backfill.estimate(name, listing)
         cursor.watermark = cursor.watermark or listing.at
         with self._committing():
             self._take(scan, listing)
@@ -144,35 +239,44 @@ class Step:
             if scan.purpose is Purpose.RECENT_ITEMS:
                 scan.back_to = backfill.previous_cycle_start(listing.at)
         for kind, page in listing.pages.items():
-            listed = [item for item in page.items if item.updated_at >= (scan.back_to or BEGINNING)]
+            back_to = scan.back_to or BEGINNING
+            listed = [item for item in page.items if item.updated_at >= back_to]
+            last = page.items[-_OLD_IN_A_ROW:]
+            is_past = len(last) == _OLD_IN_A_ROW and all(x.updated_at < back_to for x in last)
             wanted.want_changed(
                 self.source, kind, listed, listing.at, urgent=scan is self.cursor.poll
             )
             scan.listed += len(listed)
-            if page.next_cursor and len(listed) == len(page.items):
+            if page.next_cursor and not is_past:
                 scan.after[kind] = page.next_cursor
             else:
                 del scan.after[kind]
 
     def _fetch(self, batch: list[WantedItem]) -> None:
         numbers = [row.number for row in batch]
-        page_size = max(PAGE_SIZE >> batch[0].failures, _SMALLEST_LIST)
+        page_size = max(PAGE_SIZE >> batch[0].failures, SMALLEST_LIST)
         results: list[Result] = []
-        failure = None
+        failure, began = None, time.monotonic()
         try:
             for result in fetch_items(self.client, self.source.name, numbers, page_size):
-                results.append(result)  # noqa: PERF402 - what came before a failure is kept
+                results.append(result)
+                # An item's further pages cost points too. The rest of the batch stays wanted.
+                if (quota := self._quota()) and quota.spare(LEFT_BY_POLLS) <= 0:
+                    break
         except GitHubError as error:
             failure = error
 
-        size = self.cursor.batch_size
+        batching = self.cursor.details
         if isinstance(failure, OverloadedError) and len(batch) > 1:
-            self.cursor.batch_size, self.cursor.issue_weight = min(len(batch) // 2, size), 1
+            batching.timed_out(len(batch), BATCH_SIZE, self.now)
+            self.cursor.issue_weight = 1
         elif isinstance(failure, OverloadedError):
+            batching.acquit()
             self._check_github_answers()
             results.append(Broken(numbers[0], str(failure)))
         elif failure is None:
-            self.cursor.batch_size = min(size + max(size // 4, 1), BATCH_SIZE)
+            batching.worked(BATCH_SIZE, self.now)
+        self._count(len(results), time.monotonic() - began)
 
         outage = self._outage(batch, results)
         with self._committing():
@@ -187,6 +291,18 @@ class Step:
                     outcomes.note_error(self.source, self.now, failure)
                 self._advance()
 
+    def _count(self, items: int, seconds: float) -> None:
+        """Towards the estimate of when the first sync will be done."""
+        if done := self.cursor.backfill:
+            before, after = quota_left(self.now), self._quota()
+            done.fetched, done.seconds = done.fetched + items, done.seconds + seconds
+            done.points += max(before.remaining - after.remaining, 0) if before and after else 0
+
+    def _quota(self) -> Quota | None:
+        """As of the last reply."""
+        seen = self.client.quota
+        return Quota(seen.remaining, seen.limit, self.now + seen.resets_in) if seen else None
+
     def _fetch_owners(self) -> None:
         repo, queue = self.source.name, self.cursor.owners
         if queue.needs_refresh:
@@ -198,12 +314,12 @@ class Step:
             if len(queue.batch) == 1:
                 self._check_github_answers()
             with self._committing():
-                owners.record_failure(queue)
+                owners.record_failure(queue, self.now)
                 outcomes.note_error(self.source, self.now, f"Reading OWNERS files: {error}")
                 self._advance()
         else:
             with self._committing():
-                owners.record(repo, queue, files)
+                owners.record(repo, queue, files, self.now)
                 self._advance()
 
     def _outage(self, batch: list[WantedItem], results: list[Result]) -> str | None:
@@ -228,18 +344,20 @@ class Step:
         if scan and scan.is_listed and not self._waiting(scan):
             self._finish(scan)
             scan = self._running_scan()
-        if quota := self.client.quota:
+        if quota := self._quota():
             source.quota_remaining, source.quota_limit = quota.remaining, quota.limit
-            source.quota_resets_at = self.now + quota.resets_in
+            source.quota_resets_at = quota.resets_at
 
         waiting = self._waiting(scan)
         source.priority = scan.purpose if scan else Purpose.POLL
+        if not cursor.scans:
+            cursor.backfill = None
         if owners.have_turn(source.name, cursor):
             outcomes.advanced(source, self.now, progress.of_owners(cursor.owners))
         elif scan:
             outcomes.advanced(source, self.now, progress.of_scan(scan, waiting))
-        elif waiting or cursor.next_poll_at == BEGINNING:
-            outcomes.advanced(source, self.now, progress.ACTIVITIES[Purpose.POLL])
+        elif waiting or cursor.wants_checks or cursor.next_poll_at == BEGINNING:
+            outcomes.advanced(source, self.now, progress.of_changes(waiting))
         else:
             outcomes.caught_up(source, self.now, cursor.next_poll_at)
 
@@ -268,6 +386,14 @@ class Step:
             outcomes.failed(self.source, self.now, error, _RETRY_REFUSED_IN)
         else:
             outcomes.stumbled(self.source, self.now, error)
+
+    def _wait_for(self, quota: Quota, *, is_poll: bool) -> None:
+        if is_poll:
+            self._pause(RateLimitedError(_SAVING_QUOTA, quota.resets_at - self.now))
+            return
+        outcomes.note_error(self.source, self.now, _SAVING_QUOTA)
+        self.source.state = Source.State.RATE_LIMITED
+        self.source.due_at = min(quota.resets_at, self.cursor.next_poll_at)
 
     def _pause(self, error: RateLimitedError) -> None:
         """The limit is the token's, so every repository waits."""

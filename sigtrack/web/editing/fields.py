@@ -8,6 +8,7 @@ from django.conf import settings
 
 from sigtrack.domain.entries import MAX_TEXT_LENGTH
 from sigtrack.domain.items import REPO_NAME, Ref
+from sigtrack.store.repos import held
 
 _NUMBER = r"(?P<number>[1-9][0-9]{0,8})"
 _SHORT_REF = re.compile(rf"(?:(?P<repo>[\w./-]*)#)?{_NUMBER}", re.ASCII)
@@ -58,4 +59,7 @@ def _full_name(name: str) -> str | None:
         return name
     if not name:
         return next(iter(config.repos), None)
-    return next((repo for repo in config.polled_repos if repo.endswith(f"/{name}")), None)
+    return next(
+        (repo for repo in (*config.polled_repos, *sorted(held())) if repo.endswith(f"/{name}")),
+        None,
+    )

@@ -4,7 +4,6 @@ from datetime import datetime
 
 from sigtrack.domain.entries import AboutItem, AboutKep, AboutSig, Content
 from sigtrack.domain.errors import NotFoundError
-from sigtrack.domain.sigs import sigs_of
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store import keps
 from sigtrack.store.named import items_as_of
@@ -20,7 +19,7 @@ def owning_sigs(content: Content, now: datetime) -> list[str]:
         case AboutItem(ref=ref):
             if not (item := items_as_of([ref], now).get(ref)):
                 raise NotFoundError(f"{ref} is not known.")
-            return sorted(sigs_of(item.snapshot.labels))
+            return sorted(resolve_scope(None, {}, now).sigs_of(item))
         case AboutSig(sig=name):
             return [resolve_scope(name, {}, now).sig.name]
     raise TypeError(f"{type(content).__name__} is about no KEP, item or SIG")

@@ -16,6 +16,7 @@ from sigtrack.domain.items import GITHUB_URL, Ref
 from sigtrack.reports.base import Report
 from sigtrack.reports.catalog import REPORT_TYPES
 from sigtrack.reports.keps.rows import KepRow
+from sigtrack.reports.triage.rows import short_name
 
 register = template.Library()
 
@@ -30,9 +31,12 @@ def item_page(item: Ref) -> str:
 
 @register.filter
 def item_name(item: Ref) -> str:
-    """The main repository goes without saying."""
-    is_main = item.repo in settings.SIGTRACK.repos[:1]
-    return f"{'' if is_main else item.repo.partition('/')[2]}#{item.number}"
+    return short_name(item.repo, item.number)
+
+
+@register.filter
+def repo_name(repo: str) -> str:
+    return repo.partition("/")[2]
 
 
 @register.filter

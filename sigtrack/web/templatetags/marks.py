@@ -49,7 +49,7 @@ def halves(week: WeeklyReport) -> list[tuple[str, list[tuple[Cell, int | None, s
     """The weekly table as the meeting's notes have it."""
     groups = {"Incoming": (Cell.CREATED, Cell.UPDATED), "Completed": (Cell.CLOSED, Cell.MERGED)}
     return [
-        (name, [(cell, week.counts[cell], week.searches[cell]) for cell in cells])
+        (name, [(cell, week.counts[cell], week.searches.get(cell, "")) for cell in cells])
         for name, cells in groups.items()
     ]
 

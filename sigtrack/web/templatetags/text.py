@@ -1,6 +1,8 @@
 """How times, numbers and names read on a page."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
+from itertools import groupby
 
 from django import template
 
@@ -12,7 +14,7 @@ from sigtrack.domain.times import (
     format_instant,
     format_moment,
 )
-from sigtrack.domain.wording import count, spelled
+from sigtrack.domain.wording import count, first_few, spelled
 from sigtrack.reports.triage.rows import ItemRow
 
 register = template.Library()
@@ -20,6 +22,7 @@ register = template.Library()
 _UNITS = {"y": 365 * 86_400, "d": 86_400, "h": 3_600, "min": 60}
 
 register.filter("count", count)
+register.filter("first_few", first_few)
 register.filter("words", spelled)
 register.filter("iso", format_instant)
 register.filter("countdown", format_countdown)
@@ -56,6 +59,13 @@ def silence(row: ItemRow, as_of: datetime) -> str:
     author = f"Author quiet {age(row.author_active_at or row.created_at, as_of)}"
     others = row.others_active_at
     return f"{author}, others {age(others, as_of)}" if others else f"{author}, no reply yet"
+
+
+@register.filter
+def by_command(choices: Iterable[str]) -> list[tuple[str, list[str]]]:
+    """Prow's commands, grouped under "Priority", "Kind" and so on."""
+    groups = groupby(choices, key=lambda choice: choice.partition(" ")[0])
+    return [(command.lstrip("/").capitalize(), list(group)) for command, group in groups]
 
 
 @register.filter

@@ -12,7 +12,7 @@ from sigtrack.web.sections import Section, opened
 
 @page
 def api_review(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.of(request, sig)
+    frame = Frame.with_filter_box(request, sig)
     report = api_review_report(frame.scope)
     states = [
         Section(state, state.label, [r for r in report.pull_requests if r.state is state], limit=25)
@@ -24,10 +24,10 @@ def api_review(request: HttpRequest, sig: str) -> HttpResponse:
 
 @page
 def reviewers(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.of(request, sig)
+    frame = Frame.with_filter_box(request, sig)
     report = reviewers_report(frame.scope)
     section = Section(
-        "need-a-reviewer", "Pull requests with no active reviewer", report.need_a_reviewer
+        "need-a-reviewer", "Pull requests with no active assignee", report.need_a_reviewer
     )
     if alone := opened(request, [section]):
         return frame.render_list(alone, report, "Reviewers")

@@ -19,7 +19,7 @@ from sigtrack.web.sections import Section, opened
 
 @page
 def triage(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.of(request, sig)
+    frame = Frame.with_filter_box(request, sig)
     desk = Desk(frame.scope)
     report, week = triage_report(frame.scope, desk), weekly_report(frame.scope, desk)
     pull_lanes, issue_lanes = report.pull_requests.by_lane(), report.issues.by_lane()
@@ -36,7 +36,7 @@ def triage(request: HttpRequest, sig: str) -> HttpResponse:
 
 @page
 def queues(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.of(request, sig)
+    frame = Frame.with_filter_box(request, sig)
     report = queues_report(frame.scope)
     sections = [Section(queue.key, queue.title, queue.rows, limit=5) for queue in report.queues]
     if alone := opened(request, sections):

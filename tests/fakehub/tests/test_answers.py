@@ -104,13 +104,30 @@ class TestDetails:
             event(5, "cross_referenced", source="acme/docs#9"),
         ]
         hub.put(item(events=events))
-        commit, review, reference = details(hub)["timelineItems"]["nodes"]
+        commit, reference = details(hub)["timelineItems"]["nodes"]
+        [review] = details(hub)["reviews"]["nodes"]
         assert commit["commit"] == {
             "committedDate": day(4),
             "author": {"user": {"login": "bo_bot"}},
         }
         assert (review["submittedAt"], review["state"]) == (day(3), "APPROVED")
         assert reference["source"] == {"number": 9, "repository": {"nameWithOwner": "acme/docs"}}
+
+    def test_the_timeline_lacks_replies_in_review_threads_and_an_app_lacks_its_suffix(self, hub):
+        hub.put(
+            item(events=[event(3, "reviewed", body="Nit", actor="aid[bot]"), event(4, "reviewed")])
+        )
+        nodes = "nodes { ... on PullRequestReview { author { __typename login } } }"
+        fields = f"timelineItems(first: 9) {{ {nodes} }} reviews(first: 9) {{ {nodes} }}"
+        query = f"""{{ repository(owner: "acme", name: "widgets") {{
+            issueOrPullRequest(number: 1) {{ ... on PullRequest {{ {fields} }} }} }} }}"""
+        pull = post(hub, query).json()["data"]["repository"]["issueOrPullRequest"]
+        app, person = (
+            {"__typename": "Bot", "login": "aid"},
+            {"__typename": "User", "login": "bo_bot"},
+        )
+        assert values(pull["timelineItems"], "author") == [app]
+        assert values(pull["reviews"], "author") == [app, person]
 
     def test_events_that_an_issue_cannot_have_are_dropped(self, hub):
         events = [event(2, "committed"), event(3, "teleported"), event(4, "commented")]
@@ -145,7 +162,9 @@ class TestDetails:
             reviewed committed merged force_pushed ready_for_review converted_to_draft"""
         events = [event(2, event_type, **extras) for event_type in event_types.split()]
         records = [
-            item(1, events=events, labels=["red"], files=["a.go"], checks="pending"),
+            item(
+                1, events=events, labels=["red"], files=["a.go"], checks="pending", tide="Not yet."
+            ),
             item(2, events=events, assignees=["cy_reviewer"], milestone="v1", type="issue"),
         ]
         hub.replace(records)
@@ -162,7 +181,7 @@ class TestDetails:
             field_resolver=resolve,
         )
         assert ask_for(hub, 1, 2).json() == expected.formatted
-        assert len(details(hub)["timelineItems"]["nodes"]) == len(events)
+        assert len(details(hub)["timelineItems"]["nodes"]) == len(events) - 1  # the review
 
 
 class TestHistory:

@@ -1,0 +1,145 @@
+"""Pull requests with no active assignee, each with someone who could take it."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+
+from django.conf import settings
+from django.template.defaultfilters import pluralize
+
+from sigtrack.domain.activity import assignees
+from sigtrack.domain.bandwidth import weight
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import Ref
+from sigtrack.domain.lanes import Lane, Side
+from sigtrack.domain.owners import is_unknown_alias
+from sigtrack.domain.prow import people_command
+from sigtrack.domain.suggestions import Candidate, Sharing
+from sigtrack.domain.values import altered
+from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.rows import ItemRow
+from sigtrack.reports.triage.urgency import is_snoozed, lane_now
+from sigtrack.store.named import changed_files
+
+
+@dataclass(frozen=True)
+class Uncovered:
+    unattended: tuple[ItemRow, ...]  # these look covered, and are not
+    unassigned: tuple[ItemRow, ...]
+
+    @property
+    def on_our_side(self) -> tuple[ItemRow, ...]:
+        return tuple(x for x in (*self.unattended, *self.unassigned) if x.side is Side.SIG)
+
+
+@dataclass(frozen=True, slots=True)
+class _Advice:
+    text: str
+    login: str | None = None
+
+
+def uncovered(desk: Desk) -> Uncovered:
+    """Advice is for the whole list, so that a filter or a split does not change it."""
+    scope, away, lanes = desk.scope, {}, {}
+    for item in desk.items.values():
+        if item.is_pull and not is_snoozed(item, scope):
+            lane, absences = lane_now(item, scope), _absences(item, desk)
+            is_wanted = lane and lane.side is not Side.MERGE and (absences or lane.side is Side.SIG)
+            if lane and is_wanted and all(absences.values()):
+                away[item.ref], lanes[item.ref] = absences, lane
+    # One that has lgtm needs an approver instead, whom its row names already.
+    to_review = [
+        desk.items[ref]
+        for ref, lane in lanes.items()
+        if lane.side is Side.SIG and lane is not Lane.WAITING_ON_APPROVER
+    ]
+    advice = dict(_advise(to_review, desk))
+    rows = [
+        _explained(row, away[row.ref], advice.get(row.ref))
+        for row in desk.rows_where(lambda item: item.ref in away)
+    ]
+    return Uncovered(
+        unattended=tuple(row for row in rows if away[row.ref]),
+        unassigned=tuple(row for row in rows if not away[row.ref]),
+    )
+
+
+def _absences(pull: ItemAsOf, desk: Desk) -> dict[str, str | None]:
+    people = assignees(pull.snapshot, pull.type, pull.author, settings.SIGTRACK.file.activity)
+    return {login: desk.absence(login, pull) for login in people}
+
+
+def _explained(row: ItemRow, away: dict[str, str | None], advice: _Advice | None) -> ItemRow:
+    reason = ", ".join(f"{login} is {why}" for login, why in away.items()) or "Nobody is assigned"
+    commands = [people_command("/unassign", away)] if away else []
+    if advice:
+        reason += f". {advice.text}"
+        commands += [people_command("/assign", [advice.login])] if advice.login else []
+    elif row.lane is Lane.WAITING_ON_APPROVER:
+        reason += f". {row.reason}"
+        able = [login for login in row.waiting_on if login not in away]
+        if able or not row.waiting_on:
+            commands += [people_command("/assign", able) if able else row.command or ""]
+    command = "\n".join(filter(None, commands)) or None
+    return altered(row, reason=reason, command=command, choices=(), next_step="Find a reviewer")
+
+
+def _advise(pulls: Sequence[ItemAsOf], desk: Desk) -> Iterator[tuple[Ref, _Advice]]:
+    files = changed_files([pull.ref for pull in pulls])
+    # The newest choose first, since they are the likeliest to be reviewed at all.
+    newest_first = sorted(pulls, key=attrgetter("ref"), reverse=True)
+    for name, group in groupby(newest_first, key=lambda pull: pull.ref.repo):
+        repo, of_repo = desk.scope.repository(name), list(group)
+        # A subproject is small enough for its root's owners to know all of it.
+        if_unknown = () if settings.SIGTRACK.is_kubernetes(name) else ("OWNERS",)
+        candidates = {
+            x.ref: repo.experience.candidates(files[x.ref].paths or if_unknown, repo.owners)
+            for x in of_repo
+        }
+        named = {each.login for found in candidates.values() for each in found}
+        active = desk.last_active(named.union(*(x.snapshot.reviewers for x in of_repo))).keys()
+        available = {x for x in active - repo.owners.emeritus if _is_a_person(x)}
+        # OWNERS are today's, so an emeritus who reviews regularly had not yet stepped down.
+        present = {x for x in active if x in available or repo.experience.is_regular(x)}
+        sharing, fresh = Sharing(len(of_repo), desk.scope.loads), []
+        for pull in of_repo:
+            if people := _reviewing(pull, candidates[pull.ref], present):
+                sharing.give(people[0].lower(), 0)  # their load has it already
+                yield pull.ref, _Advice(f"{people[0]} is already reviewing it", people[0])
+            else:
+                fresh.append(pull)
+        for pull in fresh:
+            wanted = available - {(pull.author or "").lower()}
+            if ranked := sharing.rank([x for x in candidates[pull.ref] if x.login in wanted]):
+                sharing.give(ranked[0].login, weight(pull.snapshot.labels))
+                yield pull.ref, _suggestion(ranked, desk)
+            elif files[pull.ref].paths:
+                yield pull.ref, _Advice("No active owner of its files is known")
+            else:
+                yield pull.ref, _Advice("Its files are not known")
+
+
+def _is_a_person(login: str) -> bool:
+    return not (is_unknown_alias(login) or settings.SIGTRACK.file.activity.is_robot(login))
+
+
+def _reviewing(
+    pull: ItemAsOf, candidates: Iterable[Candidate], active: Collection[str]
+) -> list[str]:
+    """First those whom the author answered last, and then those who know the files best."""
+    fit, now = {each.login: each.fit for each in candidates}, pull.snapshot
+    people = [login for login in now.reviewers if login.lower() in active]
+    return sorted(people, key=lambda x: (x not in now.answered, -fit.get(x.lower(), 0), x))
+
+
+def _suggestion(ranked: Sequence[Candidate], desk: Desk) -> _Advice:
+    first = ranked[0]
+    facts = (
+        first.reviews and f"{first.reviews:,} review{pluralize(first.reviews)} here lately",
+        first.is_owner and "in OWNERS",
+        f"load {desk.scope.loads.get(first.login, 0):g}",
+    )
+    other = f", or {ranked[1].login}" if ranked[1:] else ""
+    because = ", ".join(fact for fact in facts if fact)
+    return _Advice(f"Try {first.login} ({because}){other}", first.login)

@@ -1,0 +1,56 @@
+"""Looking up whose approval pull requests lack, and who could be asked for it."""
+
+from collections.abc import Collection, Mapping
+from datetime import timedelta
+
+from django.conf import settings
+
+from sigtrack.domain.approvals import Lacking, lacking_approval
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import Files, Ref
+from sigtrack.domain.prow import SPEECH
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.suggestions import best_first
+from sigtrack.domain.times import BEGINNING
+from sigtrack.domain.turns import able_to_approve
+from sigtrack.reports.scope import Scope
+from sigtrack.store.named import changed_files
+from sigtrack.store.trails import last_active, timelines
+
+
+def lacking_approvals(
+    pulls: Collection[ItemAsOf], files: Mapping[Ref, Files], scope: Scope
+) -> dict[Ref, Lacking]:
+    said = timelines([pull.ref for pull in pulls], SPEECH, BEGINNING, scope.as_of)
+    return {
+        pull.ref: lacking_approval(
+            pull.author,
+            said.get(pull.ref, ()),
+            files[pull.ref],
+            scope.repository(pull.ref.repo).owners,
+            ALL_SIGS if pull.ref.repo in scope.selection.own_repos else scope.sig.name,
+        )
+        for pull in pulls
+    }
+
+
+def approvals(pulls: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lacking, str | None]]:
+    """Each with someone to ask, if nobody who is on it can approve."""
+    activity = settings.SIGTRACK.file.activity
+    files = changed_files([pull.ref for pull in pulls])
+    lacking = lacking_approvals(pulls, files, scope)
+    stuck = [pull for pull in pulls if not able_to_approve(pull, lacking[pull.ref], activity)]
+    able = {login for pull in stuck for login in lacking[pull.ref].approvers}
+    active = last_active(able, scope.as_of - timedelta(activity.inactive_days), scope.as_of)
+
+    def approver(pull: ItemAsOf) -> str | None:
+        if not (people := lacking[pull.ref].approvers):
+            return None
+        repo = scope.repository(pull.ref.repo)
+        candidates = repo.experience.candidates(files[pull.ref].paths or ["OWNERS"], repo.owners)
+        ranked = [x.login for x in best_first(candidates, scope.loads) if x.login in people]
+        reviewed = {login.lower() for login in pull.snapshot.reviewers}
+        return min((*ranked, *sorted(people)), key=lambda x: (x not in active, x not in reviewed))
+
+    asked = {pull.ref: approver(pull) for pull in stuck}
+    return {ref: (each, asked.get(ref)) for ref, each in lacking.items()}

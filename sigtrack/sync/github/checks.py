@@ -1,0 +1,47 @@
+"""Watching the checks of approved pull requests, for which nothing else stands in the way."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from sigtrack.domain.items import ItemType, Ref
+from sigtrack.domain.lanes import Lane
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.times import FOREVER
+from sigtrack.sources.github.checks import Checks
+from sigtrack.store.bins import bin_of
+from sigtrack.store.items import read_items, save_items
+from sigtrack.store.models import Item, Presence, Source
+from sigtrack.store.named import numbered
+
+
+def watched(now: datetime) -> QuerySet[Item]:
+    """In every repository that is polled."""
+    polled = Source.objects.filter(kind=Source.Kind.GITHUB, due_at__isnull=False)
+    still_open = Presence.objects.filter(
+        sig=ALL_SIGS, bin=bin_of(now, FOREVER), end=FOREVER, type=ItemType.PR
+    )
+    return Item.objects.filter(
+        pk__in=still_open.values("item"),
+        repo__in=polled.exclude(state=Source.State.FAILED).values("name"),
+        fetched_at__isnull=False,
+        spans__end=FOREVER,
+        spans__lane=Lane.APPROVED,
+    )
+
+
+def next_batch(after: int, size: int, now: datetime) -> list[Item]:
+    """They take turns by primary key, so that a poll costs one request however many there are."""
+    rows = watched(now).only("repo", "number", "fetched_at", *Checks.__annotations__)
+    return sorted(rows, key=lambda row: (row.pk <= after, row.pk))[:size]
+
+
+def record(batch: list[Item], found: Mapping[Ref, Checks]) -> None:
+    for row in batch:
+        fresh = found.get(Ref(row.repo, row.number))
+        held = {"checks": row.checks, "failing_jobs": tuple(row.failing_jobs), "tide": row.tide}
+        if fresh and fresh != held:
+            items = read_items(numbered(row.repo, [row.number]))
+            save_items([replace(item, **fresh) for item in items], fetched_at=row.fetched_at)
