@@ -38,7 +38,7 @@ class Moments:
 class Participant:
     login: str
     since: datetime
-    responded_at: datetime | None = None  # their first review, or first comment on an issue
+    responded_at: datetime | None = None  # their first review, or first answer on an issue
 
 
 def assignees(now: Snapshot, kind: ItemType, author: str | None, rules: Activity) -> list[str]:
@@ -83,9 +83,13 @@ def participants(item: Item, rules: Activity) -> Iterator[Participant]:
         named.append((at, actor))
         if event.type in (EventType.ASSIGNED, EventType.REVIEW_REQUESTED):
             named.append((at, event.subject))
-        if actor and event.type in SPEECH and actor != item.author and not rules.is_robot(actor):
+        if actor and event.type in SPEECH and not rules.is_robot(actor):
             is_review = event.type is EventType.REVIEWED or says_lgtm(event) or approval_in(event)
-            if is_review or item.type is ItemType.ISSUE:
+            if item.type is ItemType.PR:
+                is_response = actor != item.author and bool(is_review)
+            else:  # a reporter can answer only once someone else has spoken
+                is_response = actor != item.author or bool(responded)
+            if is_response:
                 responded.setdefault(actor, at)
     named += ((item.created_at, login) for login in item.assignees)
     first: dict[str, datetime] = {}

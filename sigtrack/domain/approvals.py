@@ -46,7 +46,7 @@ def lacking_approval(
     return Lacking(
         folders=tuple(dict.fromkeys(folders)) if noticed or every else (),
         others=others if noticed or every else (),
-        approvers=people - {(author or "").lower()},
+        approvers=people - approving - {(author or "").lower()},
         is_certain=has_every_file and all(able) and people == needed,
         content=frozenset({*approving, *((x.actor or "").lower() for x in events if says_lgtm(x))}),
     )

@@ -61,10 +61,11 @@ def finish_time(backfills: Collection[Backfill], quota: Quota, now: datetime) ->
     if not (fetched := sum(each.fetched for each in backfills)):
         return None
     scale = sum(each.left for each in backfills) / fetched
-    work = timedelta(seconds=scale * sum(each.seconds for each in backfills))
+    work = timedelta(seconds=ceil(scale * sum(each.seconds for each in backfills)))
     lacking = scale * sum(each.points for each in backfills) - spare
     if lacking <= 0 or hourly <= 0:
         return now + work
     whole_hours = ceil(lacking / hourly) - 1
     last_hours_work = work * ((lacking - whole_hours * hourly) / (lacking + spare))
-    return max(now + work, quota.resets_at + whole_hours * _HOUR + last_hours_work)
+    done = quota.resets_at + whole_hours * _HOUR + last_hours_work
+    return max(now + work, done).replace(microsecond=0)

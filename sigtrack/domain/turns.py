@@ -92,7 +92,7 @@ def able_to_approve(item: ItemAsOf, lacking: Lacking, activity: Activity) -> tup
 
 
 def approval_reason(lacking: Lacking) -> str:
-    named = first_few([folder or "the root" for folder in lacking.folders])
+    named = first_few([folder or "the root" for folder in lacking.folders], 1)
     where = f" for {named}" if any(lacking.folders) else ""
     if lacking.others:
         return f"Needs approval from {', '.join(lacking.others)}{where}"
@@ -145,7 +145,7 @@ def _of_triager(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
             command="\n".join(label_command(label, remove=True) for label in asked),
         )
     if not given.uses_triage_labels:
-        reason = "Nobody in OWNERS has answered"
+        reason = "Not assigned or prioritised, and no reply from an owner"
         return Turn(reason, step="Answer, assign or prioritise it", choices=by_priority)
     if labels.accepted in now.labels:
         return Turn(_if_new(item, given) or "Accepted, but no priority", choices=by_priority)

@@ -20,7 +20,7 @@ def reviews(repo: str, since: datetime, as_of: datetime) -> list[PastReview]:
 
 
 def first_answers(repo: str, logins: Collection[str], as_of: datetime) -> dict[int, datetime]:
-    """By number, when any of those people first commented on someone else's issue."""
+    """By number, when any of those people first answered someone on an issue."""
     rows = Participant.objects.filter(
         repo=repo, type=ItemType.ISSUE, key__in=logins, responded_at__lte=as_of
     )

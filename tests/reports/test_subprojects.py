@@ -97,6 +97,15 @@ class TestConventions:
         assert lanes() == {1: "triage", 2: "triaged", 3: "triaged", 4: "high_priority", 5: "triage"}
 
     @pytest.mark.usefixtures("_issues")
+    def test_an_owner_does_not_answer_their_own_issue_until_someone_else_speaks(self, project):
+        own, other = comment("2021-06-03", "oli_owner"), comment("2021-06-02", "bo_bystander")
+        project.load(
+            theirs(issue, 6, own, author="oli_owner"),
+            theirs(issue, 7, other, own, author="oli_owner"),
+        )
+        assert (lanes()[6], lanes()[7]) == ("triage", "triaged")
+
+    @pytest.mark.usefixtures("_issues")
     def test_the_labels_are_needed_where_they_are_the_custom(self, project):
         project.load(*(theirs(issue, n, labels=["needs-triage"]) for n in (6, 7)))
         assert set(lanes().values()) == {"triage"}

@@ -123,6 +123,12 @@ class TestApproval:
         project.load(*OWNERS, pull(1, OPENED, *LGTM, author="abe_approver", **files))
         assert row()["command"] == "/assign @roo_root"
 
+    def test_someone_who_has_approved_is_no_longer_waited_for(self, project):
+        notice = comment("2021-06-07", "k8s-ci-robot", "[APPROVALNOTIFIER]\n- **[pkg/OWNERS](u)**")
+        said = comment("2021-06-06", "abe_approver", "/approve"), assigned(OPENED, "abe_approver")
+        project.load(*OWNERS, pull(1, OPENED, *LGTM, *said, notice, **FILES))
+        assert (row()["waiting_on"], row()["command"]) == ([], "/assign @roo_root")
+
     def test_with_no_owners_nobody_is_asked_to_approve(self, project):
         project.load(pull(1, OPENED, *LGTM, **FILES))
         assert (row()["turn"], row()["command"]) == ("Any approver", None)

@@ -1,4 +1,4 @@
-"""Which OWNERS files to ask GitHub for: only those that could bear on an open pull request."""
+"""Which OWNERS files to ask GitHub for: those that could bear on a pull request."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -36,7 +36,9 @@ def want_for(repo: str, queue: OwnersQueue, results: Sequence[Result]) -> None:
     if not _has_code(repo) or queue.needs_refresh:
         return
     items = [result.item for result in results if isinstance(result, Fetched)]
-    paths = _above(path for item in items if item.state is State.OPEN for path in item.files)
+    # A subproject's triage and reviewers go by all its owners, and it is small enough to ask.
+    is_small = not settings.SIGTRACK.is_kubernetes(repo)
+    paths = _above(x for item in items if is_small or item.state is State.OPEN for x in item.files)
     for batch in batched(sorted(paths.difference(queue.paths))):
         known = RepoFile.objects.filter(repo=repo, path__in=batch).values_list("path", flat=True)
         queue.paths += sorted(set(batch).difference(known))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -27,12 +27,11 @@ from sigtrack.sources.github.queries import PAGE_SIZE
 from sigtrack.store.models import Source, WantedItem
 from sigtrack.store.sources import quota_left
 from sigtrack.sync import outcomes
-from sigtrack.sync.github import backfill, checks, owners, progress, reconcile, wanted
+from sigtrack.sync.github import backfill, checks, owners, progress, reconcile, scans, wanted
 from sigtrack.sync.github.credentials import client_for
 from sigtrack.sync.github.cursor import (
     BATCH_SIZE,
     CHECKS_PER_REQUEST,
-    OVERLAP,
     REPOS_PER_REQUEST,
     SMALLEST_LIST,
     Cursor,
@@ -44,8 +43,6 @@ from sigtrack.sync.leases import Lease
 _RETRY_REFUSED_IN = timedelta(minutes=15)
 _FIRST_THROTTLE = timedelta(minutes=1)
 _FIRST_LOOK = 40  # items of each type and repository, with which a poll begins
-# GitHub's order by update has strays, so only a run of this many old items ends a scan.
-_OLD_IN_A_ROW = SMALLEST_LIST
 _SAVING_QUOTA = "Pausing, to leave a fifth of the hourly quota to your other tools."
 # When more different items than this fail in a row, the fault is not theirs.
 _PLAUSIBLY_BROKEN = 10
@@ -72,6 +69,7 @@ class Step:
     cursor: Cursor
     lease: Lease
     now: datetime
+    began: float = field(default_factory=time.monotonic)
 
     @property
     def client(self) -> Client:
@@ -113,6 +111,11 @@ class Step:
             self._save()
 
     def _save(self) -> None:
+        if done := self.cursor.backfill:
+            done.seconds, self.began = (
+                done.seconds + time.monotonic() - self.began,
+                time.monotonic(),
+            )
         self.source.cursor = self.cursor.model_dump(mode="json")
         self.source.save()
 
@@ -122,18 +125,11 @@ class Step:
         # However slow the steps or short the interval, a backfill gets a turn between two polls.
         is_backfills_turn, cursor.just_polled = cursor.just_polled and bool(cursor.scans), False
         if cursor.poll is None and cursor.next_poll_at <= self.now and not is_backfills_turn:
-            self._plan_poll()
+            scans.plan_poll(self.cursor, self.now)
         cursor.next_reconcile_at = cursor.next_reconcile_at or self.now + reconcile.INTERVAL
         if not cursor.scans and cursor.next_reconcile_at <= self.now:
             with self._committing():
                 reconcile.begin(self.source, cursor, self.now)
-
-    def _plan_poll(self) -> None:
-        cursor, seconds = self.cursor, settings.SIGTRACK.file.polling.github_seconds
-        cursor.next_poll_at = self.now + timedelta(seconds=seconds)
-        if cursor.watermark:
-            # No label filter, or an item that loses the SIG's label would stay for ever.
-            cursor.poll = Scan(purpose=Purpose.POLL, back_to=cursor.watermark - OVERLAP)
 
     def _running_scan(self) -> Scan | None:
         return self.cursor.poll or next(iter(self.cursor.scans), None)
@@ -163,7 +159,7 @@ class Step:
                     peer._join_poll(listing)
             if name in listings:
                 cursor.wants_checks = checks.watched(self.now).exists()
-                self._take(scan, listings[name])
+                scans.take(self.source, self.cursor, scan, listings[name])
                 self._advance()
         if name not in listings:  # asked alone, it says what is wrong
             self._list(scan)
@@ -181,9 +177,9 @@ class Step:
 
     def _join_poll(self, listing: Listing) -> None:
         backfill.plan(self.source.name, self.cursor)
-        self._plan_poll()
+        scans.plan_poll(self.cursor, self.now)
         assert self.cursor.poll
-        self._take(self.cursor.poll, listing)
+        scans.take(self.source, self.cursor, self.cursor.poll, listing)
         self._advance()
         self._save()
 
@@ -229,34 +225,14 @@ class Step:
             cursor.backfill = backfill.estimate(name, listing)
         cursor.watermark = cursor.watermark or listing.at
         with self._committing():
-            self._take(scan, listing)
+            scans.take(self.source, self.cursor, scan, listing)
             self._advance()
-
-    def _take(self, scan: Scan, listing: Listing) -> None:
-        if scan.began_at is None:
-            scan.began_at = listing.at
-            scan.total = sum(page.total for page in listing.pages.values())
-            if scan.purpose is Purpose.RECENT_ITEMS:
-                scan.back_to = backfill.previous_cycle_start(listing.at)
-        for kind, page in listing.pages.items():
-            back_to = scan.back_to or BEGINNING
-            listed = [item for item in page.items if item.updated_at >= back_to]
-            last = page.items[-_OLD_IN_A_ROW:]
-            is_past = len(last) == _OLD_IN_A_ROW and all(x.updated_at < back_to for x in last)
-            wanted.want_changed(
-                self.source, kind, listed, listing.at, urgent=scan is self.cursor.poll
-            )
-            scan.listed += len(listed)
-            if page.next_cursor and not is_past:
-                scan.after[kind] = page.next_cursor
-            else:
-                del scan.after[kind]
 
     def _fetch(self, batch: list[WantedItem]) -> None:
         numbers = [row.number for row in batch]
         page_size = max(PAGE_SIZE >> batch[0].failures, SMALLEST_LIST)
         results: list[Result] = []
-        failure, began = None, time.monotonic()
+        failure = None
         try:
             for result in fetch_items(self.client, self.source.name, numbers, page_size):
                 results.append(result)
@@ -276,7 +252,7 @@ class Step:
             results.append(Broken(numbers[0], str(failure)))
         elif failure is None:
             batching.worked(BATCH_SIZE, self.now)
-        self._count(len(results), time.monotonic() - began)
+        self._count(len(results))
 
         outage = self._outage(batch, results)
         with self._committing():
@@ -291,11 +267,11 @@ class Step:
                     outcomes.note_error(self.source, self.now, failure)
                 self._advance()
 
-    def _count(self, items: int, seconds: float) -> None:
+    def _count(self, items: int) -> None:
         """Towards the estimate of when the first sync will be done."""
         if done := self.cursor.backfill:
             before, after = quota_left(self.now), self._quota()
-            done.fetched, done.seconds = done.fetched + items, done.seconds + seconds
+            done.fetched += items
             done.points += max(before.remaining - after.remaining, 0) if before and after else 0
 
     def _quota(self) -> Quota | None:
@@ -342,7 +318,7 @@ class Step:
         cursor.times_throttled = 0
         scan = self._running_scan()
         if scan and scan.is_listed and not self._waiting(scan):
-            self._finish(scan)
+            scans.finish(source, cursor, scan, self.now)
             scan = self._running_scan()
         if quota := self._quota():
             source.quota_remaining, source.quota_limit = quota.remaining, quota.limit
@@ -360,24 +336,6 @@ class Step:
             outcomes.advanced(source, self.now, progress.of_changes(waiting))
         else:
             outcomes.caught_up(source, self.now, cursor.next_poll_at)
-
-    def _finish(self, scan: Scan) -> None:
-        cursor = self.cursor
-        assert scan.began_at
-        if scan is cursor.poll:
-            # What changed while the scan ran is left for the next one.
-            cursor.poll, cursor.watermark, cursor.just_polled = None, scan.began_at, True
-        else:
-            cursor.scans.remove(scan)
-            if scan.purpose is Purpose.RECONCILE:
-                reconcile.mark_gone(self.source, scan.began_at)
-            else:
-                cursor.finished[scan.key] = scan.back_to or scan.began_at
-        if self.source.name == settings.SIGTRACK.enhancements_repo:
-            wanted.want_linked(self.source, self.now)
-        cursor.owners.is_released = True
-        self.source.last_success_at = self.now
-        backfill.record_coverage(self.source, cursor)
 
     def _handle(self, error: GitHubError) -> None:
         if isinstance(error, RateLimitedError):

@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString
 
 from sigtrack.domain.entries import LOGIN
 from sigtrack.domain.items import GITHUB_URL, Ref
+from sigtrack.domain.wording import first_few
 from sigtrack.reports.base import Report
 from sigtrack.reports.catalog import REPORT_TYPES
 from sigtrack.reports.keps.rows import KepRow
@@ -37,6 +38,15 @@ def item_name(item: Ref) -> str:
 @register.filter
 def repo_name(repo: str) -> str:
     return repo.partition("/")[2]
+
+
+@register.filter
+def repo_names(repos: Sequence[str]) -> str:
+    """On one line. The menu beside it has them all."""
+    if len(repos) <= 3:
+        return ", ".join(repos)
+    main_first = sorted(repos, key=lambda repo: not settings.SIGTRACK.is_kubernetes(repo))
+    return f"{len(repos)} repositories: {first_few([repo_name(x) for x in main_first], 7)}"
 
 
 @register.filter

@@ -62,6 +62,11 @@ def silence(row: ItemRow, as_of: datetime) -> str:
 
 
 @register.filter
+def all_estimated(rows: Iterable[ItemRow]) -> bool:
+    return all(row.estimated for row in rows)
+
+
+@register.filter
 def by_command(choices: Iterable[str]) -> list[tuple[str, list[str]]]:
     """Prow's commands, grouped under "Priority", "Kind" and so on."""
     groups = groupby(choices, key=lambda choice: choice.partition(" ")[0])
