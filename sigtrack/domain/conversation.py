@@ -8,7 +8,9 @@ from sigtrack.domain.prow import (
     PUSHES,
     SPEECH,
     approval_in,
+    keep_commands,
     label_command,
+    review_requests,
     says_lgtm,
     triages,
 )
@@ -28,7 +30,7 @@ class Conversation:
         self._content_at: dict[str, datetime] = {}  # when each last gave lgtm or approval
         self._triaged_at: datetime | None = None
         self._accepted_for: frozenset[str] = _NONE
-        self.reviewers = self.changes_requested_by = _NONE
+        self.reviewers = self.changes_requested_by = self.withdrawn = _NONE
         self.unanswered = self.answered = self.new_to = _NONE
 
     def hear(self, event: Event, carried: frozenset[str]) -> None:
@@ -43,18 +45,19 @@ class Conversation:
             self._of_question(event, carried)
         elif is_speech and not self._is_robot(event.actor):
             self._of_review(event)
-        elif event.type is EventType.UNASSIGNED:
-            self.answered -= {event.subject}
         elif event.type is EventType.ASSIGNED and self.answered and self._is_other(event.subject):
             self.answered |= {event.subject}
         if self._item.type is ItemType.ISSUE:
             self._of_handover(event, carried)
+        else:
+            self._of_withdrawal(event)
 
     def _of_review(self, event: Event) -> None:
         login = event.actor or NOBODY_KNOWN
         person, is_review = frozenset([login]), event.type is EventType.REVIEWED
         if is_review and event.actor:
             self.reviewers |= person
+            self.withdrawn -= person
         is_lgtm = says_lgtm(event) or event.subject == ReviewState.APPROVED
         if event.subject == ReviewState.CHANGES_REQUESTED:
             self.changes_requested_by |= person
@@ -70,12 +73,25 @@ class Conversation:
         elif is_review and not self._follows(self._content_at.get(login), event):
             self.unanswered |= person
 
+    def _of_withdrawal(self, event: Event) -> None:
+        changes = []
+        if event.type in (EventType.ASSIGNED, EventType.UNASSIGNED):
+            changes = [(event.subject.lower(), event.type is EventType.ASSIGNED)]
+        elif event.type in SPEECH and event.text:
+            changes = list(review_requests(event.text, event.actor or ""))
+        for name, is_wanted in changes:
+            person = {x for x in self.reviewers | self.answered if x.lower() == name}
+            self.withdrawn = self.withdrawn - person if is_wanted else self.withdrawn | person
+        if self.withdrawn:
+            self.answered -= self.withdrawn
+
     def _of_question(self, event: Event, carried: frozenset[str]) -> None:
         asking, login = self._labels.needs_information, event.actor or NOBODY_KNOWN
         if event.type in SPEECH and not self._is_robot(login):
             lines = [" ".join(line.lower().split()) for line in event.text.splitlines()]
             asks = any(label_command(label) in lines for label in asking)
-            if asks or (login in self.answered and not triages(event)):
+            # With any other command, they are sorting or routing it rather than asking again.
+            if asks or (login in self.answered and not keep_commands(event.text)):
                 self.unanswered, self.answered = frozenset([login]), _NONE
         elif event.type is EventType.LABELED and event.subject in asking:
             # With no event of its own, a label counts from creation, and may be later than a reply.

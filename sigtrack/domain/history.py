@@ -45,6 +45,8 @@ class Snapshot:
     unanswered: frozenset[str] = frozenset()
     # Those whom the author answered last, and whoever was assigned since.
     answered: frozenset[str] = frozenset()
+    # Reviewers who were unassigned or let off with /uncc, and have not come back.
+    withdrawn: frozenset[str] = frozenset()
     # The SIGs whose label came after another had accepted the issue, and that have not triaged it.
     new_to: frozenset[str] = frozenset()
 
@@ -238,6 +240,7 @@ def _spans(
             reviewers=talk.reviewers,
             unanswered=talk.unanswered,
             answered=talk.answered,
+            withdrawn=talk.withdrawn,
             new_to=talk.new_to,
         )
         if snapshot != before:

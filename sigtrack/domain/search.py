@@ -15,6 +15,10 @@ _NUMBER = re.compile(
     r"(?P<number>\d{1,9})(?:[/#?].*)?",
     re.ASCII,
 )
+# A subproject's KEP has the number of an issue in its own repository.
+_OWN_KEP = re.compile(
+    r"github\.com/([\w.-]+/[\w.-]+)/(?:tree|blob)/[^/]+/keps/(\d{1,9})-", re.ASCII
+)
 _PROFILE = re.compile(r"(?:https?://)?(?:www\.)?github\.com/([\w-]+)/?", re.ASCII)
 
 
@@ -38,6 +42,8 @@ def parse_query(text: str) -> Query:
         return Query(words, int(found["number"]), found["repo"], bool(found["kep"]))
     if len(words) == 1 and (cited := keps_in_text(words[0])):
         return Query(words, cited[0], only_keps=True)
+    if len(words) == 1 and (own := _OWN_KEP.search(words[0])):
+        return Query(words, int(own[2]), own[1])
     if len(words) == 1 and (profile := _PROFILE.fullmatch(words[0])):
         return Query((profile[1],))
     return Query(tuple(filter(None, (word.removeprefix("@") for word in words))))

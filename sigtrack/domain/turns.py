@@ -7,7 +7,7 @@ from sigtrack.domain.activity import assignees, responsible
 from sigtrack.domain.approvals import Lacking
 from sigtrack.domain.conversation import NOBODY_KNOWN
 from sigtrack.domain.history import ItemAsOf
-from sigtrack.domain.items import Event, EventType
+from sigtrack.domain.items import Event, EventType, ReviewState
 from sigtrack.domain.lanes import Lane, Side, author_blockers, carried, meaning, priorities
 from sigtrack.domain.merging import obstacle
 from sigtrack.domain.prow import PUSHES, label_command, people_command
@@ -50,6 +50,7 @@ class Circumstances:
     lacking: Lacking | None = None  # for one that waits on an approver
     approver: str | None = None  # who could be asked, if no assignee can approve
     moved_by: str | None = None
+    inactive: frozenset[str] = frozenset()  # of the reviewers whom the author answered last
 
 
 def whose_turn(item: ItemAsOf, lane: Lane, given: Circumstances) -> Turn:
@@ -78,8 +79,10 @@ def ends_move(event: Event, item: ItemAsOf, lane: Lane, mover: str, activity: Ac
         return event.actor == item.author
     if activity.is_robot(event.actor) or (event.actor or "").lower() == mover.lower():
         return False
+    people = responsible(item.snapshot, item.type, item.author, activity)
     is_review = event.type is EventType.REVIEWED and event.actor != item.author
-    return is_review or event.actor in responsible(item.snapshot, item.type, item.author, activity)
+    is_an_aside = bool(people) and event.subject == ReviewState.COMMENTED
+    return event.actor in people or (is_review and not is_an_aside)
 
 
 def able_to_approve(item: ItemAsOf, lacking: Lacking, activity: Activity) -> tuple[str, ...]:
@@ -162,6 +165,13 @@ def _of_reviewer(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
     reason = "Approved, but no lgtm" if given.labels.approved in now.labels else "No lgtm yet"
     if now.answered and not given.activity.is_robot(item.author):
         reason += "; the author has answered"
+    if away := [
+        login for login in people if login in given.inactive & now.answered & now.reviewers
+    ]:
+        assigned = assignees(now, item.type, item.author, given.activity)
+        others = [x for x in people if x not in away] or [x for x in assigned if x not in away]
+        people = tuple(others) or people
+        reason += f"; {', '.join(away)} inactive for {given.activity.inactive_days} d"
     return Turn(reason, people, command="/lgtm")
 
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from urllib.parse import quote
 
 from sigtrack.domain.times import format_day, format_moment
-from sigtrack.exports.document import Cell, Line, Link
+from sigtrack.exports.document import Cell, Command, Line, Link
 
 # XML cannot hold these, and a terminal would obey some of them.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -13,12 +13,14 @@ _SPACE = re.compile(r"\s+")
 
 
 def text_of(cell: Cell) -> str:
-    """Printable, and on one line."""
+    """Printable, and on one line unless it is a command."""
     match cell:
         case None:
             return ""
         case Link(text):
             return text_of(text)
+        case Command(text):
+            return "\n".join(map(text_of, text.splitlines()))
         case datetime():
             return format_moment(cell)
         case date():

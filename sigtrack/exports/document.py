@@ -14,9 +14,16 @@ class Link:
     url: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Command:
+    """For Prow, which reads one from each line. It has to work when it is pasted."""
+
+    text: str
+
+
 # All text is plain, and may come from anyone. Each format escapes it in its own way.
 # None is a cell with nothing to say; one whose value is missing holds UNKNOWN.
-Cell = str | int | float | date | datetime | Link | None
+Cell = str | int | float | date | datetime | Link | Command | None
 Line = str | Sequence[Cell]  # the parts of a line are joined as they are
 
 

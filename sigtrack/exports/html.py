@@ -35,5 +35,5 @@ def _row(tag: str, cells: Iterable[Cell]) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    text = escape(text_of(cell))
+    text = escape(text_of(cell)).replace("\n", "<br>")
     return f'<a href="{escape(url)}">{text}</a>' if (url := url_of(cell)) else text

@@ -10,7 +10,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
 from sigtrack.exports.cells import as_cell, text_of, url_of
-from sigtrack.exports.document import Cell, Document, Link, Medium, Section
+from sigtrack.exports.document import Cell, Command, Document, Link, Medium, Section
 
 # Excel's limits. It counts UTF-16 units, of which a character may take two.
 _MAX_TEXT = 32_767 // 2
@@ -95,7 +95,7 @@ class _SheetWriter:
                 sheet.write_datetime(y, x, value, self._day)
             case int() | float():
                 sheet.write_number(y, x, value, style)
-            case str() if value:
+            case str() | Command() if value:
                 _write_text(sheet, y, x, text_of(value), style)
 
 

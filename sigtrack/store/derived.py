@@ -131,6 +131,7 @@ def _span_row(
         "reviewers": snapshot.reviewers,
         "unanswered": snapshot.unanswered,
         "answered": snapshot.answered,
+        "withdrawn": snapshot.withdrawn,
         "new_to": snapshot.new_to,
     }
 

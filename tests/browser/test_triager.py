@@ -12,7 +12,7 @@ def test_from_a_share_of_the_lane_to_an_empty_one(demo, demo_installation, page)
     page.get_by_role("button", name="Split").click()
     page.get_by_role("link", name="Share 1").click()
     share, rows = page.url, page.locator("[data-row]")
-    rows.first.locator(".command").click()
+    rows.first.locator(".command").first.click()
     assert clipboard(page).startswith("/")
 
     count = rows.count()
@@ -30,7 +30,7 @@ def test_an_unassigned_pull_request_comes_with_a_reviewer_to_try(demo, page):
     page.goto(demo)
     open_tab(page, "Reviewers")
     rows = page.locator("[data-row]", has_text="Try ")
-    assert all("files, load" in text for text in rows.all_inner_texts())
+    assert all("load " in text for text in rows.all_inner_texts())
     row = rows.first
     row.locator(".command").click()
     assert f"Try {clipboard(page).removeprefix('/assign @')}" in row.inner_text()

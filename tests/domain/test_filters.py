@@ -159,6 +159,8 @@ def test_an_empty_filter_is_false_and_keeps_every_row():
         (f"repo:{WEBSITE} repo:{CODE} is:open", {1, 12}),
         (f"https://github.com/{CODE}/pulls?page=2&q=is%3Aclosed+label%3Algtm", {3}),
         (f"github.com/{CODE}/pulls", {1}),
+        (f"github.com/{CODE}/pulls/nobody", set()),
+        (f"github.com/{CODE}/issues/assigned/nobody", set()),
         (f"github.com/{WEBSITE}/issues/", {12}),
         (f"https://github.com/{CODE}/issues?q=is:pr%20leak -is:draft", {2}),
         (f"https://github.com/{CODE}/labels/kind%2Fbug", {1}),

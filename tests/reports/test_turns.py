@@ -285,3 +285,48 @@ class TestSuggestions:
         whole = self.commands()
         assert list(whole.values()).count("/assign @ron_reviewer") == 5
         assert self.commands(q="number:*..4") | self.commands(q="number:5..*") == whole
+
+
+ASSIGNEE = assigned(OPENED, "abe_approver")
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [event("2021-06-03", "unassigned", "abe_approver", user="rae_reviewer"), REPLY],
+        [REPLY, comment("2021-06-05", "rae_reviewer", "/uncc")],
+        [comment("2021-06-04", AUTHOR, "/uncc @Rae_Reviewer")],
+    ],
+)
+def test_a_reviewer_who_stepped_back_has_no_turn_and_is_not_offered(project, events):
+    project.load(pull(1, OPENED, ASSIGNEE, REVIEW, *events), pull(2, OPENED, REVIEW, *events))
+    assert (row(1)["turn"], row(2)["turn"]) == ("abe_approver", "Any reviewer")
+    assert "rae_reviewer" not in str(
+        [x["command"] for queue in export("queues", as_of=NOW)["queues"] for x in queue["rows"]]
+    )
+
+
+def test_the_turn_of_a_reviewer_who_has_left_goes_back_to_the_assignee(project):
+    project.load(pull(1, OPENED, ASSIGNEE, REVIEW, REPLY, comment("2021-08-25", "abe_approver")))
+    found = row(as_of="2021-08-26")
+    assert found["turn"] == "abe_approver"
+    assert found["reason"].endswith("rae_reviewer inactive for 60 d")
+    queues = {x["key"]: x["rows"] for x in export("queues", as_of="2021-08-26")["queues"]}
+    assert not queues["reviewed-unassigned"]
+
+
+def test_routing_an_answered_question_does_not_ask_it_again(project):
+    asked = (
+        comment("2021-06-02", "tia_triager", "/triage needs-information"),
+        labeled("2021-06-02", "triage/needs-information"),
+        comment("2021-06-03", AUTHOR),
+    )
+    project.load(issue(1, OPENED, *asked, comment("2021-06-04", "tia_triager", "/cc @rae")))
+    assert row()["lane"] == "triage"
+
+
+def test_a_move_outlasts_a_bystanders_reply_in_a_thread(project):
+    hold = labeled("2021-06-02", "do-not-merge/hold")
+    project.load(pull(1, OPENED, ASSIGNEE, hold, review("2021-06-06", "bo_bystander")))
+    enter("2021-06-04", Move(repo=CODE, number=1, lane="waiting_on_reviewer"))
+    assert row()["lane"] == "waiting_on_reviewer"

@@ -41,6 +41,7 @@ def _filled(project):
         ("stef_st", "/people/stef_storage/"),
         ("only_as", "/people/only_assigned/"),
         (f"github.com/{CODE}/pull/7", PULL),
+        (f"github.com/{CODE}/tree/main/keps/7-its-own", PULL),
         (f"https://github.com/{ENHANCEMENTS}/tree/master/keps/sig-node/100-first", "/keps/100/"),
         (f"github.com/{ENHANCEMENTS}/blob/master/keps/sig-node/100-first/README.md", "/keps/100/"),
         ("kep.k8s.io/100", "/keps/100/"),

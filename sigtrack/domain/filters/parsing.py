@@ -1,10 +1,11 @@
 """From the text of a filter to something that rows can be held against."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from difflib import get_close_matches
+from functools import partial
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters.mistakes import Place, suggestion
@@ -97,13 +98,17 @@ class Filter:
         texts = (row.title, body) if "title" in self.fields else (body,)
         return any(term.values[0] in folded(text) for text in texts) != term.is_negated
 
-    def notes(self, rows: Collection[Filterable], as_of: datetime) -> tuple[str, ...]:
+    def notes(
+        self, rows: Collection[Filterable], as_of: datetime, bodies: Sequence[str] = ()
+    ) -> tuple[str, ...]:
         """What does nothing, and what matches none of `rows`, which are all the open items."""
         left_out = ", ".join(self.unsupported)
         notes = [f"Not applied, since sigtrack has no data for it: {left_out}"] if left_out else []
         for term in self.terms if rows else ():
             if term.key or not self.reads_bodies:
                 notes += _unmatched(term, rows, as_of)
+            elif not term.is_negated and not any(map(partial(self._finds, term), rows, bodies)):
+                notes.append(f"No open item here has “{term.values[0]}” in the text searched.")
         return tuple(notes)
 
 

@@ -10,7 +10,10 @@ _ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _PATH = re.compile(
-    r"(?:(?P<repo>[\w.-]+/[\w.-]+)/)?(?:(?P<list>pulls|issues|search)|labels/(?P<label>.+?))/?"
+    r"(?:(?P<repo>[\w.-]+/[\w.-]+)/)?(?:(?P<list>pulls|issues|search)|labels/(?P<label>.+?)(?=/?$))"
+    # Without a repository, these pages are about whoever is signed in.
+    r"(?(repo)(?:/(?:(?P<assigned>assigned/)|created_by/)?(?P<login>(?!new\b)[a-z][\w-]*))?)/?",
+    re.IGNORECASE,
 )
 _ESCAPED_KEY = re.compile(r"[a-z]%3a", re.IGNORECASE)
 _KEY = re.compile(r"[a-z]:", re.IGNORECASE)
@@ -27,7 +30,7 @@ def words_of(text: str) -> str:
     text = text.removeprefix("?").removeprefix("q=") if _KEY.search(unquote(text)) else text
     if _ESCAPED_KEY.search(text):
         return unquote_plus(text)
-    if " " not in text and _KEY.search(text):
+    if " " not in text:
         return _EVERY_PLUS.sub(" ", text)
     return _PLUS_BEFORE_KEY.sub(" ", text)
 
@@ -48,6 +51,7 @@ def _of_address(path: str, query: str) -> str:
         found["repo"] and f"repo:{found['repo']}",
         not says_type and kind,
         found["label"] and f'label:"{found["label"]}"',
+        found["login"] and f"{'assignee' if found['assigned'] else 'author'}:{found['login']}",
         words,
         "s" in given and f"sort:{given['s']}-{given.get('o', 'desc')}",
     )

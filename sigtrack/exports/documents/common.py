@@ -8,7 +8,7 @@ from django.conf import settings
 from sigtrack.domain.items import GITHUB_URL, Ref
 from sigtrack.domain.sigs import unlisted_sig
 from sigtrack.exports.cells import parts_of
-from sigtrack.exports.document import UNKNOWN, Cell, Document, Link, Section
+from sigtrack.exports.document import UNKNOWN, Cell, Command, Document, Link, Section
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 
@@ -62,6 +62,10 @@ def item_name(repo: str, number: int) -> str:
 
 def sig_title(name: str) -> str:
     return unlisted_sig(name).full_title
+
+
+def command(text: str | None) -> Cell:
+    return Command(text) if text else None
 
 
 def known(value: Cell) -> Cell:

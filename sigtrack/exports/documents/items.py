@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from sigtrack.exports.document import Cell, Document, Link, Medium, Section
-from sigtrack.exports.documents.common import document, item_name, known, listed, sig_title
+from sigtrack.exports.documents.common import command, document, item_name, known, listed, sig_title
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.triage.lanes import TriageReport
 from sigtrack.reports.triage.queues import QueuesReport
@@ -19,7 +19,7 @@ _IN_A_SPREADSHEET: dict[str, Callable[[ItemRow], Cell]] = {
     "Whose turn": lambda row: row.turn,
     "Reason": lambda row: row.reason,
     "Next step": lambda row: row.next_step,
-    "Command": lambda row: row.command,
+    "Command": lambda row: command(row.command),
     "Release blocker": lambda row: "yes" if row.release_blocker else "no",
     "Milestone": lambda row: row.milestone,
     "KEP": lambda row: row.kep,

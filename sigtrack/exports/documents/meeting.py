@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sigtrack.exports.document import Document, Link, Medium, Section
-from sigtrack.exports.documents.common import document, item_name, words
+from sigtrack.exports.documents.common import command, document, item_name, words
 from sigtrack.exports.documents.weekly import weekly_lists, weekly_table
 from sigtrack.reports.meeting.agenda import Point, Topic
 from sigtrack.reports.meeting.report import MeetingReport
@@ -32,7 +32,7 @@ def _topic(topic: Topic) -> Iterator[Section]:
         lines=[topic.summary] if topic.summary else [],
         columns=("Item", "Title", "New", "Reason", "Whose turn", "Command"),
         rows=[
-            (_link(p), p.title, "yes" if p.is_new else "no", p.reason, p.who, p.command)
+            (_link(p), p.title, "yes" if p.is_new else "no", p.reason, p.who, command(p.command))
             for p in topic.points
         ],
         unknown=topic.unknown,

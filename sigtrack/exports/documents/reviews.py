@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 from sigtrack.domain.statistics import Percentile
 from sigtrack.exports.document import UNKNOWN, Cell, Document, Link, Section
-from sigtrack.exports.documents.common import document, item_name, known, listed, sig_title, words
+from sigtrack.exports.documents.common import (
+    command,
+    document,
+    item_name,
+    known,
+    listed,
+    sig_title,
+    words,
+)
 from sigtrack.exports.documents.items import item_sections
 from sigtrack.exports.documents.keps import kep_section
 from sigtrack.reports.coverage import Coverage
@@ -100,7 +108,7 @@ def _api(rows: Sequence[ApiRow], coverage: Coverage) -> Section:
                 row.days,
                 listed(row.reviewers),
                 row.next_step,
-                row.command,
+                command(row.command),
                 _causes(row),
                 listed(row.missing_approvers),
             )

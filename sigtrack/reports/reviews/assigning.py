@@ -110,7 +110,7 @@ def _advise(pulls: Sequence[ItemAsOf], desk: Desk) -> Iterator[tuple[Ref, _Advic
             else:
                 fresh.append(pull)
         for pull in fresh:
-            wanted = available - {(pull.author or "").lower()}
+            wanted = available - {x.lower() for x in (pull.author or "", *pull.snapshot.withdrawn)}
             if ranked := sharing.rank([x for x in candidates[pull.ref] if x.login in wanted]):
                 sharing.give(ranked[0].login, weight(pull.snapshot.labels))
                 yield pull.ref, _suggestion(ranked, desk)
@@ -129,7 +129,7 @@ def _reviewing(
 ) -> list[str]:
     """First those whom the author answered last, and then those who know the files best."""
     fit, now = {each.login: each.fit for each in candidates}, pull.snapshot
-    people = [login for login in now.reviewers if login.lower() in active]
+    people = [login for login in now.reviewers - now.withdrawn if login.lower() in active]
     return sorted(people, key=lambda x: (x not in now.answered, -fit.get(x.lower(), 0), x))
 
 

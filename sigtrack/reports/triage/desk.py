@@ -17,6 +17,7 @@ from sigtrack.reports.triage.listing import Listing
 from sigtrack.reports.triage.rows import ItemRow, filtered, rows_of
 from sigtrack.reports.triage.urgency import by_urgency, is_blocker
 from sigtrack.store import history, trails
+from sigtrack.store.named import descriptions
 
 _TIME_TO_START = timedelta(weeks=2)
 
@@ -53,7 +54,8 @@ class Desk:
         if not self.scope.filter:
             return ()
         rows = () if self.coverage.is_unknown else self.unfiltered(self.items.values())
-        return self.scope.filter.notes(rows, self.scope.as_of)
+        found = descriptions(x.ref for x in rows) if self.scope.filter.reads_bodies else {}
+        return self.scope.filter.notes(rows, self.scope.as_of, [found.get(x.ref, "") for x in rows])
 
     @cached_property
     def awake(self) -> list[ItemRow]:

@@ -95,8 +95,12 @@ def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
 
 
 def reviewed_unassigned(desk: Desk) -> Iterator[ItemRow]:
+    active = desk.last_active({login for row in desk.pulls for login in row.reviewers})
     for row in desk.pulls:
-        people = [login for login in row.reviewers if login not in row.assignees]
+        now = desk.items[row.ref].snapshot
+        people = sorted(
+            x for x in now.reviewers - now.assignees - now.withdrawn if x.lower() in active
+        )
         if people and row.side is not Side.MERGE:
             reason = f"Reviewed by {', '.join(people)}, not assigned"
             yield row.because(reason, people_command("/assign", people))

@@ -1,7 +1,7 @@
 """One pull request or issue as a row of a report."""
 
 from collections.abc import Collection, Iterable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from django.conf import settings
 
@@ -24,6 +24,7 @@ from sigtrack.reports.triage.urgency import (
 )
 from sigtrack.store.links import keps_of_pulls
 from sigtrack.store.named import descriptions
+from sigtrack.store.trails import last_active
 
 
 @value
@@ -108,14 +109,31 @@ def rows_of(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
     keps = keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of)
     lanes = {item.ref: lane_now(item, scope) for item in items}
     lacking = approvals([x for x in items if lanes[x.ref] is Lane.WAITING_ON_APPROVER], scope)
-    return tuple(
-        _row(item, scope, lanes[item.ref], keps.get(item.ref), *lacking.get(item.ref, (None, None)))
-        for item in items
-    )
+    inactive = _inactive([x for x in items if lanes[x.ref] is Lane.WAITING_ON_REVIEWER], scope)
+
+    def turn(item: ItemAsOf) -> Turn | None:
+        lane = lanes[item.ref]
+        missing, approver = lacking.get(item.ref) or (None, None)
+        return _turn(item, scope, lane, missing, approver, inactive) if lane else None
+
+    return tuple(_row(x, scope, lanes[x.ref], keps.get(x.ref), turn(x)) for x in items)
+
+
+def _inactive(pulls: Iterable[ItemAsOf], scope: Scope) -> frozenset[str]:
+    since = scope.as_of - timedelta(settings.SIGTRACK.file.activity.inactive_days)
+    # One who is in `answered` but has never reviewed it was assigned, perhaps only yesterday.
+    people = {x for pull in pulls for x in pull.snapshot.answered & pull.snapshot.reviewers}
+    active = last_active(people, since, scope.as_of) if people else {}
+    return frozenset(login for login in people if login.lower() not in active)
 
 
 def _turn(
-    item: ItemAsOf, scope: Scope, lane: Lane, lacking: Lacking | None, approver: str | None
+    item: ItemAsOf,
+    scope: Scope,
+    lane: Lane,
+    lacking: Lacking | None,
+    approver: str | None,
+    inactive: frozenset[str],
 ) -> Turn:
     config, repo, entry = settings.SIGTRACK, item.ref.repo, standing_entry(item, scope)
     is_held = config.is_kubernetes(repo) and repo not in config.side_repos
@@ -128,6 +146,7 @@ def _turn(
         lacking=lacking,
         approver=approver,
         moved_by=entry.author if entry and isinstance(entry.content, Move) else None,
+        inactive=inactive,
     )
     return whose_turn(item, lane, given)
 
@@ -137,11 +156,9 @@ def _row(
     scope: Scope,
     lane: Lane | None,
     kep: int | None,
-    lacking: Lacking | None,
-    approver: str | None,
+    turn: Turn | None,
 ) -> ItemRow:
     now, entry = item.snapshot, standing_entry(item, scope)
-    turn = _turn(item, scope, lane, lacking, approver) if lane else None
     return ItemRow(
         repo=item.ref.repo,
         number=item.ref.number,

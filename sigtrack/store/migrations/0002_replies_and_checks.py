@@ -59,6 +59,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="span",
+            name="withdrawn",
+            field=sigtrack.store.fields.NamesField(default=""),
+        ),
+        migrations.AddField(
+            model_name="span",
             name="new_to",
             field=sigtrack.store.fields.NamesField(default=""),
         ),

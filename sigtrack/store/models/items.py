@@ -101,6 +101,7 @@ class Span(models.Model):
     reviewers = NamesField()
     unanswered = NamesField(default="")
     answered = NamesField(default="")
+    withdrawn = NamesField(default="")
     new_to = NamesField(default="")
     involved = NamesField()  # all who wait on it or are waited for, in lower case
     # See `domain.activity`.
