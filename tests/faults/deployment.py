@@ -104,5 +104,6 @@ class Deployment:
         expected = self.world.undisturbed_reports()
         wait_until(self.has_caught_up, seconds=60)
         for name in REPORTS:
-            ignored = {"coverage": None}  # it rightly differs between a poll and an archive
+            # A poll knows of a repository that is empty, and an archive does not.
+            ignored = {"coverage": None, "searches": None}
             assert self.report(name) | ignored == expected[name] | ignored, name
