@@ -29,7 +29,7 @@ def refresh_backtest_daily(now: datetime) -> None:
 
 
 def keep_derived(_: datetime) -> None:
-    """A command that was run with other settings has derived the history by those."""
+    """A command with a TOML file of its own may have written by other rules."""
     ensure_derived()
 
 

@@ -199,6 +199,10 @@ class Config(BaseModel):
             )
         return self
 
+    def with_values(self, **values: Any) -> "Config":
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        return Config.model_validate(given | values)
+
     def of_sig(self, name: str) -> SigSettings:
         return self.file.sigs.get(name) or SigSettings()
 

@@ -26,6 +26,16 @@ def _generated_secret_key(folder: Path) -> str:
     return path.read_text()
 
 
+def _keep_to_owner(database: Path) -> None:
+    """It holds sessions. SQLite gives its other files the mode of this one as it makes them."""
+    with suppress(OSError):  # opening it will name the cause; or it is someone else's to decide
+        if not database.exists() and database.name != ":memory:":
+            database.touch(0o600)
+        for path in (database, Path(f"{database}-wal"), Path(f"{database}-shm")):
+            if path.is_file() and (mode := path.stat().st_mode) & 0o007:
+                path.chmod(mode & 0o700)
+
+
 def _database(config: Config) -> dict[str, Any]:
     database: dict[str, Any] = {
         "ENGINE": "django.db.backends.sqlite3",
@@ -37,6 +47,7 @@ def _database(config: Config) -> dict[str, Any]:
             raise InputError("DATABASE_URL must start with postgres:// or sqlite://")
         database = environ.Env.db_url_config(url)
     if database["ENGINE"].endswith("sqlite3"):
+        _keep_to_owner(Path(database["NAME"]))
         # WAL lets pages read during a sync; IMMEDIATE makes writers queue instead of fail.
         database["OPTIONS"] = {
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
@@ -49,7 +60,7 @@ def _database(config: Config) -> dict[str, Any]:
 SIGTRACK: Config = load_config(os.environ)
 
 try:
-    SIGTRACK.data_dir.mkdir(parents=True, exist_ok=True)
+    SIGTRACK.data_dir.mkdir(0o700, parents=True, exist_ok=True)
     SECRET_KEY = (
         SIGTRACK.secret_key.get_secret_value()
         if SIGTRACK.secret_key

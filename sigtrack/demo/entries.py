@@ -14,6 +14,7 @@ from sigtrack.domain.entries import (
     Wrangler,
 )
 
+ID_PREFIX = "demo-"
 _WRANGLERS = {
     "noor_haddad": (7451, 7723, 7912, 7935, 8392, 8417),
     "felix_brandt": (7971, 8163, 8231, 8436, 8449, 8463),
@@ -22,7 +23,7 @@ _WRANGLERS = {
 
 def entries(cycle: Cycle) -> Iterator[Entry[Content]]:
     for index, (day, author, content) in enumerate(_said(cycle)):
-        yield Entry(f"demo-{index}", cycle.day(day + 0.75), author, content)
+        yield Entry(f"{ID_PREFIX}{index}", cycle.day(day + 0.75), author, content)
 
 
 def _said(cycle: Cycle) -> Iterator[tuple[int, str, Content]]:

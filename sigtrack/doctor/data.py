@@ -1,6 +1,7 @@
 """What has been read so far, and what has been sent."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 
@@ -8,16 +9,21 @@ from django.conf import settings
 
 from sigtrack.doctor.results import Result, fault, ok, warning
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.domain.times import format_instant
+from sigtrack.domain.times import format_day, format_instant
+from sigtrack.reports.meeting.report import meeting_coverage
+from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.health import sync_health
 from sigtrack.reports.status.report import Problem, SourceRow, status_report
+from sigtrack.store import stored
 from sigtrack.store.models import Source
 from sigtrack.store.repos import unknown_subprojects
-from sigtrack.store.sigs import sigs
+from sigtrack.store.rules import has_a_server
+from sigtrack.store.sigs import followed, sigs
 
 State = Source.State
 
+_MEND_THE_REPORT = "A running sigtrack makes it up once its sources have been read."
 _LONGEST_QUEUE = timedelta(hours=1)
 
 
@@ -31,10 +37,14 @@ def check_data(now: datetime) -> Iterator[Result]:
     idle = (State.RETIRED, State.NO_TOKEN)
     yield from (_source(row, status.problems) for row in status.sources if row.state not in idle)
     yield from _sigs()
+    yield from _stored_reports(now)
     yield from _slack(status.slack, now)
 
 
 def _source(row: SourceRow, problems: Sequence[Problem]) -> Result:
+    if row.state is State.DROPPED:
+        found = "is no longer polled, so current reports leave it out"
+        return warning(row.name, found, f"`sigtrack forget {row.name}` deletes its history too.")
     if row.state in (State.FAILED, State.RETRYING):
         found = row.last_error or "failed"
         if row.kind == Source.Kind.ARCHIVE:
@@ -59,6 +69,26 @@ def _sigs() -> Iterator[Result]:
     for sig, name in unknown_subprojects():
         found = f"sigs.yaml gives {sig} no subproject {name} with a repository of its own"
         yield warning("Subprojects", found, "Status lists those that can be followed.")
+
+
+def _stored_reports(now: datetime) -> Iterator[Result]:
+    """Only a server stores them."""
+    everyone = resolve_scope(None, {}, now)
+    for name in followed() if has_a_server() else ():
+        scope = everyone.for_sig(name)
+        if not scope.calendar:
+            continue
+        last = scope.calendar.previous(now)
+        held, subject = (
+            stored.meetings(name).get(last),
+            f"The report of {name} for {format_day(last)}",
+        )
+        if held is None:
+            gaps = meeting_coverage(replace(scope, as_of=last)).gaps
+            yield warning(subject, " ".join(("is not stored.", *gaps)), _MEND_THE_REPORT)
+        elif held.shortcomings.is_provisional:
+            found = " ".join(("is incomplete.", *held.shortcomings.gaps))
+            yield warning(subject, found, _MEND_THE_REPORT)
 
 
 def _slack(slack: SlackStatus, now: datetime) -> Iterator[Result]:

@@ -47,6 +47,10 @@ def check_github(now: datetime, *, has_database: bool) -> Iterator[Result]:
                 yield from check_assumptions(client, repo)
             for sig in sigs_to_fetch(repo) if has_database else config.sigs:
                 listing = _open_items(client, repo, sig)
+                if listing.is_private and not config.private:
+                    remedy = "Set SIGTRACK_PRIVATE=true, or take it out of the settings."
+                    yield fault(f"GitHub, {repo}", "is private, and this site is not", remedy)
+                    break
                 if has_database:
                     yield _compare(repo, sig, listing, now)
         except GitHubError as error:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime
-from typing import Annotated, Generic, Literal, TypeVar
+from datetime import date, datetime, timedelta
+from typing import Annotated, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -42,6 +42,14 @@ Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
 
 class Content(BaseModel):
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+    # The fields in which a later entry can overrule this one. The others say what it is about.
+    decides: ClassVar[tuple[str, ...]] = ()
+    # Whether saying the same again on another day is news.
+    recurs: ClassVar[bool] = False
+
+    @property
+    def question(self) -> tuple[object, ...]:
+        return (type(self), *(value for name, value in self if name not in self.decides))
 
 
 class AboutKep(Content):
@@ -63,6 +71,8 @@ class AboutItem(Content):
 
 
 class Wrangler(AboutKep):
+    decides = ("login",)
+
     kind: Literal["wrangler"] = "wrangler"
     login: Login
 
@@ -71,6 +81,8 @@ class Wrangler(AboutKep):
 
 
 class Note(AboutKep):
+    recurs = True
+
     kind: Literal["note"] = "note"
     text: Text
 
@@ -79,6 +91,8 @@ class Note(AboutKep):
 
 
 class StatusOverride(AboutKep):
+    decides = ("status", "reason")
+
     kind: Literal["status"] = "status"
     status: Literal["tracked", "waiting", "at_risk", "moved"]
     reason: Text
@@ -88,6 +102,8 @@ class StatusOverride(AboutKep):
 
 
 class LinkCorrection(AboutKep, AboutItem):
+    decides = ("linked",)
+
     kind: Literal["link"] = "link"
     linked: bool
 
@@ -96,6 +112,8 @@ class LinkCorrection(AboutKep, AboutItem):
 
 
 class ExceptionEntry(AboutKep):
+    decides = ("status", "until")
+
     kind: Literal["exception"] = "exception"
     freeze: Freeze
     status: Verdict
@@ -107,12 +125,19 @@ class ExceptionEntry(AboutKep):
 
 
 class SoftFreeze(AboutSig):
+    decides = ("day",)
+
     kind: Literal["soft_freeze"] = "soft_freeze"
     release: Release
     day: Day  # Anywhere on Earth
 
+    def __str__(self) -> str:
+        return f"Set the soft freeze to {format_day(self.day)}"
+
 
 class Move(AboutItem):
+    decides, recurs = ("lane",), True
+
     kind: Literal["move"] = "move"
     lane: Lane
 
@@ -121,14 +146,20 @@ class Move(AboutItem):
 
 
 class Snooze(AboutItem):
+    decides, recurs = ("until", "failing_jobs"), True
+
     kind: Literal["snooze"] = "snooze"
     until: Day  # it is back at the start of this UTC day
+    # Those that were failing already. None if its checks were not.
+    failing_jobs: tuple[str, ...] | None = Field(None, exclude_if=lambda jobs: jobs is None)
 
     def __str__(self) -> str:
         return f"Snoozed it until {format_day(self.until)}"
 
 
 class OutcomeCorrection(AboutKep):
+    decides = ("outcome", "reason")
+
     kind: Literal["outcome"] = "outcome"
     outcome: Literal["shipped", "missed", "unknown"]
     reason: Text
@@ -138,27 +169,43 @@ class OutcomeCorrection(AboutKep):
 
 
 class RetroNote(AboutSig):
+    recurs = True
+
     kind: Literal["retro_note"] = "retro_note"
     release: Release
     went_well: bool
     text: Text
 
+    def __str__(self) -> str:
+        return f"{'Went well' if self.went_well else 'Could be better'}: {self.text}"
+
 
 class ActionItem(AboutSig):
+    recurs = True
+
     kind: Literal["action"] = "action"
     release: Release
     text: Text
     owner: Login
+
+    def __str__(self) -> str:
+        return f"Action item for {self.owner}: {self.text}"
 
 
 class ActionDone(AboutSig):
     kind: Literal["action_done"] = "action_done"
     action_id: Text
 
+    def __str__(self) -> str:
+        return "Marked an action item as done"
+
 
 class Cancellation(AboutSig):
     kind: Literal["cancellation"] = "cancellation"
     day: Day  # of the meeting, in its own zone
+
+    def __str__(self) -> str:
+        return f"Cancelled the meeting of {format_day(self.day)}"
 
 
 AnyContent = Annotated[
@@ -190,6 +237,13 @@ class Entry(Generic[C_co]):
     content: C_co
     retracted_at: datetime | None = None
     retracted_by: str | None = None
+
+    def repeats(self, other: "Entry[Content]") -> bool:
+        """As a double click or a second tab would."""
+        if self.content != other.content:
+            return False
+        is_close = self.author == other.author and abs(self.at - other.at) < timedelta(days=1)
+        return is_close or not self.content.recurs
 
 
 def of_kind(entries: Iterable[Entry[Content]], kind: type[C]) -> list[Entry[C]]:

@@ -1,9 +1,10 @@
 """Requests to land work after a freeze."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import StrEnum
+from operator import attrgetter
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.revisions import Revision
@@ -40,17 +41,49 @@ class ExceptionRequest:
 
 ExceptionsFile = Revision[tuple[ExceptionRequest, ...]]
 
+# An entry that shares any of these with a later one was edited, and not deleted.
+_LIKENESSES: tuple[Callable[[ExceptionRequest], object], ...] = (
+    lambda request: request,
+    lambda request: (request.name, request.freeze),
+    lambda request: request.kep and (request.kep, request.freeze),
+    attrgetter("thread"),
+    attrgetter("name"),
+    attrgetter("kep"),
+)
+
 
 def requests_as_of(versions: Sequence[ExceptionsFile], moment: datetime) -> list[ExceptionRequest]:
     """The requests made by `moment`, as they stood then, from a file's versions, oldest first.
 
     Entries reach git weeks late, so their own dates count, each from the end of its day.
     """
-    latest = versions[-1]
     found = (
-        _as_of([*_earlier_entries(r, versions), _entry(r, latest)], moment) for r in latest.content
+        _as_of([*_earlier_entries(request, so_far), _entry(request, so_far[-1])], moment)
+        for request, so_far in _last_seen(versions, moment)
     )
     return [replace(r.content, thread=r.content.thread or r.url) for r in found if r]
+
+
+def _last_seen(
+    versions: Sequence[ExceptionsFile], moment: datetime
+) -> Iterator[tuple[ExceptionRequest, Sequence[ExceptionsFile]]]:
+    """Each request that was not deleted by `moment`, with the versions up to its last."""
+    later = list(versions[-1].content)
+    yield from ((request, versions) for request in later)
+    for end in range(len(versions) - 1, 0, -1):
+        if versions[end].at <= moment:
+            return
+        unmatched = list(versions[end - 1].content)
+        # The closest likeness first, so that each later entry stands for one earlier one.
+        successors = list(later)
+        for likeness in _LIKENESSES:
+            for request in list(unmatched):
+                key = likeness(request)
+                if key and (same := next((x for x in successors if likeness(x) == key), None)):
+                    successors.remove(same)
+                    unmatched.remove(request)
+        later += unmatched
+        yield from ((request, versions[:end]) for request in unmatched)
 
 
 def _earlier_entries(

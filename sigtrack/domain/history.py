@@ -12,6 +12,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from sigtrack.domain.conversation import Conversation
+from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import (
     CheckState,
     Event,
@@ -21,7 +22,7 @@ from sigtrack.domain.items import (
     Ref,
     State,
 )
-from sigtrack.domain.prow import likely_release_branch
+from sigtrack.domain.prow import keep_commands, likely_release_branch
 from sigtrack.domain.rules import Activity, Labels
 from sigtrack.domain.times import FOREVER
 from sigtrack.domain.values import value
@@ -128,9 +129,30 @@ _CHANGES_FIELDS = frozenset(EventType) - {
     EventType.REVIEW_REQUESTED,
     EventType.REVIEW_REQUEST_REMOVED,
 }
+MAX_HISTORY_BYTES = 100_000_000
+_BYTES_FOR_A_NAME = 30  # besides its letters
 _USUAL_LABELS, _USUAL_ACTIVITY = Labels(), Activity()
 # GitHub stamps `closed_at` and the event that it stands for separately.
 _SAME_MOMENT = timedelta(minutes=1)
+
+
+def check_size(item: Item) -> None:
+    """Each span repeats the item's state, so the cost is its changes times its names."""
+    events = [event for event in item.events if event.type is not EventType.CROSS_REFERENCED]
+    names = {*item.labels, *item.assignees, *item.failing_jobs}
+    titles = {item.title + (item.base or "") + (item.head or "")}
+    for event in events:
+        if event.type is EventType.RENAMED:
+            titles |= {event.subject, event.text}
+        elif (commands := keep_commands(event.text)) or event.subject:
+            names |= {event.subject, event.actor or "", *commands.replace(",", " ").split()}
+    state = max(map(len, titles)) + sum(len(name) + _BYTES_FOR_A_NAME for name in names)
+    changes = len(events) + len(item.labels) + len(item.assignees)
+    if changes * state > MAX_HISTORY_BYTES:
+        raise InputError(
+            f"its history is too large: {changes:,} events and labels, times {state:,} bytes of "
+            f"title, labels and people, is over {MAX_HISTORY_BYTES:,}"
+        )
 
 
 def snapshot_at(spans: Iterable[Span], moment: datetime) -> Snapshot | None:

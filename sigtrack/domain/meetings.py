@@ -47,6 +47,9 @@ class Calendar:
         """When the meeting on `as_of`'s day, or else the next, begins."""
         return next(self._held(self.day_of(as_of), +1))
 
+    def meets_on(self, day: date) -> bool:
+        return self.day_of(next(self._held(day, +1))) == day
+
     def after(self, meeting_at: datetime) -> datetime:
         return next(self._held(self.day_of(meeting_at) + timedelta(days=1), +1))
 

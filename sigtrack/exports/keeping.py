@@ -3,33 +3,43 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from django.conf import settings
-
-from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.domain.stored import StoredReport
+from sigtrack.domain.stored import Shortcomings, StoredReport
 from sigtrack.exports.formats import FORMATS
-from sigtrack.reports.coverage import coverage
-from sigtrack.reports.meeting.report import meeting_report
+from sigtrack.reports.meeting.report import meeting_coverage, meeting_report
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.store import stored
+from sigtrack.store.reading import one_reading
+from sigtrack.store.sigs import followed
 
 AHEAD = timedelta(hours=1)
+_MENDED_FOR = timedelta(weeks=13)
 
 
 def store_due_reports(now: datetime) -> None:
     """One that was missed, as on a laptop that was shut, is made up from history."""
-    everyone, names = resolve_scope(ALL_SIGS, {}, now), settings.SIGTRACK.sigs
-    for name in everyone.known_sigs if ALL_SIGS in names else names:
-        scope = everyone.for_sig(name)
-        if calendar := scope.calendar:
-            for meeting_at in (calendar.previous(now), calendar.coming(now)):
-                if now >= meeting_at - AHEAD and not stored.is_stored(name, meeting_at):
-                    _store(replace(scope, as_of=min(now, meeting_at)), meeting_at, now)
+    everyone = resolve_scope(None, {}, now)
+    for name in followed():
+        scope, held = everyone.for_sig(name), stored.meetings(name)
+        if not (calendar := scope.calendar):
+            continue
+        due = {at for at in (calendar.previous(now), calendar.coming(now)) if now >= at - AHEAD}
+        due |= {
+            at for at, x in held.items() if x.shortcomings.is_provisional and now < at + _MENDED_FOR
+        }
+        for meeting_at in sorted(due):
+            then = replace(scope, as_of=min(now, meeting_at))
+            if report := _better_report(then, meeting_at, now, held.get(meeting_at)):
+                stored.store(report)
 
 
-def _store(scope: Scope, meeting_at: datetime, now: datetime) -> None:
-    # It can never be mended, so it waits for the sync.
-    if coverage(scope.selection, scope.since, scope.as_of).is_settled:
-        report = meeting_report(scope)
-        files = {name: each.write(report) for name, each in FORMATS.items()}
-        stored.store(StoredReport(scope.sig.name, meeting_at, now, files))
+@one_reading()
+def _better_report(
+    scope: Scope, meeting_at: datetime, now: datetime, held: stored.Listed | None
+) -> StoredReport | None:
+    known, is_late = meeting_coverage(scope), now > meeting_at
+    would_have = Shortcomings(known.is_provisional, is_late, known.gaps)
+    if known.is_unknown or (held and not would_have.are_fewer_than(held.shortcomings)):
+        return None
+    report = replace(meeting_report(scope), made_up_at=now if is_late else None)
+    files = {name: each.write(report) for name, each in FORMATS.items()}
+    return StoredReport(scope.sig.name, meeting_at, now, files)

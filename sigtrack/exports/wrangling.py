@@ -31,10 +31,9 @@ def status_lines(report: KepsReport) -> str:
 
 def status_line(row: KepRow) -> str:
     what = f"KEP-{row.number} {row.title} ({row.stage or 'stage unknown'})"
-    by_hand = f" Set by {row.overridden_by}." if row.overridden_by else ""
     note = f" Note: {row.notes[-1].text}" if row.notes else ""
     return " ".join(
-        f"{LIGHTS[row.status]} {what}: {row.status.label}. {row.next_step}{by_hand}{note}".split()
+        f"{LIGHTS[row.status]} {what}: {row.status.label}. {row.explanation}{note}".split()
     )
 
 

@@ -1,5 +1,8 @@
 """What all of sigtrack's commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
 from typing import Any
 
 from django.conf import settings
@@ -9,17 +12,22 @@ from filelock import FileLock
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError
-from sigtrack.store.rebuilding import ensure_derived
+from sigtrack.store import rebuilding, rules
 from sigtrack.store.schema import needs_migrating
 
 _DJANGO_FLAGS = {"--settings", "--pythonpath", "--force-color", "--version", "--verbosity"}
 
 
+class Access(Enum):
+    READS = auto()  # it leaves the derived tables alone
+    WRITES = auto()  # it first derives them by its own settings
+    SERVES = auto()  # so does this, and commands with no TOML file then follow its rules
+
+
 class Command(BaseCommand):
     requires_system_checks = []
     suppressed_base_arguments = {*_DJANGO_FLAGS, "--traceback", "--no-color"}
-    # The embedded database is always migrated. A server's is left to the commands that start it.
-    migrates_any_database = False
+    access = Access.READS
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
@@ -34,13 +42,33 @@ class Command(BaseCommand):
             raise CommandError(f"The database cannot be used: {error}") from error
 
     def prepare_database(self) -> None:
+        is_server, is_demo = self.access is Access.SERVES, settings.SIGTRACK.demo
         with FileLock(settings.SIGTRACK.data_dir / "migrate.lock"):
-            if needs_migrating():
-                if connection.vendor != "sqlite" and not self.migrates_any_database:
+            if is_upgrade := needs_migrating():
+                # The embedded database is always migrated. Another is left to a server's start.
+                if connection.vendor != "sqlite" and not is_server:
                     raise CommandError("The database needs migrating. Run `sigtrack migrate`.")
                 call_command("migrate", verbosity=0, interactive=False)
-            ensure_derived()
-            if settings.SIGTRACK.demo:
+            if is_server:
+                rules.remember_as_servers()
+            else:
+                settings.SIGTRACK = rules.with_the_servers(settings.SIGTRACK)
+            if self.access is not Access.READS or is_upgrade or is_demo:
+                rebuilding.apply_privacy()
+                rebuilding.ensure_derived()
+            if is_demo:
                 from sigtrack.sync.demo import ensure_demo
 
                 ensure_demo(clock.now())
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Build reports inside this, so that they follow the command's own settings."""
+        if not rebuilding.is_as_configured():
+            self.stderr.write(
+                "The stored history was not derived with these settings, so this run derives its "
+                "own and keeps none of it. `sigtrack rebuild` would keep it.",
+                style_func=str,
+            )
+        with rebuilding.as_configured():
+            yield

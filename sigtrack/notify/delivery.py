@@ -8,6 +8,8 @@ from django.db import transaction
 from sigtrack import clock
 from sigtrack.domain.slack import Webhook
 from sigtrack.notify.client import Reply, Verdict, post
+from sigtrack.notify.occasions import is_called_off
+from sigtrack.reports.scope import resolve_scope
 from sigtrack.store import outbox
 from sigtrack.store.models import Hook, OutboxMessage
 
@@ -42,13 +44,15 @@ def send_and_wait(message: OutboxMessage, webhook: Webhook) -> None:
         message.refresh_from_db()
         if message.state == State.SENT:
             return
+        if message.state == State.EXPIRED:
+            raise NotDeliveredError("It was withdrawn before it could be sent.")
         if message.state == State.FAILED:
             raise NotDeliveredError(message.error)
         hook = outbox.hook_of(webhook, now := clock.now())
         if hook.dead_at:
             raise NotDeliveredError(
                 f"The webhook in {webhook.name} is dead. {hook.error} "
-                "The message stays queued, and goes out once the webhook is replaced."
+                "The message stays queued, and goes out if the webhook is replaced in time."
             )
         # A far `free_at` may be another sender's claim, which ends early, so that is waited out.
         if max(now, message.retry_at or now) > deadline:
@@ -60,16 +64,15 @@ def send_and_wait(message: OutboxMessage, webhook: Webhook) -> None:
 def _send_round(now: datetime) -> bool:
     """Offer each hook its oldest message that is due. True if any was delivered."""
     offered: set[str] = set()
-    delivered = False
+    delivered, everyone = False, resolve_scope(None, {}, now)
     for message in list(outbox.queued().defer("payload")):
+        is_stale = message.expires_at and message.expires_at <= now
+        if is_stale or is_called_off(message.key, everyone.for_sig(message.sig)):
+            outbox.withdraw(OutboxMessage.objects.filter(pk=message.pk))
+            continue
         if not (webhook := outbox.webhook_for(message.sig, message.kind)):
             continue
-        row = outbox.queued().filter(pk=message.pk)
-        if outbox.hook_of(webhook, clock.now()).dead_at:
-            row.exclude(expires_at=None).update(expires_at=None)  # kept for the next webhook
-        elif message.expires_at and message.expires_at <= now:
-            row.update(state=State.EXPIRED)
-        elif webhook.fingerprint not in offered and _is_due(message):
+        if webhook.fingerprint not in offered and _is_due(message):
             offered.add(webhook.fingerprint)
             delivered |= _attempt(message, webhook)
     return delivered
@@ -110,6 +113,6 @@ def _record(reply: Reply, message: OutboxMessage, hook: Hook, now: datetime) -> 
         case Verdict.BAD_MESSAGE:
             message.state = State.FAILED
         case Verdict.DEAD_HOOK:
-            hook.dead_at, hook.error, message.expires_at = now, reply.error, None
+            hook.dead_at, hook.error = now, reply.error
     message.save()
     hook.save()

@@ -38,7 +38,6 @@ def digest(report: MeetingReport) -> Message:
             section(None, [*meeting, line(deadline), figures]),
             section(f"Pull requests since {format_moment(report.week.since)}", [_table(report)]),
             *_agenda(report),
-            section("Gaps in the data", map(line, report.coverage.gaps), most=3),
         ),
         page=Span(f"The whole agenda, as of {format_moment(report.as_of)}", page),
     )

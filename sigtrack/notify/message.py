@@ -1,8 +1,10 @@
 """A message, and its Block Kit payload. All escaping and every limit of Slack's is here."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from html import escape
+from itertools import islice
 from typing import Any
 
 from django.conf import settings
@@ -11,7 +13,9 @@ MAX_BLOCKS = 50
 MAX_HEADER = 150
 MAX_SECTION = 3000
 _MAX_SPAN = 300  # so that one long title cannot crowd out a list
-_ROOM_FOR_MORE = 30
+MAX_BYTES = 9_500  # Slack has refused whole messages of about 11,000 characters
+_MOST_PEOPLE = 10  # as many as GitHub lets be assigned
+_MOST_LINES = 100  # more could never fit
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,15 +41,23 @@ Line = tuple[Span, ...]
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """Make one with `section`, which keeps it within the limit."""
-
     heading: str | None
-    lines: tuple[Line, ...]
+    kept: tuple[Line, ...]
+    left_out: int = 0
 
     @property
-    def mrkdwn(self) -> str:
+    def lines(self) -> tuple[Line, ...]:
+        return (*self.kept, line(f"and {self.left_out:,} more")) if self.left_out else self.kept
+
+    @property
+    def mrkdwn(self) -> list[str]:
+        """By line."""
         heading = [f"*{Span(self.heading).mrkdwn}*"] if self.heading else []
-        return "\n".join([*heading, *("".join(s.mrkdwn for s in each) for each in self.lines)])
+        return [*heading, *("".join(span.mrkdwn for span in each) for each in self.lines)]
+
+    def cut(self, most: int) -> "Section":
+        left_out = self.left_out + len(self.kept[most:])
+        return replace(self, kept=self.kept[:most], left_out=left_out)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,15 +74,24 @@ class Message:
 
     @property
     def shown(self) -> list[Section]:
-        return [each for each in self.sections if each.lines][: MAX_BLOCKS - 2]
+        """The longest lists are cut, and then the last sections, until the whole fits."""
+        shown = [each for each in self.sections if each.lines][: MAX_BLOCKS - 2]
+        while shown and not _fits(self._payload(shown)):
+            most = max(len(each.kept) for each in shown)
+            shown = [each.cut(most - 1) for each in shown] if most > 1 else shown[:-1]
+        return shown
 
     def payload(self) -> dict[str, Any]:
+        return self._payload(self.shown)
+
+    def _payload(self, sections: Sequence[Section]) -> dict[str, Any]:
+        texts = (text for each in sections for text in _in_blocks(each.mrkdwn))
         header = {"type": "plain_text", "text": _escape(self.header), "emoji": False}
         return {
             "text": _escape(f"{self.header}: {_clip(self.summary, _MAX_SPAN)}"),
             "blocks": [
                 {"type": "header", "text": header},
-                *({"type": "section", "text": _mrkdwn(each.mrkdwn)} for each in self.shown),
+                *({"type": "section", "text": _mrkdwn(text)} for text in texts),
                 {"type": "context", "elements": [_mrkdwn(self.page.mrkdwn)]},
             ],
             "unfurl_links": False,
@@ -84,19 +105,35 @@ def line(*parts: Span | str) -> Line:
 
 def bullet(name: Span, title: str, reason: str | None = None, who: Iterable[str] = ()) -> Line:
     members = settings.SIGTRACK.file.slack.people
-    people = [Span(login, member=members.get(login.lower())) for login in who]
+    people = [Span(login, member=members.get(login.lower())) for login in islice(who, _MOST_PEOPLE)]
     named = [part for person in people for part in (" · ", person)]
     return line("• ", name, f" {title}", *([f" — {reason}"] if reason else []), *named)
 
 
 def section(heading: str | None, lines: Iterable[Line], most: int | None = None) -> Section:
-    """Lines past `most`, or past Slack's limit, are counted instead."""
-    given = tuple(lines)
-    kept = given[:most]
-    while _length(Section(heading, kept).mrkdwn) > MAX_SECTION - _ROOM_FOR_MORE:
-        kept = kept[:-1]
-    rest = len(given) - len(kept)
-    return Section(heading, (*kept, line(f"and {rest:,} more")) if rest else kept)
+    """Lines past `most` are counted instead."""
+    return Section(heading, tuple(lines)).cut(most or _MOST_LINES)
+
+
+def _in_blocks(lines: Sequence[str]) -> Iterator[str]:
+    text = lines[0]
+    for each in lines[1:]:
+        if _length(f"{text}\n{each}") > MAX_SECTION:
+            yield text
+            text = each
+        else:
+            text += f"\n{each}"
+    yield text
+
+
+def _fits(payload: dict[str, Any]) -> bool:
+    blocks = payload["blocks"]
+    longest = max(_length(block["text"]["text"]) for block in blocks if "text" in block)
+    return (
+        len(json.dumps(payload)) <= MAX_BYTES
+        and len(blocks) <= MAX_BLOCKS
+        and longest <= MAX_SECTION
+    )
 
 
 def _mrkdwn(text: str) -> dict[str, Any]:

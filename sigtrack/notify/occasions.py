@@ -8,16 +8,17 @@ from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.slack import Kind
 from sigtrack.notify import alerts, wrangling
 from sigtrack.notify.digest import digest
-from sigtrack.notify.message import Message
+from sigtrack.notify.message import Message, line, section
+from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.keps.board import keps_report
 from sigtrack.reports.keps.rows import gates_of
 from sigtrack.reports.meeting.report import meeting_report
 from sigtrack.reports.scope import Scope
+from sigtrack.store.outbox import STALE_AFTER
 
 DIGEST_LEAD = timedelta(hours=2)
 REMINDER_DAYS = (1, 7)
 METRICS_TIME = time(16)  # on Mondays, UTC
-_STALE_AFTER = timedelta(hours=12)
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,20 @@ class Occasion:
     key: str  # in the outbox, so that the schedule and the command never both send it
     compose: Callable[[], Message]  # builds a report, so it is called only when needed
     window: tuple[datetime, datetime] | None = None  # None if it goes only by hand
+    early_until: datetime | None = None  # before this, one by hand is only a trial
+
+    def by_hand(self, moment: datetime) -> "Occasion":
+        is_early = self.early_until and moment < self.early_until
+        return replace(self, key=f"{self.key}:early") if is_early else self
+
+    def key_for(self, coverage: Coverage) -> str:
+        """One that is sent before its sources were read does not use up the real one."""
+        return f"{self.key}:incomplete" if coverage.is_provisional else self.key
+
+    def message(self, coverage: Coverage) -> Message:
+        composed = self.compose()
+        gaps = section("Gaps in the data", map(line, coverage.gaps), most=3)
+        return replace(composed, sections=(*composed.sections, gaps))
 
 
 def occasions(kind: Kind, scope: Scope) -> list[Occasion]:
@@ -48,7 +63,14 @@ def _digest(scope: Scope) -> Occasion:
     if scope.calendar is None:
         return Occasion(_week(scope), compose)
     meeting = scope.calendar.coming(scope.as_of)
-    return Occasion(str(scope.calendar.day_of(meeting)), compose, (meeting - DIGEST_LEAD, meeting))
+    day, start = scope.calendar.day_of(meeting), meeting - DIGEST_LEAD
+    midnight = datetime.combine(day, time.min, scope.calendar.zone)
+    return Occasion(str(day), compose, (start, meeting), min(midnight, start))
+
+
+def is_called_off(key: str, scope: Scope) -> bool:
+    days = (entry.content.day for entry in scope.cancellations)
+    return any(key.startswith(f"{Kind.DIGEST}:{scope.sig.name}:{day}") for day in days)
 
 
 def _metrics(scope: Scope) -> Occasion:
@@ -59,7 +81,7 @@ def _metrics(scope: Scope) -> Occasion:
         and schedule.has_passed(Phase.CYCLE_START, as_of)
         and not schedule.has_passed(Phase.RELEASE, as_of)
     )
-    window = (start, start + _STALE_AFTER) if is_in_cycle else None
+    window = (start, start + STALE_AFTER) if is_in_cycle else None
     return Occasion(_week(scope), lambda: wrangling.metrics(keps_report(scope)), window)
 
 
@@ -77,7 +99,7 @@ def _reminder(scope: Scope, deadline: Deadline) -> Occasion:
     key = f"{deadline.name}:{deadline.date}"
     for days in REMINDER_DAYS:
         if (start := deadline.at - timedelta(days)) <= scope.as_of:
-            return Occasion(f"{key}:{days}d", compose, (start, start + _STALE_AFTER))
+            return Occasion(f"{key}:{days}d", compose, (start, start + STALE_AFTER))
     return Occasion(f"{key}:early", compose)
 
 

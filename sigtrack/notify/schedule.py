@@ -1,18 +1,34 @@
-"""The chore that queues whatever has come due."""
+"""What goes out by the clock: the chore that queues it, and where each message stands."""
 
 import logging
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import auto
 
+from django.conf import settings
+
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.slack import Kind
+from sigtrack.domain.times import format_moment
+from sigtrack.domain.wording import Labelled
 from sigtrack.notify import watch
-from sigtrack.notify.occasions import occasions
+from sigtrack.notify.occasions import Occasion, occasions
+from sigtrack.reports.meeting.report import meeting_coverage
 from sigtrack.reports.scope import Scope, resolve_scope
+from sigtrack.reports.status.health import sync_health
 from sigtrack.store import outbox
+from sigtrack.store.models import Hook, OutboxMessage, Source
+
+State = OutboxMessage.State
 
 # No multiple of a polling interval, or every look could land on a poll in progress.
 LOOK_EVERY = timedelta(seconds=190)
-# After this, a message that names its gaps is better than none.
-_WAIT_FOR_SYNC = timedelta(minutes=30)
+# This near to the end of its time, a message that names its gaps is better than none.
+LAST_CALL = timedelta(minutes=15)
+_UNSCHEDULED = {
+    Kind.DIGEST: "The meeting’s time is unknown.",
+    Kind.METRICS: "It goes only during a release cycle.",
+}
 
 logger = logging.getLogger(__name__)
 
@@ -27,20 +43,100 @@ def queue_messages(now: datetime) -> None:
 
 
 def _queue_for(sig: str, kinds: list[Kind], now: datetime) -> None:
-    if not (turn := outbox.claim_watch(sig, now, LOOK_EVERY)):
-        return
-    scope, is_catching_up = resolve_scope(sig, {}, now), watch.is_catching_up(now)
+    scope = resolve_scope(sig, {}, now)
     for kind in kinds:
-        _queue_due(kind, scope, _WAIT_FOR_SYNC if is_catching_up else timedelta())
-    if Kind.ALERTS in kinds and not is_catching_up:
+        for each in occasions(kind, scope):
+            _queue_if_due(each, kind, scope)
+    turn = outbox.claim_watch(sig, now, LOOK_EVERY) if Kind.ALERTS in kinds else None
+    if turn and not watch.is_catching_up(now):
         watch.look(turn, scope)
 
 
-def _queue_due(kind: Kind, scope: Scope, delay: timedelta) -> None:
-    for each in occasions(kind, scope):
-        if each.window is None:
-            continue
-        start, end = each.window
-        if start + delay <= scope.as_of < end and not outbox.holds(each.key):
-            payload = each.compose().payload()
-            outbox.enqueue(each.key, scope.sig.name, kind, payload, scope.as_of, expires_at=end)
+def _queue_if_due(occasion: Occasion, kind: Kind, scope: Scope) -> None:
+    now = scope.as_of
+    start, end = occasion.window or (now, now)
+    if not start <= now < end or _is_dealt_with(occasion.key):
+        return
+    coverage = meeting_coverage(scope)
+    key = occasion.key_for(coverage)
+    is_worth_waiting = coverage.is_provisional and now < end - LAST_CALL and _is_syncing(now)
+    if is_worth_waiting or _is_dealt_with(key):
+        return
+    outbox.withdraw(OutboxMessage.objects.filter(key__startswith=f"{occasion.key}:"))
+    outbox.requeue(key, scope.sig.name, kind, occasion.message(coverage).payload(), now, end)
+
+
+def _is_dealt_with(key: str) -> bool:
+    """One that was withdrawn is due again, as when a cancellation is undone."""
+    message = outbox.find(key)
+    return message is not None and message.state != State.EXPIRED
+
+
+def _is_syncing(now: datetime) -> bool:
+    """Whether waiting can help. A source that fails is tried again."""
+    failing = Source.objects.exclude(due_at=None).filter(failures__gt=0)
+    return watch.is_catching_up(now) or failing.exists()
+
+
+class Outlook(Labelled):
+    SENT = auto()
+    WAITING = auto()
+    DEAD = auto()
+    FAILED = auto()
+    NEVER = auto()
+
+
+@dataclass(frozen=True)
+class Forecast:
+    outlook: Outlook
+    detail: str
+
+
+def forecast(kind: Kind, occasion: Occasion, scope: Scope, now: datetime) -> Forecast:
+    """What the schedule has done with the message, or will."""
+    real, stopgap = outbox.find(occasion.key), outbox.find(f"{occasion.key}:incomplete")
+    message, webhook = real or stopgap, outbox.routes().get((scope.sig.name, kind))
+    if message and message.sent_at and kind is not Kind.ALERTS:
+        lacking = "" if real else ", before every source had been read"
+        return Forecast(Outlook.SENT, f"On {format_moment(message.sent_at)}{lacking}.")
+    if not webhook:
+        return Forecast(Outlook.NEVER, _why_unrouted(scope.sig.name, kind))
+    if dead := Hook.objects.filter(pk=webhook.fingerprint).exclude(dead_at=None).first():
+        return Forecast(Outlook.DEAD, f"{dead.error} Replace the webhook, and restart sigtrack.")
+    if message and message.state == State.FAILED:
+        return Forecast(Outlook.FAILED, message.error)
+    if message and message.state == State.QUEUED:
+        return Forecast(Outlook.WAITING, f"It is queued. {message.error}".strip())
+    return _by_the_clock(kind, occasion, now)
+
+
+def _by_the_clock(kind: Kind, occasion: Occasion, now: datetime) -> Forecast:
+    if not occasion.window and kind in _UNSCHEDULED:
+        return Forecast(Outlook.NEVER, _UNSCHEDULED[kind])
+    start, end = occasion.window or (None, None)
+    if end and end <= now:
+        return Forecast(Outlook.NEVER, f"Its time ended on {format_moment(end)}.")
+    if kind is Kind.ALERTS:
+        when = "It goes on a change, with only what is new."
+    elif start is None:
+        when = "It goes 7 days and 1 day before the deadline."
+    elif now < start:
+        when = f"It goes on {format_moment(start)}."
+    else:
+        when = "It is due, and goes once the sources have been read."
+    health = sync_health(now).overall
+    if health.is_stalled or not health.is_polled:
+        return Forecast(
+            Outlook.NEVER, "Nothing runs the schedule. Start sigtrack without --no-sync."
+        )
+    return Forecast(Outlook.WAITING, when)
+
+
+def _why_unrouted(sig: str, kind: Kind) -> str:
+    config = settings.SIGTRACK
+    if config.demo:
+        return "The demo never sends."
+    if not outbox.webhook_for(sig, kind):
+        return "No webhook is set. Set SIGTRACK_SLACK_WEBHOOK."
+    why = "One message covers all SIGs" if ALL_SIGS in config.sigs else f"SIGTRACK_SIGS lacks {sig}"
+    return f"{why}. For one of its own, give it a webhook under [sigs.{sig}.webhooks]."

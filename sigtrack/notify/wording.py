@@ -3,18 +3,17 @@
 from datetime import datetime
 from urllib.parse import urlencode
 
-from django.conf import settings
-
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_countdown
 from sigtrack.notify.message import Line, Span, bullet
 from sigtrack.reports.keps.rows import KepRow
+from sigtrack.store.site import site_url
 
 
 def url(path: str, **query: str | Release | None) -> str:
     given = urlencode({key: str(value) for key, value in query.items() if value}, safe=":")
-    return f"{settings.SIGTRACK.url}{path}{'?' if given else ''}{given}"
+    return f"{site_url()}{path}{'?' if given else ''}{given}"
 
 
 def countdown(deadline: Deadline, as_of: datetime) -> str:
@@ -24,4 +23,4 @@ def countdown(deadline: Deadline, as_of: datetime) -> str:
 def kep_bullet(row: KepRow) -> Line:
     name = Span(f"KEP-{row.number}", url(f"/keps/{row.number}/", release=row.release))
     who = [row.wrangler] if row.wrangler else []
-    return bullet(name, row.title, f"{row.status.label}. {row.next_step}", who)
+    return bullet(name, row.title, f"{row.status.label}. {row.explanation}", who)

@@ -7,8 +7,6 @@ from sigtrack.notify.message import Message, Span, line, section
 from sigtrack.notify.wording import countdown, kep_bullet, url
 from sigtrack.reports.keps.board import KepsReport
 
-_MOST_PER_SECTION = 3  # these fit whatever their titles, so a long list is split and not cut
-
 
 def metrics(report: KepsReport) -> Message:
     lines = weekly_metrics(report).splitlines() if report.release else ["The release is unknown."]
@@ -30,14 +28,10 @@ def reminder(report: KepsReport, deadline: Deadline) -> Message:
     if unknown:
         summary += f" The status of {len(unknown)} is unknown."
     bullets = [kep_bullet(row) for row in (*unready, *unknown)]
-    starts = range(0, len(bullets), _MOST_PER_SECTION)
     return Message(
         title=f"{report.sig_title} {report.release}: {countdown(deadline, report.as_of)}",
         summary=summary,
-        sections=(
-            section(None, [line(summary)]),
-            *(section(None, bullets[start : start + _MOST_PER_SECTION]) for start in starts),
-        ),
+        sections=(section(None, [line(summary)]), section(None, bullets)),
         page=_board(report),
     )
 

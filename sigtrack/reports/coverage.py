@@ -1,22 +1,31 @@
-"""How far a report's pull requests and issues can be trusted to be all of them."""
+"""How far the sources that a report reads have been read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 
 from django.conf import settings
+from django.utils.text import capfirst
 
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import first_few
-from sigtrack.store import history, sources
+from sigtrack.store import history, sources, visibility
+from sigtrack.store.models import Source
 from sigtrack.store.presence import Selection
 from sigtrack.store.repos import sigs_to_fetch
 
 _STALE_AFTER = timedelta(hours=1)
 _LONGEST_LULL = timedelta(weeks=2)  # with nothing open or active; a longer one is missing data
+
+GIT_SOURCES = {
+    sources.RELEASE: "schedules",
+    sources.ENHANCEMENTS: "KEPs",
+    sources.COMMUNITY: "SIGs",
+}
+_PRIVATE = "private, so it is left out."
 
 
 class Completeness(StrEnum):
@@ -29,7 +38,7 @@ class Completeness(StrEnum):
 class Coverage:
     state: Completeness
     gaps: tuple[str, ...] = ()
-    is_settled: bool = True  # no gap is one that the sync is about to close
+    is_settled: bool = True  # no gap is one that polling can close
     is_past_the_end: bool = False  # nothing that happened in the report's time has been read
     repos: tuple[str, ...] = ()  # that are counted
 
@@ -51,6 +60,11 @@ class Coverage:
     def is_complete(self) -> bool:
         return self.state is Completeness.COMPLETE
 
+    @property
+    def is_provisional(self) -> bool:
+        """What rests on it must give way once the sources have been read."""
+        return not self.is_settled or self.is_unread
+
     def known(self, count: int) -> int | None:
         """What was last seen still counts, but finding nothing in an unread time proves nothing."""
         return None if self.is_unknown or (self.is_past_the_end and not count) else count
@@ -67,7 +81,8 @@ class Fetched:
     def __init__(self) -> None:
         self._rows = sources.covered()
         self._polled = sources.polled_repos()
-        self._failed = sources.failed_subprojects()
+        self._hidden = visibility.hidden()
+        self._to_be_read = sources.repos_to_be_read()
         self._set_aside = sources.repos_of_items_set_aside()
 
     def repos(self, selection: Selection) -> list[str]:
@@ -83,11 +98,28 @@ class Fetched:
             known = replace(known, state=Completeness.UNKNOWN)
         return self._less_those_set_aside(selection, known)
 
+    def of_every_source(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
+        """For what is stored or sent, which rests on git and on the KEPs' repositories too."""
+        own = self.of(selection, start, end)
+        if settings.SIGTRACK.demo:
+            return own
+        others = [x for x in settings.SIGTRACK.side_repos if x not in own.repos]
+        by_repo = {repo: self._gaps_in(repo, selection, start, end) for repo in others}
+        in_git = git_gaps(GIT_SOURCES, end)
+        gaps = (*in_git, *own.gaps, *([] if own == _NOTHING_READ else _by_cause(by_repo)))
+        return replace(
+            own,
+            state=Completeness.PARTIAL if own.is_complete and gaps else own.state,
+            gaps=gaps,
+            is_settled=own.is_settled and not in_git and self._is_settled(selection, by_repo),
+        )
+
     def comparable(self, selection: Selection, at: datetime, count: int) -> int | None:
         """None if a gap would pass for a rise or a fall, beside the count of another time."""
         # A time with something open is no hole, so that query is spared.
         known = self._less_those_set_aside(selection, self._of_sources(selection, at, at))
-        is_read = known.is_settled and not known.is_unread and count > 0
+        is_being_read = not known.is_settled and not set(self._polled).isdisjoint(known.repos)
+        is_read = not is_being_read and not known.is_unread and count > 0
         return count if known.is_complete or is_read else None
 
     def _of_sources(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
@@ -97,20 +129,26 @@ class Fetched:
         repos = tuple(self.repos(selection))
         if settings.SIGTRACK.demo:
             return Coverage(Completeness.COMPLETE, repos=repos)
-        by_repo = {
-            repo: list(_gaps(selection, repo, [x for x in rows if x.repo == repo], start, end))
-            for repo in repos
-        }
+        by_repo = {repo: self._gaps_in(repo, selection, start, end) for repo in repos}
         gaps = _by_cause(by_repo)
         if not rows and not gaps:
             gaps.append("The sync or load did not finish.")
-        # sigs.yaml can name a repository that is no more, and nothing should wait for that.
-        is_settled = not any(by_repo.get(x) for x in self._polled if x not in self._failed)
+        is_settled = self._is_settled(selection, by_repo)
         state = Completeness.PARTIAL if gaps else Completeness.COMPLETE
         is_past_the_end = bool(rows) and all(
             row.through <= start and row.through + _STALE_AFTER < end for row in rows
         )
         return Coverage(state, tuple(gaps), is_settled, is_past_the_end, repos)
+
+    def _gaps_in(
+        self, repo: str, selection: Selection, start: datetime, end: datetime
+    ) -> list[str]:
+        if repo in self._hidden:
+            return [_PRIVATE]
+        return list(_gaps(selection, repo, [x for x in self._rows if x.repo == repo], start, end))
+
+    def _is_settled(self, selection: Selection, gaps: dict[str, list[str]]) -> bool:
+        return not any(gaps.get(repo) and _is_fetched(selection, repo) for repo in self._to_be_read)
 
     def _less_those_set_aside(self, selection: Selection, known: Coverage) -> Coverage:
         count = sum(map(selection.includes, self._set_aside))
@@ -124,6 +162,23 @@ class Fetched:
 def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:
     """For a report that looks at [start, end]."""
     return Fetched().of(selection, start, end)
+
+
+def git_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
+    """Of those git sources, which are unread, and which were last read too long before."""
+    if settings.SIGTRACK.demo or not names:
+        return ()
+    read = {x.name: x.last_success_at for x in sources.every_source() if x.kind == Source.Kind.GIT}
+    patience = _STALE_AFTER + timedelta(seconds=settings.SIGTRACK.file.polling.git_seconds)
+    stale = {name: at for name in names if (at := read.get(name)) and at + patience < as_of}
+    causes = {"not read from git yet.": [name for name in names if not read.get(name)]}
+    if stale:
+        causes[_known_until(min(stale.values()))] = list(stale)
+    return tuple(
+        f"{capfirst(', '.join(GIT_SOURCES[name] for name in found))}: {cause}"
+        for cause, found in causes.items()
+        if found
+    )
 
 
 def repos_read() -> set[str]:
@@ -146,7 +201,7 @@ def _gaps(
     sig = ALL_SIGS if repo in selection.own_repos else selection.sig
     relevant = [row for row in rows if row.sig in (sig, ALL_SIGS)]
     if not relevant:
-        if {sig, ALL_SIGS}.isdisjoint(sigs_to_fetch(repo)):
+        if not _is_fetched(selection, repo):
             sig = selection.sig
             yield f"only recent items are fetched, because SIGTRACK_SIGS does not include {sig}."
         else:
@@ -160,4 +215,13 @@ def _gaps(
     if start < since:
         yield f"history before {format_day(since)} has not all been fetched yet."
     if through + _STALE_AFTER < end:
-        yield f"nothing is known after {format_day(through)}, {through:%H:%M} UTC."
+        yield _known_until(through)
+
+
+def _is_fetched(selection: Selection, repo: str) -> bool:
+    sig = ALL_SIGS if repo in selection.own_repos else selection.sig
+    return not {sig, ALL_SIGS}.isdisjoint(sigs_to_fetch(repo))
+
+
+def _known_until(moment: datetime) -> str:
+    return f"nothing is known after {format_day(moment)}, {moment:%H:%M} UTC."

@@ -11,7 +11,15 @@ from django.conf import settings
 from django.utils.functional import cached_property
 
 from sigtrack.domain.bandwidth import weight
-from sigtrack.domain.entries import Cancellation, Entry, Move, Snooze, SoftFreeze, parse_login
+from sigtrack.domain.entries import (
+    Cancellation,
+    Entry,
+    Move,
+    Snooze,
+    SoftFreeze,
+    of_kind,
+    parse_login,
+)
 from sigtrack.domain.errors import InputError, NotFoundError, parse_choice
 from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.history import ItemAsOf
@@ -27,7 +35,7 @@ from sigtrack.domain.schedule import Phase, Schedule, current_release
 from sigtrack.domain.sigs import ALL_SIGS, Sig, groups_of, parse_sig, unlisted_sig
 from sigtrack.domain.times import parse_instant
 from sigtrack.reports.repos import Repository
-from sigtrack.store import entries, history, keps, releases, repos, trails
+from sigtrack.store import entries, history, keps, releases, repos, trails, visibility
 from sigtrack.store.milestones import milestones
 from sigtrack.store.presence import Selection
 from sigtrack.store.sigs import sigs
@@ -95,15 +103,21 @@ class Scope:
         return {entry.content.release: entry for entry in entered}
 
     @cached_property
-    def triage_entries(self) -> dict[Ref, Entry[Move | Snooze]]:
+    def moves(self) -> dict[Ref, Entry[Move]]:
         """The latest for each item."""
+        return {entry.content.ref: entry for entry in entries.in_force(self.as_of, Move)}
+
+    @cached_property
+    def snoozes(self) -> dict[Ref, Entry[Snooze]]:
+        """The latest for each item, unless it was moved since, which is to look at it again."""
         entered: list[Entry[Move | Snooze]] = entries.in_force(self.as_of, Move, Snooze)
-        return {entry.content.ref: entry for entry in entered}
+        last = {entry.content.ref: entry for entry in entered}
+        return {entry.content.ref: entry for entry in of_kind(last.values(), Snooze)}
 
     @cached_property
     def events_since_moves(self) -> dict[Ref, list[Event]]:
         """What people did on each item after it was moved by hand."""
-        moved = {r: x.at for r, x in self.triage_entries.items() if isinstance(x.content, Move)}
+        moved = {ref: entry.at for ref, entry in self.moves.items()}
         since = min(moved.values(), default=self.as_of)
         found = trails.timelines(moved, (*SPEECH, *PUSHES), since, self.as_of)
         return {ref: [x for x in found.get(ref, ()) if x.at > at] for ref, at in moved.items()}
@@ -155,7 +169,8 @@ class Scope:
         others -= history.repos_with_label(sig, others)
         asked = self.filter.repos if self.filter else ()
         excluded = {*config.side_repos, *others}.difference(own, asked)
-        return Selection(sig, (), tuple(sorted(excluded)), tuple(sorted(own)))
+        dropped = tuple(x for x in visibility.dropped(self.as_of) if x not in (*asked, self.repo))
+        return Selection(sig, (), tuple(sorted(excluded)), tuple(sorted(own)), dropped)
 
     @cached_property
     def selection(self) -> Selection:
@@ -166,7 +181,10 @@ class Scope:
         """For what goes by Kubernetes' releases. A subproject has its own."""
         config = settings.SIGTRACK
         code = tuple(repo for repo in config.kubernetes_repos if repo not in config.side_repos)
-        return replace(self.selection, repos=self.selection.repos or code or (config.roles.code,))
+        chosen = replace(self.selection, repos=self.selection.repos or code or (config.roles.code,))
+        ended = self.schedule.at(Phase.RELEASE) if self.schedule else None
+        then = visibility.dropped(min(ended or self.as_of, self.as_of))
+        return replace(chosen, dropped_repos=tuple(x for x in chosen.dropped_repos if x in then))
 
     def release_of(self, repo: str) -> Release | None:
         return self.release if settings.SIGTRACK.is_kubernetes(repo) else None

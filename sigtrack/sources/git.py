@@ -71,6 +71,7 @@ class Mirror:
     def fetch(self, ref: str, *, tip_only: bool = False) -> str:
         """Bring the mirror up to date, and return the commit that it now stands at."""
         if not self.folder.exists():
+            self.folder.mkdir(0o700, parents=True)
             self._run(["init", "--quiet", "--bare", "--template=", str(self.folder)])
         depth = ["--depth=1"] if tip_only and self.url.startswith("https://") else []
         self._local("fetch", "--quiet", "--no-tags", *depth, "--", self.url, f"+{ref}:{_LOCAL_REF}")

@@ -19,7 +19,7 @@ from sigtrack.domain.sigs import ALL_SIGS, groups_of
 from sigtrack.domain.spelling import Spelling
 from sigtrack.domain.suggestions import folders_of
 from sigtrack.domain.times import FOREVER
-from sigtrack.store import models, version
+from sigtrack.store import models, rules, version, visibility
 from sigtrack.store.bins import bin_of
 from sigtrack.store.bulk import insert
 from sigtrack.store.spans import ITEM_COLUMNS
@@ -27,15 +27,23 @@ from sigtrack.store.tags import join_tags
 
 Row = dict[str, object]
 
+TABLES = (models.Pace, models.KepLink, models.Span, models.Presence, models.Participant)
+_SPANS_HELD = 5_000  # before they are written, so that a batch of long timelines stays small
+
 
 def derive(items: Mapping[int, Item]) -> None:
     """Replace the derived rows of the items, which are given by primary key."""
-    config = settings.SIGTRACK
-    tables = (models.Pace, models.KepLink, models.Span, models.Presence, models.Participant)
-    rows: dict[type[Model], list[Row]] = {table: [] for table in tables}
+    if not items:
+        return
+    config, hidden = settings.SIGTRACK, visibility.hidden()
+    rules.note_writing()
+    for table in TABLES:
+        table.objects.filter(item__in=list(items)).delete()
+    rows: dict[type[Model], list[Row]] = {table: [] for table in TABLES}
     spelling, activity = Spelling(config.labels), config.file.activity
     for item_id, given in items.items():
-        if given.gone_at:  # as GitHub no longer has it, a fresh sync would never show it
+        # What GitHub no longer has, a fresh sync would never show.
+        if given.gone_at or given.repo in hidden:
             continue
         item = spelling.item(given)
         history = replay(item, config.labels, activity)
@@ -48,8 +56,10 @@ def derive(items: Mapping[int, Item]) -> None:
         rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
         rows[models.Presence] += _presence_rows(item_id, item, history, moments)
         rows[models.Participant] += _participant_rows(item_id, item)
-    for table in tables:
-        table.objects.filter(item__in=list(items)).delete()
+        if len(rows[models.Span]) > _SPANS_HELD:
+            insert(models.Span, rows[models.Span])
+            rows[models.Span] = []
+    for table in TABLES:
         insert(table, rows[table])
     if any(map(_is_tracking_issue, items.values())):
         version.advance_now(version.TRACKING)

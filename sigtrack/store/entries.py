@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -32,9 +33,17 @@ def save_entry(entry: Entry[Content]) -> None:
     version.advance()
 
 
+@contextmanager
+def one_editor_at_a_time() -> Iterator[None]:
+    """So that two requests cannot both find that an entry is new."""
+    with transaction.atomic():
+        version.advance_now(version.ENTRIES)  # which locks that row
+        yield
+
+
 @transaction.atomic
-def delete_entries() -> None:
-    models.Entry.objects.all().delete()
+def delete_entries(id_prefix: str = "") -> None:
+    models.Entry.objects.filter(uid__startswith=id_prefix).delete()
     version.advance_now(version.ENTRIES)
 
 
@@ -55,6 +64,11 @@ def in_force(as_of: datetime, *kinds: type[C], **values: object) -> list[Entry[C
         if all(getattr(entry.content, name) == wanted for name, wanted in values.items())
     )
     return [entry for _, entry in sorted(found)]
+
+
+def answering(content: Content, as_of: datetime) -> list[Entry[Content]]:
+    """Those in force on the same question, oldest first."""
+    return [x for x in in_force(as_of, type(content)) if x.content.question == content.question]
 
 
 def about_keps(numbers: Collection[int], as_of: datetime) -> list[Entry[AboutKep]]:

@@ -10,10 +10,10 @@ from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import ItemType, Ref, State
 from sigtrack.domain.lanes import Lane
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.store import models
+from sigtrack.store import models, visibility
 from sigtrack.store.fields import instant, member, names
 from sigtrack.store.prepared import Query, prepared
-from sigtrack.store.presence import EVERYTHING, Selection, between, in_repos, in_sig, spans_at
+from sigtrack.store.presence import Selection, between, in_repos, in_sig, spans_at
 from sigtrack.store.reading import once_per_reading
 from sigtrack.store.spans import AS_OF_COLUMNS, items_at
 from sigtrack.store.tags import split_tags
@@ -36,12 +36,12 @@ def _open_items(
 
 def open_items_involving(login: str, as_of: datetime) -> list[ItemAsOf]:
     """At least those that the person wrote, is assigned, has reviewed or was asked to review."""
-    return items_at(_involving(login.lower(), at=as_of), as_of)
+    return items_at(_involving(_everything(as_of), login.lower(), at=as_of), as_of)
 
 
 @prepared
-def _involving(login: str, *, at: datetime) -> Query:
-    spans = _open(EVERYTHING, at).filter(involved__contains=member(login))
+def _involving(selection: Selection, login: str, *, at: datetime) -> Query:
+    spans = _open(selection, at).filter(involved__contains=member(login))
     return spans.values_list(*AS_OF_COLUMNS)
 
 
@@ -56,13 +56,13 @@ def _open_pulls(selection: Selection, *, at: datetime) -> Query:
 
 def open_reviews(as_of: datetime) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
     """Each open pull request's labels, and who is assigned to it or reviewing it."""
-    for labels, author, *people in _reviews(at=as_of):
+    for labels, author, *people in _reviews(_everything(as_of), at=as_of):
         yield names(labels), frozenset[str]().union(*map(names, people)) - {author}
 
 
 @prepared
-def _reviews(*, at: datetime) -> Query:
-    spans = _open(EVERYTHING, at, ItemType.PR).exclude(assignees="", answered="", unanswered="")
+def _reviews(selection: Selection, *, at: datetime) -> Query:
+    spans = _open(selection, at, ItemType.PR).exclude(assignees="", answered="", unanswered="")
     return spans.values_list("labels", "author", "assignees", "answered", "unanswered")
 
 
@@ -156,7 +156,7 @@ def repos_with_label(sig: str, among: Collection[str]) -> set[str]:
 
 def holds_any(selection: Selection) -> bool:
     """Of whichever SIG."""
-    return models.Item.objects.filter(in_repos(selection)).exists()
+    return models.Item.objects.filter(in_repos(selection), visibility.not_hidden()).exists()
 
 
 @once_per_reading
@@ -168,6 +168,10 @@ def holds_any_between(selection: Selection, since: datetime, until: datetime) ->
 @prepared
 def _any_between(selection: Selection, *, since: datetime, until: datetime) -> Query:
     return between(selection, since, until).values_list("number")[:1]
+
+
+def _everything(as_of: datetime) -> Selection:
+    return Selection(ALL_SIGS, dropped_repos=visibility.dropped(as_of))
 
 
 def _open(

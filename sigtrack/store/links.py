@@ -47,12 +47,14 @@ def _about(*, keps: Collection[int], at: datetime) -> Query:
     return rows.values_list(*columns, "item__repo", "item__number")
 
 
-def keps_of_pulls(refs: Collection[Ref], as_of: datetime) -> dict[Ref, int]:
-    """For each pull request that has one, the KEP with the strongest claim to it."""
-    corrections = {
-        (entry.content.ref, entry.content.kep): entry.content.linked
-        for entry in entries.in_force(as_of, LinkCorrection)
-    }
+def keps_of_pulls(
+    refs: Collection[Ref], as_of: datetime, release: Release | None
+) -> dict[Ref, int]:
+    """For each pull request that has one, the KEP with the strongest claim to it in the release."""
+    said = (entry.content for entry in entries.in_force(as_of, LinkCorrection))
+    latest = {each.question: each for each in said}.values()
+    corrections = {(x.ref, x.kep): True for x in latest if x.linked}
+    corrections |= {(x.ref, x.kep): x.linked for x in latest if x.release == release}
     claims = [
         (_BASES[basis].rank, Ref(repo, number), kep)
         for repo, numbers in named.by_repo(refs)

@@ -13,6 +13,7 @@ from sigtrack.domain.items import Files, Ref
 from sigtrack.store.models import Item, Span
 from sigtrack.store.prepared import Query, prepared
 from sigtrack.store.spans import AS_OF_COLUMNS, items_at
+from sigtrack.store.visibility import not_hidden
 
 
 def by_repo(refs: Iterable[Ref]) -> list[tuple[str, list[int]]]:
@@ -67,4 +68,4 @@ def _columns(refs: Iterable[Ref], *columns: str) -> dict[Ref, list[Any]]:
 
 @prepared
 def _items(repo: str, columns: tuple[str, ...], *, numbers: Collection[int]) -> Query:
-    return numbered(repo, numbers).values_list("number", *columns)
+    return numbered(repo, numbers).filter(not_hidden()).values_list("number", *columns)

@@ -1,19 +1,26 @@
 """The outbox, and the state of each webhook. Every claim is one conditional update."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import starmap
 from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet
 
 from sigtrack.config import Config
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.slack import Kind, Webhook
+from sigtrack.domain.stored import SentMessage
 from sigtrack.store.models import Hook, OutboxMessage, Watch
+from sigtrack.store.sigs import followed
 
 State = OutboxMessage.State
 
 # Well over a request's time limit, so only a sender that was killed lets a claim run out.
 _CLAIM = timedelta(seconds=60)
+
+STALE_AFTER = timedelta(hours=12)
 
 
 def webhook_for(sig: str, kind: str) -> Webhook | None:
@@ -30,15 +37,14 @@ def webhook_for(sig: str, kind: str) -> Webhook | None:
 
 
 def routes() -> dict[tuple[str, Kind], Webhook]:
-    """For the SIGs that are polled or have a webhook of their own. It makes no query."""
+    """The schedule: for the SIGs that are polled or have a webhook of their own."""
     config: Config = settings.SIGTRACK
     others = [name for name, sig in config.file.sigs.items() if sig.webhooks.model_fields_set]
-    return {
-        (sig, kind): webhook
-        for sig in (*config.sigs, *others)
-        for kind in Kind
-        if (webhook := webhook_for(sig, kind))
-    }
+    pairs = [(sig, kind) for sig in (*config.sigs, *others) for kind in Kind]
+    if ALL_SIGS in config.sigs and webhook_for(ALL_SIGS, Kind.DIGEST):
+        # One message of each other kind covers them all, but each has its own meeting.
+        pairs += ((sig, Kind.DIGEST) for sig in followed())
+    return {pair: webhook for pair in pairs if (webhook := webhook_for(*pair))}
 
 
 def enqueue(
@@ -49,19 +55,51 @@ def enqueue(
     now: datetime,
     expires_at: datetime | None = None,
 ) -> OutboxMessage:
-    """A key is queued once, however many ask."""
-    fields = {"sig": sig, "kind": kind, "payload": payload, "expires_at": expires_at}
-    return OutboxMessage.objects.get_or_create(key=key, defaults=fields | {"created_at": now})[0]
+    """A key is queued once, however many ask. Every message expires, or it would be sent stale."""
+    times = {"created_at": now, "expires_at": expires_at or now + STALE_AFTER}
+    fields = {"sig": sig, "kind": kind, "payload": payload, **times}
+    return OutboxMessage.objects.get_or_create(key=key, defaults=fields)[0]
 
 
-def requeue(key: str, payload: dict[str, Any]) -> None:
-    """Give a message that was never delivered a fresh start."""
+def requeue(
+    key: str,
+    sig: str,
+    kind: Kind,
+    payload: dict[str, Any],
+    now: datetime,
+    expires_at: datetime | None = None,
+) -> OutboxMessage:
+    """As `enqueue`, but one that was never delivered gets a fresh start."""
+    fresh = {"payload": payload, "expires_at": expires_at or now + STALE_AFTER, "retry_at": None}
     unsent = OutboxMessage.objects.filter(key=key).exclude(state=State.SENT)
-    unsent.update(state=State.QUEUED, payload=payload, attempts=0, retry_at=None, expires_at=None)
+    unsent.update(state=State.QUEUED, attempts=0, **fresh)
+    return enqueue(key, sig, kind, payload, now, expires_at)
 
 
-def holds(key: str) -> bool:
-    return OutboxMessage.objects.filter(key=key).exists()
+def withdraw(messages: QuerySet[OutboxMessage]) -> None:
+    messages.filter(state=State.QUEUED).update(state=State.EXPIRED)
+
+
+def withdraw_naming(repo: str) -> None:
+    keys = [message.key for message in queued() if f"/{repo}/" in str(message.payload)]
+    withdraw(OutboxMessage.objects.filter(key__in=keys))
+
+
+def every_sent() -> Iterator[SentMessage]:
+    rows = OutboxMessage.objects.exclude(sent_at=None).order_by("pk")
+    return starmap(SentMessage, rows.values_list("key", "sig", "kind", "sent_at"))
+
+
+def restore_sent(sent: SentMessage) -> None:
+    outcome = {"state": State.SENT, "sent_at": sent.sent_at}
+    rest = {"sig": sent.sig, "kind": sent.kind, "payload": {}, "created_at": sent.sent_at}
+    OutboxMessage.objects.update_or_create(
+        key=sent.key, defaults=outcome, create_defaults=outcome | rest
+    )
+
+
+def find(key: str) -> OutboxMessage | None:
+    return OutboxMessage.objects.defer("payload").filter(key=key).first()
 
 
 def queued() -> QuerySet[OutboxMessage]:

@@ -22,15 +22,15 @@ class Selection:
     repos: tuple[str, ...] = ()  # if there are any, only these
     excluded_repos: tuple[str, ...] = ()  # otherwise, all but these
     own_repos: tuple[str, ...] = ()
+    dropped_repos: tuple[str, ...] = ()  # left out even where `repos` has them
 
     def includes(self, repo: str) -> bool:
+        if repo in self.dropped_repos:
+            return False
         return repo in self.repos if self.repos else repo not in self.excluded_repos
 
     def is_ours(self, item: ItemAsOf) -> bool:
         return item.ref.repo in self.own_repos or has_label_of(self.sig, item.snapshot.labels)
-
-
-EVERYTHING = Selection(ALL_SIGS)
 
 
 def between(
@@ -55,8 +55,8 @@ def spans_at(present: QuerySet[Presence], moment: datetime) -> QuerySet[Span]:
 
 def in_repos(selection: Selection) -> Q:
     if selection.repos:
-        return Q(repo__in=selection.repos)
-    return ~Q(repo__in=selection.excluded_repos)
+        return Q(repo__in=selection.repos) & ~Q(repo__in=selection.dropped_repos)
+    return ~Q(repo__in=(*selection.excluded_repos, *selection.dropped_repos))
 
 
 def filed_under_sig(selection: Selection) -> Q:

@@ -27,10 +27,11 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.schedule import Schedule
 from sigtrack.domain.sigs import Sig
+from sigtrack.domain.stored import ProposedFile
 from sigtrack.domain.times import FOREVER
 from sigtrack.store import version
 from sigtrack.store.models import FileKind, FileRevision, ProposedRevision, Source
-from sigtrack.store.tags import split_tags
+from sigtrack.store.tags import join_tags, split_tags
 
 _CONTENT: dict[str, TypeAdapter[Any]] = {
     FileKind.KEP: TypeAdapter(KepMetadata),
@@ -161,6 +162,34 @@ def save_proposals(
     ProposedRevision.objects.bulk_create(added, batch_size=500)
     if added or parsed_again:
         version.advance_now(version.PROPOSALS)
+
+
+def every_proposed_file() -> Iterator[ProposedFile]:
+    for row in ProposedRevision.objects.order_by("start", "pk").iterator(200):
+        yield ProposedFile(
+            pull_request=row.pull_request or 0,
+            commit=row.commit,
+            path=row.path,
+            start=row.start,
+            kind=row.kind,
+            kep=row.kep or 0,
+            releases=tuple(split_tags(row.releases)),
+            findings=tuple(row.findings),
+            content=row.json,
+        )
+
+
+def restore_proposed_file(source: Source, file: ProposedFile) -> None:
+    """Raises ValidationError if the content is not what its kind of file is parsed to."""
+    if file.content is not None:
+        _CONTENT[file.kind].validate_json(file.content)
+    same = {
+        name: getattr(file, name) for name in ("kep", "pull_request", "commit", "path", "start")
+    }
+    if not ProposedRevision.objects.filter(**same).exists():
+        parsed = {"releases": join_tags(file.releases), "findings": file.findings}
+        row = ProposedRevision(source=source, kind=file.kind, json=file.content, **same, **parsed)
+        save_proposals([row], [])
 
 
 def shelf(kind: FileKind) -> Shelf:

@@ -8,6 +8,7 @@ from django.db.models import Min, Q, QuerySet
 from sigtrack.domain.items import Ref, State
 from sigtrack.domain.times import BEGINNING
 from sigtrack.store.models import Item, Participant
+from sigtrack.store.visibility import not_hidden
 
 # Words that match nothing read every title in reach, which must not grow with history.
 CLOSED_YEARS = 3
@@ -44,7 +45,7 @@ def logins(start: str, as_of: datetime, most: int) -> list[str]:
 
 
 def _existing(as_of: datetime) -> QuerySet[Item]:
-    return Item.objects.filter(created_at__lte=as_of, gone_at=None)
+    return Item.objects.filter(not_hidden(), created_at__lte=as_of, gone_at=None)
 
 
 def _refs(items: QuerySet[Item]) -> list[Ref]:

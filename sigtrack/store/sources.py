@@ -7,10 +7,15 @@ from django.conf import settings
 from django.db.models import Max
 
 from sigtrack.domain.backfill import Quota
+from sigtrack.domain.items import Ref
+from sigtrack.store import visibility
 from sigtrack.store.fields import instant
 from sigtrack.store.models import Coverage, Source, WantedItem
 from sigtrack.store.prepared import Query, prepared
 from sigtrack.store.reading import once_per_reading
+
+# The names of the git sources.
+RELEASE, ENHANCEMENTS, COMMUNITY = "sig-release", "enhancements", "community"
 
 
 class Covered(NamedTuple):
@@ -39,18 +44,36 @@ def polled_repos() -> list[str]:
     return [each.name for each in every_source() if each.kind == Source.Kind.GITHUB and each.due_at]
 
 
-def failed_subprojects() -> list[str]:
-    """Those that only sigs.yaml names, and that have failed."""
-    failed = (each for each in every_source() if each.state == Source.State.FAILED)
-    return [each.name for each in failed if each.name not in settings.SIGTRACK.polled_repos]
+def repos_to_be_read() -> list[str]:
+    """Those that are polled, or were and now lack only a token, and that polling can read."""
+    named, hidden = settings.SIGTRACK.polled_repos, visibility.hidden()
+    return [
+        each.name
+        for each in every_source()
+        if each.kind == Source.Kind.GITHUB and each.name not in hidden
+        if each.due_at or (each.state == Source.State.NO_TOKEN and each.last_success_at)
+        # sigs.yaml can name a repository that is no more, and nothing should wait for that.
+        if each.state != Source.State.FAILED or each.name in named
+    ]
 
 
 @once_per_reading
 def covered() -> tuple[Covered, ...]:
+    hidden = visibility.hidden()
     return tuple(
         Covered(repo, sig, since and instant(since), instant(through))
         for repo, sig, since, through in _covered()
+        if repo not in hidden
     )
+
+
+def ask_for(ref: Ref) -> bool:
+    """Have the next poll fetch an item. False if none will, or GitHub has said that it lacks it."""
+    polled = Source.objects.filter(kind=Source.Kind.GITHUB, name=ref.repo).exclude(due_at=None)
+    if not (source := polled.first()):
+        return False
+    wanted, _ = source.wanted.get_or_create(number=ref.number, defaults={"urgent": True})
+    return wanted.state == WantedItem.State.PENDING
 
 
 def read_through() -> dict[str, datetime]:

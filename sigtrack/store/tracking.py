@@ -19,6 +19,7 @@ from sigtrack.domain.times import FOREVER
 from sigtrack.store import models, sources, version
 from sigtrack.store.tags import split_tags
 from sigtrack.store.trails import pasts
+from sigtrack.store.visibility import not_hidden
 
 
 @dataclass(frozen=True)
@@ -91,4 +92,4 @@ def _read_index(repo: str, _version: str) -> _Index:
 
 
 def _issues(repo: str) -> QuerySet[models.Item]:
-    return models.Item.objects.filter(repo=repo, type=ItemType.ISSUE)
+    return models.Item.objects.filter(not_hidden(), repo=repo, type=ItemType.ISSUE)

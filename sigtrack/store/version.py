@@ -36,6 +36,11 @@ def advance() -> None:
     transaction.on_commit(lambda: advance_now(ANYTHING))
 
 
+def advance_all() -> None:
+    for token in TOKENS:
+        advance_now(token)
+
+
 def advance_now(of: str) -> None:
     Marker.objects.bulk_create(
         [Marker(name=of, value=uuid4().hex)],

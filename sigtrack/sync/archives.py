@@ -2,26 +2,34 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
+from pydantic import ValidationError
 
 from sigtrack.domain.entries import Entry
-from sigtrack.domain.errors import InputError
+from sigtrack.domain.errors import InputError, describe_invalid
 from sigtrack.domain.findings import Finding
 from sigtrack.domain.items import Item, RepoFile
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.domain.stored import StoredReport
+from sigtrack.domain.stored import ProposedFile, RepoStatus, SentMessage, StoredReport
 from sigtrack.domain.times import BEGINNING, format_instant
-from sigtrack.sources.archive import Archive, Record, open_archive, write_archive
-from sigtrack.store import models, sources, stored, version
+from sigtrack.sources.archive import (
+    Archive,
+    Incomplete,
+    Record,
+    VersionError,
+    open_archive,
+    write_archive,
+)
+from sigtrack.store import models, outbox, revisions, sources, stored, version, visibility
 from sigtrack.store.entries import every_entry, save_entry
 from sigtrack.store.items import batched, read_items, save_items
 from sigtrack.store.models import Source
+from sigtrack.store.rebuilding import set_private
 from sigtrack.sync import outcomes
 from sigtrack.sync.repo_files import save_repo_file
 
@@ -36,6 +44,8 @@ class Loaded:
     entries: int = 0
     reports: int = 0
     bad_lines: int = 0
+    is_whole: bool = True
+    dropped: set[str] = field(default_factory=set)  # repositories, as the archive says
     findings: list[str] = field(default_factory=list)  # of the first bad lines, and the last
     newest: dict[str, datetime] = field(default_factory=dict)  # change, in each repository
 
@@ -57,11 +67,7 @@ def load(path: Path, now: datetime) -> Loaded:
 
 def dump(path: Path, now: datetime) -> Counter[type[Record]]:
     """Returns how many records of each kind it wrote."""
-    if next(_records(), None) is None and _holds_records(path):
-        raise InputError(
-            f"There is nothing to dump, so {path} was kept as it is. "
-            "Check SIGTRACK_DATA_DIR and DATABASE_URL."
-        )
+    _refuse_to_destroy(path)
     written: Counter[type[Record]] = Counter()
 
     def counted() -> Iterator[Record]:
@@ -75,50 +81,116 @@ def dump(path: Path, now: datetime) -> Counter[type[Record]]:
     return written
 
 
-def _holds_records(path: Path) -> bool:
-    with suppress(InputError):
+def _refuse_to_destroy(path: Path) -> None:
+    """The file may be the only copy of what people wrote, as after a fresh sync."""
+    if next(_records(), None) is None and any(_held_in(path)):
+        raise _kept(path, "There is nothing to dump")
+    ours = {entry.id for entry in every_entry()} | stored.every_meeting()
+    lost: Counter[type[Record]] = Counter()
+    for record in _held_in(path, only=("entry", "report")):
+        if isinstance(record, Entry):
+            lost[Entry] += record.id not in ours
+        elif isinstance(record, StoredReport):
+            lost[StoredReport] += (record.sig, record.meeting_at) not in ours
+    if lost.total():
+        held = f"entries: {lost[Entry]:,}; stored reports: {lost[StoredReport]:,}"
+        raise _kept(path, f"The file holds what this database lacks ({held})")
+
+
+def _held_in(path: Path, only: tuple[str, ...] | None = None) -> Iterator[Record]:
+    try:
         if path.is_file():
-            with open_archive(path) as archive:
-                return any(archive.entries)
-    return False
+            with open_archive(path, only) as archive:
+                yield from (each for each in archive.entries if not isinstance(each, Finding))
+    except VersionError:
+        raise _kept(path, "The file is an archive of another version") from None
+    except InputError:
+        return  # it is no archive
+
+
+def _kept(path: Path, why: str) -> InputError:
+    return InputError(
+        f"{why}, so {path} was kept as it is. Check SIGTRACK_DATA_DIR and DATABASE_URL, "
+        "and then load that file first, or dump to another name."
+    )
 
 
 def _records() -> Iterator[Record]:
+    """What cannot be fetched again comes first, so that a file that is cut off loses the least."""
+    yield from visibility.statuses()
+    yield from every_entry()
+    yield from stored.every_report()
+    yield from outbox.every_sent()
+    yield from revisions.every_proposed_file()
     for file in models.RepoFile.objects.order_by("repo", "path").iterator():
         if file.text is not None:
             yield RepoFile(file.repo, file.path, file.text)
-    yield from stored.every_report()
     yield from read_items(models.Item.objects.order_by("repo", "number"))
-    yield from every_entry()
 
 
 @transaction.atomic
 def _store(batch: list[Record | Finding], loaded: Loaded) -> None:
-    items = []
+    items = [record for record in batch if isinstance(record, Item)]
     for record in batch:
-        match record:
-            case Item():
-                items.append(record)
-                newest = loaded.newest.get(record.repo, BEGINNING)
-                loaded.newest[record.repo] = max(newest, record.updated_at)
-            case RepoFile(repo=repo, path=path, text=text):
-                save_repo_file(repo, path, text)
-                loaded.files += 1
-            case Entry():
-                save_entry(record)
-                loaded.entries += 1
-            case StoredReport():
-                stored.store(record)
-                loaded.reports += 1
-            case Finding():
-                loaded.bad_lines += 1
-                if len(loaded.findings) < MAX_FINDINGS_KEPT:
-                    loaded.findings.append(str(record))
-                else:  # the last one may say why reading stopped
-                    loaded.findings[-1] = str(record)
+        _store_one(record, loaded)
     loaded.items += len(items)
     loaded.changed += save_items(items)
     version.advance()
+
+
+def _store_one(record: Record | Finding, loaded: Loaded) -> None:
+    match record:
+        case Item():  # saved with its batch
+            newest = loaded.newest.get(record.repo, BEGINNING)
+            loaded.newest[record.repo] = max(newest, record.updated_at)
+        case RepoFile(repo=repo, path=path, text=text):
+            save_repo_file(repo, path, text)
+            loaded.files += 1
+        case Entry():
+            save_entry(record)
+            loaded.entries += 1
+        case StoredReport():
+            stored.store(record)
+            loaded.reports += 1
+        case SentMessage():
+            outbox.restore_sent(record)
+        case ProposedFile():
+            _store_proposed(record, loaded)
+        case RepoStatus():
+            _store_status(record, loaded)
+        case Finding():
+            _note(record, loaded)
+
+
+def _store_proposed(file: ProposedFile, loaded: Loaded) -> None:
+    source, _ = Source.objects.get_or_create(
+        kind=Source.Kind.GIT, name=sources.ENHANCEMENTS, defaults={"state": Source.State.RETIRED}
+    )
+    try:
+        revisions.restore_proposed_file(source, file)
+    except ValidationError as error:
+        subject = f"{file.path} in pull request {file.pull_request}"
+        _note(Finding(f"{subject}: {describe_invalid(error)}"), loaded)
+
+
+def _store_status(status: RepoStatus, loaded: Loaded) -> None:
+    """An archive can only hide. If the repository is public by now, the next poll shows it."""
+    if status.private:
+        set_private(status.repo, is_private=True)
+    if status.dropped_at and status.repo not in sources.polled_repos():
+        loaded.dropped.add(status.repo)
+        visibility.set_dropped(status.repo, status.dropped_at)
+
+
+def _note(finding: Finding, loaded: Loaded) -> None:
+    if isinstance(finding, Incomplete):
+        loaded.is_whole = False
+    else:
+        loaded.bad_lines += 1
+    if len(loaded.findings) < MAX_FINDINGS_KEPT:
+        loaded.findings.append(str(finding))
+    else:  # the last one may say why reading stopped
+        loaded.findings[-1] = str(finding)
 
 
 @transaction.atomic
@@ -128,6 +200,8 @@ def _record(path: Path, now: datetime, archive: Archive, loaded: Loaded) -> None
     source.progress, source.findings = archive.description[:300], loaded.findings
     source.save()
     for repo, newest in loaded.newest.items():
+        if repo not in loaded.dropped:  # whoever loads it wants to see it
+            visibility.set_dropped(repo, None)
         stated = archive.read_through.get(repo)
         through = max(stated, newest) if stated else max(loaded.newest.values())
         coverage, _ = source.coverage.get_or_create(

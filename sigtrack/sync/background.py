@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 def start(chores: Callable[[], None], every_seconds: int) -> None:
     """The threads die with the process. A step commits whole or not at all, so that is safe."""
     for kind in POLLED_KINDS:
-        register(kind, clock.now())
+        register(kind, clock.now(), is_server=True)
         _repeat(f"poll-{kind}", partial(run_for, kind, _BUSY_SECONDS), _IDLE_SECONDS)
     _repeat("chores", chores, every_seconds)
 

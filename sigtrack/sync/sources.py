@@ -5,7 +5,9 @@ from datetime import datetime
 from django.conf import settings
 from django.db import transaction
 
-from sigtrack.store import repos, version
+from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.store import models, repos, rules, version, visibility
+from sigtrack.store.items import batched
 from sigtrack.store.models import Source
 from sigtrack.sync.git.step import repositories
 from sigtrack.sync.github.credentials import has_credentials
@@ -14,7 +16,9 @@ from sigtrack.sync.github.step import poll_at_once
 POLLED_KINDS = (Source.Kind.GIT, Source.Kind.GITHUB)
 
 
-def register(kind: Source.Kind, now: datetime, *, with_reconcile: bool = False) -> None:
+def register(
+    kind: Source.Kind, now: datetime, *, with_reconcile: bool = False, is_server: bool = False
+) -> None:
     """Make every configured source due. A poller calls this once, as it starts.
 
     A restart is how a new token or URL arrives, so earlier failures and quota are forgotten.
@@ -23,9 +27,17 @@ def register(kind: Source.Kind, now: datetime, *, with_reconcile: bool = False) 
     with transaction.atomic():
         sources = Source.objects.select_for_update().filter(kind=kind)
         sources.update(quota_remaining=None, quota_limit=None, quota_resets_at=None)
-        sources.exclude(name__in=names).update(state=Source.State.RETIRED, due_at=None)
+        others = sources.exclude(name__in=names).exclude(state=Source.State.DROPPED)
+        others.update(state=Source.State.RETIRED, due_at=None)
+        # Where there is a server, a command's other settings say nothing of what is followed.
+        if kind == Source.Kind.GITHUB and (is_server or not rules.has_a_server()):
+            for source in others.exclude(last_success_at=None):
+                visibility.set_dropped(source.name, now)
+            others.exclude(last_success_at=None).update(state=Source.State.DROPPED)
         for name in names:
             source, _ = sources.get_or_create(kind=kind, name=name)
+            if source.state == Source.State.DROPPED:
+                visibility.set_dropped(name, None)
             if can_poll:
                 make_due(source, now, with_reconcile=with_reconcile)
             else:
@@ -49,8 +61,31 @@ def make_due(source: Source, now: datetime, *, with_reconcile: bool = False) -> 
     source.state, source.due_at, source.failures = Source.State.SYNCING, now, 0
     source.progress = ""
     if source.kind == Source.Kind.GITHUB:
+        visibility.set_dropped(source.name, None)
         poll_at_once(source, with_reconcile=with_reconcile)
     source.save()
+
+
+@transaction.atomic
+def forget(repo: str) -> tuple[int, int]:
+    """Returns how many items and files were deleted."""
+    source = Source.objects.filter(kind=Source.Kind.GITHUB, name=repo)
+    if source.exclude(due_at=None).exists():
+        raise InputError(
+            f"{repo} is still polled, and would be fetched again. "
+            "Take it out of the settings, and restart sigtrack first."
+        )
+    ids = list(models.Item.objects.filter(repo=repo).values_list("pk", flat=True))
+    files, _ = models.RepoFile.objects.filter(repo=repo).delete()
+    if not (ids or files or source.exists()):
+        raise NotFoundError(f"Nothing is held of {repo}. Status lists the repositories.")
+    for batch in batched(ids):
+        models.Item.objects.filter(pk__in=batch).delete()
+    models.Coverage.objects.filter(repo=repo).delete()
+    source.delete()
+    visibility.set_dropped(repo, None)  # that it is private stays known, for the stored reports
+    version.advance_all()
+    return len(ids), files
 
 
 def _configured(kind: Source.Kind) -> tuple[str, ...]:

@@ -45,6 +45,7 @@ _UNDER_A_TAB = {
     "archive": "meeting",
     "stored-report": "meeting",
     "slack-preview": "meeting",
+    "entries": "meeting",
 }
 
 

@@ -7,6 +7,7 @@ from django.utils.deprecation import MiddlewareMixin
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.web.accounts.refusals import forbid
 from sigtrack.web.views.errors import refuse
+from sigtrack.web.workload import RETRY_SECONDS, BusyError
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -24,12 +25,20 @@ def content_security_policy(get_response: View) -> View:
     return middleware
 
 
+def refuse_as_busy(request: HttpRequest, error: BusyError | type[BusyError]) -> HttpResponse:
+    response = refuse(request, str(error), 503)
+    response["Retry-After"] = RETRY_SECONDS
+    return response
+
+
 class RefusalMiddleware(MiddlewareMixin):
     """Lets any layer refuse what the visitor asked for, in words meant for the visitor."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, PermissionDenied):
             return forbid(request, str(error))
+        if isinstance(error, BusyError):
+            return refuse_as_busy(request, error)
         if not isinstance(error, InputError):
             return None
         return refuse(request, str(error), 404 if isinstance(error, NotFoundError) else 400)

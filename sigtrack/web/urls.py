@@ -2,6 +2,7 @@ from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter
 
 from sigtrack.domain.items import MAX_NUMBER
+from sigtrack.web.editing import views as editing
 from sigtrack.web.views import (
     api,
     assets,
@@ -45,6 +46,7 @@ of_a_sig = [
     path("burndown/", burndown.burndown, name="burndown"),
     path("trends/", retro.trends, name="trends"),
     path("retro/", retro.retro, name="retro"),
+    path("entries/", editing.entries, name="entries"),
     path("slack/", slack.preview, name="slack-preview"),
 ]
 

@@ -53,6 +53,7 @@ class Graph:
     store: Store
     now: int
     missing: Collection[str] = ()
+    private: Collection[str] = ()
 
     def root(self, rate_limit: Node) -> Node:
         return {
@@ -68,6 +69,7 @@ class Graph:
         return {
             "nameWithOwner": repository.name,
             "isEmpty": False,
+            "isPrivate": name in self.private,
             "object": partial(_git_object, repository),
             "issues": partial(self._list, repository, "issue"),
             "pullRequests": partial(self._list, repository, "pr"),

@@ -36,6 +36,7 @@ class FakeHub:
         self.before_request: Callable[[], object] | None = None
         self.budget = Budget()
         self.missing: set[str] = set()  # repositories; any other that no record names is empty
+        self.private: set[str] = set()  # repositories that the token can read all the same
         self.revoked: set[str] = set()  # tokens
 
         self.requests = 0
@@ -178,7 +179,7 @@ class FakeHub:
             "remaining": self.budget.remaining,
             "resetAt": format_time(self.budget.reset_at(now)),
         }
-        return execute(plan, Graph(self._store, now, self.missing).root(rate_limit))
+        return execute(plan, Graph(self._store, now, self.missing, self.private).root(rate_limit))
 
     def _clock(self) -> int:
         return to_seconds(self.now or datetime.now(UTC))

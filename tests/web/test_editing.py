@@ -10,9 +10,11 @@ from sigtrack import clock
 from sigtrack.domain import entries
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.items import Ref
+from sigtrack.reports.entries.checks import CHECKS
+from sigtrack.reports.entries.ownership import Owners
+from sigtrack.reports.scope import resolve_scope
 from sigtrack.store.entries import every_entry, in_force, save_entry
 from sigtrack.web.editing.forms import FORMS
-from sigtrack.web.editing.ownership import owning_sigs
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, WEBSITE, at, labeled, pull, unlabeled
 from tests.project import sync_git
@@ -24,7 +26,7 @@ VALID = {
     "wrangler": KEP | {"login": "@wren_wrangler"},
     "note": KEP | {"text": "Asked for a review."},
     "status": KEP | {"status": "at_risk", "reason": "The author is away."},
-    "link": KEP | {"item": "71", "linked": False},
+    "link": KEP | {"item": "71", "linked": True},
     "exception": KEP | {"freeze": "code", "status": "approved", "until": ""},
     "soft_freeze": {"sig": "node", "release": "v1.22", "day": "2021-06-30"},
 }
@@ -36,6 +38,7 @@ pytestmark = pytest.mark.usefixtures("node_kep")
 def node_kep(project):
     project.enhancements.commit("2021-05-01", {KEP_PATH: kep_yaml()})
     sync_git()
+    project.load(*(pull(71, "2021-06-01", repo=repo) for repo in (CODE, WEBSITE, "example/orbit")))
 
 
 @pytest.fixture
@@ -52,9 +55,9 @@ def saved():
     return [entry.content for entry in every_entry()]
 
 
-def test_every_kind_of_entry_has_a_form():
+def test_every_kind_of_entry_has_a_form_and_a_check():
     kinds = get_args(get_args(entries.AnyContent)[0])
-    assert {form.content_class for form in FORMS.values()} == set(kinds)
+    assert {form.content_class for form in FORMS.values()} == set(kinds) == set(CHECKS)
 
 
 class TestAdding:
@@ -87,7 +90,7 @@ class TestAdding:
     )
     def test_a_pull_request_is_read_in_any_spelling(self, lead, typed, repo):
         add(lead, "link", item=typed)
-        assert [(link.ref, link.linked) for link in saved()] == [(Ref(repo, 71), False)]
+        assert [(link.ref, link.linked) for link in saved()] == [(Ref(repo, 71), True)]
 
     def test_a_line_break_counts_once_as_in_the_browser(self, lead):
         add(lead, "note", text="a\r\n" * 999 + "aa")
@@ -156,9 +159,11 @@ class TestRefusing:
 
         moved = labeled("2021-06-02", "sig/storage"), unlabeled("2021-06-02", "sig/node")
         project.load(pull(1, "2021-06-01", *moved, labels=("sig/node", "sig/apps")))
-        assert owning_sigs(Flag(repo=CODE, number=1), clock.now()) == ["apps", "storage"]
+        known, unknown = Flag(repo=CODE, number=1), Flag(repo=CODE, number=2)
+        owners = Owners([known, unknown], resolve_scope(None, {}, clock.now()))
+        assert owners.of(known) == ["apps", "storage"]
         with pytest.raises(NotFoundError):
-            owning_sigs(Flag(repo=CODE, number=2), clock.now())
+            owners.of(unknown)
 
 
 class TestRetracting:

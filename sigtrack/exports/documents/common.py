@@ -27,8 +27,9 @@ def document(
     caveats += report.filter_notes
     if coverage and not {settings.SIGTRACK.roles.code}.issuperset(coverage.repos):
         caveats.append(f"Counts {listed(coverage.repos)}.")
-    if coverage and coverage.gaps:
-        caveats.append(f"{coverage.state.capitalize()}: {' '.join(coverage.gaps)}")
+    if lacking := dict.fromkeys((*report.git_gaps, *(coverage.gaps if coverage else ()))):
+        state = "Unknown" if coverage and coverage.is_unknown else "Partial"
+        caveats.append(f"{state}: {' '.join(lacking)}")
     if coverage and coverage.is_past_the_end and not coverage.is_unknown:
         caveats.append("This time has not been read, so lists show what was last seen.")
     if report.invented:

@@ -67,7 +67,7 @@ def kep_section(title: str, rows: Sequence[KepRow], *, unknown: bool = False) ->
                 known(row.stage),
                 row.status.label,
                 row.deadline.label,
-                row.next_step,
+                row.explanation,
                 row.wrangler,
             )
             for row in rows

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sigtrack.domain.times import format_day
 from sigtrack.exports.document import Document, Link, Medium, Section
 from sigtrack.exports.documents.common import command, document, item_name, words
 from sigtrack.exports.documents.weekly import weekly_lists, weekly_table
@@ -17,7 +18,9 @@ def meeting_document(report: MeetingReport) -> Document:
         *(section for topic in report.agenda for section in _topic(topic)),
         *weekly_lists(report.week),
     ]
-    return document(report, f"{report.sig_title} weekly meeting", sections, report.coverage)
+    late = report.made_up_at
+    notes = [f"Made up from history on {format_day(late)}, after the meeting."] if late else []
+    return document(report, f"{report.sig_title} weekly meeting", sections, report.coverage, notes)
 
 
 def _next_deadline(report: MeetingReport) -> Section:

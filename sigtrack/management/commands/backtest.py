@@ -10,6 +10,7 @@ from sigtrack.exports.json import to_json
 from sigtrack.management import base
 from sigtrack.reports.keps.backtest import CheckpointResult, backtest_report, refresh_backtest
 from sigtrack.reports.scope import resolve_scope
+from sigtrack.store.rebuilding import is_as_configured
 
 _ROW = "{:<21}{:>7}{:>9}{:>12}{:>8}{:>11}{:>9}{:>11}{:>9}  {}"
 _HEADS = ("judged", "flagged", "and missed", "missed", "precision", "recall", "base rate", "lift")
@@ -29,9 +30,12 @@ class Command(base.Command):
         parser.add_argument("--format", choices=["text", "json"], default="text", type=str.lower)
 
     def handle(self, *, sig: str | None, **options: Any) -> None:
-        scope = resolve_scope(sig or ALL_SIGS, {}, clock.now())
-        is_all = scope.sig.name == ALL_SIGS
-        report = refresh_backtest(scope.as_of) if is_all else backtest_report(scope)
+        # What pages show must rest on the stored history, and not on this run's own.
+        is_kept = is_as_configured()
+        with self.reading():
+            scope = resolve_scope(sig or ALL_SIGS, {}, clock.now())
+            is_kept &= scope.sig.name == ALL_SIGS
+            report = refresh_backtest(scope.as_of) if is_kept else backtest_report(scope)
         if options["format"] == "json":
             self.stdout.write(to_json(report).decode())
         elif report.replays:

@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,12 @@ class Command(base.Command):
         parser.add_argument("file", type=Path, metavar="FILE")
 
     def handle(self, *, file: Path, **_: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the draft is removed
         try:
             written = archives.dump(file, clock.now())
+        except KeyboardInterrupt:
+            message = f"The dump was interrupted, so {file} was left as it was."
+            raise CommandError(message, returncode=130) from None
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
         counts = f"{written[Item]:,} items, {written[RepoFile]:,} files, {written[Entry]:,} entries"

@@ -28,7 +28,8 @@ class Command(base.Command):
         chosen = _choose_format(options["format"], output)
         if chosen.is_binary and output is None and sys.stdout.isatty():
             raise CommandError(f"A workbook is not for a terminal. Add --output {report}.xlsx.")
-        data = chosen.write(build_report(report, sig, options, clock.now()))
+        with self.reading():
+            data = chosen.write(build_report(report, sig, options, clock.now()))
         if output is None:
             sys.stdout.buffer.write(data)  # UTF-8, whatever the terminal's encoding
             return

@@ -11,6 +11,7 @@ from sigtrack.sync import archives
 
 class Command(base.Command):
     help = "Read archives. Loading one twice changes nothing."
+    access = base.Access.WRITES
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
@@ -31,9 +32,10 @@ class Command(base.Command):
         entries = f", {loaded.entries:,} entries" if loaded.entries else ""
         reports = f", {loaded.reports:,} stored reports" if loaded.reports else ""
         skipped = f"; bad lines skipped: {loaded.bad_lines:,}" if loaded.bad_lines else ""
+        cut = "" if loaded.is_whole else "; the rest is missing"
         self.stdout.write(
             f"{path}: {loaded.items:,} items ({loaded.changed:,} new or changed), "
-            f"{loaded.files:,} files{entries}{reports}{skipped}"
+            f"{loaded.files:,} files{entries}{reports}{skipped}{cut}"
         )
         self.stdout.flush()
-        return not loaded.bad_lines
+        return loaded.is_whole and not loaded.bad_lines

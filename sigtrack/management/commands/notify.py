@@ -8,9 +8,11 @@ from sigtrack import clock
 from sigtrack.domain.slack import Kind, Webhook
 from sigtrack.management import base
 from sigtrack.notify.delivery import NotDeliveredError, send_and_wait
-from sigtrack.notify.occasions import Occasion, occasions
+from sigtrack.notify.occasions import occasions
+from sigtrack.reports.meeting.report import meeting_coverage
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store import outbox
+from sigtrack.store.models import OutboxMessage
 
 
 class Command(base.Command):
@@ -24,22 +26,26 @@ class Command(base.Command):
         parser.add_argument("--revive", action="store_true", help="try a dead webhook again")
 
     def handle(self, *, kind: str, dry_run: bool, revive: bool, **options: Any) -> None:
-        scope = resolve_scope(options["sig"], options, clock.now())
-        occasion = next(iter(occasions(Kind(kind), scope)), None)
-        if occasion is None:
-            raise CommandError("No deadline is known to be ahead, so there is no reminder.")
+        with self.reading():
+            scope = resolve_scope(options["sig"], options, now := clock.now())
+            occasion = next(iter(occasions(Kind(kind), scope)), None)
+            if occasion is None:
+                raise CommandError("No deadline is known to be ahead, so there is no reminder.")
+            coverage = meeting_coverage(scope)
+            payload = occasion.message(coverage).payload()
         if dry_run:
-            self.stdout.write(json.dumps(occasion.compose().payload(), indent=2))
+            self.stdout.write(json.dumps(payload, indent=2))
             return
         webhook = _webhook(scope.sig.name, kind)
         if revive:
             outbox.revive(webhook)
-        self._send(occasion, scope.sig.name, Kind(kind), webhook)
+        occasion = occasion.by_hand(min(scope.as_of, now))
+        real = outbox.find(occasion.key)
+        key = occasion.key if real and real.sent_at else occasion.key_for(coverage)
+        self._send(outbox.requeue(key, scope.sig.name, Kind(kind), payload, now), webhook)
 
-    def _send(self, occasion: Occasion, sig: str, kind: Kind, webhook: Webhook) -> None:
-        key, payload = occasion.key, occasion.compose().payload()
-        outbox.requeue(key, payload)
-        message = outbox.enqueue(key, sig, kind, payload, clock.now())
+    def _send(self, message: OutboxMessage, webhook: Webhook) -> None:
+        key = message.key
         if message.sent_at:
             self.stdout.write(f"{key} was already sent, so nothing was sent now.")
             return

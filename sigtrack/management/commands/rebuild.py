@@ -1,11 +1,12 @@
 from typing import Any
 
 from sigtrack.management import base
-from sigtrack.store.rebuilding import rebuild_derived
+from sigtrack.store.rebuilding import apply_privacy, rebuild_derived
 
 
 class Command(base.Command):
     help = "Derive every item's history again from its stored timeline."
 
     def handle(self, **_: Any) -> None:
+        apply_privacy()
         self.stdout.write(f"Rebuilt the history of {rebuild_derived():,} items.")

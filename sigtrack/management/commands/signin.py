@@ -1,12 +1,12 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandParser
 from django.urls import reverse
 
 from sigtrack import clock
 from sigtrack.management import base
 from sigtrack.store import sign_in_links
+from sigtrack.store.site import site_url
 
 
 def fresh_link(base_url: str) -> str:
@@ -20,4 +20,4 @@ class Command(base.Command):
         parser.add_argument("--port", type=int, help="on loopback, in place of SIGTRACK_URL")
 
     def handle(self, *, port: int | None, **_: Any) -> None:
-        self.stdout.write(fresh_link(f"http://127.0.0.1:{port}" if port else settings.SIGTRACK.url))
+        self.stdout.write(fresh_link(f"http://127.0.0.1:{port}" if port else site_url()))

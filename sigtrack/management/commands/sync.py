@@ -17,6 +17,7 @@ _LOG_EVERY_SECONDS = 10
 
 class Command(base.Command):
     help = "Poll in the foreground until every source has caught up."
+    access = base.Access.WRITES
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--only", choices=[kind.value for kind in POLLED_KINDS])

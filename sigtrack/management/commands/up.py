@@ -11,9 +11,10 @@ from sigtrack import chores, clock
 from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
 from sigtrack.management.serving import tune_process
+from sigtrack.store.site import remember_url
 from sigtrack.sync import background
 
-_THREADS = 4  # more only fight over the interpreter lock
+_THREADS = 32  # most only wait their turn; see `web.workload`
 # A browser keeps up to six connections open, so waitress's 100 would lock out the 18th viewer.
 _MAX_CONNECTIONS = 500
 _IDLE_SECONDS = 20
@@ -23,7 +24,7 @@ _LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "localhost", "::1": "[::1]"}
 
 class Command(base.Command):
     help = "Migrate, serve the dashboard, and poll in the background."
-    migrates_any_database = True
+    access = base.Access.SERVES
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="default: 8000")
@@ -53,6 +54,7 @@ class Command(base.Command):
             raise CommandError(f"Cannot serve on {host}:{port}: {cause}. Try --port.") from None
 
         address = f"http://{_LOOPBACK.get(host, host)}:{port}"
+        remember_url(f"http://{_LOOPBACK.get(host, '127.0.0.1')}:{port}")
         self.stdout.write(f"sigtrack is at {address}/ (Ctrl-C stops it)")
         # A server's output goes to logs that others read, so it gets no link.
         if host in _LOOPBACK and not config.is_https:

@@ -10,7 +10,7 @@ from sigtrack.sync.sources import POLLED_KINDS, register
 
 class Command(base.Command):
     help = "Run a Celery worker on REDIS_URL, with the scheduler if asked."
-    migrates_any_database = True
+    access = base.Access.SERVES
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--beat", action="store_true", help="also run the scheduler")
@@ -18,7 +18,7 @@ class Command(base.Command):
     def handle(self, *, beat: bool, **_: Any) -> None:
         require_redis("A worker")
         for kind in POLLED_KINDS:
-            register(kind, clock.now())
+            register(kind, clock.now(), is_server=True)
         self.stdout.write("The worker is starting (Ctrl-C stops it)")
         self.stdout.flush()
         run_celery("worker", "--without-mingle", "--without-gossip", *["--beat"] * beat)

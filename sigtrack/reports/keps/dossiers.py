@@ -85,8 +85,15 @@ def _links(
     by_kep: dict[int, dict[Ref, list[Claim]]] = defaultdict(lambda: defaultdict(list))
     for claim in dict.fromkeys(claims):
         by_kep[claim.kep][claim.ref].append(claim)
-    for number, of_kep in entered.items():
-        _correct(by_kep[number], of_kind(of_kep, LinkCorrection))
+    corrections = {
+        entry.content.question: entry
+        for of_kep in entered.values()
+        for entry in of_kind(of_kep, LinkCorrection)
+    }.values()
+    for entry in corrections:
+        if entry.content.linked:
+            by_kep[entry.content.kep][entry.content.ref].append(_claim_by_hand(entry))
+    unlinked = {(x.kep, x.release, x.ref) for e in corrections if not (x := e.content).linked}
 
     refs = {ref for of_kep in by_kep.values() for ref in of_kep}
     items = items_as_of(refs, scope.as_of)
@@ -102,15 +109,15 @@ def _links(
         for number, of_kep in by_kep.items()
     }
     windows = {release: _window(release, scope) for release in {a.release for a in attempts}}
-    return [
-        tuple(
-            sorted(
-                (x for x in joined.get(a.kep.number, ()) if is_for(x, windows[a.release], a.stage)),
-                key=lambda each: _ROLES.index(each.role),
-            )
-        )
-        for a in attempts
-    ]
+
+    def of_attempt(attempt: Attempt) -> Iterator[Link]:
+        number, release = attempt.kep.number, attempt.release
+        for each in joined.get(number, ()):
+            is_unlinked = (number, release, each.ref) in unlinked
+            if not is_unlinked and is_for(each, windows[release], attempt.stage):
+                yield each
+
+    return [tuple(sorted(of_attempt(a), key=lambda x: _ROLES.index(x.role))) for a in attempts]
 
 
 def _claims_from_git(attempt: Attempt, notes: ReleaseNotes | None) -> Iterator[Claim]:
@@ -129,17 +136,9 @@ def _claims_from_git(attempt: Attempt, notes: ReleaseNotes | None) -> Iterator[C
             yield Claim(number, ref, Basis.EXCEPTION, BEGINNING, None, release, request.thread)
 
 
-def _correct(claims: dict[Ref, list[Claim]], corrections: list[Entry[LinkCorrection]]) -> None:
-    for entry in {entry.content.ref: entry for entry in corrections}.values():
-        said = entry.content
-        if said.linked:
-            claims[said.ref].append(
-                Claim(
-                    said.kep, said.ref, Basis.BY_HAND, entry.at, None, said.release, by=entry.author
-                )
-            )
-        else:
-            claims.pop(said.ref, None)
+def _claim_by_hand(entry: Entry[LinkCorrection]) -> Claim:
+    said = entry.content
+    return Claim(said.kep, said.ref, Basis.BY_HAND, entry.at, None, said.release, by=entry.author)
 
 
 def _window(release: Release, scope: Scope) -> Window:

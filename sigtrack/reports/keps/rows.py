@@ -75,6 +75,13 @@ class KepRow:
     people: tuple[str, ...]  # everyone with a part in it
     notes: tuple[NoteRow, ...]
 
+    @property
+    def explanation(self) -> str:
+        """For wherever the status is written out, so that an override shows as one."""
+        if not self.overridden_by:
+            return self.next_step
+        return f"{self.next_step.removesuffix('.')}. Set by {self.overridden_by}, as an override."
+
 
 def gates_of(schedule: Schedule) -> list[Phase]:
     """In the order they fall. Test freeze has code freeze's checks, so it shows only if apart."""

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, Phase
-from sigtrack.reports.base import Report
+from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.scope import Scope
 
 
 @dataclass(frozen=True, kw_only=True)
 class ScheduleReport(Report):
+    reads = WITHOUT_KEPS
+
     sig: str
     release: Release | None
     deadlines: tuple[Deadline, ...]  # empty if no schedule is known

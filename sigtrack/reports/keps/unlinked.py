@@ -34,7 +34,7 @@ def unlinked_features(scope: Scope, attempts: Sequence[Attempt]) -> tuple[Unlink
         scope.release_selection, scope.as_of, ItemType.PR, settings.SIGTRACK.labels.feature
     )
     features = {item.ref: item for item in labelled if not item.is_cherry_pick}
-    unlinked = features.keys() - keps_of_pulls(features, scope.as_of).keys()
+    unlinked = features.keys() - keps_of_pulls(features, scope.as_of, scope.release).keys()
     gates = {
         gate.name: attempt.kep.number
         for attempt in attempts

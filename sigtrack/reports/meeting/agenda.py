@@ -13,6 +13,7 @@ from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.lanes import LANES, Lane
 from sigtrack.domain.rot import Closer
 from sigtrack.domain.schedule import Phase
+from sigtrack.reports.coverage import git_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import KepRow, kep_status, riskiest_first
@@ -26,6 +27,7 @@ from sigtrack.reports.triage.urgency import is_blocker
 from sigtrack.reports.triage.weekly import WeeklyReport
 from sigtrack.store import history
 from sigtrack.store.named import items_as_of
+from sigtrack.store.sources import ENHANCEMENTS
 
 THIS_WEEK = timedelta(weeks=1)
 
@@ -144,7 +146,7 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
             is_kep=True,
             title=row.title,
             who=row.wrangler,
-            reason=f"{row.status.label}. {row.next_step}",
+            reason=f"{row.status.label}. {row.explanation}",
             command=None,
             is_new=before.get(row.number) is not row.status,
         )
@@ -154,7 +156,8 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
     summary = f"The status of {doubtful} is unknown." if doubtful else None
     if schedule.has_passed(Phase.RELEASE, as_of):
         summary = f"{schedule.release} is out."
-    return Topic("keps", "KEPs not ready", points, summary)
+    is_unread = bool(git_gaps([ENHANCEMENTS], as_of))
+    return Topic("keps", "KEPs not ready", points, summary, unknown=is_unread and not points)
 
 
 def _api_reviews(rows: Sequence[ApiRow], scope: Scope) -> Iterator[Point]:

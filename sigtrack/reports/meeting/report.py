@@ -9,7 +9,7 @@ from sigtrack.domain.meetings import previous_meeting
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.coverage import Coverage, Fetched, git_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import kep_row
@@ -19,7 +19,8 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.reports.triage.weekly import WeeklyReport, weekly_report
-from sigtrack.store import history
+from sigtrack.store import documents, history
+from sigtrack.store.sources import ENHANCEMENTS
 
 TREND_WEEKS = 8
 
@@ -39,10 +40,11 @@ class MeetingReport(Report):
     meeting_at: datetime | None  # the one that this prepares; None if the SIG's time is not known
     next_deadline: Deadline | None
     deadlines_this_week: tuple[Deadline, ...]
-    keps: int  # still in the release
-    keps_unknown: int  # of those, how many have no known status
+    made_up_at: datetime | None = None  # if it was stored only after its meeting
     snoozed: int  # items that the agenda leaves out
     # Each is None if it is not known.
+    keps: int | None  # still in the release
+    keps_unknown: int | None  # of those, how many have no known status
     keps_at_risk: int | None
     need_api_review: int | None
     release_blockers: int | None
@@ -59,7 +61,8 @@ def meeting_report(scope: Scope) -> MeetingReport:
     keps = [row for row in rows if row.status is not Status.MOVED]
     at_risk = sum(row.status is Status.AT_RISK for row in keps)
     doubtful = sum(row.status is Status.UNKNOWN for row in keps)
-    is_doubtful = scope.schedule is None or doubtful
+    are_read = documents.has_been_read()
+    is_doubtful = bool(scope.schedule is None or doubtful or git_gaps([ENHANCEMENTS], as_of))
     ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
     needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
     return MeetingReport(
@@ -67,21 +70,25 @@ def meeting_report(scope: Scope) -> MeetingReport:
         sig=scope.sig.name,
         sig_title=scope.sig.full_title,
         release=scope.release,
-        coverage=week.coverage,
+        coverage=meeting_coverage(scope),
         filter_notes=desk.filter_notes,
         meeting_at=scope.calendar.coming(as_of) if scope.calendar else None,
         next_deadline=next(iter(ahead), None),
         deadlines_this_week=tuple(d for d in ahead if d.at <= as_of + THIS_WEEK),
-        keps=len(keps),
-        keps_unknown=doubtful,
+        keps=len(keps) if are_read and scope.schedule else None,
+        keps_unknown=doubtful if are_read and scope.schedule else None,
         snoozed=sum(is_snoozed(item, scope) for item in desk.matching),
-        keps_at_risk=None if is_doubtful and not at_risk else at_risk,
+        keps_at_risk=None if not are_read or (is_doubtful and not at_risk) else at_risk,
         need_api_review=week.coverage.known(needing),
         release_blockers=week.coverage.known(len(desk.blockers)),
         week=week,
         trend=() if week.coverage.is_unknown else _trend(desk),
         agenda=agenda(desk, keps, api, api_unread, week),
     )
+
+
+def meeting_coverage(scope: Scope) -> Coverage:
+    return Fetched().of_every_source(scope.selection, scope.since, scope.as_of)
 
 
 def _trend(desk: Desk) -> tuple[Total, ...]:

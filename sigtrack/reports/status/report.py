@@ -16,6 +16,7 @@ from sigtrack.store import repos
 from sigtrack.store.models import Coverage, Item, RepoFile, Source, WantedItem
 from sigtrack.store.sigs import sigs
 from sigtrack.store.sources import quota_left
+from sigtrack.store.visibility import hidden, not_hidden
 
 MAX_PROBLEMS_LISTED = 200
 
@@ -52,6 +53,8 @@ class Unfollowed:
 
 @dataclass(frozen=True, kw_only=True)
 class StatusReport(Report):
+    reads = ()
+
     sources: tuple[SourceRow, ...]
     first_sync_done_at: datetime | None  # an estimate, while it runs
     unfollowed: tuple[Unfollowed, ...]
@@ -64,6 +67,7 @@ def status_report(now: datetime) -> StatusReport:
     sources = list(Source.objects.prefetch_related("coverage").order_by("pk"))
     shown = [s for s in sources if s.state != Source.State.RETIRED or s.last_success_at]
     quota = quota_left(now)
+    visible = [source for source in shown if source.name not in hidden()]
     return StatusReport(
         as_of=now,
         sources=tuple(map(_source_row, shown)),
@@ -71,7 +75,7 @@ def status_report(now: datetime) -> StatusReport:
         unfollowed=tuple(_unfollowed(sources)),
         quota=quota,
         problems=(
-            *(problem for source in shown for problem in _problems(source)),
+            *(problem for source in visible for problem in _problems(source)),
             *_in_owners(),
             *_in_settings(),
         ),
@@ -107,12 +111,13 @@ def _in_settings() -> Iterator[Problem]:
 
 def _source_row(source: Source) -> SourceRow:
     was_polled = source.kind == Source.Kind.GITHUB and source.cursor.get("watermark")
+    is_counted = was_polled and source.name not in hidden()
     return SourceRow(
         kind=source.kind,
         name=source.name,
         state=Source.State(source.state),
         progress=source.progress,
-        items=Item.objects.filter(repo=source.name).count() if was_polled else None,
+        items=Item.objects.filter(repo=source.name).count() if is_counted else None,
         coverage=tuple(sorted(map(_describe, source.coverage.all()))),
         last_success_at=source.last_success_at,
         next_poll_at=source.due_at,
@@ -130,7 +135,7 @@ def _describe(coverage: Coverage) -> str:
 
 def _in_owners() -> Iterator[Problem]:
     """These files belong to no one source, since an archive or GitHub may have brought them."""
-    files = RepoFile.objects.exclude(findings=[]).order_by("repo", "path")
+    files = RepoFile.objects.filter(not_hidden()).exclude(findings=[]).order_by("repo", "path")
     for repo, path, findings in files.values_list("repo", "path", "findings")[:MAX_PROBLEMS_LISTED]:
         yield from (Problem(repo, path, finding) for finding in findings)
 

@@ -10,7 +10,7 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.reviews.api_radar import ApiRow, api_rows_of
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_of
-from sigtrack.reports.triage.urgency import standing_entry
+from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import models
 from sigtrack.store.items import read_items
 from sigtrack.store.named import items_as_of
@@ -19,7 +19,8 @@ from sigtrack.store.named import items_as_of
 @dataclass(frozen=True, kw_only=True)
 class ItemReport(Report):
     item: ItemRow
-    entry: Entry[Move | Snooze] | None
+    move: Entry[Move] | None
+    snooze: Entry[Snooze] | None
     api_review: ApiRow | None  # if it needs one
     files: tuple[str, ...]  # today's, whatever the date
     changed_files: int | None
@@ -38,7 +39,8 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
         as_of=scope.as_of,
         item=row,
         api_review=next(iter(api), None),
-        entry=standing_entry(then, scope),
+        move=standing_move(then, scope),
+        snooze=standing_snooze(then, scope),
         files=item.files,
         changed_files=item.changed_files,
         events=tuple(reversed(events)),

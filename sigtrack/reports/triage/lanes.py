@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sigtrack.reports.base import Report
+from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
@@ -11,6 +11,8 @@ from sigtrack.reports.triage.listing import Listing
 
 @dataclass(frozen=True, kw_only=True)
 class TriageReport(Report):
+    reads = WITHOUT_KEPS
+
     sig: str
     coverage: Coverage
     pull_requests: Listing

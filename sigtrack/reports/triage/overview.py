@@ -8,7 +8,7 @@ from sigtrack.domain.items import ItemType
 from sigtrack.domain.lanes import LANES, Lane
 from sigtrack.domain.sigs import ALL_SIGS, match_sig, unlisted_sig
 from sigtrack.domain.times import format_instant
-from sigtrack.reports.base import Report
+from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Completeness, Coverage, Fetched
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import lane_now
@@ -38,13 +38,15 @@ class SigRow:
 
 @dataclass(frozen=True, kw_only=True)
 class OverviewReport(Report):
+    reads = WITHOUT_KEPS
+
     coverage: Coverage
     sigs: tuple[SigRow, ...]
 
 
 def overview_report(scope: Scope) -> OverviewReport:
     scope, as_of = scope.for_sig(ALL_SIGS), scope.as_of
-    entered = items_as_of(scope.triage_entries, as_of).values()
+    entered = items_as_of(scope.moves, as_of).values()
     moved = {item.ref: lane_now(item, scope) for item in entered}
     lanes: dict[str, Counter[Lane]] = defaultdict(Counter)
     ages: dict[str, Counter[str]] = defaultdict(Counter)

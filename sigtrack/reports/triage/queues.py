@@ -13,7 +13,7 @@ from sigtrack.domain.rot import Closer, closed_by, next_decay
 from sigtrack.domain.times import BEGINNING, format_day
 from sigtrack.domain.turns import approval_reason
 from sigtrack.domain.wording import sentence
-from sigtrack.reports.base import Report
+from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
@@ -38,6 +38,8 @@ class Queue:
 
 @dataclass(frozen=True, kw_only=True)
 class QueuesReport(Report):
+    reads = WITHOUT_KEPS
+
     sig: str
     coverage: Coverage
     queues: tuple[Queue, ...]

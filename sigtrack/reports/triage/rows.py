@@ -6,7 +6,6 @@ from datetime import date, datetime, timedelta
 from django.conf import settings
 
 from sigtrack.domain.approvals import Lacking
-from sigtrack.domain.entries import Move, Snooze
 from sigtrack.domain.filters import Filter
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
@@ -19,7 +18,8 @@ from sigtrack.reports.triage.urgency import (
     by_urgency,
     is_blocker,
     lane_now,
-    standing_entry,
+    standing_move,
+    standing_snooze,
     wait_began,
 )
 from sigtrack.store.links import keps_of_pulls
@@ -106,7 +106,7 @@ def filtered(rows: Collection[ItemRow], wanted: Filter, as_of: datetime) -> list
 
 
 def rows_of(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
-    keps = keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of)
+    keps = keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of, scope.release)
     lanes = {item.ref: lane_now(item, scope) for item in items}
     lacking = approvals([x for x in items if lanes[x.ref] is Lane.WAITING_ON_APPROVER], scope)
     inactive = _inactive([x for x in items if lanes[x.ref] is Lane.WAITING_ON_REVIEWER], scope)
@@ -135,7 +135,7 @@ def _turn(
     approver: str | None,
     inactive: frozenset[str],
 ) -> Turn:
-    config, repo, entry = settings.SIGTRACK, item.ref.repo, standing_entry(item, scope)
+    config, repo, entry = settings.SIGTRACK, item.ref.repo, standing_move(item, scope)
     is_held = config.is_kubernetes(repo) and repo not in config.side_repos
     given = Circumstances(
         labels=config.labels,
@@ -145,7 +145,7 @@ def _turn(
         frozen_for=scope.frozen_for if is_held else None,
         lacking=lacking,
         approver=approver,
-        moved_by=entry.author if entry and isinstance(entry.content, Move) else None,
+        moved_by=entry.author if entry else None,
         inactive=inactive,
     )
     return whose_turn(item, lane, given)
@@ -158,7 +158,7 @@ def _row(
     kep: int | None,
     turn: Turn | None,
 ) -> ItemRow:
-    now, entry = item.snapshot, standing_entry(item, scope)
+    now, entry = item.snapshot, standing_snooze(item, scope)
     return ItemRow(
         repo=item.ref.repo,
         number=item.ref.number,
@@ -194,5 +194,5 @@ def _row(
         next_step=turn.step if turn else None,
         command=turn.command if turn else None,
         choices=turn.choices if turn else (),
-        snoozed_until=entry.content.until if entry and isinstance(entry.content, Snooze) else None,
+        snoozed_until=entry.content.until if entry else None,
     )

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from sigtrack.domain.entries import Entry, Move, Snooze
 from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import CheckState
 from sigtrack.domain.lanes import LANES, Lane, informal_issue_lane, is_release_blocker
 from sigtrack.domain.turns import ends_move, waiting_since
 from sigtrack.reports.scope import Scope
@@ -45,18 +46,27 @@ def is_blocker(item: ItemAsOf, scope: Scope) -> bool:
 
 
 def is_snoozed(item: ItemAsOf, scope: Scope) -> bool:
-    entry = standing_entry(item, scope)
-    return entry is not None and isinstance(entry.content, Snooze)
+    return standing_snooze(item, scope) is not None
 
 
-def standing_entry(item: ItemAsOf, scope: Scope) -> Entry[Move | Snooze] | None:
-    """A snooze holds until the item changes, and a move until it has been acted on."""
-    entry = scope.triage_entries.get(item.ref)
+def standing_snooze(item: ItemAsOf, scope: Scope) -> Entry[Snooze] | None:
+    """It holds until the item changes, or one of its checks fails."""
+    entry = scope.snoozes.get(item.ref)
+    if entry is None or not item.is_open or is_blocker(item, scope):
+        return None
+    known = entry.content.failing_jobs
+    has_broken = item.checks is CheckState.FAILURE and (
+        known is None or not item.failing_jobs.issubset(known)
+    )
+    is_due = scope.as_of.date() >= entry.content.until or item.last_activity > entry.at
+    return None if is_due or has_broken else entry
+
+
+def standing_move(item: ItemAsOf, scope: Scope) -> Entry[Move] | None:
+    """It holds until it has been acted on."""
+    entry = scope.moves.get(item.ref)
     if entry is None or not item.is_open:
         return None
-    if isinstance(entry.content, Snooze):
-        is_due = scope.as_of.date() >= entry.content.until or item.last_activity > entry.at
-        return None if is_due or is_blocker(item, scope) else entry
     lane, activity = entry.content.lane, settings.SIGTRACK.file.activity
     if lane not in LANES[item.type] or (item.lane_since or entry.at) > entry.at:
         return None
@@ -66,8 +76,7 @@ def standing_entry(item: ItemAsOf, scope: Scope) -> Entry[Move | Snooze] | None:
 
 def _lane_and_entry_time(item: ItemAsOf, scope: Scope) -> tuple[Lane | None, datetime]:
     """The stored lane goes by the item alone. A move, or its repository's custom, outranks it."""
-    entry = standing_entry(item, scope)
-    if entry and isinstance(entry.content, Move):
+    if entry := standing_move(item, scope):
         return entry.content.lane, entry.at
     lane, entered = _LANES.get(item.lane or ""), item.lane_since or item.created_at
     if lane is not Lane.TRIAGE or item.is_pull:

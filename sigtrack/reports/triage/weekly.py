@@ -11,7 +11,7 @@ from sigtrack.domain.items import GITHUB_URL
 from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.domain.times import format_instant
 from sigtrack.domain.weekly import Cell, tabulate
-from sigtrack.reports.base import Report
+from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
@@ -23,6 +23,8 @@ from sigtrack.store.named import items_as_of
 
 @dataclass(frozen=True, kw_only=True)
 class WeeklyReport(Report):
+    reads = WITHOUT_KEPS
+
     sig: str
     since: datetime  # exclusive
     coverage: Coverage

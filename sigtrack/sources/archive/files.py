@@ -1,4 +1,4 @@
-"""Whole archives, streamed so that memory stays flat."""
+"""Reading whole archives, streamed so that memory stays flat."""
 
 import codecs
 import gzip
@@ -6,7 +6,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,21 +18,25 @@ from pydantic import TypeAdapter, ValidationError
 from sigtrack.domain.entries import Repo
 from sigtrack.domain.errors import InputError, describe_invalid
 from sigtrack.domain.findings import Finding
-from sigtrack.domain.times import format_instant
 from sigtrack.sources.archive import limits
-from sigtrack.sources.archive.records import Instant, Record, from_json, to_json
+from sigtrack.sources.archive.records import Instant, Record, from_json
 from sigtrack.sources.json_text import load_json
 
 FORMAT = "sigtrack-archive"
 VERSION = 1
+END = "end"  # the last record, where the header has `has_end`
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _READ_THROUGH = TypeAdapter(dict[Repo, Instant])
 
 
-class _VersionError(InputError):
+class VersionError(InputError):
     """The lines that follow may mean something else than they seem to."""
+
+
+class Incomplete(Finding):
+    """Some of the archive is missing, or was not read."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,11 @@ class Archive:
 
 
 @contextmanager
-def open_archive(path: Path) -> Iterator[Archive]:
-    """Raises InputError if the file is no archive that this version can read."""
+def open_archive(path: Path, only: Collection[str] | None = None) -> Iterator[Archive]:
+    """Raises InputError if the file is no archive that this version can read.
+
+    With `only`, records of other kinds are passed over unread.
+    """
     with ExitStack() as stack:
         try:
             file = limits.CountedFile(stack.enter_context(path.open("rb", buffering=0)))
@@ -56,33 +63,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
             raise InputError(error.strerror or str(error)) from None
         header = _read_header(next(lines, None))
         description = str(header.get("description") or "")
-        yield Archive(description, _read_through(header), _entries(lines, budget))
-
-
-def write_archive(
-    path: Path,
-    records: Iterable[Record],
-    description: str,
-    read_through: Mapping[str, datetime] | None = None,
-) -> None:
-    """Write gzip if the name ends in .gz. A failure leaves an earlier file as it was."""
-    is_stream = path.exists() and not path.is_file()
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    path = path if is_stream else path.resolve()  # replace a link's file, not the link
-    target = path if is_stream else path.with_name(f".{path.name}.partial")
-    try:
-        with opener(target, "wt", encoding="utf-8", newline="\n") as file:
-            header = {"format": FORMAT, "version": VERSION, "description": description}
-            if read_through:
-                header["read_through"] = {r: format_instant(at) for r, at in read_through.items()}
-            file.write(json.dumps(header) + "\n")
-            for record in records:
-                file.write(json.dumps(to_json(record), ensure_ascii=False) + "\n")
-        if not is_stream:
-            target.replace(path)
-    finally:
-        if not is_stream:
-            target.unlink(missing_ok=True)
+        yield Archive(description, _read_through(header), _entries(header, lines, budget, only))
 
 
 def _open_text(file: io.RawIOBase, stack: ExitStack) -> TextIO:
@@ -105,9 +86,9 @@ def _numbered_lines(file: TextIO, budget: limits.Budget) -> Iterator[tuple[int, 
                 yield number, line
             number += 1
     except InputError as error:
-        yield Finding(f"{error}; stopped here", number)
+        yield Incomplete(f"{error}; stopped here", number)
     except (OSError, EOFError, UnicodeError, zlib.error):
-        yield Finding("the file is cut off or damaged from here on", number)
+        yield Incomplete("the file is cut off or damaged from here on", number)
 
 
 def _read_header(first: tuple[int, str] | Finding | None) -> dict[str, Any]:
@@ -137,34 +118,64 @@ def _read_through(header: dict[str, Any]) -> dict[str, datetime]:
 def _check_version(header: dict[str, Any]) -> None:
     version = header.get("version")
     if version not in (VERSION, str(VERSION)):
-        raise _VersionError(
+        raise VersionError(
             f"the archive has format version {version}, and this sigtrack reads version {VERSION}. "
             "A newer archive needs a newer sigtrack."
         )
 
 
 def _entries(
-    lines: Iterator[tuple[int, str] | Finding], budget: limits.Budget
+    header: dict[str, Any],
+    lines: Iterator[tuple[int, str] | Finding],
+    budget: limits.Budget,
+    only: Collection[str] | None,
 ) -> Iterator[Record | Finding]:
+    tally = _Tally(header)
     for line in lines:
         if isinstance(line, Finding):
             yield line
-            continue
+            return
         number, text = line
+        tally.lines += 1
         try:
             fields = _read_object(text)
             if fields.get("format") == FORMAT:  # archives may be joined end to end
                 _check_version(fields)
+                yield from tally.cut_off(number)
+                tally = _Tally(fields)
+            elif fields.get("record") == END:
+                yield from tally.end(fields.get("records"), number)
+            elif only is not None and str(fields.get("record")).strip().lower() not in only:
+                budget.records += 1
             elif record := from_json(fields):
                 budget.records += 1
                 yield record
-        except _VersionError as error:
-            yield Finding(f"{error} Stopped here.", number)
+        except VersionError as error:
+            yield Incomplete(f"{error} Stopped here.", number)
             return
         except ValidationError as error:
             yield Finding(describe_invalid(error), number)
         except ValueError as error:
             yield Finding(str(error), number)
+    yield from tally.cut_off(None)
+
+
+class _Tally:
+    """Whether an archive holds all that was written to it, if its header says that it can tell."""
+
+    def __init__(self, header: dict[str, Any]) -> None:
+        self.awaits_end = header.get("has_end") is True
+        self.lines = 0
+
+    def end(self, written: object, line: int) -> Iterator[Finding]:
+        if self.awaits_end and isinstance(written, int) and self.lines <= written:
+            held = f"{self.lines - 1:,} of the {written:,}"
+            yield Incomplete(f"the archive holds only {held} records that were written", line)
+        self.awaits_end = False
+
+    def cut_off(self, line: int | None) -> Iterator[Finding]:
+        if self.awaits_end:
+            yield Incomplete("the archive is cut off: its end record is missing", line)
 
 
 def _read_object(line: str) -> dict[str, Any]:

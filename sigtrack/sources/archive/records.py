@@ -1,8 +1,9 @@
 """One line of an archive, to and from the domain's objects."""
 
 from base64 import b64encode
+from dataclasses import asdict
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -16,6 +17,7 @@ from pydantic import (
 
 from sigtrack.domain.entries import AnyContent, Content, Entry, Repo, SigName
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.history import check_size
 from sigtrack.domain.items import (
     MAX_NUMBER,
     CheckState,
@@ -27,11 +29,11 @@ from sigtrack.domain.items import (
     ReviewState,
     State,
 )
-from sigtrack.domain.stored import StoredReport
+from sigtrack.domain.stored import ProposedFile, RepoStatus, SentMessage, StoredReport
 from sigtrack.domain.times import format_instant, parse_instant
 from sigtrack.sources.archive.limits import MAX_EVENTS
 
-Record = Item | RepoFile | Entry[Content] | StoredReport
+Record = Item | RepoFile | Entry[Content] | StoredReport | ProposedFile | SentMessage | RepoStatus
 
 # The keys that hold an event's `subject` and `text`.
 _SUBJECT_KEYS = {
@@ -178,15 +180,51 @@ class _ReportLine(_Line):
     files: dict[Annotated[str, Field(pattern="^[a-z]{1,10}$")], Base64Bytes]
 
 
+class _ProposalLine(_Line):
+    pull_request: Count
+    commit: Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]  # it goes to git
+    path: Annotated[str, Field(pattern="^(?i:keps)/"), AfterValidator(_path)]
+    start: Instant
+    kind: Literal["kep", "prr", "readme"]
+    kep: Count
+    releases: Annotated[tuple[Annotated[str, Field(pattern=r"^\d+\.\d+$")], ...], FailFast()] = ()
+    findings: Annotated[tuple[str, ...], FailFast()] = ()
+    content: str | None = None
+
+
+class _MessageLine(_Line):
+    key: Name
+    sig: SigName
+    kind: Name
+    sent_at: Instant
+
+
+class _RepoLine(_Line):
+    repo: Repo
+    private: bool = False
+    dropped_at: Instant | None = None
+
+
+# Those whose keys are simply their fields, by the name of the record.
+_PLAIN: dict[str, tuple[type[Record], type[_Line]]] = {
+    "file": (RepoFile, _FileLine),
+    "proposal": (ProposedFile, _ProposalLine),
+    "message": (SentMessage, _MessageLine),
+    "repo": (RepoStatus, _RepoLine),
+}
+
+
 def from_json(record: dict[str, Any]) -> Record | None:
     """None stands for a kind of record that a later version added."""
     match _keyword(record.get("record")):
         case "item":
             fields = dict(_ItemLine.model_validate(record))
             fields["events"] = tuple(filter(None, fields["events"]))
-            return Item(**fields)
-        case "file":
-            return RepoFile(**dict(_FileLine.model_validate(record)))
+            check_size(item := Item(**fields))
+            return item
+        case str(kind) if kind in _PLAIN:
+            made, line = _PLAIN[kind]
+            return made(**dict(line.model_validate(record)))
         case "report":
             return StoredReport(**dict(_ReportLine.model_validate(record)))
         case "entry":
@@ -205,8 +243,9 @@ def _refuse_misspelt(kind: str, record: dict[str, Any]) -> None:
 
 
 def to_json(record: Record) -> dict[str, Any]:
-    if isinstance(record, RepoFile):
-        return {"record": "file", "repo": record.repo, "path": record.path, "text": record.text}
+    for name, (kind, _) in _PLAIN.items():
+        if type(record) is kind:
+            return {"record": name} | {key: _written(x) for key, x in asdict(record).items()}
     if isinstance(record, StoredReport):
         return {
             "record": "report",
@@ -217,15 +256,20 @@ def to_json(record: Record) -> dict[str, Any]:
         }
     if isinstance(record, Entry):
         return _entry_to_json(record)
+    assert isinstance(record, Item)
     line: dict[str, Any] = {"record": "item"}
     for key in _ItemLine.model_fields:
         value = getattr(record, key)
         if value is not None or key in ("author", "milestone"):
-            line[key] = format_instant(value) if isinstance(value, datetime) else value
+            line[key] = _written(value)
     for key in ("files", "failing_jobs"):
         if not line[key]:
             del line[key]
     return line | {"events": [_event_to_json(event) for event in record.events]}
+
+
+def _written(value: object) -> object:
+    return format_instant(value) if isinstance(value, datetime) else value
 
 
 def _entry_to_json(entry: Entry[Content]) -> dict[str, Any]:

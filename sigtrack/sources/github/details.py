@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from sigtrack.domain.errors import InputError
+from sigtrack.domain.history import check_size
 from sigtrack.domain.items import Item, ItemType
 from sigtrack.sources.github import queries
 from sigtrack.sources.github.client import Client
@@ -60,7 +62,10 @@ def fetch_items(
                     yield NotFound(number)
                     continue
                 _follow_pages(client, repo, number, node, page_size)
-                yield Fetched(number, read_item(repo, node), reply.at)
+                check_size(item := read_item(repo, node))
+                yield Fetched(number, item, reply.at)
+            except InputError as error:
+                yield Broken(number, f"It cannot be stored: {error}")
             except (KeyError, TypeError, ValueError, AttributeError) as error:
                 yield Broken(number, f"GitHub's reply for it could not be read ({error!r:.200}).")
     if unanswered:

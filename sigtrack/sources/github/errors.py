@@ -11,6 +11,10 @@ class RefusedError(GitHubError):
     """Trying again will not help until a person changes something."""
 
 
+class NoRepositoryError(RefusedError):
+    """It was deleted or made private. To a token that cannot read it, the two look alike."""
+
+
 class UnreachableError(GitHubError):
     """No connection. Try the same request again later."""
 

@@ -40,6 +40,7 @@ class Page:
 class Listing:
     pages: dict[ItemType, Page]
     at: datetime  # by GitHub's clock
+    is_private: bool
     sizes: dict[ItemType, Size]  # if they were asked for
 
 
@@ -95,7 +96,8 @@ def _listing(reply: Reply, kinds: Iterable[ItemType]) -> Listing:
     try:
         pages = {kind: _page(node[_FIELDS[kind]]) for kind in kinds}
         sized = [kind for kind, name in _FIELDS.items() if f"{name}Newest" in node]
-        return Listing(pages, reply.at, {kind: _size(node, _FIELDS[kind]) for kind in sized})
+        sizes = {kind: _size(node, _FIELDS[kind]) for kind in sized}
+        return Listing(pages, reply.at, bool(node["isPrivate"]), sizes)
     except (KeyError, TypeError, ValueError, AttributeError):
         raise OverloadedError("GitHub's list was not in the form we asked for.") from None
 

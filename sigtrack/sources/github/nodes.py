@@ -91,11 +91,17 @@ def _read_event(node: Node) -> Event | None:
             return Event(
                 parse_instant(node["commit"]["committedDate"]), EventType.COMMITTED, author
             )
+        case "CrossReferencedEvent" if _is_from_private(node):
+            return None  # only a token that can read the other repository is told of it
         case name if name in _EVENTS:
             event_type, path = _EVENTS[name]
             subject = _text(node, *path) or _referrer(node)
             return Event(parse_instant(node["createdAt"]), event_type, actor, subject, text)
     return None
+
+
+def _is_from_private(node: Node) -> bool:
+    return bool(((node.get("source") or {}).get("repository") or {}).get("isPrivate"))
 
 
 def _referrer(node: Node) -> str:

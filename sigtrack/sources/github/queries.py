@@ -16,6 +16,7 @@ query ListItems(
   $withSizes: Boolean = false, $sizeLabels: [String!]
 ) {{
   repository(owner: $owner, name: $name) {{
+    isPrivate
     pullRequests(
       first: $first, after: $pullsAfter, labels: $labels, states: $pullStates,
       orderBy: {{field: $order, direction: DESC}}
@@ -45,7 +46,7 @@ _CHECKS = (
     "statusCheckRollup { state contexts(first: 100) { pageInfo { hasNextPage } nodes { "
     "... on StatusContext { context state description } ... on CheckRun { name conclusion } } } }"
 )
-_SOURCE = "number repository { nameWithOwner }"
+_SOURCE = "number repository { nameWithOwner isPrivate }"
 
 # For each timeline type: its name in `itemTypes`, and the fields to read.
 _ISSUE_EVENTS = {
@@ -179,7 +180,7 @@ fragment BlobFields on Blob {{ text isBinary isTruncated }}"""
 def latest_items(count: int) -> str:
     """Ask `count` repositories what changed last."""
     fields = (
-        f"pullRequests(first: $first, {_LATEST}) {{ {_PAGE} }} "
+        f"isPrivate pullRequests(first: $first, {_LATEST}) {{ {_PAGE} }} "
         f"issues(first: $first, {_LATEST}) {{ {_PAGE} }}"
     )
     return _of_repositories("LatestItems", ["...Latest"] * count, "$first: Int!, ") + (

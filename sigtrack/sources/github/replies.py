@@ -9,6 +9,7 @@ from typing import Any
 
 from sigtrack.sources.github.errors import (
     BadCursorError,
+    NoRepositoryError,
     OverloadedError,
     RateLimitedError,
     RefusedError,
@@ -82,7 +83,8 @@ def read_replies(
     if answered and now:
         return {key: Reply(body["data"][key], _errors_of(key, errors), now) for key in answered}
     if types & {"NOT_FOUND", "FORBIDDEN"}:
-        raise RefusedError(f"The repository does not exist, or the token cannot read it. {message}")
+        error = NoRepositoryError if "NOT_FOUND" in types else RefusedError
+        raise error(f"The repository does not exist, or the token cannot read it. {message}")
     raise OverloadedError(f"GitHub's reply held no data. {message}".strip())
 
 

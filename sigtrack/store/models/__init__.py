@@ -10,7 +10,7 @@ from sigtrack.store.models.files import (
 from sigtrack.store.models.items import Event, Item, KepLink, Pace, Participant, Presence, Span
 from sigtrack.store.models.outbox import Hook, OutboxMessage, Watch
 from sigtrack.store.models.reports import StoredFile
-from sigtrack.store.models.sources import Coverage, Lease, Marker, Source, WantedItem
+from sigtrack.store.models.sources import Coverage, Lease, Marker, RepoStatus, Source, WantedItem
 
 __all__ = [
     "Coverage",
@@ -30,6 +30,7 @@ __all__ = [
     "Presence",
     "ProposedRevision",
     "RepoFile",
+    "RepoStatus",
     "Source",
     "Span",
     "StoredFile",

@@ -10,7 +10,7 @@ class OutboxMessage(models.Model):
         QUEUED = "queued"
         SENT = "sent"
         FAILED = "failed"  # Slack refused this message
-        EXPIRED = "expired"  # what it announces passed first
+        EXPIRED = "expired"  # what it announces passed first, or was called off
 
     key = models.TextField(unique=True)
     sig = models.TextField()

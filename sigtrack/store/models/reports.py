@@ -2,12 +2,14 @@ from django.db import models
 
 
 class StoredFile(models.Model):
-    """One format of the report that was stored before a meeting. It is never changed."""
+    """One format of the report that was stored before a meeting."""
 
     sig = models.TextField()
     meeting_at = models.DateTimeField()
     stored_at = models.DateTimeField()
     format = models.TextField()
+    is_provisional = models.BooleanField(default=False)
+    gaps = models.JSONField(default=list)
     data = models.BinaryField()
 
     class Meta:

@@ -18,7 +18,8 @@ class Source(models.Model):
         RETRYING = "retrying"
         FAILED = "failed"
         NO_TOKEN = "no_token"
-        RETIRED = "retired"  # no longer configured; its data stays
+        RETIRED = "retired"  # the last poller to start was not configured for it; its data stays
+        DROPPED = "dropped"  # retired for good, so current reports leave it out
 
     kind = models.TextField()  # a Kind
     name = models.TextField()
@@ -53,6 +54,15 @@ class Coverage(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["source", "repo", "sig"], name="coverage_scope")
         ]
+
+
+class RepoStatus(models.Model):
+    """Why reports may leave a repository out; see `store.visibility`."""
+
+    repo = models.TextField(primary_key=True)
+    private = models.BooleanField(default=False)
+    hidden = models.BooleanField(default=False)  # its items have no derived rows
+    dropped_at = models.DateTimeField(null=True)
 
 
 class WantedItem(models.Model):

@@ -92,7 +92,7 @@ def _held_pulls() -> Iterator[_Pull]:
 def _new_rows(
     source: Source, pull: _Pull, head: PullHead, paths: list[str], now: datetime
 ) -> Iterator[ProposedRevision]:
-    stored = source.proposed_revisions.filter(pull_request=pull.number).order_by("pk")
+    stored = source.proposed_revisions.filter(pull_request=pull.number).order_by("start", "pk")
     # The author's clock dates the commit, and a force push can bring back an older one.
     start = max(min(head.at, now), pull.created_at)
     already = set()

@@ -13,6 +13,7 @@ from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.git import Change, GitError, Head, Mirror
 from sigtrack.store.models import FileRevision, ProposedRevision, Source
 from sigtrack.store.revisions import save_proposals, save_versions
+from sigtrack.store.sources import COMMUNITY, ENHANCEMENTS, RELEASE
 from sigtrack.sync import outcomes
 from sigtrack.sync.git.files import PARSERS_VERSION, recognise
 from sigtrack.sync.git.parsing import fill, learn, template_up_to
@@ -35,11 +36,11 @@ def repositories() -> dict[str, Repository]:
     """By source name, in the order to poll them."""
     config = settings.SIGTRACK
     return {
-        "sig-release": Repository(config.release_git, "SIGTRACK_RELEASE_GIT", "releases"),
-        "enhancements": Repository(
+        RELEASE: Repository(config.release_git, "SIGTRACK_RELEASE_GIT", "releases"),
+        ENHANCEMENTS: Repository(
             config.enhancements_git, "SIGTRACK_ENHANCEMENTS_GIT", "keps", has_keps=True
         ),
-        "community": Repository(
+        COMMUNITY: Repository(
             config.community_git, "SIGTRACK_COMMUNITY_GIT", "sigs.yaml", tip_only=True
         ),
     }

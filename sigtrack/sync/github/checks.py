@@ -1,20 +1,22 @@
-"""Watching the checks of approved pull requests, for which nothing else stands in the way."""
+"""Watching the checks of pull requests that a failure would move: the approved and the snoozed."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from sigtrack.domain.entries import Snooze
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.lanes import Lane
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import FOREVER
 from sigtrack.sources.github.checks import Checks
+from sigtrack.store import entries
 from sigtrack.store.bins import bin_of
 from sigtrack.store.items import read_items, save_items
 from sigtrack.store.models import Item, Presence, Source
-from sigtrack.store.named import numbered
+from sigtrack.store.named import by_repo, numbered
 
 
 def watched(now: datetime) -> QuerySet[Item]:
@@ -23,12 +25,16 @@ def watched(now: datetime) -> QuerySet[Item]:
     still_open = Presence.objects.filter(
         sig=ALL_SIGS, bin=bin_of(now, FOREVER), end=FOREVER, type=ItemType.PR
     )
+    snoozes = [x.content for x in entries.in_force(now, Snooze) if x.content.until > now.date()]
+    is_snoozed = Q(pk__in=[])
+    for repo, numbers in by_repo(snooze.ref for snooze in snoozes):
+        is_snoozed |= Q(repo=repo, number__in=numbers)
     return Item.objects.filter(
+        Q(spans__lane=Lane.APPROVED) | is_snoozed,
         pk__in=still_open.values("item"),
         repo__in=polled.exclude(state=Source.State.FAILED).values("name"),
         fetched_at__isnull=False,
         spans__end=FOREVER,
-        spans__lane=Lane.APPROVED,
     )
 
 

@@ -17,6 +17,7 @@ from sigtrack.sources.github.details import Broken, Fetched, Result, fetch_items
 from sigtrack.sources.github.errors import (
     BadCursorError,
     GitHubError,
+    NoRepositoryError,
     OverloadedError,
     RateLimitedError,
     RefusedError,
@@ -24,7 +25,9 @@ from sigtrack.sources.github.errors import (
 from sigtrack.sources.github.files import fetch_files
 from sigtrack.sources.github.listing import Listing, Order, list_items, list_latest
 from sigtrack.sources.github.queries import PAGE_SIZE
+from sigtrack.store import visibility
 from sigtrack.store.models import Source, WantedItem
+from sigtrack.store.rebuilding import set_private
 from sigtrack.store.sources import quota_left
 from sigtrack.sync import outcomes
 from sigtrack.sync.github import backfill, checks, owners, progress, reconcile, scans, wanted
@@ -44,6 +47,10 @@ _RETRY_REFUSED_IN = timedelta(minutes=15)
 _FIRST_THROTTLE = timedelta(minutes=1)
 _FIRST_LOOK = 40  # items of each type and repository, with which a poll begins
 _SAVING_QUOTA = "Pausing, to leave a fifth of the hourly quota to your other tools."
+_PRIVATE = (
+    "This repository is private, and anyone may read this site, so it is not polled or shown. "
+    "Set SIGTRACK_PRIVATE=true, or take it out of the settings."
+)
 # When more different items than this fail in a row, the fault is not theirs.
 _PLAUSIBLY_BROKEN = 10
 
@@ -86,7 +93,9 @@ class Step:
             return
         try:
             waiting, size = self._waiting(scan), cursor.details.within(BATCH_SIZE)
-            if cursor.wants_checks and not cursor.poll:
+            if self.source.name in visibility.hidden():
+                self._ask_if_still_private()
+            elif cursor.wants_checks and not cursor.poll:
                 self._fetch_checks()
             elif owners.have_turn(self.source.name, cursor):
                 self._fetch_owners()
@@ -141,6 +150,12 @@ class Step:
             pending.filter(urgent=True) if scan and scan is self.cursor.poll else pending
         ).count()
 
+    def _ask_if_still_private(self) -> None:
+        listing = self._lightest_request()
+        with self._committing():
+            if self._admit(listing):
+                outcomes.advanced(self.source, self.now, "")
+
     def _begin_polls(self, scan: Scan) -> None:
         """One request begins the poll of every repository that is at rest, and ends most."""
         cursor, name = self.cursor, self.source.name
@@ -155,14 +170,23 @@ class Step:
         cursor.repos.worked(REPOS_PER_REQUEST, self.now)
         with self._committing():
             for peer in self._resting_peers(lock=True):
-                if listing := listings.get(peer.source.name):
+                if (listing := listings.get(peer.source.name)) and peer._admit(listing):
                     peer._join_poll(listing)
-            if name in listings:
+            if name in listings and self._admit(listings[name]):
                 cursor.wants_checks = checks.watched(self.now).exists()
                 scans.take(self.source, self.cursor, scan, listings[name])
                 self._advance()
         if name not in listings:  # asked alone, it says what is wrong
             self._list(scan)
+
+    def _admit(self, listing: Listing) -> bool:
+        """Whether the repository may be read on. Every listing says whether it is private."""
+        set_private(self.source.name, is_private=listing.is_private)
+        if listing.is_private and not settings.SIGTRACK.private:
+            outcomes.failed(self.source, self.now, _PRIVATE, _RETRY_REFUSED_IN)
+            self._save()
+            return False
+        return True
 
     def _resting_peers(self, *, lock: bool = False) -> list["Step"]:
         rows = Source.objects.filter(
@@ -221,10 +245,12 @@ class Step:
             cursor.lists.timed_out(size, PAGE_SIZE, self.now, SMALLEST_LIST)
             raise
         cursor.lists.worked(PAGE_SIZE, self.now)
-        if listing.sizes:
-            cursor.backfill = backfill.estimate(name, listing)
-        cursor.watermark = cursor.watermark or listing.at
         with self._committing():
+            if not self._admit(listing):
+                return
+            if listing.sizes:
+                cursor.backfill = backfill.estimate(name, listing)
+            cursor.watermark = cursor.watermark or listing.at
             scans.take(self.source, self.cursor, scan, listing)
             self._advance()
 
@@ -248,7 +274,7 @@ class Step:
             self.cursor.issue_weight = 1
         elif isinstance(failure, OverloadedError):
             batching.acquit()
-            self._check_github_answers()
+            self._lightest_request()
             results.append(Broken(numbers[0], str(failure)))
         elif failure is None:
             batching.worked(BATCH_SIZE, self.now)
@@ -288,7 +314,7 @@ class Step:
             files = fetch_files(self.client, repo, queue.batch)
         except OverloadedError as error:
             if len(queue.batch) == 1:
-                self._check_github_answers()
+                self._lightest_request()
             with self._committing():
                 owners.record_failure(queue, self.now)
                 outcomes.note_error(self.source, self.now, f"Reading OWNERS files: {error}")
@@ -309,9 +335,10 @@ class Step:
                 return f"GitHub lists items but gives none of their details. {broken[0].reason}"
         return None
 
-    def _check_github_answers(self) -> None:
-        """Raise unless the lightest request works. In an outage no item is to blame."""
-        list_items(self.client, self.source.name, {ItemType.PR: None}, size=1, order=Order.CREATED)
+    def _lightest_request(self) -> Listing:
+        """If even this raises, there is an outage, for which no item is to blame."""
+        after = {ItemType.PR: None}
+        return list_items(self.client, self.source.name, after, size=1, order=Order.CREATED)
 
     def _advance(self) -> None:
         source, cursor = self.source, self.cursor
@@ -338,6 +365,8 @@ class Step:
             outcomes.caught_up(source, self.now, cursor.next_poll_at)
 
     def _handle(self, error: GitHubError) -> None:
+        if isinstance(error, NoRepositoryError) and self.cursor.watermark:
+            set_private(self.source.name, is_private=True)
         if isinstance(error, RateLimitedError):
             self._pause(error)
         elif isinstance(error, RefusedError):

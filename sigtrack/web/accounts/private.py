@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
 from django.utils.crypto import constant_time_compare
 
+from sigtrack.store.rebuilding import apply_privacy
 from sigtrack.web.accounts.permissions import rights_of
 from sigtrack.web.accounts.refusals import forbid
 from sigtrack.web.middleware import View
@@ -15,7 +16,10 @@ _OPEN_PREFIXES = ("/static/", "/sign-in/", "/sign-out/")
 
 def editors_only(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not settings.SIGTRACK.private or _is_open(request.path):
+        if _is_open(request.path):
+            return get_response(request)
+        if not settings.SIGTRACK.private:
+            apply_privacy()  # a command with other settings may have read a private repository
             return get_response(request)
         may_read = _has_read_token(request) or rights_of(request).anywhere
         response = get_response(request) if may_read else _turn_away(request)

@@ -7,9 +7,13 @@ from typing import Any, ClassVar
 import pydantic
 from django import forms
 
+from sigtrack import clock
 from sigtrack.domain.entries import Content
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.times import format_day
+from sigtrack.reports.scope import Scope, resolve_scope
+from sigtrack.store.named import items_as_of
 from sigtrack.web.editing.fields import RefField
 
 
@@ -46,6 +50,19 @@ class EntryForm(forms.Form):
     def confirmation(self) -> str:
         days = {k: format_day(v) for k, v in self.cleaned_data.items() if isinstance(v, date)}
         return self.done.format_map(self.cleaned_data | days)
+
+    def offer_what_is_possible(self) -> bool:
+        """Narrow the choices to what `reports.entries.checks` allows. False if nothing is."""
+        try:
+            return self.narrow(resolve_scope(self.given("sig") or None, {}, clock.now()))
+        except (InputError, forms.ValidationError):  # it does not say what it is about
+            return True
+
+    def narrow(self, scope: Scope) -> bool:
+        return True
+
+    def given(self, name: str) -> str:
+        return str(self[name].value() or "") if name in self.fields else ""
 
     def content_values(self) -> dict[str, Any]:
         """Override this where the form's fields are not the content's."""
@@ -86,7 +103,11 @@ class ItemForm(EntryForm):
 
     @property
     def subject(self) -> str:
-        return str(self["item"].value() or "")
+        return self.given("item")
+
+    def held_item(self) -> ItemAsOf | None:
+        ref = self.fields["item"].clean(self.given("item"))
+        return items_as_of([ref], clock.now()).get(ref)
 
     def content_values(self) -> dict[str, Any]:
         values = super().content_values()

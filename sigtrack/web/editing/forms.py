@@ -1,17 +1,22 @@
 """One form for each kind of entry in `domain.entries`."""
 
 from collections.abc import Iterable
-from datetime import date
-from typing import TypeVar, get_args
+from datetime import timedelta
+from typing import Any, TypeVar, get_args
 
 from django import forms
 
 from sigtrack import clock
 from sigtrack.domain import entries
 from sigtrack.domain.exception_requests import Freeze, Verdict
+from sigtrack.domain.items import CheckState, parse_number
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.lanes import Lane
+from sigtrack.domain.releases import Release
+from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import spelled
+from sigtrack.reports.entries import checks
+from sigtrack.reports.scope import Scope
 from sigtrack.reports.search import is_seen
 from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, SigForm
 from sigtrack.web.editing.fields import DayField, RefField, TextField
@@ -28,6 +33,18 @@ def register(form: type[F]) -> type[F]:
 
 def _choices(values: Iterable[str]) -> list[tuple[str, str]]:
     return [(str(value), spelled(value)) for value in values]
+
+
+def _offer(form: EntryForm, name: str, choices: list[tuple[str, str]]) -> bool:
+    if not form.fields[name].widget.is_hidden:
+        form.fields[name].widget = forms.Select(choices=choices)
+    return bool(choices)
+
+
+def _keep_to_cycle(form: EntryForm, name: str, scope: Scope) -> bool:
+    if days := checks.cycle_days(Release.parse(form.given("release")), scope):
+        form.fields[name].widget.attrs |= {"min": str(days[0]), "max": str(days[1])}
+    return days is not None
 
 
 @register
@@ -69,6 +86,10 @@ class StatusOverrideForm(KepForm):
     )
     reason = TextField()
 
+    def narrow(self, scope: Scope) -> bool:
+        kep, release = parse_number(self.given("kep")), Release.parse(self.given("release"))
+        return _offer(self, "status", _choices(checks.possible_statuses(kep, release, scope)[::-1]))
+
 
 @register
 class LinkCorrectionForm(KepForm, ItemForm):
@@ -95,6 +116,10 @@ class ExceptionForm(KepForm):
     )
     until = DayField(label="New deadline, Anywhere on Earth", required=False)
 
+    def narrow(self, scope: Scope) -> bool:
+        _keep_to_cycle(self, "until", scope)
+        return True
+
 
 @register
 class SoftFreezeForm(SigForm):
@@ -105,6 +130,9 @@ class SoftFreezeForm(SigForm):
     release = forms.CharField()
     day = DayField(label="Day, Anywhere on Earth")
 
+    def narrow(self, scope: Scope) -> bool:
+        return _keep_to_cycle(self, "day", scope)
+
 
 @register
 class MoveForm(ItemForm):
@@ -113,6 +141,11 @@ class MoveForm(ItemForm):
     done = "Moved {item}, until it changes."
 
     lane = forms.ChoiceField(choices=[(lane.value, lane.label) for lane in Lane])
+
+    def narrow(self, scope: Scope) -> bool:
+        item = self.held_item()
+        lanes = checks.possible_lanes(item, scope) if item else list(Lane)
+        return _offer(self, "lane", [(lane.value, lane.label) for lane in lanes])
 
 
 @register
@@ -123,11 +156,14 @@ class SnoozeForm(ItemForm):
 
     until = DayField(label="Back on")
 
-    def clean_until(self) -> date:
-        until: date = self.cleaned_data["until"]
-        if until <= clock.now().date():
-            raise forms.ValidationError("Choose a day after today.")
-        return until
+    def narrow(self, scope: Scope) -> bool:
+        self.fields["until"].widget.attrs["min"] = str(scope.as_of.date() + timedelta(days=1))
+        return True
+
+    def content_values(self) -> dict[str, Any]:
+        item = self.held_item()
+        failing = sorted(item.failing_jobs) if item and item.checks is CheckState.FAILURE else None
+        return super().content_values() | {"failing_jobs": failing}
 
 
 @register
@@ -178,3 +214,7 @@ class CancellationForm(SigForm):
     done = "Meeting cancelled. The next one covers its week too."
 
     day = DayField(label="Day of the meeting")
+
+    def narrow(self, scope: Scope) -> bool:
+        days = checks.meetings_to_cancel(scope)
+        return _offer(self, "day", [(str(day), f"{day:%a} {format_day(day)}") for day in days])

@@ -1,55 +1,81 @@
-from dataclasses import replace
-from uuid import uuid4
-
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from sigtrack import clock
-from sigtrack.domain.entries import Entry
-from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.sigs import sig_label
-from sigtrack.store.entries import find_entry, save_entry
+from sigtrack.reports.entries.listing import entry_rows
+from sigtrack.reports.entries.ownership import Owners
+from sigtrack.reports.scope import resolve_scope
+from sigtrack.store.entries import find_entry, one_editor_at_a_time
 from sigtrack.web.accounts.permissions import rights_of
 from sigtrack.web.accounts.rates import limit_writes
 from sigtrack.web.accounts.redirects import safe_next
+from sigtrack.web.caching import page
+from sigtrack.web.editing import saving
+from sigtrack.web.editing.base import EntryForm
 from sigtrack.web.editing.forms import FORMS
-from sigtrack.web.editing.ownership import owning_sigs
+from sigtrack.web.frame import Frame
+from sigtrack.web.sections import PAGE_ROWS, Section
+
+
+@page
+def entries(request: HttpRequest, sig: str) -> HttpResponse:
+    frame = Frame.of(request, sig)
+    rows = entry_rows(frame.scope)
+    shown = Paginator(rows, PAGE_ROWS).get_page(request.GET.get("page"))
+    return frame.render("entries.html", section=Section("entries", "Entries", rows, page=shown))
 
 
 @require_POST
 @limit_writes
 def add(request: HttpRequest, kind: str) -> HttpResponse:
-    author, now = _editor(request), clock.now()
+    author = _editor(request)
     if kind not in FORMS:
         raise NotFoundError(f"There is no kind of entry called {kind}.")
     form = FORMS[kind](request.POST, fixed=request.POST.getlist("fixed"))
     if not form.is_valid():
-        context = {"form": form, "next": safe_next(request)}
-        return render(request, "editing/invalid.html", context, status=400)
-    _require_rights(request, owning_sigs(form.content, now))
-    entry = Entry(uuid4().hex, now, author, form.content)
-    save_entry(entry)
-    messages.success(request, form.confirmation, extra_tags=entry.id)  # for its Undo button
+        return _ask_again(request, form, 400)
+    with one_editor_at_a_time():
+        scope = resolve_scope(None, {}, clock.now())
+        try:
+            _require_rights(request, Owners([form.content], scope).of(form.content))
+            entry, is_new = saving.add(form.content, author, scope.as_of)
+        except InputError as error:
+            form.add_error(None, str(error))
+            return _ask_again(request, form, 404 if isinstance(error, NotFoundError) else 400)
+    said = form.confirmation if is_new else "That was saved already."
+    messages.success(request, said, extra_tags=entry.id)  # for its Undo button
     return HttpResponseRedirect(safe_next(request))
 
 
 @require_POST
 @limit_writes
 def retract(request: HttpRequest, uid: str) -> HttpResponse:
-    author, now = _editor(request), clock.now()
-    if not (entry := find_entry(uid)):
-        raise NotFoundError("There is no such entry.")
-    try:
-        owners = owning_sigs(entry.content, now)
-    except NotFoundError:
-        owners = []  # its subject has gone, and someone must still be able to take it back
-    _require_rights(request, owners)
-    save_entry(replace(entry, retracted_at=now, retracted_by=author))
-    messages.success(request, "Retracted. Earlier dates still show it.")
+    author = _editor(request)
+    with one_editor_at_a_time():
+        scope = resolve_scope(None, {}, clock.now())
+        if not (entry := find_entry(uid)):
+            raise NotFoundError("There is no such entry.")
+        _require_rights(request, Owners([entry.content], scope).if_known(entry.content))
+        if entry.retracted_at:
+            said = "That was retracted already."
+        elif other := saving.retract(entry, author, scope.as_of):
+            said = f"Retracted. Another entry, by {other.author}, holds: {other.content}"
+        else:
+            said = "Retracted. Earlier dates still show it."
+    messages.success(request, said)
     return HttpResponseRedirect(safe_next(request))
+
+
+def _ask_again(request: HttpRequest, form: EntryForm, status: int) -> HttpResponse:
+    form.offer_what_is_possible()
+    context = {"form": form, "next": safe_next(request)}
+    return render(request, "editing/invalid.html", context, status=status)
 
 
 def _editor(request: HttpRequest) -> str:

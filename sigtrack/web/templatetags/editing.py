@@ -40,6 +40,8 @@ def entry_form(
         fixed.setdefault("sig", names[0])
     form = form_class(fixed=fixed, initial=fixed)
     name = "menu" if form.visible_fields() else "button"
+    if name == "menu" and not form.offer_what_is_possible():
+        return ""
     return _render(context.request, name, form=form, label=label or form.action)
 
 

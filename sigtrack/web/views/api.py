@@ -15,8 +15,9 @@ from sigtrack import clock
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.exports.formats import FORMATS, parse_format
 from sigtrack.reports.catalog import OPTIONS, REPORT_TYPES, build_report
-from sigtrack.web.middleware import STRICT_POLICY
+from sigtrack.web.middleware import STRICT_POLICY, refuse_as_busy
 from sigtrack.web.views.errors import refuse
+from sigtrack.web.workload import EXPORTS, WORKBOOKS, BusyError
 
 _SCHEMA_REF = "#/components/schemas/{model}"
 _DOCS_POLICY = f"{STRICT_POLICY}; img-src 'self' data:"  # Swagger's icons are in its stylesheet
@@ -39,8 +40,9 @@ def report(request: HttpRequest, sig: str, name: str) -> HttpResponse:
 
 def _respond(sig: str, name: str, options: dict[str, str]) -> HttpResponse:
     chosen = parse_format(options.get("format") or "json")
-    built = build_report(name, sig, options, clock.now())
-    response = HttpResponse(chosen.write(built), content_type=chosen.content_type)
+    with (WORKBOOKS if chosen.is_binary else EXPORTS).turn():
+        built = build_report(name, sig, options, clock.now())
+        response = HttpResponse(chosen.write(built), content_type=chosen.content_type)
     if options.get("format"):
         about = f"{sig} {name} {options.get('kep', '')} {options.get('person', '')}"[:80]
         stem = slugify(f"{'demo' if built.invented else ''} {about} {built.as_of:%Y-%m-%d}")
@@ -83,6 +85,9 @@ api = _ReportsAPI(
 @api.exception_handler(InputError)
 def _refuse(request: HttpRequest, error: InputError) -> HttpResponse:
     return refuse(request, str(error), 404 if isinstance(error, NotFoundError) else 400)
+
+
+api.add_exception_handler(BusyError, refuse_as_busy)
 
 
 def _operation(name: str) -> Callable[..., HttpResponse]:

@@ -57,8 +57,9 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
 @page
 def archive(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
-    meetings = stored.meetings(frame.scope.sig.name, frame.scope.as_of)
-    return frame.render("archive.html", meetings=meetings.items(), formats=FORMATS)
+    held = stored.meetings(frame.scope.sig.name).items()
+    meetings = [(at, each) for at, each in held if each.stored_at <= frame.scope.as_of]
+    return frame.render("archive.html", meetings=meetings, formats=FORMATS)
 
 
 @page
@@ -71,7 +72,9 @@ def stored_report(request: HttpRequest, sig: str, moment: str) -> HttpResponse:
         raise NotFoundError(f"No report is stored for a meeting on {format_moment(meeting_at)}.")
     if not asked:
         text = mark_safe(_MARKDOWN.render(data.decode(errors="replace")))
-        return frame.render("stored_report.html", text=text, meeting_at=meeting_at, formats=FORMATS)
+        held = stored.meetings(frame.scope.sig.name)[meeting_at]
+        context = {"text": text, "meeting_at": meeting_at, "held": held, "formats": FORMATS}
+        return frame.render("stored_report.html", **context)
     name = f"sig-{frame.scope.sig.name}-{meeting_at:%Y-%m-%d}.{chosen.extension}"
     disposition = content_disposition_header(as_attachment=True, filename=name)
     return HttpResponse(data, chosen.content_type, headers={"Content-Disposition": disposition})

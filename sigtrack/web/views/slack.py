@@ -1,27 +1,29 @@
 import json
 
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
 
 from sigtrack.domain.errors import parse_choice
 from sigtrack.domain.slack import Kind
 from sigtrack.notify.occasions import occasions
+from sigtrack.notify.schedule import forecast
+from sigtrack.reports.meeting.report import meeting_coverage
 from sigtrack.store.outbox import webhook_for
+from sigtrack.web.caching import live_page
 from sigtrack.web.frame import Frame
 
 
-@require_safe
+@live_page
 def preview(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     kind = parse_choice(Kind, request.GET.get("kind") or Kind.DIGEST)
     occasion = next(iter(occasions(kind, frame.scope)), None)
-    message = occasion.compose() if occasion else None
+    message = occasion.message(meeting_coverage(frame.scope)) if occasion else None
     webhook = webhook_for(frame.scope.sig.name, kind)
     return frame.render(
         "slack.html",
         kinds=list(Kind),
         kind=kind,
-        window=occasion.window if occasion else None,
+        forecast=forecast(kind, occasion, frame.scope, frame.now) if occasion else None,
         message=message,
         payload=json.dumps(message.payload(), indent=2, ensure_ascii=False) if message else None,
         setting=webhook.name if webhook else None,

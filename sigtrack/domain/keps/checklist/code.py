@@ -47,6 +47,9 @@ def code_listed(dossier: Dossier) -> Result:
     if issue is None:
         return unknown(NO_TRACKING_ISSUE)
     if not unlisted:
+        for link in feature_code(dossier):
+            if link.state is None and not link.rests_on(Basis.TRACKING_ISSUE):
+                return unknown(f"{link.ref}, which was linked by hand, has not been fetched")
         return met(Evidence("Every linked code pull request is listed", issue.ref.url))
     names = ", ".join(f"#{link.ref.number}" for link in unlisted)
     fact = Evidence(f"The tracking issue does not list {names}", issue.ref.url)

@@ -7,6 +7,8 @@ from datetime import datetime
 from sigtrack.domain.entries import StatusOverride, latest
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.exception_requests import Freeze, Verdict
+from sigtrack.domain.keps import record
+from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.checklist.check import Standing, Task, first_task, worst
 from sigtrack.domain.keps.checklist.gates import ADMISSION, GATES, run
 from sigtrack.domain.keps.dossier import Dossier
@@ -89,7 +91,8 @@ def readiness(
 ) -> Readiness:
     """`lists` has at least those of enhancements freeze and code freeze."""
     attempt, as_of = dossier.attempt, dossier.as_of
-    if override := latest(dossier.entries, StatusOverride):
+    override = latest(dossier.entries, StatusOverride)
+    if override and can_be_set(Status(override.content.status), attempt):
         return Readiness(Status(override.content.status), override.content.reason, override.author)
     if judgement.outcome is Outcome.MISSED:
         return Readiness(Status.MOVED, f"{judgement.evidence[0].text}.")
@@ -114,6 +117,15 @@ def readiness(
         lead = f"{passed} of {len(judged.checks)} checks are met. " if passed else ""
         return Readiness(Status.UNKNOWN, f"{lead}{doubt.evidence[0].text}.")
     return Readiness(Status.TRACKED, f"Nothing is left to do for {judged.deadline.phrase}.")
+
+
+def can_be_set(status: Status, attempt: Attempt) -> bool:
+    """Nobody's word makes a KEP look well while the release team's refusal stands."""
+    of_docs = {request.status for request in attempt.exceptions if request.freeze is Freeze.DOCS}
+    lacks_docs = Verdict.REJECTED in of_docs and Verdict.APPROVED not in of_docs
+    return status in (Status.AT_RISK, Status.MOVED) or not (
+        lacks_docs or any(record.refused(attempt))
+    )
 
 
 def _with_task(task: Task, checks: Checklist) -> Readiness:
