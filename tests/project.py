@@ -55,10 +55,10 @@ def enter(moment, content, author="cleo_chair"):
     return entry
 
 
-def polled(since, through, sig="node"):
+def polled(since, through, sig="node", repo=CODE):
     """Record that polling has covered the SIG for that time."""
-    source = Source.objects.create(kind=Source.Kind.GITHUB, name=CODE, due_at=at(through))
-    source.coverage.create(repo=CODE, sig=sig, since=at(since), through=at(through))
+    source = Source.objects.create(kind=Source.Kind.GITHUB, name=repo, due_at=at(through))
+    source.coverage.create(repo=repo, sig=sig, since=at(since), through=at(through))
 
 
 def sync_git():

@@ -25,7 +25,8 @@ GIT_SOURCES = {
     sources.ENHANCEMENTS: "KEPs",
     sources.COMMUNITY: "SIGs",
 }
-_PRIVATE = "private, so it is left out."
+_PRIVATE = "private or deleted, so it is left out."
+_NO_ITEMS = "No pull requests or issues have been read yet."
 
 
 class Completeness(StrEnum):
@@ -49,7 +50,7 @@ class Coverage:
     @property
     def is_a_hole(self) -> bool:
         """Unknown, though other times have been read."""
-        return self.is_unknown and self != _NOTHING_READ
+        return self.is_unknown and _NO_ITEMS not in self.gaps
 
     @property
     def is_unread(self) -> bool:
@@ -70,9 +71,7 @@ class Coverage:
         return None if self.is_unknown or (self.is_past_the_end and not count) else count
 
 
-_NOTHING_READ = Coverage(
-    Completeness.UNKNOWN, ("No pull requests or issues have been read yet.",), is_settled=False
-)
+_NOTHING_READ = Coverage(Completeness.UNKNOWN, (_NO_ITEMS,), is_settled=False)
 
 
 class Fetched:

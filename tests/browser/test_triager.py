@@ -33,7 +33,7 @@ def test_an_unassigned_pull_request_comes_with_a_reviewer_to_try(demo, page):
     assert all("load " in text for text in rows.all_inner_texts())
     row = rows.first
     row.locator(".command").click()
-    assert f"Try {clipboard(page).removeprefix('/assign @')}" in row.inner_text()
+    assert f"Try {clipboard(page).rpartition('/assign @')[2]}" in row.inner_text()
 
 
 def test_an_edit_keeps_the_place_and_can_be_taken_back(demo, demo_installation, page):

@@ -23,7 +23,7 @@ def test_from_sign_in_to_a_pasted_report(demo, demo_installation, page):
     page.get_by_role("button", name="Copy status lines").click()
     assert (
         "🔴 KEP-7912 Ordered pod shutdown groups (beta): At risk. The approver is away. "
-        "Set by (local). "
+        "Set by (local), as an override. "
         "Note: Asked in <#sig-node> today."
     ) in clipboard(page).splitlines()
     page.get_by_role("button", name="Copy the weekly metrics").click()

@@ -1,5 +1,11 @@
 """`sigtrack load`, `dump` and `rebuild`."""
 
+import os
+import signal
+import stat
+
+import pytest
+
 from tests.commands.installation import Installation
 from tests.invented import pull, write_archive
 from tests.sync.polling import pulls
@@ -34,3 +40,34 @@ def test_dump_says_where_it_cannot_write(sigtrack):
     result = sigtrack.run("dump", "absent/out.jsonl")
     assert result.returncode == 1
     assert "Cannot write absent/out.jsonl: No such file or directory." in result.stderr
+
+
+def test_load_fails_on_a_dump_that_was_cut_off(sigtrack, tmp_path):
+    sigtrack.run("load", write_archive(tmp_path / "in.jsonl", pulls(2)))
+    sigtrack.run("dump", backup := tmp_path / "out.jsonl")
+    backup.write_text("".join(backup.read_text().splitlines(keepends=True)[:2]))
+    result = sigtrack.run("load", backup)
+    assert (result.returncode, "the rest is missing" in result.stdout) == (1, True)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_dump_says_so(sigtrack, tmp_path, stop):
+    long = [pull(number, "2021-06-01", title="x" * 200) for number in range(1, 400)]
+    sigtrack.run("load", write_archive(tmp_path / "in.jsonl", long))
+    os.mkfifo(pipe := tmp_path / "pipe")  # it fills, which holds the dump part of the way through
+    with sigtrack.running("dump", pipe) as dump, pipe.open() as reader:
+        reader.readline()
+        dump.send_signal(stop)
+        reader.read()
+        assert dump.wait(60) == 130
+    assert sigtrack.log.read_text().startswith("CommandError: The dump was interrupted")
+
+
+def test_only_their_owner_can_read_the_data(sigtrack):
+    sigtrack.variables["SIGTRACK_DATA_DIR"] = data = sigtrack.folder / "new"
+    sigtrack.run("rebuild")
+    [database] = data.glob("*.sqlite3")
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (data, database)] == [0o700, 0o600]
+    database.chmod(0o644)  # as an earlier release made it
+    sigtrack.run("rebuild")
+    assert stat.S_IMODE(database.stat().st_mode) == 0o600

@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from sigtrack.config import load_config
 from sigtrack.domain.errors import InputError
 from sigtrack.notify.delivery import send_messages
-from sigtrack.notify.message import Message, Span, bullet, section
+from sigtrack.notify.message import MAX_BYTES, Message, Span, bullet, section
 from sigtrack.store.models import Hook, OutboxMessage
 from tests.fakeslack import DROP, SECRET, fault_in, text_of
 from tests.invented import pull
@@ -113,4 +113,5 @@ def test_any_text_keeps_within_the_limits(text):
     listed = section(text, [bullet(Span(text, "http://h/"), text, text)] * 12)
     payload = Message(text, text, (listed,) * 50, Span("More", "http://h/")).payload()
     assert fault_in(payload) is None
+    assert len(json.dumps(payload)) <= MAX_BYTES
     assert "<!" not in text_of(payload)

@@ -4,11 +4,8 @@ import pytest
 
 from sigtrack.config import ConfigFile
 from sigtrack.domain.entries import Cancellation, SoftFreeze
-from sigtrack.exports.keeping import store_due_reports
-from sigtrack.store import models, stored
-from sigtrack.sync import archives
 from tests.feature import board_row, code_pull, kep_files, tracking_issue
-from tests.invented import ENHANCEMENTS, at, comment, event, issue, labeled, pull
+from tests.invented import ENHANCEMENTS, comment, event, issue, labeled, pull
 from tests.project import enter, export, polled, sync_git
 
 MEETING = "2021-06-29T17:00:00Z"
@@ -98,30 +95,6 @@ def test_the_trend_is_each_meetings_total(project):
     trend = export("meeting", as_of=MEETING)["trend"]
     assert [total["open"] for total in trend] == [0, 0, 0, 0, 1, 1, 2, 1, 1]
     assert all(len(export("weekly", as_of=t["at"])["open"]) == t["open"] for t in trend)
-
-
-def test_a_report_is_stored_before_the_meeting_never_changes_and_survives_a_dump(
-    project, client, tmp_path
-):
-    store_due_reports(at("2021-06-29T16:30"))
-    assert not models.StoredFile.objects.exists()  # nothing has been fetched
-
-    project.load(pull(1, "2021-06-01", title="<script>x</script>", labels=["sig/node", "lgtm"]))
-    store_due_reports(at("2021-06-29T15:00"))
-    assert not stored.is_stored("node", at(MEETING))
-    store_due_reports(at("2021-06-29T16:30"))
-    page = f"/sig/node/reports/{MEETING}/"
-    first = client.get(page, {"format": "md"}).content
-    assert b"Total active pull requests: 1" in first
-
-    project.load(pull(2, "2021-06-01"))
-    store_due_reports(at("2021-06-29T16:45"))
-    archives.dump(tmp_path / "dump.jsonl", at(MEETING))
-    models.StoredFile.objects.all().delete()
-    archives.load(tmp_path / "dump.jsonl", at(MEETING))
-    assert client.get(page, {"format": "md"}).content == first
-    assert "&lt;script&gt;" in client.get(page).text
-    assert page in client.get("/sig/node/reports/").text
 
 
 def test_the_agenda_says_what_it_could_not_see(project):

@@ -129,6 +129,21 @@ def test_an_edited_verdict_leaves_earlier_reports_alone(project):
     assert (verdicts("2021-07-15"), verdicts("2021-07-20")) == (["approved"], ["rejected"])
 
 
+def test_a_deleted_exception_stays_in_earlier_dates(project):
+    write_exception(project, "approved", "2021-07-13")
+    project.release.commit(
+        "2021-07-20", {"releases/release-1.22/exceptions.yaml": "codeFreeze: []"}
+    )
+    assert [verdicts(day) for day in ("2021-07-15", "2021-07-21")] == [["approved"], []]
+
+
+def test_an_exception_whose_kep_was_corrected_is_not_listed_twice(project):
+    write_exception(project, "approved", "2021-07-13", kep=821)
+    write_exception(project, "approved", "2021-07-20")
+    report = retro(as_of="2021-07-15")
+    assert len(report["exceptions"] + report["unattributed_exceptions"]) == 1
+
+
 def test_an_exception_belongs_to_the_sig_of_its_kep(project):
     write_exception(project, "approved")
     assert [(row["kep"], row["freeze"]) for row in retro()["exceptions"]] == [(812, "code")]

@@ -29,7 +29,7 @@ def test_entries_survive_in_order_with_their_retractions(tmp_path):
     load([RETRACTED, FREEZE])
     before = list(every_entry())
     archives.dump(path := tmp_path / "backup.jsonl", clock.now())
-    assert list(read_archive(path))[1:] == [RETRACTED, FREEZE]
+    assert list(read_archive(path))[1:-1] == [RETRACTED, FREEZE]
     delete_entries()
     for _ in range(2):
         assert archives.load(path, clock.now()).entries == 2

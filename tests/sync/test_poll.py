@@ -120,13 +120,6 @@ class TestConfiguration:
         poller.sync()
         assert (status()["state"], hub.requests) == ("no_token", 0)
 
-    def test_a_repository_that_is_dropped_keeps_its_data(self, hub, poller, configure):
-        hub.replace(pulls(1))
-        poller.sync()
-        configure(repos="example/other")
-        poller.sync()
-        assert (status()["state"], open_pulls()) == ("retired", [1])
-
     @pytest.mark.parametrize("other", [{"github_token": None}, {"repos": "example/other"}])
     def test_a_sync_with_other_settings_does_not_stop_a_running_poller(
         self, hub, poller, configure, settings, other

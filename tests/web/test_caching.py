@@ -25,9 +25,11 @@ def _cached(project, monkeypatch):
     caches["pages"].clear()
 
 
-def test_a_repeated_view_takes_one_query(client, django_assert_num_queries):
+def test_a_repeated_view_asks_only_what_has_changed_and_what_is_private(
+    client, django_assert_num_queries
+):
     first = client.get(TRIAGE)
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         again = client.get(TRIAGE)
     assert (again.content, dict(again.headers)) == (first.content, dict(first.headers))
 

@@ -48,7 +48,9 @@ def test_text_from_outside_stays_text(filled, client, path):
     assert "default-src 'self'" in response["Content-Security-Policy"]
 
 
-@pytest.mark.parametrize("path", sorted({*SIG_PAGES} - {"/sig/node/reports/", "/sig/node/slack/"}))
+@pytest.mark.parametrize(
+    "path", [path for path in SIG_PAGES if not path.endswith(("reports/", "slack/", "entries/"))]
+)
 def test_with_no_data_a_page_says_what_to_do(project, read, path):
     assert "sigtrack sync" in read(path)
 

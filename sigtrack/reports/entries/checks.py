@@ -95,8 +95,11 @@ def _cancellation(said: entries.Cancellation, scope: Scope) -> None:
         raise InputError(f"No meeting time is known for {scope.sig.full_title}.")
     if not scope.calendar.meets_on(said.day):
         raise InputError(f"There is no meeting on {format_day(said.day)}.")
-    if said.day < meetings_to_cancel(scope)[0]:
+    first, *_, last = meetings_to_cancel(scope)
+    if said.day < first:
         raise InputError("A later meeting has been held, so cancelling this would change nothing.")
+    if said.day > last:
+        raise InputError(f"Meetings can be cancelled up to {format_day(last)}. Check the date.")
 
 
 def _soft_freeze(said: entries.SoftFreeze, scope: Scope) -> None:

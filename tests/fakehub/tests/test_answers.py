@@ -111,7 +111,10 @@ class TestDetails:
             "author": {"user": {"login": "bo_bot"}},
         }
         assert (review["submittedAt"], review["state"]) == (day(3), "APPROVED")
-        assert reference["source"] == {"number": 9, "repository": {"nameWithOwner": "acme/docs"}}
+        assert reference["source"] == {
+            "number": 9,
+            "repository": {"nameWithOwner": "acme/docs", "isPrivate": False},
+        }
 
     def test_the_timeline_lacks_replies_in_review_threads_and_an_app_lacks_its_suffix(self, hub):
         hub.put(

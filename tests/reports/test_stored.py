@@ -1,0 +1,144 @@
+"""The reports that are stored before meetings, and the sources that they rest on."""
+
+import json
+
+import pytest
+
+from sigtrack.exports.keeping import store_due_reports
+from sigtrack.reports.catalog import REPORT_NAMES
+from sigtrack.store import models, stored, version
+from sigtrack.store.models import Source
+from sigtrack.sync import archives
+from tests.feature import kep_files, tracking_issue
+from tests.invented import CODE, ENHANCEMENTS, WEBSITE, at, pull
+from tests.project import export, sync_git
+
+MEETING = "2021-06-29T17:00:00Z"
+PAGE = f"/sig/node/reports/{MEETING}/"
+BEFORE, AFTER = at("2021-06-29T16:30"), at("2021-06-30")
+
+
+@pytest.fixture(autouse=True)
+def _a_kep(project):
+    project.enhancements.commit("2021-05-01", kep_files())
+    sync_git()
+
+
+def read_through(moment):
+    """As if each repository were polled, and had been read up to that moment."""
+    for repo in (CODE, ENHANCEMENTS, WEBSITE):
+        source, _ = Source.objects.get_or_create(kind=Source.Kind.GITHUB, name=repo, due_at=BEFORE)
+        times = {"since": at("2020-01-01"), "through": at(moment)}
+        source.coverage.update_or_create(repo=repo, sig="all", defaults=times)
+    version.advance()
+
+
+@pytest.fixture
+def fetch(project):
+    def put(*records, through):
+        project.load(*records)
+        Source.objects.filter(kind=Source.Kind.ARCHIVE).delete()
+        read_through(through)
+
+    return put
+
+
+def stored_total():
+    return len(json.loads(stored.read("node", at(MEETING), "json"))["week"]["open"])
+
+
+def forget_the_keps():
+    models.FileRevision.objects.filter(source__name="enhancements").delete()
+    Source.objects.filter(name="enhancements").update(last_success_at=None)
+    version.advance_all()
+
+
+def test_a_whole_report_never_changes_and_survives_a_dump(fetch, client, tmp_path):
+    store_due_reports(BEFORE)
+    assert not stored.meetings("node")  # nothing has been fetched
+
+    hostile = pull(1, "2021-06-01", title="<script>x</script>", labels=["sig/node", "lgtm"])
+    fetch(hostile, through=BEFORE)
+    store_due_reports(at("2021-06-29T15:00"))
+    assert at(MEETING) not in stored.meetings("node")
+    store_due_reports(BEFORE)
+    first = client.get(PAGE, {"format": "md"}).content
+    assert b"Total active pull requests: 1" in first
+
+    fetch(pull(2, "2021-06-01"), through=AFTER)
+    for moment in (at("2021-06-29T16:45"), AFTER):
+        store_due_reports(moment)
+    archives.dump(tmp_path / "dump.jsonl", AFTER)
+    models.StoredFile.objects.all().delete()
+    archives.load(tmp_path / "dump.jsonl", AFTER)
+    assert client.get(PAGE, {"format": "md"}).content == first
+    assert "&lt;script&gt;" in client.get(PAGE).text
+    assert PAGE in client.get("/sig/node/reports/").text
+
+
+def test_one_from_old_data_says_so_and_gives_way(fetch, client):
+    fetch(pull(1, "2021-06-01"), through="2021-06-08")
+    store_due_reports(BEFORE)
+    assert "Incomplete" in client.get(PAGE).text
+    assert "nothing is known after 8 Jun 2021" in client.get(PAGE, {"format": "md"}).text
+
+    fetch(pull(2, "2021-06-20"), through=AFTER)
+    store_due_reports(AFTER)
+    page = client.get(PAGE).text
+    assert (stored_total(), "Incomplete" in page, "Made up later" in page) == (2, False, True)
+
+
+def test_an_incomplete_one_is_mended_weeks_later(fetch):
+    fetch(pull(1, "2021-06-01"), through="2021-06-08")
+    store_due_reports(BEFORE)
+    fetch(pull(2, "2021-06-20"), through="2021-08-01")
+    store_due_reports(at("2021-08-01"))
+    assert stored_total() == 2
+
+
+@pytest.mark.parametrize("through", ["2021-06-08", AFTER], ids=["incomplete", "made up"])
+def test_the_real_one_comes_back_from_a_backup(fetch, tmp_path, through):
+    fetch(pull(1, "2021-06-01"), through=BEFORE)
+    store_due_reports(BEFORE)
+    real = stored.read("node", at(MEETING), "md")
+    archives.dump(backup := tmp_path / "real.jsonl", AFTER)
+
+    models.StoredFile.objects.all().delete()
+    fetch(pull(2, "2021-06-02"), through=through)
+    store_due_reports(AFTER)
+    assert stored_total() == 2
+    archives.dump(worse := tmp_path / "worse.jsonl", AFTER)
+    for path in (backup, worse):
+        archives.load(path, AFTER)
+        assert stored.read("node", at(MEETING), "md") == real
+
+
+def test_keps_that_were_not_read_are_unknown_and_a_gap(fetch, client):
+    fetch(pull(1, "2021-06-01"), through=BEFORE)
+    forget_the_keps()
+    report = export("meeting", as_of=BEFORE.isoformat())
+    assert (report["keps_at_risk"], report["keps"]) == (None, None)
+    assert report["coverage"]["gaps"] == ["KEPs: not read from git yet."]
+    store_due_reports(BEFORE)
+    assert "## KEPs not ready\n\nUnknown" in client.get(PAGE, {"format": "md"}).text
+    assert "KEPs at risk: unknown" in client.get("/sig/node/slack/", {"as_of": MEETING}).text
+    assert stored.meetings("node")[at(MEETING)].shortcomings.is_provisional
+
+
+def test_the_tracking_issues_are_one_of_the_meetings_sources(fetch):
+    fetch(pull(1, "2021-06-01"), through=BEFORE)
+    models.Coverage.objects.filter(repo=ENHANCEMENTS).delete()
+    coverage = export("meeting", as_of=BEFORE.isoformat())["coverage"]
+    assert (coverage["state"], coverage["is_settled"]) == ("partial", False)
+    assert ENHANCEMENTS in coverage["gaps"][0]
+
+
+@pytest.mark.parametrize("name", sorted({*REPORT_NAMES} - {"kep", "status"}))
+def test_a_report_that_changes_without_the_keps_names_that_gap(fetch, name):
+    fetch(pull(1, "2021-06-01", title="KEP-100: Warm pools"), tracking_issue(), through=BEFORE)
+    options = {"as_of": BEFORE.isoformat(), "person": "ana_author" if name == "person" else ""}
+    whole = export(name, **options)
+    forget_the_keps()
+    partial = export(name, **options)
+    assert whole["git_gaps"] == []
+    assert partial == whole or partial["git_gaps"] == ["KEPs: not read from git yet."]

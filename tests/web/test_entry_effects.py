@@ -1,0 +1,244 @@
+"""What the site confirms takes effect, what could not is refused, and one Undo takes it back."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from django.contrib.messages import get_messages
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from sigtrack import clock
+from sigtrack.domain import entries
+from sigtrack.domain.items import CheckState
+from sigtrack.store import models, version
+from sigtrack.store.entries import every_entry, in_force
+from sigtrack.store.items import read_items, save_items
+from sigtrack.web.accounts.rates import COUNTS
+from sigtrack.web.editing.forms import FORMS
+from tests.feature import board_row, code_pull, kep_files, states, tracking_issue
+from tests.gitrepo import schedule_md
+from tests.invented import CODE, at, event, issue
+from tests.project import enter, export, polled, sync_git
+from tests.sync.polling import rolled_back
+from tests.web.people import sign_in
+
+NOW = at("2021-06-30")
+KEP, SIG = {"kep": 100, "release": "1.22"}, {"sig": "node", "release": "1.22"}
+LISTED, OPEN, ISSUE, MERGED, BLOCKER, UNKNOWN = 1, 2, 3, 4, 5, 999
+# For each kind: an entry that takes effect, and other values to try, of which some cannot.
+ITEMS = [LISTED, OPEN, ISSUE, MERGED, BLOCKER, UNKNOWN]
+DAYS = ["2020-01-07", "2021-06-22", "2021-06-29", "2021-06-30", "2021-07-06", "2031-07-01"]
+OF_A_KEP = {"kep": [100, 7], "release": ["1.22", "1.9", "1.40"]}
+SAMPLES = {
+    "wrangler": (KEP | {"login": "wren_wrangler"}, OF_A_KEP | {"login": ["ana_author"]}),
+    "note": (KEP | {"text": "Asked."}, OF_A_KEP | {"text": ["Asked again."]}),
+    "status": (KEP | {"status": "tracked", "reason": "Fine."}, OF_A_KEP | {"status": ["moved"]}),
+    "link": (KEP | {"item": OPEN, "linked": True}, OF_A_KEP | {"item": ITEMS, "linked": [False]}),
+    "exception": (
+        KEP | {"freeze": "code", "status": "approved", "until": "2021-07-14"},
+        OF_A_KEP | {"freeze": ["docs"], "status": ["rejected"], "until": ["", *DAYS]},
+    ),
+    "outcome": (
+        KEP | {"outcome": "missed", "reason": "Late."},
+        OF_A_KEP | {"outcome": ["shipped"]},
+    ),
+    "soft_freeze": (SIG | {"day": "2021-07-02"}, {"day": DAYS, "release": ["1.40"]}),
+    "retro_note": (SIG | {"went_well": True, "text": "Early."}, {"release": ["1.40"]}),
+    "action": (SIG | {"text": "Ask.", "owner": "cleo_chair"}, {"release": ["1.40"]}),
+    "action_done": ({"sig": "node"}, {"action_id": ["gone"]}),
+    "cancellation": ({"sig": "node", "day": "2021-07-06"}, {"day": DAYS}),
+    "move": (
+        {"item": OPEN, "lane": "waiting_on_author"},
+        {"item": ITEMS, "lane": [lane.value for lane in entries.Lane]},
+    ),
+    "snooze": ({"item": OPEN, "until": "2021-07-06"}, {"item": ITEMS, "until": DAYS}),
+}
+
+
+class Editor:
+    """SIG Node's chair."""
+
+    def __init__(self, client, action):
+        self.client, self.action = client, action
+        sign_in(client, "cleo_chair")
+
+    def post(self, path, values=None):
+        COUNTS.clear()  # the clock stands still, so the count of writes never resets
+        self.response = self.client.post(path, values)
+        is_saved = self.response.status_code == 302
+        return list(get_messages(self.response.wsgi_request))[-1] if is_saved else None
+
+    def add(self, kind, **changes):
+        """The confirmation, if there is one."""
+        values = {"action_id": self.action.id} | SAMPLES[kind][0] | changes
+        return self.post(f"/entries/add/{kind}/", values)
+
+    def undo(self, confirmation):
+        return str(self.post(f"/entries/retract/{confirmation.extra_tags}/"))
+
+
+@pytest.fixture
+def editor(project, client, monkeypatch):
+    project.enhancements.commit("2021-05-01", kep_files())
+    sync_git()
+    project.load(
+        tracking_issue(code=[LISTED]),
+        code_pull(LISTED),
+        code_pull(OPEN),
+        issue(ISSUE, "2021-06-01"),
+        code_pull(MERGED, event("2021-06-10", "merged")),
+        code_pull(BLOCKER, labels=["release-blocker"]),
+    )
+    polled("2021-01-01", NOW)
+    monkeypatch.setattr(clock, "now", lambda: NOW)
+    action = entries.ActionItem(**SIG, text="Plan earlier.", owner="cleo_chair")
+    return Editor(client, enter("2021-06-01", action))
+
+
+def reports():
+    """Not a KEP's own, whose log would show an entry even if it did nothing."""
+    next_week = (NOW + timedelta(weeks=1)).isoformat()
+    return [
+        *(export(name, release="1.22") for name in ("triage", "keps", "retro", "meeting")),
+        export("schedule", release="1.22", as_of=next_week),
+        export("meeting", as_of=next_week)["week"]["since"],
+    ]
+
+
+def row(number):
+    return next(x for x in export("triage")["pull_requests"] if x["number"] == number)
+
+
+def attempts(kind):
+    choices = {name: st.sampled_from(values) for name, values in SAMPLES[kind][1].items()}
+    return st.fixed_dictionaries({}, optional=choices)
+
+
+@pytest.mark.parametrize("kind", FORMS)
+def test_what_is_confirmed_changes_a_report_and_one_undo_restores_it(editor, kind):
+    confirmed = []
+
+    @settings(max_examples=12, phases=[Phase.generate])
+    @given(earlier=st.none() | attempts(kind), changes=attempts(kind))
+    def holds(earlier, changes):
+        with rolled_back():
+            version.advance_all()  # since what a process holds is not rolled back
+            if earlier is not None:
+                editor.add(kind, **earlier)
+            before, count = reports(), len(list(every_entry()))
+            confirmation = editor.add(kind, **changes)
+            if confirmation is None or "already" in str(confirmation):
+                assert len(list(every_entry())) == count
+                return
+            confirmed.append(changes)
+            assert str(editor.add(kind, **changes)) == "That was saved already."
+            assert len(list(every_entry())) == count + 1
+            assert reports() != before
+            assert editor.undo(confirmation).startswith("Retracted.")
+            assert reports() == before
+            assert editor.undo(confirmation) == "That was retracted already."
+
+    holds()
+    assert confirmed
+
+
+@pytest.mark.parametrize(
+    ("kind", "changes", "cause"),
+    [
+        ("move", {"lane": "triaged"}, "A pull request cannot be in"),
+        ("move", {"item": MERGED}, "is merged"),
+        ("snooze", {"item": MERGED}, "is merged"),
+        ("snooze", {"item": BLOCKER}, "blocks the release"),
+        ("cancellation", {"day": "2021-07-07"}, "There is no meeting on 7 Jul 2021"),
+        ("link", {"item": ISSUE}, "is an issue"),
+        ("link", {"item": UNKNOWN}, "is not known. Check the number"),
+        ("link", {"linked": False}, "is not linked to KEP-100"),
+        ("soft_freeze", {"day": "2022-07-02"}, "runs from 26 Apr 2021 to 4 Aug 2021"),
+        ("exception", {"until": "2020-07-14"}, "runs from 26 Apr 2021 to 4 Aug 2021"),
+    ],
+)
+def test_what_could_not_take_effect_is_refused(editor, kind, changes, cause):
+    assert editor.add(kind, **changes) is None
+    assert (editor.response.status_code, cause in editor.response.text) == (400, True)
+    assert list(every_entry()) == [editor.action]
+
+
+def test_a_refusal_keeps_what_was_typed(editor):
+    editor.add("link", item=UNKNOWN)
+    assert f'value="{UNKNOWN}"' in editor.response.text
+
+
+def test_a_page_offers_only_what_is_possible(editor, client):
+    def offers(number, text):
+        return text in client.get(f"/items/{CODE}/{number}/").text
+
+    assert (offers(OPEN, 'value="approved"'), offers(OPEN, 'value="triaged"')) == (True, False)
+    assert [offers(x, "/add/snooze/") for x in (OPEN, BLOCKER, MERGED)] == [True, False, False]
+
+
+def test_one_undo_takes_back_an_entry_that_an_earlier_release_stored_twice(editor):
+    first, _ = (enter("2021-06-02", entries.Note(**KEP, text="Twice.")) for _ in range(2))
+    editor.post(f"/entries/retract/{first.id}/")
+    assert in_force(NOW, entries.Note) == []
+
+
+def test_a_snooze_keeps_a_move(editor):
+    editor.add("move")
+    editor.add("snooze")
+    assert (row(OPEN)["lane"], row(OPEN)["snoozed_until"]) == ("waiting_on_author", "2021-07-06")
+
+
+def test_a_snooze_ends_when_another_check_fails(editor, project):
+    def fail(*jobs):
+        # A check leaves the update time alone, so this stands for the poll of the checks.
+        [item] = read_items(models.Item.objects.filter(repo=CODE, number=OPEN))
+        save_items([replace(item, checks=CheckState.FAILURE, failing_jobs=jobs)], NOW)
+        return row(OPEN)["snoozed_until"]
+
+    editor.add("snooze")
+    assert fail("lint") is None
+    editor.add("snooze")
+    assert (fail("lint"), fail("lint", "e2e")) == ("2021-07-06", None)
+
+
+def test_an_unlink_holds_for_its_release_alone(editor, project):
+    schedule = schedule_md("2021-08-23", "2021-09-10", "2021-11-17", "2021-12-07", "1.23")
+    project.release.commit("2021-06-01", {"releases/release-1.23/README.md": schedule})
+    sync_git()
+    enter("2021-06-20", entries.LinkCorrection(**KEP | {"release": "1.23"}, **unlinked(LISTED)))
+    assert [x["number"] for x in board_row("now")["pull_requests"]] == [LISTED]
+    enter("2021-06-21", entries.LinkCorrection(**KEP, **unlinked(LISTED)))
+    assert board_row("now")["pull_requests"] == []
+
+
+def unlinked(number):
+    return {"repo": CODE, "number": number, "linked": False}
+
+
+def test_a_mistyped_link_from_an_earlier_release_is_never_green(editor, project):
+    project.load(tracking_issue(event("2021-06-03", "commented")))
+    enter("2021-06-20", entries.LinkCorrection(**KEP, repo=CODE, number=UNKNOWN, linked=True))
+    assert states(board_row("now"))["code_listed"] != "met"
+
+
+def test_an_override_is_named_in_exports_and_lapses_with_a_rejection(editor, client):
+    editor.add("status")
+    assert board_row("now")["status"] == "tracked"
+    for name in ("md", "csv"):
+        text = client.get("/api/v1/sigs/node/keps", {"format": name}).text
+        assert "Set by cleo_chair, as an override" in text
+    editor.add("exception", status="rejected")
+    assert board_row("now")["status"] != "tracked"
+
+
+def test_one_page_lists_every_entry_of_the_sig_with_its_undo(editor, client):
+    old = enter("2021-01-04", entries.Cancellation(sig="node", day="2021-01-05"), "tao_lead")
+    other = enter(
+        "2021-06-01", entries.RetroNote(**SIG | {"sig": "storage"}, went_well=1, text="S")
+    )
+    ids = [old.id, editor.action.id, *(editor.add(kind).extra_tags for kind in FORMS)]
+    client.get("/help/")  # which shows the confirmations, each with an Undo of its own
+    page = client.get("/sig/node/entries/").text
+    assert [each for each in ids if f"/entries/retract/{each}/" not in page] == []
+    assert ("tao_lead" in page, "4 Jan 2021" in page, other.id in page) == (True, True, False)
