@@ -60,7 +60,8 @@ def test_an_interrupted_dump_says_so(sigtrack, tmp_path, stop):
         dump.send_signal(stop)
         reader.read()
         assert dump.wait(60) == 130
-    assert sigtrack.log.read_text().startswith("CommandError: The dump was interrupted")
+    [said] = sigtrack.log.read_text().splitlines()
+    assert "The dump was interrupted" in said
 
 
 def test_only_their_owner_can_read_the_data(sigtrack):

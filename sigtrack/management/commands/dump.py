@@ -23,10 +23,12 @@ class Command(base.Command):
         try:
             written = archives.dump(file, clock.now())
         except KeyboardInterrupt:
-            message = f"The dump was interrupted, so {file} was left as it was."
-            raise CommandError(message, returncode=130) from None
+            written = None  # raising here would hold its cursor until the database has closed
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
+        if written is None:
+            message = f"The dump was interrupted, so {file} was left as it was."
+            raise CommandError(message, returncode=130)
         counts = f"{written[Item]:,} items, {written[RepoFile]:,} files, {written[Entry]:,} entries"
         if reports := written[StoredReport]:
             counts += f", {reports:,} stored reports"
