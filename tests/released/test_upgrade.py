@@ -60,5 +60,7 @@ def test_a_database_and_its_backup_open_with_nothing_lost(released, install, tmp
                 assert stored_report.read() == b"# Invented\n"
         run(site, ["dump", again := site.folder / "again.jsonl"])
         assert lost_records(VERSION_1, again) == []
-        [row] = site.export("triage", "--as-of", "2021-06-01T09:30")["pull_requests"]
+        [row] = site.export("triage", "--sig", "all", "--as-of", "2021-06-01T09:30")[
+            "pull_requests"
+        ]
         assert row["number"] == 71

@@ -1,0 +1,22 @@
+from datetime import timedelta
+
+import pytest
+
+from sigtrack import clock
+from sigtrack.config import load_config
+from sigtrack.domain.entries import Note
+from sigtrack.store.entries import every_entry
+from sigtrack.sync.demo import ensure_demo
+from tests.project import enter, export
+
+
+@pytest.mark.slow
+def test_what_a_user_entered_is_still_there_the_next_day(db, settings, tmp_path):
+    settings.SIGTRACK = load_config({"SIGTRACK_DEMO": "1", "SIGTRACK_DATA_DIR": str(tmp_path)})
+    settings.SIGTRACK.data_dir.mkdir()
+    ensure_demo(yesterday := clock.now() - timedelta(days=1))
+    release = export("keps", as_of=yesterday.isoformat())["release"]
+    mine = enter(yesterday, Note(kep=7912, release=release, text="Mine."), "(local)")
+    ensure_demo(clock.now())
+    assert mine in every_entry()
+    assert "Mine." in str(export("kep", kep=7912, release=release)["readiness"]["notes"])
