@@ -15,9 +15,10 @@ from sigtrack.domain.rules import Labels
 from sigtrack.domain.suggestions import LATELY
 from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.reports.scope import resolve_scope
-from sigtrack.store import models, people
-from sigtrack.store.items import read_items
-from sigtrack.store.named import items_as_of
+from sigtrack.store import models
+from sigtrack.store.items import people
+from sigtrack.store.items.by_ref import items_as_of
+from sigtrack.store.items.save import read_items
 from sigtrack.sync import archives
 from tests.shared_data import DATA
 

@@ -12,7 +12,7 @@ from sigtrack.domain.sigs import has_label_of
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.triage.lanes import triage_report
 from sigtrack.store import models
-from sigtrack.store.items import read_items
+from sigtrack.store.items.save import read_items
 
 
 def seconds_to_replay(sig: str, as_of: datetime) -> float:

@@ -9,8 +9,8 @@ from sigtrack.notify.delivery import send_messages
 from sigtrack.notify.schedule import queue_messages
 from sigtrack.reports.keps.backtest import refresh_backtest
 from sigtrack.reports.status.health import sync_health
-from sigtrack.store import markers
-from sigtrack.store.rebuilding import ensure_derived
+from sigtrack.store import site
+from sigtrack.store.items.rebuild import ensure_derived
 from sigtrack.sync import leases
 
 TICK_SECONDS = 15
@@ -22,9 +22,9 @@ def refresh_backtest_daily(now: datetime) -> None:
     if (
         health.git.is_complete
         and not health.overall.progress
-        and markers.read("backtested") != today
+        and site.read_marker("backtested") != today
     ):
-        markers.write("backtested", today)
+        site.write_marker("backtested", today)
         refresh_backtest(now)
 
 

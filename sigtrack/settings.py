@@ -121,6 +121,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "sigtrack.web.middleware.content_security_policy",
+    "sigtrack.web.middleware.memoize_queries",
     "sigtrack.web.accounts.private.editors_only",
     "sigtrack.web.middleware.RefusalMiddleware",
 ]

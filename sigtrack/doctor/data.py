@@ -15,11 +15,11 @@ from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.health import sync_health
 from sigtrack.reports.status.report import Problem, SourceRow, status_report
-from sigtrack.store import stored
+from sigtrack.store import meeting_reports
+from sigtrack.store.files.sigs import followed, sigs
 from sigtrack.store.models import Source
 from sigtrack.store.repos import unknown_subprojects
-from sigtrack.store.rules import has_a_server
-from sigtrack.store.sigs import followed, sigs
+from sigtrack.store.site import has_a_server
 
 State = Source.State
 
@@ -80,7 +80,7 @@ def _stored_reports(now: datetime) -> Iterator[Result]:
             continue
         last = scope.calendar.previous(now)
         held, subject = (
-            stored.meetings(name).get(last),
+            meeting_reports.meetings(name).get(last),
             f"The report of {name} for {format_day(last)}",
         )
         if held is None:

@@ -17,9 +17,9 @@ from sigtrack.sources.github.errors import (
     UnreachableError,
 )
 from sigtrack.sources.github.listing import Listing, Order, list_items
-from sigtrack.store import history
+from sigtrack.store.items import by_sig
+from sigtrack.store.items.selection import Selection
 from sigtrack.store.models import Coverage
-from sigtrack.store.presence import Selection
 from sigtrack.store.repos import sigs_to_fetch, to_poll
 from sigtrack.sync.github.credentials import client_for, has_credentials
 
@@ -77,7 +77,7 @@ def _compare(repo: str, sig: str, listing: Listing, now: datetime) -> Result:
     theirs = [listing.pages[kind].total for kind in ItemType]
     if not Coverage.objects.filter(repo=repo, sig__in=(sig, ALL_SIGS)).exists():
         return unknown(subject, f"GitHub has {_counts(theirs)}; we have not read them all yet")
-    held = history.open_items(Selection(sig, (repo,)), now)
+    held = by_sig.open_items(Selection(sig, (repo,)), now)
     ours = [sum(item.type is kind for item in held) for kind in ItemType]
     if ours == theirs:
         return ok(subject, f"{_counts(ours)}, as on GitHub")

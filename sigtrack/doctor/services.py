@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 from sigtrack.config import misspelt_variables
 from sigtrack.doctor.results import Result, fault, ok, warning
 from sigtrack.sources.git import GitError, without_credentials
-from sigtrack.store.schema import needs_migrating
+from sigtrack.store.site import needs_migrating
 from sigtrack.sync.git.step import mirror_of, repositories
 
 _LEAST_FREE_BYTES = 1_000_000_000

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 
@@ -10,10 +11,9 @@ from sigtrack.domain.history import Snapshot, Span
 from sigtrack.domain.items import EventType, Item, ItemType
 from sigtrack.domain.prow import PUSHES, SPEECH, approval_in, says_lgtm
 from sigtrack.domain.rules import Activity
-from sigtrack.domain.values import value
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Moments:
     """Each oldest first."""
 
@@ -34,7 +34,7 @@ class Moments:
         return Moments(anyone, mentioned, *people)
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Participant:
     login: str
     since: datetime

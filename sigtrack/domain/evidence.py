@@ -1,9 +1,8 @@
+from dataclasses import dataclass
 from datetime import datetime
 
-from sigtrack.domain.values import value
 
-
-@value
+@dataclass(frozen=True, slots=True)
 class Evidence:
     """A fact that a verdict rests on, and where to see it."""
 

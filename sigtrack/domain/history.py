@@ -25,10 +25,9 @@ from sigtrack.domain.items import (
 from sigtrack.domain.prow import keep_commands, likely_release_branch
 from sigtrack.domain.rules import Activity, Labels
 from sigtrack.domain.times import FOREVER
-from sigtrack.domain.values import value
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Snapshot:
     """Everything about an item that changes over time."""
 
@@ -52,7 +51,7 @@ class Snapshot:
     new_to: frozenset[str] = frozenset()
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Span:
     """The half-open interval [start, end), through which an item did not change."""
 
@@ -67,7 +66,7 @@ class History:
     estimated: bool
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class ItemAsOf:
     """An item as it stood at some moment. `base` and `checks` are known only for today."""
 
@@ -111,7 +110,7 @@ class ItemAsOf:
         return self.cherry_pick_to is not None
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Trail:
     """An item with all of its past up to some moment."""
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from pydantic_core import CoreSchema, core_schema
 
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.values import value
 
 GITHUB_URL = "https://github.com"
 REPO_NAME = re.compile(r"[\w.-]{1,39}/[\w.-]{1,100}", re.ASCII)
@@ -137,7 +136,7 @@ class Repos:
         return self.code if rest == "k" else f"{self.code.partition('/')[0]}/{rest}"
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Event:
     at: datetime
     type: EventType
@@ -184,7 +183,7 @@ class Item:
         return Ref(self.repo, self.number)
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Files:
     """The paths that a pull request changes, as far as they are known."""
 

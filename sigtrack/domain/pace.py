@@ -8,10 +8,9 @@ from sigtrack.domain.history import Snapshot, Span
 from sigtrack.domain.items import State
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.statistics import Duration, Percentile, percentile
-from sigtrack.domain.values import value
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Marks:
     created_at: datetime
     lgtm_at: datetime | None

@@ -1,6 +1,7 @@
 """What the triage robot will do to an idle item, and who closed one that is gone."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
@@ -8,7 +9,6 @@ from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import Event, EventType
 from sigtrack.domain.prow import COMMAND_TAKES, asks_to_close, label_command
 from sigtrack.domain.rules import Activity, Labels
-from sigtrack.domain.values import value
 
 _TO_STALE = timedelta(days=90)
 _TO_ROTTEN = _TO_CLOSED = timedelta(days=30)
@@ -16,7 +16,7 @@ _TO_ROTTEN = _TO_CLOSED = timedelta(days=30)
 _CRITICAL_IDLE, _URGENT_IDLE, _OTHER_IDLE = (timedelta(days=days) for days in (30, 90, 365))
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Decay:
     what: str  # "goes stale"
     at: datetime

@@ -6,7 +6,6 @@ from functools import lru_cache
 from sigtrack.domain.items import Event, EventType, Item
 from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Labels
-from sigtrack.domain.values import altered
 
 _OF_LABELS = (EventType.LABELED, EventType.UNLABELED)
 _OF_MILESTONES = (EventType.MILESTONED, EventType.DEMILESTONED)
@@ -40,7 +39,7 @@ class Spelling:
             subject = self.label(subject)
         elif event.type in _OF_MILESTONES:
             subject = _milestone(subject)
-        return event if subject == event.subject else altered(event, subject=subject)
+        return event if subject == event.subject else replace(event, subject=subject)
 
 
 def _milestone(title: str) -> str:

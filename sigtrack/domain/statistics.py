@@ -4,12 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sigtrack.domain.values import value
-
 _ROUNDING = 1e-9
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Duration:
     length: timedelta
     is_over: bool  # otherwise the wait was at least this long

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sigtrack.domain.owners import Owners
-from sigtrack.domain.values import value
 
 LATELY = timedelta(days=90)
 _HALF_LIFE = timedelta(days=30)
@@ -20,7 +19,7 @@ _REGULAR = 3  # recent reviews, each less with age
 _MOST_FOLDERS = 50
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class PastReview:
     login: str  # in lower case, as all are here
     at: datetime

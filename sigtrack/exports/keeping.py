@@ -7,9 +7,9 @@ from sigtrack.domain.stored import Shortcomings, StoredReport
 from sigtrack.exports.formats import FORMATS
 from sigtrack.reports.meeting.report import meeting_coverage, meeting_report
 from sigtrack.reports.scope import Scope, resolve_scope
-from sigtrack.store import stored
-from sigtrack.store.reading import one_reading
-from sigtrack.store.sigs import followed
+from sigtrack.store import meeting_reports
+from sigtrack.store.cache import memoizing
+from sigtrack.store.files.sigs import followed
 
 AHEAD = timedelta(hours=1)
 _MENDED_FOR = timedelta(weeks=13)
@@ -19,7 +19,7 @@ def store_due_reports(now: datetime) -> None:
     """One that was missed, as on a laptop that was shut, is made up from history."""
     everyone = resolve_scope(None, {}, now)
     for name in followed():
-        scope, held = everyone.for_sig(name), stored.meetings(name)
+        scope, held = everyone.for_sig(name), meeting_reports.meetings(name)
         if not (calendar := scope.calendar):
             continue
         due = {at for at in (calendar.previous(now), calendar.coming(now)) if now >= at - AHEAD}
@@ -29,12 +29,12 @@ def store_due_reports(now: datetime) -> None:
         for meeting_at in sorted(due):
             then = replace(scope, as_of=min(now, meeting_at))
             if report := _better_report(then, meeting_at, now, held.get(meeting_at)):
-                stored.store(report)
+                meeting_reports.store(report)
 
 
-@one_reading()
+@memoizing()
 def _better_report(
-    scope: Scope, meeting_at: datetime, now: datetime, held: stored.Listed | None
+    scope: Scope, meeting_at: datetime, now: datetime, held: meeting_reports.Listed | None
 ) -> StoredReport | None:
     known, is_late = meeting_coverage(scope), now > meeting_at
     would_have = Shortcomings(known.is_provisional, is_late, known.gaps)

@@ -12,8 +12,9 @@ from filelock import FileLock
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError
-from sigtrack.store import rebuilding, rules
-from sigtrack.store.schema import needs_migrating
+from sigtrack.store import site
+from sigtrack.store.items import rebuild
+from sigtrack.store.site import needs_migrating
 
 _DJANGO_FLAGS = {"--settings", "--pythonpath", "--force-color", "--version", "--verbosity"}
 
@@ -50,12 +51,12 @@ class Command(BaseCommand):
                     raise CommandError("The database needs migrating. Run `sigtrack migrate`.")
                 call_command("migrate", verbosity=0, interactive=False)
             if is_server:
-                rules.remember_as_servers()
+                site.remember_as_servers()
             else:
-                settings.SIGTRACK = rules.with_the_servers(settings.SIGTRACK)
+                settings.SIGTRACK = site.with_the_servers(settings.SIGTRACK)
             if self.access is not Access.READS or is_upgrade or is_demo:
-                rebuilding.apply_privacy()
-                rebuilding.ensure_derived()
+                rebuild.apply_privacy()
+                rebuild.ensure_derived()
             if is_demo:
                 from sigtrack.sync.demo import ensure_demo
 
@@ -64,11 +65,11 @@ class Command(BaseCommand):
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Build reports inside this, so that they follow the command's own settings."""
-        if not rebuilding.is_as_configured():
+        if not rebuild.is_as_configured():
             self.stderr.write(
                 "The stored history was not derived with these settings, so this run derives its "
                 "own and keeps none of it. `sigtrack rebuild` would keep it.",
                 style_func=str,
             )
-        with rebuilding.as_configured():
+        with rebuild.as_configured():
             yield

@@ -23,7 +23,7 @@ from sigtrack.reports.triage.lanes import triage_report
 from sigtrack.reports.triage.overview import overview_report
 from sigtrack.reports.triage.queues import queues_report
 from sigtrack.reports.triage.weekly import weekly_report
-from sigtrack.store.reading import one_reading
+from sigtrack.store.cache import memoizing
 
 REPORTS: dict[str, Callable[[Scope], Report]] = {
     "meeting": meeting_report,
@@ -65,7 +65,7 @@ OPTIONS = {
 }
 
 
-@one_reading()
+@memoizing()
 def build_report(name: str, sig: str | None, options: Options, now: datetime) -> Report:
     if name not in REPORT_NAMES:
         raise NotFoundError(f"There is no report {name!r}. Choose from {', '.join(REPORT_NAMES)}.")

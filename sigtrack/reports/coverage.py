@@ -12,9 +12,10 @@ from django.utils.text import capfirst
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import first_few
-from sigtrack.store import history, sources, visibility
+from sigtrack.store import sources
+from sigtrack.store.items import by_sig, visibility
+from sigtrack.store.items.selection import Selection
 from sigtrack.store.models import Source
-from sigtrack.store.presence import Selection
 from sigtrack.store.repos import sigs_to_fetch
 
 _STALE_AFTER = timedelta(hours=1)
@@ -91,7 +92,7 @@ class Fetched:
     def of(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
         known = self._of_sources(selection, start, end)
         of_any_sig = replace(selection, sig=ALL_SIGS, own_repos=())
-        if known.state is Completeness.PARTIAL and not history.holds_any_between(
+        if known.state is Completeness.PARTIAL and not by_sig.holds_any_between(
             of_any_sig, start - _LONGEST_LULL, end
         ):
             known = replace(known, state=Completeness.UNKNOWN)
@@ -123,7 +124,7 @@ class Fetched:
 
     def _of_sources(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
         rows = [row for row in self._rows if selection.includes(row.repo)]
-        if not rows and not history.holds_any(selection):
+        if not rows and not by_sig.holds_any(selection):
             return _NOTHING_READ
         repos = tuple(self.repos(selection))
         if settings.SIGTRACK.demo:

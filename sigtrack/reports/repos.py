@@ -7,8 +7,9 @@ from django.utils.functional import cached_property
 
 from sigtrack.domain.owners import Owners
 from sigtrack.domain.suggestions import LATELY, Experience
-from sigtrack.store import people, repos
-from sigtrack.store.owners import owners
+from sigtrack.store import repos
+from sigtrack.store.files.owners import owners
+from sigtrack.store.items import people
 
 
 @dataclass(frozen=True)

@@ -35,10 +35,13 @@ from sigtrack.domain.schedule import Phase, Schedule, current_release
 from sigtrack.domain.sigs import ALL_SIGS, Sig, groups_of, parse_sig, unlisted_sig
 from sigtrack.domain.times import parse_instant
 from sigtrack.reports.repos import Repository
-from sigtrack.store import entries, history, keps, releases, repos, trails, visibility
-from sigtrack.store.milestones import milestones
-from sigtrack.store.presence import Selection
-from sigtrack.store.sigs import sigs
+from sigtrack.store import entries, repos
+from sigtrack.store.files import releases
+from sigtrack.store.files.sigs import sigs
+from sigtrack.store.items import by_ref, by_sig, visibility
+from sigtrack.store.items.by_sig import milestones
+from sigtrack.store.items.selection import Selection
+from sigtrack.store.keps import keps
 
 T = TypeVar("T")
 
@@ -119,7 +122,7 @@ class Scope:
         """What people did on each item after it was moved by hand."""
         moved = {ref: entry.at for ref, entry in self.moves.items()}
         since = min(moved.values(), default=self.as_of)
-        found = trails.timelines(moved, (*SPEECH, *PUSHES), since, self.as_of)
+        found = by_ref.timelines(moved, (*SPEECH, *PUSHES), since, self.as_of)
         return {ref: [x for x in found.get(ref, ()) if x.at > at] for ref, at in moved.items()}
 
     @cached_property
@@ -166,7 +169,7 @@ class Scope:
         own = {repo for repo in owners if sig in owners[repo]}
         # Another SIG's subproject must not count as data on this one, or as a gap in it.
         others = set() if sig == ALL_SIGS else owners.keys() - own - set(config.polled_repos)
-        others -= history.repos_with_label(sig, others)
+        others -= by_sig.repos_with_label(sig, others)
         asked = self.filter.repos if self.filter else ()
         excluded = {*config.side_repos, *others}.difference(own, asked)
         dropped = tuple(x for x in visibility.dropped(self.as_of) if x not in (*asked, self.repo))
@@ -202,7 +205,7 @@ class Scope:
     def loads(self) -> dict[str, float]:
         """Each person's open reviews, across SIGs and weighted by size, by login in lower case."""
         loads: dict[str, float] = {}
-        for labels, logins in history.open_reviews(self.as_of):
+        for labels, logins in by_sig.open_reviews(self.as_of):
             for login in map(str.lower, logins):
                 loads[login] = loads.get(login, 0) + weight(labels)
         return loads
@@ -245,7 +248,7 @@ def _find_sig(name: str, known: dict[str, Sig]) -> Sig:
     if name in known:
         return known[name]
     is_expected = name == ALL_SIGS or name in settings.SIGTRACK.sigs or not known
-    if is_expected or history.has_items(name) or keps.has_folder(name):
+    if is_expected or by_sig.has_items(name) or keps.has_folder(name):
         return unlisted_sig(name)
     nearest = get_close_matches(name, known, n=1)
     hint = f" Did you mean {nearest[0]}?" if nearest else ""

@@ -14,10 +14,12 @@ from sigtrack.domain.owners import is_unknown_alias
 from sigtrack.domain.search import Query
 from sigtrack.domain.sigs import match_sig, unlisted_sig
 from sigtrack.reports.scope import Scope
-from sigtrack.store import entries, keps, repos, search
-from sigtrack.store.named import items_as_of
-from sigtrack.store.owners import owners
-from sigtrack.store.sigs import sigs
+from sigtrack.store import entries, repos
+from sigtrack.store.files.owners import owners
+from sigtrack.store.files.sigs import sigs
+from sigtrack.store.items import search
+from sigtrack.store.items.by_ref import items_as_of
+from sigtrack.store.keps import keps
 
 
 class Kind(StrEnum):
@@ -85,7 +87,7 @@ def _numbered(query: Query, number: int, as_of: datetime) -> Iterator[Hit]:
 
     found = keps.keps([number], as_of)[:1] if is_meant(roles.enhancements) else []
     yield from (_kep(number, kep.title, kep.metadata, is_exact=True) for kep in found)
-    refs = [] if query.only_keps else search.numbered(number, as_of)
+    refs = [] if query.only_keps else search.with_number(number, as_of)
     shown = Ref(roles.enhancements, number) if found else None
     yield from _items([r for r in refs if is_meant(r.repo) and r != shown], as_of, is_exact=True)
 

@@ -1,18 +1,18 @@
-"""What people added. Entries are few and every page asks for some, so a process holds them all."""
+"""What people added. Entries are few and every page asks for some, so all are cached."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
 from pydantic import TypeAdapter, ValidationError
 
 from sigtrack.domain.entries import AboutKep, AnyContent, C, Content, Entry
-from sigtrack.store import models, version
+from sigtrack.store import models, site
+from sigtrack.store.cache import cached
 
 _CONTENT: TypeAdapter[Any] = TypeAdapter(AnyContent)
 
@@ -29,22 +29,18 @@ def save_entry(entry: Entry[Content]) -> None:
     if entry.retracted_at:
         standing = models.Entry.objects.filter(uid=entry.id, retracted_at=None)
         standing.update(retracted_at=entry.retracted_at, retracted_by=entry.retracted_by)
-    version.advance_now(version.ENTRIES)
-    version.advance()
 
 
 @contextmanager
 def one_editor_at_a_time() -> Iterator[None]:
     """So that two requests cannot both find that an entry is new."""
     with transaction.atomic():
-        version.advance_now(version.ENTRIES)  # which locks that row
+        site.write_marker("editing", "")  # which locks that row
         yield
 
 
-@transaction.atomic
 def delete_entries(id_prefix: str = "") -> None:
     models.Entry.objects.filter(uid__startswith=id_prefix).delete()
-    version.advance_now(version.ENTRIES)
 
 
 def find_entry(uid: str) -> Entry[Content] | None:
@@ -54,10 +50,9 @@ def find_entry(uid: str) -> Entry[Content] | None:
 
 def in_force(as_of: datetime, *kinds: type[C], **values: object) -> list[Entry[C]]:
     """Oldest first, of those whose content has these `values`. With no kinds, of every kind."""
-    by_kind = _held(version.current(version.ENTRIES))
     found = (
         (place, entry)
-        for kind, entered in by_kind.items()
+        for kind, entered in _by_kind().items()
         if issubclass(kind, kinds or Content)
         for place, entry in entered
         if entry.at <= as_of and (entry.retracted_at is None or as_of < entry.retracted_at)
@@ -83,8 +78,8 @@ def _in_order() -> Iterator[models.Entry]:
     return models.Entry.objects.order_by("at", "pk").iterator()
 
 
-@lru_cache(maxsize=1)
-def _held(_version: str) -> dict[type[Content], list[tuple[int, Entry[Any]]]]:
+@cached(models.Entry)
+def _by_kind() -> dict[type[Content], list[tuple[int, Entry[Any]]]]:
     """Each with its place among them all."""
     by_kind = defaultdict(list)
     for place, row in enumerate(_in_order()):

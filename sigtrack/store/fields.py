@@ -1,4 +1,4 @@
-"""Column types."""
+"""Column types, and lookups for long lists."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -8,6 +8,8 @@ from typing import Any, Generic, TypeVar
 
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.fields.related_lookups import RelatedIn
+from django.db.models.sql.compiler import SQLCompiler
 
 # django-stubs allows null=True only on a generic field.
 _Set = TypeVar("_Set", contravariant=True)
@@ -32,14 +34,14 @@ class InstantField(models.DateTimeField, Generic[_Set, _Get]):
         return value.astimezone(UTC).isoformat() if value and is_text else value
 
     def from_db_value(self, value: datetime | str | None, *_: Any) -> datetime | None:
-        return instant(value) if value else None
+        return datetime.fromisoformat(value) if isinstance(value, str) else value
 
 
 class NamesField(models.TextField):
     """A set of labels or logins. Pages read thousands, most alike, and JSON was their main cost."""
 
     def from_db_value(self, value: str, *_: Any) -> frozenset[str]:
-        return names(value)
+        return _names(value)
 
     def get_prep_value(self, value: Any) -> str:
         if isinstance(value, str):  # part of a lookup
@@ -54,11 +56,6 @@ class MomentsField(models.TextField):
         return " ".join(map(stamp, value))
 
 
-def instant(column: datetime | str) -> datetime:
-    return datetime.fromisoformat(column) if isinstance(column, str) else column
-
-
-@lru_cache(maxsize=1024)
 def stamp(moment: datetime) -> str:
     """ISO 8601 at its shortest, which sorts as time does."""
     return moment.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
@@ -78,5 +75,49 @@ def member(name: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def names(column: str) -> frozenset[str]:
+def _names(column: str) -> frozenset[str]:
     return frozenset(filter(None, column.split(_SEPARATOR)))
+
+
+def tag(word: object) -> str:
+    """What to look for with `__contains`."""
+    return f",{word},"
+
+
+def join_tags(words: Iterable[object]) -> str:
+    return tag(",".join(sorted({str(word) for word in words})))
+
+
+def split_tags(column: str) -> list[str]:
+    return [word for word in column.split(",") if word]
+
+
+@models.IntegerField.register_lookup
+class Among(models.Lookup):
+    """For numbers, as one parameter. Django takes milliseconds over a thousand parameters."""
+
+    lookup_name = "among"
+    prepare_rhs = False
+
+    def get_db_prep_lookup(self, value: Any, connection: BaseDatabaseWrapper) -> Any:
+        listed = ",".join(map(str, value))
+        return "%s", [f"[{listed}]" if connection.vendor == "sqlite" else f"{{{listed}}}"]
+
+    def as_sql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> Any:
+        column, parameters = self.process_lhs(compiler, connection)
+        _, more = self.process_rhs(compiler, connection)
+        is_sqlite = connection.vendor == "sqlite"
+        test = "IN (SELECT value FROM json_each(%s))" if is_sqlite else "= ANY(%s::bigint[])"
+        return f"{column} {test}", (*parameters, *more)
+
+
+@models.ForeignKey.register_lookup
+class EachOf(RelatedIn):
+    """For a subquery, by index. Given a few thousand items, PostgreSQL would read every span."""
+
+    lookup_name = "each_of"
+
+    def as_postgresql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> Any:
+        column, parameters = self.process_lhs(compiler, connection)
+        subquery, more = self.process_rhs(compiler, connection)
+        return f"{column} = ANY(ARRAY{subquery})", (*parameters, *more)

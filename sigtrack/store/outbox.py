@@ -12,8 +12,8 @@ from sigtrack.config import Config
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.slack import Kind, Webhook
 from sigtrack.domain.stored import SentMessage
+from sigtrack.store.files.sigs import followed
 from sigtrack.store.models import Hook, OutboxMessage, Watch
-from sigtrack.store.sigs import followed
 
 State = OutboxMessage.State
 

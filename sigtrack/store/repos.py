@@ -7,16 +7,16 @@ from django.conf import settings
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import sources
-from sigtrack.store.models import Item
-from sigtrack.store.reading import once_per_reading
-from sigtrack.store.sigs import sigs
+from sigtrack.store.cache import cached
+from sigtrack.store.files.sigs import sigs
+from sigtrack.store.models import FileRevision, Item
 
 # Prow puts needs-triage on every issue where triage is the custom, so the two cases lie far apart.
 _ISSUES_SAMPLED = 200
 _CUSTOMARY = 0.1
 
 
-@once_per_reading
+@cached(FileRevision)
 def owning_sigs() -> dict[str, list[str]]:
     """By repository, the SIGs to which every item in it belongs."""
     config, found = settings.SIGTRACK, defaultdict(list)

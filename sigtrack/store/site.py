@@ -1,20 +1,55 @@
-"""Where the dashboard is served, for links that other processes write."""
+"""What the database knows of the installation, for the other processes that use it."""
 
 from django.conf import settings
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 
-from sigtrack.store import markers
-from sigtrack.store.reading import once_per_reading
+from sigtrack.config import Config, ConfigFile
+from sigtrack.store.cache import cached
+from sigtrack.store.models import Marker
 
-_SERVED_AT = "served-at"
+_SERVED_AT, _SERVERS_SETTINGS = "served-at", "server-settings"
+_TABLES_OF_RULES = {"labels", "activity", "api_review", "repos"}  # none holds a secret
+
+
+def read_marker(name: str) -> str | None:
+    return Marker.objects.filter(name=name).values_list("value", flat=True).first()
+
+
+def write_marker(name: str, value: str) -> None:
+    Marker.objects.update_or_create(name=name, defaults={"value": value})
 
 
 def remember_url(url: str) -> None:
-    markers.write(_SERVED_AT, url)
+    write_marker(_SERVED_AT, url)
 
 
-@once_per_reading
+@cached(Marker)
 def site_url() -> str:
     """SIGTRACK_URL, or else where `sigtrack up` last served."""
     config = settings.SIGTRACK
-    served = None if "url" in config.model_fields_set else markers.read(_SERVED_AT)
+    served = None if "url" in config.model_fields_set else read_marker(_SERVED_AT)
     return served or config.url
+
+
+def remember_as_servers() -> None:
+    write_marker(
+        _SERVERS_SETTINGS, settings.SIGTRACK.file.model_dump_json(include=_TABLES_OF_RULES)
+    )
+
+
+def has_a_server() -> bool:
+    """Whether one has ever run on this database."""
+    return read_marker(_SERVERS_SETTINGS) is not None
+
+
+def with_the_servers(config: Config) -> Config:
+    """For a command that was given no TOML file, so that it agrees with the pages."""
+    if "file" in config.model_fields_set or not (stored := read_marker(_SERVERS_SETTINGS)):
+        return config
+    return config.with_values(file=ConfigFile.model_validate_json(stored))
+
+
+def needs_migrating() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

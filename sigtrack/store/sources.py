@@ -8,11 +8,9 @@ from django.db.models import Max
 
 from sigtrack.domain.backfill import Quota
 from sigtrack.domain.items import Ref
-from sigtrack.store import visibility
-from sigtrack.store.fields import instant
-from sigtrack.store.models import Coverage, Source, WantedItem
-from sigtrack.store.prepared import Query, prepared
-from sigtrack.store.reading import once_per_reading
+from sigtrack.store.cache import cached
+from sigtrack.store.items import visibility
+from sigtrack.store.models import Coverage, RepoStatus, Source, WantedItem
 
 # The names of the git sources.
 RELEASE, ENHANCEMENTS, COMMUNITY = "sig-release", "enhancements", "community"
@@ -27,7 +25,7 @@ class Covered(NamedTuple):
     through: datetime
 
 
-@once_per_reading
+@cached(Source)
 def every_source() -> tuple[Source, ...]:
     return tuple(Source.objects.defer("cursor", "findings").order_by("priority", "pk"))
 
@@ -57,14 +55,10 @@ def repos_to_be_read() -> list[str]:
     ]
 
 
-@once_per_reading
+@cached(Coverage, RepoStatus)
 def covered() -> tuple[Covered, ...]:
-    hidden = visibility.hidden()
-    return tuple(
-        Covered(repo, sig, since and instant(since), instant(through))
-        for repo, sig, since, through in _covered()
-        if repo not in hidden
-    )
+    rows = Coverage.objects.filter(visibility.not_hidden()).values(*Covered._fields)
+    return tuple(Covered(**row) for row in rows)
 
 
 def ask_for(ref: Ref) -> bool:
@@ -82,17 +76,8 @@ def read_through() -> dict[str, datetime]:
     return dict(latest)
 
 
-@prepared
-def _covered() -> Query:
-    return Coverage.objects.values_list(*Covered._fields)
-
-
-@once_per_reading
+@cached(WantedItem)
 def repos_of_items_set_aside() -> tuple[str, ...]:
     """One for each item."""
-    return tuple(repo for (repo,) in _set_aside())
-
-
-@prepared
-def _set_aside() -> Query:
-    return WantedItem.objects.filter(state=WantedItem.State.SET_ASIDE).values_list("source__name")
+    rows = WantedItem.objects.filter(state=WantedItem.State.SET_ASIDE)
+    return tuple(rows.values_list("source__name", flat=True))

@@ -25,11 +25,13 @@ from sigtrack.sources.archive import (
     open_archive,
     write_archive,
 )
-from sigtrack.store import models, outbox, revisions, sources, stored, version, visibility
+from sigtrack.store import meeting_reports, models, outbox, sources
 from sigtrack.store.entries import every_entry, save_entry
-from sigtrack.store.items import batched, read_items, save_items
+from sigtrack.store.files import versions
+from sigtrack.store.items import visibility
+from sigtrack.store.items.rebuild import set_private
+from sigtrack.store.items.save import batched, read_items, save_items
 from sigtrack.store.models import Source
-from sigtrack.store.rebuilding import set_private
 from sigtrack.sync import outcomes
 from sigtrack.sync.repo_files import save_repo_file
 
@@ -85,7 +87,7 @@ def _refuse_to_destroy(path: Path) -> None:
     """The file may be the only copy of what people wrote, as after a fresh sync."""
     if next(_records(), None) is None and any(_held_in(path)):
         raise _kept(path, "There is nothing to dump")
-    ours = {entry.id for entry in every_entry()} | stored.every_meeting()
+    ours = {entry.id for entry in every_entry()} | meeting_reports.every_meeting()
     lost: Counter[type[Record]] = Counter()
     for record in _held_in(path, only=("entry", "report")):
         if isinstance(record, Entry):
@@ -119,9 +121,9 @@ def _records() -> Iterator[Record]:
     """What cannot be fetched again comes first, so that a file that is cut off loses the least."""
     yield from visibility.statuses()
     yield from every_entry()
-    yield from stored.every_report()
+    yield from meeting_reports.every_report()
     yield from outbox.every_sent()
-    yield from revisions.every_proposed_file()
+    yield from versions.every_proposed_file()
     for file in models.RepoFile.objects.order_by("repo", "path").iterator():
         if file.text is not None:
             yield RepoFile(file.repo, file.path, file.text)
@@ -135,7 +137,6 @@ def _store(batch: list[Record | Finding], loaded: Loaded) -> None:
         _store_one(record, loaded)
     loaded.items += len(items)
     loaded.changed += save_items(items)
-    version.advance()
 
 
 def _store_one(record: Record | Finding, loaded: Loaded) -> None:
@@ -150,7 +151,7 @@ def _store_one(record: Record | Finding, loaded: Loaded) -> None:
             save_entry(record)
             loaded.entries += 1
         case StoredReport():
-            stored.store(record)
+            meeting_reports.store(record)
             loaded.reports += 1
         case SentMessage():
             outbox.restore_sent(record)
@@ -167,7 +168,7 @@ def _store_proposed(file: ProposedFile, loaded: Loaded) -> None:
         kind=Source.Kind.GIT, name=sources.ENHANCEMENTS, defaults={"state": Source.State.RETIRED}
     )
     try:
-        revisions.restore_proposed_file(source, file)
+        versions.restore_proposed_file(source, file)
     except ValidationError as error:
         subject = f"{file.path} in pull request {file.pull_request}"
         _note(Finding(f"{subject}: {describe_invalid(error)}"), loaded)
@@ -211,7 +212,6 @@ def _record(path: Path, now: datetime, archive: Archive, loaded: Loaded) -> None
         coverage.save()
     # Those files were no archives at all, and nothing else would ever clear their warnings.
     Source.objects.filter(kind=Source.Kind.ARCHIVE, last_success_at=None).delete()
-    version.advance()
 
 
 def _record_failure(path: Path, now: datetime, error: InputError) -> None:

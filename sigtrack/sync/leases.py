@@ -18,7 +18,7 @@ from django.db.models import QuerySet
 from filelock import FileLock, Timeout
 
 from sigtrack import clock
-from sigtrack.store import models, version
+from sigtrack.store import models
 
 # Short, so that work resumes soon after a process is killed. A live holder keeps renewing it.
 TERM = timedelta(seconds=15)
@@ -44,7 +44,6 @@ class Lease:
                 raise LeaseLostError(self.name)
             yield
             self.renew()
-            version.advance()
 
     def renew(self) -> bool:
         return bool(self._row().update(expires_at=clock.now() + TERM))

@@ -8,9 +8,8 @@ from pydantic_core import to_jsonable_python
 from sigtrack.domain.findings import Finding
 from sigtrack.sources.formats.owners_yaml import parse_aliases, parse_owners
 from sigtrack.sources.formats.parsed import Parsed
-from sigtrack.store import version
+from sigtrack.store.files.owners import ALIASES_PATH
 from sigtrack.store.models import RepoFile
-from sigtrack.store.owners import ALIASES_PATH
 
 OWNERS_NAME = "OWNERS"
 
@@ -30,7 +29,6 @@ def save_repo_file(repo: str, path: str, text: str | None, *, flaw: str | None =
     }
     # A write makes every process resolve the repository's owners afresh.
     if RepoFile.objects.filter(repo=repo, path=path).values(*fields).first() != fields:
-        version.advance_now(version.OWNERS)  # first, so that two writers cannot deadlock
         RepoFile.objects.update_or_create(repo=repo, path=path, defaults=fields)
 
 

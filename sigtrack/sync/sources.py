@@ -6,8 +6,9 @@ from django.conf import settings
 from django.db import transaction
 
 from sigtrack.domain.errors import InputError, NotFoundError
-from sigtrack.store import models, repos, rules, version, visibility
-from sigtrack.store.items import batched
+from sigtrack.store import models, repos, site
+from sigtrack.store.items import visibility
+from sigtrack.store.items.save import batched
 from sigtrack.store.models import Source
 from sigtrack.sync.git.step import repositories
 from sigtrack.sync.github.credentials import has_credentials
@@ -30,7 +31,7 @@ def register(
         others = sources.exclude(name__in=names).exclude(state=Source.State.DROPPED)
         others.update(state=Source.State.RETIRED, due_at=None)
         # Where there is a server, a command's other settings say nothing of what is followed.
-        if kind == Source.Kind.GITHUB and (is_server or not rules.has_a_server()):
+        if kind == Source.Kind.GITHUB and (is_server or not site.has_a_server()):
             for source in others.exclude(last_success_at=None):
                 visibility.set_dropped(source.name, now)
             others.exclude(last_success_at=None).update(state=Source.State.DROPPED)
@@ -42,7 +43,6 @@ def register(
                 make_due(source, now, with_reconcile=with_reconcile)
             else:
                 sources.filter(name=name).update(state=Source.State.NO_TOKEN, due_at=None)
-        version.advance()
 
 
 def reclaim(kind: Source.Kind, now: datetime) -> None:
@@ -84,7 +84,6 @@ def forget(repo: str) -> tuple[int, int]:
     models.Coverage.objects.filter(repo=repo).delete()
     source.delete()
     visibility.set_dropped(repo, None)  # that it is private stays known, for the stored reports
-    version.advance_all()
     return len(ids), files
 
 

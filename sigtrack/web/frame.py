@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.template import Engine, RequestContext
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.functional import cached_property
 
@@ -85,12 +85,8 @@ class Frame:
         return replace(self, scope=self.scope.for_sig(name)) if is_known else self
 
     def render(self, template: str, **context: Any) -> HttpResponse:
-        # `as_of` and `when` are read in every row, where a lookup through the frame adds up.
         shortcuts = {"scope": self.scope, "as_of": self.scope.as_of, "when": self.when}
-        # A context refers to itself. Left in it, the report would wait for the garbage collector.
-        outer = RequestContext(self.request)
-        with outer.push({"frame": self, **shortcuts, **context}):
-            response = HttpResponse(Engine.get_default().get_template(template).render(outer))
+        response = render(self.request, template, {"frame": self, **shortcuts, **context})
         if self.filter_mistake:
             response.status_code = 400
         if context.get("chart"):

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.store.cache import memoizing
 from sigtrack.web.accounts.refusals import forbid
 from sigtrack.web.views.errors import refuse
 from sigtrack.web.workload import RETRY_SECONDS, BusyError
@@ -14,6 +15,10 @@ View = Callable[[HttpRequest], HttpResponse]
 STRICT_POLICY = "default-src 'self'; base-uri 'none'; object-src 'none'; frame-ancestors 'none'"
 # Plotly styles its elements inline, and draws through data and blob URLs.
 CHART_POLICY = f"{STRICT_POLICY}; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:"
+
+
+def memoize_queries(get_response: View) -> View:
+    return memoizing()(get_response)
 
 
 def content_security_policy(get_response: View) -> View:

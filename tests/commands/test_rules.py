@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from sigtrack.store import rebuilding
+from sigtrack.store.items import rebuild
 from tests.invented import pull, write_archive
 from tests.project import export
 from tests.sync.polling import load
@@ -52,11 +52,11 @@ def test_a_command_that_reads_by_other_rules_rewrites_nothing(served, tmp_path):
 
 def test_a_rebuild_that_was_cut_short_is_finished_by_the_next_start(db, configure, monkeypatch):
     load([PARKED])
-    rebuilding.ensure_derived()
-    before, derive = lanes(export("triage")), rebuilding.derive
+    rebuild.ensure_derived()
+    before, derive = lanes(export("triage")), rebuild.derive
 
     def cut_short(items):
-        monkeypatch.setattr(rebuilding, "derive", interrupt)
+        monkeypatch.setattr(rebuild, "derive", interrupt)
         derive(items)
 
     def interrupt(items):
@@ -64,11 +64,11 @@ def test_a_rebuild_that_was_cut_short_is_finished_by_the_next_start(db, configur
 
     configure(file={"labels": {"waiting_on_author": ["parked"]}})
     load([PARKED | {"number": number} for number in range(2, 202)])  # so there are two batches
-    monkeypatch.setattr(rebuilding, "derive", cut_short)
+    monkeypatch.setattr(rebuild, "derive", cut_short)
     with pytest.raises(KeyboardInterrupt):
-        rebuilding.ensure_derived()
+        rebuild.ensure_derived()
     monkeypatch.undo()
 
     configure(file={})
-    rebuilding.ensure_derived()
+    rebuild.ensure_derived()
     assert lanes(export("triage")) == before * 201

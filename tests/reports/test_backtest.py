@@ -15,7 +15,7 @@ from sigtrack.domain.backtest import Checkpoint, Replay, Tally, track_record, wi
 from sigtrack.domain.releases import Release
 from sigtrack.reports.keps.backtest import readings, refresh_backtest
 from sigtrack.reports.scope import resolve_scope
-from sigtrack.store.backtests import save_replays
+from sigtrack.store.keps.backtests import save_replays
 from sigtrack.store.models import Marker
 from tests.feature import FOLDER, board_row, code_pull, kep_files, tracking_issue
 from tests.gitrepo import kep_yaml

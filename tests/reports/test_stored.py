@@ -6,7 +6,7 @@ import pytest
 
 from sigtrack.exports.keeping import store_due_reports
 from sigtrack.reports.catalog import REPORT_NAMES
-from sigtrack.store import models, stored, version
+from sigtrack.store import meeting_reports, models
 from sigtrack.store.models import Source
 from sigtrack.sync import archives
 from tests.feature import kep_files, tracking_issue
@@ -30,7 +30,6 @@ def read_through(moment):
         source, _ = Source.objects.get_or_create(kind=Source.Kind.GITHUB, name=repo, due_at=BEFORE)
         times = {"since": at("2020-01-01"), "through": at(moment)}
         source.coverage.update_or_create(repo=repo, sig="all", defaults=times)
-    version.advance()
 
 
 @pytest.fixture
@@ -44,23 +43,22 @@ def fetch(project):
 
 
 def stored_total():
-    return len(json.loads(stored.read("node", at(MEETING), "json"))["week"]["open"])
+    return len(json.loads(meeting_reports.read("node", at(MEETING), "json"))["week"]["open"])
 
 
 def forget_the_keps():
     models.FileRevision.objects.filter(source__name="enhancements").delete()
     Source.objects.filter(name="enhancements").update(last_success_at=None)
-    version.advance_all()
 
 
 def test_a_whole_report_never_changes_and_survives_a_dump(fetch, client, tmp_path):
     store_due_reports(BEFORE)
-    assert not stored.meetings("node")  # nothing has been fetched
+    assert not meeting_reports.meetings("node")  # nothing has been fetched
 
     hostile = pull(1, "2021-06-01", title="<script>x</script>", labels=["sig/node", "lgtm"])
     fetch(hostile, through=BEFORE)
     store_due_reports(at("2021-06-29T15:00"))
-    assert at(MEETING) not in stored.meetings("node")
+    assert at(MEETING) not in meeting_reports.meetings("node")
     store_due_reports(BEFORE)
     first = client.get(PAGE, {"format": "md"}).content
     assert b"Total active pull requests: 1" in first
@@ -100,7 +98,7 @@ def test_an_incomplete_one_is_mended_weeks_later(fetch):
 def test_the_real_one_comes_back_from_a_backup(fetch, tmp_path, through):
     fetch(pull(1, "2021-06-01"), through=BEFORE)
     store_due_reports(BEFORE)
-    real = stored.read("node", at(MEETING), "md")
+    real = meeting_reports.read("node", at(MEETING), "md")
     archives.dump(backup := tmp_path / "real.jsonl", AFTER)
 
     models.StoredFile.objects.all().delete()
@@ -110,7 +108,7 @@ def test_the_real_one_comes_back_from_a_backup(fetch, tmp_path, through):
     archives.dump(worse := tmp_path / "worse.jsonl", AFTER)
     for path in (backup, worse):
         archives.load(path, AFTER)
-        assert stored.read("node", at(MEETING), "md") == real
+        assert meeting_reports.read("node", at(MEETING), "md") == real
 
 
 def test_keps_that_were_not_read_are_unknown_and_a_gap(fetch, client):
@@ -122,7 +120,7 @@ def test_keps_that_were_not_read_are_unknown_and_a_gap(fetch, client):
     store_due_reports(BEFORE)
     assert "## KEPs not ready\n\nUnknown" in client.get(PAGE, {"format": "md"}).text
     assert "KEPs at risk: unknown" in client.get("/sig/node/slack/", {"as_of": MEETING}).text
-    assert stored.meetings("node")[at(MEETING)].shortcomings.is_provisional
+    assert meeting_reports.meetings("node")[at(MEETING)].shortcomings.is_provisional
 
 
 def test_the_tracking_issues_are_one_of_the_meetings_sources(fetch):

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigtrack.domain.times import FOREVER
-from sigtrack.store.bins import bin_of, bins_between
+from sigtrack.store.items.bins import bin_of, bins_between
 from tests.invented import at
 
 START = at("2021-01-01T00:00:00")

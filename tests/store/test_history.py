@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from sigtrack.domain.history import replay, snapshot_at
 from sigtrack.domain.items import ItemType, State
 from sigtrack.domain.sigs import has_label_of
-from sigtrack.store import history
-from sigtrack.store.presence import Selection
+from sigtrack.store.items import by_sig
+from sigtrack.store.items.selection import Selection
 from tests.invented import as_item
 from tests.sync.polling import load, rolled_back
 from tests.sync.strategies import moments, projects, records
@@ -45,22 +45,22 @@ def test_each_query_agrees_with_a_replay(db, stories, one, other, sig):
 
     with rolled_back():
         load(records(stories))
-        assert refs(history.open_items(selection, as_of)) == ours(
+        assert refs(by_sig.open_items(selection, as_of)) == ours(
             as_of, lambda _, then: then.state is State.OPEN
         )
-        assert refs(history.opened_between(selection, since, as_of)) == ours(
+        assert refs(by_sig.opened_between(selection, since, as_of)) == ours(
             as_of, lambda item, _: item.created_at > since
         )
-        assert refs(history.closed_between(selection, since, as_of)) == ours(
+        assert refs(by_sig.closed_between(selection, since, as_of)) == ours(
             as_of, lambda _, then: then.closed_at and then.closed_at > since
         )
-        assert refs(history.closed_but_active(selection, since, as_of)) == ours(
+        assert refs(by_sig.closed_but_active(selection, since, as_of)) == ours(
             as_of, is_closed_but_active
         )
-        assert history.open_pull_counts(selection, [since, as_of]) == [
+        assert by_sig.open_pull_counts(selection, [since, as_of]) == [
             len(ours(moment, is_open_pull)) for moment in (since, as_of)
         ]
-        before = history.pulls_open_at(selection, since, as_of)
+        before = by_sig.pulls_open_at(selection, since, as_of)
 
     assert sorted(ref for ref in before if before[ref]) == ours(since, is_open_pull)
     open_then = {item.ref for item, then in standing(items, since) if is_open_pull(item, then)}

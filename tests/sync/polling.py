@@ -9,7 +9,7 @@ from django.db import transaction
 
 from sigtrack import clock
 from sigtrack.store import models
-from sigtrack.store.items import read_items
+from sigtrack.store.items.save import read_items
 from sigtrack.store.models import Source
 from sigtrack.sync import archives
 from sigtrack.sync.runner import run_step

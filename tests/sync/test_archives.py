@@ -8,7 +8,7 @@ import pytest
 from sigtrack import clock
 from sigtrack.domain.errors import InputError
 from sigtrack.store import models, sources
-from sigtrack.store.rebuilding import rebuild_derived
+from sigtrack.store.items.rebuild import rebuild_derived
 from sigtrack.sync import archives
 from tests.invented import CODE, event, issue, labeled, milestoned, pull, write_archive
 from tests.sync.polling import load, open_pulls, problems, pulls, reports, status, stored

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from sigtrack.sources.git import GitError, Mirror
+from sigtrack.store.files.versions import shelf
 from sigtrack.store.models import FileKind, FileRevision, ProposedRevision
-from sigtrack.store.revisions import shelf
 from sigtrack.sync.git import step
 from sigtrack.sync.git.files import TEMPLATE_PATH
 from tests.gitrepo import kep_readme, kep_yaml, prr_yaml

@@ -2,8 +2,8 @@
 
 import pytest
 
+from sigtrack.store.files.owners import owners
 from sigtrack.store.models import RepoFile
-from sigtrack.store.owners import owners
 from tests.invented import CODE, at, pull
 from tests.sync.polling import TODAY, Poller, open_pulls, problems, status
 

@@ -7,8 +7,8 @@ import pytest
 from django.db import connection, transaction
 
 from sigtrack import clock
+from sigtrack.store.files.owners import owners
 from sigtrack.store.models import RepoFile
-from sigtrack.store.owners import owners
 from sigtrack.sync import archives
 from sigtrack.sync.repo_files import save_repo_file
 from tests.invented import CODE

@@ -8,9 +8,9 @@ from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.exports.formats import FORMATS
 from sigtrack.exports.keeping import store_due_reports
 from sigtrack.reports.catalog import REPORT_NAMES
-from sigtrack.store import models, stored
+from sigtrack.store import meeting_reports, models
 from sigtrack.store.entries import every_entry
-from sigtrack.store.rebuilding import rebuild_derived
+from sigtrack.store.items.rebuild import rebuild_derived
 from sigtrack.sync import archives
 from sigtrack.sync.sources import forget
 from tests.feature import code_pull, kep_files, tracking_issue
@@ -45,7 +45,9 @@ def leaks(client):
     """Each address at which a reader finds something of the private repository's work."""
     of_items = [f"/items/{VAULT}/7/", "/search/?q=fix", "/search/suggestions/?q=ivy"]
     exports = [f"/api/v1/sigs/{sig}/{name}" for sig in ("node", "all") for name in REPORT_NAMES]
-    meetings = [f"/sig/node/reports/{x:%Y-%m-%dT%H:%M:%SZ}/" for x in stored.meetings("node")]
+    meetings = [
+        f"/sig/node/reports/{x:%Y-%m-%dT%H:%M:%SZ}/" for x in meeting_reports.meetings("node")
+    ]
     downloads = [f"{path}?format={name}" for path in meetings for name in FORMATS]
     query = "release=1.22&kep=100&person=ana_author"
     found = []
@@ -145,7 +147,9 @@ class TestDropped:
         load([pull(3, "2021-06-01", repo="example/elsewhere")])
         poller.sync(is_server=True)
         store_due_reports(at("2021-06-29T16:30"))
-        assert not stored.meetings("node")[at("2021-06-29T17:00")].shortcomings.is_provisional
+        assert not meeting_reports.meetings("node")[
+            at("2021-06-29T17:00")
+        ].shortcomings.is_provisional
 
     def test_forgetting_deletes_its_history_and_keeps_entries(self, poller):
         enter("2021-06-20", Move(repo=VAULT, number=7, lane="waiting_on_author"))

@@ -1,7 +1,10 @@
 """A repeated view is kept, and never outlives a change."""
 
+import re
+
 import pytest
 from django.core.cache import caches
+from django.test import Client
 
 from sigtrack.domain.entries import Snooze
 from tests.fakehub import FakeHub
@@ -25,11 +28,9 @@ def _cached(project, monkeypatch):
     caches["pages"].clear()
 
 
-def test_a_repeated_view_asks_only_what_has_changed_and_what_is_private(
-    client, django_assert_num_queries
-):
+def test_a_repeated_view_takes_one_query(client, django_assert_num_queries):
     first = client.get(TRIAGE)
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(1):
         again = client.get(TRIAGE)
     assert (again.content, dict(again.headers)) == (first.content, dict(first.headers))
 
@@ -53,6 +54,24 @@ def test_a_new_commit_shows_at_once(project, read):
     project.enhancements.commit("2021-05-01", {"keps/sig-node/100-first/kep.yaml": kep_yaml()})
     sync_git()
     assert "An invented feature" in read("/sig/node/keps/")
+
+
+def test_an_editors_page_is_kept_and_its_forms_and_messages_still_work(django_assert_num_queries):
+    def snooze(browser):
+        token = re.search(r'csrfmiddlewaretoken"\s+value="(\w+)', browser.get(item).text)[1]
+        values = {"item": 1, "until": "2199-01-01", "csrfmiddlewaretoken": token, "next": item}
+        return browser.post("/entries/add/snooze/", values, follow=True).text
+
+    item, browsers = f"/items/{CODE}/1/", [Client(enforce_csrf_checks=True) for _ in range(2)]
+    for browser in browsers:
+        sign_in(browser, "cleo_chair")
+        browser.get(item)  # which gives it a CSRF cookie
+        first = browser.get(item)
+        with django_assert_num_queries(3):  # the versions, the session and the user
+            assert browser.get(item).content == first.content
+    assert "until 1 Jan 2199, or until" in snooze(browsers[0])
+    assert "saved already" in snooze(browsers[1])
+    assert "saved already" not in browsers[1].get(item).text
 
 
 def test_an_editors_page_is_shared_with_nobody(client, read):

@@ -13,8 +13,8 @@ from sigtrack.domain.items import Ref
 from sigtrack.reports.entries.checks import CHECKS
 from sigtrack.reports.entries.ownership import Owners
 from sigtrack.reports.scope import resolve_scope
+from sigtrack.store.cache import memoizing
 from sigtrack.store.entries import every_entry, in_force, save_entry
-from sigtrack.store.reading import one_reading
 from sigtrack.web.editing.forms import FORMS
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, WEBSITE, at, labeled, pull, unlabeled
@@ -233,7 +233,7 @@ class TestTags:
 
     def test_rights_are_looked_up_once_a_page(self, show, django_assert_num_queries):
         show(self.NOTE)  # a process reads sigs.yaml only once
-        with one_reading(), django_assert_num_queries(1):
+        with memoizing(), django_assert_num_queries(1):
             show(self.NOTE * 5)
 
 

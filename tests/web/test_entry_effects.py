@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from sigtrack import clock
 from sigtrack.domain import entries
 from sigtrack.domain.items import CheckState
-from sigtrack.store import models, version
+from sigtrack.store import models
 from sigtrack.store.entries import every_entry, in_force
-from sigtrack.store.items import read_items, save_items
+from sigtrack.store.items.save import read_items, save_items
 from sigtrack.web.accounts.rates import COUNTS
 from sigtrack.web.editing.forms import FORMS
 from tests.feature import board_row, code_pull, kep_files, states, tracking_issue
@@ -123,7 +123,6 @@ def test_what_is_confirmed_changes_a_report_and_one_undo_restores_it(editor, kin
     @given(earlier=st.none() | attempts(kind), changes=attempts(kind))
     def holds(earlier, changes):
         with rolled_back():
-            version.advance_all()  # since what a process holds is not rolled back
             if earlier is not None:
                 editor.add(kind, **earlier)
             before, count = reports(), len(list(every_entry()))

@@ -1,6 +1,7 @@
 """An attempt is one KEP in one release. A KEP that slips has several, so carry-over shows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from sigtrack.domain.exception_requests import ExceptionRequest
@@ -12,12 +13,11 @@ from sigtrack.domain.revisions import Revision
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import FOREVER
-from sigtrack.domain.values import value
 
 _STAGES = list(Stage)
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Attempt:
     """One or more of `proposal`, `draft`, `opt_in` and `exceptions` put the KEP in the release."""
 

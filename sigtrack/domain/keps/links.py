@@ -16,7 +16,6 @@ from sigtrack.domain.keps.tracking_body import listed_pull_requests
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import FOREVER
-from sigtrack.domain.values import value
 
 # A pull request that touches or cites more KEPs than this is housekeeping, and belongs to none.
 MOST_KEPS = 5
@@ -52,7 +51,7 @@ _WORDS = {
 }
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Claim:
     """One source's word that a pull request belongs to a KEP."""
 
@@ -71,7 +70,7 @@ class Claim:
         return Evidence(text, None if self.by else self.url or self.ref.url)
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Link:
     ref: Ref
     role: Role

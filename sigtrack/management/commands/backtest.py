@@ -10,7 +10,7 @@ from sigtrack.exports.json import to_json
 from sigtrack.management import base
 from sigtrack.reports.keps.backtest import CheckpointResult, backtest_report, refresh_backtest
 from sigtrack.reports.scope import resolve_scope
-from sigtrack.store.rebuilding import is_as_configured
+from sigtrack.store.items.rebuild import is_as_configured
 
 _ROW = "{:<21}{:>7}{:>9}{:>12}{:>8}{:>11}{:>9}{:>11}{:>9}  {}"
 _HEADS = ("judged", "flagged", "and missed", "missed", "precision", "recall", "base rate", "lift")

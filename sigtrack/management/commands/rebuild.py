@@ -1,7 +1,7 @@
 from typing import Any
 
 from sigtrack.management import base
-from sigtrack.store.rebuilding import apply_privacy, rebuild_derived
+from sigtrack.store.items.rebuild import apply_privacy, rebuild_derived
 
 
 class Command(base.Command):

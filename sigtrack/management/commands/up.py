@@ -5,12 +5,13 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from waitress.server import create_server
 
 from sigtrack import chores, clock
 from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
-from sigtrack.management.serving import tune_process
 from sigtrack.store.site import remember_url
 from sigtrack.sync import background
 
@@ -20,6 +21,15 @@ _MAX_CONNECTIONS = 500
 _IDLE_SECONDS = 20
 _MAX_BODY_BYTES = 1_000_000  # waitress would spool a gigabyte to disk before Django saw it
 _LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "localhost", "::1": "[::1]"}  # as in a URL
+
+
+def _tune_for_pages(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute(f"PRAGMA mmap_size={2**31}")  # which halves the time of a page's queries
+        else:
+            # Starting workers, or compiling, takes longer than a page's queries do.
+            cursor.execute("SET max_parallel_workers_per_gather = 0; SET jit = off")
 
 
 class Command(base.Command):
@@ -35,7 +45,7 @@ class Command(base.Command):
         if not 0 < port < 2**16:
             raise CommandError(f"--port must be from 1 to 65535, not {port}.")
         config = settings.SIGTRACK
-        tune_process()
+        connection_created.connect(_tune_for_pages)
         try:
             server = create_server(
                 get_wsgi_application(),

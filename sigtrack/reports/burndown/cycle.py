@@ -24,7 +24,7 @@ from sigtrack.reports.coverage import Coverage, coverage
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.scope import Scope
-from sigtrack.store import milestones
+from sigtrack.store.items import by_sig
 
 # With no schedule the chart spans the milestone's activity, but never more than this.
 _LONGEST_UNSCHEDULED = timedelta(days=365)
@@ -76,7 +76,7 @@ def cycle_of(scope: Scope) -> Cycle:
     if schedule:
         if release_day := schedule.get(Phase.RELEASE):
             end = min(end, end_of_day(release_day.date))
-        work = milestones.milestone_steps(scope.release_selection, schedule.release.milestone, end)
+        work = by_sig.milestone_steps(scope.release_selection, schedule.release.milestone, end)
         start = schedule.starts
         if start is None and (stories := [s for found in work.values() for s in found.values()]):
             start, end = _active_period(stories, end)

@@ -20,8 +20,8 @@ from sigtrack.reports.burndown.cycle import Cycle, cycle_of
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
-from sigtrack.store import history, milestones
-from sigtrack.store.named import items_as_of
+from sigtrack.store.items import by_sig
+from sigtrack.store.items.by_ref import items_as_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,9 +123,9 @@ def _open_items(scope: Scope) -> tuple[list[ItemAsOf], list[ItemAsOf]]:
     if scope.release is None:
         return [], []
     selection, labels = scope.release_selection, settings.SIGTRACK.labels
-    return milestones.open_in_milestone(selection, scope.release.milestone, scope.as_of), [
-        *history.open_items(selection, scope.as_of, label=labels.release_blocker),
-        *history.open_items(selection, scope.as_of, ItemType.PR, labels.approved),
+    return by_sig.open_in_milestone(selection, scope.release.milestone, scope.as_of), [
+        *by_sig.open_items(selection, scope.as_of, label=labels.release_blocker),
+        *by_sig.open_items(selection, scope.as_of, ItemType.PR, labels.approved),
     ]
 
 

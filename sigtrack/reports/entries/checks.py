@@ -24,9 +24,10 @@ from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import is_blocker, lane_now
-from sigtrack.store import keps, sources
+from sigtrack.store import sources
 from sigtrack.store.entries import in_force
-from sigtrack.store.named import items_as_of
+from sigtrack.store.items.by_ref import items_as_of
+from sigtrack.store.keps import keps
 
 _MEETINGS_OFFERED = 14
 

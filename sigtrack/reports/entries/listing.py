@@ -9,7 +9,8 @@ from sigtrack.domain.items import Ref
 from sigtrack.reports.entries.ownership import Owners
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
-from sigtrack.store import entries, visibility
+from sigtrack.store import entries
+from sigtrack.store.items import visibility
 
 
 @dataclass(frozen=True, slots=True)

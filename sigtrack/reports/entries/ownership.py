@@ -6,8 +6,8 @@ from collections.abc import Collection
 from sigtrack.domain.entries import AboutItem, AboutKep, AboutSig, Content
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.reports.scope import Scope, resolve_scope
-from sigtrack.store import keps
-from sigtrack.store.named import items_as_of
+from sigtrack.store.items.by_ref import items_as_of
+from sigtrack.store.keps import keps
 
 
 class Owners:

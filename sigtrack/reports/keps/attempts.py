@@ -11,7 +11,9 @@ from sigtrack.domain.keps.attempts import Attempt, attempt, without_namesakes
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.releases import Release
 from sigtrack.reports.scope import Scope
-from sigtrack.store import entries, keps, releases
+from sigtrack.store import entries
+from sigtrack.store.files import releases
+from sigtrack.store.keps import keps
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,8 @@ from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.signals import cases_of
 from sigtrack.reports.scope import Scope, resolve_scope
-from sigtrack.store import backtests
+from sigtrack.store.cache import memoizing
+from sigtrack.store.keps import backtests
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def backtest_report(scope: Scope) -> BacktestReport:
     )
 
 
+@memoizing()
 def refresh_backtest(now: datetime) -> BacktestReport:
     """Measure over all SIGs, as one alone has too few KEPs, and keep the counts for the pages."""
     report = backtest_report(resolve_scope(ALL_SIGS, {}, now))

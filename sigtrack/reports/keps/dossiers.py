@@ -18,8 +18,10 @@ from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.reports.coverage import repos_read
 from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
-from sigtrack.store import documents, entries, links, releases
-from sigtrack.store.named import changed_files, held, items_as_of
+from sigtrack.store import entries
+from sigtrack.store.files import releases
+from sigtrack.store.items.by_ref import changed_files, held, items_as_of
+from sigtrack.store.keps import documents, links
 
 _ROLES = list(Role)
 

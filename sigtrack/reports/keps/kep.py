@@ -26,7 +26,7 @@ from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.scope import Scope
-from sigtrack.store import documents, keps
+from sigtrack.store.keps import documents, keps
 
 # JSON goes by the declared type, and `Content` itself has no fields.
 _WholeContent = Annotated[Content, GetPydanticSchema(lambda _, handler: handler(AnyContent))]

@@ -14,7 +14,8 @@ from sigtrack.domain.items import EventType, Ref
 from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.signals import SIGNALS, SILENCE, Case
 from sigtrack.domain.schedule import Phase
-from sigtrack.store import backtests, trails
+from sigtrack.store.items import by_ref
+from sigtrack.store.keps import backtests
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ def proven_signals(found: Sequence[Dossier], as_of: datetime) -> list[tuple[Sign
 
 def cases_of(found: Sequence[Dossier], as_of: datetime) -> list[Case]:
     refs = {ref for dossier in found for ref in _items(dossier)}
-    events = trails.timelines(refs, tuple(EventType), as_of - SILENCE, as_of)
+    events = by_ref.timelines(refs, tuple(EventType), as_of - SILENCE, as_of)
     return [
         Case(dossier, tuple(event for ref in _items(dossier) for event in events.get(ref, ())))
         for dossier in found

@@ -9,9 +9,9 @@ from django.conf import settings
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.reports.scope import Scope
-from sigtrack.store import history
-from sigtrack.store.links import keps_of_pulls
-from sigtrack.store.named import descriptions
+from sigtrack.store.items import by_sig
+from sigtrack.store.items.by_ref import descriptions
+from sigtrack.store.keps.links import keps_of_pulls
 
 _WORD = re.compile(r"\w+")
 
@@ -30,7 +30,7 @@ class UnlinkedFeature:
 
 def unlinked_features(scope: Scope, attempts: Sequence[Attempt]) -> tuple[UnlinkedFeature, ...]:
     """Those in the release's milestone come first."""
-    labelled = history.open_items(
+    labelled = by_sig.open_items(
         scope.release_selection, scope.as_of, ItemType.PR, settings.SIGTRACK.labels.feature
     )
     features = {item.ref: item for item in labelled if not item.is_cherry_pick}

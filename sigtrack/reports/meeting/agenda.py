@@ -25,8 +25,8 @@ from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency, short_name
 from sigtrack.reports.triage.urgency import is_blocker
 from sigtrack.reports.triage.weekly import WeeklyReport
-from sigtrack.store import history
-from sigtrack.store.named import items_as_of
+from sigtrack.store.items import by_sig
+from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.sources import ENHANCEMENTS
 
 THIS_WEEK = timedelta(weeks=1)
@@ -193,7 +193,7 @@ def _proposals(desk: Desk) -> Topic:
     """A KEP begins as a tracking issue."""
     scope = desk.scope
     selection = replace(scope.selection, repos=(settings.SIGTRACK.enhancements_repo,))
-    opened = history.opened_between(selection, scope.since, scope.as_of)
+    opened = by_sig.opened_between(selection, scope.since, scope.as_of)
     points = tuple(
         Point(row.repo, row.number, row.url, True, row.title, None, reason, None, is_new=True)
         for row in rows_by_urgency([item for item in opened if not item.is_pull], scope)

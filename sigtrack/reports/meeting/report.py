@@ -19,7 +19,8 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.reports.triage.weekly import WeeklyReport, weekly_report
-from sigtrack.store import documents, history
+from sigtrack.store.items import by_sig
+from sigtrack.store.keps import documents
 from sigtrack.store.sources import ENHANCEMENTS
 
 TREND_WEEKS = 8
@@ -96,7 +97,7 @@ def _trend(desk: Desk) -> tuple[Total, ...]:
     moments = [scope.as_of]
     for _ in range(TREND_WEEKS):
         moments.insert(0, previous_meeting(scope.calendar, moments[0]))
-    counts = history.open_pull_counts(scope.selection, moments)
+    counts = by_sig.open_pull_counts(scope.selection, moments)
     return tuple(
         Total(at, desk.fetched.comparable(scope.selection, at, count))
         for at, count in zip(moments, counts, strict=True)

@@ -15,7 +15,7 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import end_of_day, format_day
 from sigtrack.reports.keps.attempts import ReleaseWork
 from sigtrack.reports.scope import Scope
-from sigtrack.store import releases
+from sigtrack.store.files import releases
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
-from sigtrack.store.trails import timelines, trails
+from sigtrack.store.items.by_ref import timelines, with_histories
 
 _TELL_OF_A_REMOVAL = (
     EventType.COMMENTED,
@@ -48,7 +48,9 @@ class OutcomeRow:
 
 def code_trails(found: Sequence[Dossier], scope: Scope) -> dict[Ref, Trail]:
     links = [link for each in found for link in each.links if link.role is Role.CODE]
-    return trails([link.item for link in links if link.item and link.implements], scope.as_of)
+    return with_histories(
+        [link.item for link in links if link.item and link.implements], scope.as_of
+    )
 
 
 def outcome_rows(

@@ -16,8 +16,8 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import release_attempts
 from sigtrack.reports.keps.dossiers import outcome_dossiers
 from sigtrack.reports.scope import Scope
-from sigtrack.store import keps
-from sigtrack.store.paces import paces
+from sigtrack.store.items.by_sig import paces
+from sigtrack.store.keps import keps
 
 RELEASES_SHOWN = 6
 _STUCK_AFTER = 3  # releases

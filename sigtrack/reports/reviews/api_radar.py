@@ -22,8 +22,8 @@ from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow
-from sigtrack.store import documents, keps
-from sigtrack.store.named import changed_files
+from sigtrack.store.items.by_ref import changed_files
+from sigtrack.store.keps import documents, keps
 
 _WEEK = timedelta(weeks=1)
 

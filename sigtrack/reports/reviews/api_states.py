@@ -8,9 +8,8 @@ from django.conf import settings
 from sigtrack.domain.api_review import REVIEW_EVENTS, ApiReview, api_people, api_review, need
 from sigtrack.domain.history import ItemAsOf, Trail
 from sigtrack.domain.items import Files, Ref
-from sigtrack.store.named import descriptions
-from sigtrack.store.owners import owners
-from sigtrack.store.trails import trails
+from sigtrack.store.files.owners import owners
+from sigtrack.store.items.by_ref import descriptions, with_histories
 
 
 def api_reviews(
@@ -33,7 +32,9 @@ def api_reviews(
         or needed.guards
         or labels.api_review in needed.labels
     }
-    past = past or trails([pull for pull in pulls if pull.ref in needs], as_of, REVIEW_EVENTS)
+    past = past or with_histories(
+        [pull for pull in pulls if pull.ref in needs], as_of, REVIEW_EVENTS
+    )
     bodies, activity = descriptions(needs), config.file.activity
     return {
         ref: api_review(past[ref], bodies[ref], needs[ref], people[ref.repo], labels, activity)

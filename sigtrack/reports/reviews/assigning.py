@@ -1,7 +1,7 @@
 """Pull requests with no active assignee, each with someone who could take it."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import attrgetter
 
@@ -16,11 +16,10 @@ from sigtrack.domain.lanes import Lane, Side
 from sigtrack.domain.owners import is_unknown_alias
 from sigtrack.domain.prow import people_command
 from sigtrack.domain.suggestions import Candidate, Sharing
-from sigtrack.domain.values import altered
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.reports.triage.urgency import is_snoozed, lane_now
-from sigtrack.store.named import changed_files
+from sigtrack.store.items.by_ref import changed_files
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def _explained(row: ItemRow, away: dict[str, str | None], advice: _Advice | None
         if able or not row.waiting_on:
             commands += [people_command("/assign", able) if able else row.command or ""]
     command = "\n".join(filter(None, commands)) or None
-    return altered(row, reason=reason, command=command, choices=(), next_step="Find a reviewer")
+    return replace(row, reason=reason, command=command, choices=(), next_step="Find a reviewer")
 
 
 def _advise(pulls: Sequence[ItemAsOf], desk: Desk) -> Iterator[tuple[Ref, _Advice]]:

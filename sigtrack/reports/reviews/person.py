@@ -19,7 +19,8 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.search import is_seen
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow
-from sigtrack.store import entries, keps
+from sigtrack.store import entries
+from sigtrack.store.keps import keps
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow
-from sigtrack.store import history, trails
+from sigtrack.store.items import by_ref, by_sig
 
 RESPONSE_WINDOW = timedelta(days=90)
 _FEWEST_RESPONSES = 3
@@ -105,8 +105,8 @@ def _roles(desk: Desk) -> dict[str, str]:
 
 def _responses(scope: Scope) -> dict[str, list[Duration]]:
     since = scope.as_of - RESPONSE_WINDOW
-    authors = history.pull_authors(scope.selection, since, scope.as_of)
-    events = trails.timelines(authors, RESPONSE_EVENTS, since, scope.as_of)
+    authors = by_sig.pull_authors(scope.selection, since, scope.as_of)
+    events = by_ref.timelines(authors, RESPONSE_EVENTS, since, scope.as_of)
     waits, activity = defaultdict(list), settings.SIGTRACK.file.activity
     for ref, timeline in events.items():
         for login, wait in first_responses(authors[ref], timeline, scope.as_of, activity):

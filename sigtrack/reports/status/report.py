@@ -13,10 +13,10 @@ from sigtrack.domain.times import BEGINNING, FOREVER, format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.status.deliveries import SlackStatus, slack_status
 from sigtrack.store import repos
+from sigtrack.store.files.sigs import sigs
+from sigtrack.store.items.visibility import hidden, not_hidden
 from sigtrack.store.models import Coverage, Item, RepoFile, Source, WantedItem
-from sigtrack.store.sigs import sigs
 from sigtrack.store.sources import quota_left
-from sigtrack.store.visibility import hidden, not_hidden
 
 MAX_PROBLEMS_LISTED = 200
 

@@ -14,8 +14,8 @@ from sigtrack.domain.suggestions import best_first
 from sigtrack.domain.times import BEGINNING
 from sigtrack.domain.turns import able_to_approve
 from sigtrack.reports.scope import Scope
-from sigtrack.store.named import changed_files
-from sigtrack.store.trails import last_active, timelines
+from sigtrack.store.items.by_ref import changed_files, timelines
+from sigtrack.store.items.people import last_active
 
 
 def lacking_approvals(

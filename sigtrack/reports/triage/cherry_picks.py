@@ -12,8 +12,8 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
-from sigtrack.store import history
-from sigtrack.store.named import items_as_of
+from sigtrack.store.items import by_sig
+from sigtrack.store.items.by_ref import items_as_of
 
 _SUPPORTED_FOR = timedelta(days=426)  # fourteen months
 _ALWAYS_SUPPORTED = 3
@@ -38,7 +38,7 @@ def cherry_picks(desk: Desk) -> CherryPicks:
     waiting = [row for row in desk.pulls if row.cherry_pick_to]
     if not waiting:
         return CherryPicks(_supported(scope), ())
-    closed = history.closed_between(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)
+    closed = by_sig.closed_between(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)
     done = {i.ref: i for i in closed if i.is_cherry_pick and i.snapshot.state is State.MERGED}
     groups: dict[tuple[Ref, ...], dict[str, ItemRow]] = defaultdict(dict)
     for row in (*waiting, *rows_by_urgency(done.values(), scope)):

@@ -16,8 +16,8 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.listing import Listing
 from sigtrack.reports.triage.rows import ItemRow, filtered, rows_of
 from sigtrack.reports.triage.urgency import by_urgency, is_blocker
-from sigtrack.store import history, trails
-from sigtrack.store.named import descriptions
+from sigtrack.store.items import by_ref, by_sig, people
+from sigtrack.store.items.by_ref import descriptions
 
 _TIME_TO_START = timedelta(weeks=2)
 
@@ -33,9 +33,9 @@ class Desk:
     @cached_property
     def items(self) -> dict[Ref, ItemAsOf]:
         if self.involving:
-            items = history.open_items_involving(self.involving, self.scope.as_of)
+            items = by_sig.open_items_involving(self.involving, self.scope.as_of)
         else:
-            items = history.open_items(self.scope.selection, self.scope.as_of, self.kind)
+            items = by_sig.open_items(self.scope.selection, self.scope.as_of, self.kind)
         return {item.ref: item for item in items}
 
     @cached_property
@@ -109,7 +109,7 @@ class Desk:
         """Those who have had too little time to start, with logins in lower case."""
         refs = [x.ref for x in self.items.values() if x.is_pull and x.snapshot.assignees]
         as_of = self.scope.as_of
-        found = trails.timelines(refs, (EventType.ASSIGNED,), as_of - _TIME_TO_START, as_of)
+        found = by_ref.timelines(refs, (EventType.ASSIGNED,), as_of - _TIME_TO_START, as_of)
         return {(ref, event.subject.lower()) for ref, events in found.items() for event in events}
 
     def absence(self, login: str, pull: ItemAsOf) -> str | None:
@@ -132,5 +132,5 @@ class Desk:
         wanted, known, as_of = {x.lower() for x in logins}, self._last_active, self.scope.as_of
         if new := wanted - known.keys():
             window = timedelta(days=settings.SIGTRACK.file.activity.inactive_days)
-            known.update(dict.fromkeys(new) | trails.last_active(new, as_of - window, as_of))
+            known.update(dict.fromkeys(new) | people.last_active(new, as_of - window, as_of))
         return {login: at for login in wanted if (at := known[login])}

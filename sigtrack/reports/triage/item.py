@@ -12,8 +12,8 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_of
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import models
-from sigtrack.store.items import read_items
-from sigtrack.store.named import items_as_of
+from sigtrack.store.items.by_ref import items_as_of
+from sigtrack.store.items.save import read_items
 
 
 @dataclass(frozen=True, kw_only=True)

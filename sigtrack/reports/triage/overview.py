@@ -12,8 +12,8 @@ from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Completeness, Coverage, Fetched
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import lane_now
-from sigtrack.store import history
-from sigtrack.store.named import items_as_of
+from sigtrack.store.items import by_sig
+from sigtrack.store.items.by_ref import items_as_of
 
 # Each is younger than so many days, and no younger than the one before it.
 _AGES = {"Under 30 d": 30, "30 to 90 d": 90, "90 d to 1 y": 365, "Older": None}
@@ -50,7 +50,7 @@ def overview_report(scope: Scope) -> OverviewReport:
     moved = {item.ref: lane_now(item, scope) for item in entered}
     lanes: dict[str, Counter[Lane]] = defaultdict(Counter)
     ages: dict[str, Counter[str]] = defaultdict(Counter)
-    for ref, sigs, lane, created_at in history.open_pull_lanes(scope.selection, as_of):
+    for ref, sigs, lane, created_at in by_sig.open_pull_lanes(scope.selection, as_of):
         days = (as_of - created_at).days
         age = next(name for name, limit in _AGES.items() if limit is None or days < limit)
         for sig in {*sigs, *scope.owning_sigs.get(ref.repo, ())}:

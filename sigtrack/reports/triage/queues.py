@@ -21,9 +21,8 @@ from sigtrack.reports.triage.approvals import lacking_approvals
 from sigtrack.reports.triage.cherry_picks import CherryPicks, cherry_picks
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, filtered, rows_by_urgency
-from sigtrack.store import history
-from sigtrack.store.named import changed_files
-from sigtrack.store.trails import timelines
+from sigtrack.store.items import by_sig
+from sigtrack.store.items.by_ref import changed_files, timelines
 
 _ROT_WARNING = timedelta(days=14)
 _RECENTLY = timedelta(days=30)
@@ -146,7 +145,7 @@ def closed_unmerged(scope: Scope, rows: Iterable[ItemRow]) -> Iterator[tuple[Clo
 
 def _rotted(desk: Desk) -> Iterator[ItemRow]:
     scope, rotten = desk.scope, settings.SIGTRACK.labels.rotten
-    closed = history.closed_between(scope.selection, scope.as_of - _RECENTLY, scope.as_of)
+    closed = by_sig.closed_between(scope.selection, scope.as_of - _RECENTLY, scope.as_of)
     items = [i for i in closed if i.snapshot.state is State.CLOSED and rotten in i.snapshot.labels]
     found = closed_unmerged(scope, rows_by_urgency(items, scope))
     return (row for closer, row in found if closer is Closer.ROTTED)

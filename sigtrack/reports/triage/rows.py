@@ -1,6 +1,7 @@
 """One pull request or issue as a row of a report."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from django.conf import settings
@@ -11,7 +12,6 @@ from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
 from sigtrack.domain.lanes import Lane, Side
 from sigtrack.domain.turns import Circumstances, Turn, whose_turn
-from sigtrack.domain.values import altered, value
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.approvals import approvals
 from sigtrack.reports.triage.urgency import (
@@ -22,12 +22,12 @@ from sigtrack.reports.triage.urgency import (
     standing_snooze,
     wait_began,
 )
-from sigtrack.store.links import keps_of_pulls
-from sigtrack.store.named import descriptions
-from sigtrack.store.trails import last_active
+from sigtrack.store.items.by_ref import descriptions
+from sigtrack.store.items.people import last_active
+from sigtrack.store.keps.links import keps_of_pulls
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class ItemRow:
     repo: str
     number: int
@@ -77,8 +77,8 @@ class ItemRow:
     def because(self, reason: str, command: str | None = None) -> "ItemRow":
         """The row as a queue shows it, with the reason that it is there."""
         if command:
-            return altered(self, reason=reason, command=command, choices=())
-        return altered(self, reason=reason)
+            return replace(self, reason=reason, command=command, choices=())
+        return replace(self, reason=reason)
 
 
 def short_name(repo: str, number: int) -> str:

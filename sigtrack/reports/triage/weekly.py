@@ -17,8 +17,8 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.listing import Listing
 from sigtrack.reports.triage.rows import matching
-from sigtrack.store import history
-from sigtrack.store.named import items_as_of
+from sigtrack.store.items import by_sig
+from sigtrack.store.items.by_ref import items_as_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,9 +57,9 @@ class WeeklyReport(Report):
 
 def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
     desk, sig, since = desk or Desk(scope), scope.sig.name, scope.since
-    before = history.pulls_open_at(scope.selection, since, scope.as_of)
+    before = by_sig.pulls_open_at(scope.selection, since, scope.as_of)
     gone = {
-        item.ref: item for item in history.closed_but_active(scope.selection, since, scope.as_of)
+        item.ref: item for item in by_sig.closed_but_active(scope.selection, since, scope.as_of)
     }
     counted = {ref for ref, was_ours in before.items() if was_ours}
     pulls = {ref: item for ref, item in desk.items.items() if item.is_pull}

@@ -1,4 +1,3 @@
-from sigtrack.store import lookups  # noqa: F401  (registers them)
 from sigtrack.store.models.entries import Entry
 from sigtrack.store.models.files import (
     FileKind,

@@ -20,7 +20,7 @@ class ParsedFile(models.Model):
     kind = models.TextField()  # a FileKind
     path = models.TextField()
     kep = models.PositiveIntegerField(null=True)
-    releases = models.TextField()  # those it is about; see `store.tags`
+    releases = models.TextField()  # those it is about; see `fields.join_tags`
     start = InstantField()
     commit = models.TextField()
     pull_request = models.PositiveIntegerField(null=True)
@@ -60,7 +60,7 @@ class RepoFile(models.Model):
     repo = models.TextField()
     path = models.TextField()
     text = models.TextField(null=True)  # null if GitHub was asked, and has no such file
-    content = models.JSONField(null=True)  # parsed; see `store.owners`
+    content = models.JSONField(null=True)  # parsed; see `store.files.owners`
     findings = models.JSONField(default=list)
 
     class Meta:

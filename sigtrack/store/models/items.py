@@ -23,6 +23,7 @@ class Item(models.Model):
     gone_at = InstantField(null=True)
     fetched_at = models.DateTimeField(null=True)  # by GitHub's clock; null if from an archive
     digest = models.TextField()  # of all the facts, so that an unchanged copy writes nothing
+    derived_with = models.TextField(default="")  # the digest of the rules; see `items.derive`
     draft = models.BooleanField()
     base = models.TextField(null=True)
     head = models.TextField(null=True)
@@ -42,8 +43,9 @@ class Item(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repo", "number"], name="item_ref")]
-        # For the search box.
         indexes = [
+            models.Index(fields=["derived_with"], name="item_by_rules"),
+            # For the search box.
             models.Index(fields=["number"], name="item_by_number"),
             models.Index(fields=["state", "created_at"], name="item_by_age"),
         ]
@@ -89,7 +91,7 @@ class Span(models.Model):
     state = models.TextField()
     closed_at = InstantField(null=True)
     milestone = models.TextField(null=True)
-    sigs = models.TextField()  # see `store.tags`
+    sigs = models.TextField()  # see `fields.join_tags`
     draft = models.BooleanField()
     estimated = models.BooleanField()
     lane = models.TextField(null=True)  # null unless it is open
@@ -127,7 +129,7 @@ class Presence(models.Model):
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="presences")
     sig = models.TextField()
-    bin = models.IntegerField()  # see `store.bins`
+    bin = models.IntegerField()  # see `store.items.bins`
     start = InstantField()
     end = InstantField()
     # The item's, so that the index alone can answer.

@@ -57,7 +57,7 @@ class Coverage(models.Model):
 
 
 class RepoStatus(models.Model):
-    """Why reports may leave a repository out; see `store.visibility`."""
+    """Why reports may leave a repository out; see `store.items.visibility`."""
 
     repo = models.TextField(primary_key=True)
     private = models.BooleanField(default=False)
@@ -95,7 +95,7 @@ class Lease(models.Model):
 
 
 class Marker(models.Model):
-    """A named value about the data as a whole; see `store.markers`."""
+    """A named value about the data as a whole; see `store.site`."""
 
     name = models.TextField(primary_key=True)
     value = models.TextField()

@@ -9,9 +9,9 @@ from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.parsed import Parsed
 from sigtrack.sources.formats.text import decode_text
 from sigtrack.sources.git import MAX_FILE_BYTES, Change, Mirror
+from sigtrack.store.fields import join_tags
+from sigtrack.store.files.versions import encode
 from sigtrack.store.models import ParsedFile
-from sigtrack.store.revisions import encode
-from sigtrack.store.tags import join_tags
 from sigtrack.sync.git.files import TEMPLATE_PATH, KnownFile
 
 logger = logging.getLogger(__name__)

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.git import Change, GitError, Head, Mirror
+from sigtrack.store.files.versions import save_proposals, save_versions
 from sigtrack.store.models import FileRevision, ProposedRevision, Source
-from sigtrack.store.revisions import save_proposals, save_versions
 from sigtrack.store.sources import COMMUNITY, ENHANCEMENTS, RELEASE
 from sigtrack.sync import outcomes
 from sigtrack.sync.git.files import PARSERS_VERSION, recognise

@@ -11,7 +11,7 @@ from sigtrack.domain.schedule import current_release
 from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.domain.times import BEGINNING
 from sigtrack.sources.github.listing import Listing
-from sigtrack.store import releases
+from sigtrack.store.files import releases
 from sigtrack.store.models import Coverage, Source
 from sigtrack.store.repos import sigs_to_fetch
 from sigtrack.sync.github.cursor import Cursor, Purpose, Scan

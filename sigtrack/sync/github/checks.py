@@ -13,10 +13,10 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import FOREVER
 from sigtrack.sources.github.checks import Checks
 from sigtrack.store import entries
-from sigtrack.store.bins import bin_of
-from sigtrack.store.items import read_items, save_items
+from sigtrack.store.items.bins import bin_of
+from sigtrack.store.items.by_ref import among
+from sigtrack.store.items.save import read_items, save_items
 from sigtrack.store.models import Item, Presence, Source
-from sigtrack.store.named import by_repo, numbered
 
 
 def watched(now: datetime) -> QuerySet[Item]:
@@ -26,11 +26,8 @@ def watched(now: datetime) -> QuerySet[Item]:
         sig=ALL_SIGS, bin=bin_of(now, FOREVER), end=FOREVER, type=ItemType.PR
     )
     snoozes = [x.content for x in entries.in_force(now, Snooze) if x.content.until > now.date()]
-    is_snoozed = Q(pk__in=[])
-    for repo, numbers in by_repo(snooze.ref for snooze in snoozes):
-        is_snoozed |= Q(repo=repo, number__in=numbers)
     return Item.objects.filter(
-        Q(spans__lane=Lane.APPROVED) | is_snoozed,
+        Q(spans__lane=Lane.APPROVED) | among(snooze.ref for snooze in snoozes),
         pk__in=still_open.values("item"),
         repo__in=polled.exclude(state=Source.State.FAILED).values("name"),
         fetched_at__isnull=False,
@@ -49,5 +46,5 @@ def record(batch: list[Item], found: Mapping[Ref, Checks]) -> None:
         fresh = found.get(Ref(row.repo, row.number))
         held = {"checks": row.checks, "failing_jobs": tuple(row.failing_jobs), "tide": row.tide}
         if fresh and fresh != held:
-            items = read_items(numbered(row.repo, [row.number]))
+            items = read_items(Item.objects.filter(repo=row.repo, number=row.number))
             save_items([replace(item, **fresh) for item in items], fetched_at=row.fetched_at)

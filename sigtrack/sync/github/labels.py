@@ -5,21 +5,17 @@ from collections.abc import Collection, Sequence
 from django.db.models import QuerySet
 
 from sigtrack.domain.items import EventType, Item
+from sigtrack.store import models
+from sigtrack.store.items.by_ref import among
 from sigtrack.store.models import Event
-from sigtrack.store.named import by_repo, numbered
 
 
 def lost_names(fresh: Sequence[Item]) -> set[str]:
     """Those in an item's stored timeline and not in its new one, which otherwise only grows."""
     now = {(item.number, event.subject) for item in fresh for event in item.events}
-    before = {
-        row
-        for repo, numbers in by_repo(item.ref for item in fresh)
-        for row in _labelings()
-        .filter(item__in=numbered(repo, numbers))
-        .exclude(subject="")
-        .values_list("item__number", "subject")
-    }
+    stored = models.Item.objects.filter(among(item.ref for item in fresh))
+    labelings = _labelings().filter(item__in=stored).exclude(subject="")
+    before = set(labelings.values_list("item__number", "subject"))
     return {name for _, name in before - now}
 
 

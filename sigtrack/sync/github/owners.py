@@ -10,9 +10,9 @@ from sigtrack.domain.items import ItemType, State
 from sigtrack.domain.owners import folders_above
 from sigtrack.sources.github.details import Fetched, Result
 from sigtrack.sources.github.files import File
-from sigtrack.store.items import batched
+from sigtrack.store.files.owners import ALIASES_PATH
+from sigtrack.store.items.save import batched
 from sigtrack.store.models import Item, RepoFile
-from sigtrack.store.owners import ALIASES_PATH
 from sigtrack.store.repos import owning_sigs
 from sigtrack.sync.github.cursor import PATHS_PER_REQUEST, Batching, Cursor, OwnersQueue, Purpose
 from sigtrack.sync.repo_files import OWNERS_NAME, is_about_owners, save_repo_file

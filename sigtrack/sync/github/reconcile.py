@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 
 from sigtrack.domain.items import State
-from sigtrack.store.items import read_items, save_items
+from sigtrack.store.items.save import read_items, save_items
 from sigtrack.store.models import Item, Source, WantedItem
 from sigtrack.store.repos import sigs_to_fetch
 from sigtrack.sync.github import wanted

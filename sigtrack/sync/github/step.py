@@ -25,9 +25,9 @@ from sigtrack.sources.github.errors import (
 from sigtrack.sources.github.files import fetch_files
 from sigtrack.sources.github.listing import Listing, Order, list_items, list_latest
 from sigtrack.sources.github.queries import PAGE_SIZE
-from sigtrack.store import visibility
+from sigtrack.store.items import visibility
+from sigtrack.store.items.rebuild import set_private
 from sigtrack.store.models import Source, WantedItem
-from sigtrack.store.rebuilding import set_private
 from sigtrack.store.sources import quota_left
 from sigtrack.sync import outcomes
 from sigtrack.sync.github import backfill, checks, owners, progress, reconcile, scans, wanted

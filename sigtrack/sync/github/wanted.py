@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from sigtrack.domain.items import ItemType
 from sigtrack.sources.github.details import Broken, Fetched, NotFound, Result
 from sigtrack.sources.github.listing import Listed
-from sigtrack.store import links
-from sigtrack.store.items import batched, save_items
+from sigtrack.store.items.save import batched, save_items
+from sigtrack.store.keps import links
 from sigtrack.store.models import Item, Source, WantedItem
 from sigtrack.sync.github import labels
 

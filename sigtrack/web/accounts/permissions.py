@@ -8,7 +8,7 @@ from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.http import HttpRequest
 
-from sigtrack.store.sigs import sigs
+from sigtrack.store.files.sigs import sigs
 from sigtrack.web.accounts.users import LOCAL_NAME
 
 Visitor = AbstractBaseUser | AnonymousUser

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
 from django.utils.crypto import constant_time_compare
 
-from sigtrack.store.rebuilding import apply_privacy
+from sigtrack.store.items.rebuild import apply_privacy
 from sigtrack.web.accounts.permissions import rights_of
 from sigtrack.web.accounts.refusals import forbid
 from sigtrack.web.middleware import View

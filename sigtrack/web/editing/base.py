@@ -13,7 +13,7 @@ from sigtrack.domain.errors import InputError
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.times import format_day
 from sigtrack.reports.scope import Scope, resolve_scope
-from sigtrack.store.named import items_as_of
+from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.web.editing.fields import RefField
 
 

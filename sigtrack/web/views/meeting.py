@@ -11,7 +11,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_instant, format_moment, parse_instant
 from sigtrack.exports.formats import FORMATS, parse_format
 from sigtrack.reports.meeting.report import meeting_report
-from sigtrack.store import stored
+from sigtrack.store import meeting_reports
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 from sigtrack.web.sections import PAGE_ROWS, PREVIEW_ROWS, Section, opened
@@ -57,7 +57,7 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
 @page
 def archive(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
-    held = stored.meetings(frame.scope.sig.name).items()
+    held = meeting_reports.meetings(frame.scope.sig.name).items()
     meetings = [(at, each) for at, each in held if each.stored_at <= frame.scope.as_of]
     return frame.render("archive.html", meetings=meetings, formats=FORMATS)
 
@@ -67,12 +67,12 @@ def stored_report(request: HttpRequest, sig: str, moment: str) -> HttpResponse:
     frame, meeting_at = Frame.of(request, sig), parse_instant(moment)
     asked = request.GET.get("format")
     chosen = parse_format(asked or "md")
-    data = stored.read(frame.scope.sig.name, meeting_at, chosen.extension)
+    data = meeting_reports.read(frame.scope.sig.name, meeting_at, chosen.extension)
     if data is None:
         raise NotFoundError(f"No report is stored for a meeting on {format_moment(meeting_at)}.")
     if not asked:
         text = mark_safe(_MARKDOWN.render(data.decode(errors="replace")))
-        held = stored.meetings(frame.scope.sig.name)[meeting_at]
+        held = meeting_reports.meetings(frame.scope.sig.name)[meeting_at]
         context = {"text": text, "meeting_at": meeting_at, "held": held, "formats": FORMATS}
         return frame.render("stored_report.html", **context)
     name = f"sig-{frame.scope.sig.name}-{meeting_at:%Y-%m-%d}.{chosen.extension}"

@@ -8,11 +8,11 @@ from sigtrack.notify.occasions import occasions
 from sigtrack.notify.schedule import forecast
 from sigtrack.reports.meeting.report import meeting_coverage
 from sigtrack.store.outbox import webhook_for
-from sigtrack.web.caching import live_page
+from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
 
 
-@live_page
+@page
 def preview(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     kind = parse_choice(Kind, request.GET.get("kind") or Kind.DIGEST)

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
@@ -6,7 +7,6 @@ from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.lanes import author_blockers, is_wip
 from sigtrack.domain.rules import Labels
-from sigtrack.domain.values import value
 
 
 class Standing(StrEnum):
@@ -21,7 +21,7 @@ class Standing(StrEnum):
 _WORST_FIRST = list(Standing)
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Task:
     who: str
     what: str  # completes "must …"
@@ -32,7 +32,7 @@ class Task:
         return f"{self.who} must {self.what}."
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Result:
     state: Standing
     evidence: tuple[Evidence, ...]

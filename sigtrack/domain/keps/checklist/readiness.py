@@ -15,7 +15,6 @@ from sigtrack.domain.keps.dossier import Dossier
 from sigtrack.domain.keps.outcomes import Judgement, Outcome
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import end_of_day_anywhere
-from sigtrack.domain.values import value
 from sigtrack.domain.wording import Labelled
 
 _EXTENDED_BY = {
@@ -39,7 +38,7 @@ class Status(Labelled):
     MOVED = "moved"
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class CheckResult:
     name: str
     label: str
@@ -48,7 +47,7 @@ class CheckResult:
     task: Task | None
 
 
-@value
+@dataclass(frozen=True, slots=True)
 class Checklist:
     deadline: Phase
     due: datetime | None

@@ -1,0 +1,57 @@
+"""What kubernetes/sig-release says about each release."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import datetime
+
+from sigtrack.domain.exception_requests import ExceptionRequest, requests_as_of
+from sigtrack.domain.release_notes import ReleaseNotes
+from sigtrack.domain.releases import Release
+from sigtrack.domain.revisions import Revision
+from sigtrack.domain.schedule import Schedule
+from sigtrack.store.fields import split_tags
+from sigtrack.store.files.versions import Version, shelf
+from sigtrack.store.models import FileKind
+
+
+def schedules(as_of: datetime) -> dict[Release, Revision[Schedule]]:
+    """Every schedule as it was published at `as_of`, oldest release first. Dates move."""
+    found = [each.revision for each in _latest_of_each(FileKind.SCHEDULE, as_of)]
+    found.sort(key=lambda revision: revision.content.release)
+    return {revision.content.release: revision for revision in found}
+
+
+def exceptions(
+    as_of: datetime, only: Collection[Release] | None = None
+) -> dict[Release, list[ExceptionRequest]]:
+    """The requests made by `as_of`. A release with no record of its requests is left out."""
+    files = defaultdict(list)
+    for each in _of(FileKind.EXCEPTIONS, only):
+        files[_release_of(each)].append(each.revision)
+    return {release: requests_as_of(versions, as_of) for release, versions in files.items()}
+
+
+def exceptions_last_edited(release: Release) -> datetime | None:
+    return max((each.start for each in _of(FileKind.EXCEPTIONS, [release])), default=None)
+
+
+def all_release_notes(
+    as_of: datetime, only: Collection[Release] | None = None
+) -> dict[Release, ReleaseNotes]:
+    found = _latest_of_each(FileKind.RELEASE_NOTES, as_of, only)
+    return {_release_of(each): each.revision.content for each in found}
+
+
+def _latest_of_each(
+    kind: FileKind, as_of: datetime, only: Collection[Release] | None = None
+) -> Iterable[Version]:
+    return {each.releases: each for each in _of(kind, only) if each.start <= as_of}.values()
+
+
+def _release_of(version: Version) -> Release:
+    return Release.parse(split_tags(version.releases)[0])
+
+
+def _of(kind: FileKind, only: Collection[Release] | None) -> list[Version]:
+    files = shelf(kind)
+    return [each for each in (files.versions if only is None else files.about(only)) if each.json]

@@ -1,0 +1,16 @@
+from django.conf import settings
+
+from sigtrack.domain.sigs import ALL_SIGS, Sig
+from sigtrack.store.files.versions import shelf
+from sigtrack.store.models import FileKind
+
+
+def sigs() -> dict[str, Sig]:
+    """Today's sigs.yaml, which serves for every date."""
+    versions = shelf(FileKind.SIGS).readable
+    return {sig.name: sig for sig in versions[-1].revision.content} if versions else {}
+
+
+def followed() -> list[str]:
+    names = settings.SIGTRACK.sigs
+    return list(sigs() if ALL_SIGS in names else names)

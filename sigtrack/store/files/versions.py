@@ -1,0 +1,203 @@
+"""Parsed files, to and from their rows.
+
+The main branches' files are few, and nearly every page reads hundreds. So a process holds them
+until a poll changes one, and decodes each when it is first asked for.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.functional import cached_property
+from pydantic import TypeAdapter
+
+from sigtrack.domain.exception_requests import ExceptionRequest
+from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
+from sigtrack.domain.keps.readme import KepReadme
+from sigtrack.domain.release_notes import ReleaseNotes
+from sigtrack.domain.releases import Release
+from sigtrack.domain.revisions import Revision
+from sigtrack.domain.schedule import Schedule
+from sigtrack.domain.sigs import Sig
+from sigtrack.domain.stored import ProposedFile
+from sigtrack.domain.times import FOREVER
+from sigtrack.store.cache import cached
+from sigtrack.store.fields import join_tags, split_tags
+from sigtrack.store.models import FileKind, FileRevision, ProposedRevision, Source
+
+_CONTENT: dict[str, TypeAdapter[Any]] = {
+    FileKind.KEP: TypeAdapter(KepMetadata),
+    FileKind.PRR: TypeAdapter(PrrApprovals),
+    FileKind.README: TypeAdapter(KepReadme),
+    FileKind.SCHEDULE: TypeAdapter(Schedule),
+    FileKind.EXCEPTIONS: TypeAdapter(tuple[ExceptionRequest, ...]),
+    FileKind.RELEASE_NOTES: TypeAdapter(ReleaseNotes),
+    FileKind.SIGS: TypeAdapter(tuple[Sig, ...]),
+}
+
+_COLUMNS = ("kind", "path", "kep", "releases", "start", "commit", "pull_request", "json")
+_QUOTED_WORD = re.compile(r'(?<=")[^"\s]+(?=")')
+
+
+@dataclass(frozen=True)
+class Version:
+    kind: str
+    path: str
+    kep: int | None
+    releases: str  # see `fields.join_tags`
+    start: datetime
+    commit: str
+    pull_request: int | None
+    json: str | None  # None if the file could not be read
+    end: datetime = FOREVER
+
+    def is_in_force(self, moment: datetime) -> bool:
+        return self.start <= moment < self.end
+
+    @cached_property
+    def revision(self) -> Revision[Any]:
+        config = settings.SIGTRACK
+        return Revision(
+            content=_CONTENT[self.kind].validate_json(self.json or "null"),
+            at=self.start,
+            repo=config.release_repo if self.kep is None else config.enhancements_repo,
+            path=self.path,
+            commit=self.commit,
+            pull_request=self.pull_request,
+        )
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Every version of one kind of file, oldest first."""
+
+    versions: tuple[Version, ...]
+
+    @cached_property
+    def readable(self) -> tuple[Version, ...]:
+        """Where a later version is broken, the one before it still serves."""
+        return tuple(each for each in self.versions if each.json)
+
+    def mentioning(self, name: str) -> frozenset[int | None]:
+        """The KEPs of which some version may name the SIG or the person."""
+        return self._by_word.get(name.lower(), frozenset())
+
+    def filed_under(self, sig: str) -> set[int | None]:
+        folder = f"/sig-{sig}/"
+        return {kep for path, kep in self._paths.items() if folder in path}
+
+    def of_keps(self, numbers: Collection[int]) -> Iterator[Version]:
+        return (each for number in numbers for each in self._by_kep.get(number, ()))
+
+    def about(self, releases: Collection[Release]) -> Iterator[Version]:
+        return (each for release in releases for each in self._by_release.get(str(release), ()))
+
+    @cached_property
+    def _paths(self) -> dict[str, int | None]:
+        return {each.path.lower(): each.kep for each in self.versions}
+
+    @cached_property
+    def _by_word(self) -> dict[str, frozenset[int | None]]:
+        found = defaultdict(set)
+        for each in self.readable:
+            for word in _QUOTED_WORD.findall((each.json or "").lower()):
+                found[word].add(each.kep)
+        return {word: frozenset(keps) for word, keps in found.items()}
+
+    @cached_property
+    def _by_kep(self) -> dict[int | None, list[Version]]:
+        found = defaultdict(list)
+        for each in self.versions:
+            found[each.kep].append(each)
+        return found
+
+    @cached_property
+    def _by_release(self) -> dict[str, list[Version]]:
+        found = defaultdict(list)
+        for each in self.versions:
+            for release in split_tags(each.releases):
+                found[release].append(each)
+        return found
+
+
+def encode(kind: FileKind, content: object) -> str | None:
+    return None if content is None else json.dumps(_CONTENT[kind].dump_python(content, mode="json"))
+
+
+@transaction.atomic
+def save_versions(
+    source: Source,
+    added: Sequence[FileRevision],
+    ended: Mapping[str, datetime],
+    *,
+    replaces_all: bool,
+) -> None:
+    """`ended` says when the stored version of each path ends."""
+    if replaces_all:
+        source.revisions.all().delete()
+    else:
+        for path, at in ended.items():
+            source.revisions.filter(path=path, end=FOREVER).update(end=at)
+    for row in added:
+        row.source = source
+    FileRevision.objects.bulk_create(added, batch_size=500)
+
+
+@transaction.atomic
+def save_proposals(
+    added: Sequence[ProposedRevision], parsed_again: Sequence[ProposedRevision]
+) -> None:
+    columns = ["releases", "findings", "json"]
+    ProposedRevision.objects.bulk_update(parsed_again, columns, batch_size=100)
+    ProposedRevision.objects.bulk_create(added, batch_size=500)
+
+
+def every_proposed_file() -> Iterator[ProposedFile]:
+    for row in ProposedRevision.objects.order_by("start", "pk").iterator(200):
+        yield ProposedFile(
+            pull_request=row.pull_request or 0,
+            commit=row.commit,
+            path=row.path,
+            start=row.start,
+            kind=row.kind,
+            kep=row.kep or 0,
+            releases=tuple(split_tags(row.releases)),
+            findings=tuple(row.findings),
+            content=row.json,
+        )
+
+
+def restore_proposed_file(source: Source, file: ProposedFile) -> None:
+    """Raises ValidationError if the content is not what its kind of file is parsed to."""
+    if file.content is not None:
+        _CONTENT[file.kind].validate_json(file.content)
+    same = {
+        name: getattr(file, name) for name in ("kep", "pull_request", "commit", "path", "start")
+    }
+    if not ProposedRevision.objects.filter(**same).exists():
+        parsed = {"releases": join_tags(file.releases), "findings": file.findings}
+        row = ProposedRevision(source=source, kind=file.kind, json=file.content, **same, **parsed)
+        save_proposals([row], [])
+
+
+@cached(FileRevision)
+def shelf(kind: FileKind) -> Shelf:
+    rows = FileRevision.objects.filter(kind=kind).order_by("pk")
+    return Shelf(tuple(Version(**row) for row in rows.values(*_COLUMNS, "end")))
+
+
+@cached(ProposedRevision)
+def proposed_shelf(kind: Literal[FileKind.KEP, FileKind.PRR]) -> Shelf:
+    """Every push adds versions, so only the small files are cached."""
+    return Shelf(tuple(proposed(ProposedRevision.objects.filter(kind=kind))))
+
+
+def proposed(rows: QuerySet[ProposedRevision]) -> list[Version]:
+    return [Version(**row) for row in rows.order_by("start", "pk").values(*_COLUMNS)]

@@ -1,0 +1,199 @@
+"""A SIG's items as they stood at a moment. Each query's work follows the size of its answer."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import fields
+from datetime import datetime
+
+from django.conf import settings
+from django.db.models import OuterRef, QuerySet, Subquery
+
+from sigtrack.domain.burndown import Progress, Step, progress_on_leaving
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import ItemType, Ref, State
+from sigtrack.domain.lanes import Lane
+from sigtrack.domain.pace import Marks
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.store import models
+from sigtrack.store.cache import cached
+from sigtrack.store.fields import member, split_tags
+from sigtrack.store.items import visibility
+from sigtrack.store.items.selection import (
+    Selection,
+    between,
+    filed_under_sig,
+    in_repos,
+    in_sig,
+    spans_at,
+)
+from sigtrack.store.items.spans import to_items
+from sigtrack.store.models import Pace
+
+
+def open_items(
+    selection: Selection, as_of: datetime, kind: ItemType | None = None, label: str | None = None
+) -> list[ItemAsOf]:
+    spans = _open(selection, as_of, kind)
+    return to_items(spans.filter(labels__contains=member(label)) if label else spans, as_of)
+
+
+def open_items_involving(login: str, as_of: datetime) -> list[ItemAsOf]:
+    """At least those that the person wrote, is assigned, has reviewed or was asked to review."""
+    spans = _open(_everything(as_of), as_of).filter(involved__contains=member(login.lower()))
+    return to_items(spans, as_of)
+
+
+def open_pulls(selection: Selection, as_of: datetime) -> list[Ref]:
+    return _refs(between(selection, as_of, as_of, ItemType.PR))
+
+
+def open_reviews(as_of: datetime) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
+    """Each open pull request's labels, and who is assigned to it or reviewing it."""
+    spans = _open(_everything(as_of), as_of, ItemType.PR)
+    rows = spans.exclude(assignees="", answered="", unanswered="").values_list(
+        "labels", "author", "assignees", "answered", "unanswered"
+    )
+    for labels, author, *people in rows:
+        yield frozenset(labels), frozenset[str]().union(*people) - {author}
+
+
+def open_pull_lanes(
+    selection: Selection, as_of: datetime
+) -> Iterator[tuple[Ref, list[str], Lane, datetime]]:
+    """Each one's SIGs, lane and time of creation."""
+    spans = _open(selection, as_of, ItemType.PR)
+    rows = spans.values_list("repo", "number", "sigs", "lane", "created_at")
+    for repo, number, sigs, lane, created_at in rows:
+        yield Ref(repo, number), split_tags(sigs), Lane[str(lane).upper()], created_at
+
+
+def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[int]:
+    """How many pull requests were open at each of the moments, which are in order."""
+    rows = between(selection, moments[0], moments[-1], ItemType.PR).values_list("start", "end")
+    starts, ends = sorted(start for start, _ in rows), sorted(end for _, end in rows)
+    return [bisect_right(starts, at) - bisect_right(ends, at) for at in moments]
+
+
+def opened_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
+    spans = spans_at(between(selection, since, as_of).filter(start__gt=since), as_of)
+    return to_items(spans.filter(in_sig(selection), created_at__gt=since), as_of)
+
+
+def closed_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
+    """Those that were closed or merged after `since`, and still are."""
+    return to_items(_closed(selection, since, as_of).filter(closed_at__gt=since), as_of)
+
+
+def closed_but_active(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
+    """Pull requests that are not open, to which something happened after `since`."""
+    found = to_items(_closed(selection, since, as_of, ItemType.PR), as_of)
+    return [item for item in found if item.last_activity > since]
+
+
+def pull_authors(selection: Selection, since: datetime, as_of: datetime) -> dict[Ref, str | None]:
+    """Of the SIG's pull requests that were open or active in that time."""
+    spans = spans_at(between(selection, since, as_of, ItemType.PR), as_of)
+    rows = spans.filter(in_sig(selection)).values_list("repo", "number", "author")
+    return {Ref(repo, number): author for repo, number, author in rows}
+
+
+def pulls_open_at(selection: Selection, moment: datetime, until: datetime) -> dict[Ref, bool]:
+    """Whether each carried the SIG's label then, of those that do at some time by `until`."""
+    ours = dict.fromkeys(open_pulls(selection, moment), True)
+    if selection.sig == ALL_SIGS:
+        return ours
+    joining = between(selection, moment, until, ItemType.PR).filter(start__gt=moment)
+    return dict.fromkeys(_refs(spans_at(joining, moment).filter(state=State.OPEN)), False) | ours
+
+
+def has_items(sig: str) -> bool:
+    return models.Presence.objects.filter(sig=sig).exists()
+
+
+def repos_with_label(sig: str, among: Collection[str]) -> set[str]:
+    found = models.Presence.objects.filter(sig=sig, repo__in=among)
+    return set(found.values_list("repo", flat=True).distinct())
+
+
+def holds_any(selection: Selection) -> bool:
+    """Of whichever SIG."""
+    return models.Item.objects.filter(in_repos(selection), visibility.not_hidden()).exists()
+
+
+@cached(models.Presence)
+def holds_any_between(selection: Selection, since: datetime, until: datetime) -> bool:
+    """Whether an item was open or active in that time."""
+    return between(selection, since, until).exists()
+
+
+def _everything(as_of: datetime) -> Selection:
+    return Selection(ALL_SIGS, dropped_repos=visibility.dropped(as_of))
+
+
+def _open(
+    selection: Selection, at: datetime, kind: ItemType | None = None
+) -> QuerySet[models.Span]:
+    return spans_at(between(selection, at, at, kind), at)
+
+
+def _closed(
+    selection: Selection, since: datetime, at: datetime, kind: ItemType | None = None
+) -> QuerySet[models.Span]:
+    spans = spans_at(between(selection, since, at, kind).filter(end__lte=at), at)
+    return spans.filter(in_sig(selection), lane=None)
+
+
+def _refs(rows: QuerySet[models.Span] | QuerySet[models.Presence]) -> list[Ref]:
+    return [Ref(repo, number) for repo, number in rows.values_list("repo", "number")]
+
+
+def milestones(as_of: datetime) -> list[str]:
+    """Kubernetes' own."""
+    repos = settings.SIGTRACK.kubernetes_repos
+    spans = models.Span.objects.filter(milestone__isnull=False, start__lte=as_of, repo__in=repos)
+    return [title for title in spans.values_list("milestone", flat=True).distinct() if title]
+
+
+def open_in_milestone(selection: Selection, milestone: str, as_of: datetime) -> list[ItemAsOf]:
+    return to_items(_open_by(selection, milestone, as_of).filter(end__gt=as_of), as_of)
+
+
+def milestone_steps(
+    selection: Selection, milestone: str, as_of: datetime
+) -> dict[ItemType, dict[Ref, list[Step]]]:
+    """Up to `as_of`, for each item that had been open in the milestone, oldest first."""
+    work: dict[ItemType, dict[Ref, list[Step]]] = {kind: defaultdict(list) for kind in ItemType}
+    later = models.Span.objects.filter(item=OuterRef("item"), end__gt=OuterRef("end"))
+    rows = (
+        _open_by(selection, milestone, as_of)
+        .annotate(next_state=Subquery(later.order_by("end").values("state")[:1]))
+        .order_by("start")
+        .values_list("repo", "number", "type", "start", "end", "next_state")
+    )
+    for repo, number, its_type, start, end, next_state in rows:
+        kind = ItemType(its_type)
+        steps = work[kind][Ref(repo, number)]
+        steps.append(Step(start, Progress.REMAINING))
+        if end <= as_of:
+            state = State(next_state) if next_state else None
+            steps.append(Step(end, progress_on_leaving(kind, state)))
+    return work
+
+
+def _open_by(selection: Selection, milestone: str, at: datetime) -> QuerySet[models.Span]:
+    return models.Span.objects.filter(
+        in_sig(selection), in_repos(selection), milestone=milestone, state=State.OPEN, start__lte=at
+    )
+
+
+def paces(selection: Selection, start: datetime, end: datetime, as_of: datetime) -> list[Marks]:
+    """Of the pull requests opened in [start, end) whose timeline is complete."""
+    rows = Pace.objects.filter(
+        in_repos(selection),
+        filed_under_sig(selection),
+        created_at__gte=start,
+        created_at__lt=end,
+        labelled_at__lte=as_of,
+    )
+    return [Marks(**row) for row in rows.values(*(field.name for field in fields(Marks)))]

@@ -1,0 +1,169 @@
+"""Writing the tables that are derived from items."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, fields
+from datetime import datetime
+from itertools import groupby
+
+from django.conf import settings
+from django.db.models import Model
+
+from sigtrack.domain.activity import Moments, active_moments, participants
+from sigtrack.domain.history import History, Span, replay
+from sigtrack.domain.items import EventType, Item, ItemType, State
+from sigtrack.domain.keps.links import Claim, claims_of
+from sigtrack.domain.lanes import Lane, lane_of
+from sigtrack.domain.pace import marks_of
+from sigtrack.domain.presence import presences_of
+from sigtrack.domain.sigs import ALL_SIGS, groups_of
+from sigtrack.domain.spelling import Spelling
+from sigtrack.domain.suggestions import folders_of
+from sigtrack.domain.times import FOREVER
+from sigtrack.store import models
+from sigtrack.store.fields import join_tags
+from sigtrack.store.items import visibility
+from sigtrack.store.items.bins import bin_of
+from sigtrack.store.items.bulk import insert
+from sigtrack.store.items.spans import ITEM_COLUMNS
+
+Row = dict[str, object]
+
+# Raise this when any rule that `derive` applies changes, a lane's included.
+DERIVATION_VERSION = 3
+
+TABLES = (models.Pace, models.KepLink, models.Span, models.Presence, models.Participant)
+_SPANS_HELD = 5_000  # before they are written, so that a batch of long timelines stays small
+
+
+def rules_digest() -> str:
+    """An item's rows are derived again whenever this differs from its `derived_with`."""
+    config = settings.SIGTRACK
+    rules = (
+        DERIVATION_VERSION,
+        config.labels.model_dump_json(),
+        config.file.activity.robots,
+        config.roles,
+        config.kubernetes_repos,
+    )
+    return hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
+
+
+def derive(items: Mapping[int, Item]) -> None:
+    """Replace the derived rows of the items, which are given by primary key."""
+    if not items:
+        return
+    config, hidden = settings.SIGTRACK, visibility.hidden()
+    models.Item.objects.filter(pk__in=list(items)).update(derived_with=rules_digest())
+    for table in TABLES:
+        table.objects.filter(item__in=list(items)).delete()
+    rows: dict[type[Model], list[Row]] = {table: [] for table in TABLES}
+    spelling, activity = Spelling(config.labels), config.file.activity
+    for item_id, given in items.items():
+        # What GitHub no longer has, a fresh sync would never show.
+        if given.gone_at or given.repo in hidden:
+            continue
+        item = spelling.item(given)
+        history = replay(item, config.labels, activity)
+        moments = active_moments(item, history.spans, activity)
+        rows[models.Span] += _span_rows(item_id, item, history, moments)
+        if item.type is ItemType.PR and not history.estimated:
+            rows[models.Pace] += _pace_rows(item_id, item, history)
+        is_kubernetes = config.is_kubernetes(item.repo)
+        claims = claims_of(item, history.spans, config.roles, is_kubernetes=is_kubernetes)
+        rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
+        rows[models.Presence] += _presence_rows(item_id, item, history, moments)
+        rows[models.Participant] += _participant_rows(item_id, item)
+        if len(rows[models.Span]) > _SPANS_HELD:
+            insert(models.Span, rows[models.Span])
+            rows[models.Span] = []
+    for table in TABLES:
+        insert(table, rows[table])
+
+
+def _presence_rows(item_id: int, item: Item, history: History, moments: Moments) -> Iterator[Row]:
+    of_item = {"item_id": item_id, "repo": item.repo, "number": item.number, "type": item.type}
+    for sig, start, end in presences_of(history.spans, moments.anyone + moments.mentioned):
+        yield of_item | {"sig": sig, "bin": bin_of(start, end), "start": start, "end": end}
+
+
+def _participant_rows(item_id: int, item: Item) -> Iterator[Row]:
+    of_item = {"item_id": item_id, "repo": item.repo, "type": item.type}
+    folders = folders_of(item.files)
+    for each in participants(item, settings.SIGTRACK.file.activity):
+        yield of_item | {
+            "key": each.login.lower(),
+            "login": each.login,
+            "since": each.since,
+            "responded_at": each.responded_at,
+            "folders": folders if each.responded_at else (),
+        }
+
+
+def _span_rows(item_id: int, item: Item, history: History, moments: Moments) -> Iterator[Row]:
+    def lane(span: Span) -> Lane | None:
+        is_open = span.snapshot.state is State.OPEN
+        return lane_of(item.type, span.snapshot, settings.SIGTRACK.labels) if is_open else None
+
+    of_item = {name: getattr(item, name) for name in ITEM_COLUMNS}
+    asked = (event.subject for event in item.events if event.type is EventType.REVIEW_REQUESTED)
+    ever_involved = {item.author, *asked}
+    for in_lane, run in groupby(history.spans, key=lane):
+        spans = list(run)
+        for span in spans:
+            row = _span_row(item_id, span, history.estimated, in_lane, spans[0].start)
+            now = span.snapshot
+            people = (*ever_involved, *now.assignees, *now.reviewers, *now.answered)
+            involved = {login.lower() for login in people if login}
+            if item.tide and span.end != FOREVER:  # Tide's verdict is on the item as it is now
+                row |= {"tide": None, "checks": None, "failing_jobs": ()}
+            yield of_item | row | {"involved": involved} | _activity(moments.during(span))
+
+
+def _activity(moments: Moments) -> Row:
+    return {
+        "anyone_active": moments.anyone,
+        "author_active": moments.author,
+        "others_active": moments.others,
+        "mentioned": moments.mentioned,
+        "responsible_active": moments.responsible,
+    }
+
+
+def _span_row(
+    item_id: int, span: Span, estimated: bool, lane: Lane | None, lane_since: datetime
+) -> Row:
+    snapshot = span.snapshot
+    return {field.name: getattr(snapshot, field.name) for field in fields(snapshot)} | {
+        "item_id": item_id,
+        "start": span.start,
+        "end": span.end,
+        "estimated": estimated,
+        "lane": lane,
+        "lane_since": lane_since,
+        "sigs": join_tags(groups_of(snapshot.labels)),
+    }
+
+
+def _link_row(item_id: int, claim: Claim) -> Row:
+    return {
+        "item_id": item_id,
+        "kep": claim.kep,
+        "repo": claim.ref.repo,
+        "number": claim.ref.number,
+        "basis": claim.basis,
+        "since": claim.since,
+        "stage": claim.stage,
+        "release": str(claim.release) if claim.release else None,
+    }
+
+
+def _pace_rows(item_id: int, item: Item, history: History) -> Iterator[Row]:
+    marks = asdict(marks_of(history.spans, settings.SIGTRACK.labels))
+    labelled = {
+        sig: span.start
+        for span in reversed(history.spans)
+        for sig in (ALL_SIGS, *groups_of(span.snapshot.labels))
+    }
+    for sig, at in labelled.items():
+        yield {"item_id": item_id, "sig": sig, "repo": item.repo, "labelled_at": at, **marks}

@@ -1,0 +1,93 @@
+"""Deriving items' rows again: when asked, when the rules change, and to hide or show them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from sigtrack.store import models, outbox
+from sigtrack.store.items import visibility
+from sigtrack.store.items.derive import TABLES, derive, rules_digest
+from sigtrack.store.items.save import BATCH_SIZE, batched, read_with_keys
+
+
+def is_pending() -> bool:
+    return _outdated().exists()
+
+
+def rebuild_derived() -> int:
+    """Returns how many items there are. If it is cut short, the next start does the rest."""
+    count = models.Item.objects.update(derived_with="")
+    ensure_derived()
+    return count
+
+
+def ensure_derived() -> None:
+    """Workers may be helping. What one of them has done is passed over."""
+    for batch in batched(list(_outdated().order_by("-pk").values_list("pk", flat=True))):
+        _derive(_outdated().filter(pk__in=batch))
+
+
+@transaction.atomic
+def derive_a_batch() -> bool:
+    """One that no other process is at work on. False if none is left."""
+    free = _outdated().select_for_update(skip_locked=True)
+    ids = list(free.values_list("pk", flat=True)[:BATCH_SIZE])
+    _derive(models.Item.objects.filter(pk__in=ids))
+    return bool(ids)
+
+
+def apply_privacy() -> None:
+    """Hide or show each private repository, as these settings have it."""
+    for repo in visibility.misplaced():
+        set_private(repo, is_private=True)
+
+
+@transaction.atomic
+def set_private(repo: str, *, is_private: bool) -> None:
+    is_hidden = is_private and not settings.SIGTRACK.private
+    if not is_private and not models.RepoStatus.objects.filter(repo=repo, private=True).exists():
+        return
+    row, _ = models.RepoStatus.objects.select_for_update().get_or_create(repo=repo)
+    was_hidden, row.private, row.hidden = row.hidden, is_private, is_hidden
+    row.save()
+    if is_hidden == was_hidden:
+        return
+    items = models.Item.objects.filter(repo=repo)
+    if is_hidden:
+        for table in TABLES:
+            table.objects.filter(item__in=items).delete()
+        outbox.withdraw_naming(repo)
+    else:
+        for batch in batched(list(items.values_list("pk", flat=True))):
+            _derive(items.filter(pk__in=batch))
+
+
+@contextmanager
+def as_configured() -> Iterator[None]:
+    """For reading by this process's settings, without changing what others read."""
+    if is_as_configured():
+        yield
+        return
+    with transaction.atomic():
+        apply_privacy()
+        ensure_derived()
+        yield
+        transaction.set_rollback(True)
+
+
+def is_as_configured() -> bool:
+    return not (is_pending() or visibility.misplaced())
+
+
+def _outdated() -> QuerySet[models.Item]:
+    digest = rules_digest()
+    # Unlike "is not", these two can use the index.
+    return models.Item.objects.filter(Q(derived_with__lt=digest) | Q(derived_with__gt=digest))
+
+
+@transaction.atomic
+def _derive(items: QuerySet[models.Item]) -> None:
+    derive(dict(read_with_keys(items.select_for_update().order_by("pk"))))

@@ -1,0 +1,51 @@
+"""Which repositories reports leave out: those that are private, and those no longer polled.
+
+Every report reads items through the derived tables, so a hidden repository has no rows there. Its
+raw facts stay, and it comes back whole once it may be shown.
+"""
+
+from datetime import datetime
+
+from django.conf import settings
+from django.db.models import Q
+
+from sigtrack.domain.stored import RepoStatus
+from sigtrack.store import models
+from sigtrack.store.cache import cached
+
+
+def hidden() -> set[str]:
+    return {row.repo for row in _rows() if row.hidden}
+
+
+def dropped(as_of: datetime) -> tuple[str, ...]:
+    return tuple(row.repo for row in _rows() if row.dropped_at and row.dropped_at <= as_of)
+
+
+def not_hidden() -> Q:
+    """For the few queries that read a raw table."""
+    return ~Q(repo__in=hidden())
+
+
+def misplaced() -> list[str]:
+    """Those that these settings would hide and that are shown, or the reverse."""
+    is_open = not settings.SIGTRACK.private
+    return [row.repo for row in _rows() if row.hidden != (row.private and is_open)]
+
+
+def statuses() -> list[RepoStatus]:
+    return [
+        RepoStatus(x.repo, x.private, x.dropped_at) for x in _rows() if x.private or x.dropped_at
+    ]
+
+
+def set_dropped(repo: str, at: datetime | None) -> None:
+    if at:
+        models.RepoStatus.objects.update_or_create(repo=repo, defaults={"dropped_at": at})
+    else:
+        models.RepoStatus.objects.filter(repo=repo).update(dropped_at=None)
+
+
+@cached(models.RepoStatus)
+def _rows() -> tuple[models.RepoStatus, ...]:
+    return tuple(models.RepoStatus.objects.order_by("repo"))

@@ -1,0 +1,77 @@
+"""A KEP's kep.yaml, README and PRR file at a moment, merged or in open pull requests."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import datetime
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.kep import Documents, Kep
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.store.files.versions import Version, proposed, proposed_shelf, shelf
+from sigtrack.store.items import by_sig
+from sigtrack.store.items.by_ref import items_as_of
+from sigtrack.store.items.selection import Selection
+from sigtrack.store.models import FileKind, ProposedRevision
+
+_FIELDS: dict[str, str] = {FileKind.KEP: "metadata", FileKind.README: "readme", FileKind.PRR: "prr"}
+
+
+def has_been_read() -> bool:
+    return bool(shelf(FileKind.KEP).versions)
+
+
+def merged(keps: Collection[Kep], as_of: datetime) -> list[Documents]:
+    """One for each of the KEPs, in order."""
+    numbers, versions = {kep.number for kep in keps}, defaultdict(list)
+    for kind in _FIELDS:
+        for each in shelf(FileKind(kind)).of_keps(numbers):
+            if each.is_in_force(as_of):
+                versions[each.kep].append(each)
+    # Two folders can share a number.
+    return [
+        _documents(
+            each
+            for each in versions[kep.number]
+            if each.kind == FileKind.PRR or not folder or each.path.startswith(f"{folder}/")
+        )
+        for kep in keps
+        for folder in [kep.folder]
+    ]
+
+
+def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, Documents]]:
+    """By KEP, what each pull request that was open changed."""
+    repo = settings.SIGTRACK.enhancements_repo
+    pulls = _begun(numbers, as_of).values_list("pull_request", flat=True).distinct()
+    refs = {Ref(repo, number or 0) for number in pulls}
+    open_then = [ref.number for ref, item in items_as_of(refs, as_of).items() if item.is_open]
+    if not open_then:
+        return {}
+    versions = defaultdict(list)
+    for row in proposed(_begun(numbers, as_of).filter(pull_request__among=open_then)):
+        versions[row.kep or 0, Ref(repo, row.pull_request or 0)].append(row)
+    found: dict[int, dict[Ref, Documents]] = defaultdict(dict)
+    for (number, ref), rows in versions.items():
+        found[number][ref] = _documents(row for row in rows if row.commit == rows[-1].commit)
+    return found
+
+
+def _begun(keps: Collection[int], at: datetime) -> QuerySet[ProposedRevision]:
+    return ProposedRevision.objects.filter(kep__among=keps, start__lte=at)
+
+
+def keps_with_proposed_prr(as_of: datetime) -> set[int]:
+    """Those for which a pull request that was open changes the PRR file."""
+    everyone = Selection(ALL_SIGS, (settings.SIGTRACK.enhancements_repo,))
+    pulls = {ref.number for ref in by_sig.open_pulls(everyone, as_of)}
+    versions = proposed_shelf(FileKind.PRR).versions
+    return {x.kep for x in versions if x.kep and x.start <= as_of and x.pull_request in pulls}
+
+
+def _documents(rows: Iterable[Version]) -> Documents:
+    by_field = {_FIELDS[row.kind]: row for row in rows}
+    read = {name: row.revision for name, row in by_field.items() if row.json}
+    return Documents(**read, unreadable=frozenset(by_field.keys() - read.keys()))

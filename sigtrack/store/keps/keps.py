@@ -1,0 +1,106 @@
+"""KEPs as they stood at a moment."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Final
+
+from sigtrack.domain.keps.kep import Kep, KepFile, join_moves
+from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
+from sigtrack.domain.releases import Release
+from sigtrack.domain.revisions import Revision
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.store.files.versions import proposed_shelf, shelf
+from sigtrack.store.keps import tracking
+from sigtrack.store.keps.documents import proposals
+from sigtrack.store.models import FileKind
+
+_NAMING_PEOPLE: Final = (FileKind.KEP, FileKind.PRR)
+
+
+def numbers_naming(releases: Collection[Release], sig: str, as_of: datetime) -> set[int]:
+    """KEPs whose kep.yaml or tracking issue had named a release, and may ever name the SIG."""
+    shelves = (shelf(FileKind.KEP), proposed_shelf(FileKind.KEP))
+    named = {each.kep for files in shelves for each in files.about(releases) if each.start <= as_of}
+    titles = [release.milestone for release in releases]
+    numbers = {n for n in named if n is not None} | tracking.ever_in_milestone(titles, as_of)
+    if sig == ALL_SIGS:
+        return numbers
+    # Working out every SIG's attempts would be most of a page's work.
+    by_file = (n for files in shelves for n in (*files.mentioning(sig), *files.filed_under(sig)))
+    return numbers & {*by_file, *tracking.ever_of_sig(sig)}
+
+
+def mentioning(login: str) -> set[int]:
+    """The KEPs whose kep.yaml or PRR file may ever name the person."""
+    shelves = [find(kind) for find in (shelf, proposed_shelf) for kind in _NAMING_PEOPLE]
+    return {number or 0 for files in shelves for number in files.mentioning(login)}
+
+
+def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
+    """In order of number. A number that two folders share gives two KEPs."""
+    files = _files(numbers, as_of)
+    issues = tracking.issues(numbers, as_of)
+    proposed = proposals(numbers, as_of)
+    drafted = {n for n, pulls in proposed.items() if any(each.metadata for each in pulls.values())}
+    found: list[Kep] = []
+    for number in sorted(files.keys() | issues.keys() | drafted):
+        lines: Sequence[KepFile | None] = join_moves(files[number]) if number in files else [None]
+        found += (Kep(number, file, issues.get(number), proposed.get(number, {})) for file in lines)
+    return found
+
+
+def prr_approvals(
+    numbers: Collection[int], as_of: datetime
+) -> dict[int | None, list[Revision[PrrApprovals]]]:
+    approvals = defaultdict(list)
+    for each in shelf(FileKind.PRR).of_keps(set(numbers)):
+        if each.json and each.start <= as_of:
+            approvals[each.kep].append(each.revision)
+    return approvals
+
+
+def renumbered_to(kep: Kep) -> int | None:
+    """The KEP of the same title that appeared as this one was deleted."""
+    if not (kep.file and kep.file.deleted_at and kep.metadata):
+        return None
+    heirs = (x for x in shelf(FileKind.KEP).readable if x.start == kep.file.deleted_at)
+    return next(
+        (x.kep for x in heirs if x.kep != kep.number and x.revision.content.title == kep.title),
+        None,
+    )
+
+
+def current_metadata(as_of: datetime) -> list[tuple[int, KepMetadata]]:
+    """Of every KEP that had a readable kep.yaml then."""
+    versions = shelf(FileKind.KEP).readable
+    return [(each.kep or 0, each.revision.content) for each in versions if each.is_in_force(as_of)]
+
+
+def prr_approvers(as_of: datetime) -> set[str]:
+    versions = (each for each in shelf(FileKind.PRR).readable if each.is_in_force(as_of))
+    return {login for each in versions for login in each.revision.content.approvers.values()}
+
+
+def has_folder(sig: str) -> bool:
+    return bool(shelf(FileKind.KEP).filed_under(sig))
+
+
+def _files(numbers: Collection[int], as_of: datetime) -> dict[int, list[KepFile]]:
+    versions = defaultdict(list)
+    for each in shelf(FileKind.KEP).of_keps(set(numbers)):
+        if each.start <= as_of:
+            versions[each.kep or 0, each.path].append(each)
+    files = defaultdict(list)
+    for (number, path), of_path in versions.items():
+        last = of_path[-1]
+        files[number].append(
+            KepFile(
+                path=path,
+                revisions=tuple(each.revision for each in of_path if each.json),
+                added_at=of_path[0].start,
+                deleted_at=last.end if last.end <= as_of else None,
+                unreadable=last.json is None,
+            )
+        )
+    return files

@@ -1,0 +1,70 @@
+"""What items, release notes and people say about which pull request belongs to which KEP."""
+
+from collections.abc import Collection
+from datetime import datetime
+from operator import itemgetter
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef
+
+from sigtrack.domain.entries import LinkCorrection
+from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.links import Basis, Claim
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.releases import Release
+from sigtrack.domain.times import FOREVER
+from sigtrack.store import entries
+from sigtrack.store.files import releases
+from sigtrack.store.items import by_ref
+from sigtrack.store.models import Item, KepLink
+
+
+def claims_about_keps(numbers: Collection[int], as_of: datetime) -> list[Claim]:
+    rows = KepLink.objects.filter(kep__among=numbers, since__lte=as_of).order_by("pk")
+    columns = ("kep", "repo", "number", "basis", "since", "stage", "release")
+    return [
+        Claim(
+            kep=row["kep"],
+            ref=Ref(row["repo"], row["number"]),
+            basis=Basis(row["basis"]),
+            since=row["since"],
+            stage=Stage(row["stage"]) if row["stage"] else None,
+            release=Release.match(row["release"]),
+            url=Ref(row["item__repo"], row["item__number"]).url,
+        )
+        for row in rows.values(*columns, "item__repo", "item__number")
+        # Another project may build on a KEP, but is part of it only if the KEP says so.
+        if settings.SIGTRACK.is_kubernetes(row["item__repo"])
+    ]
+
+
+def keps_of_pulls(
+    refs: Collection[Ref], as_of: datetime, release: Release | None
+) -> dict[Ref, int]:
+    """For each pull request that has one, the KEP with the strongest claim to it in the release."""
+    if not refs:
+        return {}
+    said = (entry.content for entry in entries.in_force(as_of, LinkCorrection))
+    latest = {each.question: each for each in said}.values()
+    corrections = {(x.ref, x.kep): True for x in latest if x.linked}
+    corrections |= {(x.ref, x.kep): x.linked for x in latest if x.release == release}
+    rows = KepLink.objects.filter(by_ref.among(refs), since__lte=as_of).order_by("pk")
+    claims = [
+        (Basis(basis).rank, Ref(repo, number), kep)
+        for basis, repo, number, kep in rows.values_list("basis", "repo", "number", "kep")
+    ]
+    weakest_first = sorted(claims, key=itemgetter(0), reverse=True)
+    pairs = [*((ref, kep) for _, ref, kep in weakest_first), *corrections]
+    return {ref: kep for ref, kep in pairs if ref in refs and corrections.get((ref, kep), True)}
+
+
+def unfetched() -> set[Ref]:
+    """Linked pull requests that we do not hold. They need not carry a polled SIG's label."""
+    is_held = Exists(Item.objects.filter(repo=OuterRef("repo"), number=OuterRef("number")))
+    listed = KepLink.objects.filter(~is_held, basis=Basis.TRACKING_ISSUE)
+    cited = {entry.content.ref for entry in entries.in_force(FOREVER, LinkCorrection)}
+    for requests in releases.exceptions(FOREVER).values():
+        cited.update(ref for request in requests for ref in request.pull_requests)
+    for notes in releases.all_release_notes(FOREVER).values():
+        cited.update(note.pull_request for note in notes.kep_notes)
+    return {Ref(*row) for row in listed.values_list("repo", "number")} | cited - by_ref.held(cited)
