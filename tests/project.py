@@ -4,9 +4,9 @@ import json
 from uuid import uuid4
 
 from sigtrack import clock
+from sigtrack.catalog import build_report
 from sigtrack.domain.entries import Entry
 from sigtrack.exports.json import to_json
-from sigtrack.reports.catalog import build_report
 from sigtrack.store.entries import save_entry
 from sigtrack.store.models import Source
 from sigtrack.sync import archives

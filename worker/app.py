@@ -6,7 +6,7 @@ from celery import Celery
 from celery.signals import setup_logging
 from django.conf import settings
 
-from sigtrack import chores
+from sigtrack.jobs import schedule
 from sigtrack.sync.sources import POLLED_KINDS
 
 TICK_SECONDS = 10
@@ -43,8 +43,8 @@ app.conf.update(
     | {
         "chores": {
             "task": "sigtrack.chores",
-            "schedule": chores.TICK_SECONDS,
-            "options": {"expires": 3 * chores.TICK_SECONDS},
+            "schedule": schedule.TICK_SECONDS,
+            "options": {"expires": 3 * schedule.TICK_SECONDS},
         }
     },
 )

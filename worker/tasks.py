@@ -4,7 +4,7 @@ from celery.signals import after_task_publish, beat_init
 from django.conf import settings
 
 from sigtrack import clock
-from sigtrack.chores import run_chores
+from sigtrack.jobs.schedule import run_chores
 from sigtrack.store.models import Source
 from sigtrack.sync.runner import run_for
 from sigtrack.sync.sources import POLLED_KINDS

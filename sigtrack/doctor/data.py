@@ -28,7 +28,7 @@ _LONGEST_QUEUE = timedelta(hours=1)
 
 
 def check_data(now: datetime) -> Iterator[Result]:
-    status, health = status_report(now), sync_health(now).overall
+    status, health = status_report(resolve_scope(None, {}, now)), sync_health(now).overall
     if not health.is_polled:
         yield warning("Polling", "has never run", "Run `sigtrack up` or `sigtrack sync`.")
     elif health.is_stalled:

@@ -17,8 +17,8 @@ _ENDS = (EventType.CLOSED, EventType.MERGED)
 RESPONSE_EVENTS = (*_ASKS, *_RELEASES, *_ANSWERS, *_ENDS)
 
 
-def weight(labels: Iterable[str]) -> float:
-    return max((_WEIGHTS[label] for label in labels if label in _WEIGHTS), default=1)
+def weight(labels: frozenset[str]) -> float:
+    return max((_WEIGHTS[label] for label in labels.intersection(_WEIGHTS)), default=1)
 
 
 def first_responses(

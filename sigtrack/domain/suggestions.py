@@ -1,7 +1,7 @@
 """Who could review or approve a pull request. docs/triage.md says how well this has done."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -26,17 +26,15 @@ class PastReview:
     folders: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    login: str
-    fit: float
-    reviews: int  # of the same folders, lately
-    is_owner: bool
-
-
 def folders_of(paths: Iterable[str]) -> frozenset[str]:
     folders = frozenset(path.rpartition("/")[0] or "." for path in paths)
     return folders if len(folders) <= _MOST_FOLDERS else frozenset()
+
+
+def owners_of(paths: Iterable[str], owners: Owners) -> frozenset[str]:
+    """Who may approve or review any of the files."""
+    found = {owners.of(path) for path in paths}
+    return owners.expand({name for each in found for name in each.approvers | each.reviewers})
 
 
 class Experience:
@@ -44,40 +42,43 @@ class Experience:
 
     def __init__(self, reviews: Iterable[PastReview], as_of: datetime) -> None:
         self._total: dict[str, float] = defaultdict(float)
-        self._by_folder: dict[str, list[tuple[int, str, float]]] = defaultdict(list)
-        for index, review in enumerate(reviews):
+        self._by_folder: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        self._reviewed: dict[str, list[frozenset[str]]] = defaultdict(list)
+        for review in reviews:
             worth = 0.5 ** ((as_of - review.at) / _HALF_LIFE)
             self._total[review.login] += worth
+            self._reviewed[review.login].append(review.folders)
             for folder in review.folders:
-                self._by_folder[folder].append((index, review.login, worth))
+                self._by_folder[folder][review.login] += worth
 
     def is_regular(self, login: str) -> bool:
         return self._total.get(login, 0) >= _REGULAR
 
-    def candidates(self, paths: Collection[str], owners: Owners) -> list[Candidate]:
+    def reviews_by(self, login: str, paths: Iterable[str]) -> int:
+        """How many were of the same folders as these files."""
+        folders = folders_of(paths)
+        return sum(not folders.isdisjoint(each) for each in self._reviewed.get(login, ()))
+
+    def fits(self, paths: Collection[str], owners: Owners) -> dict[str, float]:
+        """How well each person knows the files, of those who own them or have reviewed them."""
         fit: dict[str, float] = defaultdict(float)
-        reviews, folders = defaultdict(set), folders_of(paths)
+        folders, owning = folders_of(paths), owners_of(paths, owners)
         for folder in sorted(folders):
-            for index, login, worth in self._by_folder.get(folder, ()):
+            for login, worth in self._by_folder.get(folder, {}).items():
                 fit[login] += worth / len(folders)
-                reviews[login].add(index)
-        owning: set[str] = set()
         for ownership, count in Counter(map(owners.of, paths)).items():
-            owning |= owners.expand(ownership.approvers | ownership.reviewers)
             for login in owners.expand(ownership.nearest):
                 fit[login] += count / len(paths)
         for login in owning:
             fit[login] += _ELSEWHERE * self._total.get(login, 0)
-        return [
-            Candidate(x, fit[x] * (1 if x in owning else _OUTSIDER), len(reviews[x]), x in owning)
-            for x in fit
-        ]
+        return {x: value if x in owning else value * _OUTSIDER for x, value in fit.items()}
 
 
-def best_first(candidates: Iterable[Candidate], loads: Mapping[str, float]) -> list[Candidate]:
-    return sorted(
-        candidates, key=lambda x: (-x.fit / (1 + loads.get(x.login, 0)) ** _LOAD_POWER, x.login)
-    )
+def best_first(
+    fits: Mapping[str, float], loads: Mapping[str, float], among: Collection[str]
+) -> list[str]:
+    scores = ((-fits[x] / (1 + loads.get(x, 0)) ** _LOAD_POWER, x) for x in fits if x in among)
+    return [login for _, login in sorted(scores)]
 
 
 class Sharing:
@@ -88,9 +89,12 @@ class Sharing:
         self._loads = defaultdict(float, loads)
         self._given: Counter[str] = Counter()
 
-    def rank(self, candidates: Sequence[Candidate]) -> list[Candidate]:
-        ranked = best_first(candidates, self._loads)
-        return sorted(ranked, key=lambda each: max(self._given[each.login] + 1 - self._most, 0))
+    def rank(self, fits: Mapping[str, float], among: Collection[str]) -> list[str]:
+        excess = {
+            x: count + 1 - self._most for x, count in self._given.items() if count >= self._most
+        }
+        ranked = best_first(fits, self._loads, among)
+        return sorted(ranked, key=lambda login: excess.get(login, 0)) if excess else ranked
 
     def give(self, login: str, load: float) -> None:
         self._given[login] += 1

@@ -5,7 +5,8 @@ from datetime import date, datetime
 from urllib.parse import quote
 
 from sigtrack.domain.times import format_day, format_moment
-from sigtrack.exports.document import Cell, Command, Line, Link
+from sigtrack.exports.document import Line
+from sigtrack.reports.tables import Cell, Command, Link
 
 # XML cannot hold these, and a terminal would obey some of them.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

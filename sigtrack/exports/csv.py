@@ -8,7 +8,8 @@ from datetime import date, datetime
 
 from sigtrack.domain.times import format_instant
 from sigtrack.exports.cells import as_cell, text_of, url_of
-from sigtrack.exports.document import Cell, Document, Link, Medium, Section
+from sigtrack.exports.document import Document, Section
+from sigtrack.reports.tables import Cell, Link, Medium
 
 # Where lists are separated by semicolons, Excel starts a new cell after each one.
 _STARTS_A_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+@-])')

@@ -1,40 +1,13 @@
 """A report laid out as headings, sentences and tables, which every file format can then write."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
-from enum import Flag, auto
+from datetime import datetime
+from typing import Any
 
-UNKNOWN = "unknown"
+from sigtrack.reports.tables import Cell, Medium, Table
 
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    text: str | int
-    url: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Command:
-    """For Prow, which reads one from each line. It has to work when it is pasted."""
-
-    text: str
-
-
-# All text is plain, and may come from anyone. Each format escapes it in its own way.
-# None is a cell with nothing to say; one whose value is missing holds UNKNOWN.
-Cell = str | int | float | date | datetime | Link | Command | None
 Line = str | Sequence[Cell]  # the parts of a line are joined as they are
-
-
-class Medium(Flag):
-    """Notes want a few figures, and a spreadsheet the rows behind them."""
-
-    PROSE = auto()  # Markdown and HTML
-    WORKBOOK = auto()
-    CSV = auto()
-    SPREADSHEET = WORKBOOK | CSV
-    ANY = PROSE | SPREADSHEET
 
 
 @dataclass(frozen=True)
@@ -53,6 +26,25 @@ class Section:
         if self.rows or self.lines:
             return self.lines
         return ["Unknown." if self.unknown else "None."]
+
+
+def section_of(table: Table[Any], medium: Medium, lines: Sequence[Line] = ()) -> Section:
+    columns = table.columns_for(medium)
+    return Section(
+        table.title,
+        lines,
+        columns=[column.heading for column in columns],
+        rows=[[column.value(row) for column in columns] for row in table.rows],
+        unknown=table.unknown,
+        media=medium,
+    )
+
+
+def sections_of(*tables: Table[Any], lines: Sequence[Line] = ()) -> Iterator[Section]:
+    """Narrow enough for a page of notes, and again with every column."""
+    for table in tables:
+        yield section_of(table, Medium.PROSE, lines)
+        yield section_of(table, Medium.SPREADSHEET, lines)
 
 
 @dataclass(frozen=True)

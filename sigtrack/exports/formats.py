@@ -6,24 +6,17 @@ from dataclasses import dataclass
 from sigtrack.domain.errors import InputError
 from sigtrack.exports.csv import to_csv
 from sigtrack.exports.document import Document
-from sigtrack.exports.documents.layouts import to_document
 from sigtrack.exports.html import to_html
-from sigtrack.exports.json import to_json
 from sigtrack.exports.markdown import to_markdown
 from sigtrack.exports.xlsx import to_xlsx
-from sigtrack.reports.base import Report
 
 
 @dataclass(frozen=True)
 class Format:
     extension: str  # without the dot
     content_type: str
-    write: Callable[[Report], bytes]
+    write: Callable[[Document], bytes] | None  # None for JSON, which is the report itself
     is_binary: bool = False
-
-
-def _laid_out(write: Callable[[Document], bytes]) -> Callable[[Report], bytes]:
-    return lambda report: write(to_document(report))
 
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -31,11 +24,11 @@ _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 FORMATS = {
     each.extension: each
     for each in (
-        Format("json", "application/json", to_json),
-        Format("md", "text/markdown; charset=utf-8", _laid_out(to_markdown)),
-        Format("csv", "text/csv; charset=utf-8", _laid_out(to_csv)),
-        Format("xlsx", _XLSX, _laid_out(to_xlsx), is_binary=True),
-        Format("html", "text/html; charset=utf-8", _laid_out(to_html)),
+        Format("json", "application/json", None),
+        Format("md", "text/markdown; charset=utf-8", to_markdown),
+        Format("csv", "text/csv; charset=utf-8", to_csv),
+        Format("xlsx", _XLSX, to_xlsx, is_binary=True),
+        Format("html", "text/html; charset=utf-8", to_html),
     )
 }
 _BY_ANY_NAME = FORMATS | {"markdown": FORMATS["md"]}

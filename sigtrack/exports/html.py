@@ -5,7 +5,8 @@ from html import escape
 
 from sigtrack.domain.times import format_moment
 from sigtrack.exports.cells import parts_of, text_of, url_of
-from sigtrack.exports.document import Cell, Document, Medium, Section
+from sigtrack.exports.document import Document, Section
+from sigtrack.reports.tables import Cell, Medium
 
 
 def to_html(document: Document) -> bytes:

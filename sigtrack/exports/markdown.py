@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from sigtrack.domain.times import format_moment
 from sigtrack.exports.cells import parts_of, text_of, url_of
-from sigtrack.exports.document import Cell, Command, Document, Medium, Section
+from sigtrack.exports.document import Document, Section
+from sigtrack.reports.tables import Cell, Command, Medium
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=\w+;|#)|(?<![^\W_])_|_(?![^\W_])")
 _STARTS_A_BLOCK = re.compile(r"^(?:#(?=[#\s])|[+=-])|(?<=^\d)[.)](?=\s)")

@@ -10,7 +10,8 @@ from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
 from sigtrack.exports.cells import as_cell, text_of, url_of
-from sigtrack.exports.document import Cell, Command, Document, Link, Medium, Section
+from sigtrack.exports.document import Document, Section
+from sigtrack.reports.tables import Cell, Command, Link, Medium
 
 # Excel's limits. It counts UTF-16 units, of which a character may take two.
 _MAX_TEXT = 32_767 // 2

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.times import format_day
 from sigtrack.store import site
 from sigtrack.store.items import rebuild
 from sigtrack.store.site import needs_migrating
@@ -54,13 +55,26 @@ class Command(BaseCommand):
                 site.remember_as_servers()
             else:
                 settings.SIGTRACK = site.with_the_servers(settings.SIGTRACK)
-            if self.access is not Access.READS or is_upgrade or is_demo:
-                rebuild.apply_privacy()
-                rebuild.ensure_derived()
-            if is_demo:
-                from sigtrack.sync.demo import ensure_demo
+        if self.access is not Access.READS or is_upgrade or is_demo:
+            self.derive()
+        if is_demo:
+            self._prepare_demo()
 
-                ensure_demo(clock.now())
+    def derive(self) -> None:
+        rebuild.apply_privacy()
+        rebuild.ensure_derived()
+
+    def _prepare_demo(self) -> None:
+        from sigtrack.sync.demo import ensure_demo
+
+        with FileLock(settings.SIGTRACK.data_dir / "demo.lock"):
+            day = ensure_demo(now := clock.now())
+        if day != now.date():
+            self.stderr.write(
+                f"The demo keeps its story of {format_day(day)}, since you have entries on its "
+                "items. Undo those, and it will tell today's.",
+                style_func=str,
+            )
 
     @contextmanager
     def reading(self) -> Iterator[None]:

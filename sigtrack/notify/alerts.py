@@ -13,7 +13,7 @@ from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.slack import Kind
 from sigtrack.notify.message import Line, Message, Span, bullet, section
-from sigtrack.notify.wording import kep_bullet, url
+from sigtrack.notify.wording import kep_bullet, report_url, url
 from sigtrack.reports.keps.board import keps_report
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.reviews.api_radar import api_rows
@@ -121,7 +121,7 @@ def batch(scope: Scope, title: str, alerts: dict[str, list[Alert]], most: int = 
         title=f"{scope.sig.full_title}: {title}",
         summary=summary or "None",
         sections=tuple(sections) or (section(None, [(Span("No alerts."),)]),),
-        page=Span("This week's agenda", url(f"/sig/{scope.sig.name}/")),
+        page=Span("This week's agenda", report_url("meeting", scope.sig.name)),
     )
 
 

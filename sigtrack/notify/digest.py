@@ -6,7 +6,7 @@ from sigtrack.domain.times import format_instant, format_moment
 from sigtrack.domain.weekly import Cell
 from sigtrack.domain.wording import count
 from sigtrack.notify.message import Line, Message, Section, Span, bullet, line, section
-from sigtrack.notify.wording import countdown, url
+from sigtrack.notify.wording import countdown, report_url
 from sigtrack.reports.meeting.agenda import Point
 from sigtrack.reports.meeting.report import MeetingReport
 
@@ -30,7 +30,7 @@ def digest(report: MeetingReport) -> Message:
         f"KEPs at risk: {count(report.keps_at_risk)}{doubt} · "
         f"Need API review: {count(report.need_api_review)}"
     )
-    page = url(f"/sig/{report.sig}/", as_of=format_instant(report.as_of))
+    page = report_url("meeting", report.sig, as_of=format_instant(report.as_of))
     return Message(
         title=f"{report.sig_title} weekly digest",
         summary=deadline,

@@ -58,7 +58,7 @@ def occasions(kind: Kind, scope: Scope) -> list[Occasion]:
 
 def _digest(scope: Scope) -> Occasion:
     def compose() -> Message:
-        return digest(meeting_report(scope))
+        return digest(meeting_report(scope, most_rows=0))
 
     if scope.calendar is None:
         return Occasion(_week(scope), compose)

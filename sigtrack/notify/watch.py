@@ -10,6 +10,7 @@ from sigtrack.domain.times import format_instant
 from sigtrack.notify.alerts import Alert, batch, standing
 from sigtrack.reports.scope import Scope
 from sigtrack.store import outbox
+from sigtrack.store.items.visibility import hidden
 from sigtrack.store.models import Coverage, Source, Watch
 
 # An alert that comes back sooner than this is flapping, and is no news.
@@ -57,6 +58,7 @@ def _basis(scope: Scope) -> str:
     covered = Coverage.objects.order_by("source", "repo", "sig")
     parts = (
         str(scope.release),
+        sorted(hidden()),
         [(name, bool(success) or progress) for name, success, progress in sources],
         [(row.repo, row.sig, row.since or row.through) for row in covered],
     )

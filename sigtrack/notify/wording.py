@@ -3,6 +3,7 @@
 from datetime import datetime
 from urllib.parse import urlencode
 
+from sigtrack.catalog import REPORTS
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_countdown
@@ -14,6 +15,10 @@ from sigtrack.store.site import site_url
 def url(path: str, **query: str | Release | None) -> str:
     given = urlencode({key: str(value) for key, value in query.items() if value}, safe=":")
     return f"{site_url()}{path}{'?' if given else ''}{given}"
+
+
+def report_url(name: str, sig: str, **query: str | Release | None) -> str:
+    return url(f"/sig/{sig}/{REPORTS[name].path}", **query)
 
 
 def countdown(deadline: Deadline, as_of: datetime) -> str:

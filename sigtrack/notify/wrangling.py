@@ -4,7 +4,7 @@ from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.schedule import Deadline
 from sigtrack.exports.wrangling import weekly_metrics
 from sigtrack.notify.message import Message, Span, line, section
-from sigtrack.notify.wording import countdown, kep_bullet, url
+from sigtrack.notify.wording import countdown, kep_bullet, report_url
 from sigtrack.reports.keps.board import KepsReport
 
 
@@ -37,5 +37,5 @@ def reminder(report: KepsReport, deadline: Deadline) -> Message:
 
 
 def _board(report: KepsReport) -> Span:
-    board = url(f"/sig/{report.sig}/keps/", release=report.release, deadline=report.deadline)
+    board = report_url("keps", report.sig, release=report.release, deadline=report.deadline)
     return Span("The KEP board", board)

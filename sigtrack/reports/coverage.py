@@ -27,6 +27,7 @@ GIT_SOURCES = {
     sources.COMMUNITY: "SIGs",
 }
 _PRIVATE = "private or deleted, so it is left out."
+_UNREAD = "the open items have not all been fetched yet."
 _NO_ITEMS = "No pull requests or issues have been read yet."
 
 
@@ -43,6 +44,7 @@ class Coverage:
     is_settled: bool = True  # no gap is one that polling can close
     is_past_the_end: bool = False  # nothing that happened in the report's time has been read
     repos: tuple[str, ...] = ()  # that are counted
+    lacks_a_repo: bool = False  # polling has yet to bring the open items of one of them
 
     @property
     def is_unknown(self) -> bool:
@@ -69,7 +71,8 @@ class Coverage:
 
     def known(self, count: int) -> int | None:
         """What was last seen still counts, but finding nothing in an unread time proves nothing."""
-        return None if self.is_unknown or (self.is_past_the_end and not count) else count
+        is_unread = self.is_past_the_end or self.lacks_a_repo
+        return None if self.is_unknown or (is_unread and not count) else count
 
 
 _NOTHING_READ = Coverage(Completeness.UNKNOWN, (_NO_ITEMS,), is_settled=False)
@@ -138,7 +141,8 @@ class Fetched:
         is_past_the_end = bool(rows) and all(
             row.through <= start and row.through + _STALE_AFTER < end for row in rows
         )
-        return Coverage(state, tuple(gaps), is_settled, is_past_the_end, repos)
+        unread = (repo for repo in self._to_be_read if by_repo.get(repo) in ([_PRIVATE], [_UNREAD]))
+        return Coverage(state, tuple(gaps), is_settled, is_past_the_end, repos, any(unread))
 
     def _gaps_in(
         self, repo: str, selection: Selection, start: datetime, end: datetime
@@ -205,7 +209,7 @@ def _gaps(
             sig = selection.sig
             yield f"only recent items are fetched, because SIGTRACK_SIGS does not include {sig}."
         else:
-            yield "the open items have not all been fetched yet."
+            yield _UNREAD
         return
     through = max(row.through for row in relevant)
     since = min((row.since for row in relevant if row.since), default=None)

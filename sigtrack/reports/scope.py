@@ -1,6 +1,6 @@
 """What a report is about. Pages, the API and the command line all ask through `resolve_scope`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from difflib import get_close_matches
@@ -23,7 +23,7 @@ from sigtrack.domain.entries import (
 from sigtrack.domain.errors import InputError, NotFoundError, parse_choice
 from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.history import ItemAsOf
-from sigtrack.domain.items import Event, Ref, parse_repo
+from sigtrack.domain.items import Event, Ref, parse_number, parse_repo
 from sigtrack.domain.keps.checklist.gates import parse_gate
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
@@ -38,7 +38,7 @@ from sigtrack.reports.repos import Repository
 from sigtrack.store import entries, repos
 from sigtrack.store.files import releases
 from sigtrack.store.files.sigs import sigs
-from sigtrack.store.items import by_ref, by_sig, visibility
+from sigtrack.store.items import by_ref, by_sig, people, visibility
 from sigtrack.store.items.by_sig import milestones
 from sigtrack.store.items.selection import Selection
 from sigtrack.store.keps import keps
@@ -68,6 +68,9 @@ class Scope:
     stage: Stage | None = None
     status: Status | None = None
     person: str | None = None
+    # For the report on one KEP. Two folders can share a number.
+    kep: int | None = None
+    folder: str | None = None
 
     def for_sig(self, name: str | None) -> "Scope":
         sig = self.known_sigs.get(name or "") or (unlisted_sig(name) if name else self.sig)
@@ -206,9 +209,22 @@ class Scope:
         """Each person's open reviews, across SIGs and weighted by size, by login in lower case."""
         loads: dict[str, float] = {}
         for labels, logins in by_sig.open_reviews(self.as_of):
+            size = weight(labels)
             for login in map(str.lower, logins):
-                loads[login] = loads.get(login, 0) + weight(labels)
+                loads[login] = loads.get(login, 0) + size
         return loads
+
+    def last_active(self, logins: Collection[str]) -> dict[str, datetime]:
+        """By login in lower case. Only those who count as active are in it."""
+        wanted, known = {login.lower() for login in logins}, self._last_active
+        if new := wanted - known.keys():
+            since = self.as_of - timedelta(settings.SIGTRACK.file.activity.inactive_days)
+            known.update(dict.fromkeys(new) | people.last_active(new, since, self.as_of))
+        return {login: at for login in wanted if (at := known[login])}
+
+    @cached_property
+    def _last_active(self) -> dict[str, datetime | None]:
+        return {}
 
     def covers(self, sig_names: list[str]) -> bool:
         return self.sig.name == ALL_SIGS or self.sig.name in sig_names
@@ -233,6 +249,8 @@ def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
         stage=read("stage", partial(parse_choice, Stage)),
         status=read("status", partial(parse_choice, Status)),
         person=read("person", parse_login),
+        kep=read("kep", parse_number),
+        folder=read("folder", str),
     )
     if scope.chosen_since and scope.chosen_since > scope.as_of:
         raise InputError("The window's start (since) is after its end (as of).")

@@ -10,9 +10,10 @@ from typing import Any
 from django.db import transaction
 from pydantic import TypeAdapter, ValidationError
 
-from sigtrack.domain.entries import AboutKep, AnyContent, C, Content, Entry
+from sigtrack.domain.entries import AboutItem, AboutKep, AnyContent, C, Content, Entry
 from sigtrack.store import models, site
 from sigtrack.store.cache import cached
+from sigtrack.store.items import visibility
 
 _CONTENT: TypeAdapter[Any] = TypeAdapter(AnyContent)
 
@@ -78,17 +79,18 @@ def _in_order() -> Iterator[models.Entry]:
     return models.Entry.objects.order_by("at", "pk").iterator()
 
 
-@cached(models.Entry)
+@cached(models.Entry, models.RepoStatus)
 def _by_kind() -> dict[type[Content], list[tuple[int, Entry[Any]]]]:
-    """Each with its place among them all."""
-    by_kind = defaultdict(list)
+    """Each with its place among them all. Those on a hidden repository are left out."""
+    by_kind, hidden = defaultdict(list), visibility.hidden()
     for place, row in enumerate(_in_order()):
         try:
             entry = _decode(row)
         except ValidationError:  # a newer release may have written it; it costs only itself
             logger.warning("The entry %s cannot be read, and is left out", row.uid)
             continue
-        by_kind[type(entry.content)].append((place, entry))
+        if not (isinstance(entry.content, AboutItem) and entry.content.repo in hidden):
+            by_kind[type(entry.content)].append((place, entry))
     return by_kind
 
 

@@ -19,12 +19,20 @@ class Listed(NamedTuple):
     shortcomings: Shortcomings
 
 
+def is_better(report: StoredReport) -> bool:
+    """Than what is stored for its meeting, if anything is."""
+    held = meetings(report.sig).get(report.meeting_at)
+    return bool(report.files) and (
+        not held or report.shortcomings.are_fewer_than(held.shortcomings)
+    )
+
+
 @transaction.atomic
 def store(report: StoredReport) -> None:
     """What is already stored gives way only to a report with fewer shortcomings."""
-    ours, held = report.shortcomings, meetings(report.sig).get(report.meeting_at)
-    if not report.files or (held and not ours.are_fewer_than(held.shortcomings)):
+    if not is_better(report):
         return
+    ours = report.shortcomings
     which = {"sig": report.sig, "meeting_at": report.meeting_at}
     about = {
         "stored_at": report.stored_at,
@@ -61,10 +69,6 @@ def read(sig: str, meeting_at: datetime, format_name: str) -> bytes | None:
             )
     row = rows.filter(format=format_name).first()
     return bytes(row.data) if row else None
-
-
-def every_meeting() -> set[tuple[str, datetime]]:
-    return set(StoredFile.objects.values_list("sig", "meeting_at"))
 
 
 def every_report() -> Iterator[StoredReport]:

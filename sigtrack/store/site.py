@@ -8,7 +8,7 @@ from sigtrack.config import Config, ConfigFile
 from sigtrack.store.cache import cached
 from sigtrack.store.models import Marker
 
-_SERVED_AT, _SERVERS_SETTINGS = "served-at", "server-settings"
+_SERVED_AT, _SERVERS_SETTINGS, _IS_PRIVATE = "served-at", "server-settings", "server-is-private"
 _TABLES_OF_RULES = {"labels", "activity", "api_review", "repos"}  # none holds a secret
 
 
@@ -36,6 +36,7 @@ def remember_as_servers() -> None:
     write_marker(
         _SERVERS_SETTINGS, settings.SIGTRACK.file.model_dump_json(include=_TABLES_OF_RULES)
     )
+    write_marker(_IS_PRIVATE, str(settings.SIGTRACK.private))
 
 
 def has_a_server() -> bool:
@@ -44,10 +45,13 @@ def has_a_server() -> bool:
 
 
 def with_the_servers(config: Config) -> Config:
-    """For a command that was given no TOML file, so that it agrees with the pages."""
-    if "file" in config.model_fields_set or not (stored := read_marker(_SERVERS_SETTINGS)):
-        return config
-    return config.with_values(file=ConfigFile.model_validate_json(stored))
+    """What a command was not given, so that it agrees with the pages."""
+    given = config.model_fields_set
+    if "private" not in given and read_marker(_IS_PRIVATE) == str(True):
+        config = config.with_values(private=True)
+    if "file" not in given and (stored := read_marker(_SERVERS_SETTINGS)):
+        config = config.with_values(file=ConfigFile.model_validate_json(stored))
+    return config
 
 
 def needs_migrating() -> bool:

@@ -43,12 +43,12 @@ def polled_repos() -> list[str]:
 
 
 def repos_to_be_read() -> list[str]:
-    """Those that are polled, or were and now lack only a token, and that polling can read."""
-    named, hidden = settings.SIGTRACK.polled_repos, visibility.hidden()
+    """Those that are polled, or were and now lack only a token."""
+    named = settings.SIGTRACK.polled_repos
     return [
         each.name
         for each in every_source()
-        if each.kind == Source.Kind.GITHUB and each.name not in hidden
+        if each.kind == Source.Kind.GITHUB
         if each.due_at or (each.state == Source.State.NO_TOKEN and each.last_success_at)
         # sigs.yaml can name a repository that is no more, and nothing should wait for that.
         if each.state != Source.State.FAILED or each.name in named

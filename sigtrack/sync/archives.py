@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -22,6 +23,7 @@ from sigtrack.sources.archive import (
     Incomplete,
     Record,
     VersionError,
+    may_hold_data,
     open_archive,
     write_archive,
 )
@@ -87,27 +89,35 @@ def _refuse_to_destroy(path: Path) -> None:
     """The file may be the only copy of what people wrote, as after a fresh sync."""
     if next(_records(), None) is None and any(_held_in(path)):
         raise _kept(path, "There is nothing to dump")
-    ours = {entry.id for entry in every_entry()} | meeting_reports.every_meeting()
-    lost: Counter[type[Record]] = Counter()
+    entries, lost = {entry.id for entry in every_entry()}, Counter[type[Record]]()
     for record in _held_in(path, only=("entry", "report")):
         if isinstance(record, Entry):
-            lost[Entry] += record.id not in ours
+            lost[Entry] += record.id not in entries
         elif isinstance(record, StoredReport):
-            lost[StoredReport] += (record.sig, record.meeting_at) not in ours
+            lost[StoredReport] += meeting_reports.is_better(record)
     if lost.total():
         held = f"entries: {lost[Entry]:,}; stored reports: {lost[StoredReport]:,}"
         raise _kept(path, f"The file holds what this database lacks ({held})")
 
 
 def _held_in(path: Path, only: tuple[str, ...] | None = None) -> Iterator[Record]:
-    try:
-        if path.is_file():
-            with open_archive(path, only) as archive:
-                yield from (each for each in archive.entries if not isinstance(each, Finding))
-    except VersionError:
-        raise _kept(path, "The file is an archive of another version") from None
-    except InputError:
-        return  # it is no archive
+    """Raises InputError if the file may hold more than can be read."""
+    if not path.is_file():
+        return
+    with ExitStack() as stack:
+        try:
+            archive = stack.enter_context(open_archive(path, only))
+        except VersionError:
+            raise _kept(path, "The file is an archive of another version") from None
+        except InputError as error:
+            if may_hold_data(path):
+                raise _kept(path, f"The file holds data, and cannot be read ({error})") from None
+            return
+        for each in archive.entries:
+            if not isinstance(each, Finding):
+                yield each
+            elif not isinstance(each, Incomplete):
+                raise _kept(path, f"Part of the file cannot be read ({each})")
 
 
 def _kept(path: Path, why: str) -> InputError:

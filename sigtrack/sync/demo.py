@@ -1,25 +1,31 @@
 """Filling the demo's database, through the same imports as any other."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 from django.conf import settings
 from django.db import transaction
 
 from sigtrack.demo.entries import ID_PREFIX
 from sigtrack.demo.project import write_project
+from sigtrack.domain.entries import AboutItem
 from sigtrack.reports.keps.backtest import refresh_backtest
 from sigtrack.store import models
-from sigtrack.store.entries import delete_entries, every_entry, save_entry
+from sigtrack.store.entries import delete_entries, every_entry, in_force, save_entry
 from sigtrack.sync import archives
 from sigtrack.sync.foreground import catch_up
 
 
-def ensure_demo(now: datetime) -> None:
-    """The story is told as of today, so yesterday's is replaced. What its user entered stays."""
+def ensure_demo(now: datetime) -> date:
+    """Returns the day as of which the story is told: today, unless a user's entries need another.
+
+    Each day's story numbers its pull requests and issues afresh. Its KEPs stay the same.
+    """
     assert settings.SIGTRACK.demo, "this deletes every item"
     loaded = models.Source.objects.filter(kind=models.Source.Kind.ARCHIVE, name="items.jsonl.gz")
-    if loaded.filter(last_success_at__date=now.date()).exists():
-        return
+    told_at = loaded.values_list("last_success_at", flat=True).first()
+    is_edited = any(not entry.id.startswith(ID_PREFIX) for entry in in_force(now, AboutItem))
+    if told_at and (told_at.date() == now.date() or is_edited):
+        return told_at.date()
     undone = [x for x in every_entry() if x.id.startswith(ID_PREFIX) and x.retracted_at]
     with transaction.atomic():
         for model in (models.Source, models.Item, models.RepoFile, models.StoredFile):
@@ -34,6 +40,7 @@ def ensure_demo(now: datetime) -> None:
         save_entry(entry)
     _read_git()  # again, now that we know which pull requests propose KEPs
     refresh_backtest(now)
+    return now.date()
 
 
 def _read_git() -> None:

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils.functional import cached_property
 
 from sigtrack import clock
+from sigtrack.catalog import REPORTS, type_of
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import parse_filter
 from sigtrack.domain.releases import Release
@@ -20,28 +21,16 @@ from sigtrack.domain.times import format_instant
 from sigtrack.reports.base import Report
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.reports.status.health import SyncHealth, sync_health
-from sigtrack.reports.triage.rows import ItemRow
+from sigtrack.reports.triage.rows import ITEM_COLUMNS
 from sigtrack.store.repos import held
 from sigtrack.web.middleware import CHART_POLICY
-from sigtrack.web.sections import Section, share_shown, shares
+from sigtrack.web.sections import ShownTable, share_shown, shares, shown_whole
 from sigtrack.web.timeline import Timeline, timeline
 
+_TABS = {name: each.title for name, each in REPORTS.items() if each.tab == name}
 # By the name of the route.
-TABS = {
-    "meeting": "Meeting",
-    "triage": "Triage",
-    "keps": "KEPs",
-    "api-review": "API review",
-    "reviewers": "Reviewers",
-    "burndown": "Burndown",
-    "retro": "Retro",
-}
-
-_UNDER_A_TAB = {
-    "queues": "triage",
+_UNDER_A_TAB = {name: each.tab for name, each in REPORTS.items()} | {
     "item": "triage",
-    "kep": "keps",
-    "trends": "retro",
     "archive": "meeting",
     "stored-report": "meeting",
     "slack-preview": "meeting",
@@ -93,14 +82,20 @@ class Frame:
             response["Content-Security-Policy"] = CHART_POLICY
         return response
 
-    def render_list(self, section: Section[ItemRow], report: Report, back: str) -> HttpResponse:
+    def render_report(self, report: Report, **values: Any) -> HttpResponse:
+        """With the template that the catalog names, which gets the report's `tables` by key."""
+        values = {"report": report, "tables": shown_whole(report)} | values
+        return self.render(str(type_of(report).template), **values)
+
+    def render_list(self, report: Report, table: ShownTable[Any], back: str = "") -> HttpResponse:
         """One list, alone."""
-        return replace(self, has_filter_box=True).render(
+        is_of_items = table.table.columns is ITEM_COLUMNS
+        return replace(self, has_filter_box=is_of_items).render(
             "list.html",
-            section=section,
+            table=table,
             report=report,
-            back=back,
-            shares=shares(self.request, section.rows, self.scope.filter),
+            back=back or type_of(report).title,
+            shares=shares(self.request, table.table.rows, self.scope.filter) if is_of_items else [],
             share=share_shown(self.request),
             next_week=self.now.date() + timedelta(weeks=1),
         )
@@ -144,7 +139,7 @@ class Frame:
     def tabs(self) -> list[Link]:
         return [
             Link(text, self._url(name, self.scope.sig) + self.context_query, name == self._route)
-            for name, text in TABS.items()
+            for name, text in _TABS.items()
         ]
 
     @property
@@ -210,7 +205,7 @@ class Frame:
     @property
     def _route(self) -> str | None:
         name = self.request.resolver_match.url_name if self.request.resolver_match else None
-        return _UNDER_A_TAB.get(name or "", name)
+        return _UNDER_A_TAB.get(name or "")
 
     @property
     def _menu_route(self) -> str:
@@ -218,7 +213,7 @@ class Frame:
         match = self.request.resolver_match
         if match and match.url_name and match.kwargs.keys() == {"sig"}:
             return match.url_name
-        return self._route if self._route in TABS else next(iter(TABS))
+        return self._route if self._route in _TABS else next(iter(_TABS))
 
     def _url(self, route: str, sig: Sig) -> str:
         return reverse(route, args=[sig.name])

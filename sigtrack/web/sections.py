@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
 
-from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import Filter
+from sigtrack.reports.base import Report
+from sigtrack.reports.tables import Column, Medium, Table, find_table
 from sigtrack.reports.triage.rows import ItemRow
 
 PREVIEW_ROWS = 6
@@ -21,36 +23,51 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Section(Generic[T]):
-    key: str  # its anchor, and the value of `list` that shows it alone
-    title: str
+class ShownTable(Generic[T]):
+    table: Table[T]
     rows: Sequence[T]
-    limit: int = PREVIEW_ROWS
     page: "Page[T] | None" = None  # when it is shown alone
-    shown: Sequence[T] = field(init=False)
 
-    def __post_init__(self) -> None:
-        """Rows may be made as they are read, which is no work for a template."""
-        shown = self.page or (self.rows[: self.limit] if self.is_cut else self.rows)
-        object.__setattr__(self, "shown", list(shown))
+    @property
+    def key(self) -> str:
+        return self.table.key
+
+    @property
+    def title(self) -> str:
+        return self.table.title
+
+    @property
+    def total(self) -> int:
+        return self.table.total
+
+    @property
+    def columns(self) -> list[Column[T]]:
+        return self.table.columns_for(Medium.PAGE)
 
     @property
     def is_cut(self) -> bool:
-        """One more row takes no more room than the link to it."""
-        return self.page is None and self.limit + 1 < len(self.rows)
+        return self.page is None and len(self.rows) < self.total
 
 
-def opened(request: HttpRequest, sections: Sequence[Section[T]]) -> Section[T] | None:
-    """The section that the URL asks to see alone."""
-    if not (key := request.GET.get("list")):
-        return None
-    for section in sections:
-        if section.key == key:
-            # A list shrinks as it is worked through, so a page past its end gives the last.
-            page = Paginator(section.rows, PAGE_ROWS).get_page(request.GET.get("page"))
-            return replace(section, page=page)
-    keys = ", ".join(section.key for section in sections)
-    raise NotFoundError(f"This page has no list {key[:40]!r}. It has {keys}.")
+def preview(table: Table[T], most: int = PREVIEW_ROWS) -> ShownTable[T]:
+    """One more row takes no more room than the link to it."""
+    return ShownTable(table, table.rows[:most] if most + 1 < table.total else table.rows)
+
+
+def paged(table: Table[T], request: HttpRequest) -> ShownTable[T]:
+    """A list shrinks as it is worked through, so a page past its end gives the last."""
+    page = Paginator(table.rows, PAGE_ROWS).get_page(request.GET.get("page"))
+    return ShownTable(table, list(page), page)
+
+
+def shown_whole(report: Report) -> dict[str, ShownTable[Any]]:
+    return {table.key: ShownTable(table, table.rows) for table in report.tables()}
+
+
+def opened(request: HttpRequest, report: Report) -> ShownTable[Any] | None:
+    """The list that the URL asks to see alone."""
+    key = request.GET.get("list")
+    return paged(find_table(report.tables(), key), request) if key else None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
+from functools import partial
+
 from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter
 
+from sigtrack.catalog import REPORTS
 from sigtrack.domain.items import MAX_NUMBER
 from sigtrack.web.editing import views as editing
 from sigtrack.web.views import (
@@ -13,6 +16,7 @@ from sigtrack.web.views import (
     keps,
     meeting,
     metrics,
+    reports,
     retro,
     reviews,
     search,
@@ -33,19 +37,27 @@ class NumberConverter(IntConverter):
 
 register_converter(NumberConverter, "number")
 
+# For the reports whose page needs more than the report.
+_VIEWS = {
+    "meeting": meeting.meeting,
+    "triage": triage.triage,
+    "queues": triage.queues,
+    "keps": keps.board,
+    "api-review": reviews.api_review,
+    "reviewers": reviews.reviewers,
+    "burndown": burndown.burndown,
+    "retro": retro.retro,
+}
+
 of_a_sig = [
-    path("", meeting.meeting, name="meeting"),
+    *(
+        path(each.path, _VIEWS.get(name) or partial(reports.report, name=name), name=name)
+        for name, each in REPORTS.items()
+        if each.template
+    ),
     path("reports/", meeting.archive, name="archive"),
     path("reports/<moment>/", meeting.stored_report, name="stored-report"),
-    path("triage/", triage.triage, name="triage"),
-    path("queues/", triage.queues, name="queues"),
-    path("api-review/", reviews.api_review, name="api-review"),
-    path("reviewers/", reviews.reviewers, name="reviewers"),
-    path("keps/", keps.board, name="keps"),
     path("deadlines.ics", keps.calendar, name="calendar"),
-    path("burndown/", burndown.burndown, name="burndown"),
-    path("trends/", retro.trends, name="trends"),
-    path("retro/", retro.retro, name="retro"),
     path("entries/", editing.entries, name="entries"),
     path("slack/", slack.preview, name="slack-preview"),
 ]

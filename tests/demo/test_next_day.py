@@ -4,7 +4,7 @@ import pytest
 
 from sigtrack import clock
 from sigtrack.config import load_config
-from sigtrack.domain.entries import Note
+from sigtrack.domain.entries import Note, Snooze
 from sigtrack.store.entries import every_entry
 from sigtrack.sync.demo import ensure_demo
 from tests.project import enter, export
@@ -20,3 +20,9 @@ def test_what_a_user_entered_is_still_there_the_next_day(db, settings, tmp_path)
     ensure_demo(clock.now())
     assert mine in every_entry()
     assert "Mine." in str(export("kep", kep=7912, release=release)["readiness"]["notes"])
+
+    row = export("triage")["pull_requests"][0]
+    enter(
+        clock.now(), Snooze(repo=row["repo"], number=row["number"], until="2199-01-01"), "(local)"
+    )
+    assert ensure_demo(clock.now() + timedelta(days=1)) == clock.now().date()

@@ -4,9 +4,10 @@ import subprocess
 
 import pytest
 
-from sigtrack.exports.document import Document, Link, Section
+from sigtrack.exports.document import Document, Section
 from sigtrack.exports.html import to_html
 from sigtrack.exports.xlsx import to_xlsx
+from sigtrack.reports.tables import Link
 from tests.exports.reading import Page, csv_rows, workbook, written
 from tests.invented import at, pull
 from tests.servers import unavailable

@@ -3,9 +3,10 @@
 from datetime import UTC, datetime
 
 from sigtrack.exports.csv import to_csv
-from sigtrack.exports.document import Command, Document, Section
+from sigtrack.exports.document import Document, Section
 from sigtrack.exports.html import to_html
 from sigtrack.exports.markdown import to_markdown
+from sigtrack.reports.tables import Command
 
 
 def test_each_keeps_its_own_line_and_its_exact_logins():

@@ -4,13 +4,13 @@ from datetime import datetime
 
 import pytest
 
-from sigtrack.reports.catalog import REPORT_NAMES
+from sigtrack.catalog import REPORTS
 from tests.exports.reading import Page, csv_rows, texts, workbook, written
 
 LAID_OUT = ["md", "html", "csv", "xlsx"]
 
 
-@pytest.mark.parametrize("name", REPORT_NAMES)
+@pytest.mark.parametrize("name", REPORTS)
 def test_the_demo_says_so_in_every_format_and_does_not_link_to_github(week, configure, name):
     configure(demo=True)
     for extension in LAID_OUT:
@@ -19,7 +19,7 @@ def test_the_demo_says_so_in_every_format_and_does_not_link_to_github(week, conf
         assert b"https://github.com" not in data
 
 
-@pytest.mark.parametrize("name", sorted(set(REPORT_NAMES) - {"kep"}))
+@pytest.mark.parametrize("name", sorted(set(REPORTS) - {"kep"}))
 def test_before_any_sync_a_report_reads_unknown(db, name):
     for extension in LAID_OUT:
         found = texts(written(name, extension), extension)

@@ -22,14 +22,18 @@ def recorded():
 
 
 def current():
-    from sigtrack.reports.catalog import REPORT_TYPES  # needs Django to be set up
+    from sigtrack.catalog import REPORTS  # needs Django to be set up
 
     found = {("variable", name) for name in VARIABLES}
     found |= {("route", f"/{route}") for route in _routes(get_resolver())}
     found |= set(_flags())
     found |= set(_keys("setting file", ConfigFile.model_json_schema()))
-    for name, kind in REPORT_TYPES.items():
-        found |= set(_keys(f"report {name}", TypeAdapter(kind).json_schema(mode="serialization")))
+    for name, kind in REPORTS.items():
+        found |= set(
+            _keys(
+                f"report {name}", TypeAdapter(kind.report_class).json_schema(mode="serialization")
+            )
+        )
     return found
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from sigtrack import clock
+from sigtrack.catalog import build_report
 from sigtrack.exports.wrangling import weekly_metrics
-from sigtrack.reports.catalog import build_report
 from sigtrack.store.models import Source
 from tests.exports.reading import written
 from tests.invented import CODE, ENHANCEMENTS, event, issue, milestoned, pull

@@ -2,10 +2,10 @@
 
 import pytest
 
+from sigtrack.catalog import build_report
 from sigtrack.domain import entries
-from sigtrack.exports.documents.retro import retro_document
+from sigtrack.exports.layouts.retro import retro_document
 from sigtrack.exports.markdown import to_markdown
-from sigtrack.reports.catalog import build_report
 from tests.feature import code_pull, tracking_issue
 from tests.gitrepo import kep_yaml, schedule_md
 from tests.invented import (

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from sigtrack.exports.keeping import store_due_reports
-from sigtrack.reports.catalog import REPORT_NAMES
+from sigtrack.catalog import REPORTS
+from sigtrack.domain.errors import InputError
+from sigtrack.jobs.meeting_reports import store_due_reports
 from sigtrack.store import meeting_reports, models
 from sigtrack.store.models import Source
 from sigtrack.sync import archives
@@ -106,6 +107,8 @@ def test_the_real_one_comes_back_from_a_backup(fetch, tmp_path, through):
     store_due_reports(AFTER)
     assert stored_total() == 2
     archives.dump(worse := tmp_path / "worse.jsonl", AFTER)
+    with pytest.raises(InputError, match="stored reports: 1"):
+        archives.dump(backup, AFTER)
     for path in (backup, worse):
         archives.load(path, AFTER)
         assert meeting_reports.read("node", at(MEETING), "md") == real
@@ -131,7 +134,7 @@ def test_the_tracking_issues_are_one_of_the_meetings_sources(fetch):
     assert ENHANCEMENTS in coverage["gaps"][0]
 
 
-@pytest.mark.parametrize("name", sorted({*REPORT_NAMES} - {"kep", "status"}))
+@pytest.mark.parametrize("name", sorted({*REPORTS} - {"kep", "status"}))
 def test_a_report_that_changes_without_the_keps_names_that_gap(fetch, name):
     fetch(pull(1, "2021-06-01", title="KEP-100: Warm pools"), tracking_issue(), through=BEFORE)
     options = {"as_of": BEFORE.isoformat(), "person": "ana_author" if name == "person" else ""}

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from sigtrack.chores import run_chores
 from sigtrack.config import ConfigFile
 from sigtrack.domain.entries import LinkCorrection, Wrangler
 from sigtrack.domain.items import Ref
+from sigtrack.jobs.schedule import run_chores
 from sigtrack.store import models
 from sigtrack.store.entries import save_entry
 from sigtrack.store.items.rebuild import rebuild_derived

@@ -69,6 +69,28 @@ def test_a_fresh_site_does_not_replace_the_only_copy_of_an_entry(backup):
     assert len(list(every_entry())) == archives.load(backup, clock.now()).entries == 2
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"nohup: ignoring input\n" + data,
+        lambda data: data.partition(b"\n")[2],
+        lambda data: data.replace(b'"note"', b'"of a later release"'),
+        lambda data: b"SQLite format 3\0" + bytes(range(256)),
+    ],
+)
+def test_a_file_whose_data_cannot_be_read_is_not_replaced(backup, damage):
+    backup.write_bytes(before := damage(backup.read_bytes()))
+    with pytest.raises(InputError, match=r"cannot be read.*was kept"):
+        archives.dump(backup, clock.now())
+    assert backup.read_bytes() == before
+
+
+def test_a_file_with_no_data_in_it_is(backup):
+    backup.write_text("old")
+    archives.dump(backup, clock.now())
+    assert archives.load(backup, clock.now()).entries == 1
+
+
 def test_only_its_owner_can_read_it_and_no_mode_is_widened(backup):
     assert mode(backup) == 0o600
     for before, after in ((0o644, 0o600), (0o400, 0o400)):

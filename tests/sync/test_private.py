@@ -3,19 +3,21 @@
 import pytest
 
 from sigtrack import clock
-from sigtrack.domain.entries import Move
+from sigtrack.catalog import REPORTS
+from sigtrack.config import load_config
+from sigtrack.domain.entries import LinkCorrection, Move
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.exports.formats import FORMATS
-from sigtrack.exports.keeping import store_due_reports
-from sigtrack.reports.catalog import REPORT_NAMES
+from sigtrack.jobs.meeting_reports import store_due_reports
 from sigtrack.store import meeting_reports, models
 from sigtrack.store.entries import every_entry
 from sigtrack.store.items.rebuild import rebuild_derived
+from sigtrack.store.site import remember_as_servers, with_the_servers
 from sigtrack.sync import archives
 from sigtrack.sync.sources import forget
-from tests.feature import code_pull, kep_files, tracking_issue
+from tests.feature import board_row, code_pull, kep_files, tracking_issue
 from tests.invented import CODE, at, event, issue, milestoned, pull
-from tests.project import enter, sync_git
+from tests.project import enter, export, sync_git
 from tests.sync.polling import load, open_pulls, status
 from tests.sync.polling import stored as held
 from tests.web.people import sign_in
@@ -44,7 +46,7 @@ def _two_repositories(project, hub, configure):
 def leaks(client):
     """Each address at which a reader finds something of the private repository's work."""
     of_items = [f"/items/{VAULT}/7/", "/search/?q=fix", "/search/suggestions/?q=ivy"]
-    exports = [f"/api/v1/sigs/{sig}/{name}" for sig in ("node", "all") for name in REPORT_NAMES]
+    exports = [f"/api/v1/sigs/{sig}/{name}" for sig in ("node", "all") for name in REPORTS]
     meetings = [
         f"/sig/node/reports/{x:%Y-%m-%dT%H:%M:%SZ}/" for x in meeting_reports.meetings("node")
     ]
@@ -94,6 +96,31 @@ class TestPrivate:
         poller.finish()
         assert leaks(client) == shown
 
+    def test_a_report_that_lacks_it_proves_nothing_and_gives_way(self, hub, poller):
+        poller.sync()
+        hub.missing.add(VAULT)
+        poller.later(minutes=2)
+        store_due_reports(at("2021-06-29T16:30"))
+        assert export("meeting", as_of="2021-06-29")["release_blockers"] is None
+        hub.missing.clear()
+        poller.sync()
+        store_due_reports(at("2021-06-30"))
+        assert meeting_reports.meetings("node")[at("2021-06-29T17:00")].shortcomings.gaps == ()
+
+    def test_a_link_to_it_by_hand_is_hidden_too(self, hub, poller, client):
+        poller.sync()
+        enter("2021-06-20", LinkCorrection(kep=100, release="1.22", repo=VAULT, number=7, linked=1))
+        assert f"{VAULT}#7" in client.get("/keps/100/").text
+        hub.private.add(VAULT)
+        poller.later(minutes=2)
+        assert VAULT not in client.get("/keps/100/").text
+
+    def test_a_command_follows_a_private_server(self, configure):
+        configure(private=True)
+        remember_as_servers()
+        assert with_the_servers(load_config({})).private
+        assert not with_the_servers(load_config({"SIGTRACK_PRIVATE": "false"})).private
+
     def test_a_site_that_is_opened_hides_it_at_once(self, hub, poller, configure, client):
         hub.private.add(VAULT)
         configure(private=True)
@@ -131,6 +158,14 @@ class TestDropped:
         poller.sync(is_server=True)
         assert (open_pulls(), open_pulls("2021-06-30")) == ([1], [1, 7])
         assert status(VAULT)["state"] == "dropped"
+
+    def test_nothing_is_said_to_wait_on_its_items(self, poller, client):
+        poller.sync(is_server=True)
+        sign_in(client, "cleo_chair")
+        assert "What has happened since is unknown" in client.get(f"/items/{VAULT}/7/").text
+        snooze = {"item": f"{VAULT}#8", "until": "2199-01-01"}
+        assert "no longer polled" in client.post("/entries/add/snooze/", snooze).text
+        assert [x["state"] for x in board_row("now")["pull_requests"]] == [None]
 
     def test_it_returns_with_the_setting(self, poller, configure):
         poller.sync(is_server=True)

@@ -4,8 +4,8 @@ from html import unescape
 import pytest
 from django.core.management import call_command
 
+from sigtrack.catalog import REPORTS
 from sigtrack.exports.formats import FORMATS
-from sigtrack.reports.catalog import REPORT_NAMES
 from tests.gitrepo import kep_yaml
 from tests.invented import issue, pull
 from tests.project import sync_git
@@ -63,7 +63,7 @@ def test_openapi_describes_each_reports_own_keys(client):
     paths, schemas = response.json()["paths"], response.json()["components"]["schemas"]
     assert set(re.findall(r'"#/components/schemas/([^"]+)"', response.text)) <= set(schemas)
     assert schemas["Ref"]["required"] == ["repo", "number"]
-    for name in REPORT_NAMES:
+    for name in REPORTS:
         content = paths[f"/api/v1/sigs/{{sig}}/{name}"]["get"]["responses"]["200"]["content"]
         schema = schemas[content["application/json"]["schema"]["$ref"].rpartition("/")[2]]
         report = client.get(f"{API}/{name}", {"kep": 100, "person": "ana_author"}).json()

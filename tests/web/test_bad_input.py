@@ -9,8 +9,8 @@ import pytest
 from django.urls import URLResolver, get_resolver
 
 from sigtrack import clock
+from sigtrack.catalog import OPTIONS, REPORTS
 from sigtrack.exports.formats import FORMATS
-from sigtrack.reports.catalog import OPTIONS, REPORT_NAMES
 from sigtrack.store.entries import every_entry
 from sigtrack.web.accounts import rates
 from tests.gitrepo import kep_yaml
@@ -166,7 +166,7 @@ def test_no_report_breaks_in_any_format(filled, client):
             f"/api/v1/sigs/node/{name}",
             {"format": extension, "as_of": rng.choice(TIMES), "release": "1.22"},
         )
-        for name, extension in product(REPORT_NAMES, FORMATS)
+        for name, extension in product(REPORTS, FORMATS)
     )
     assert failures(client, urls) == {}
 

@@ -153,6 +153,9 @@ def test_what_is_confirmed_changes_a_report_and_one_undo_restores_it(editor, kin
         ("link", {"item": ISSUE}, "is an issue"),
         ("link", {"item": UNKNOWN}, "is not known. Check the number"),
         ("link", {"linked": False}, "is not linked to KEP-100"),
+        ("link", {"item": LISTED}, "linked to KEP-100 in 1.22 already"),
+        ("soft_freeze", {"day": "2021-07-20"}, "up to code freeze"),
+        ("exception", {"until": "2021-06-01"}, "The freeze is on 9 Jul 2021"),
         ("soft_freeze", {"day": "2022-07-02"}, "runs from 26 Apr 2021 to 4 Aug 2021"),
         ("exception", {"until": "2020-07-14"}, "runs from 26 Apr 2021 to 4 Aug 2021"),
     ],
@@ -161,6 +164,12 @@ def test_what_could_not_take_effect_is_refused(editor, kind, changes, cause):
     assert editor.add(kind, **changes) is None
     assert (editor.response.status_code, cause in editor.response.text) == (400, True)
     assert list(every_entry()) == [editor.action]
+
+
+def test_a_link_is_confirmed_by_its_title_and_doubted_if_it_is_another_keps(editor, project):
+    project.load(code_pull(6, title="KEP-812: Warm pools"))
+    said = str(editor.add("link", item=6))
+    assert "“KEP-812: Warm pools”. It also belongs to KEP-812" in said
 
 
 def test_a_refusal_keeps_what_was_typed(editor):
@@ -229,6 +238,7 @@ def test_an_override_is_named_in_exports_and_lapses_with_a_rejection(editor, cli
         assert "Set by cleo_chair, as an override" in text
     editor.add("exception", status="rejected")
     assert board_row("now")["status"] != "tracked"
+    assert editor.add("status") is None
 
 
 def test_one_page_lists_every_entry_of_the_sig_with_its_undo(editor, client):

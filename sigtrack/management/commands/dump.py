@@ -19,7 +19,8 @@ class Command(base.Command):
         parser.add_argument("file", type=Path, metavar="FILE")
 
     def handle(self, *, file: Path, **_: Any) -> None:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the draft is removed
+        for stop in (signal.SIGTERM, signal.SIGHUP):  # so that the draft is removed
+            signal.signal(stop, signal.default_int_handler)
         try:
             written = archives.dump(file, clock.now())
         except KeyboardInterrupt:

@@ -5,16 +5,16 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from sigtrack import clock
+from sigtrack.catalog import OPTIONS, REPORTS, build_report, write_report
 from sigtrack.exports.formats import FORMATS, Format, match_format, parse_format
 from sigtrack.management import base
-from sigtrack.reports.catalog import OPTIONS, REPORT_NAMES, build_report
 
 
 class Command(base.Command):
     help = "Write one report."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("report", choices=REPORT_NAMES)
+        parser.add_argument("report", choices=REPORTS)
         parser.add_argument("--sig", help="node, sig-node, or all; default: the first polled SIG")
         for name, meaning in OPTIONS.items():
             aliases = ["--filter"] if name == "q" else []
@@ -29,7 +29,8 @@ class Command(base.Command):
         if chosen.is_binary and output is None and sys.stdout.isatty():
             raise CommandError(f"A workbook is not for a terminal. Add --output {report}.xlsx.")
         with self.reading():
-            data = chosen.write(build_report(report, sig, options, clock.now()))
+            built = build_report(report, sig, options, clock.now())
+        data = write_report(built, chosen, options["list"])
         if output is None:
             sys.stdout.buffer.write(data)  # UTF-8, whatever the terminal's encoding
             return

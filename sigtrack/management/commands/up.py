@@ -9,7 +9,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from waitress.server import create_server
 
-from sigtrack import chores, clock
+from sigtrack import clock
+from sigtrack.jobs import schedule
 from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
 from sigtrack.store.site import remember_url
@@ -75,7 +76,7 @@ class Command(base.Command):
         if config.redis_url:
             self.stdout.write("REDIS_URL is set, so polling is left to `sigtrack worker --beat`.")
         elif not no_sync:
-            background.start(lambda: chores.run_chores(clock.now()), chores.TICK_SECONDS)
+            background.start(lambda: schedule.run_chores(clock.now()), schedule.TICK_SECONDS)
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         server.run()

@@ -1,8 +1,9 @@
 """What was open in a release's milestone on each day of its cycle, and what is left."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 
@@ -19,7 +20,15 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.cycle import Cycle, cycle_of
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.reports.tables import (
+    Column,
+    Medium,
+    Table,
+    kep_link,
+    known,
+    listed,
+)
+from sigtrack.reports.triage.rows import ITEM_COLUMNS, ItemRow, item_table, rows_by_urgency
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
 
@@ -40,6 +49,29 @@ class KepProgress:
     merged: tuple[Ref, ...]
     open: tuple[Ref, ...]
     unknown: tuple[Ref, ...]
+
+
+_KEP_COLUMNS: tuple[Column[KepProgress], ...] = (
+    Column("KEP", lambda kep: kep_link(kep.number)),
+    Column("Title", lambda kep: kep.title),
+    Column("Code pull requests", lambda kep: listed(kep.open), Medium.PAGE),
+    Column("Stage", lambda kep: known(kep.stage), Medium.EXPORT),
+    Column("PRs merged", lambda kep: len(kep.merged), Medium.EXPORT),
+    Column("PRs open", lambda kep: len(kep.open), Medium.EXPORT),
+    Column("PRs unknown", lambda kep: len(kep.unknown), Medium.EXPORT),
+)
+_GROUP_TITLES = {
+    Group.BLOCKERS: "Release blockers",
+    Group.REGRESSIONS: "Regressions",
+    Group.OLD_FAILURES: "Failing tests and flakes from before the cycle",
+    Group.LGTM_AND_APPROVED: "Pull requests with lgtm and approved",
+    Group.HELD: "Pull requests with lgtm and approved, but on hold",
+    Group.LGTM_ONLY: "Pull requests with lgtm only",
+    Group.APPROVED_ONLY: "Pull requests approved only",
+    Group.OTHER_PULLS: "Pull requests with neither lgtm nor approved",
+    Group.OTHER_ISSUES: "Other issues",
+    Group.NO_MILESTONE: "Approved, with no milestone",
+}
 
 
 @dataclass(frozen=True)
@@ -71,6 +103,31 @@ class BurndownReport(Report):
     groups: dict[Group, tuple[ItemRow, ...]]
     keps: tuple[KepProgress, ...] | None  # those that remain
     changes: Changes
+
+    def tables(self) -> list[Table[Any]]:
+        changes = (table for series in Series for table in self.change_tables(series))
+        return [*self.left_tables(), *self.group_tables(), *changes]
+
+    def left_tables(self) -> list[Table[Any]]:
+        return [
+            item_table("pull-requests", "Pull requests left", self.pull_requests, self.coverage),
+            item_table("issues", "Issues left", self.issues, self.coverage),
+            Table("keps", "KEPs left", _KEP_COLUMNS, self.keps or (), unknown=self.keps is None),
+        ]
+
+    def group_tables(self) -> list[Table[ItemRow]]:
+        return [
+            item_table(group.value, _GROUP_TITLES[group], rows, self.coverage)
+            for group, rows in self.groups.items()
+        ]
+
+    def change_tables(self, series: Series) -> list[Table[Any]]:
+        columns: Sequence[Column[Any]] = _KEP_COLUMNS if series is Series.KEPS else ITEM_COLUMNS
+        unknown = self.coverage.is_unknown
+        return [
+            Table(f"{series}-{x}", f"{series.label} {x.replace('_', ' ')}", columns, rows, unknown)
+            for x, rows in (getattr(self.changes, series) or {}).items()
+        ]
 
 
 def burndown_report(scope: Scope) -> BurndownReport:

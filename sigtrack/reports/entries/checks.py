@@ -18,7 +18,7 @@ from sigtrack.domain.lanes import LANES, Lane
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.domain.times import format_day
+from sigtrack.domain.times import end_of_day_anywhere, format_day
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.rows import KepRow
@@ -26,6 +26,7 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import is_blocker, lane_now
 from sigtrack.store import sources
 from sigtrack.store.entries import in_force
+from sigtrack.store.items import visibility
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import keps
 
@@ -88,6 +89,8 @@ def _open_item(ref: Ref, scope: Scope) -> ItemAsOf:
     item = items_as_of([ref], scope.as_of)[ref]
     if not item.is_open:
         raise InputError(f"{ref} is {item.snapshot.state}, so it is in no list to be triaged.")
+    if ref.repo in visibility.dropped(scope.as_of):
+        raise InputError(f"{ref.repo} is no longer polled, so its items are in no list.")
     return item
 
 
@@ -105,6 +108,9 @@ def _cancellation(said: entries.Cancellation, scope: Scope) -> None:
 
 def _soft_freeze(said: entries.SoftFreeze, scope: Scope) -> None:
     _in_cycle(said.day, said.release, scope)
+    code_freeze = scope.schedule_of(said.release).get(Phase.CODE_FREEZE)
+    if code_freeze and said.day > code_freeze.date:
+        raise InputError(f"Choose a day up to code freeze, on {format_day(code_freeze.date)}.")
 
 
 def _exception(said: entries.ExceptionEntry, scope: Scope) -> None:
@@ -112,6 +118,9 @@ def _exception(said: entries.ExceptionEntry, scope: Scope) -> None:
         _row(said, scope)
     if said.until:
         _in_cycle(said.until, said.release, scope)
+        freeze = scope.schedule_of(said.release).get(Phase(f"{said.freeze}_freeze"))
+        if freeze and end_of_day_anywhere(said.until) <= freeze.at:
+            raise InputError(f"The freeze is on {format_day(freeze.date)}. Choose a later day.")
 
 
 def _in_cycle(day: date, release: Release, scope: Scope) -> None:
@@ -130,6 +139,8 @@ def _link(said: entries.LinkCorrection, scope: Scope) -> None:
         if not linked:
             raise InputError(f"{said.ref} is not linked to {where}.")
         return
+    if linked and linked.implements:
+        raise InputError(f"{said.ref} is linked to {where} already.")
     if not (item := items_as_of([said.ref], scope.as_of).get(said.ref)):
         later = " The next poll will look for it, so you can try again in a minute or two."
         hope = later if sources.ask_for(said.ref) else ""
@@ -160,7 +171,7 @@ def _row(said: AboutKep, scope: Scope) -> KepRow:
     """As the KEP's page shows it for that release."""
     scope = replace(scope, chosen_release=said.release)
     for kep in keps.keps([said.kep], scope.as_of):
-        report = kep_report(scope, said.kep, kep.folder)
+        report = kep_report(replace(scope, kep=said.kep, folder=kep.folder))
         is_real = report.releases or _is_known(said.release, scope)
         if is_real and report.readiness and report.readiness.release == said.release:
             return report.readiness

@@ -3,14 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sigtrack.domain.entries import AboutItem, ActionDone, Content, Entry, Move, Snooze
+from sigtrack.domain.entries import (
+    ActionDone,
+    Content,
+    Entry,
+    Move,
+    Snooze,
+    StatusOverride,
+)
 from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import Ref
+from sigtrack.reports.entries.checks import possible_statuses
 from sigtrack.reports.entries.ownership import Owners
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import entries
-from sigtrack.store.items import visibility
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,11 +31,7 @@ class EntryRow:
 
 def entry_rows(scope: Scope) -> list[EntryRow]:
     """Newest first. Those whose subject has gone are listed under all SIGs."""
-    hidden = visibility.hidden()
-    every: list[Entry[Content]] = entries.in_force(scope.as_of)
-    entered = [
-        x for x in every if not (isinstance(x.content, AboutItem) and x.content.repo in hidden)
-    ]
+    entered: list[Entry[Content]] = entries.in_force(scope.as_of)
     owners = Owners([entry.content for entry in entered], scope)
     by_id, latest = {x.id: x for x in entered}, {x.content.question: x for x in entered}
     return [
@@ -45,6 +48,8 @@ def entry_rows(scope: Scope) -> list[EntryRow]:
 
 
 def has_ended(entry: Entry[Content], items: Mapping[Ref, ItemAsOf], scope: Scope) -> bool:
+    if isinstance(said := entry.content, StatusOverride):
+        return said.status not in possible_statuses(said.kep, said.release, scope)
     if not isinstance(entry.content, Move | Snooze):
         return False
     item = items.get(entry.content.ref)

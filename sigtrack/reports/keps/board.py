@@ -1,6 +1,7 @@
 """The board: the KEPs of a release, and how ready each is."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 
@@ -12,10 +13,13 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import repos_read
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
-from sigtrack.reports.keps.rows import KepRow, gates_of, kep_row, riskiest_first
+from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, gates_of, kep_row, riskiest_first
 from sigtrack.reports.keps.signals import proven_signals
-from sigtrack.reports.keps.unlinked import UnlinkedFeature, unlinked_features
+from sigtrack.reports.keps.unlinked import UNLINKED_COLUMNS, UnlinkedFeature, unlinked_features
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    Table,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +33,19 @@ class KepsReport(Report):
     keps: tuple[KepRow, ...]  # riskiest first
     participating: tuple[KepRow, ...]  # another SIG's, in which this one has a part
     features_without_kep: tuple[UnlinkedFeature, ...]
+
+    def tables(self) -> list[Table[Any]]:
+        return [
+            Table("keps", "KEPs", KEP_COLUMNS, self.keps, unknown=not self.keps),
+            Table("others", "Other SIGs’ KEPs", KEP_COLUMNS, self.participating, not self.release),
+            Table(
+                "without-kep",
+                "Feature pull requests with no KEP",
+                UNLINKED_COLUMNS,
+                self.features_without_kep,
+                unknown=self.from_git_alone or not self.keps,
+            ),
+        ]
 
 
 def keps_report(scope: Scope) -> KepsReport:

@@ -20,6 +20,7 @@ from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
 from sigtrack.store import entries
 from sigtrack.store.files import releases
+from sigtrack.store.items import visibility
 from sigtrack.store.items.by_ref import changed_files, held, items_as_of
 from sigtrack.store.keps import documents, links
 
@@ -101,6 +102,9 @@ def _links(
     items = items_as_of(refs, scope.as_of)
     # A description is today's, so it can list pull requests that did not exist yet.
     unborn = held(refs - items.keys())
+    # What has become of one that was open when polling stopped is unknown.
+    dropped = visibility.dropped(scope.as_of)
+    items = {ref: x for ref, x in items.items() if not (x.is_open and ref.repo in dropped)}
     roles = settings.SIGTRACK.roles
     joined = {
         number: [

@@ -7,7 +7,7 @@ from django.conf import settings
 from pydantic import GetPydanticSchema
 
 from sigtrack.domain.entries import AnyContent, Content, Entry
-from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps import story
 from sigtrack.domain.keps.attempts import Attempt
@@ -76,8 +76,10 @@ class KepReport(Report):
     history: tuple[Evidence, ...]  # newest first
 
 
-def kep_report(scope: Scope, number: int, folder: str | None = None) -> KepReport:
-    as_of = scope.as_of
+def kep_report(scope: Scope) -> KepReport:
+    if (number := scope.kep) is None:
+        raise InputError("The kep report needs a KEP's number, as in --kep 2712 or ?kep=2712.")
+    as_of, folder = scope.as_of, scope.folder
     found = keps.keps([number], as_of)
     if not found:
         raise NotFoundError(f"No KEP {number} is known as of {format_day(as_of)}.")

@@ -27,6 +27,12 @@ from sigtrack.domain.keps.outcomes import judge
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.reports.keps.signals import SignalRow
+from sigtrack.reports.tables import (
+    Column,
+    Medium,
+    kep_link,
+    known,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +95,18 @@ def gates_of(schedule: Schedule) -> list[Phase]:
     if schedule.at(Phase.TEST_FREEZE) == schedule.at(Phase.CODE_FREEZE):
         scheduled = [phase for phase in scheduled if phase is not Phase.TEST_FREEZE]
     return scheduled or [Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE, Phase.DOCS_FREEZE]
+
+
+KEP_COLUMNS: tuple[Column[KepRow], ...] = (
+    Column("KEP", lambda row: kep_link(row.number)),
+    Column("Title", lambda row: row.title),
+    Column("SIG", lambda row: known(row.sig), Medium.EXPORT),
+    Column("Stage", lambda row: known(row.stage), Medium.EXPORT),
+    Column("Status", lambda row: row.status.label, Medium.EXPORT),
+    Column("Deadline", lambda row: row.deadline.label, Medium.EXPORT),
+    Column("Next step", lambda row: row.explanation),
+    Column("Wrangler", lambda row: row.wrangler, Medium.EXPORT),
+)
 
 
 def kep_row(dossier: Dossier, chosen: Phase | None, signals: tuple[SignalRow, ...] = ()) -> KepRow:

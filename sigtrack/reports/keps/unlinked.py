@@ -9,6 +9,12 @@ from django.conf import settings
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    Column,
+    Medium,
+    item_link,
+    known,
+)
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import descriptions
 from sigtrack.store.keps.links import keps_of_pulls
@@ -26,6 +32,14 @@ class UnlinkedFeature:
     milestone: str | None
     suggested_kep: int | None
     suggested_by: str | None  # the feature gate that it names
+
+
+UNLINKED_COLUMNS: tuple[Column[UnlinkedFeature], ...] = (
+    Column("Item", lambda pull: item_link(pull.repo, pull.number)),
+    Column("Title", lambda pull: pull.title),
+    Column("Author", lambda pull: known(pull.author), Medium.EXPORT),
+    Column("Suggestion", lambda pull: pull.suggested_kep),
+)
 
 
 def unlinked_features(scope: Scope, attempts: Sequence[Attempt]) -> tuple[UnlinkedFeature, ...]:

@@ -8,9 +8,9 @@ from datetime import timedelta
 from django.conf import settings
 
 from sigtrack.domain.api_review import ApiState
-from sigtrack.domain.items import ItemType, Ref
+from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.checklist.readiness import Status
-from sigtrack.domain.lanes import LANES, Lane
+from sigtrack.domain.lanes import Lane
 from sigtrack.domain.rot import Closer
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.coverage import git_gaps
@@ -20,10 +20,18 @@ from sigtrack.reports.keps.rows import KepRow, kep_status, riskiest_first
 from sigtrack.reports.reviews.api_radar import ApiRow, unread_files
 from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    Column,
+    Link,
+    Medium,
+    Table,
+    command,
+    item_name,
+)
 from sigtrack.reports.triage import queues
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency, short_name
-from sigtrack.reports.triage.urgency import is_blocker
+from sigtrack.reports.triage.urgency import is_blocker, is_snoozed, lane_now
 from sigtrack.reports.triage.weekly import WeeklyReport
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
@@ -52,6 +60,26 @@ class Point:
         return f"KEP-{self.number}" if self.is_kep else short_name(self.repo, self.number)
 
 
+def _link(point: Point) -> Link:
+    return Link(point.name if point.is_kep else item_name(point.repo, point.number), point.url)
+
+
+def _who(point: Point) -> str | None:
+    return f"Wrangler: {point.who}" if point.is_kep and point.who else point.who
+
+
+_COLUMNS: tuple[Column[Point], ...] = (
+    Column("New", lambda point: "New" if point.is_new else None, Medium.PROSE),
+    Column("Item", _link),
+    Column("Title", lambda point: point.title),
+    Column("New", lambda point: "yes" if point.is_new else "no", Medium.SPREADSHEET),
+    Column("Why", lambda point: point.reason),
+    Column("Who", _who),
+    Column("Next step", lambda point: command(point.command), Medium.PAGE),
+    Column("Command", lambda point: command(point.command), Medium.SPREADSHEET),
+)
+
+
 @dataclass(frozen=True)
 class Topic:
     key: str
@@ -59,6 +87,10 @@ class Topic:
     points: tuple[Point, ...]
     summary: str | None = None
     unknown: bool = False  # the data is missing, so no points does not mean that all is well
+
+    @property
+    def table(self) -> Table[Point]:
+        return Table(self.key, self.title, _COLUMNS, self.points, self.unknown)
 
 
 def agenda(
@@ -97,18 +129,17 @@ def _each_once(topics: Iterable[Topic]) -> Iterator[Topic]:
 
 
 def _point(row: ItemRow, *, is_new: bool) -> Point:
-    reason = row.reason or row.state.capitalize()
     return Point(
-        row.repo,
-        row.number,
-        row.url,
-        False,
-        row.title,
-        row.turn,
-        reason,
-        row.command,
-        is_new,
-        row.choices,
+        repo=row.repo,
+        number=row.number,
+        url=row.url,
+        is_kep=False,
+        title=row.title,
+        who=row.turn,
+        reason=row.reason or row.state.capitalize(),
+        command=row.command,
+        is_new=is_new,
+        choices=row.choices,
     )
 
 
@@ -170,9 +201,16 @@ def _api_reviews(rows: Sequence[ApiRow], scope: Scope) -> Iterator[Point]:
                 else "Changes the API; no review asked for"
             )
             who = "Any API reviewer" if is_asked else row.author
-            reason, is_new = f"{what} in {row.days} d", row.since > scope.since
             yield Point(
-                row.repo, row.number, row.url, False, row.title, who, reason, row.command, is_new
+                repo=row.repo,
+                number=row.number,
+                url=row.url,
+                is_kep=False,
+                title=row.title,
+                who=who,
+                reason=f"{what} in {row.days} d",
+                command=row.command,
+                is_new=row.since > scope.since,
             )
 
 
@@ -195,7 +233,9 @@ def _proposals(desk: Desk) -> Topic:
     selection = replace(scope.selection, repos=(settings.SIGTRACK.enhancements_repo,))
     opened = by_sig.opened_between(selection, scope.since, scope.as_of)
     points = tuple(
-        Point(row.repo, row.number, row.url, True, row.title, None, reason, None, is_new=True)
+        replace(
+            _point(row, is_new=True), is_kep=True, who=None, reason=reason, command=None, choices=()
+        )
         for row in rows_by_urgency([item for item in opened if not item.is_pull], scope)
         for reason in [f"Proposed by {row.author or 'a deleted account'}"]
     )
@@ -224,7 +264,8 @@ def _bugs_and_tests(desk: Desk, week: WeeklyReport) -> Topic:
     )
 
 
-def _issue_counts(desk: Desk, labels: tuple[str, ...]) -> Counter[Lane]:
+def _issue_counts(desk: Desk, labels: tuple[str, ...]) -> Counter[Lane | None]:
     """Of those that carry any of the labels, and are not snoozed."""
-    lanes = desk.lanes_where(lambda x: not (x.is_pull or x.snapshot.labels.isdisjoint(labels)))
-    return Counter({lane: len(lanes[lane]) for lane in LANES[ItemType.ISSUE]})
+    scope, issues = desk.scope, (item for item in desk.matching if not item.is_pull)
+    labelled = (x for x in issues if not x.snapshot.labels.isdisjoint(labels))
+    return Counter(lane_now(item, scope) for item in labelled if not is_snoozed(item, scope))

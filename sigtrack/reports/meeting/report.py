@@ -8,14 +8,19 @@ from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.meetings import previous_meeting
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline
+from sigtrack.domain.weekly import Cell
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage, Fetched, git_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import kep_row
-from sigtrack.reports.meeting.agenda import THIS_WEEK, Topic, agenda
+from sigtrack.reports.meeting.agenda import THIS_WEEK, Point, Topic, agenda
 from sigtrack.reports.reviews.api_radar import api_rows
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    RowLimit,
+    Table,
+)
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.reports.triage.weekly import WeeklyReport, weekly_report
@@ -53,10 +58,17 @@ class MeetingReport(Report):
     trend: tuple[Total, ...]  # open pull requests at recent meetings, and now
     agenda: tuple[Topic, ...]
 
+    def tables(self) -> list[Table[Point]]:
+        return [topic.table for topic in self.agenda]
 
-def meeting_report(scope: Scope) -> MeetingReport:
+
+def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
+    """`most_rows` limits the week's lists, but for the one that the agenda goes through."""
     desk, as_of = Desk(scope), scope.as_of
-    week, (api, api_unread) = weekly_report(scope, desk), api_rows(desk)
+    week, (api, api_unread) = (
+        weekly_report(scope, RowLimit(most_rows, Cell.CLOSED), desk),
+        api_rows(desk),
+    )
     owned = [each for each in release_work(scope).attempts if scope.covers(each.owners(as_of))]
     rows = (kep_row(dossier, None) for dossier in dossiers(owned, scope))
     keps = [row for row in rows if row.status is not Status.MOVED]

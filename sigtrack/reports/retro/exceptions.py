@@ -15,6 +15,10 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import end_of_day, format_day
 from sigtrack.reports.keps.attempts import ReleaseWork
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    Column,
+    Link,
+)
 from sigtrack.store.files import releases
 
 
@@ -33,6 +37,16 @@ class ExceptionRow:
     # Of the code, on the day of a request for code freeze. None if that is not known.
     was_ready: bool | None
     readiness: str | None
+
+
+EXCEPTION_COLUMNS: tuple[Column[ExceptionRow], ...] = (
+    Column("KEP", lambda row: row.kep),
+    Column("Request", lambda row: Link(row.name, row.url)),
+    Column("Freeze", lambda row: row.freeze),
+    Column("Asked", lambda row: row.requested_on),
+    Column("Verdict", lambda row: row.status),
+    Column("Code when asked", lambda row: row.readiness),
+)
 
 
 def exception_rows(

@@ -9,10 +9,18 @@ from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
-from sigtrack.reports.retro.exceptions import ExceptionRow, exception_rows, exceptions_gap
+from sigtrack.reports.retro.exceptions import (
+    EXCEPTION_COLUMNS,
+    ExceptionRow,
+    exception_rows,
+    exceptions_gap,
+)
 from sigtrack.reports.retro.keps import OutcomeRow, code_trails, outcome_rows
 from sigtrack.reports.retro.notes import ActionRow, RetroNoteRow, action_rows, note_rows
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    Table,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +48,13 @@ class RetroReport(Report):
     timelines: int  # how many of the KEPs have code with a complete timeline to find them in
     notes: tuple[RetroNoteRow, ...]
     action_items: tuple[ActionRow, ...]
+
+    def tables(self) -> list[Table[ExceptionRow]]:
+        unowned = self.unattributed_exceptions
+        return [
+            Table("exceptions", "Exceptions", EXCEPTION_COLUMNS, self.exceptions),
+            Table("unattributed", "Exceptions whose SIG is unknown", EXCEPTION_COLUMNS, unowned),
+        ]
 
 
 def retro_report(scope: Scope) -> RetroReport:

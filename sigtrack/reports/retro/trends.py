@@ -16,6 +16,13 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import release_attempts
 from sigtrack.reports.keps.dossiers import outcome_dossiers
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    UNKNOWN,
+    Column,
+    Medium,
+    Table,
+    kep_link,
+)
 from sigtrack.store.items.by_sig import paces
 from sigtrack.store.keps import keps
 
@@ -46,6 +53,16 @@ class StuckKep:
     releases: int
 
 
+_STUCK_COLUMNS: tuple[Column[StuckKep], ...] = (
+    Column("KEP", lambda kep: kep_link(kep.number)),
+    Column("Title", lambda kep: kep.title),
+    Column("By its kep.yaml", lambda kep: f"Beta since {kep.beta_since}", Medium.PAGE),
+    Column("SIG", lambda kep: kep.sig or UNKNOWN, Medium.EXPORT),
+    Column("Beta since", lambda kep: str(kep.beta_since), Medium.EXPORT),
+    Column("Releases", lambda kep: kep.releases, Medium.EXPORT),
+)
+
+
 @dataclass(frozen=True, kw_only=True)
 class TrendsReport(Report):
     sig: str
@@ -54,6 +71,13 @@ class TrendsReport(Report):
     graduated: int  # KEPs whose kep.yaml gives both an alpha and a stable release
     alpha_to_stable: float | None  # their median, in releases
     stuck_in_beta: tuple[StuckKep, ...]
+
+    @property
+    def most_proposed(self) -> int:
+        return max((row.proposed for row in self.rows), default=0)
+
+    def tables(self) -> list[Table[StuckKep]]:
+        return [Table("stuck", "Stuck in beta", _STUCK_COLUMNS, self.stuck_in_beta, not self.rows)]
 
 
 def trends_report(scope: Scope) -> TrendsReport:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Any
 
 from django.conf import settings
 
@@ -20,10 +21,22 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    Column,
+    Link,
+    Medium,
+    Table,
+    command,
+    item_link,
+    item_name,
+    known,
+    listed,
+)
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.rows import ItemRow
+from sigtrack.reports.triage.urgency import by_urgency
 from sigtrack.store.items.by_ref import changed_files
 from sigtrack.store.keps import documents, keps
+from sigtrack.store.keps.links import keps_of_pulls
 
 _WEEK = timedelta(weeks=1)
 
@@ -73,6 +86,41 @@ class PrrRequest:
     since: datetime
 
 
+def _causes(row: ApiRow) -> str:
+    guess = " (a guess from the path; OWNERS unknown)" if row.guessed else ""
+    return f"{listed([*row.labels, *row.files])}{guess}"
+
+
+API_COLUMNS: tuple[Column[ApiRow], ...] = (
+    Column("Item", lambda row: item_link(row.repo, row.number)),
+    Column("Title", lambda row: row.title),
+    Column("Author", lambda row: known(row.author), Medium.EXPORT),
+    Column("Review", lambda row: row.state.label),
+    Column("Days", lambda row: row.days, Medium.EXPORT),
+    Column("Reviewers", lambda row: listed(row.reviewers), Medium.EXPORT),
+    Column("Why it needs one", _causes),
+    Column("Next step", lambda row: row.next_step),
+    Column("Command", lambda row: command(row.command), Medium.EXPORT),
+    Column("Yet to approve", lambda row: listed(row.missing_approvers), Medium.EXPORT),
+)
+_QUEUE_COLUMNS: tuple[Column[ApiQueue], ...] = (
+    Column("Who", lambda queue: queue.login),
+    Column("Role", lambda queue: "approver" if queue.is_approver else "reviewer", Medium.EXPORT),
+    Column("Pull requests", lambda x: listed(item_name(r.repo, r.number) for r in x.pull_requests)),
+)
+_PRR_COLUMNS: tuple[Column[PrrRequest], ...] = (
+    Column("KEP", lambda row: Link(row.kep, row.url)),
+    Column("Title", lambda row: row.title),
+    Column("Stage", lambda row: row.stage, Medium.EXPORT),
+    Column("Waits on", lambda row: row.approver),
+    Column("Asked", lambda row: row.since, Medium.EXPORT),
+)
+
+
+def prr_table(rows: Sequence[PrrRequest], coverage: Coverage) -> Table[PrrRequest]:
+    return Table("prr", "Production readiness reviews", _PRR_COLUMNS, rows, coverage.is_unknown)
+
+
 @dataclass(frozen=True, kw_only=True)
 class ApiReviewReport(Report):
     sig: str
@@ -82,6 +130,18 @@ class ApiReviewReport(Report):
     pull_requests: tuple[ApiRow, ...]  # furthest from done first
     queues: tuple[ApiQueue, ...]
     prr_queue: tuple[PrrRequest, ...]
+
+    def tables(self) -> list[Table[Any]]:
+        """One for each state, and then the two kinds of queue."""
+        rows, unknown = self.pull_requests, self.coverage.is_unknown
+        return [
+            *(
+                Table(x.value, x.label, API_COLUMNS, [r for r in rows if r.state is x], unknown)
+                for x in ApiState
+            ),
+            Table("queues", "API reviewers’ queues", _QUEUE_COLUMNS, self.queues, unknown),
+            prr_table(self.prr_queue, self.coverage),
+        ]
 
 
 def api_review_report(scope: Scope) -> ApiReviewReport:
@@ -118,16 +178,16 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
 
 def api_rows(desk: Desk) -> tuple[tuple[ApiRow, ...], int]:
     """The rows, and how many other pull requests have files that we do not know."""
-    return api_rows_of([(desk.items[row.ref], row) for row in desk.pull_rows], desk.scope)
+    return api_rows_of([item for item in desk.matching if item.is_pull], desk.scope)
 
 
-def api_rows_of(
-    pulls: Sequence[tuple[ItemAsOf, ItemRow]], scope: Scope
-) -> tuple[tuple[ApiRow, ...], int]:
-    items = [item for item, _ in pulls if not item.is_cherry_pick]
+def api_rows_of(pulls: Sequence[ItemAsOf], scope: Scope) -> tuple[tuple[ApiRow, ...], int]:
+    items = [item for item in pulls if not item.is_cherry_pick]
     files = changed_files([item.ref for item in items])
     reviews = api_reviews(items, files, scope.as_of)
-    rows = [_row(item, row, reviews[row.ref], scope) for item, row in pulls if row.ref in reviews]
+    needing = by_urgency([item for item in items if item.ref in reviews], scope)
+    kep_of = keps_of_pulls(reviews, scope.as_of, scope.release)
+    rows = [_row(item, kep_of.get(item.ref), reviews[item.ref], scope) for item in needing]
     rows.sort(key=lambda row: (list(ApiState).index(row.state), row.kep is None, -row.days))
     others = (x for x in files.keys() - reviews.keys() if settings.SIGTRACK.is_kubernetes(x.repo))
     return tuple(rows), sum(not files[ref].is_complete for ref in others)
@@ -175,26 +235,26 @@ def _assign_one(
 ) -> str | None:
     """The one who knows these files best, for their load."""
     repo = scope.repository(item.ref.repo)
-    ranked = best_first(repo.experience.candidates(review.need.files, repo.owners), scope.loads)
     others = people - {(item.author or "").lower()}
     by_load = sorted(others, key=lambda login: (scope.loads.get(login, 0), login))
-    login = next((x for x in (*(each.login for each in ranked), *by_load) if x in others), None)
+    ranked = best_first(repo.experience.fits(review.need.files, repo.owners), scope.loads, others)
+    login = next(iter(ranked or by_load), None)
     return people_command("/assign", [login]) if login else None
 
 
-def _row(item: ItemAsOf, row: ItemRow, review: ApiReview, scope: Scope) -> ApiRow:
+def _row(item: ItemAsOf, kep: int | None, review: ApiReview, scope: Scope) -> ApiRow:
     config = settings.SIGTRACK
     step, command = _next_step(item, review, scope)
-    is_pressed = review.state is not ApiState.APPROVED and config.is_kubernetes(row.repo)
+    is_pressed = review.state is not ApiState.APPROVED and config.is_kubernetes(item.ref.repo)
     return ApiRow(
-        repo=row.repo,
-        number=row.number,
-        url=row.url,
-        title=row.title,
-        author=row.author,
-        milestone=row.milestone,
+        repo=item.ref.repo,
+        number=item.ref.number,
+        url=item.ref.url,
+        title=item.snapshot.title,
+        author=item.author,
+        milestone=item.snapshot.milestone,
         wip=is_wip(item.snapshot, config.labels),
-        kep=row.kep,
+        kep=kep,
         state=review.state,
         since=review.since,
         days=(scope.as_of - review.since).days,

@@ -1,6 +1,6 @@
 """Pull requests with no active assignee, each with someone who could take it."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import attrgetter
@@ -15,7 +15,8 @@ from sigtrack.domain.items import Ref
 from sigtrack.domain.lanes import Lane, Side
 from sigtrack.domain.owners import is_unknown_alias
 from sigtrack.domain.prow import people_command
-from sigtrack.domain.suggestions import Candidate, Sharing
+from sigtrack.domain.suggestions import Sharing, owners_of
+from sigtrack.reports.repos import Repository
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.reports.triage.urgency import is_snoozed, lane_now
@@ -92,27 +93,25 @@ def _advise(pulls: Sequence[ItemAsOf], desk: Desk) -> Iterator[tuple[Ref, _Advic
         repo, of_repo = desk.scope.repository(name), list(group)
         # A subproject is small enough for its root's owners to know all of it.
         if_unknown = () if settings.SIGTRACK.is_kubernetes(name) else ("OWNERS",)
-        candidates = {
-            x.ref: repo.experience.candidates(files[x.ref].paths or if_unknown, repo.owners)
-            for x in of_repo
-        }
-        named = {each.login for found in candidates.values() for each in found}
-        active = desk.last_active(named.union(*(x.snapshot.reviewers for x in of_repo))).keys()
+        paths = {pull.ref: files[pull.ref].paths or if_unknown for pull in of_repo}
+        fits = {ref: repo.experience.fits(paths[ref], repo.owners) for ref in paths}
+        named = set[str]().union(*fits.values(), *(pull.snapshot.reviewers for pull in of_repo))
+        active = desk.scope.last_active(named).keys()
         available = {x for x in active - repo.owners.emeritus if _is_a_person(x)}
         # OWNERS are today's, so an emeritus who reviews regularly had not yet stepped down.
         present = {x for x in active if x in available or repo.experience.is_regular(x)}
         sharing, fresh = Sharing(len(of_repo), desk.scope.loads), []
         for pull in of_repo:
-            if people := _reviewing(pull, candidates[pull.ref], present):
+            if people := _reviewing(pull, fits[pull.ref], present):
                 sharing.give(people[0].lower(), 0)  # their load has it already
                 yield pull.ref, _Advice(f"{people[0]} is already reviewing it", people[0])
             else:
                 fresh.append(pull)
         for pull in fresh:
             wanted = available - {x.lower() for x in (pull.author or "", *pull.snapshot.withdrawn)}
-            if ranked := sharing.rank([x for x in candidates[pull.ref] if x.login in wanted]):
-                sharing.give(ranked[0].login, weight(pull.snapshot.labels))
-                yield pull.ref, _suggestion(ranked, desk)
+            if ranked := sharing.rank(fits[pull.ref], wanted):
+                sharing.give(ranked[0], weight(pull.snapshot.labels))
+                yield pull.ref, _suggestion(ranked, paths[pull.ref], repo, desk.scope.loads)
             elif files[pull.ref].paths:
                 yield pull.ref, _Advice("No active owner of its files is known")
             else:
@@ -123,22 +122,22 @@ def _is_a_person(login: str) -> bool:
     return not (is_unknown_alias(login) or settings.SIGTRACK.file.activity.is_robot(login))
 
 
-def _reviewing(
-    pull: ItemAsOf, candidates: Iterable[Candidate], active: Collection[str]
-) -> list[str]:
+def _reviewing(pull: ItemAsOf, fit: Mapping[str, float], active: Collection[str]) -> list[str]:
     """First those whom the author answered last, and then those who know the files best."""
-    fit, now = {each.login: each.fit for each in candidates}, pull.snapshot
+    now = pull.snapshot
     people = [login for login in now.reviewers - now.withdrawn if login.lower() in active]
     return sorted(people, key=lambda x: (x not in now.answered, -fit.get(x.lower(), 0), x))
 
 
-def _suggestion(ranked: Sequence[Candidate], desk: Desk) -> _Advice:
-    first = ranked[0]
+def _suggestion(
+    ranked: Sequence[str], paths: Sequence[str], repo: Repository, loads: Mapping[str, float]
+) -> _Advice:
+    first, reviews = ranked[0], repo.experience.reviews_by(ranked[0], paths)
     facts = (
-        first.reviews and f"{first.reviews:,} review{pluralize(first.reviews)} here lately",
-        first.is_owner and "in OWNERS",
-        f"load {desk.scope.loads.get(first.login, 0):g}",
+        reviews and f"{reviews:,} review{pluralize(reviews)} here lately",
+        first in owners_of(paths, repo.owners) and "in OWNERS",
+        f"load {loads.get(first, 0):g}",
     )
-    other = f", or {ranked[1].login}" if ranked[1:] else ""
+    other = f", or {ranked[1]}" if ranked[1:] else ""
     because = ", ".join(fact for fact in facts if fact)
-    return _Advice(f"Try {first.login} ({because}){other}", first.login)
+    return _Advice(f"Try {first} ({because}){other}", first)

@@ -1,11 +1,13 @@
 """Everything that waits on one person, across SIGs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 
 from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.entries import Wrangler
+from sigtrack.domain.errors import InputError
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
@@ -13,12 +15,22 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
-from sigtrack.reports.keps.rows import KepRow, kep_row
-from sigtrack.reports.reviews.api_radar import ApiRow, PrrRequest, api_rows, prr_requests
+from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, kep_row
+from sigtrack.reports.reviews.api_radar import (
+    API_COLUMNS,
+    ApiRow,
+    PrrRequest,
+    api_rows,
+    prr_requests,
+    prr_table,
+)
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.search import is_seen
+from sigtrack.reports.tables import (
+    Table,
+)
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.rows import ItemRow
+from sigtrack.reports.triage.rows import ItemRow, item_table
 from sigtrack.store import entries
 from sigtrack.store.keps import keps
 
@@ -35,10 +47,22 @@ class PersonReport(Report):
     keps: tuple[KepRow, ...]  # of the release, in which they have a part
     waiting_on_others: tuple[ItemRow, ...]
 
+    def tables(self) -> list[Table[Any]]:
+        coverage = self.coverage
+        return [
+            Table("api", "API reviews", API_COLUMNS, self.api_reviews, coverage.is_unknown),
+            prr_table(self.prr_reviews, coverage),
+            item_table("to-review", "Their turn on others’ work", self.to_review, coverage),
+            item_table("to-answer", "Their turn on their own", self.to_answer, coverage),
+            item_table("waiting", "Waiting on others", self.waiting_on_others, coverage),
+            Table("keps", "Their KEPs", KEP_COLUMNS, self.keps, coverage.is_unknown),
+        ]
 
-def person_report(scope: Scope, login: str) -> PersonReport:
-    me = login.lower()
-    scope = replace(scope.for_sig(ALL_SIGS), person=login)
+
+def person_report(scope: Scope) -> PersonReport:
+    if not (login := scope.person):
+        raise InputError("The person report needs a login, as in --person LOGIN or ?person=LOGIN.")
+    me, scope = login.lower(), scope.for_sig(ALL_SIGS)
     desk = Desk(scope, involving=me)
     mine = {row.ref for row in desk.awake if me in map(str.lower, row.waiting_on)}
     own = {row.ref for row in desk.rows if (row.author or "").lower() == me}

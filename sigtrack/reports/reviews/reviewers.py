@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 
@@ -16,8 +17,16 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    Cell,
+    Column,
+    Medium,
+    Table,
+    days,
+    known,
+)
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.rows import ItemRow
+from sigtrack.reports.triage.rows import ItemRow, item_table
 from sigtrack.store.items import by_ref, by_sig
 
 RESPONSE_WINDOW = timedelta(days=90)
@@ -37,12 +46,40 @@ class Reviewer:
     times_asked: int
 
 
+def _last_active(person: Reviewer) -> Cell:
+    return "inactive" if person.inactive else known(person.last_active_at)
+
+
+_COLUMNS: tuple[Column[Reviewer], ...] = (
+    Column("Person", lambda person: person.login),
+    Column("In OWNERS", lambda person: person.role),
+    Column("Assigned here", lambda person: person.assigned, is_number=True),
+    Column("Their turn", lambda person: person.their_turn, is_number=True),
+    Column("Load, all SIGs", lambda person: person.load, is_number=True),
+    Column("Last active", _last_active, is_number=True),
+    Column("First response", lambda x: days(x.first_response), Medium.PAGE, is_number=True),
+    Column("Days to first response", lambda person: days(person.first_response), Medium.EXPORT),
+    Column("Times asked", lambda person: person.times_asked, Medium.EXPORT),
+)
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReviewersReport(Report):
     sig: str
     coverage: Coverage
     reviewers: tuple[Reviewer, ...]  # those with the most room first
     need_a_reviewer: tuple[ItemRow, ...]  # each with a suggestion as its reason, if there is one
+
+    def tables(self) -> list[Table[Any]]:
+        return [
+            item_table(
+                "need-a-reviewer",
+                "Pull requests with no active assignee",
+                self.need_a_reviewer,
+                self.coverage,
+            ),
+            Table("people", "Reviewers", _COLUMNS, self.reviewers, self.coverage.is_unknown),
+        ]
 
 
 def reviewers_report(scope: Scope) -> ReviewersReport:
@@ -58,14 +95,14 @@ def reviewers_report(scope: Scope) -> ReviewersReport:
 
 
 def _reviewers(desk: Desk) -> Iterator[Reviewer]:
-    scope, pulls = desk.scope, desk.pull_rows
+    scope, pulls = desk.scope, desk.rows
     assignees = [login for row in pulls for login in row.assignees if login != row.author]
-    waited_for = [x for row in desk.pulls for x in row.waiting_on if x != row.author]
+    waited_for = [x for row in desk.awake for x in row.waiting_on if x != row.author]
     assigned, turns = Counter(map(str.lower, assignees)), Counter(map(str.lower, waited_for))
     roles = _roles(desk)
     spelling = {login.lower(): login for login in (*roles, *waited_for, *assignees)}
     emeritus = {login for each in desk.owners.values() for login in each.emeritus} - roles.keys()
-    active, responses = desk.last_active(spelling), _responses(scope)
+    active, responses = desk.scope.last_active(spelling), _responses(scope)
     starting = {login for _, login in desk.newly_assigned}
     for login, spelt in spelling.items():
         if settings.SIGTRACK.file.activity.is_robot(login):

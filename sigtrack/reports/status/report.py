@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 
@@ -10,8 +11,16 @@ from sigtrack.domain.backfill import Backfill, Quota, finish_time
 from sigtrack.domain.items import Ref
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import BEGINNING, FOREVER, format_day
+from sigtrack.domain.wording import spelled
 from sigtrack.reports.base import Report
+from sigtrack.reports.scope import Scope
 from sigtrack.reports.status.deliveries import SlackStatus, slack_status
+from sigtrack.reports.tables import (
+    Column,
+    Medium,
+    Table,
+    listed,
+)
 from sigtrack.store import repos
 from sigtrack.store.files.sigs import sigs
 from sigtrack.store.items.visibility import hidden, not_hidden
@@ -51,6 +60,29 @@ class Unfollowed:
     repos: tuple[str, ...]  # those that are not polled
 
 
+_SOURCE_COLUMNS: tuple[Column[SourceRow], ...] = (
+    Column("Source", lambda source: source.name),
+    Column("Kind", lambda source: source.kind, Medium.EXPORT),
+    Column("State", lambda source: spelled(source.state)),
+    Column("Progress and coverage", lambda source: source.progress, Medium.PAGE),
+    Column("Progress", lambda source: source.progress, Medium.EXPORT),
+    Column("Covers", lambda source: listed(source.coverage), Medium.EXPORT),
+    Column("Last success", lambda source: source.last_success_at or "never"),
+    Column("Next poll", lambda source: source.next_poll_at, Medium.PAGE),
+    Column("Last error", lambda source: source.last_error, Medium.EXPORT),
+)
+_UNFOLLOWED_COLUMNS: tuple[Column[Unfollowed], ...] = (
+    Column("SIG", lambda row: row.sig, Medium.EXPORT),
+    Column("Subproject", lambda row: row.subproject),
+    Column("Repositories", lambda row: listed(row.repos)),
+)
+_PROBLEM_COLUMNS: tuple[Column[Problem], ...] = (
+    Column("Source", lambda problem: problem.source, Medium.EXPORT),
+    Column("Where", lambda problem: problem.subject),
+    Column("Problem", lambda problem: problem.message),
+)
+
+
 @dataclass(frozen=True, kw_only=True)
 class StatusReport(Report):
     reads = ()
@@ -62,8 +94,17 @@ class StatusReport(Report):
     problems: tuple[Problem, ...]
     slack: SlackStatus
 
+    def tables(self) -> list[Table[Any]]:
+        unfollowed = "Subprojects that are not followed"
+        return [
+            Table("sources", "Sources", _SOURCE_COLUMNS, self.sources),
+            Table("subprojects", unfollowed, _UNFOLLOWED_COLUMNS, self.unfollowed),
+            Table("problems", "Problems", _PROBLEM_COLUMNS, self.problems),
+        ]
 
-def status_report(now: datetime) -> StatusReport:
+
+def status_report(scope: Scope) -> StatusReport:
+    now = scope.as_of
     sources = list(Source.objects.prefetch_related("coverage").order_by("pk"))
     shown = [s for s in sources if s.state != Source.State.RETIRED or s.last_success_at]
     quota = quota_left(now)

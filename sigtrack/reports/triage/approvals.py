@@ -1,7 +1,6 @@
 """Looking up whose approval pull requests lack, and who could be asked for it."""
 
 from collections.abc import Collection, Mapping
-from datetime import timedelta
 
 from django.conf import settings
 
@@ -15,7 +14,6 @@ from sigtrack.domain.times import BEGINNING
 from sigtrack.domain.turns import able_to_approve
 from sigtrack.reports.scope import Scope
 from sigtrack.store.items.by_ref import changed_files, timelines
-from sigtrack.store.items.people import last_active
 
 
 def lacking_approvals(
@@ -41,14 +39,14 @@ def approvals(pulls: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lack
     lacking = lacking_approvals(pulls, files, scope)
     stuck = [pull for pull in pulls if not able_to_approve(pull, lacking[pull.ref], activity)]
     able = {login for pull in stuck for login in lacking[pull.ref].approvers}
-    active = last_active(able, scope.as_of - timedelta(activity.inactive_days), scope.as_of)
+    active = scope.last_active(able)
 
     def approver(pull: ItemAsOf) -> str | None:
         if not (people := lacking[pull.ref].approvers):
             return None
         repo = scope.repository(pull.ref.repo)
-        candidates = repo.experience.candidates(files[pull.ref].paths or ["OWNERS"], repo.owners)
-        ranked = [x.login for x in best_first(candidates, scope.loads) if x.login in people]
+        fits = repo.experience.fits(files[pull.ref].paths or ["OWNERS"], repo.owners)
+        ranked = best_first(fits, scope.loads, people)
         reviewed = {login.lower() for login in pull.snapshot.reviewers}
         return min((*ranked, *sorted(people)), key=lambda x: (x not in active, x not in reviewed))
 

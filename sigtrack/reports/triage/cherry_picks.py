@@ -35,7 +35,7 @@ class CherryPicks:
 
 def cherry_picks(desk: Desk) -> CherryPicks:
     scope = desk.scope
-    waiting = [row for row in desk.pulls if row.cherry_pick_to]
+    waiting = desk.awake_pulls(lambda pull: pull.is_cherry_pick)
     if not waiting:
         return CherryPicks(_supported(scope), ())
     closed = by_sig.closed_between(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from operator import attrgetter
 
 from django.conf import settings
 from django.utils.functional import cached_property
@@ -13,10 +12,9 @@ from sigtrack.domain.items import EventType, ItemType, Ref
 from sigtrack.domain.owners import Owners
 from sigtrack.reports.coverage import Coverage, Fetched
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.listing import Listing
 from sigtrack.reports.triage.rows import ItemRow, filtered, rows_of
 from sigtrack.reports.triage.urgency import by_urgency, is_blocker
-from sigtrack.store.items import by_ref, by_sig, people
+from sigtrack.store.items import by_ref, by_sig
 from sigtrack.store.items.by_ref import descriptions
 
 _TIME_TO_START = timedelta(weeks=2)
@@ -28,7 +26,6 @@ class Desk:
     involving: str | None = None  # a login, to take their items in every repository instead
     kind: ItemType | None = None  # for a report that needs no other
     _rows: dict[Ref, ItemRow] = field(default_factory=dict)
-    _last_active: dict[str, datetime | None] = field(default_factory=dict)
 
     @cached_property
     def items(self) -> dict[Ref, ItemAsOf]:
@@ -54,21 +51,16 @@ class Desk:
         if not self.scope.filter:
             return ()
         rows = () if self.coverage.is_unknown else self.unfiltered(self.items.values())
-        found = descriptions(x.ref for x in rows) if self.scope.filter.reads_bodies else {}
+        found = descriptions([x.ref for x in rows]) if self.scope.filter.reads_bodies else {}
         return self.scope.filter.notes(rows, self.scope.as_of, [found.get(x.ref, "") for x in rows])
 
     @cached_property
     def awake(self) -> list[ItemRow]:
         return [row for row in self.rows if not row.snoozed_until]
 
-    @cached_property
-    def pull_rows(self) -> tuple[ItemRow, ...]:
-        return self.rows_where(attrgetter("is_pull"))
-
-    @cached_property
-    def pulls(self) -> list[ItemRow]:
-        """Those that are not snoozed."""
-        return [row for row in self.pull_rows if not row.snoozed_until]
+    def awake_pulls(self, holds: Callable[[ItemAsOf], object]) -> list[ItemRow]:
+        rows = self.rows_where(lambda item: item.is_pull and bool(holds(item)))
+        return [row for row in rows if not row.snoozed_until]
 
     def rows_where(self, holds: Callable[[ItemAsOf], bool]) -> tuple[ItemRow, ...]:
         """Most items are issues, and few reports need a row for each."""
@@ -78,9 +70,6 @@ class Desk:
         new = [item for item in wanted if item.ref not in self._rows]
         self._rows.update(zip([item.ref for item in new], rows_of(new, self.scope), strict=True))
         return tuple([self._rows[item.ref] for item in wanted])
-
-    def lanes_where(self, holds: Callable[[ItemAsOf], bool]) -> dict[str, Listing]:
-        return Listing(filter(holds, self.matching), self.scope).by_lane()
 
     @cached_property
     def blockers(self) -> tuple[ItemRow, ...]:
@@ -125,12 +114,6 @@ class Desk:
     @cached_property
     def _active_assignees(self) -> dict[str, datetime]:
         pulls = [item for item in self.items.values() if item.is_pull]
-        return self.last_active({login for item in pulls for login in item.snapshot.assignees})
-
-    def last_active(self, logins: Collection[str]) -> dict[str, datetime]:
-        """Only those who count as active are in it."""
-        wanted, known, as_of = {x.lower() for x in logins}, self._last_active, self.scope.as_of
-        if new := wanted - known.keys():
-            window = timedelta(days=settings.SIGTRACK.file.activity.inactive_days)
-            known.update(dict.fromkeys(new) | people.last_active(new, as_of - window, as_of))
-        return {login: at for login in wanted if (at := known[login])}
+        return self.scope.last_active(
+            {login for item in pulls for login in item.snapshot.assignees}
+        )

@@ -12,6 +12,7 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_of
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import models
+from sigtrack.store.items import visibility
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.items.save import read_items
 
@@ -19,6 +20,7 @@ from sigtrack.store.items.save import read_items
 @dataclass(frozen=True, kw_only=True)
 class ItemReport(Report):
     item: ItemRow
+    is_dropped: bool  # its repository is no longer polled
     move: Entry[Move] | None
     snooze: Entry[Snooze] | None
     api_review: ApiRow | None  # if it needs one
@@ -34,10 +36,11 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
     (item,) = read_items(models.Item.objects.filter(repo=ref.repo, number=ref.number))
     events = sorted((e for e in item.events if e.at <= scope.as_of), key=lambda event: event.at)
     [row] = rows_of([then], scope)
-    api, _ = api_rows_of([(then, row)] if then.is_pull and then.is_open else [], scope)
+    api, _ = api_rows_of([then] if then.is_pull and then.is_open else [], scope)
     return ItemReport(
         as_of=scope.as_of,
         item=row,
+        is_dropped=ref.repo in visibility.dropped(scope.as_of),
         api_review=next(iter(api), None),
         move=standing_move(then, scope),
         snooze=standing_snooze(then, scope),

@@ -1,12 +1,23 @@
 """Everything that is open, in lanes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.items import ItemType
+from sigtrack.domain.lanes import LANES, Lane
 from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    NO_LIMIT,
+    RowLimit,
+    Table,
+)
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.listing import Listing
+from sigtrack.reports.triage.rows import ItemRow, item_table
+from sigtrack.reports.triage.urgency import by_urgency, is_snoozed, lane_now
+
+SNOOZED = "snoozed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,17 +26,43 @@ class TriageReport(Report):
 
     sig: str
     coverage: Coverage
-    pull_requests: Listing
-    issues: Listing
+    pull_requests: tuple[ItemRow, ...]
+    issues: tuple[ItemRow, ...]
+    totals: dict[str, int]  # of each lane and of the snoozed, whatever the row limit
+
+    def tables(self) -> list[Table[ItemRow]]:
+        return [*self.lanes(ItemType.PR), *self.lanes(ItemType.ISSUE)]
+
+    def lanes(self, kind: ItemType) -> list[Table[ItemRow]]:
+        of_kind, tables = self.pull_requests if kind is ItemType.PR else self.issues, []
+        for lane in LANES[kind]:
+            rows = [row for row in of_kind if row.lane is lane and not row.snoozed_until]
+            table = item_table(_key(kind, lane), lane.label, rows, self.coverage)
+            tables.append(replace(table, left_out=self.totals[table.key] - len(rows)))
+        return tables
 
 
-def triage_report(scope: Scope, desk: Desk | None = None) -> TriageReport:
+def triage_report(
+    scope: Scope, limit: RowLimit = NO_LIMIT, desk: Desk | None = None
+) -> TriageReport:
     desk = desk or Desk(scope)
+    keys = [*(_key(kind, lane) for kind in ItemType for lane in LANES[kind]), SNOOZED]
+    lanes: dict[str, list[ItemAsOf]] = {key: [] for key in keys}
+    for item in desk.matching:
+        key = SNOOZED if is_snoozed(item, scope) else _key(item.type, lane_now(item, scope))
+        lanes.setdefault(key, []).append(item)
+    kept = {x.ref for key, items in lanes.items() for x in by_urgency(items, scope, limit.of(key))}
+    rows = desk.rows_where(lambda item: item.ref in kept)
     return TriageReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
         coverage=desk.coverage,
         filter_notes=desk.filter_notes,
-        pull_requests=Listing((item for item in desk.matching if item.is_pull), scope),
-        issues=Listing((item for item in desk.matching if not item.is_pull), scope),
+        pull_requests=tuple(row for row in rows if row.type is ItemType.PR),
+        issues=tuple(row for row in rows if row.type is ItemType.ISSUE),
+        totals={key: len(items) for key, items in lanes.items()},
     )
+
+
+def _key(kind: ItemType, lane: Lane | None) -> str:
+    return f"{kind}-{lane}"

@@ -17,10 +17,13 @@ from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    Table,
+)
 from sigtrack.reports.triage.approvals import lacking_approvals
 from sigtrack.reports.triage.cherry_picks import CherryPicks, cherry_picks
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.rows import ItemRow, filtered, rows_by_urgency
+from sigtrack.reports.triage.rows import ItemRow, filtered, item_table, rows_by_urgency
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import changed_files, timelines
 
@@ -44,9 +47,13 @@ class QueuesReport(Report):
     queues: tuple[Queue, ...]
     cherry_picks: CherryPicks
 
+    def tables(self) -> list[Table[ItemRow]]:
+        return [item_table(x.key, x.title, x.rows, self.coverage) for x in self.queues]
 
-def queues_report(scope: Scope, desk: Desk | None = None) -> QueuesReport:
-    desk = desk or Desk(scope)
+
+def queues_report(scope: Scope) -> QueuesReport:
+    desk = Desk(scope)
+    awake = desk.awake  # first, since rows are made faster all at once
     saved, lacking = settings.SIGTRACK.queues_of(scope.sig.name), uncovered(desk)
     return QueuesReport(
         as_of=scope.as_of,
@@ -62,7 +69,7 @@ def queues_report(scope: Scope, desk: Desk | None = None) -> QueuesReport:
                 Queue(
                     f"saved-{index}",
                     title,
-                    tuple(filtered(desk.awake, q, scope.as_of)),
+                    tuple(filtered(awake, q, scope.as_of)),
                 )
                 for index, (title, q) in enumerate(saved.items(), start=1)
             ),
@@ -74,12 +81,12 @@ def queues_report(scope: Scope, desk: Desk | None = None) -> QueuesReport:
 def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
     """Wider than the lane: it takes pull requests that have not been triaged, too."""
     labels, scope = settings.SIGTRACK.labels, desk.scope
-    rows = [
-        row
-        for row in desk.pulls
-        if labels.lgtm in row.labels and labels.approved not in row.labels
-        if row.side is not Side.AUTHOR
-    ]
+    with_lgtm = desk.awake_pulls(
+        lambda pull: (
+            labels.lgtm in pull.snapshot.labels and labels.approved not in pull.snapshot.labels
+        )
+    )
+    rows = [row for row in with_lgtm if row.side is not Side.AUTHOR]
     files = changed_files([row.ref for row in rows])
     lacking = lacking_approvals([desk.items[row.ref] for row in rows], files, scope)
     ours: list[ItemRow] = []
@@ -96,8 +103,9 @@ def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
 
 
 def reviewed_unassigned(desk: Desk) -> Iterator[ItemRow]:
-    active = desk.last_active({login for row in desk.pulls for login in row.reviewers})
-    for row in desk.pulls:
+    reviewed = desk.awake_pulls(lambda pull: pull.snapshot.reviewers)
+    active = desk.scope.last_active({login for row in reviewed for login in row.reviewers})
+    for row in reviewed:
         now = desk.items[row.ref].snapshot
         people = sorted(
             x for x in now.reviewers - now.assignees - now.withdrawn if x.lower() in active

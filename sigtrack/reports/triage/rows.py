@@ -1,8 +1,8 @@
 """One pull request or issue as a row of a report."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 from django.conf import settings
 
@@ -12,7 +12,19 @@ from sigtrack.domain.history import ItemAsOf
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
 from sigtrack.domain.lanes import Lane, Side
 from sigtrack.domain.turns import Circumstances, Turn, whose_turn
+from sigtrack.domain.wording import spelled
+from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    Column,
+    Link,
+    Medium,
+    Table,
+    command,
+    item_link,
+    known,
+    listed,
+)
 from sigtrack.reports.triage.approvals import approvals
 from sigtrack.reports.triage.urgency import (
     by_urgency,
@@ -23,7 +35,6 @@ from sigtrack.reports.triage.urgency import (
     wait_began,
 )
 from sigtrack.store.items.by_ref import descriptions
-from sigtrack.store.items.people import last_active
 from sigtrack.store.keps.links import keps_of_pulls
 
 
@@ -81,6 +92,38 @@ class ItemRow:
         return replace(self, reason=reason)
 
 
+_SHEET = Medium.SPREADSHEET
+ITEM_COLUMNS: tuple[Column[ItemRow], ...] = (
+    Column("Item", lambda row: item_link(row.repo, row.number), Medium.PAGE | Medium.PROSE),
+    Column("Repository", lambda row: row.repo, _SHEET),
+    Column("Number", lambda row: Link(row.number, row.url), _SHEET),
+    Column("Title", lambda row: row.title),
+    Column("Author", lambda row: known(row.author), _SHEET),
+    Column("State", lambda row: row.state, _SHEET),
+    Column("Lane", lambda row: row.lane.label if row.lane else None, _SHEET),
+    Column("Lane", lambda row: spelled(row.lane or row.state), Medium.PROSE),
+    Column("Whose turn", lambda row: row.turn),
+    Column("Why", lambda row: row.reason),
+    Column("Next step", lambda row: row.next_step, Medium.PAGE | _SHEET),
+    Column("Command", lambda row: command(row.command), _SHEET),
+    Column("Release blocker", lambda row: "yes" if row.release_blocker else "no", _SHEET),
+    Column("Milestone", lambda row: row.milestone, _SHEET),
+    Column("KEP", lambda row: row.kep, _SHEET),
+    Column("Assignees", lambda row: listed(row.assignees), _SHEET),
+    Column("Labels", lambda row: listed(row.labels), _SHEET),
+    Column("Created", lambda row: row.created_at, _SHEET),
+    Column("Last activity", lambda row: row.last_activity, _SHEET),
+    Column("Closed", lambda row: row.closed_at, _SHEET),
+    Column("Snoozed until", lambda row: row.snoozed_until, _SHEET),
+    Column("History", lambda row: "estimated" if row.estimated else "complete", _SHEET),
+    Column("Failing jobs", lambda row: listed(row.failing_jobs), _SHEET),
+)
+
+
+def item_table(key: str, title: str, rows: Sequence[ItemRow], coverage: Coverage) -> Table[ItemRow]:
+    return Table(key, title, ITEM_COLUMNS, rows, coverage.is_unknown)
+
+
 def short_name(repo: str, number: int) -> str:
     """The main repository goes without saying, and so does the others' owner."""
     return f"{'' if repo in settings.SIGTRACK.repos[:1] else repo.partition('/')[2]}#{number}"
@@ -101,7 +144,7 @@ def matching(items: Iterable[ItemAsOf], scope: Scope) -> list[ItemAsOf]:
 
 
 def filtered(rows: Collection[ItemRow], wanted: Filter, as_of: datetime) -> list[ItemRow]:
-    bodies = descriptions(row.ref for row in rows) if wanted.reads_bodies else {}
+    bodies = descriptions([row.ref for row in rows]) if wanted.reads_bodies else {}
     return [row for row in rows if wanted.matches(row, as_of, bodies.get(row.ref, ""))]
 
 
@@ -120,10 +163,9 @@ def rows_of(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
 
 
 def _inactive(pulls: Iterable[ItemAsOf], scope: Scope) -> frozenset[str]:
-    since = scope.as_of - timedelta(settings.SIGTRACK.file.activity.inactive_days)
     # One who is in `answered` but has never reviewed it was assigned, perhaps only yesterday.
     people = {x for pull in pulls for x in pull.snapshot.answered & pull.snapshot.reviewers}
-    active = last_active(people, since, scope.as_of) if people else {}
+    active = scope.last_active(people)
     return frozenset(login for login in people if login.lower() not in active)
 
 

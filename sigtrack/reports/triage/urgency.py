@@ -20,6 +20,8 @@ def by_urgency(
     items: Collection[ItemAsOf], scope: Scope, most: int | None = None
 ) -> list[ItemAsOf]:
     """Release blockers first and closed ones last; then by milestone, priority and wait."""
+    if most == 0:
+        return []
     if order := scope.filter and scope.filter.order:
         return sorted(items, key=attrgetter(order.field), reverse=order.is_descending)[:most]
     rank = _ranking(scope)

@@ -14,9 +14,14 @@ from sigtrack.domain.weekly import Cell, tabulate
 from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import (
+    NO_LIMIT,
+    RowLimit,
+    Table,
+)
 from sigtrack.reports.triage.desk import Desk
-from sigtrack.reports.triage.listing import Listing
-from sigtrack.reports.triage.rows import matching
+from sigtrack.reports.triage.rows import ITEM_COLUMNS, ItemRow, matching
+from sigtrack.reports.triage.urgency import by_urgency
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
 
@@ -31,18 +36,32 @@ class WeeklyReport(Report):
     searches: dict[Cell, str]  # the nearest search on GitHub, which knows only today
     open_before: int | None
     change: int | None
-    open: Listing
-    created: Listing
-    updated: Listing
-    closed: Listing
-    merged: Listing
-    reopened: Listing
-    labeled: Listing
-    unlabeled: Listing
+    totals: dict[Cell, int]  # the length of each list, whatever the row limit
+    open: tuple[ItemRow, ...]
+    created: tuple[ItemRow, ...]
+    updated: tuple[ItemRow, ...]
+    closed: tuple[ItemRow, ...]
+    merged: tuple[ItemRow, ...]
+    reopened: tuple[ItemRow, ...]
+    labeled: tuple[ItemRow, ...]
+    unlabeled: tuple[ItemRow, ...]
 
-    def cell(self, cell: Cell) -> Listing:
-        rows: Listing = getattr(self, cell)
+    def cell(self, cell: Cell) -> tuple[ItemRow, ...]:
+        rows: tuple[ItemRow, ...] = getattr(self, cell)
         return rows
+
+    def tables(self) -> list[Table[ItemRow]]:
+        return [
+            Table(
+                key=cell.value,
+                title=cell.label,
+                columns=ITEM_COLUMNS,
+                rows=self.cell(cell),
+                unknown=self.counts[cell] is None,
+                left_out=self.totals[cell] - len(self.cell(cell)),
+            )
+            for cell in Cell
+        ]
 
     @property
     def is_unknown(self) -> bool:
@@ -51,11 +70,13 @@ class WeeklyReport(Report):
     @property
     def counts(self) -> dict[Cell, int | None]:
         """None if it is unknown. What was last seen open still counts as open."""
-        counts = {cell: None if self.is_unknown else len(self.cell(cell)) for cell in Cell}
-        return counts | {Cell.OPEN: self.coverage.known(len(self.open))}
+        counts = {cell: None if self.is_unknown else self.totals[cell] for cell in Cell}
+        return counts | {Cell.OPEN: self.coverage.known(self.totals[Cell.OPEN])}
 
 
-def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
+def weekly_report(
+    scope: Scope, limit: RowLimit = NO_LIMIT, desk: Desk | None = None
+) -> WeeklyReport:
     desk, sig, since = desk or Desk(scope), scope.sig.name, scope.since
     before = by_sig.pulls_open_at(scope.selection, since, scope.as_of)
     gone = {
@@ -71,7 +92,7 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
     for item in (*desk.matching, *matching(gone.values(), scope)):
         for cell in table.get(item.ref, ()):
             items[cell].append(item)
-    rows = {cell: Listing(its_items, scope) for cell, its_items in items.items()}
+    rows = {cell: desk.unfiltered(by_urgency(items[cell], scope, limit.of(cell))) for cell in Cell}
     # The filter judges items as they are now, so it cannot say how many matched before.
     is_comparable = not known.is_unread and not scope.filter
     return WeeklyReport(
@@ -82,7 +103,8 @@ def weekly_report(scope: Scope, desk: Desk | None = None) -> WeeklyReport:
         filter_notes=desk.filter_notes,
         searches=_searches(scope, known.repos),
         open_before=open_before if is_comparable else None,
-        change=len(rows[Cell.OPEN]) - open_before if is_comparable else None,
+        change=len(items[Cell.OPEN]) - open_before if is_comparable else None,
+        totals={cell: len(items[cell]) for cell in Cell},
         open=rows[Cell.OPEN],
         created=rows[Cell.CREATED],
         updated=rows[Cell.UPDATED],

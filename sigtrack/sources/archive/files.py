@@ -1,13 +1,12 @@
 """Reading whole archives, streamed so that memory stays flat."""
 
-import codecs
 import gzip
 import io
 import json
 import re
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -28,6 +27,7 @@ END = "end"  # the last record, where the header has `has_end`
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_SIGN_OF_DATA = re.compile(r'\ASQLite format |"record"\s*:')
 _READ_THROUGH = TypeAdapter(dict[Repo, Instant])
 
 
@@ -66,14 +66,21 @@ def open_archive(path: Path, only: Collection[str] | None = None) -> Iterator[Ar
         yield Archive(description, _read_through(header), _entries(header, lines, budget, only))
 
 
+def may_hold_data(path: Path) -> bool:
+    """Whether a file that does not open as an archive is a damaged one, or a database."""
+    with ExitStack() as stack, suppress(OSError, EOFError, UnicodeError, zlib.error):
+        file = _open_text(stack.enter_context(path.open("rb", buffering=0)), stack)
+        return bool(_SIGN_OF_DATA.search(file.read(limits.MAX_LINE_LENGTH)))
+    return False
+
+
 def _open_text(file: io.RawIOBase, stack: ExitStack) -> TextIO:
     data: io.BufferedReader[io.RawIOBase] | gzip.GzipFile = stack.enter_context(
         io.BufferedReader(file)
     )
     if data.peek(2).startswith(_GZIP_MAGIC):
         data = stack.enter_context(gzip.GzipFile(fileobj=data))
-    is_utf16 = data.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = "utf-16" if is_utf16 else "utf-8-sig"
+    encoding = json.detect_encoding(data.peek(4))
     return stack.enter_context(io.TextIOWrapper(data, encoding, errors="surrogateescape"))
 
 

@@ -67,8 +67,9 @@ def with_histories(
     }
 
 
-def held(refs: Iterable[Ref]) -> set[Ref]:
-    return {Ref(repo, number) for repo, number in _shown(refs).values_list("repo", "number")}
+def held(refs: Collection[Ref]) -> set[Ref]:
+    rows = _shown(refs).values_list("repo", "number") if refs else ()
+    return {Ref(repo, number) for repo, number in rows}
 
 
 def changed_files(refs: Collection[Ref]) -> dict[Ref, Files]:
@@ -80,9 +81,9 @@ def changed_files(refs: Collection[Ref]) -> dict[Ref, Files]:
     }
 
 
-def descriptions(refs: Iterable[Ref]) -> dict[Ref, str]:
+def descriptions(refs: Collection[Ref]) -> dict[Ref, str]:
     """Today's, whatever the date."""
-    rows = _shown(refs).values_list("repo", "number", "body")
+    rows = _shown(refs).values_list("repo", "number", "body") if refs else ()
     return {Ref(repo, number): body for repo, number, body in rows}
 
 

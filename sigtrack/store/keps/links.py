@@ -58,6 +58,12 @@ def keps_of_pulls(
     return {ref: kep for ref, kep in pairs if ref in refs and corrections.get((ref, kep), True)}
 
 
+def claimed_for(ref: Ref, as_of: datetime) -> set[int]:
+    """The KEPs that a pull request implements, by its own word or a tracking issue's."""
+    rows = KepLink.objects.filter(by_ref.among([ref]), since__lte=as_of).exclude(basis=Basis.BODY)
+    return set(rows.values_list("kep", flat=True))
+
+
 def unfetched() -> set[Ref]:
     """Linked pull requests that we do not hold. They need not carry a polled SIG's label."""
     is_held = Exists(Item.objects.filter(repo=OuterRef("repo"), number=OuterRef("number")))

@@ -18,6 +18,7 @@ from sigtrack.domain.wording import spelled
 from sigtrack.reports.entries import checks
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.search import is_seen
+from sigtrack.store.keps.links import claimed_for
 from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, SigForm
 from sigtrack.web.editing.fields import DayField, RefField, TextField
 
@@ -95,12 +96,21 @@ class StatusOverrideForm(KepForm):
 class LinkCorrectionForm(KepForm, ItemForm):
     content_class = entries.LinkCorrection
     action = "Correct a link"
-    done = "Link corrected."
 
     item = RefField(label="Pull request")
     linked = forms.ChoiceField(
         label="Part of this KEP", choices=[(True, "Yes, link it"), (False, "No, unlink it")]
     )
+
+    @property
+    def confirmation(self) -> str:
+        """With the title, since a mistyped number is often some other pull request."""
+        said, item = self.content, self.held_item()
+        if not (isinstance(said, entries.LinkCorrection) and said.linked and item):
+            return f"{said}."
+        cited = claimed_for(said.ref, clock.now()) - {said.kep}
+        doubt = f" It also belongs to KEP-{min(cited)}: is the number right?" if cited else ""
+        return f"{said}, “{item.snapshot.title}”.{doubt}"
 
 
 @register

@@ -1,6 +1,5 @@
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
@@ -11,6 +10,7 @@ from sigtrack.domain.sigs import sig_label
 from sigtrack.reports.entries.listing import entry_rows
 from sigtrack.reports.entries.ownership import Owners
 from sigtrack.reports.scope import resolve_scope
+from sigtrack.reports.tables import Table
 from sigtrack.store.entries import find_entry, one_editor_at_a_time
 from sigtrack.web.accounts.permissions import rights_of
 from sigtrack.web.accounts.rates import limit_writes
@@ -20,15 +20,18 @@ from sigtrack.web.editing import saving
 from sigtrack.web.editing.base import EntryForm
 from sigtrack.web.editing.forms import FORMS
 from sigtrack.web.frame import Frame
-from sigtrack.web.sections import PAGE_ROWS, Section
+from sigtrack.web.sections import (
+    paged,
+)
 
 
 @page
 def entries(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     rows = entry_rows(frame.scope)
-    shown = Paginator(rows, PAGE_ROWS).get_page(request.GET.get("page"))
-    return frame.render("entries.html", section=Section("entries", "Entries", rows, page=shown))
+    return frame.render(
+        "editing/entries.html", table=paged(Table("entries", "Entries", (), rows), request)
+    )
 
 
 @require_POST

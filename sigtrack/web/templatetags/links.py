@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from importlib.metadata import version
+from typing import Any
 from urllib.parse import quote
 
 from django import template
@@ -11,12 +12,14 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from sigtrack.catalog import type_of
 from sigtrack.domain.entries import LOGIN
 from sigtrack.domain.items import GITHUB_URL, Ref
 from sigtrack.domain.wording import first_few
+from sigtrack.exports.cells import text_of, url_of
 from sigtrack.reports.base import Report
-from sigtrack.reports.catalog import REPORT_TYPES
 from sigtrack.reports.keps.rows import KepRow
+from sigtrack.reports.tables import Column
 from sigtrack.reports.triage.rows import short_name
 
 register = template.Library()
@@ -60,7 +63,7 @@ def outward(url: str | None) -> str:
 
 @register.filter
 def report_name(report: Report) -> str:
-    return next(name for name, kind in REPORT_TYPES.items() if isinstance(report, kind))
+    return type_of(report).name
 
 
 @register.filter
@@ -73,6 +76,12 @@ def is_login(name: str) -> bool:
 def link(text: object, url: str | None) -> SafeString:
     target = outward(url)
     return format_html('<a href="{}">{}</a>', target, text) if target else format_html("{}", text)
+
+
+@register.simple_tag
+def cell(column: Column[Any], row: object) -> SafeString:
+    value = column.value(row)
+    return link(text_of(value), url_of(value))
 
 
 @register.simple_tag

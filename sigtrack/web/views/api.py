@@ -12,9 +12,9 @@ from ninja.openapi.schema import OpenAPISchema
 from pydantic import TypeAdapter, create_model
 
 from sigtrack import clock
+from sigtrack.catalog import OPTIONS, REPORTS, build_report, write_report
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.exports.formats import FORMATS, parse_format
-from sigtrack.reports.catalog import OPTIONS, REPORT_TYPES, build_report
 from sigtrack.web.middleware import STRICT_POLICY, refuse_as_busy
 from sigtrack.web.views.errors import refuse
 from sigtrack.web.workload import EXPORTS, WORKBOOKS, BusyError
@@ -23,9 +23,6 @@ _SCHEMA_REF = "#/components/schemas/{model}"
 _DOCS_POLICY = f"{STRICT_POLICY}; img-src 'self' data:"  # Swagger's icons are in its stylesheet
 
 _PARAMETERS = {"format": f"download as one of {', '.join(FORMATS)}", **OPTIONS}
-# All text, which `resolve_scope` judges here as it does for pages and commands.
-_FIELDS: dict[str, Any] = {k: (str, Field("", description=v)) for k, v in _PARAMETERS.items()}
-_FILTERS = create_model("Filters", __base__=Schema, **_FIELDS)
 
 
 class Refusal(Schema):
@@ -42,9 +39,10 @@ def _respond(sig: str, name: str, options: dict[str, str]) -> HttpResponse:
     chosen = parse_format(options.get("format") or "json")
     with (WORKBOOKS if chosen.is_binary else EXPORTS).turn():
         built = build_report(name, sig, options, clock.now())
-        response = HttpResponse(chosen.write(built), content_type=chosen.content_type)
+        data = write_report(built, chosen, options.get("list"))
+    response = HttpResponse(data, content_type=chosen.content_type)
     if options.get("format"):
-        about = f"{sig} {name} {options.get('kep', '')} {options.get('person', '')}"[:80]
+        about = " ".join([sig, name, *(options.get(x, "") for x in ("kep", "person", "list"))])[:80]
         stem = slugify(f"{'demo' if built.invented else ''} {about} {built.as_of:%Y-%m-%d}")
         disposition = content_disposition_header(True, f"{stem}.{chosen.extension}")
         response["Content-Disposition"] = str(disposition)
@@ -66,7 +64,7 @@ class _ReportsAPI(NinjaAPI):
         """
         schema = super().get_openapi_schema(**kwargs)
         _, shared = TypeAdapter.json_schemas(
-            [(name, "serialization", TypeAdapter(kind)) for name, kind in REPORT_TYPES.items()],
+            [(name, "serialization", TypeAdapter(x.report_class)) for name, x in REPORTS.items()],
             ref_template=_SCHEMA_REF,
         )
         schema["components"]["schemas"] |= shared["$defs"]
@@ -91,7 +89,12 @@ api.add_exception_handler(BusyError, refuse_as_busy)
 
 
 def _operation(name: str) -> Callable[..., HttpResponse]:
-    def view(request: HttpRequest, sig: str, filters: Query[_FILTERS]) -> HttpResponse:
+    # All text, which `resolve_scope` judges here as it does for pages and commands.
+    names = ("format", *REPORTS[name].options, "list")
+    fields: dict[str, Any] = {key: (str, Field("", description=_PARAMETERS[key])) for key in names}
+    parameters = create_model("Filters", __base__=Schema, **fields)
+
+    def view(request: HttpRequest, sig: str, filters: Query[parameters]) -> HttpResponse:
         return _respond(sig, name, request.GET.dict())
 
     return view
@@ -99,10 +102,11 @@ def _operation(name: str) -> Callable[..., HttpResponse]:
 
 def _add_operations() -> None:
     """One for each report, since each has a schema of its own."""
-    for name, kind in REPORT_TYPES.items():
+    for name, kind in REPORTS.items():
         path = f"/sigs/{{sig}}/{name}"
         content: dict[str, Any] = {each.content_type: {} for each in FORMATS.values()}
-        content["application/json"] = {"schema": {"$ref": _SCHEMA_REF.format(model=kind.__name__)}}
+        schema = _SCHEMA_REF.format(model=kind.report_class.__name__)
+        content["application/json"] = {"schema": {"$ref": schema}}
         api.get(
             path,
             response={400: Refusal, 404: Refusal},

@@ -15,4 +15,4 @@ def item(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     if sigs and frame.scope.sig.name not in sigs:  # a turn can depend on whose page it is
         frame = frame.for_sig(sigs[0])
         report = item_report(frame.scope, ref)
-    return frame.render("item.html", report=report, sigs=sigs)
+    return frame.render("triage/item.html", report=report, sigs=sigs)

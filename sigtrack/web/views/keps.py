@@ -11,7 +11,10 @@ from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.schedule import schedule_report
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
-from sigtrack.web.sections import Section, opened
+from sigtrack.web.sections import (
+    opened,
+    preview,
+)
 
 
 @page
@@ -19,13 +22,13 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     scope = frame.scope
     report = keps_report(scope)
-    unlinked = Section(
-        "without-kep", "Feature pull requests with no KEP", report.features_without_kep, limit=15
-    )
-    return frame.render(
-        "keps.html",
-        unlinked=opened(request, [unlinked]) or unlinked,
-        report=report,
+    *_, unlinked = report.tables()
+    alone = opened(request, report)
+    if alone and alone.key != unlinked.key:
+        return frame.render_list(report, alone)
+    return frame.render_report(
+        report,
+        unlinked=alone or preview(unlinked, 15),
         schedule=schedule_report(scope),
         counts=[(status, sum(row.status is status for row in report.keps)) for status in Status],
         stages=list(Stage),
@@ -40,12 +43,12 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
 @page
 def kep(request: HttpRequest, number: int) -> HttpResponse:
     frame = Frame.of(request)
-    report = kep_report(frame.scope, number, request.GET.get("folder"))
+    report = kep_report(replace(frame.scope, kep=number))
     frame = frame.for_sig(report.sig)
     if report.readiness:
         frame = replace(frame, scope=replace(frame.scope, chosen_release=report.readiness.release))
     return frame.render(
-        "kep.html",
+        "keps/kep.html",
         report=report,
         row=report.readiness,
         exception_request=wrangling.exception_request(report),

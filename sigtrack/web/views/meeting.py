@@ -14,7 +14,12 @@ from sigtrack.reports.meeting.report import meeting_report
 from sigtrack.store import meeting_reports
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
-from sigtrack.web.sections import PAGE_ROWS, PREVIEW_ROWS, Section, opened
+from sigtrack.web.sections import (
+    PAGE_ROWS,
+    PREVIEW_ROWS,
+    opened,
+    preview,
+)
 
 # A stored report may come from a loaded archive, so it gets no HTML or images of its own.
 _MARKDOWN = MarkdownIt("js-default").disable("image")
@@ -30,19 +35,16 @@ def home(request: HttpRequest) -> HttpResponse:
 @page
 def meeting(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
-    scope, report = frame.scope, meeting_report(frame.scope)
+    scope, report = frame.scope, meeting_report(frame.scope, most_rows=0)
     is_presenting = bool(request.GET.get("present"))
     limit = PAGE_ROWS if is_presenting else PREVIEW_ROWS
-    topics = [
-        (topic, Section(topic.key, topic.title, topic.points, limit)) for topic in report.agenda
-    ]
-    if alone := opened(request, [section for _, section in topics]):
-        topics = [(topic, alone) for topic, _ in topics if topic.key == alone.key]
+    topics = [(topic, preview(topic.table, limit)) for topic in report.agenda]
+    if alone := opened(request, report):
+        topics = [(topic, alone) for topic in report.agenda if topic.key == alone.key]
     calendar, held = scope.calendar, report.meeting_at
     later = calendar.after(held) if calendar and held and held < frame.now else None
-    return frame.render(
-        "meeting.html",
-        report=report,
+    return frame.render_report(
+        report,
         week=report.week,
         topics=topics,
         is_alone=alone is not None,
@@ -59,7 +61,7 @@ def archive(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.of(request, sig)
     held = meeting_reports.meetings(frame.scope.sig.name).items()
     meetings = [(at, each) for at, each in held if each.stored_at <= frame.scope.as_of]
-    return frame.render("archive.html", meetings=meetings, formats=FORMATS)
+    return frame.render("meeting/stored_reports.html", meetings=meetings, formats=FORMATS)
 
 
 @page
@@ -74,7 +76,7 @@ def stored_report(request: HttpRequest, sig: str, moment: str) -> HttpResponse:
         text = mark_safe(_MARKDOWN.render(data.decode(errors="replace")))
         held = meeting_reports.meetings(frame.scope.sig.name)[meeting_at]
         context = {"text": text, "meeting_at": meeting_at, "held": held, "formats": FORMATS}
-        return frame.render("stored_report.html", **context)
+        return frame.render("meeting/stored_report.html", **context)
     name = f"sig-{frame.scope.sig.name}-{meeting_at:%Y-%m-%d}.{chosen.extension}"
     disposition = content_disposition_header(as_attachment=True, filename=name)
     return HttpResponse(data, chosen.content_type, headers={"Content-Disposition": disposition})

@@ -11,6 +11,7 @@ from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 
 from sigtrack import clock
+from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.report import SourceRow, StatusReport, status_report
 from sigtrack.store.models import Source
@@ -18,7 +19,7 @@ from sigtrack.store.models import Source
 
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
-    text = generate_latest(_Status(status_report(clock.now())))
+    text = generate_latest(_Status(status_report(resolve_scope(None, {}, clock.now()))))
     return HttpResponse(text, content_type=CONTENT_TYPE_LATEST)
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.http import HttpRequest, HttpResponse
 
 from sigtrack.domain.api_review import ApiState
@@ -7,42 +9,42 @@ from sigtrack.reports.reviews.person import person_report
 from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.web.caching import page
 from sigtrack.web.frame import Frame
-from sigtrack.web.sections import Section, opened
+from sigtrack.web.sections import (
+    PREVIEW_ROWS,
+    opened,
+    preview,
+    shown_whole,
+)
 
 
 @page
 def api_review(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.with_filter_box(request, sig)
     report = api_review_report(frame.scope)
-    states = [
-        Section(state, state.label, [r for r in report.pull_requests if r.state is state], limit=25)
-        for state in ApiState
-    ]
-    alone = opened(request, states)
-    return frame.render("api_review.html", report=report, states=states, alone=alone)
+    states = [preview(table, 25) for table in report.tables() if table.key in list(ApiState)]
+    alone = opened(request, report)
+    if alone and alone.key not in list(ApiState):
+        return frame.render_list(report, alone)
+    return frame.render_report(report, states=states, alone=alone)
 
 
 @page
 def reviewers(request: HttpRequest, sig: str) -> HttpResponse:
     frame = Frame.with_filter_box(request, sig)
     report = reviewers_report(frame.scope)
-    section = Section(
-        "need-a-reviewer", "Pull requests with no active assignee", report.need_a_reviewer
-    )
-    if alone := opened(request, [section]):
-        return frame.render_list(alone, report, "Reviewers")
-    return frame.render("reviewers.html", report=report, section=section)
+    if alone := opened(request, report):
+        return frame.render_list(report, alone)
+    unattended, _ = report.tables()
+    return frame.render_report(report, unattended=preview(unattended))
 
 
 @page
 def person(request: HttpRequest, login: str) -> HttpResponse:
     frame = Frame.of(request)
-    report = person_report(frame.scope, parse_login(login))
-    sections = [
-        Section("to-review", "Their turn on others’ work", report.to_review, limit=15),
-        Section("to-answer", "Their turn on their own", report.to_answer, limit=15),
-        Section("waiting", "Waiting on others", report.waiting_on_others),
-    ]
-    if alone := opened(request, sections):
-        return frame.render_list(alone, report, report.login)
-    return frame.render("person.html", report=report, sections=sections[:2], waiting=sections[2])
+    report = person_report(replace(frame.scope, person=parse_login(login)))
+    if alone := opened(request, report):
+        return frame.render_list(report, alone, report.login)
+    tables = shown_whole(report)
+    most = {"to-review": 15, "to-answer": 15, "waiting": PREVIEW_ROWS}
+    lists = [preview(tables[key].table, rows) for key, rows in most.items()]
+    return frame.render("reviews/person.html", report=report, tables=tables, lists=lists)

@@ -30,13 +30,13 @@ def search(request: HttpRequest) -> HttpResponse:
     exact = [result for result in results if result.hit.is_exact] or results
     if len(exact) == 1:
         return redirect(exact[0].url)
-    return frame.render("search.html", results=results, most=_MOST_LISTED)
+    return frame.render("search/search.html", results=results, most=_MOST_LISTED)
 
 
 @page
 def suggestions(request: HttpRequest) -> HttpResponse:
     frame, results = _look(request, _MOST_SUGGESTED)
-    return frame.render("partials/suggestions.html", results=results)
+    return frame.render("search/_suggestions.html", results=results)
 
 
 def _look(request: HttpRequest, most: int) -> tuple[Frame, list[Result]]:

@@ -20,7 +20,7 @@ def preview(request: HttpRequest, sig: str) -> HttpResponse:
     message = occasion.message(meeting_coverage(frame.scope)) if occasion else None
     webhook = webhook_for(frame.scope.sig.name, kind)
     return frame.render(
-        "slack.html",
+        "meeting/slack.html",
         kinds=list(Kind),
         kind=kind,
         forecast=forecast(kind, occasion, frame.scope, frame.now) if occasion else None,

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -7,19 +9,21 @@ from sigtrack import clock
 from sigtrack.reports.status.health import sync_health
 from sigtrack.reports.status.report import status_report
 from sigtrack.web.frame import Frame
+from sigtrack.web.sections import shown_whole
 
 
 @require_safe
 def status(request: HttpRequest) -> HttpResponse:
     frame = Frame.of(request)
-    return frame.render("status.html", report=status_report(frame.now))
+    report = status_report(replace(frame.scope, as_of=frame.now))
+    return frame.render("status/status.html", report=report, tables=shown_whole(report))
 
 
 @require_safe
 def summary(request: HttpRequest) -> HttpResponse:
     """The header's note on the sync, which an open page asks for again."""
     now = clock.now()
-    return render(request, "partials/sync.html", {"health": sync_health(now), "now": now})
+    return render(request, "status/_sync.html", {"health": sync_health(now), "now": now})
 
 
 @require_safe

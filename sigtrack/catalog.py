@@ -1,0 +1,153 @@
+"""Every report. Routes, tabs, exports, the API and links from Slack all follow from this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, get_type_hints
+
+from sigtrack.domain.errors import NotFoundError
+from sigtrack.exports.document import Document
+from sigtrack.exports.formats import Format
+from sigtrack.exports.json import to_json
+from sigtrack.exports.layouts.burndown import burndown_document
+from sigtrack.exports.layouts.common import tables_document
+from sigtrack.exports.layouts.keps import kep_document, keps_document, schedule_document
+from sigtrack.exports.layouts.meeting import meeting_document
+from sigtrack.exports.layouts.retro import retro_document, trends_document
+from sigtrack.exports.layouts.reviews import api_review_document, person_document
+from sigtrack.exports.layouts.status import status_document
+from sigtrack.exports.layouts.triage import overview_document, queues_document, triage_document
+from sigtrack.exports.layouts.weekly import weekly_document
+from sigtrack.reports.base import Report
+from sigtrack.reports.burndown.report import burndown_report
+from sigtrack.reports.keps.board import keps_report
+from sigtrack.reports.keps.kep import kep_report
+from sigtrack.reports.keps.schedule import schedule_report
+from sigtrack.reports.meeting.report import meeting_report
+from sigtrack.reports.retro.report import retro_report
+from sigtrack.reports.retro.trends import trends_report
+from sigtrack.reports.reviews.api_radar import api_review_report
+from sigtrack.reports.reviews.person import person_report
+from sigtrack.reports.reviews.reviewers import reviewers_report
+from sigtrack.reports.scope import Options, Scope, resolve_scope
+from sigtrack.reports.status.report import status_report
+from sigtrack.reports.tables import find_table
+from sigtrack.reports.triage.lanes import triage_report
+from sigtrack.reports.triage.overview import overview_report
+from sigtrack.reports.triage.queues import queues_report
+from sigtrack.reports.triage.weekly import weekly_report
+from sigtrack.store.cache import memoizing
+
+# Each is a flag of `sigtrack export` and a parameter of the API.
+OPTIONS = {
+    "release": "1.22 or v1.22; default: the one under way",
+    "as_of": "an ISO 8601 time or date; default: now",
+    "since": "the weekly window's start; default: the last meeting",
+    "repo": "only this repository, as owner/name",
+    "q": "only items that match, like 'is:pr -label:lgtm'",
+    "deadline": "whose checks to show, like code_freeze",
+    "stage": "only KEPs at this stage",
+    "status": "only KEPs with this status, like at_risk",
+    "person": "only KEPs in which this login has a part; the person report needs it",
+    "kep": "a KEP's number; the kep report needs it",
+    "folder": "which KEP, where several share the number",
+    "list": "only this list of the report, like pr-triage",
+}
+_USUAL = ("release", "as_of", "since", "repo", "q")
+
+
+@dataclass(frozen=True)
+class ReportType:
+    name: str
+    title: str
+    build: Callable[[Scope], Report]
+    layout: Callable[[Any], Document] | None = None  # by default, its tables one after another
+    template: str | None = None  # of its page under /sig/SIG/, if it has one
+    tab: str | None = None  # the name of the report under whose tab it shows; its own makes a tab
+    options: tuple[str, ...] = _USUAL  # those that change it
+
+    @property
+    def report_class(self) -> type[Report]:
+        report_class: type[Report] = get_type_hints(self.build)["return"]
+        return report_class
+
+    @property
+    def path(self) -> str:
+        """Of its page, below the SIG's. That of the first report is the SIG's own."""
+        return "" if self.name == next(iter(REPORTS)) else f"{self.name}/"
+
+
+_TYPES = (
+    ReportType(
+        "meeting", "Meeting", meeting_report, meeting_document, "meeting/meeting.html", "meeting"
+    ),
+    ReportType("triage", "Triage", triage_report, triage_document, "triage/lanes.html", "triage"),
+    ReportType("weekly", "The week", weekly_report, weekly_document),
+    ReportType("queues", "Queues", queues_report, queues_document, "triage/queues.html", "triage"),
+    ReportType("sigs", "Compare SIGs", overview_report, overview_document),
+    ReportType(
+        "keps",
+        "KEPs",
+        keps_report,
+        keps_document,
+        "keps/board.html",
+        tab="keps",
+        options=(*_USUAL, "deadline", "stage", "status", "person"),
+    ),
+    ReportType(
+        "kep", "KEP", kep_report, kep_document, tab="keps", options=(*_USUAL, "kep", "folder")
+    ),
+    ReportType("schedule", "Deadlines", schedule_report, schedule_document),
+    ReportType(
+        "api-review",
+        "API review",
+        api_review_report,
+        api_review_document,
+        "reviews/api_review.html",
+        tab="api-review",
+    ),
+    ReportType(
+        "reviewers",
+        "Reviewers",
+        reviewers_report,
+        template="reviews/reviewers.html",
+        tab="reviewers",
+    ),
+    ReportType("person", "Person", person_report, person_document, options=(*_USUAL, "person")),
+    ReportType(
+        "burndown",
+        "Burndown",
+        burndown_report,
+        burndown_document,
+        "burndown/burndown.html",
+        tab="burndown",
+    ),
+    ReportType("retro", "Retro", retro_report, retro_document, "retro/retro.html", "retro"),
+    ReportType("trends", "Trends", trends_report, trends_document, "retro/trends.html", "retro"),
+    ReportType("status", "Status", status_report, status_document, options=()),
+)
+REPORTS = {each.name: each for each in _TYPES}  # in the order of the tabs
+_BY_CLASS = {each.report_class: each for each in _TYPES}
+
+
+def type_of(report: Report) -> ReportType:
+    return _BY_CLASS[type(report)]
+
+
+@memoizing()
+def build_report(name: str, sig: str | None, options: Options, now: datetime) -> Report:
+    if not (kind := REPORTS.get(name)):
+        raise NotFoundError(f"There is no report {name!r}. Choose from {', '.join(REPORTS)}.")
+    return kind.build(
+        resolve_scope(sig, options, now) if kind.options else resolve_scope(None, {}, now)
+    )
+
+
+def write_report(report: Report, chosen: Format, only: str | None = None) -> bytes:
+    """`only` is the key of one of its lists."""
+    kind, table = type_of(report), find_table(report.tables(), only) if only else None
+    if chosen.write is None:
+        return to_json(report, table)
+    if kind.layout and not table:
+        return chosen.write(kind.layout(report))
+    return chosen.write(tables_document(report, kind.title, [table] if table else report.tables()))

@@ -1,1 +1,0 @@
-"""How each report is laid out as a document."""

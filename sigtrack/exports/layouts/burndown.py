@@ -1,0 +1,35 @@
+"""What is left in a release's milestone, and how that has changed."""
+
+from collections.abc import Iterator
+
+from sigtrack.exports.document import Document, Section, sections_of
+from sigtrack.exports.layouts.common import document, sig_title, words
+from sigtrack.reports.burndown.report import BurndownReport
+from sigtrack.reports.tables import Cell, known
+
+
+def burndown_document(report: BurndownReport) -> Document:
+    title = words(sig_title(report.sig), report.release, "burndown")
+    return document(report, title, _sections(report), report.coverage)
+
+
+def _sections(report: BurndownReport) -> Iterator[Section]:
+    projection, band = report.projection, report.projection.at_freeze
+    figures: list[tuple[str, Cell]] = [
+        ("Release blockers", known(report.blockers_left)),
+        ("Pull requests left", known(report.prs_left)),
+        ("Issues left", known(report.issues_left)),
+    ]
+    outlook = (
+        f"Projected at code freeze: {band.low} to {band.high} pull requests (80% range)."
+        if band
+        else words("No projection.", projection.withheld)
+    )
+    yield Section("Summary", [outlook], ("Figure", "Count"), figures)
+    yield from sections_of(*report.left_tables())
+    yield Section(
+        "Day by day",
+        columns=("At", "Pull requests", "Issues"),
+        rows=[(point.at, known(point.prs), known(point.issues)) for point in report.points],
+        unknown=not report.points,
+    )

@@ -1,0 +1,110 @@
+"""The KEP board, and one KEP."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.wording import spelled
+from sigtrack.exports.document import Document, Section, sections_of
+from sigtrack.exports.layouts.common import NO_KEPS, document, sig_title, words
+from sigtrack.reports.keps.board import KepsReport
+from sigtrack.reports.keps.kep import KepReport
+from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow
+from sigtrack.reports.keps.schedule import ScheduleReport
+from sigtrack.reports.tables import Cell, Link, Medium, Table, item_name, known, listed
+
+_FROM_GIT_ALONE = "Partial: no tracking issue or pull request has been read, only the KEPs' files."
+_UNREADABLE = "The latest kep.yaml cannot be read, so an earlier one is shown."
+
+
+def keps_document(report: KepsReport) -> Document:
+    ours, *others = report.tables()
+    sections = [
+        *(sections_of(ours) if report.keps else [Section(ours.title, [NO_KEPS])]),
+        _checks(report.keps, Medium.WORKBOOK),
+        *sections_of(*others),
+    ]
+    title = words(report.sig_title, report.release, "KEPs")
+    return document(
+        report, title, sections, gaps=[_FROM_GIT_ALONE] if report.from_git_alone else []
+    )
+
+
+def kep_document(report: KepReport) -> Document:
+    gaps = [_UNREADABLE] if report.unreadable else []
+    if report.renumbered_to:
+        gaps.append(f"This KEP is now KEP-{report.renumbered_to}.")
+    return document(report, f"KEP-{report.number} {report.title}", _of_one(report), gaps=gaps)
+
+
+def _of_one(report: KepReport) -> Iterator[Section]:
+    row = report.readiness
+    title = words("Status", row and f"in {row.release}")
+    yield from sections_of(Table("status", title, KEP_COLUMNS, [row] if row else [], not row))
+    if row:
+        yield _checks([row], Medium.ANY)
+        yield Section(
+            "Pull requests",
+            columns=("Item", "Title", "Role", "State", "Evidence"),
+            rows=[
+                (
+                    Link(item_name(pull.repo, pull.number), pull.url),
+                    known(pull.title),
+                    pull.role,
+                    known(pull.state),
+                    _evidence(pull.evidence),
+                )
+                for pull in row.pull_requests
+            ],
+            unknown=not row.pull_requests,  # they may not have been fetched
+        )
+        notes = [(note.at, note.author, note.text) for note in row.notes]
+        yield Section("Notes", columns=("When", "Author", "Text"), rows=notes, as_bullets=True)
+    yield Section(
+        "Releases",
+        columns=("Release", "Stage", "Outcome", "Evidence"),
+        rows=[
+            (str(each.release), known(each.stage), each.outcome, _evidence(each.evidence))
+            for each in report.releases
+        ],
+    )
+    story = [(fact.at, Link(fact.text, fact.url)) for fact in report.history]
+    yield Section("Story", columns=("When", "Text"), rows=story, as_bullets=True)
+
+
+def _checks(rows: Iterable[KepRow], media: Medium) -> Section:
+    checks = [
+        (
+            row.number,
+            row.deadline.label,
+            check.label,
+            spelled(check.state),
+            _evidence(check.evidence),
+        )
+        for row in rows
+        for check in row.checks
+    ]
+    columns = ("KEP", "Deadline", "Check", "State", "Evidence")
+    return Section("Checks", columns=columns, rows=checks, unknown=not checks, media=media)
+
+
+def _evidence(facts: Sequence[Evidence]) -> Cell:
+    return Link(listed(fact.text for fact in facts), next((f.url for f in facts if f.url), None))
+
+
+def schedule_document(report: ScheduleReport) -> Document:
+    section = Section(
+        "Deadlines",
+        columns=("Deadline", "Date", "Passes at", "Time stated", "Next"),
+        rows=[
+            (
+                Link(deadline.name.label, report.source),
+                deadline.date,
+                deadline.at,
+                "yes" if deadline.time_stated else "no",
+                "next" if deadline.name is report.next else None,
+            )
+            for deadline in report.deadlines
+        ],
+        unknown=not report.deadlines,
+    )
+    return document(report, words(sig_title(report.sig), report.release, "schedule"), [section])

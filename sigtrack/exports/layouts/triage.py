@@ -1,0 +1,58 @@
+"""Lanes, queues, and SIGs beside each other."""
+
+from sigtrack.exports.document import Document, Section, sections_of
+from sigtrack.exports.layouts.common import document, sig_title, tables_document
+from sigtrack.reports.tables import Link, item_name, known, listed
+from sigtrack.reports.triage.lanes import TriageReport
+from sigtrack.reports.triage.overview import OverviewReport
+from sigtrack.reports.triage.queues import QueuesReport
+from sigtrack.reports.triage.rows import item_table
+
+
+def triage_document(report: TriageReport) -> Document:
+    tables = (
+        item_table("pull-requests", "Pull requests", report.pull_requests, report.coverage),
+        item_table("issues", "Issues", report.issues, report.coverage),
+    )
+    return tables_document(report, "Triage", tables)
+
+
+def queues_document(report: QueuesReport) -> Document:
+    sections = sections_of(*report.tables())
+    picks = Section(
+        "Cherry-picks",
+        columns=("Item", "Title", "Branch", "State", "Whose turn", "Picked from"),
+        rows=[
+            (
+                Link(item_name(pick.repo, pick.number), pick.url),
+                fix.title,
+                pick.cherry_pick_to,
+                pick.state,
+                pick.turn,
+                known(listed(item_name(ref.repo, ref.number) for ref in fix.parents) or None),
+            )
+            for fix in report.cherry_picks.fixes
+            for pick in filter(None, fix.picks)
+        ],
+        unknown=report.coverage.is_unknown,
+    )
+    return document(report, f"{sig_title(report.sig)} queues", [*sections, picks], report.coverage)
+
+
+def overview_document(report: OverviewReport) -> Document:
+    counted = (count.label for row in report.sigs[:1] for count in (*row.lanes, *row.ages))
+    section = Section(
+        "SIGs",
+        columns=("SIG", "All fetched", "Open", *counted),
+        rows=[
+            (
+                row.title,
+                "yes" if row.complete else "no",
+                row.open,
+                *(each.count for each in (*row.lanes, *row.ages)),
+            )
+            for row in report.sigs
+        ],
+        unknown=report.coverage.is_unknown,
+    )
+    return document(report, "Open pull requests, by SIG", [section], report.coverage)

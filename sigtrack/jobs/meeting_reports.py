@@ -1,0 +1,46 @@
+"""Storing each meeting's report."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from sigtrack.catalog import write_report
+from sigtrack.domain.stored import Shortcomings, StoredReport
+from sigtrack.exports.formats import FORMATS
+from sigtrack.reports.meeting.report import meeting_coverage, meeting_report
+from sigtrack.reports.scope import Scope, resolve_scope
+from sigtrack.store import meeting_reports
+from sigtrack.store.cache import memoizing
+from sigtrack.store.files.sigs import followed
+
+AHEAD = timedelta(hours=1)
+_MENDED_FOR = timedelta(weeks=13)
+
+
+def store_due_reports(now: datetime) -> None:
+    """One that was missed, as on a laptop that was shut, is made up from history."""
+    everyone = resolve_scope(None, {}, now)
+    for name in followed():
+        scope, held = everyone.for_sig(name), meeting_reports.meetings(name)
+        if not (calendar := scope.calendar):
+            continue
+        due = {at for at in (calendar.previous(now), calendar.coming(now)) if now >= at - AHEAD}
+        due |= {
+            at for at, x in held.items() if x.shortcomings.is_provisional and now < at + _MENDED_FOR
+        }
+        for meeting_at in sorted(due):
+            then = replace(scope, as_of=min(now, meeting_at))
+            if report := _better_report(then, meeting_at, now, held.get(meeting_at)):
+                meeting_reports.store(report)
+
+
+@memoizing()
+def _better_report(
+    scope: Scope, meeting_at: datetime, now: datetime, held: meeting_reports.Listed | None
+) -> StoredReport | None:
+    known, is_late = meeting_coverage(scope), now > meeting_at
+    would_have = Shortcomings(known.is_provisional, is_late, known.gaps)
+    if known.is_unknown or (held and not would_have.are_fewer_than(held.shortcomings)):
+        return None
+    report = replace(meeting_report(scope), made_up_at=now if is_late else None)
+    files = {name: write_report(report, each) for name, each in FORMATS.items()}
+    return StoredReport(scope.sig.name, meeting_at, now, files)
