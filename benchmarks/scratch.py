@@ -52,7 +52,7 @@ def configure(**values: object) -> None:
     settings.SIGTRACK = Config.model_validate(dict(settings.SIGTRACK) | values)
 
 
-def sync(kind: Source.Kind) -> None:
+def sync(kind: str) -> None:
     """A source that failed would look fast, so it ends the benchmark."""
     for source in catch_up(kind):
         if source.failures:

@@ -138,9 +138,8 @@ def type_of(report: Report) -> ReportType:
 def build_report(name: str, sig: str | None, options: Options, now: datetime) -> Report:
     if not (kind := REPORTS.get(name)):
         raise NotFoundError(f"There is no report {name!r}. Choose from {', '.join(REPORTS)}.")
-    return kind.build(
-        resolve_scope(sig, options, now) if kind.options else resolve_scope(None, {}, now)
-    )
+    taken = {option: value for option in kind.options if (value := options.get(option))}
+    return kind.build(resolve_scope(sig if kind.options else None, taken, now))
 
 
 def write_report(report: Report, chosen: Format, only: str | None = None) -> bytes:

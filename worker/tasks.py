@@ -1,37 +1,49 @@
+"""Each task is one small step. One that finds more to do queues the next."""
+
 from typing import Any
 
 from celery.signals import after_task_publish, beat_init
 from django.conf import settings
 
 from sigtrack import clock
-from sigtrack.jobs.schedule import run_chores
-from sigtrack.store.models import Source
-from sigtrack.sync.runner import run_for
-from sigtrack.sync.sources import POLLED_KINDS
+from sigtrack.jobs.schedule import run_job
+from sigtrack.store.items.rebuild import derive_a_batch
+from sigtrack.sync import runner
 
-from .app import app
-
-# Short, so that a worker that is asked to stop soon can.
-_SLICE_SECONDS = 20
+from .app import EXPIRES_SECONDS, FIRST, LAST, app
 
 
-@app.task(name="sigtrack.poll")
-def poll(kind: str) -> None:
-    if run_for(Source.Kind(kind), _SLICE_SECONDS):
-        poll.delay(kind)
+@app.task(name="sigtrack.dispatch", priority=FIRST, expires=EXPIRES_SECONDS)
+def dispatch() -> None:
+    for source in runner.first_in_line(clock.now()):
+        poll.delay(source.pk)
 
 
-@app.task(name="sigtrack.chores")
-def do_chores() -> None:
-    run_chores(clock.now())
+@app.task(name="sigtrack.poll_source", expires=EXPIRES_SECONDS)
+def poll(source_id: int) -> None:
+    if following := runner.poll(source_id):
+        poll.delay(following)
+
+
+@app.task(name="sigtrack.job", expires=EXPIRES_SECONDS)
+def job(name: str) -> None:
+    run_job(name, clock.now())
+
+
+@app.task(name="sigtrack.rebuild", priority=LAST, expires=EXPIRES_SECONDS)
+def rebuild() -> None:
+    """Two follow each batch, so the work soon spreads to every idle worker."""
+    if derive_a_batch():
+        rebuild.delay()
+        rebuild.delay()
 
 
 @beat_init.connect
-def poll_at_start(**_: Any) -> None:
+def begin_at_once(**_: Any) -> None:
     """The schedule's first tick comes only after a whole interval."""
     after_task_publish.connect(_note_tick)
-    for kind in POLLED_KINDS:
-        poll.delay(kind.value)
+    dispatch.delay()
+    rebuild.delay()
 
 
 def _note_tick(**_: Any) -> None:

@@ -11,8 +11,9 @@ from django.db import DatabaseError, connection
 from sigtrack.config import misspelt_variables
 from sigtrack.doctor.results import Result, fault, ok, warning
 from sigtrack.sources.git import GitError, without_credentials
+from sigtrack.store.files.kinds import GIT_REPOSITORIES
 from sigtrack.store.site import needs_migrating
-from sigtrack.sync.git.step import mirror_of, repositories
+from sigtrack.sync.git.step import mirror_of
 
 _LEAST_FREE_BYTES = 1_000_000_000
 _ANSWER_SECONDS = 3
@@ -73,11 +74,11 @@ def check_git() -> Iterator[Result]:
     if not shutil.which("git"):
         yield fault("Git", "not installed", "Install git. KEPs and schedules are read with it.")
         return
-    for name, repository in repositories().items():
+    for name, repository in GIT_REPOSITORIES.items():
         try:
-            mirror_of(name).remote_head()
+            mirror_of(repository).remote_head()
         except GitError as error:
-            remedy = f"Check the network, and {repository.variable}."
+            remedy = f"Check the network, and SIGTRACK_{repository.url_setting.upper()}."
             yield fault(f"Git, {name}", str(error), remedy)
         else:
             yield ok(f"Git, {name}", f"{without_credentials(repository.url)} answers")

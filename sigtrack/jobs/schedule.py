@@ -1,7 +1,7 @@
-"""What runs by the clock, besides polling. Each chore knows by itself whether it is due."""
+"""Every periodic job. Each is offered a turn every few seconds, and knows whether it is due."""
 
-import logging
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
 
 from sigtrack.jobs.meeting_reports import store_due_reports
@@ -10,7 +10,7 @@ from sigtrack.notify.schedule import queue_messages
 from sigtrack.reports.keps.backtest import refresh_backtest
 from sigtrack.reports.status.health import sync_health
 from sigtrack.store import site
-from sigtrack.store.items.rebuild import ensure_derived
+from sigtrack.store.items.rebuild import is_pending
 from sigtrack.sync import leases
 
 TICK_SECONDS = 15
@@ -28,26 +28,24 @@ def refresh_backtest_daily(now: datetime) -> None:
         refresh_backtest(now)
 
 
-def keep_derived(_: datetime) -> None:
-    """A command with a TOML file of its own may have written by other rules."""
-    ensure_derived()
+@dataclass(frozen=True)
+class Job:
+    run: Callable[[datetime], object]
+    is_urgent: bool = False  # it goes ahead of all other work, and does not wait for a rebuild
 
 
-CHORES: tuple[Callable[[datetime], object], ...] = (
-    keep_derived,
-    store_due_reports,
-    refresh_backtest_daily,
-    queue_messages,
-    send_messages,
-)
-
-logger = logging.getLogger(__name__)
+JOBS = {
+    "store-reports": Job(store_due_reports),
+    "backtest": Job(refresh_backtest_daily),
+    "queue-messages": Job(queue_messages),
+    "send-messages": Job(send_messages, is_urgent=True),
+}
 
 
-def run_chores(now: datetime) -> None:
-    with leases.acquire("chores") as lease:
-        for chore in CHORES if lease else ():
-            try:
-                chore(now)
-            except Exception:  # one must not stop the others
-                logger.exception("The chore %s failed", chore.__name__)
+def run_job(name: str, now: datetime) -> None:
+    """What is stored or queued from half-derived rows would be wrong, so those jobs wait."""
+    job = JOBS[name]
+    if job.is_urgent or not is_pending():
+        with leases.acquire(f"job:{name}") as lease:
+            if lease:
+                job.run(now)

@@ -23,7 +23,7 @@ _DJANGO_FLAGS = {"--settings", "--pythonpath", "--force-color", "--version", "--
 class Access(Enum):
     READS = auto()  # it leaves the derived tables alone
     WRITES = auto()  # it first derives them by its own settings
-    SERVES = auto()  # so does this, and commands with no TOML file then follow its rules
+    SERVES = auto()  # it derives them as it runs, and commands with no TOML file follow its rules
 
 
 class Command(BaseCommand):
@@ -56,13 +56,11 @@ class Command(BaseCommand):
             else:
                 settings.SIGTRACK = site.with_the_servers(settings.SIGTRACK)
         if self.access is not Access.READS or is_upgrade or is_demo:
-            self.derive()
+            rebuild.apply_privacy()
+            if is_demo or not is_server:
+                rebuild.ensure_derived()
         if is_demo:
             self._prepare_demo()
-
-    def derive(self) -> None:
-        rebuild.apply_privacy()
-        rebuild.ensure_derived()
 
     def _prepare_demo(self) -> None:
         from sigtrack.sync.demo import ensure_demo

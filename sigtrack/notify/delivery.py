@@ -27,7 +27,7 @@ class NotDeliveredError(Exception):
 
 
 def send_messages(now: datetime) -> None:
-    """The chore. It leaves a long queue to later ticks, so that other chores get their turn."""
+    """It leaves a long queue to later ticks, so as not to hold a worker's process for long."""
     if not outbox.routes():
         return
     for _ in range(_ROUNDS_PER_TICK):

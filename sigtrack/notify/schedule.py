@@ -1,4 +1,4 @@
-"""What goes out by the clock: the chore that queues it, and where each message stands."""
+"""What goes out by the clock: the job that queues it, and where each message stands."""
 
 import logging
 from dataclasses import dataclass

@@ -5,17 +5,17 @@ from typing import Any, ClassVar
 
 from django.conf import settings
 
-from sigtrack.reports.coverage import GIT_SOURCES, git_gaps
+from sigtrack.reports.coverage import source_gaps
 from sigtrack.reports.tables import Table
-from sigtrack.store.sources import ENHANCEMENTS
+from sigtrack.store.files.kinds import ENHANCEMENTS, GIT_REPOSITORIES
 
-WITHOUT_KEPS = tuple(name for name in GIT_SOURCES if name != ENHANCEMENTS)
+WITHOUT_KEPS = tuple(name for name in GIT_REPOSITORIES if name != ENHANCEMENTS.name)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    # The git sources that it rests on. A new report counts as reading all until it says otherwise.
-    reads: ClassVar[tuple[str, ...]] = tuple(GIT_SOURCES)
+    # The sources that it rests on, by name, apart from GitHub's repositories; see `Coverage`.
+    reads: ClassVar[tuple[str, ...]] = tuple(GIT_REPOSITORIES)
 
     as_of: datetime
     invented: bool = field(default_factory=lambda: settings.SIGTRACK.demo)
@@ -27,4 +27,4 @@ class Report:
         return ()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "git_gaps", git_gaps(self.reads, self.as_of))
+        object.__setattr__(self, "git_gaps", source_gaps(self.reads, self.as_of))

@@ -13,6 +13,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import first_few
 from sigtrack.store import sources
+from sigtrack.store.files.kinds import GIT_REPOSITORIES
 from sigtrack.store.items import by_sig, visibility
 from sigtrack.store.items.selection import Selection
 from sigtrack.store.models import Source
@@ -21,11 +22,6 @@ from sigtrack.store.repos import sigs_to_fetch
 _STALE_AFTER = timedelta(hours=1)
 _LONGEST_LULL = timedelta(weeks=2)  # with nothing open or active; a longer one is missing data
 
-GIT_SOURCES = {
-    sources.RELEASE: "schedules",
-    sources.ENHANCEMENTS: "KEPs",
-    sources.COMMUNITY: "SIGs",
-}
 _PRIVATE = "private or deleted, so it is left out."
 _UNREAD = "the open items have not all been fetched yet."
 _NO_ITEMS = "No pull requests or issues have been read yet."
@@ -108,7 +104,7 @@ class Fetched:
             return own
         others = [x for x in settings.SIGTRACK.side_repos if x not in own.repos]
         by_repo = {repo: self._gaps_in(repo, selection, start, end) for repo in others}
-        in_git = git_gaps(GIT_SOURCES, end)
+        in_git = source_gaps(GIT_REPOSITORIES, end)
         gaps = (*in_git, *own.gaps, *([] if own == _NOTHING_READ else _by_cause(by_repo)))
         return replace(
             own,
@@ -168,18 +164,22 @@ def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:
     return Fetched().of(selection, start, end)
 
 
-def git_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
-    """Of those git sources, which are unread, and which were last read too long before."""
+def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
+    """Of those sources, which are unread, and which were last read too long before."""
     if settings.SIGTRACK.demo or not names:
         return ()
-    read = {x.name: x.last_success_at for x in sources.every_source() if x.kind == Source.Kind.GIT}
+    read = {
+        x.name: x.last_success_at for x in sources.every_source() if x.kind != Source.Kind.ARCHIVE
+    }
+    holds = {name: repository.holds for name, repository in GIT_REPOSITORIES.items()}
     patience = _STALE_AFTER + timedelta(seconds=settings.SIGTRACK.file.polling.git_seconds)
     stale = {name: at for name in names if (at := read.get(name)) and at + patience < as_of}
-    causes = {"not read from git yet.": [name for name in names if not read.get(name)]}
+    unread = [name for name in names if not read.get(name)]
+    causes = {"not read from git yet." if set(unread) <= set(holds) else "not read yet.": unread}
     if stale:
         causes[_known_until(min(stale.values()))] = list(stale)
     return tuple(
-        f"{capfirst(', '.join(GIT_SOURCES[name] for name in found))}: {cause}"
+        f"{capfirst(', '.join(holds.get(name, name) for name in found))}: {cause}"
         for cause, found in causes.items()
         if found
     )

@@ -12,9 +12,6 @@ from sigtrack.store.cache import cached
 from sigtrack.store.items import visibility
 from sigtrack.store.models import Coverage, RepoStatus, Source, WantedItem
 
-# The names of the git sources.
-RELEASE, ENHANCEMENTS, COMMUNITY = "sig-release", "enhancements", "community"
-
 
 class Covered(NamedTuple):
     """See `models.Coverage`."""

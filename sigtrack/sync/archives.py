@@ -30,6 +30,7 @@ from sigtrack.sources.archive import (
 from sigtrack.store import meeting_reports, models, outbox, sources
 from sigtrack.store.entries import every_entry, save_entry
 from sigtrack.store.files import versions
+from sigtrack.store.files.kinds import ENHANCEMENTS
 from sigtrack.store.items import visibility
 from sigtrack.store.items.rebuild import set_private
 from sigtrack.store.items.save import batched, read_items, save_items
@@ -175,7 +176,7 @@ def _store_one(record: Record | Finding, loaded: Loaded) -> None:
 
 def _store_proposed(file: ProposedFile, loaded: Loaded) -> None:
     source, _ = Source.objects.get_or_create(
-        kind=Source.Kind.GIT, name=sources.ENHANCEMENTS, defaults={"state": Source.State.RETIRED}
+        kind=Source.Kind.GIT, name=ENHANCEMENTS.name, defaults={"state": Source.State.RETIRED}
     )
     try:
         versions.restore_proposed_file(source, file)

@@ -14,7 +14,7 @@ _UNFINISHED = (Source.State.SYNCING, Source.State.RETRYING, Source.State.RATE_LI
 _WAIT_SECONDS = 0.2
 
 
-def catch_up(kind: Source.Kind, *, with_reconcile: bool = False) -> Iterator[Source]:
+def catch_up(kind: str, *, with_reconcile: bool = False) -> Iterator[Source]:
     """Yield the source whose turn it is before each step, to show progress with."""
     began = clock.now()
     register(kind, began, with_reconcile=with_reconcile)

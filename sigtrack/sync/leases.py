@@ -1,7 +1,4 @@
-"""Leases let any number of threads, workers and schedulers ask to poll, and one of them do it.
-
-There is one lease for each kind of source. For GitHub that keeps one request in flight per token.
-"""
+"""Any number of threads and workers may ask for a source or a job. One at a time gets it."""
 
 import logging
 import secrets

@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db.models import Case, IntegerField, QuerySet, When
@@ -10,14 +9,8 @@ from django.db.models import Case, IntegerField, QuerySet, When
 from sigtrack import clock
 from sigtrack.store.models import Source
 from sigtrack.sync import leases, outcomes
-from sigtrack.sync.git import step as git
-from sigtrack.sync.github import step as github
+from sigtrack.sync.kinds import SOURCE_KINDS, lease_name
 from sigtrack.sync.sources import reclaim
-
-_STEPS: dict[str, Callable[[Source, leases.Lease, datetime], None]] = {
-    Source.Kind.GIT: git.step,
-    Source.Kind.GITHUB: github.step,
-}
 
 # A source that has waited this long goes first, or one long backfill would stop the others' polls.
 _LONGEST_WAIT = timedelta(minutes=1)
@@ -25,26 +18,49 @@ _LONGEST_WAIT = timedelta(minutes=1)
 logger = logging.getLogger(__name__)
 
 
-def due(kind: Source.Kind, now: datetime) -> QuerySet[Source]:
+def due(kind: str, now: datetime) -> QuerySet[Source]:
     overdue = When(due_at__lte=now - _LONGEST_WAIT, then=-1)
     turn = Case(overdue, default="priority", output_field=IntegerField())
     return Source.objects.filter(kind=kind, due_at__lte=now).order_by(turn, "due_at", "pk")
 
 
-def run_step(kind: Source.Kind, now: datetime) -> Source | None:
-    """Run one step of the most urgent due source, and return the source.
+def first_in_line(now: datetime) -> list[Source]:
+    """The most urgent due source of each lease. These can all be polled at once."""
+    for kind in SOURCE_KINDS:
+        reclaim(kind, now)
+    return [source for kind in SOURCE_KINDS for source in _by_lease(kind, now).values()]
 
-    None means that nothing is due, or that another poller is at work.
-    """
-    if not due(kind, now).exists():
+
+def poll(source_id: int) -> int | None:
+    """Run one step, and return the source that is next in line for the same lease, if any."""
+    source = Source.objects.filter(pk=source_id).first()
+    if source is None or not _step(source, clock.now()):
         return None
-    with leases.acquire(kind) as lease:
-        source = due(kind, now).first() if lease else None
+    following = _by_lease(source.kind, clock.now()).get(lease_name(source))
+    return following.pk if following else None
+
+
+def run_step(kind: str, now: datetime) -> Source | None:
+    """Run one step of the most urgent due source that no other poller is at work on."""
+    return next(filter(None, (_step(each, now) for each in _by_lease(kind, now).values())), None)
+
+
+def _by_lease(kind: str, now: datetime) -> dict[str, Source]:
+    first: dict[str, Source] = {}
+    for source in due(kind, now).defer("cursor", "findings"):
+        first.setdefault(lease_name(source), source)
+    return first
+
+
+def _step(wanted: Source, now: datetime) -> Source | None:
+    """None means that it is no longer due, or that another poller has its lease."""
+    with leases.acquire(lease_name(wanted)) as lease:
+        source = due(wanted.kind, now).filter(pk=wanted.pk).first() if lease else None
         if lease is None or source is None:
             return None
         began = time.monotonic()
         try:
-            _STEPS[kind](source, lease, now)
+            SOURCE_KINDS[source.kind].step(source, lease, now)
         except leases.LeaseLostError:
             return None
         except Exception as error:  # a bug must cost one source, not the poller
@@ -67,13 +83,3 @@ def _log(source: Source, now: datetime, seconds: float) -> None:
         "quota": source.quota_remaining,
     }
     logger.info("A step of %s ended", source.name, extra=facts)
-
-
-def run_for(kind: Source.Kind, seconds: float) -> bool:
-    """Run steps until none is due or the time is up, and say whether there may be more."""
-    reclaim(kind, clock.now())
-    deadline = time.monotonic() + seconds
-    while run_step(kind, clock.now()):
-        if time.monotonic() >= deadline:
-            return True
-    return False

@@ -2,29 +2,25 @@
 
 from datetime import datetime
 
-from django.conf import settings
 from django.db import transaction
 
 from sigtrack.domain.errors import InputError, NotFoundError
-from sigtrack.store import models, repos, site
+from sigtrack.store import models, site
 from sigtrack.store.items import visibility
 from sigtrack.store.items.save import batched
 from sigtrack.store.models import Source
-from sigtrack.sync.git.step import repositories
-from sigtrack.sync.github.credentials import has_credentials
 from sigtrack.sync.github.step import poll_at_once
-
-POLLED_KINDS = (Source.Kind.GIT, Source.Kind.GITHUB)
+from sigtrack.sync.kinds import SOURCE_KINDS
 
 
 def register(
-    kind: Source.Kind, now: datetime, *, with_reconcile: bool = False, is_server: bool = False
+    kind: str, now: datetime, *, with_reconcile: bool = False, is_server: bool = False
 ) -> None:
     """Make every configured source due. A poller calls this once, as it starts.
 
     A restart is how a new token or URL arrives, so earlier failures and quota are forgotten.
     """
-    names, can_poll = _configured(kind), _can_poll(kind)
+    names, can_poll = SOURCE_KINDS[kind].names(), SOURCE_KINDS[kind].can_poll()
     with transaction.atomic():
         sources = Source.objects.select_for_update().filter(kind=kind)
         sources.update(quota_remaining=None, quota_limit=None, quota_resets_at=None)
@@ -45,12 +41,17 @@ def register(
                 sources.filter(name=name).update(state=Source.State.NO_TOKEN, due_at=None)
 
 
-def reclaim(kind: Source.Kind, now: datetime) -> None:
+def register_as_server(now: datetime) -> None:
+    for kind in SOURCE_KINDS:
+        register(kind, now, is_server=True)
+
+
+def reclaim(kind: str, now: datetime) -> None:
     """Take up a subproject that sigs.yaml now names, and what a one-off `sigtrack sync` stopped."""
     polled = Source.objects.filter(kind=kind, due_at__isnull=False).values_list("name", flat=True)
     running = set(polled)
-    for name in _configured(kind):
-        if name not in running and _can_poll(kind):
+    for name in SOURCE_KINDS[kind].names():
+        if name not in running and SOURCE_KINDS[kind].can_poll():
             make_due(Source.objects.get_or_create(kind=kind, name=name)[0], now)
 
 
@@ -85,13 +86,3 @@ def forget(repo: str) -> tuple[int, int]:
     source.delete()
     visibility.set_dropped(repo, None)  # that it is private stays known, for the stored reports
     return len(ids), files
-
-
-def _configured(kind: Source.Kind) -> tuple[str, ...]:
-    if kind == Source.Kind.GIT:
-        return tuple(repositories())
-    return () if settings.SIGTRACK.demo else repos.to_poll()
-
-
-def _can_poll(kind: Source.Kind) -> bool:
-    return kind == Source.Kind.GIT or has_credentials(settings.SIGTRACK)

@@ -62,8 +62,8 @@ def test_a_rebuild_that_was_cut_short_is_finished_by_the_next_start(db, configur
     def interrupt(items):
         raise KeyboardInterrupt
 
-    configure(file={"labels": {"waiting_on_author": ["parked"]}})
     load([PARKED | {"number": number} for number in range(2, 202)])  # so there are two batches
+    configure(file={"labels": {"waiting_on_author": ["parked"]}})
     monkeypatch.setattr(rebuild, "derive", cut_short)
     with pytest.raises(KeyboardInterrupt):
         rebuild.ensure_derived()

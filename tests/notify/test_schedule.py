@@ -35,7 +35,7 @@ BLOCKER = "release-blocker"
 
 @pytest.fixture
 def tick(project, slack, time):
-    """Run the chores at a moment, and give the text of what they sent."""
+    """Run the jobs at a moment, and give the text of what they sent."""
     project.enhancements.commit("2021-05-05", kep_files())
     sync_git()
     for repo in (CODE, ENHANCEMENTS, WEBSITE):
@@ -61,7 +61,7 @@ def outlook(client, sig="node"):
     return re.search(r"Schedule\s+(\w+)", page)[1].capitalize()
 
 
-def test_without_a_webhook_the_chores_make_no_query(db, django_assert_num_queries):
+def test_without_a_webhook_the_jobs_make_no_query(db, django_assert_num_queries):
     with django_assert_num_queries(0):
         queue_messages(at("2021-06-29"))
         send_messages(at("2021-06-29"))

@@ -9,7 +9,7 @@ from tests.fakeslack import DROP, SECRET, FakeSlack
 from tests.servers import PostgreSQL, wait_until
 
 KEYS = ["0", "1", "2"]
-# The chore itself, without the lease that would keep the two apart.
+# The job itself, without the lease that would keep the two apart.
 WORKER = f"""
 import time
 from sigtrack import clock

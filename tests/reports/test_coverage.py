@@ -48,6 +48,7 @@ def test_an_empty_week_that_was_polled_is_a_true_zero(project):
         "is_settled": True,
         "is_past_the_end": False,
         "repos": ["kubernetes/kubernetes"],
+        "lacks_a_repo": False,
     }
     assert weekly["change"] == 0
 

@@ -7,7 +7,9 @@ import pytest
 from sigtrack.catalog import REPORTS
 from sigtrack.domain.errors import InputError
 from sigtrack.jobs.meeting_reports import store_due_reports
+from sigtrack.jobs.schedule import run_job
 from sigtrack.store import meeting_reports, models
+from sigtrack.store.items.rebuild import ensure_derived
 from sigtrack.store.models import Source
 from sigtrack.sync import archives
 from tests.feature import kep_files, tracking_issue
@@ -107,7 +109,7 @@ def test_the_real_one_comes_back_from_a_backup(fetch, tmp_path, through):
     store_due_reports(AFTER)
     assert stored_total() == 2
     archives.dump(worse := tmp_path / "worse.jsonl", AFTER)
-    with pytest.raises(InputError, match="stored reports: 1"):
+    with pytest.raises(InputError, match="stored reports: 2"):
         archives.dump(backup, AFTER)
     for path in (backup, worse):
         archives.load(path, AFTER)
@@ -143,3 +145,13 @@ def test_a_report_that_changes_without_the_keps_names_that_gap(fetch, name):
     partial = export(name, **options)
     assert whole["git_gaps"] == []
     assert partial == whole or partial["git_gaps"] == ["KEPs: not read from git yet."]
+
+
+def test_none_is_stored_while_the_history_is_being_derived_again(fetch):
+    fetch(pull(1, "2021-06-01"), through=BEFORE)
+    models.Item.objects.update(derived_with="other rules")
+    run_job("store-reports", BEFORE)
+    assert not meeting_reports.meetings("node")
+    ensure_derived()
+    run_job("store-reports", BEFORE)
+    assert stored_total() == 1

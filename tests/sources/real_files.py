@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from sigtrack.sources.formats.text import decode_text
 from tests.shared_data import DATA
 
 
@@ -27,7 +26,7 @@ def revisions(repository: str, pattern: str, folder: Path) -> list[Revision]:
         f"{marker}\n".encode()
     )
     return [
-        Revision(path, day, decode_text(blob))
+        Revision(path, day, blob.decode("utf-8-sig", "replace"))
         for (path, day, _), blob in zip(changes, blobs, strict=True)
     ]
 

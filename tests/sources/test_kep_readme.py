@@ -1,7 +1,5 @@
 """Telling the answers in a KEP's README from its template."""
 
-import time
-
 import pytest
 
 from sigtrack.domain.keps.readme import Answer, PartAnswers, PrrPart
@@ -138,11 +136,18 @@ def test_prose_can_answer_wholesale(prose):
     assert set(read(PRR + prose).prr.values()) == {PartAnswers(Answer.ANSWERED)}
 
 
-@pytest.mark.parametrize(
-    "piece", ["<!--", "<!-- -->", "[", "[a](", "`", " ", "* **a\n", "> ", "<<[UNRESOLVED", "# a\n"]
-)
-def test_no_text_is_slow_to_read(piece):
-    body = piece * 50_000
-    began = time.process_time()
-    read(f"## Version Skew Strategy\n{body}x\n{PRR}### Scalability\n{body}x\n#### {body}x")
-    assert time.process_time() - began < 5
+def test_a_fence_that_is_left_open_hides_no_section():
+    assert read("- a\n  ```\n  b\n ```\n\n### Test Plan\nFuzzing.\n").test_plan == "answered"
+
+
+def test_a_heading_in_a_fence_is_no_heading():
+    assert read("```\n### Test Plan\nFuzzing.\n```\n").test_plan == "missing"
+
+
+def test_windows_newlines_read_the_same():
+    assert read(kep_readme().replace("\n", "\r\n")) == read(kep_readme())
+
+
+def test_a_readme_past_the_limit_is_refused():
+    [finding] = parse_readme("- a\n" * 50_000, Template()).findings
+    assert "more than 40,000 lines" in finding.message

@@ -58,7 +58,6 @@ METADATA = KepMetadata(
         pytest.param(KEP, id="clean"),
         pytest.param("\ufeff" + KEP.replace("\n", " \r\n"), id="windows"),
         pytest.param(KEP.replace("\n", "\n\u200b\n"), id="zero-width lines"),
-        pytest.param(KEP.replace("  ", "\t"), id="tabs"),
         pytest.param(re.sub(r"[\w-]+:", lambda key: key[0].upper(), KEP), id="upper-case keys"),
         pytest.param(KEP.replace("owning-sig", "owning_sig"), id="underscore"),
         pytest.param(KEP.replace(":\n  - sig-storage", ": sig-storage"), id="scalar for list"),
@@ -130,20 +129,17 @@ def test_working_groups_are_not_sigs_and_nicknames_are():
 
 @pytest.mark.parametrize(
     ("clean", "broken", "line"),
-    [
-        ('"@ada-fern"', "@ada-fern", 4),
-        ('"@ada-fern"', '"@ada-fern', 4),
-        ('"@ada-fern"', '"@ada-fern",', 4),
-        ("stage: beta", "stage:beta", 15),
-        ("latest-milestone", " latest-milestone", 16),
-        ('  beta: "v1.30"', ' beta: "v1.30"', 19),
-        ("stage: beta", "stage: alpha\nstage: beta", 16),
-    ],
+    [('"@ada-fern"', "@ada-fern", 4), ("  beta: ", "\tbeta: ", 19), ("latest-m", " latest-m", 16)],
 )
-def test_a_slip_in_the_yaml_is_mended_and_reported(clean, broken, line):
+def test_invalid_yaml_is_unread_and_its_line_is_named(clean, broken, line):
     parsed = parse_kep(KEP.replace(clean, broken))
-    assert parsed.value == METADATA
-    assert [finding.line for finding in parsed.findings] == [line]
+    assert parsed.value is None
+    assert [(x.line, x.message[:14]) for x in parsed.findings] == [(line, "Not valid YAML")]
+
+
+def test_of_a_repeated_key_the_last_counts():
+    parsed = parse_kep(KEP.replace("stage: beta", "stage: alpha\nstage: beta"))
+    assert (parsed.value, [finding.line for finding in parsed.findings]) == (METADATA, [16])
 
 
 def test_aliases_and_merge_keys_are_followed():

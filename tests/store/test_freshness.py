@@ -7,10 +7,9 @@ import pytest
 from sigtrack.config import ConfigFile
 from sigtrack.domain.entries import LinkCorrection, Wrangler
 from sigtrack.domain.items import Ref
-from sigtrack.jobs.schedule import run_chores
 from sigtrack.store import models
 from sigtrack.store.entries import save_entry
-from sigtrack.store.items.rebuild import rebuild_derived
+from sigtrack.store.items.rebuild import ensure_derived, rebuild_derived
 from sigtrack.store.keps.links import unfetched
 from sigtrack.sync.repo_files import save_repo_file
 from tests.gitrepo import kep_yaml
@@ -88,7 +87,7 @@ def test_an_entry_and_its_retraction_show_at_once(project):
 
 def test_naming_another_robot_derives_activity_again(project, configure):
     def others_active_at():
-        run_chores(at(AS_OF))
+        ensure_derived()
         return export("triage", as_of=AS_OF)["pull_requests"][0]["others_active_at"]
 
     project.load(pull(1, "2021-05-01", comment("2021-05-03", "helper_robot")))

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from sigtrack.sources.git import GitError, Mirror
+from sigtrack.store.files.kinds import TEMPLATE_PATH, FileKind
 from sigtrack.store.files.versions import shelf
-from sigtrack.store.models import FileKind, FileRevision, ProposedRevision
+from sigtrack.store.models import FileRevision, ProposedRevision
 from sigtrack.sync.git import step
-from sigtrack.sync.git.files import TEMPLATE_PATH
 from tests.gitrepo import kep_readme, kep_yaml, prr_yaml
 from tests.invented import ENHANCEMENTS, at, pull
 from tests.project import sync_git

@@ -1,6 +1,7 @@
 """Several pollers on one database."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from django.db import connection
@@ -9,6 +10,7 @@ from sigtrack import clock
 from sigtrack.store.models import Lease
 from sigtrack.sync import leases, runner
 from sigtrack.sync.foreground import catch_up
+from sigtrack.sync.kinds import SOURCE_KINDS
 from tests.invented import CODE
 from tests.sync.polling import GITHUB, open_pulls, pulls, status, stored
 
@@ -45,8 +47,8 @@ def test_a_step_that_lost_its_lease_commits_nothing(hub, poller, monkeypatch):
     hub.replace(pulls(1))
     poller.start()
     poller.step()
-    step = runner._STEPS[GITHUB]
-    monkeypatch.setitem(runner._STEPS, GITHUB, overtaken)
+    step = SOURCE_KINDS[GITHUB].step
+    monkeypatch.setitem(SOURCE_KINDS, GITHUB, replace(SOURCE_KINDS[GITHUB], step=overtaken))
     assert (poller.step(), stored()) == (None, {})
 
 

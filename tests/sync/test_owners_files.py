@@ -82,6 +82,7 @@ def test_other_files_are_kept_but_not_parsed():
     assert list(RepoFile.objects.values_list("content", "findings")) == [(None, [])]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_saving_the_same_text_keeps_what_was_resolved():
     save_repo_file(CODE, "OWNERS", FILTERED)
     before = owners(CODE)

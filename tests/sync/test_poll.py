@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from sigtrack.sync.runner import run_for
+from sigtrack import clock
+from sigtrack.sync import runner
 from tests.fakehub.store import Repository
 from tests.invented import CODE, at, event, labeled, pull, unlabeled
 from tests.project import export
@@ -130,7 +131,9 @@ class TestConfiguration:
         poller.sync()
         settings.SIGTRACK = own
         hub.put(pull(1, TODAY))
-        run_for(GITHUB, 600)
+        [source] = [x.pk for x in runner.first_in_line(clock.now()) if x.kind == GITHUB]
+        while source:
+            source = runner.poll(source)
         assert open_pulls() == [1]
 
 

@@ -165,7 +165,7 @@ class TestDropped:
         assert "What has happened since is unknown" in client.get(f"/items/{VAULT}/7/").text
         snooze = {"item": f"{VAULT}#8", "until": "2199-01-01"}
         assert "no longer polled" in client.post("/entries/add/snooze/", snooze).text
-        assert [x["state"] for x in board_row("now")["pull_requests"]] == [None]
+        assert board_row("now")["pull_requests"] == []
 
     def test_it_returns_with_the_setting(self, poller, configure):
         poller.sync(is_server=True)

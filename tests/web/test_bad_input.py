@@ -2,6 +2,7 @@
 
 import random
 import re
+import time
 from itertools import product
 from urllib.parse import quote
 
@@ -112,9 +113,9 @@ def failures(client, urls):
 
 @pytest.fixture(autouse=True)
 def _fresh_counts():
-    rates.COUNTS.clear()
+    rates.COUNTS.reset()
     yield
-    rates.COUNTS.clear()
+    rates.COUNTS.reset()
 
 
 @pytest.fixture
@@ -196,7 +197,8 @@ class TestRates:
         sign_in(client, "stef_storage")
         assert add().status_code == 403
         sign_in(client, "cleo_chair")
-        monkeypatch.setattr(clock, "now", lambda: at("2021-07-01T10:01:00Z"))
+        in_a_minute = time.time() + 61
+        monkeypatch.setattr(time, "time", lambda: in_a_minute)
         assert add().status_code == 302
 
     def test_too_many_sign_in_links_stop_that_address(self, project, client):

@@ -64,7 +64,7 @@ class Editor:
         sign_in(client, "cleo_chair")
 
     def post(self, path, values=None):
-        COUNTS.clear()  # the clock stands still, so the count of writes never resets
+        COUNTS.reset()  # a property test writes faster than a person may
         self.response = self.client.post(path, values)
         is_saved = self.response.status_code == 302
         return list(get_messages(self.response.wsgi_request))[-1] if is_saved else None

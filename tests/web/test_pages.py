@@ -156,7 +156,7 @@ def test_a_list_splits_evenly_into_shares_that_hold_each_item_once(project, clie
     query = {"list": "pr-waiting_on_reviewer"}
     shares = client.get("/sig/node/triage/", query | {"split": 3}).context["shares"]
     pages = [client.get("/sig/node/triage/", query | {"q": share.filter}) for share in shares]
-    assert [[row.number for row in page.context["section"].rows] for page in pages] == [
+    assert [[row.number for row in page.context["table"].rows] for page in pages] == [
         [1, 4, 7],
         [10, 13, 16],
         [19, 22, 25, 28],

@@ -9,7 +9,7 @@ from sigtrack.management import base
 from sigtrack.reports.status.health import activity
 from sigtrack.store.models import Item, Source, WantedItem
 from sigtrack.sync.foreground import catch_up
-from sigtrack.sync.sources import POLLED_KINDS
+from sigtrack.sync.kinds import SOURCE_KINDS
 
 _NO_TOKEN = "GitHub was not polled: there is no token. Set GITHUB_TOKEN, or run `gh auth login`."
 _LOG_EVERY_SECONDS = 10
@@ -20,13 +20,13 @@ class Command(base.Command):
     access = base.Access.WRITES
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--only", choices=[kind.value for kind in POLLED_KINDS])
+        parser.add_argument("--only", choices=list(SOURCE_KINDS))
         parser.add_argument(
             "--reconcile", action="store_true", help="also run the daily check of open items"
         )
 
     def handle(self, *, only: str | None, reconcile: bool, **_: Any) -> None:
-        kinds = [kind for kind in POLLED_KINDS if only in (None, kind)]
+        kinds = [kind for kind in SOURCE_KINDS if only in (None, kind)]
         for kind in kinds:
             self._catch_up(kind, reconcile=reconcile)
         if (
@@ -54,7 +54,7 @@ class Command(base.Command):
         if errors:
             raise CommandError("\n".join(["The sync is not complete.", *errors]))
 
-    def _catch_up(self, kind: Source.Kind, *, reconcile: bool) -> None:
+    def _catch_up(self, kind: str, *, reconcile: bool) -> None:
         """A terminal gets one line that changes; a log gets each stage, and progress at times."""
         console = Console(stderr=True)
         stages: set[str] = set()
@@ -72,6 +72,6 @@ class Command(base.Command):
 
 
 def _holdings(source: Source) -> str:
-    if source.kind == Source.Kind.GIT:
+    if source.kind != Source.Kind.GITHUB:
         return source.progress
     return f"{Item.objects.filter(repo=source.name, gone_at=None).count():,} items"

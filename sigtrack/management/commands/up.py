@@ -9,12 +9,11 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from waitress.server import create_server
 
-from sigtrack import clock
-from sigtrack.jobs import schedule
+from sigtrack.jobs import threads
 from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
+from sigtrack.store.items.rebuild import ensure_derived, is_pending
 from sigtrack.store.site import remember_url
-from sigtrack.sync import background
 
 _THREADS = 32  # most only wait their turn; see `web.workload`
 # A browser keeps up to six connections open, so waitress's 100 would lock out the 18th viewer.
@@ -64,8 +63,15 @@ class Command(base.Command):
             cause = getattr(error, "strerror", None) or error
             raise CommandError(f"Cannot serve on {host}:{port}: {cause}. Try --port.") from None
 
-        address = f"http://{_LOOPBACK.get(host, host)}:{port}"
         remember_url(f"http://{_LOOPBACK.get(host, '127.0.0.1')}:{port}")
+        if not (config.redis_url or no_sync):
+            threads.start()
+        if is_pending():  # pages from half-derived rows would be wrong
+            self.stdout.write("The rules have changed, so the stored history is derived again.")
+            self.stdout.flush()
+            ensure_derived()
+
+        address = f"http://{_LOOPBACK.get(host, host)}:{port}"
         self.stdout.write(f"sigtrack is at {address}/ (Ctrl-C stops it)")
         # A server's output goes to logs that others read, so it gets no link.
         if host in _LOOPBACK and not config.is_https:
@@ -75,8 +81,6 @@ class Command(base.Command):
         self.stdout.write(f"{'Invented demo data' if config.demo else 'Data'}: {config.data_dir}")
         if config.redis_url:
             self.stdout.write("REDIS_URL is set, so polling is left to `sigtrack worker --beat`.")
-        elif not no_sync:
-            background.start(lambda: schedule.run_chores(clock.now()), schedule.TICK_SECONDS)
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         server.run()

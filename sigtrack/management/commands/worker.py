@@ -1,11 +1,15 @@
 from typing import Any
 
-from django.core.management import CommandParser
+from django.core.management import CommandError, CommandParser
 
 from sigtrack import clock
 from sigtrack.management import base
 from sigtrack.management.celery import require_redis, run_celery
-from sigtrack.sync.sources import POLLED_KINDS, register
+from sigtrack.store.files.kinds import GIT_REPOSITORIES
+from sigtrack.sync.sources import register_as_server
+
+# A git server that hangs holds a process, and one must be left for Slack.
+_PROCESSES = len(GIT_REPOSITORIES) + 1
 
 
 class Command(base.Command):
@@ -14,11 +18,16 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--beat", action="store_true", help="also run the scheduler")
+        parser.add_argument(
+            "--concurrency", type=int, default=_PROCESSES, help=f"processes; default: {_PROCESSES}"
+        )
 
-    def handle(self, *, beat: bool, **_: Any) -> None:
+    def handle(self, *, beat: bool, concurrency: int, **_: Any) -> None:
         require_redis("A worker")
-        for kind in POLLED_KINDS:
-            register(kind, clock.now(), is_server=True)
+        if concurrency < 1:
+            raise CommandError(f"--concurrency must be at least 1, not {concurrency}.")
+        register_as_server(clock.now())
         self.stdout.write("The worker is starting (Ctrl-C stops it)")
         self.stdout.flush()
-        run_celery("worker", "--without-mingle", "--without-gossip", *["--beat"] * beat)
+        flags = [f"--concurrency={concurrency}", "--without-mingle", "--without-gossip"]
+        run_celery("worker", *flags, *["--beat"] * beat)

@@ -13,7 +13,7 @@ from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.lanes import Lane
 from sigtrack.domain.rot import Closer
 from sigtrack.domain.schedule import Phase
-from sigtrack.reports.coverage import git_gaps
+from sigtrack.reports.coverage import source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import KepRow, kep_status, riskiest_first
@@ -33,9 +33,9 @@ from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency, short_name
 from sigtrack.reports.triage.urgency import is_blocker, is_snoozed, lane_now
 from sigtrack.reports.triage.weekly import WeeklyReport
+from sigtrack.store.files.kinds import ENHANCEMENTS
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
-from sigtrack.store.sources import ENHANCEMENTS
 
 THIS_WEEK = timedelta(weeks=1)
 
@@ -187,7 +187,7 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
     summary = f"The status of {doubtful} is unknown." if doubtful else None
     if schedule.has_passed(Phase.RELEASE, as_of):
         summary = f"{schedule.release} is out."
-    is_unread = bool(git_gaps([ENHANCEMENTS], as_of))
+    is_unread = bool(source_gaps([ENHANCEMENTS.name], as_of))
     return Topic("keps", "KEPs not ready", points, summary, unknown=is_unread and not points)
 
 

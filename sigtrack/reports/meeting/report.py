@@ -10,7 +10,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.weekly import Cell
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import Coverage, Fetched, git_gaps
+from sigtrack.reports.coverage import Coverage, Fetched, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.dossiers import dossiers
 from sigtrack.reports.keps.rows import kep_row
@@ -24,9 +24,9 @@ from sigtrack.reports.tables import (
 from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.reports.triage.weekly import WeeklyReport, weekly_report
+from sigtrack.store.files.kinds import ENHANCEMENTS
 from sigtrack.store.items import by_sig
 from sigtrack.store.keps import documents
-from sigtrack.store.sources import ENHANCEMENTS
 
 TREND_WEEKS = 8
 
@@ -75,7 +75,9 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
     at_risk = sum(row.status is Status.AT_RISK for row in keps)
     doubtful = sum(row.status is Status.UNKNOWN for row in keps)
     are_read = documents.has_been_read()
-    is_doubtful = bool(scope.schedule is None or doubtful or git_gaps([ENHANCEMENTS], as_of))
+    is_doubtful = bool(
+        scope.schedule is None or doubtful or source_gaps([ENHANCEMENTS.name], as_of)
+    )
     ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
     needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
     return MeetingReport(

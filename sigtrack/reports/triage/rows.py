@@ -101,7 +101,7 @@ ITEM_COLUMNS: tuple[Column[ItemRow], ...] = (
     Column("Author", lambda row: known(row.author), _SHEET),
     Column("State", lambda row: row.state, _SHEET),
     Column("Lane", lambda row: row.lane.label if row.lane else None, _SHEET),
-    Column("Lane", lambda row: spelled(row.lane or row.state), Medium.PROSE),
+    Column("Lane", lambda row: row.lane.label if row.lane else spelled(row.state), Medium.PROSE),
     Column("Whose turn", lambda row: row.turn),
     Column("Why", lambda row: row.reason),
     Column("Next step", lambda row: row.next_step, Medium.PAGE | _SHEET),

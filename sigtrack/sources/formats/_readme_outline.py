@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from sigtrack.domain.keps.readme import PrrPart
-from sigtrack.sources.formats._readme_lines import Block
+from sigtrack.sources.formats._readme_blocks import Block
 from sigtrack.sources.formats.kep_template import words
 
 

@@ -18,7 +18,7 @@ from sigtrack.sources.formats._values import (
     split_lines,
     without_remarks,
 )
-from sigtrack.sources.formats._yaml import load_yaml
+from sigtrack.sources.formats._yaml_repair import RepairingLoader
 from sigtrack.sources.formats._yaml_tree import Node
 from sigtrack.sources.formats.parsed import Parsed
 
@@ -44,7 +44,7 @@ _LONGEST_REVIEW = timedelta(days=180)
 
 def parse_exceptions(text: str) -> Parsed[tuple[ExceptionRequest, ...]]:
     findings = Findings()
-    root = load_yaml(text, findings)
+    root = RepairingLoader(findings).load(text)
     if root is None:
         return findings.attach_to(None)
     if root.text:

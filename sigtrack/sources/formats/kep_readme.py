@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from sigtrack.domain.findings import Finding
 from sigtrack.domain.keps.readme import Answer, KepReadme, PrrPart
-from sigtrack.sources.formats._readme_lines import Block, blocks
+from sigtrack.sources.formats._findings import too_long
+from sigtrack.sources.formats._readme_blocks import Block, blocks
 from sigtrack.sources.formats._readme_outline import Topic, outline
 from sigtrack.sources.formats._readme_prr import is_waived, read_part
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.parsed import Parsed
+
+MAX_LINES = 40_000
 
 _EXCERPT_LENGTH = 600
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
@@ -16,6 +20,9 @@ _MARKUP = re.compile(r"\*\*|`|^[ \t]*(?:[>*+-] )+", re.MULTILINE)
 
 
 def parse_readme(text: str, template: Template) -> Parsed[KepReadme]:
+    text = re.sub(r"\r\n?", "\n", text).replace("\0", "")
+    if text.count("\n") > MAX_LINES:
+        return Parsed(None, (Finding(too_long(MAX_LINES, "lines")),))
     sections = outline(blocks(text))
     skew = sections.get(Topic.SKEW, [])
     waived = is_waived(sections.get(Topic.QUESTIONNAIRE, []), template)

@@ -55,7 +55,7 @@ class Template:
 
     def learn(self, text: str) -> None:
         """Comments count too: authors uncomment them, and they were once plain text."""
-        for paragraph in text.split("\n\n"):
+        for paragraph in text.replace("\r\n", "\n").split("\n\n"):
             if paragraph in self._learnt:
                 continue
             self._learnt.add(paragraph)

@@ -8,7 +8,7 @@ from sigtrack.domain.sigs import match_sig
 from sigtrack.sources.formats._findings import Findings, quoted
 from sigtrack.sources.formats._kep_values import STAGES, read_logins, read_word
 from sigtrack.sources.formats._values import is_filler, without_remarks
-from sigtrack.sources.formats._yaml import load_yaml
+from sigtrack.sources.formats._yaml import YamlLoader
 from sigtrack.sources.formats._yaml_tree import Node
 from sigtrack.sources.formats.parsed import Parsed
 
@@ -31,7 +31,7 @@ _ASSIGNED = re.compile(r"\bsig-[a-z-]{1,40}-assigned-(reviewer|approver)\b")
 
 def parse_kep(text: str) -> Parsed[KepMetadata]:
     findings = Findings()
-    root = load_yaml(text, findings)
+    root = YamlLoader(findings).load(text)
     if root is None:
         return findings.attach_to(None)
     if not root.fields:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sigtrack.domain.owners import EVERY_PATH, OwnersFile, Rule, compile_filter
 from sigtrack.sources.formats._findings import Findings, quoted
-from sigtrack.sources.formats._yaml import load_yaml
+from sigtrack.sources.formats._yaml import YamlLoader
 from sigtrack.sources.formats._yaml_tree import Node
 from sigtrack.sources.formats.parsed import Parsed
 
@@ -20,7 +20,7 @@ _FALSE = ("false", "no", "n", "off", "")
 
 def parse_owners(text: str) -> Parsed[OwnersFile]:
     findings = Findings()
-    root = load_yaml(text, findings, exact_keys=True)
+    root = YamlLoader(findings, exact_keys=True).load(text)
     if root is None:
         return findings.attach_to(None)
     if root and not any(key.lower() in _KEYS for key in root.fields):
@@ -44,7 +44,7 @@ def parse_owners(text: str) -> Parsed[OwnersFile]:
 
 def parse_aliases(text: str) -> Parsed[Aliases]:
     findings = Findings()
-    root = load_yaml(text, findings, exact_keys=True)
+    root = YamlLoader(findings, exact_keys=True).load(text)
     if root is None:
         return findings.attach_to(None)
     groups = _under(root, "aliases").fields

@@ -3,14 +3,14 @@
 from sigtrack.domain.keps.metadata import PrrApprovals
 from sigtrack.sources.formats._findings import Findings
 from sigtrack.sources.formats._kep_values import STAGES, read_logins, read_word
-from sigtrack.sources.formats._yaml import load_yaml
+from sigtrack.sources.formats._yaml import YamlLoader
 from sigtrack.sources.formats._yaml_tree import Node
 from sigtrack.sources.formats.parsed import Parsed
 
 
 def parse_prr(text: str) -> Parsed[PrrApprovals]:
     findings = Findings()
-    root = load_yaml(text, findings)
+    root = YamlLoader(findings).load(text)
     if root is None:
         return findings.attach_to(None)
     if not root.fields:

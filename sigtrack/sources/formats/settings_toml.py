@@ -1,6 +1,6 @@
-"""A TOML file of settings, whose faults are told by file, line and key."""
+"""A TOML file of settings, whose faults are told by file and key."""
 
-import re
+import json
 import tomllib
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -9,26 +9,23 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 
 from sigtrack.domain.errors import InputError, describe_invalid
-from sigtrack.sources.formats.text import decode_text
 
 MAX_BYTES = 1_000_000
 
 M = TypeVar("M", bound=BaseModel)
 Key = tuple[str, ...]
 
-_DOTTED = r"""(?:[\w. \t-]|"[^"]*+"|'[^']*+')++"""
-_HEADER = re.compile(rf"\s*\[\[?({_DOTTED})\]\]?\s*(?:#.*)?$")
-_ASSIGNMENT = re.compile(rf"({_DOTTED})=")
-
 
 def parse_settings(data: bytes, model: type[M], name: str) -> M:
     """Raises InputError. `name` is what the message calls the file."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{name} has more than {MAX_BYTES:,} bytes.")
-    # Text copied from a web page brings no-break spaces, which look right and are not TOML.
-    text = decode_text(data).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        tables = tomllib.loads(text)
+        text = data.decode(json.detect_encoding(data))
+        # Text copied from a web page brings no-break spaces, which look right and are not TOML.
+        tables = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not UTF-8. Save it again in that encoding.") from None
     except ValueError as error:
         raise InputError(f"{name} is not valid TOML: {error}") from None
     except RecursionError:
@@ -38,9 +35,8 @@ def parse_settings(data: bytes, model: type[M], name: str) -> M:
     except ValidationError as error:
         unknown = [fault for fault in error.errors() if fault["type"] == "extra_forbidden"]
         key = tuple(map(str, (unknown or error.errors())[0]["loc"]))
-        place = f"{name}, line {line}" if (line := _line_of(key, text)) else name
         cause = _describe_unknown(key, model) if unknown else describe_invalid(error)
-        raise InputError(f"{place}: {cause}") from None
+        raise InputError(f"{name}: {cause}") from None
 
 
 def _describe_unknown(key: Key, model: type[BaseModel]) -> str:
@@ -64,36 +60,3 @@ def _keys(kind: Any, table: Key, asked: Key) -> Iterator[Key]:
         for name, field in kind.model_fields.items():
             yield (*table, name)
             yield from _keys(field.annotation, (*table, name), asked)
-
-
-def _line_of(key: Key, text: str) -> int | None:
-    """The first line that sets the key, or else the closest table or list that holds it."""
-    first_lines: dict[Key, int] = {}
-    for number, written in _written_keys(text):
-        for length in range(1, min(len(written), len(key)) + 1):
-            first_lines.setdefault(written[:length], number)
-    holders = (key[:length] for length in range(len(key), 0, -1))
-    return next((first_lines[holder] for holder in holders if holder in first_lines), None)
-
-
-def _written_keys(text: str) -> Iterator[tuple[int, Key]]:
-    """tomllib keeps no positions, so the lines are looked through again."""
-    table: Key = ()
-    for number, line in enumerate(text.split("\n"), 1):
-        if header := _HEADER.match(line):
-            table = _split(header[1])
-            yield number, table
-        elif assignment := _ASSIGNMENT.match(line):
-            yield number, table + _split(assignment[1])
-
-
-def _split(dotted: str) -> Key:
-    try:
-        value: Any = tomllib.loads(f"{dotted} = 0")
-    except tomllib.TOMLDecodeError:  # a line inside a long string
-        return ()
-    parts = []
-    while isinstance(value, dict):
-        [(part, value)] = value.items()
-        parts.append(part)
-    return tuple(parts)

@@ -7,7 +7,7 @@ from sigtrack.domain.sigs import WG_PREFIX, Meeting, Sig, Subproject, match_sig
 from sigtrack.sources.formats._dates import find_clock
 from sigtrack.sources.formats._findings import Findings
 from sigtrack.sources.formats._values import match_login, match_weekday
-from sigtrack.sources.formats._yaml import load_yaml
+from sigtrack.sources.formats._yaml import YamlLoader
 from sigtrack.sources.formats._yaml_tree import Node
 from sigtrack.sources.formats._zones import find_zone
 from sigtrack.sources.formats.parsed import Parsed
@@ -33,7 +33,7 @@ _ROOT_OWNERS = re.compile(
 
 def parse_sigs(text: str) -> Parsed[tuple[Sig, ...]]:
     findings = Findings()
-    root = load_yaml(text, findings)
+    root = YamlLoader(findings).load(text)
     if root is None:
         return findings.attach_to(None)
     if not root.get("sigs"):

@@ -10,8 +10,8 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.schedule import Schedule
 from sigtrack.store.fields import split_tags
+from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import Version, shelf
-from sigtrack.store.models import FileKind
 
 
 def schedules(as_of: datetime) -> dict[Release, Revision[Schedule]]:

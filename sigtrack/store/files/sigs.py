@@ -1,8 +1,8 @@
 from django.conf import settings
 
 from sigtrack.domain.sigs import ALL_SIGS, Sig
+from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import shelf
-from sigtrack.store.models import FileKind
 
 
 def sigs() -> dict[str, Sig]:

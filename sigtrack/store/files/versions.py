@@ -12,35 +12,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.functional import cached_property
-from pydantic import TypeAdapter
 
-from sigtrack.domain.exception_requests import ExceptionRequest
-from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
-from sigtrack.domain.keps.readme import KepReadme
-from sigtrack.domain.release_notes import ReleaseNotes
 from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
-from sigtrack.domain.schedule import Schedule
-from sigtrack.domain.sigs import Sig
 from sigtrack.domain.stored import ProposedFile
 from sigtrack.domain.times import FOREVER
 from sigtrack.store.cache import cached
 from sigtrack.store.fields import join_tags, split_tags
-from sigtrack.store.models import FileKind, FileRevision, ProposedRevision, Source
-
-_CONTENT: dict[str, TypeAdapter[Any]] = {
-    FileKind.KEP: TypeAdapter(KepMetadata),
-    FileKind.PRR: TypeAdapter(PrrApprovals),
-    FileKind.README: TypeAdapter(KepReadme),
-    FileKind.SCHEDULE: TypeAdapter(Schedule),
-    FileKind.EXCEPTIONS: TypeAdapter(tuple[ExceptionRequest, ...]),
-    FileKind.RELEASE_NOTES: TypeAdapter(ReleaseNotes),
-    FileKind.SIGS: TypeAdapter(tuple[Sig, ...]),
-}
+from sigtrack.store.files.kinds import FILE_KINDS, FileKind
+from sigtrack.store.models import FileRevision, ProposedRevision, Source
 
 _COLUMNS = ("kind", "path", "kep", "releases", "start", "commit", "pull_request", "json")
 _QUOTED_WORD = re.compile(r'(?<=")[^"\s]+(?=")')
@@ -63,11 +46,11 @@ class Version:
 
     @cached_property
     def revision(self) -> Revision[Any]:
-        config = settings.SIGTRACK
+        kind = FILE_KINDS[self.kind]
         return Revision(
-            content=_CONTENT[self.kind].validate_json(self.json or "null"),
+            content=kind.content.validate_json(self.json or "null"),
             at=self.start,
-            repo=config.release_repo if self.kep is None else config.enhancements_repo,
+            repo=kind.repository.repo,
             path=self.path,
             commit=self.commit,
             pull_request=self.pull_request,
@@ -128,7 +111,7 @@ class Shelf:
 
 
 def encode(kind: FileKind, content: object) -> str | None:
-    return None if content is None else json.dumps(_CONTENT[kind].dump_python(content, mode="json"))
+    return None if content is None else json.dumps(kind.content.dump_python(content, mode="json"))
 
 
 @transaction.atomic
@@ -177,7 +160,7 @@ def every_proposed_file() -> Iterator[ProposedFile]:
 def restore_proposed_file(source: Source, file: ProposedFile) -> None:
     """Raises ValidationError if the content is not what its kind of file is parsed to."""
     if file.content is not None:
-        _CONTENT[file.kind].validate_json(file.content)
+        FILE_KINDS[file.kind].content.validate_json(file.content)
     same = {
         name: getattr(file, name) for name in ("kep", "pull_request", "commit", "path", "start")
     }

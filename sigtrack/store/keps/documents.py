@@ -10,11 +10,12 @@ from django.db.models import QuerySet
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.kep import Documents, Kep
 from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.store.files.kinds import FILE_KINDS, FileKind
 from sigtrack.store.files.versions import Version, proposed, proposed_shelf, shelf
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.items.selection import Selection
-from sigtrack.store.models import FileKind, ProposedRevision
+from sigtrack.store.models import ProposedRevision
 
 _FIELDS: dict[str, str] = {FileKind.KEP: "metadata", FileKind.README: "readme", FileKind.PRR: "prr"}
 
@@ -27,7 +28,7 @@ def merged(keps: Collection[Kep], as_of: datetime) -> list[Documents]:
     """One for each of the KEPs, in order."""
     numbers, versions = {kep.number for kep in keps}, defaultdict(list)
     for kind in _FIELDS:
-        for each in shelf(FileKind(kind)).of_keps(numbers):
+        for each in shelf(FILE_KINDS[kind]).of_keps(numbers):
             if each.is_in_force(as_of):
                 versions[each.kep].append(each)
     # Two folders can share a number.

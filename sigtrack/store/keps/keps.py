@@ -10,10 +10,10 @@ from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
 from sigtrack.domain.releases import Release
 from sigtrack.domain.revisions import Revision
 from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import proposed_shelf, shelf
 from sigtrack.store.keps import tracking
 from sigtrack.store.keps.documents import proposals
-from sigtrack.store.models import FileKind
 
 _NAMING_PEOPLE: Final = (FileKind.KEP, FileKind.PRR)
 

@@ -1,6 +1,5 @@
 from sigtrack.store.models.entries import Entry
 from sigtrack.store.models.files import (
-    FileKind,
     FileRevision,
     ParsedFile,
     ProposedRevision,
@@ -15,7 +14,6 @@ __all__ = [
     "Coverage",
     "Entry",
     "Event",
-    "FileKind",
     "FileRevision",
     "Hook",
     "Item",

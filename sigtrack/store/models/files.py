@@ -4,20 +4,10 @@ from sigtrack.store.fields import InstantField
 from sigtrack.store.models.sources import Source
 
 
-class FileKind(models.TextChoices):
-    KEP = "kep"
-    PRR = "prr"
-    README = "readme"
-    SCHEDULE = "schedule"
-    EXCEPTIONS = "exceptions"
-    RELEASE_NOTES = "release_notes"
-    SIGS = "sigs"
-
-
 class ParsedFile(models.Model):
     """A parsed version of a file, from `start` on. The clone holds the raw text."""
 
-    kind = models.TextField()  # a FileKind
+    kind = models.TextField()  # see `store.files.kinds`
     path = models.TextField()
     kep = models.PositiveIntegerField(null=True)
     releases = models.TextField()  # those it is about; see `fields.join_tags`

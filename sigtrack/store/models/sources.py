@@ -21,7 +21,7 @@ class Source(models.Model):
         RETIRED = "retired"  # the last poller to start was not configured for it; its data stays
         DROPPED = "dropped"  # retired for good, so current reports leave it out
 
-    kind = models.TextField()  # a Kind
+    kind = models.TextField()  # see `sync.kinds`
     name = models.TextField()
     state = models.TextField(default=State.SYNCING)
     progress = models.TextField(default="")
@@ -87,7 +87,7 @@ class WantedItem(models.Model):
 
 
 class Lease(models.Model):
-    """The right to poll one kind of source; see `sync.leases`."""
+    """The right to poll a source or run a job; see `sync.leases`."""
 
     name = models.TextField(primary_key=True)
     holder = models.TextField()

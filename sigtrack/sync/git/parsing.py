@@ -1,27 +1,31 @@
 """From a file's bytes to the columns of its row."""
 
+import json
 import logging
 from collections.abc import Callable
 from typing import Any
 
 from sigtrack.domain.findings import Finding
+from sigtrack.domain.keps.metadata import KepMetadata
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.parsed import Parsed
-from sigtrack.sources.formats.text import decode_text
 from sigtrack.sources.git import MAX_FILE_BYTES, Change, Mirror
 from sigtrack.store.fields import join_tags
+from sigtrack.store.files.kinds import TEMPLATE_PATH, FileText, KnownPath
 from sigtrack.store.files.versions import encode
 from sigtrack.store.models import ParsedFile
-from sigtrack.sync.git.files import TEMPLATE_PATH, KnownFile
 
 logger = logging.getLogger(__name__)
 
 
-def fill(row: ParsedFile, file: KnownFile, data: bytes | None, template: Template) -> None:
+def fill(row: ParsedFile, file: KnownPath, data: bytes | None, template: Template) -> None:
     """The row must have its path, commit and start."""
     parsed = _parse(row, file, data, template)
     row.kind, row.kep = file.kind, file.kep
-    row.releases = join_tags(file.releases(parsed.value))
+    if isinstance(parsed.value, KepMetadata):
+        row.releases = join_tags(parsed.value.releases_named)
+    else:
+        row.releases = join_tags([file.release] if file.release else [])
     row.findings = [str(finding) for finding in parsed.findings]
     row.json = encode(file.kind, parsed.value)
 
@@ -38,14 +42,18 @@ def template_up_to(
 
 def learn(template: Template, change: Change, read_blob: Callable[[str], bytes | None]) -> None:
     if change.path == TEMPLATE_PATH and change.blob:
-        template.learn(decode_text(read_blob(change.blob) or b""))
+        template.learn(_text(read_blob(change.blob) or b""))
 
 
-def _parse(row: ParsedFile, file: KnownFile, data: bytes | None, template: Template) -> Parsed[Any]:
+def _parse(row: ParsedFile, file: KnownPath, data: bytes | None, template: Template) -> Parsed[Any]:
     if data is None:
         return Parsed(None, (Finding(f"the file is larger than {MAX_FILE_BYTES:,} bytes"),))
     try:
-        return file.parse(decode_text(data), row.start.date(), template)
+        return file.kind.parse(FileText(_text(data), file, row.start.date(), template))
     except Exception as error:  # even a parser's bug must cost only the one file
         logger.exception("Could not parse %s at %s", row.path, row.commit)
         return Parsed(None, (Finding(f"sigtrack failed on this file ({type(error).__name__})"),))
+
+
+def _text(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), errors="replace")

@@ -11,8 +11,8 @@ from django.db.models import Max, Q
 from sigtrack.domain.items import ItemType, State
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.git import GitError, Mirror, PullHead
+from sigtrack.store.files.kinds import ENHANCEMENTS, recognise
 from sigtrack.store.models import Item, ProposedRevision, Source
-from sigtrack.sync.git.files import recognise
 from sigtrack.sync.git.parsing import fill, template_up_to
 
 _MOST_KEPS = 5  # more than that is a sweep, which proposes nothing about any one of them
@@ -84,7 +84,11 @@ def _held_pulls() -> Iterator[_Pull]:
         return
     recent = held.filter(Q(state=State.OPEN) | Q(updated_at__gte=newest - _CLOSED_WITHIN))
     for number, created_at, paths in recent.values_list("number", "created_at", "files"):
-        keps = {p: file.kep for p in paths if (file := recognise(p)) and file.kep is not None}
+        keps = {
+            p: file.kep
+            for p in paths
+            if (file := recognise(ENHANCEMENTS, p)) and file.kep is not None
+        }
         if 0 < len(set(keps.values())) <= _MOST_KEPS:
             yield _Pull(number, created_at, sorted(keps))
 
@@ -111,5 +115,5 @@ def _new_rows(
 def _fill(
     row: ProposedRevision, blob: str, read_blob: Callable[[str], bytes | None], template: Template
 ) -> None:
-    if file := recognise(row.path):
+    if file := recognise(ENHANCEMENTS, row.path):
         fill(row, file, read_blob(blob), template)

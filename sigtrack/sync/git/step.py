@@ -11,11 +11,16 @@ from pydantic import BaseModel
 from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.git import Change, GitError, Head, Mirror
+from sigtrack.store.files.kinds import (
+    ENHANCEMENTS,
+    GIT_REPOSITORIES,
+    PARSERS_VERSION,
+    GitRepository,
+    recognise,
+)
 from sigtrack.store.files.versions import save_proposals, save_versions
 from sigtrack.store.models import FileRevision, ProposedRevision, Source
-from sigtrack.store.sources import COMMUNITY, ENHANCEMENTS, RELEASE
 from sigtrack.sync import outcomes
-from sigtrack.sync.git.files import PARSERS_VERSION, recognise
 from sigtrack.sync.git.parsing import fill, learn, template_up_to
 from sigtrack.sync.git.proposals import parse_again, read_proposals
 from sigtrack.sync.leases import Lease
@@ -23,31 +28,8 @@ from sigtrack.sync.leases import Lease
 _RETRY_IN = timedelta(minutes=1)
 
 
-@dataclass(frozen=True)
-class Repository:
-    url: str
-    variable: str  # that sets the URL
-    folder: str  # the part of it that matters
-    tip_only: bool = False
-    has_keps: bool = False
-
-
-def repositories() -> dict[str, Repository]:
-    """By source name, in the order to poll them."""
-    config = settings.SIGTRACK
-    return {
-        RELEASE: Repository(config.release_git, "SIGTRACK_RELEASE_GIT", "releases"),
-        ENHANCEMENTS: Repository(
-            config.enhancements_git, "SIGTRACK_ENHANCEMENTS_GIT", "keps", has_keps=True
-        ),
-        COMMUNITY: Repository(
-            config.community_git, "SIGTRACK_COMMUNITY_GIT", "sigs.yaml", tip_only=True
-        ),
-    }
-
-
-def mirror_of(name: str) -> Mirror:
-    return Mirror(settings.SIGTRACK.data_dir / "git" / f"{name}.git", repositories()[name].url)
+def mirror_of(repository: GitRepository) -> Mirror:
+    return Mirror(settings.SIGTRACK.data_dir / "git" / f"{repository.name}.git", repository.url)
 
 
 class Cursor(BaseModel):
@@ -68,8 +50,8 @@ class Update:
 
 
 def step(source: Source, lease: Lease, now: datetime) -> None:
-    repository = repositories()[source.name]
-    mirror = mirror_of(source.name)
+    repository = GIT_REPOSITORIES[source.name]
+    mirror = mirror_of(repository)
     cursor = Cursor.model_validate(source.cursor)
     if cursor.parsers != PARSERS_VERSION:
         cursor = Cursor()
@@ -86,7 +68,9 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
             source.save()
         return
 
-    failure = _add_proposals(update, source, mirror, head, now) if repository.has_keps else None
+    failure = (
+        _add_proposals(update, source, mirror, head, now) if repository is ENHANCEMENTS else None
+    )
     with lease.commit():
         _store(source, update)
         source.cursor = update.cursor.model_dump(mode="json")
@@ -117,7 +101,7 @@ def _add_proposals(
     return None
 
 
-def _read_healing(mirror: Mirror, repository: Repository, head: Head, cursor: Cursor) -> Update:
+def _read_healing(mirror: Mirror, repository: GitRepository, head: Head, cursor: Cursor) -> Update:
     """The remote has just answered, so a failure now may be a damaged clone. It is only a cache."""
     if mirror.folder.exists():
         try:
@@ -127,21 +111,23 @@ def _read_healing(mirror: Mirror, repository: Repository, head: Head, cursor: Cu
     return _read(mirror, repository, head, cursor)
 
 
-def _read(mirror: Mirror, repository: Repository, head: Head, cursor: Cursor) -> Update:
+def _read(mirror: Mirror, repository: GitRepository, head: Head, cursor: Cursor) -> Update:
     tip = mirror.fetch(head.ref, tip_only=repository.tip_only)
     if cursor.commit and not mirror.continues(cursor.commit):
         cursor = Cursor()
     update = Update(cursor.model_copy(update={"commit": tip}), replaces_all=cursor.commit is None)
     with mirror.blobs() as read_blob:
         template = Template()
-        if cursor.commit and repository.has_keps:
+        if cursor.commit and repository is ENHANCEMENTS:
             template = template_up_to(mirror, cursor.commit, read_blob)
-        _collect(update, mirror.changes(cursor.commit, repository.folder), read_blob, template)
+        changes = mirror.changes(cursor.commit, repository.folder)
+        _collect(update, repository, changes, read_blob, template)
     return update
 
 
 def _collect(
     update: Update,
+    repository: GitRepository,
     changes: Iterable[Change],
     read_blob: Callable[[str], bytes | None],
     template: Template,
@@ -149,7 +135,7 @@ def _collect(
     in_force: dict[str, FileRevision] = {}
     for change in changes:
         learn(template, change, read_blob)
-        if not (file := recognise(change.path)):
+        if not (file := recognise(repository, change.path)):
             continue
         # A committer's clock can be behind, but a branch's history has one order.
         at = update.cursor.last_change_at = max(change.at, update.cursor.last_change_at)

@@ -1,0 +1,159 @@
+"""The git repositories that sigtrack reads, and each kind of file that it looks for in them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from typing import Any, Self
+
+from django.conf import settings
+from pydantic import TypeAdapter
+
+from sigtrack.domain.exception_requests import ExceptionRequest
+from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
+from sigtrack.domain.keps.readme import KepReadme
+from sigtrack.domain.release_notes import ReleaseNotes
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Schedule
+from sigtrack.domain.sigs import Sig
+from sigtrack.sources.formats.exceptions_yaml import parse_exceptions
+from sigtrack.sources.formats.kep_readme import parse_readme
+from sigtrack.sources.formats.kep_template import Template
+from sigtrack.sources.formats.kep_yaml import parse_kep
+from sigtrack.sources.formats.parsed import Parsed
+from sigtrack.sources.formats.prr_yaml import parse_prr
+from sigtrack.sources.formats.release_notes_json import parse_release_notes
+from sigtrack.sources.formats.schedule_md import parse_schedule
+from sigtrack.sources.formats.sigs_yaml import parse_sigs
+
+# Raise this when a parser or a stored shape changes. The next poll then reads all history again.
+PARSERS_VERSION = 4
+
+TEMPLATE_PATH = "keps/NNNN-kep-template/README.md"
+
+# The folder's number outranks `kep-number`. Templates are numbered NNNN or 0000.
+_KEP_FOLDER = r"keps/(?:[^/]+/)+(?!0+-[^/]*template)(?P<kep>\d{1,6})-[^/]*"
+_RELEASE_FOLDER = r"releases/release-(?P<release>[1-9]\d?\.\d{1,3})"
+
+
+@dataclass(frozen=True)
+class GitRepository:
+    name: str  # of its source
+    holds: str  # what a report is said to lack while it is unread
+    folder: str  # the part of it that matters
+    url_setting: str  # a field of `Config`
+    repo_setting: str | None = None  # the field that names it on GitHub, if pages link to it
+    tip_only: bool = False
+
+    @property
+    def url(self) -> str:
+        return str(getattr(settings.SIGTRACK, self.url_setting))
+
+    @property
+    def repo(self) -> str:
+        return str(getattr(settings.SIGTRACK, self.repo_setting)) if self.repo_setting else ""
+
+
+RELEASE = GitRepository("sig-release", "schedules", "releases", "release_git", "release_repo")
+ENHANCEMENTS = GitRepository(
+    "enhancements", "KEPs", "keps", "enhancements_git", "enhancements_repo"
+)
+COMMUNITY = GitRepository("community", "SIGs", "sigs.yaml", "community_git", tip_only=True)
+
+
+@dataclass(frozen=True)
+class FileText:
+    """What a parser may need."""
+
+    text: str
+    path: "KnownPath"
+    committed_on: date
+    template: Template
+
+
+class FileKind(StrEnum):
+    """A member is its stored name, repository, path pattern, parser and parsed type."""
+
+    repository: GitRepository
+    pattern: re.Pattern[str]  # it may have the groups `kep` and `release`
+    parse: Callable[[FileText], Parsed[Any]]
+    content: TypeAdapter[Any]
+
+    KEP = (
+        "kep",
+        ENHANCEMENTS,
+        rf"{_KEP_FOLDER}/kep\.ya?ml",
+        lambda file: parse_kep(file.text),
+        KepMetadata,
+    )
+    README = (
+        "readme",
+        ENHANCEMENTS,
+        rf"{_KEP_FOLDER}/README\.md",
+        lambda file: parse_readme(file.text, file.template),
+        KepReadme,
+    )
+    PRR = (
+        "prr",
+        ENHANCEMENTS,
+        r"keps/prod-readiness/[^/]+/(?P<kep>\d{1,6})\.ya?ml",
+        lambda file: parse_prr(file.text),
+        PrrApprovals,
+    )
+    SCHEDULE = (
+        "schedule",
+        RELEASE,
+        rf"{_RELEASE_FOLDER}/README\.md",
+        lambda file: parse_schedule(file.text, file.path.release, file.committed_on),
+        Schedule,
+    )
+    EXCEPTIONS = (
+        "exceptions",
+        RELEASE,
+        rf"{_RELEASE_FOLDER}/exceptions?\.ya?ml",
+        lambda file: parse_exceptions(file.text),
+        tuple[ExceptionRequest, ...],
+    )
+    RELEASE_NOTES = (
+        "release_notes",
+        RELEASE,
+        rf"{_RELEASE_FOLDER}/(?:release-notes/)?release-notes-draft\.json",
+        lambda file: parse_release_notes(file.text),
+        ReleaseNotes,
+    )
+    SIGS = ("sigs", COMMUNITY, r"sigs\.yaml", lambda file: parse_sigs(file.text), tuple[Sig, ...])
+
+    def __new__(
+        cls,
+        value: str,
+        repository: GitRepository,
+        pattern: str,
+        parse: Callable[[FileText], Parsed[Any]],
+        content: Any,
+    ) -> Self:
+        kind = str.__new__(cls, value)
+        kind._value_, kind.repository, kind.parse = value, repository, parse
+        kind.pattern = re.compile(pattern, re.IGNORECASE | re.ASCII)
+        kind.content = TypeAdapter(content)
+        return kind
+
+
+FILE_KINDS = {kind.value: kind for kind in FileKind}
+GIT_REPOSITORIES = {each.name: each for each in (RELEASE, ENHANCEMENTS, COMMUNITY)}
+
+
+@dataclass(frozen=True)
+class KnownPath:
+    kind: FileKind
+    kep: int | None
+    release: Release | None
+
+
+def recognise(repository: GitRepository, path: str) -> KnownPath | None:
+    for kind in FileKind:
+        if kind.repository is repository and (found := kind.pattern.fullmatch(path)):
+            parts = found.groupdict()
+            kep = int(parts["kep"]) if "kep" in parts else None
+            return KnownPath(kind, kep, Release.match(parts.get("release")))
+    return None

@@ -1,0 +1,45 @@
+"""Every kind of source that is polled.
+
+Celery's tasks, the threads of `sigtrack up`, `sync --only`, Status, the metrics and `doctor` all
+follow from this table.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+
+from sigtrack.store import repos
+from sigtrack.store.files.kinds import GIT_REPOSITORIES
+from sigtrack.store.models import Source
+from sigtrack.sync.git import step as git
+from sigtrack.sync.github import step as github
+from sigtrack.sync.github.credentials import has_credentials
+from sigtrack.sync.leases import Lease
+
+
+@dataclass(frozen=True)
+class SourceKind:
+    names: Callable[[], Collection[str]]  # of its sources, as the settings have them now
+    # It reads a little, and then commits that together with the source's row; see `outcomes`.
+    step: Callable[[Source, Lease, datetime], None]
+    has_one_lease: bool = False  # its sources take turns, and not only each with itself
+    can_poll: Callable[[], bool] = lambda: True
+
+
+# In the order in which `sigtrack sync` reads them.
+SOURCE_KINDS: dict[str, SourceKind] = {
+    Source.Kind.GIT.value: SourceKind(lambda: GIT_REPOSITORIES, git.step),
+    Source.Kind.GITHUB.value: SourceKind(
+        lambda: () if settings.SIGTRACK.demo else repos.to_poll(),
+        github.step,
+        has_one_lease=True,  # GitHub asks for one request at a time from a token
+        can_poll=lambda: has_credentials(settings.SIGTRACK),
+    ),
+}
+
+
+def lease_name(source: Source) -> str:
+    is_shared = SOURCE_KINDS[source.kind].has_one_lease
+    return source.kind if is_shared else f"{source.kind}:{source.name}"
