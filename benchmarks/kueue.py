@@ -10,9 +10,9 @@ from sigtrack import clock
 from sigtrack.config import ConfigFile
 from sigtrack.domain.items import Event, EventType, Item, ItemType
 from sigtrack.domain.prow import SPEECH, approval_in, says_lgtm
-from sigtrack.domain.rot import next_decay
+from sigtrack.domain.reviews.suggestions import LATELY
 from sigtrack.domain.rules import Labels
-from sigtrack.domain.suggestions import LATELY
+from sigtrack.domain.triage.rot import next_decay
 from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store import models

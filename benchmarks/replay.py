@@ -5,10 +5,10 @@ from datetime import datetime
 from django.conf import settings
 
 from benchmarks.measuring import timed
-from sigtrack.domain.history import replay, snapshot_at
+from sigtrack.domain.history.replay import replay, snapshot_at
 from sigtrack.domain.items import Ref, State
-from sigtrack.domain.lanes import Lane, lane_of
 from sigtrack.domain.sigs import has_label_of
+from sigtrack.domain.triage.lanes import Lane, lane_of
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.triage.lanes import triage_report
 from sigtrack.store import models

@@ -26,7 +26,7 @@ from sigtrack.reports.keps.schedule import schedule_report
 from sigtrack.reports.meeting.report import meeting_report
 from sigtrack.reports.retro.report import retro_report
 from sigtrack.reports.retro.trends import trends_report
-from sigtrack.reports.reviews.api_radar import api_review_report
+from sigtrack.reports.reviews.api_review import api_review_report
 from sigtrack.reports.reviews.person import person_report
 from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.reports.scope import Options, Scope, resolve_scope

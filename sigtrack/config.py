@@ -22,8 +22,8 @@ from sigtrack.domain.entries import Login, Repo, SigName
 from sigtrack.domain.errors import InputError, describe_invalid
 from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.items import GITHUB_URL, Repos
+from sigtrack.domain.meeting.slack import SlackSettings, Webhooks, WebhookUrl
 from sigtrack.domain.rules import Activity, ApiRules, Labels, MeetingSettings, Settings
-from sigtrack.domain.slack import SlackSettings, Webhooks, WebhookUrl
 from sigtrack.domain.urls import parse_api_url, parse_origin
 from sigtrack.sources.formats.settings_toml import MAX_BYTES, parse_settings
 

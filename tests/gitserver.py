@@ -34,7 +34,7 @@ def serving_git(folder, on_contact: Callable[[], object]) -> Iterator[dict[str, 
         Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
         try:
-            yield {
+            yield {"GIT_ALLOW_PROTOCOL": "file:http"} | {
                 f"SIGTRACK_{name.upper()}_GIT": f"{url}/{repo.folder.name}/.git"
                 for name, repo in repos.items()
             }

@@ -1,4 +1,4 @@
-"""Each task is one small step. One that finds more to do queues the next."""
+"""Each task is a few seconds' work. One that finds more to do queues the next."""
 
 from typing import Any
 

@@ -7,8 +7,8 @@ import yaml
 
 from benchmarks.invented import world
 from benchmarks.invented.timeline import Timeline
-from sigtrack.demo.cycles import CODE_FREEZE, RELEASE_DAY, Cycle
-from sigtrack.demo.git import History
+from sigtrack.demo.cycles import CODE_FREEZE, RELEASE_DAY, DemoRelease
+from sigtrack.demo.git import CommitLog
 from sigtrack.domain.items import EventType, Item, ItemType
 
 KEP_COUNT = 500
@@ -21,7 +21,7 @@ class Kep:
     title: str
     sig: str
     author: str
-    stages: dict[str, Cycle]
+    stages: dict[str, DemoRelease]
 
 
 def invent_keps(random: Random) -> list[Kep]:
@@ -34,8 +34,8 @@ def invent_keps(random: Random) -> list[Kep]:
     return keps
 
 
-def enhancements_history(random: Random, keps: list[Kep]) -> History:
-    history = History()
+def enhancements_history(random: Random, keps: list[Kep]) -> CommitLog:
+    history = CommitLog()
     for kep in keps:
         milestones, approvals = {}, {}
         for stage, cycle in kep.stages.items():

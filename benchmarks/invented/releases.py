@@ -7,16 +7,16 @@ import yaml
 
 from benchmarks.invented import world
 from benchmarks.invented.keps import Kep
-from sigtrack.demo.cycles import CODE_FREEZE, ENHANCEMENTS_FREEZE, RELEASE_DAY, Cycle
-from sigtrack.demo.git import History
+from sigtrack.demo.cycles import CODE_FREEZE, ENHANCEMENTS_FREEZE, RELEASE_DAY, DemoRelease
+from sigtrack.demo.git import CommitLog
 
 _LEAD = "release_lead"
 _NOTES = 300
 _EXCEPTIONS = 15
 
 
-def release_history(random: Random, keps: list[Kep]) -> History:
-    history = History()
+def release_history(random: Random, keps: list[Kep]) -> CommitLog:
+    history = CommitLog()
     for cycle in world.CYCLES:
         planned = [kep for kep in keps if cycle in kep.stages.values()]
         asking = random.sample(planned, _EXCEPTIONS)
@@ -31,18 +31,18 @@ def release_history(random: Random, keps: list[Kep]) -> History:
     return history
 
 
-def community_history() -> History:
+def community_history() -> CommitLog:
     meeting = {"day": "Tuesday", "time": "10:00", "tz": "PT (Pacific Time)", "frequency": "weekly"}
     sigs = [
         {"dir": f"sig-{sig}", "name": sig.title(), "label": sig, "meetings": [dict(meeting)]}
         for sig in world.SIGS
     ]
-    history = History()
+    history = CommitLog()
     history.commit(world.START, _LEAD, "List SIGs", {"sigs.yaml": yaml.safe_dump({"sigs": sigs})})
     return history
 
 
-def _schedule(cycle: Cycle) -> str:
+def _schedule(cycle: DemoRelease) -> str:
     rows = {
         "Start of Release Cycle": 0,
         "Begin Enhancements Freeze": ENHANCEMENTS_FREEZE,
@@ -54,7 +54,7 @@ def _schedule(cycle: Cycle) -> str:
     )
 
 
-def _exceptions(cycle: Cycle, keps: list[Kep]) -> str:
+def _exceptions(cycle: DemoRelease, keps: list[Kep]) -> str:
     requests = [
         {
             "name": kep.title,

@@ -3,13 +3,13 @@
 from datetime import UTC, datetime
 from random import Random
 
-from sigtrack.demo.cycles import CURRENT, CYCLE_DAYS, DAY, Cycle
+from sigtrack.demo.cycles import CURRENT, CYCLE_DAYS, DAY, DemoRelease
 
 CODE_REPO = "example/orbit"
 ENHANCEMENTS_REPO = "example/enhancements"
 
 NOW = datetime(2025, 6, 4, 17, tzinfo=UTC)
-CYCLE = Cycle.current(NOW)
+CYCLE = DemoRelease.current(NOW)
 CYCLES = [CYCLE.of(CURRENT + -back) for back in reversed(range(13))]  # about four years
 START = CYCLES[0].start
 # Where the extra closed history begins. It ends at START.

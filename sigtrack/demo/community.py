@@ -4,7 +4,7 @@ from datetime import datetime
 
 import yaml
 
-from sigtrack.demo.git import History
+from sigtrack.demo.git import CommitLog
 from sigtrack.demo.hub import SUBPROJECT_REPO
 from sigtrack.demo.people import NETWORK, NODE, SIGS, STORAGE, Team, full_name
 
@@ -17,8 +17,8 @@ _MEETINGS = {
 }
 
 
-def community_history(founded: datetime) -> History:
-    history = History()
+def community_history(founded: datetime) -> CommitLog:
+    history = CommitLog()
     text = yaml.safe_dump({"sigs": [_entry(team) for team in SIGS]}, sort_keys=False)
     history.commit(founded, NODE.chair, "List the SIGs", {"sigs.yaml": text})
     return history

@@ -27,7 +27,7 @@ SCHEDULED = (CURRENT + -2, CURRENT + -1, CURRENT)
 
 
 @dataclass(frozen=True, slots=True)
-class Cycle:
+class DemoRelease:
     release: Release
     start: datetime
 
@@ -41,10 +41,10 @@ class Cycle:
     def day(self, number: float) -> datetime:
         return self.start + number * DAY
 
-    def of(self, release: Release) -> "Cycle":
+    def of(self, release: Release) -> "DemoRelease":
         """The cycle of another release on the same calendar."""
-        return Cycle(release, self.day((release.minor - self.release.minor) * CYCLE_DAYS))
+        return DemoRelease(release, self.day((release.minor - self.release.minor) * CYCLE_DAYS))
 
-    def around(self, moment: datetime) -> "Cycle":
+    def around(self, moment: datetime) -> "DemoRelease":
         """The cycle that last began before `moment`."""
         return self.of(self.release + (moment - self.start) // (CYCLE_DAYS * DAY))

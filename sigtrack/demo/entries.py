@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sigtrack.demo.cycles import CURRENT, Cycle
+from sigtrack.demo.cycles import CURRENT, DemoRelease
 from sigtrack.demo.people import NODE
 from sigtrack.domain.entries import (
     ActionItem,
@@ -21,12 +21,12 @@ _WRANGLERS = {
 }
 
 
-def entries(cycle: Cycle) -> Iterator[Entry[Content]]:
+def entries(cycle: DemoRelease) -> Iterator[Entry[Content]]:
     for index, (day, author, content) in enumerate(_said(cycle)):
         yield Entry(f"{ID_PREFIX}{index}", cycle.day(day + 0.75), author, content)
 
 
-def _said(cycle: Cycle) -> Iterator[tuple[int, str, Content]]:
+def _said(cycle: DemoRelease) -> Iterator[tuple[int, str, Content]]:
     """On which day of the current cycle, and by whom."""
     yield 8, NODE.chair, SoftFreeze(sig=NODE.sig, release=CURRENT, day=cycle.day(44).date())
     for login, keps in _WRANGLERS.items():

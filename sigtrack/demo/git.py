@@ -25,7 +25,7 @@ class _Commit:
     merges: str | None = None  # a ref
 
 
-class History:
+class CommitLog:
     """Takes commits in any order."""
 
     def __init__(self) -> None:

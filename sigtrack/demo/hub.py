@@ -5,7 +5,7 @@ from datetime import datetime
 from operator import attrgetter
 from random import Random
 
-from sigtrack.demo.cycles import DAY, HOUR, SCHEDULED, Cycle
+from sigtrack.demo.cycles import DAY, HOUR, SCHEDULED, DemoRelease
 from sigtrack.domain.items import Event, EventType, Item, Ref, State
 
 CODE_REPO = "example/orbit"
@@ -49,7 +49,7 @@ class Hub:
 
     def __init__(self, now: datetime) -> None:
         self.now = now
-        self.cycle = Cycle.current(now)
+        self.cycle = DemoRelease.current(now)
         self.history_start = self.cycle.of(SCHEDULED[0]).start
         self.random = Random(_SEED)
         self.scripts: list[Script] = []

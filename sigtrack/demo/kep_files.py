@@ -9,7 +9,7 @@ from string import Template
 import yaml
 
 from sigtrack.demo.people import NODE, PRR_APPROVERS
-from sigtrack.demo.plot import Attempt, Story
+from sigtrack.demo.plot import Story, Try
 from sigtrack.domain.keps.metadata import KepStatus, Stage
 
 _README = files(__package__).joinpath("kep_readme.md").read_text(encoding="utf-8")
@@ -52,7 +52,7 @@ def sig_reviewers(story: Story) -> tuple[str, str]:
     return reviewers[story.number % len(reviewers)], approvers[story.number % 5 % len(approvers)]
 
 
-def kep_files(story: Story, attempt: Attempt, created: date, status: KepStatus) -> dict[str, str]:
+def kep_files(story: Story, attempt: Try, created: date, status: KepStatus) -> dict[str, str]:
     """The KEP as the pull request for this attempt leaves it."""
     so_far = [each for each in story.attempts if each.minor <= attempt.minor]
     written = {
@@ -66,7 +66,7 @@ def kep_files(story: Story, attempt: Attempt, created: date, status: KepStatus) 
     return written
 
 
-def _metadata(story: Story, attempts: list[Attempt], created: date, status: KepStatus) -> str:
+def _metadata(story: Story, attempts: list[Try], created: date, status: KepStatus) -> str:
     reviewer, approver = sig_reviewers(story)
     component = "kubelet" if story.team is NODE or NODE in story.participating else "kube-apiserver"
     text = yaml.safe_dump(
@@ -94,7 +94,7 @@ def _metadata(story: Story, attempts: list[Attempt], created: date, status: KepS
     return text
 
 
-def _readme(story: Story, attempt: Attempt) -> str:
+def _readme(story: Story, attempt: Try) -> str:
     skipped = _NOT_ASKED_OF_ALPHA if attempt.stage is Stage.ALPHA else ()
     sections = Template(_sections((*attempt.unanswered, *skipped))).substitute(
         title=story.title,

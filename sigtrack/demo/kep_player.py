@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from sigtrack.demo.cycles import DAY, DOCS_FREEZE, DOCS_READY, HOUR, RELEASE_DAY
-from sigtrack.demo.git import History
+from sigtrack.demo.git import CommitLog
 from sigtrack.demo.hub import ENHANCEMENTS_REPO, WEBSITE_REPO, Hub
 from sigtrack.demo.kep_files import kep_files, prr_approver, sig_reviewers
 from sigtrack.demo.owners import CRI, e2e_folder
 from sigtrack.demo.people import DOCS, ENHANCEMENTS_LEAD
-from sigtrack.demo.plot import Attempt, Code, Part, Removal, Story
+from sigtrack.demo.plot import Code, Part, Removal, Story, Try
 from sigtrack.demo.prow import Thread
-from sigtrack.demo.pulls import Change, PullRequest, Step
+from sigtrack.demo.pulls import Mark, Patch, PullRequest
 from sigtrack.domain.items import Ref, State
 from sigtrack.domain.keps.metadata import KepStatus, Stage
 
@@ -27,7 +27,7 @@ class Work:
     """The pull requests of one attempt."""
 
     story: Story
-    attempt: Attempt
+    attempt: Try
     proposal: PullRequest
     code: list[PullRequest] = field(default_factory=list)
     docs: list[PullRequest] = field(default_factory=list)
@@ -38,7 +38,7 @@ class Work:
 
 
 class KepPlayer:
-    def __init__(self, hub: Hub, history: History, story: Story) -> None:
+    def __init__(self, hub: Hub, history: CommitLog, story: Story) -> None:
         self._hub, self._history, self._story = hub, history, story
         ref = Ref(ENHANCEMENTS_REPO, story.number)
         hub.taken.add(ref)
@@ -60,12 +60,12 @@ class KepPlayer:
         self._issue.describe(self._issue_body())
         return self._works
 
-    def _on(self, attempt: Attempt, day: float) -> datetime:
+    def _on(self, attempt: Try, day: float) -> datetime:
         """Some time in the working hours of that day."""
         midnight = self._hub.cycle.of(attempt.release).day(int(day))
         return self._hub.between(midnight + 13 * HOUR, midnight + 22 * HOUR)
 
-    def _attempt(self, attempt: Attempt) -> Work:
+    def _attempt(self, attempt: Try) -> Work:
         self._opt_in(attempt)
         work = Work(self._story, attempt, self._propose(attempt))
         if self._works:
@@ -79,7 +79,7 @@ class KepPlayer:
         self._issue.say(self._on(attempt, RELEASE_DAY + 12), ENHANCEMENTS_LEAD, wipe)
         return work
 
-    def _opt_in(self, attempt: Attempt) -> None:
+    def _opt_in(self, attempt: Try) -> None:
         at = self._on(attempt, self._hub.random.randint(7, 18))
         commands = ["/label lead-opted-in", f"/milestone {attempt.release.milestone}"]
         if self._works and (earlier := self._works[-1].attempt.stage) is not attempt.stage:
@@ -89,7 +89,7 @@ class KepPlayer:
         )
         self._issue.unlabel(at, "tracked/no")
 
-    def _propose(self, attempt: Attempt) -> PullRequest:
+    def _propose(self, attempt: Try) -> PullRequest:
         story = self._story
         target = f"Target {attempt.stage} in {attempt.release} for {story.gate}"
         title = target if self._works else story.title
@@ -100,14 +100,14 @@ class KepPlayer:
             pull.say(pull.merged_at - 5 * HOUR, prr_approver(story), "For PRR:\n\n/approve")
         return pull
 
-    def _finish(self, attempt: Attempt) -> None:
+    def _finish(self, attempt: Try) -> None:
         title = f"Mark {self._story.gate} as implemented"
         self._edit_kep(attempt, RELEASE_DAY + 6, RELEASE_DAY + 9, title, KepStatus.IMPLEMENTED)
         self._issue.say(self._on(attempt, RELEASE_DAY + 14), self._story.author, "/close")
 
     def _edit_kep(
         self,
-        attempt: Attempt,
+        attempt: Try,
         opened: int,
         merged: int | None,
         title: str,
@@ -115,7 +115,7 @@ class KepPlayer:
     ) -> PullRequest:
         story = self._story
         files = kep_files(story, attempt, self._issue.opened_at.date(), status)
-        change = Change(
+        change = Patch(
             f"KEP-{story.number}: {title}",
             "kep",
             tuple(files),
@@ -125,7 +125,7 @@ class KepPlayer:
         )
         pull = self._open(self._on(attempt, opened), change)
         if merged is None:
-            pull.advance(pull.opened_at, self._on(attempt, opened + 8), Step.REVIEWED)
+            pull.advance(pull.opened_at, self._on(attempt, opened + 8), Mark.REVIEWED)
         else:
             pull.advance(pull.opened_at, self._on(attempt, merged))
         self._history.propose(pull, files)
@@ -144,10 +144,10 @@ class KepPlayer:
             pull.advance(resumed, self._on(attempt, attempt.leftovers_merge))
             work.code.append(pull)
 
-    def _write_code(self, attempt: Attempt, code: Code) -> PullRequest:
+    def _write_code(self, attempt: Try, code: Code) -> PullRequest:
         story = self._story
         title = code.title or _CODE_TITLES[attempt.stage].format(gate=story.gate)
-        change = Change(
+        change = Patch(
             f"KEP-{story.number}: {title}" if attempt.stage is Stage.ALPHA else title,
             "feature",
             tuple(path for part in code.parts for path in _paths(story, part)),
@@ -171,9 +171,9 @@ class KepPlayer:
         pull.advance(ready, end, code.reaches)
         return pull
 
-    def _write_docs(self, attempt: Attempt) -> PullRequest:
+    def _write_docs(self, attempt: Try) -> PullRequest:
         story = self._story
-        change = Change(
+        change = Patch(
             f"Document {story.gate} for {attempt.stage}",
             "documentation",
             (f"content/en/docs/reference/feature-gates/{story.gate}.md",),
@@ -207,7 +207,7 @@ class KepPlayer:
         for pull in work.docs:
             pull.withdraw(at + DAY, "The feature is out of this release.")
 
-    def _open(self, at: datetime, change: Change) -> PullRequest:
+    def _open(self, at: datetime, change: Patch) -> PullRequest:
         pull = PullRequest(self._hub, self._story.team, at, self._story.author, change)
         pull.reviewer, pull.approver = sig_reviewers(self._story)
         pull.mention(self._issue)

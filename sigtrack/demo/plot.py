@@ -4,8 +4,8 @@ from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
 
 from sigtrack.demo.people import NODE, Team
-from sigtrack.demo.pulls import Step
-from sigtrack.domain.exception_requests import Freeze
+from sigtrack.demo.pulls import Mark
+from sigtrack.domain.keps.exception_requests import Freeze
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.releases import Release
 
@@ -27,7 +27,7 @@ class Code:
     wip_until: int | None = None
     api_asked: int | None = None
     api_first_look: int | None = None
-    reaches: Step = Step.MERGED
+    reaches: Mark = Mark.MERGED
     by: int = 60
     held_because: str = ""
 
@@ -48,7 +48,7 @@ class Removal:
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
+class Try:
     """One try at one stage in one release."""
 
     minor: int
@@ -76,7 +76,7 @@ class Story:
     gate: str
     package: str
     author: str
-    attempts: tuple[Attempt, ...]
+    attempts: tuple[Try, ...]
     _: KW_ONLY
     team: Team = NODE
     participating: tuple[Team, ...] = ()

@@ -6,7 +6,7 @@ from pathlib import Path
 from sigtrack.demo.community import community_history
 from sigtrack.demo.cycles import DAY
 from sigtrack.demo.entries import entries
-from sigtrack.demo.git import History
+from sigtrack.demo.git import CommitLog
 from sigtrack.demo.hub import Hub
 from sigtrack.demo.kep_files import scaffolding
 from sigtrack.demo.kep_player import KepPlayer
@@ -15,7 +15,7 @@ from sigtrack.demo.people import ENHANCEMENTS_LEAD, NETWORK, NODE, STORAGE
 from sigtrack.demo.release_files import release_history
 from sigtrack.demo.scenes import Scenes
 from sigtrack.demo.stories import STORIES
-from sigtrack.demo.subproject import Subproject
+from sigtrack.demo.subproject import SubprojectTraffic
 from sigtrack.demo.topics import Topics
 from sigtrack.demo.traffic import Traffic
 from sigtrack.sources.archive import Record, write_archive
@@ -28,7 +28,7 @@ def write_project(folder: Path, now: datetime) -> None:
     hub = Hub(now.astimezone(UTC).replace(microsecond=0))
     founded = hub.history_start - 700 * DAY
 
-    enhancements = History()
+    enhancements = CommitLog()
     enhancements.commit(founded, ENHANCEMENTS_LEAD, "Add the KEP template", scaffolding())
     # Every KEP claims its number before any pull request can take it.
     players = [KepPlayer(hub, enhancements, story) for story in STORIES]
@@ -38,7 +38,7 @@ def write_project(folder: Path, now: datetime) -> None:
     for team, volume in _VOLUMES.items():
         Traffic(hub, topics, team, volume).play()
     Scenes(hub, topics).play()
-    Subproject(hub).play()
+    SubprojectTraffic(hub).play()
     items = hub.items()
 
     folder.mkdir(parents=True, exist_ok=True)

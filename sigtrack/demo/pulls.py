@@ -24,7 +24,7 @@ _REMARKS = (
 )
 
 
-class Step(IntEnum):
+class Mark(IntEnum):
     """How far a review has come. The value is the usual percentage of its time used by then."""
 
     OPENED = 0
@@ -39,7 +39,7 @@ class Step(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Patch:
     title: str
     kind: str
     files: tuple[str, ...]
@@ -53,13 +53,13 @@ class Change:
 class PullRequest(Thread):
     item_type = ItemType.PR
 
-    def __init__(self, hub: Hub, team: Team, at: datetime, author: str, change: Change) -> None:
+    def __init__(self, hub: Hub, team: Team, at: datetime, author: str, change: Patch) -> None:
         body = change.description
         if change.repo == CODE_REPO:
             body += f"\n\n```release-note\n{change.release_note or 'NONE'}\n```"
         super().__init__(hub, team, at, author, change.title, repo=change.repo, body=body.strip())
         self.change = change
-        self.reached = Step.OPENED
+        self.reached = Mark.OPENED
         self.merged_at: datetime | None = None
         self.priority = hub.random.choice(("important-soon", "important-longterm", "backlog"))
         self.reviewer = self._pick(team.reviewers)
@@ -122,10 +122,10 @@ class PullRequest(Thread):
         self.say(at, self.author, reason)
         self.record(at, EventType.CLOSED, self.author)
 
-    def advance(self, start: datetime, end: datetime, goal: Step = Step.MERGED) -> None:
+    def advance(self, start: datetime, end: datetime, goal: Mark = Mark.MERGED) -> None:
         """Take the steps that are left before `goal`, and reach it at `end`."""
         first, previous = self.reached, start
-        for step in Step:
+        for step in Mark:
             if first < step <= goal:
                 due = start + (end - start) * ((step - first) / (goal - first))
                 at = end if step is goal else self.hub.between(due - (due - previous) / 2, due)
@@ -133,36 +133,36 @@ class PullRequest(Thread):
                 self.reached, previous = step, due
 
     def merge(self, at: datetime) -> None:
-        self.reached, self.merged_at = Step.MERGED, at.replace(microsecond=0)
+        self.reached, self.merged_at = Mark.MERGED, at.replace(microsecond=0)
         self.record(at, EventType.MERGED)
         self.record(at, EventType.CLOSED)
         if at <= self.hub.now:
             self.report_checks(CheckState.SUCCESS)
 
-    def _take(self, step: Step, at: datetime, *, is_last: bool) -> None:
+    def _take(self, step: Mark, at: datetime, *, is_last: bool) -> None:
         match step:
-            case Step.TRIAGED if self.ref.repo == CODE_REPO:
+            case Mark.TRIAGED if self.ref.repo == CODE_REPO:
                 if self.author in NEWCOMERS:
                     self.say(at, self.reviewer, "/ok-to-test")
                 self.accept(at, self.priority)
-            case Step.ASSIGNED:
+            case Mark.ASSIGNED:
                 self.say(at, self.reviewer, "/assign")
-            case Step.REVIEWED:
+            case Mark.REVIEWED:
                 blocks = self.hub.chance(0.5) or is_last
                 state = ReviewState.CHANGES_REQUESTED if blocks else ReviewState.COMMENTED
                 self.submit_review(at, self.reviewer, state)
-            case Step.ANSWERED:
+            case Mark.ANSWERED:
                 self.push(at)
                 self.reply(at, self.author)
-            case Step.LGTM:
+            case Mark.LGTM:
                 self.record(at, EventType.REVIEWED, self.reviewer, ReviewState.APPROVED)
                 self.say(at, self.reviewer, f"/lgtm\n/assign @{self.approver}")
-            case Step.API_APPROVED if any(map(is_api, self.change.files)):
+            case Mark.API_APPROVED if any(map(is_api, self.change.files)):
                 self.say(at, self.api_approver, "The API looks right.\n\n/approve")
-            case Step.APPROVED:
+            case Mark.APPROVED:
                 self.say(at, self.approver, "/approve")
                 self.label(at, "approved")
-            case Step.MERGED:
+            case Mark.MERGED:
                 self.merge(at)
 
     def _pick(self, people: tuple[str, ...]) -> str:

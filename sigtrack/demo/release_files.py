@@ -8,13 +8,13 @@ from datetime import datetime
 import yaml
 
 from sigtrack.demo import cycles
-from sigtrack.demo.cycles import DAY, Cycle
-from sigtrack.demo.git import History
+from sigtrack.demo.cycles import DAY, DemoRelease
+from sigtrack.demo.git import CommitLog
 from sigtrack.demo.hub import CODE_REPO, ENHANCEMENTS_REPO
 from sigtrack.demo.kep_player import Work
 from sigtrack.demo.people import ENHANCEMENTS_LEAD, RELEASE_LEAD
-from sigtrack.domain.exception_requests import Freeze
 from sigtrack.domain.items import Item, State
+from sigtrack.domain.keps.exception_requests import Freeze
 from sigtrack.domain.sigs import sigs_of
 
 _POSTPONED = cycles.CURRENT + -1  # its code freeze was first planned a week earlier
@@ -27,8 +27,10 @@ _RELEASE_NOTE = re.compile(r"```release-note\n(.+)\n```")
 _KEP_LINK = re.compile(rf"https://github\.com/{ENHANCEMENTS_REPO}/issues/\d+")
 
 
-def release_history(current: Cycle, works: Sequence[Work], items: Sequence[Item]) -> History:
-    history = History()
+def release_history(
+    current: DemoRelease, works: Sequence[Work], items: Sequence[Item]
+) -> CommitLog:
+    history = CommitLog()
     for release in cycles.SCHEDULED:
         cycle = current.of(release)
         _commit_schedule(history, cycle)
@@ -37,7 +39,7 @@ def release_history(current: Cycle, works: Sequence[Work], items: Sequence[Item]
     return history
 
 
-def _commit_schedule(history: History, cycle: Cycle) -> None:
+def _commit_schedule(history: CommitLog, cycle: DemoRelease) -> None:
     def publish(day: int, message: str, code_freeze: float) -> None:
         files = {f"releases/release-{cycle.release}/README.md": _schedule(cycle, code_freeze)}
         history.commit(cycle.day(day), RELEASE_LEAD, message, files)
@@ -49,7 +51,7 @@ def _commit_schedule(history: History, cycle: Cycle) -> None:
         publish(43, f"Move the {cycle.release} code freeze by a week", cycles.CODE_FREEZE)
 
 
-def _schedule(cycle: Cycle, code_freeze: float) -> str:
+def _schedule(cycle: DemoRelease, code_freeze: float) -> str:
     milestone = cycle.release.milestone
     rows = (
         ("Start of Release Cycle", "Lead", 0),
@@ -83,7 +85,7 @@ def _long_date(moment: datetime) -> str:
     return f"{moment:%A} {moment.day}{suffixes.get(moment.day, 'th')} {moment:%B %Y}"
 
 
-def _commit_exceptions(history: History, cycle: Cycle, works: Sequence[Work]) -> None:
+def _commit_exceptions(history: CommitLog, cycle: DemoRelease, works: Sequence[Work]) -> None:
     recorded = {}
     for freeze, (key, day) in _FREEZES.items():
         recorded[key] = [
@@ -107,7 +109,7 @@ def _commit_exceptions(history: History, cycle: Cycle, works: Sequence[Work]) ->
         history.commit(cycle.day(day + 5), ENHANCEMENTS_LEAD, message, files)
 
 
-def _commit_notes(history: History, cycle: Cycle, items: Sequence[Item]) -> None:
+def _commit_notes(history: CommitLog, cycle: DemoRelease, items: Sequence[Item]) -> None:
     path = f"releases/release-{cycle.release}/release-notes/release-notes-draft.json"
     last_thaw = cycle.day(cycles.THAW - cycles.CYCLE_DAYS)
     noted = [

@@ -16,7 +16,7 @@ from sigtrack.demo.people import (
     Team,
 )
 from sigtrack.demo.prow import Thread
-from sigtrack.demo.pulls import Change, PullRequest, Step
+from sigtrack.demo.pulls import Mark, Patch, PullRequest
 from sigtrack.demo.topics import Topics
 from sigtrack.domain.items import CheckState, ReviewState
 
@@ -51,7 +51,7 @@ class Scenes:
         latest = self._hub.now - days * DAY
         return self._hub.between(latest - 6 * HOUR, latest)
 
-    def _pull(self, days_old: float, change: Change | None = None) -> PullRequest:
+    def _pull(self, days_old: float, change: Patch | None = None) -> PullRequest:
         author = self._hub.random.choice(CONTRIBUTORS)
         change = change or self._topics.change(NODE, "bug")
         return PullRequest(self._hub, NODE, self._ago(days_old), author, change)
@@ -69,16 +69,16 @@ class Scenes:
         issue.say(self._ago(2), RELEASE_LEAD, "/label release-blocker\n/assign @dev_patel")
         files = ("pkg/kubelet/container/helpers.go", "test/e2e_node/upgrade_test.go")
         title = "Keep container hashes stable across upgrades"
-        fix = self._pull(2, Change(title, "bug", files, 84, description=f"Fixes {issue.url}"))
+        fix = self._pull(2, Patch(title, "bug", files, 84, description=f"Fixes {issue.url}"))
         fix.mention(issue)
         fix.priority = "important-soon"
-        fix.advance(fix.opened_at, self._ago(0.2), Step.ANSWERED)
+        fix.advance(fix.opened_at, self._ago(0.2), Mark.ANSWERED)
         fix.set_milestone(self._ago(1), CURRENT.milestone)
 
     def _feature_with_no_kep(self) -> None:
         title = "Add metrics for ThermalPressureEviction"
-        pull = self._pull(6, Change(title, "feature", ("pkg/kubelet/metrics/metrics.go",), 70))
-        pull.advance(pull.opened_at, self._ago(1), Step.ANSWERED)
+        pull = self._pull(6, Patch(title, "feature", ("pkg/kubelet/metrics/metrics.go",), 70))
+        pull.advance(pull.opened_at, self._ago(1), Mark.ANSWERED)
 
     def _test_failures(self) -> None:
         """Two that are older than the cycle, and two regressions."""
@@ -95,9 +95,9 @@ class Scenes:
         """One fix, picked to three branches that are at three different stages."""
         title = "Release exclusive CPUs when a pod fails admission"
         files = ("pkg/kubelet/cm/cpumanager/policy_static.go",)
-        fix = self._pull(24, Change(title, "bug", files, 46, "Fixed a leak of exclusive CPUs."))
+        fix = self._pull(24, Patch(title, "bug", files, 46, "Fixed a leak of exclusive CPUs."))
         fix.advance(fix.opened_at, self._ago(13))
-        for age, goal in enumerate((Step.MERGED, Step.APPROVED, Step.TRIAGED), start=1):
+        for age, goal in enumerate((Mark.MERGED, Mark.APPROVED, Mark.TRIAGED), start=1):
             branch, number = f"release-{CURRENT + -age}", fix.ref.number
             change = replace(
                 fix.change,
@@ -108,7 +108,7 @@ class Scenes:
             pick = PullRequest(self._hub, NODE, self._ago(12), fix.author, change)
             pick.mention(fix)
             pick.label(pick.opened_at, "do-not-merge/cherry-pick-not-approved")
-            if goal is Step.MERGED:
+            if goal is Mark.MERGED:
                 cleared = self._ago(6)
                 pick.label(cleared, "cherry-pick-approved")
                 pick.unlabel(cleared, "do-not-merge/cherry-pick-not-approved")
@@ -116,35 +116,35 @@ class Scenes:
 
     def _approved_with_no_milestone(self) -> None:
         pull = self._pull(15)
-        pull.advance(pull.opened_at, self._ago(3), Step.APPROVED)
+        pull.advance(pull.opened_at, self._ago(3), Mark.APPROVED)
         job = "pull-orbit-node-e2e"
         pull.report_checks(CheckState.FAILURE, f"Not mergeable. Job {job} has not succeeded.", job)
 
     def _approved_with_no_lgtm(self) -> None:
         pull = self._pull(19)
         pull.set_milestone(self._ago(16), CURRENT.milestone)
-        pull.advance(pull.opened_at, self._ago(4), Step.APPROVED)
+        pull.advance(pull.opened_at, self._ago(4), Mark.APPROVED)
         pull.label(self._ago(4.5), "needs-rebase")
         pull.push(self._ago(2))
 
     def _emeritus_assignee(self, days_old: int) -> None:
         pull = self._pull(days_old)
-        pull.advance(pull.opened_at, self._ago(days_old - 2), Step.TRIAGED)
+        pull.advance(pull.opened_at, self._ago(days_old - 2), Mark.TRIAGED)
         pull.say(self._ago(days_old - 3), pull.author, f"/assign @{NODE.emeritus[0]}")
         pull.say(self._ago(days_old / 3), pull.author, "Could someone take a look at this?")
 
     def _unassigned_reviewer(self) -> None:
         pull = self._pull(16)
-        pull.advance(pull.opened_at, self._ago(14), Step.TRIAGED)
+        pull.advance(pull.opened_at, self._ago(14), Mark.TRIAGED)
         pull.submit_review(self._ago(9), NODE.reviewers[-1], ReviewState.COMMENTED)
         pull.reply(self._ago(8), pull.author)
         pull.reply(self._ago(2), REVIEW_APP)
 
     def _other_sigs_approval(self, other: Team, folder: str, title: str) -> None:
         files = ("pkg/kubelet/kubelet_pods.go", f"{folder}/util/util.go")
-        pull = self._pull(27, Change(title, "cleanup", files, 130))
+        pull = self._pull(27, Patch(title, "cleanup", files, 130))
         pull.label(pull.opened_at, f"sig/{other.sig}")
-        pull.advance(pull.opened_at, self._ago(13), Step.LGTM)
+        pull.advance(pull.opened_at, self._ago(13), Mark.LGTM)
         at, tree = self._ago(11), f"https://github.com/{CODE_REPO}/blob/master"
         pull.say(at, pull.approver, "For the kubelet:\n\n/approve")
         notice = (
@@ -159,23 +159,23 @@ class Scenes:
         """Features with no KEP, in the states of API review that the KEPs leave out."""
 
         def option(days_old: int, title: str) -> PullRequest:
-            return self._pull(days_old, Change(title, "feature", _KUBELET_CONFIG, 190, f"{title}."))
+            return self._pull(days_old, Patch(title, "feature", _KUBELET_CONFIG, 190, f"{title}."))
 
         option(9, "Add a kubelet option to cap parallel sandbox creation").keep_as_draft()
 
         disputed = option(29, "Make the lease renewal interval configurable")
-        disputed.advance(disputed.opened_at, self._ago(18), Step.ANSWERED)
+        disputed.advance(disputed.opened_at, self._ago(18), Mark.ANSWERED)
         disputed.ask_for_api_review(self._ago(24))
         disputed.start_api_review(self._ago(8), ReviewState.CHANGES_REQUESTED)
 
         settled = option(34, "Allow reserving PIDs as a percentage")
         settled.ask_for_api_review(self._ago(33))
         settled.start_api_review(self._ago(20))
-        settled.advance(settled.opened_at, self._ago(3), Step.API_APPROVED)
+        settled.advance(settled.opened_at, self._ago(3), Mark.API_APPROVED)
 
     def _reopened(self) -> None:
         pull = self._pull(31)
-        pull.advance(pull.opened_at, self._ago(25), Step.REVIEWED)
+        pull.advance(pull.opened_at, self._ago(25), Mark.REVIEWED)
         pull.withdraw(self._ago(18), "I have no time for this at the moment.")
         at = self._ago(0.5)
         pull.say(at, pull.author, "I am back on this.\n\n/reopen")
@@ -183,7 +183,7 @@ class Scenes:
 
     def _relabelled(self) -> None:
         files = ("pkg/kubelet/volumemanager/reconciler.go", "pkg/volume/csi/csi_mounter.go")
-        change = Change("Wait for mounts before starting static pods", "bug", files, 58)
+        change = Patch("Wait for mounts before starting static pods", "bug", files, 58)
         pull = PullRequest(self._hub, STORAGE, self._ago(16), CONTRIBUTORS[0], change)
         pull.say(self._ago(0.7), STORAGE.chair, "Most of this is in the kubelet.\n\n/sig node")
 

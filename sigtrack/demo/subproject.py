@@ -6,7 +6,7 @@ from sigtrack.demo.cycles import DAY, HOUR
 from sigtrack.demo.hub import SUBPROJECT_REPO, Hub
 from sigtrack.demo.people import CONTRIBUTORS, REVIEW_APP, THERMAL
 from sigtrack.demo.prow import Thread
-from sigtrack.demo.pulls import Change, PullRequest
+from sigtrack.demo.pulls import Patch, PullRequest
 from sigtrack.domain.items import CheckState, ReviewState
 
 _SENSORS = ("pkg/sensors/reader.go", "pkg/sensors/reader_test.go")
@@ -19,7 +19,7 @@ _MERGED = (
 )
 
 
-class Subproject:
+class SubprojectTraffic:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
 
@@ -61,7 +61,7 @@ class Subproject:
         return self._hub.now - days * DAY
 
     def _pull(self, days_old: float, title: str, files: tuple[str, ...]) -> PullRequest:
-        change = Change(title, "feature", files, 60, repo=SUBPROJECT_REPO, base="main")
+        change = Patch(title, "feature", files, 60, repo=SUBPROJECT_REPO, base="main")
         author = self._hub.random.choice(CONTRIBUTORS)
         pull = PullRequest(self._hub, THERMAL, self._ago(days_old), author, change)
         pull.submit_review(pull.opened_at + HOUR, REVIEW_APP, ReviewState.COMMENTED)

@@ -7,7 +7,7 @@ from random import Random
 
 from sigtrack.demo.owners import e2e_folder
 from sigtrack.demo.people import Team
-from sigtrack.demo.pulls import Change
+from sigtrack.demo.pulls import Patch
 
 TEST_KINDS = ("flake", "failing-test")
 
@@ -28,7 +28,7 @@ class Topics:
         title, _ = self._invent(team, _TOPICS["issues"][kind])
         return title
 
-    def change(self, team: Team, kind: str) -> Change:
+    def change(self, team: Team, kind: str) -> Patch:
         title, source = self._invent(team, _TOPICS["pull_requests"][kind])
         unit_test = str(source.with_stem(f"{source.stem}_test"))
         e2e_test = f"{e2e_folder(team)}/{source.parent.name}_test.go"
@@ -39,7 +39,7 @@ class Topics:
             paths += (e2e_test,)
         note = f"{_capitalized(title.rpartition(': ')[2])}." if kind in ("bug", "feature") else ""
         lines = 2 + int(self._random.lognormvariate(3.2, 1.1)) * len(paths)
-        return Change(title, kind, paths, lines, note, description=f"/kind {kind}")
+        return Patch(title, kind, paths, lines, note, description=f"/kind {kind}")
 
     def _invent(self, team: Team, patterns: list[str]) -> tuple[str, PurePosixPath]:
         """A title, and the source file that it is about."""

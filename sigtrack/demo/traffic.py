@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from math import log
 
-from sigtrack.demo.cycles import CODE_FREEZE, DAY, HOUR, RELEASE_DAY, SCHEDULED, THAW, Cycle
+from sigtrack.demo.cycles import CODE_FREEZE, DAY, HOUR, RELEASE_DAY, SCHEDULED, THAW, DemoRelease
 from sigtrack.demo.hub import Hub
 from sigtrack.demo.people import CONTRIBUTORS, NEWCOMERS, RELEASE_LEAD, SIGS, Team
 from sigtrack.demo.prow import Thread
-from sigtrack.demo.pulls import PullRequest, Step
+from sigtrack.demo.pulls import Mark, PullRequest
 from sigtrack.demo.topics import TEST_KINDS, Topics
 
 # Rot takes 150 days, so what rots away in the first cycle was opened long before it.
@@ -105,31 +105,36 @@ class Traffic:
     def _review(self, pull: PullRequest, start: datetime, approved: datetime) -> None:
         span = approved - start
         paused, resumed = start + span * 0.55, start + span * 0.7
-        pull.advance(start, start + span * 0.5, Step.ANSWERED)
+        pull.advance(start, start + span * 0.5, Mark.ANSWERED)
         if self._hub.chance(0.2):
             pull.label(paused, "needs-rebase")
             pull.push(resumed)
         elif self._hub.chance(0.12):
             pull.say(paused, pull.reviewer, "Let's see a run of the serial job first.\n\n/hold")
             pull.say(resumed, pull.reviewer, "/unhold")
-        pull.advance(resumed, start + span * 0.75, Step.LGTM)
-        pull.advance(start + span * 0.75, approved, Step.APPROVED)
+        pull.advance(resumed, start + span * 0.75, Mark.LGTM)
+        pull.advance(start + span * 0.75, approved, Mark.APPROVED)
 
-    def _stalled_pull(self, until: datetime, *steps: Step) -> PullRequest:
+    def _stalled_pull(self, until: datetime, *steps: Mark) -> PullRequest:
         pull = self._pull(until - self._random.uniform(3, 20) * DAY)
         pull.advance(pull.opened_at, until, self._random.choice(steps))
         return pull
 
     def _withdrawn_pull(self, closed: datetime) -> None:
-        pull = self._stalled_pull(closed - 2 * DAY, Step.TRIAGED, Step.REVIEWED)
+        pull = self._stalled_pull(closed - 2 * DAY, Mark.TRIAGED, Mark.REVIEWED)
         pull.withdraw(closed, "Another change has made this unnecessary.")
 
     def _declined_pull(self, closed: datetime) -> None:
-        pull = self._stalled_pull(closed - 2 * DAY, Step.TRIAGED, Step.ANSWERED)
+        pull = self._stalled_pull(closed - 2 * DAY, Mark.TRIAGED, Mark.ANSWERED)
         pull.say(closed, pull.approver, "The risk outweighs the gain here, sorry.\n\n/close")
 
     def _abandoned_pull(self, last_activity: datetime) -> None:
-        steps = (Step.TRIAGED, Step.REVIEWED, Step.REVIEWED, Step.ANSWERED)
+        steps = (
+            Mark.TRIAGED,
+            Mark.REVIEWED,
+            Mark.REVIEWED,
+            Mark.ANSWERED,
+        )
         pull = self._stalled_pull(last_activity, *steps)
         if self._hub.chance(0.3):
             pull.label(last_activity + HOUR, "needs-rebase")
@@ -163,7 +168,7 @@ class Traffic:
     def _ignored_issue(self, at: datetime) -> None:
         self._issue(at, self._random.choice(("feature", "cleanup"))).abandon()
 
-    def _milestone_item(self, cycle: Cycle) -> None:
+    def _milestone_item(self, cycle: DemoRelease) -> None:
         """Work promised for a release: it piles up, then lands near the freeze or is pushed out."""
         opened = cycle.day(self._random.triangular(0, 56, 25))
         is_pushed_out = self._hub.chance(0.18)

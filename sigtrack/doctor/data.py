@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from django.conf import settings
 
-from sigtrack.doctor.results import Result, fault, ok, warning
+from sigtrack.doctor.results import Diagnosis, fault, ok, warning
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day, format_instant
 from sigtrack.reports.meeting.report import meeting_coverage
@@ -27,7 +27,7 @@ _MEND_THE_REPORT = "A running sigtrack makes it up once its sources have been re
 _LONGEST_QUEUE = timedelta(hours=1)
 
 
-def check_data(now: datetime) -> Iterator[Result]:
+def check_data(now: datetime) -> Iterator[Diagnosis]:
     status, health = status_report(resolve_scope(None, {}, now)), sync_health(now).overall
     if not health.is_polled:
         yield warning("Polling", "has never run", "Run `sigtrack up` or `sigtrack sync`.")
@@ -41,7 +41,7 @@ def check_data(now: datetime) -> Iterator[Result]:
     yield from _slack(status.slack, now)
 
 
-def _source(row: SourceRow, problems: Sequence[Problem]) -> Result:
+def _source(row: SourceRow, problems: Sequence[Problem]) -> Diagnosis:
     if row.state is State.DROPPED:
         found = "is no longer polled, so current reports leave it out"
         return warning(row.name, found, f"`sigtrack forget {row.name}` deletes its history too.")
@@ -60,7 +60,7 @@ def _source(row: SourceRow, problems: Sequence[Problem]) -> Result:
     return ok(row.name, "waits for quota" if row.state is State.RATE_LIMITED else "is being read")
 
 
-def _sigs() -> Iterator[Result]:
+def _sigs() -> Iterator[Diagnosis]:
     config, known = settings.SIGTRACK, sigs()
     for name in dict.fromkeys((*config.sigs, *config.file.sigs)) if known else ():
         if name not in known and name != ALL_SIGS:
@@ -71,7 +71,7 @@ def _sigs() -> Iterator[Result]:
         yield warning("Subprojects", found, "Status lists those that can be followed.")
 
 
-def _stored_reports(now: datetime) -> Iterator[Result]:
+def _stored_reports(now: datetime) -> Iterator[Diagnosis]:
     """Only a server stores them."""
     everyone = resolve_scope(None, {}, now)
     for name in followed() if has_a_server() else ():
@@ -91,7 +91,7 @@ def _stored_reports(now: datetime) -> Iterator[Result]:
             yield warning(subject, found, _MEND_THE_REPORT)
 
 
-def _slack(slack: SlackStatus, now: datetime) -> Iterator[Result]:
+def _slack(slack: SlackStatus, now: datetime) -> Iterator[Diagnosis]:
     for hook in slack.dead_hooks:
         yield fault("Slack", f"{hook.name}: {hook.error}", "Make a new webhook, and restart.")
     if slack.oldest_queued_at and slack.oldest_queued_at + _LONGEST_QUEUE < now:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 
 from sigtrack.doctor.assumptions import check_assumptions
-from sigtrack.doctor.results import Result, fault, ok, unknown, warning
+from sigtrack.doctor.results import Diagnosis, fault, ok, unknown, warning
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.sources.github.client import Client
@@ -16,7 +16,7 @@ from sigtrack.sources.github.errors import (
     RefusedError,
     UnreachableError,
 )
-from sigtrack.sources.github.listing import Listing, Order, list_items
+from sigtrack.sources.github.listing import Listing, ListOrder, list_items
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.selection import Selection
 from sigtrack.store.models import Coverage
@@ -31,7 +31,7 @@ _REMEDIES = {
 }
 
 
-def check_github(now: datetime, *, has_database: bool) -> Iterator[Result]:
+def check_github(now: datetime, *, has_database: bool) -> Iterator[Diagnosis]:
     config = settings.SIGTRACK
     if config.demo:
         return
@@ -57,7 +57,7 @@ def check_github(now: datetime, *, has_database: bool) -> Iterator[Result]:
             yield fault(f"GitHub, {repo}", str(error), _REMEDIES.get(type(error), "Try again."))
 
 
-def _token(client: Client, repo: str, now: datetime) -> Iterator[Result]:
+def _token(client: Client, repo: str, now: datetime) -> Iterator[Diagnosis]:
     skew = abs(_open_items(client, repo, ALL_SIGS).at - now)
     left = f", with {q.remaining:,} of {q.limit:,} points left" if (q := client.quota) else ""
     yield ok("Token", f"works{left}")
@@ -69,10 +69,12 @@ def _token(client: Client, repo: str, now: datetime) -> Iterator[Result]:
 def _open_items(client: Client, repo: str, sig: str) -> Listing:
     label = None if sig == ALL_SIGS else sig_label(sig)
     after = dict.fromkeys(ItemType)
-    return list_items(client, repo, after, size=1, order=Order.CREATED, label=label, open_only=True)
+    return list_items(
+        client, repo, after, size=1, order=ListOrder.CREATED, label=label, open_only=True
+    )
 
 
-def _compare(repo: str, sig: str, listing: Listing, now: datetime) -> Result:
+def _compare(repo: str, sig: str, listing: Listing, now: datetime) -> Diagnosis:
     subject = f"Open in {repo}, {sig}"
     theirs = [listing.pages[kind].total for kind in ItemType]
     if not Coverage.objects.filter(repo=repo, sig__in=(sig, ALL_SIGS)).exists():

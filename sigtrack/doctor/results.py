@@ -10,24 +10,24 @@ class Level(StrEnum):
 
 
 @dataclass(frozen=True)
-class Result:
+class Diagnosis:
     level: Level
     subject: str
     found: str
     remedy: str = ""
 
 
-def ok(subject: str, found: str) -> Result:
-    return Result(Level.OK, subject, found)
+def ok(subject: str, found: str) -> Diagnosis:
+    return Diagnosis(Level.OK, subject, found)
 
 
-def unknown(subject: str, found: str) -> Result:
-    return Result(Level.UNKNOWN, subject, found)
+def unknown(subject: str, found: str) -> Diagnosis:
+    return Diagnosis(Level.UNKNOWN, subject, found)
 
 
-def warning(subject: str, found: str, remedy: str) -> Result:
-    return Result(Level.WARNING, subject, found, remedy)
+def warning(subject: str, found: str, remedy: str) -> Diagnosis:
+    return Diagnosis(Level.WARNING, subject, found, remedy)
 
 
-def fault(subject: str, found: str, remedy: str) -> Result:
-    return Result(Level.FAULT, subject, found, remedy)
+def fault(subject: str, found: str, remedy: str) -> Diagnosis:
+    return Diagnosis(Level.FAULT, subject, found, remedy)

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 
 from sigtrack.config import misspelt_variables
-from sigtrack.doctor.results import Result, fault, ok, warning
+from sigtrack.doctor.results import Diagnosis, fault, ok, warning
 from sigtrack.sources.git import GitError, without_credentials
 from sigtrack.store.files.kinds import GIT_REPOSITORIES
 from sigtrack.store.site import needs_migrating
@@ -19,7 +19,7 @@ _LEAST_FREE_BYTES = 1_000_000_000
 _ANSWER_SECONDS = 3
 
 
-def check_configuration(environ: Mapping[str, str]) -> Iterator[Result]:
+def check_configuration(environ: Mapping[str, str]) -> Iterator[Diagnosis]:
     """A value that cannot be used has already stopped the command."""
     config = settings.SIGTRACK
     yield ok("Configuration", f"SIGs {', '.join(config.sigs)} in {', '.join(config.polled_repos)}")
@@ -35,7 +35,7 @@ def check_configuration(environ: Mapping[str, str]) -> Iterator[Result]:
         yield ok("Data folder", found)
 
 
-def check_database() -> Result:
+def check_database() -> Diagnosis:
     try:
         is_behind = needs_migrating()
     except DatabaseError as error:
@@ -47,7 +47,7 @@ def check_database() -> Result:
     return ok("Database", f"{connection.display_name} {version}, migrated")
 
 
-def check_redis() -> Iterator[Result]:
+def check_redis() -> Iterator[Diagnosis]:
     if not (secret := settings.SIGTRACK.redis_url):
         yield ok("Redis", "not used, so `sigtrack up` polls")
         return
@@ -70,7 +70,7 @@ def check_redis() -> Iterator[Result]:
         yield fault("Workers", "none answers", "Start `sigtrack worker --beat`.")
 
 
-def check_git() -> Iterator[Result]:
+def check_git() -> Iterator[Diagnosis]:
     if not shutil.which("git"):
         yield fault("Git", "not installed", "Install git. KEPs and schedules are read with it.")
         return

@@ -9,12 +9,12 @@ from typing import Annotated, ClassVar, Generic, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.items import MAX_NUMBER, Ref, parse_repo
-from sigtrack.domain.lanes import Lane
+from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.times import YEARS, format_day
+from sigtrack.domain.triage.lanes import Lane
 
 MAX_TEXT_LENGTH = 2000
 LOGIN = re.compile(r"[\w-]{1,39}(?:\[bot\])?", re.ASCII)

@@ -1,3 +1,6 @@
+"""What is wrong with input: an error refuses it, and a finding only remarks on it."""
+
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
 
@@ -39,3 +42,14 @@ def _describe(fault: ErrorDetails) -> str:
     message = _PLAINER.get(fault["type"], fault["msg"].removeprefix("Value error, "))
     field = ".".join(map(str, fault["loc"]))
     return f"{field}: {message}" if field else message
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something wrong in a file, in words that tell its owner what to mend."""
+
+    message: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.message}" if self.line else self.message

@@ -35,7 +35,7 @@ def store_due_reports(now: datetime) -> None:
 
 @memoizing()
 def _better_report(
-    scope: Scope, meeting_at: datetime, now: datetime, held: meeting_reports.Listed | None
+    scope: Scope, meeting_at: datetime, now: datetime, held: meeting_reports.ReportSummary | None
 ) -> StoredReport | None:
     known, is_late = meeting_coverage(scope), now > meeting_at
     would_have = Shortcomings(known.is_provisional, is_late, known.gaps)

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 
 from django.utils.functional import cached_property
 
-from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.keps.checklist.readiness import Status
-from sigtrack.domain.slack import Kind
-from sigtrack.notify.message import Line, Message, Span, bullet, section
+from sigtrack.domain.meeting.slack import MessageKind
+from sigtrack.domain.reviews.api_review import ApiState
+from sigtrack.notify.message import Line, Message, TextRun, bullet, section
 from sigtrack.notify.wording import kep_bullet, report_url, url
 from sigtrack.reports.keps.board import keps_report
 from sigtrack.reports.keps.rows import KepRow
-from sigtrack.reports.reviews.api_radar import api_rows
+from sigtrack.reports.reviews.api_review import api_rows
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import short_name
 from sigtrack.store import outbox
 from sigtrack.store.models import Source
@@ -29,14 +29,14 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Facts:
+class SigState:
     """What rules may read. Each is worked out once."""
 
     scope: Scope
 
     @cached_property
-    def desk(self) -> Desk:
-        return Desk(self.scope)
+    def open_items(self) -> OpenItems:
+        return OpenItems(self.scope)
 
     @cached_property
     def keps(self) -> tuple[KepRow, ...]:
@@ -50,47 +50,47 @@ class Alert:
     despite_backfill: bool = False
 
 
-def release_blockers(facts: Facts) -> Iterator[Alert]:
-    for row in facts.desk.blockers:
-        name = Span(short_name(row.repo, row.number), row.url)
+def release_blockers(state: SigState) -> Iterator[Alert]:
+    for row in state.open_items.blockers:
+        name = TextRun(short_name(row.repo, row.number), row.url)
         yield Alert(str(row.ref), bullet(name, row.title, row.reason, row.waiting_on))
 
 
-def keps_at_risk(facts: Facts) -> Iterator[Alert]:
-    for row in facts.keps:
+def keps_at_risk(state: SigState) -> Iterator[Alert]:
+    for row in state.keps:
         if row.status is Status.AT_RISK:
             yield Alert(f"KEP-{row.number}", kep_bullet(row))
 
 
-def keps_removed(facts: Facts) -> Iterator[Alert]:
-    for row in facts.keps:
+def keps_removed(state: SigState) -> Iterator[Alert]:
+    for row in state.keps:
         if row.status is Status.MOVED:
             yield Alert(f"KEP-{row.number}", kep_bullet(row))
 
 
-def api_reviews_needed(facts: Facts) -> Iterator[Alert]:
-    rows, _ = api_rows(facts.desk)
+def api_reviews_needed(state: SigState) -> Iterator[Alert]:
+    rows, _ = api_rows(state.open_items)
     for row in rows:
         if row.kep and row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED):
             name, reason = (
-                Span(short_name(row.repo, row.number), row.url),
+                TextRun(short_name(row.repo, row.number), row.url),
                 f"KEP-{row.kep}. {row.next_step}",
             )
             who = [row.author] if row.author else []
             yield Alert(f"{row.repo}#{row.number}", bullet(name, row.title, reason, who))
 
 
-def failing_syncs(facts: Facts) -> Iterator[Alert]:
-    if not _speaks_for_its_channel(facts.scope.sig.name):
+def failing_syncs(state: SigState) -> Iterator[Alert]:
+    if not _speaks_for_its_channel(state.scope.sig.name):
         return
     for source in Source.objects.filter(state=Source.State.FAILED).order_by("pk"):
         if source.failures >= _FAILURES_TO_ALERT:
-            text = bullet(Span(source.name, url("/status/")), "keeps failing", source.last_error)
+            text = bullet(TextRun(source.name, url("/status/")), "keeps failing", source.last_error)
             yield Alert(f"{source.kind} {source.name}", text, despite_backfill=True)
 
 
 # By heading, most urgent first. What was announced is remembered under the function's name.
-RULES: dict[str, Callable[[Facts], Iterable[Alert]]] = {
+RULES: dict[str, Callable[[SigState], Iterable[Alert]]] = {
     "Release blockers": release_blockers,
     "KEPs at risk": keps_at_risk,
     "KEPs removed from the release": keps_removed,
@@ -100,12 +100,12 @@ RULES: dict[str, Callable[[Facts], Iterable[Alert]]] = {
 
 
 def standing(scope: Scope) -> dict[str, list[Alert]]:
-    facts = Facts(scope)
+    state = SigState(scope)
     found = {}
     for heading, rule in RULES.items():
         try:
             found[heading] = [
-                replace(a, subject=f"{rule.__name__} {a.subject}") for a in rule(facts)
+                replace(a, subject=f"{rule.__name__} {a.subject}") for a in rule(state)
             ]
         except Exception:  # one rule must not silence the others
             logger.exception("The alert rule %s failed", rule.__name__)
@@ -120,12 +120,16 @@ def batch(scope: Scope, title: str, alerts: dict[str, list[Alert]], most: int = 
     return Message(
         title=f"{scope.sig.full_title}: {title}",
         summary=summary or "None",
-        sections=tuple(sections) or (section(None, [(Span("No alerts."),)]),),
-        page=Span("This week's agenda", report_url("meeting", scope.sig.name)),
+        sections=tuple(sections) or (section(None, [(TextRun("No alerts."),)]),),
+        page=TextRun("This week's agenda", report_url("meeting", scope.sig.name)),
     )
 
 
 def _speaks_for_its_channel(sig: str) -> bool:
     """News of the whole installation goes once to a channel that several SIGs share."""
-    urls = {name: hook.url for (name, kind), hook in outbox.routes().items() if kind is Kind.ALERTS}
+    urls = {
+        name: hook.url
+        for (name, kind), hook in outbox.routes().items()
+        if kind is MessageKind.ALERTS
+    }
     return next((name for name in urls if urls[name] == urls.get(sig)), sig) == sig

@@ -11,7 +11,7 @@ from typing import Any
 
 from slack_sdk.webhook import WebhookClient, WebhookResponse
 
-from sigtrack.domain.slack import Webhook
+from sigtrack.domain.meeting.slack import Webhook
 
 _TIMEOUT_SECONDS = 10
 _USUAL_WAIT_SECONDS = 5
@@ -23,7 +23,7 @@ _silent = logging.getLogger(f"{__name__}.sdk")
 _silent.disabled = True
 
 
-class Verdict(Enum):
+class Delivery(Enum):
     DELIVERED = auto()
     RATE_LIMITED = auto()
     TRY_AGAIN = auto()
@@ -32,13 +32,13 @@ class Verdict(Enum):
 
 
 @dataclass(frozen=True)
-class Reply:
-    verdict: Verdict
+class SlackReply:
+    verdict: Delivery
     error: str = ""
     wait: timedelta = timedelta()
 
 
-def post(webhook: Webhook, payload: dict[str, Any]) -> Reply:
+def post(webhook: Webhook, payload: dict[str, Any]) -> SlackReply:
     # By default the library would post again after a dropped connection, unrecorded.
     client = WebhookClient(
         webhook.url.get_secret_value(), _TIMEOUT_SECONDS, retry_handlers=[], logger=_silent
@@ -47,13 +47,13 @@ def post(webhook: Webhook, payload: dict[str, Any]) -> Reply:
         return _read(client.send_dict(payload), webhook)
     except (OSError, HTTPException, ValueError) as error:
         cause = type(getattr(error, "reason", error)).__name__
-        return Reply(Verdict.TRY_AGAIN, f"The connection to Slack failed ({cause}).")
+        return SlackReply(Delivery.TRY_AGAIN, f"The connection to Slack failed ({cause}).")
 
 
-def _read(response: WebhookResponse, webhook: Webhook) -> Reply:
+def _read(response: WebhookResponse, webhook: Webhook) -> SlackReply:
     status, body = response.status_code, response.body.strip()
     if status == HTTPStatus.OK and body == "ok":
-        return Reply(Verdict.DELIVERED)
+        return SlackReply(Delivery.DELIVERED)
     # Only Slack's error codes are kept, since a proxy's error page may quote the URL.
     is_code = re.fullmatch(r"[a-z_]{1,60}", body) and body not in webhook.url.get_secret_value()
     error = f"Slack answered {status} {body}." if is_code else f"Slack answered {status}."
@@ -61,9 +61,9 @@ def _read(response: WebhookResponse, webhook: Webhook) -> Reply:
         asked = str(response.headers.get("Retry-After", "")).strip()
         seconds = int(asked) if asked.isdecimal() else _USUAL_WAIT_SECONDS
         wait = timedelta(seconds=min(seconds, _LONGEST_WAIT_SECONDS))
-        return Reply(Verdict.RATE_LIMITED, error, wait)
+        return SlackReply(Delivery.RATE_LIMITED, error, wait)
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT:
-        return Reply(Verdict.TRY_AGAIN, error)
+        return SlackReply(Delivery.TRY_AGAIN, error)
     if status < HTTPStatus.BAD_REQUEST:
-        return Reply(Verdict.DEAD_HOOK, f"The answer was {status}, but not a webhook's ok.")
-    return Reply(Verdict.DEAD_HOOK if status in _DEAD else Verdict.BAD_MESSAGE, error)
+        return SlackReply(Delivery.DEAD_HOOK, f"The answer was {status}, but not a webhook's ok.")
+    return SlackReply(Delivery.DEAD_HOOK if status in _DEAD else Delivery.BAD_MESSAGE, error)

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from django.db import transaction
 
 from sigtrack import clock
-from sigtrack.domain.slack import Webhook
-from sigtrack.notify.client import Reply, Verdict, post
+from sigtrack.domain.meeting.slack import Webhook
+from sigtrack.notify.client import Delivery, SlackReply, post
 from sigtrack.notify.occasions import is_called_off
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store import outbox
@@ -94,25 +94,25 @@ def _attempt(message: OutboxMessage, webhook: Webhook) -> bool:
         return False
     reply = post(webhook, message.payload)
     _record(reply, message, hook, clock.now())
-    return reply.verdict is Verdict.DELIVERED
+    return reply.verdict is Delivery.DELIVERED
 
 
 @transaction.atomic
-def _record(reply: Reply, message: OutboxMessage, hook: Hook, now: datetime) -> None:
+def _record(reply: SlackReply, message: OutboxMessage, hook: Hook, now: datetime) -> None:
     message.attempts += 1
     message.error = reply.error
     hook.free_at = now + max(reply.wait, _GAP) + _CLOCK_STEP
     match reply.verdict:
-        case Verdict.DELIVERED:
+        case Delivery.DELIVERED:
             message.state, message.sent_at = State.SENT, now
-        case Verdict.RATE_LIMITED:
+        case Delivery.RATE_LIMITED:
             message.retry_at = hook.free_at
-        case Verdict.TRY_AGAIN:
+        case Delivery.TRY_AGAIN:
             backoff = timedelta(seconds=2 ** min(message.attempts, 12))
             message.retry_at = now + min(backoff, _LONGEST_BACKOFF)
-        case Verdict.BAD_MESSAGE:
+        case Delivery.BAD_MESSAGE:
             message.state = State.FAILED
-        case Verdict.DEAD_HOOK:
+        case Delivery.DEAD_HOOK:
             hook.dead_at, hook.error = now, reply.error
     message.save()
     hook.save()

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from sigtrack.domain.times import format_instant, format_moment
-from sigtrack.domain.weekly import Cell
+from sigtrack.domain.triage.weekly import Cell
 from sigtrack.domain.wording import count
-from sigtrack.notify.message import Line, Message, Section, Span, bullet, line, section
+from sigtrack.notify.message import Line, Message, MessagePart, TextRun, bullet, line, section
 from sigtrack.notify.wording import countdown, report_url
-from sigtrack.reports.meeting.agenda import Point
+from sigtrack.reports.meeting.agenda import AgendaPoint
 from sigtrack.reports.meeting.report import MeetingReport
 
 _CELLS = (Cell.OPEN, Cell.CREATED, Cell.UPDATED, Cell.CLOSED, Cell.MERGED)
@@ -39,7 +39,7 @@ def digest(report: MeetingReport) -> Message:
             section(f"Pull requests since {format_moment(report.week.since)}", [_table(report)]),
             *_agenda(report),
         ),
-        page=Span(f"The whole agenda, as of {format_moment(report.as_of)}", page),
+        page=TextRun(f"The whole agenda, as of {format_moment(report.as_of)}", page),
     )
 
 
@@ -52,7 +52,7 @@ def _table(report: MeetingReport) -> Line:
     return line(" · ".join(cells))
 
 
-def _agenda(report: MeetingReport) -> Iterator[Section]:
+def _agenda(report: MeetingReport) -> Iterator[MessagePart]:
     """The most urgent points by name, and then only how many each topic has."""
     room, rest = _MOST_NAMED, []
     for topic in (topic for topic in report.agenda if topic.points):
@@ -65,7 +65,7 @@ def _agenda(report: MeetingReport) -> Iterator[Section]:
         yield section("Also on the agenda", [line(" · ".join(rest))])
 
 
-def _point(point: Point) -> Line:
+def _point(point: AgendaPoint) -> Line:
     title = f"{point.title} (new)" if point.is_new else point.title
     who = point.who.split(", ") if point.who else []
-    return bullet(Span(point.name, point.url), title, point.reason, who)
+    return bullet(TextRun(point.name, point.url), title, point.reason, who)

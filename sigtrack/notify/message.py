@@ -19,7 +19,7 @@ _MOST_LINES = 100  # more could never fit
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class TextRun:
     text: str  # plain, and never trusted
     url: str | None = None
     member: str | None = None  # the Slack id to mention
@@ -36,11 +36,11 @@ class Span:
         return f"<{_escape(self.url)}|{text}>" if self.url else text
 
 
-Line = tuple[Span, ...]
+Line = tuple[TextRun, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class MessagePart:
     heading: str | None
     kept: tuple[Line, ...]
     left_out: int = 0
@@ -55,7 +55,7 @@ class Section:
         heading = [f"*{Span(self.heading).mrkdwn}*"] if self.heading else []
         return [*heading, *("".join(span.mrkdwn for span in each) for each in self.lines)]
 
-    def cut(self, most: int) -> "Section":
+    def cut(self, most: int) -> "MessagePart":
         left_out = self.left_out + len(self.kept[most:])
         return replace(self, kept=self.kept[:most], left_out=left_out)
 
@@ -64,8 +64,8 @@ class Section:
 class Message:
     title: str
     summary: str  # what a notification shows after the title
-    sections: tuple[Section, ...]
-    page: Span  # where the whole of it is
+    sections: tuple[MessagePart, ...]
+    page: TextRun  # where the whole of it is
 
     @property
     def header(self) -> str:
@@ -73,7 +73,7 @@ class Message:
         return _clip(invented + self.title, MAX_HEADER)
 
     @property
-    def shown(self) -> list[Section]:
+    def shown(self) -> list[MessagePart]:
         """The longest lists are cut, and then the last sections, until the whole fits."""
         shown = [each for each in self.sections if each.lines][: MAX_BLOCKS - 2]
         while shown and not _fits(self._payload(shown)):
@@ -84,7 +84,7 @@ class Message:
     def payload(self) -> dict[str, Any]:
         return self._payload(self.shown)
 
-    def _payload(self, sections: Sequence[Section]) -> dict[str, Any]:
+    def _payload(self, sections: Sequence[MessagePart]) -> dict[str, Any]:
         texts = (text for each in sections for text in _in_blocks(each.mrkdwn))
         header = {"type": "plain_text", "text": _escape(self.header), "emoji": False}
         return {
@@ -99,20 +99,22 @@ class Message:
         }
 
 
-def line(*parts: Span | str) -> Line:
-    return tuple(part if isinstance(part, Span) else Span(part) for part in parts)
+def line(*parts: TextRun | str) -> Line:
+    return tuple(part if isinstance(part, TextRun) else TextRun(part) for part in parts)
 
 
-def bullet(name: Span, title: str, reason: str | None = None, who: Iterable[str] = ()) -> Line:
+def bullet(name: TextRun, title: str, reason: str | None = None, who: Iterable[str] = ()) -> Line:
     members = settings.SIGTRACK.file.slack.people
-    people = [Span(login, member=members.get(login.lower())) for login in islice(who, _MOST_PEOPLE)]
+    people = [
+        TextRun(login, member=members.get(login.lower())) for login in islice(who, _MOST_PEOPLE)
+    ]
     named = [part for person in people for part in (" · ", person)]
     return line("• ", name, f" {title}", *([f" — {reason}"] if reason else []), *named)
 
 
-def section(heading: str | None, lines: Iterable[Line], most: int | None = None) -> Section:
+def section(heading: str | None, lines: Iterable[Line], most: int | None = None) -> MessagePart:
     """Lines past `most` are counted instead."""
-    return Section(heading, tuple(lines)).cut(most or _MOST_LINES)
+    return MessagePart(heading, tuple(lines)).cut(most or _MOST_LINES)
 
 
 def _in_blocks(lines: Sequence[str]) -> Iterator[str]:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta
 
+from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.schedule import Deadline, Phase
-from sigtrack.domain.slack import Kind
 from sigtrack.notify import alerts, wrangling
 from sigtrack.notify.digest import digest
 from sigtrack.notify.message import Message, line, section
@@ -42,16 +42,16 @@ class Occasion:
         return replace(composed, sections=(*composed.sections, gaps))
 
 
-def occasions(kind: Kind, scope: Scope) -> list[Occasion]:
+def occasions(kind: MessageKind, scope: Scope) -> list[Occasion]:
     """One, except for reminders: each deadline ahead has its own, nearest first."""
     match kind:
-        case Kind.DIGEST:
+        case MessageKind.DIGEST:
             found = [_digest(scope)]
-        case Kind.METRICS:
+        case MessageKind.METRICS:
             found = [_metrics(scope)]
-        case Kind.REMINDER:
+        case MessageKind.REMINDER:
             found = [_reminder(scope, deadline) for deadline in _gates_ahead(scope)]
-        case Kind.ALERTS:
+        case MessageKind.ALERTS:
             found = [_alerts(scope)]
     return [replace(each, key=f"{kind}:{scope.sig.name}:{each.key}") for each in found]
 
@@ -70,7 +70,7 @@ def _digest(scope: Scope) -> Occasion:
 
 def is_called_off(key: str, scope: Scope) -> bool:
     days = (entry.content.day for entry in scope.cancellations)
-    return any(key.startswith(f"{Kind.DIGEST}:{scope.sig.name}:{day}") for day in days)
+    return any(key.startswith(f"{MessageKind.DIGEST}:{scope.sig.name}:{day}") for day in days)
 
 
 def _metrics(scope: Scope) -> Occasion:

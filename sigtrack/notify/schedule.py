@@ -7,8 +7,8 @@ from enum import auto
 
 from django.conf import settings
 
+from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.domain.slack import Kind
 from sigtrack.domain.times import format_moment
 from sigtrack.domain.wording import Labelled
 from sigtrack.notify import watch
@@ -26,8 +26,8 @@ LOOK_EVERY = timedelta(seconds=190)
 # This near to the end of its time, a message that names its gaps is better than none.
 LAST_CALL = timedelta(minutes=15)
 _UNSCHEDULED = {
-    Kind.DIGEST: "The meeting’s time is unknown.",
-    Kind.METRICS: "It goes only during a release cycle.",
+    MessageKind.DIGEST: "The meeting’s time is unknown.",
+    MessageKind.METRICS: "It goes only during a release cycle.",
 }
 
 logger = logging.getLogger(__name__)
@@ -37,22 +37,22 @@ def queue_messages(now: datetime) -> None:
     routes = outbox.routes()
     for sig in dict.fromkeys(sig for sig, _ in routes):
         try:
-            _queue_for(sig, [kind for kind in Kind if (sig, kind) in routes], now)
+            _queue_for(sig, [kind for kind in MessageKind if (sig, kind) in routes], now)
         except Exception:  # one SIG must not silence the others
             logger.exception("Could not prepare the Slack messages of %s", sig)
 
 
-def _queue_for(sig: str, kinds: list[Kind], now: datetime) -> None:
+def _queue_for(sig: str, kinds: list[MessageKind], now: datetime) -> None:
     scope = resolve_scope(sig, {}, now)
     for kind in kinds:
         for each in occasions(kind, scope):
             _queue_if_due(each, kind, scope)
-    turn = outbox.claim_watch(sig, now, LOOK_EVERY) if Kind.ALERTS in kinds else None
+    turn = outbox.claim_watch(sig, now, LOOK_EVERY) if MessageKind.ALERTS in kinds else None
     if turn and not watch.is_catching_up(now):
         watch.look(turn, scope)
 
 
-def _queue_if_due(occasion: Occasion, kind: Kind, scope: Scope) -> None:
+def _queue_if_due(occasion: Occasion, kind: MessageKind, scope: Scope) -> None:
     now = scope.as_of
     start, end = occasion.window or (now, now)
     if not start <= now < end or _is_dealt_with(occasion.key):
@@ -92,11 +92,11 @@ class Forecast:
     detail: str
 
 
-def forecast(kind: Kind, occasion: Occasion, scope: Scope, now: datetime) -> Forecast:
+def forecast(kind: MessageKind, occasion: Occasion, scope: Scope, now: datetime) -> Forecast:
     """What the schedule has done with the message, or will."""
     real, stopgap = outbox.find(occasion.key), outbox.find(f"{occasion.key}:incomplete")
     message, webhook = real or stopgap, outbox.routes().get((scope.sig.name, kind))
-    if message and message.sent_at and kind is not Kind.ALERTS:
+    if message and message.sent_at and kind is not MessageKind.ALERTS:
         lacking = "" if real else ", before every source had been read"
         return Forecast(Outlook.SENT, f"On {format_moment(message.sent_at)}{lacking}.")
     if not webhook:
@@ -110,13 +110,13 @@ def forecast(kind: Kind, occasion: Occasion, scope: Scope, now: datetime) -> For
     return _by_the_clock(kind, occasion, now)
 
 
-def _by_the_clock(kind: Kind, occasion: Occasion, now: datetime) -> Forecast:
+def _by_the_clock(kind: MessageKind, occasion: Occasion, now: datetime) -> Forecast:
     if not occasion.window and kind in _UNSCHEDULED:
         return Forecast(Outlook.NEVER, _UNSCHEDULED[kind])
     start, end = occasion.window or (None, None)
     if end and end <= now:
         return Forecast(Outlook.NEVER, f"Its time ended on {format_moment(end)}.")
-    if kind is Kind.ALERTS:
+    if kind is MessageKind.ALERTS:
         when = "It goes on a change, with only what is new."
     elif start is None:
         when = "It goes 7 days and 1 day before the deadline."
@@ -132,7 +132,7 @@ def _by_the_clock(kind: Kind, occasion: Occasion, now: datetime) -> Forecast:
     return Forecast(Outlook.WAITING, when)
 
 
-def _why_unrouted(sig: str, kind: Kind) -> str:
+def _why_unrouted(sig: str, kind: MessageKind) -> str:
     config = settings.SIGTRACK
     if config.demo:
         return "The demo never sends."

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from sigtrack.domain.slack import Kind
+from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.times import format_instant
 from sigtrack.notify.alerts import Alert, batch, standing
 from sigtrack.reports.scope import Scope
@@ -48,8 +48,8 @@ def look(watch: Watch, scope: Scope) -> None:
                 message = batch(scope, "catching up after a pause", news, _MOST_IN_A_CATCH_UP)
             else:
                 message = batch(scope, "new alerts", news)
-            key = f"{Kind.ALERTS}:{watch.sig}:{format_instant(now)}"
-            outbox.enqueue(key, watch.sig, Kind.ALERTS, message.payload(), now)
+            key = f"{MessageKind.ALERTS}:{watch.sig}:{format_instant(now)}"
+            outbox.enqueue(key, watch.sig, MessageKind.ALERTS, message.payload(), now)
 
 
 def _basis(scope: Scope) -> str:

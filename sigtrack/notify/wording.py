@@ -7,7 +7,7 @@ from sigtrack.catalog import REPORTS
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_countdown
-from sigtrack.notify.message import Line, Span, bullet
+from sigtrack.notify.message import Line, TextRun, bullet
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.store.site import site_url
 
@@ -26,6 +26,6 @@ def countdown(deadline: Deadline, as_of: datetime) -> str:
 
 
 def kep_bullet(row: KepRow) -> Line:
-    name = Span(f"KEP-{row.number}", url(f"/keps/{row.number}/", release=row.release))
+    name = TextRun(f"KEP-{row.number}", url(f"/keps/{row.number}/", release=row.release))
     who = [row.wrangler] if row.wrangler else []
     return bullet(name, row.title, f"{row.status.label}. {row.explanation}", who)

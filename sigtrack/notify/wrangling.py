@@ -3,7 +3,7 @@
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.schedule import Deadline
 from sigtrack.exports.wrangling import weekly_metrics
-from sigtrack.notify.message import Message, Span, line, section
+from sigtrack.notify.message import Message, TextRun, line, section
 from sigtrack.notify.wording import countdown, kep_bullet, report_url
 from sigtrack.reports.keps.board import KepsReport
 
@@ -36,6 +36,6 @@ def reminder(report: KepsReport, deadline: Deadline) -> Message:
     )
 
 
-def _board(report: KepsReport) -> Span:
+def _board(report: KepsReport) -> TextRun:
     board = report_url("keps", report.sig, release=report.release, deadline=report.deadline)
-    return Span("The KEP board", board)
+    return TextRun("The KEP board", board)

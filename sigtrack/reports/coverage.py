@@ -74,7 +74,7 @@ class Coverage:
 _NOTHING_READ = Coverage(Completeness.UNKNOWN, (_NO_ITEMS,), is_settled=False)
 
 
-class Fetched:
+class CoverageIndex:
     """What the sources have covered, read once to answer for many selections."""
 
     def __init__(self) -> None:
@@ -161,7 +161,7 @@ class Fetched:
 
 def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:
     """For a report that looks at [start, end]."""
-    return Fetched().of(selection, start, end)
+    return CoverageIndex().of(selection, start, end)
 
 
 def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:

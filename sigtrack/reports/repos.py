@@ -5,8 +5,8 @@ from datetime import datetime
 
 from django.utils.functional import cached_property
 
-from sigtrack.domain.owners import Owners
-from sigtrack.domain.suggestions import LATELY, Experience
+from sigtrack.domain.reviews.owners import Owners
+from sigtrack.domain.reviews.suggestions import LATELY, Experience
 from sigtrack.store import repos
 from sigtrack.store.files.owners import owners
 from sigtrack.store.items import people

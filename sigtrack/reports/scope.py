@@ -10,7 +10,6 @@ from typing import Protocol, TypeVar
 from django.conf import settings
 from django.utils.functional import cached_property
 
-from sigtrack.domain.bandwidth import weight
 from sigtrack.domain.entries import (
     Cancellation,
     Entry,
@@ -21,16 +20,17 @@ from sigtrack.domain.entries import (
     parse_login,
 )
 from sigtrack.domain.errors import InputError, NotFoundError, parse_choice
+from sigtrack.domain.evidence import Revision
 from sigtrack.domain.filters import Filter, parse_filter
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Event, Ref, parse_number, parse_repo
 from sigtrack.domain.keps.checklist.gates import parse_gate
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.meetings import Calendar, previous_meeting
+from sigtrack.domain.meeting.calendar import Calendar, previous_meeting
 from sigtrack.domain.prow import PUSHES, SPEECH
 from sigtrack.domain.releases import Release
-from sigtrack.domain.revisions import Revision
+from sigtrack.domain.reviews.bandwidth import weight
 from sigtrack.domain.schedule import Phase, Schedule, current_release
 from sigtrack.domain.sigs import ALL_SIGS, Sig, groups_of, parse_sig, unlisted_sig
 from sigtrack.domain.times import parse_instant

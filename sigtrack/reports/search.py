@@ -10,7 +10,7 @@ from django.conf import settings
 from sigtrack.domain.entries import LOGIN, ActionItem, Wrangler
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import KepMetadata
-from sigtrack.domain.owners import is_unknown_alias
+from sigtrack.domain.reviews.owners import is_unknown_alias
 from sigtrack.domain.search import Query
 from sigtrack.domain.sigs import match_sig, unlisted_sig
 from sigtrack.reports.scope import Scope
@@ -22,7 +22,7 @@ from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import keps
 
 
-class Kind(StrEnum):
+class HitKind(StrEnum):
     SIG = "sig"
     PERSON = "person"
     KEP = "kep"
@@ -31,7 +31,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Hit:
-    kind: Kind
+    kind: HitKind
     key: str | int | Ref
     title: str
     about: str = ""
@@ -52,10 +52,10 @@ def find(query: Query, scope: Scope, most: int) -> list[Hit]:
         (_kep(n, m.title, m) for n, m in files if query.matches(_searchable(m))),
         _items(search.titled(query.words, as_of, most), as_of),
     )
-    hits: dict[tuple[Kind, object], Hit] = {}
+    hits: dict[tuple[HitKind, object], Hit] = {}
     for hit in (hit for group in groups for hit in _exact_first(group)[:most]):
         hits.setdefault((hit.kind, hit.key), hit)  # a KEP may match by its file and by its issue
-    return _exact_first(sorted(hits.values(), key=lambda hit: list(Kind).index(hit.kind)))
+    return _exact_first(sorted(hits.values(), key=lambda hit: list(HitKind).index(hit.kind)))
 
 
 def is_seen(login: str, as_of: datetime) -> bool:
@@ -97,7 +97,7 @@ def _sigs(query: Query, scope: Scope) -> Iterator[Hit]:
     named = match_sig("-".join(query.words))
     for name, sig in known.items():
         if name == named or query.matches(f"{sig.full_title} {name}"):
-            yield Hit(Kind.SIG, name, sig.full_title, is_exact=name == named)
+            yield Hit(HitKind.SIG, name, sig.full_title, is_exact=name == named)
 
 
 def _people(query: Query, as_of: datetime, most: int) -> Iterator[Hit]:
@@ -115,7 +115,7 @@ def _people(query: Query, as_of: datetime, most: int) -> Iterator[Hit]:
         *search.logins(part, as_of, most),
     ]
     for lower, login in sorted({x.lower(): x for x in logins if LOGIN.fullmatch(x)}.items()):
-        yield Hit(Kind.PERSON, login, login, is_exact=lower == part)
+        yield Hit(HitKind.PERSON, login, login, is_exact=lower == part)
 
 
 def _searchable(metadata: KepMetadata) -> str:
@@ -124,14 +124,14 @@ def _searchable(metadata: KepMetadata) -> str:
 
 def _kep(number: int, title: str, file: KepMetadata | None, *, is_exact: bool = False) -> Hit:
     facts = (file.owning_sig, file.stage, file.latest_milestone) if file else ()
-    return Hit(Kind.KEP, number, title, " · ".join(map(str, filter(None, facts))), is_exact)
+    return Hit(HitKind.KEP, number, title, " · ".join(map(str, filter(None, facts))), is_exact)
 
 
 def _items(refs: list[Ref], as_of: datetime, *, is_exact: bool = False) -> Iterator[Hit]:
     items = items_as_of(refs, as_of)
     for item in filter(None, map(items.get, refs)):
         if item.ref.repo == settings.SIGTRACK.enhancements_repo and not item.is_pull:
-            yield Hit(Kind.KEP, item.ref.number, item.snapshot.title, "tracking issue", is_exact)
+            yield Hit(HitKind.KEP, item.ref.number, item.snapshot.title, "tracking issue", is_exact)
             continue
         about = f"{item.snapshot.state} {'pull request' if item.is_pull else 'issue'}"
-        yield Hit(Kind.ITEM, item.ref, item.snapshot.title, about, is_exact)
+        yield Hit(HitKind.ITEM, item.ref, item.snapshot.title, about, is_exact)

@@ -41,7 +41,7 @@ class PullHead:
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     commit: str
     at: datetime
     pull_request: int | None
@@ -110,7 +110,9 @@ class Mirror:
         """Whether the branch still runs through the commit; a force push ends that."""
         return commit in self._local("rev-list", "--first-parent", _LOCAL_REF).split()
 
-    def changes(self, after: str | None, folder: str, up_to: str | None = None) -> Iterator[Change]:
+    def changes(
+        self, after: str | None, folder: str, up_to: str | None = None
+    ) -> Iterator[FileChange]:
         """Each file change under `folder` as it reached the branch, oldest first."""
         last = up_to or _LOCAL_REF
         log = self._local(
@@ -128,7 +130,7 @@ class Mirror:
                 continue
             _, mode, _, blob, _ = field.split()
             merged = _PULL_REQUEST.search(subject)
-            yield Change(
+            yield FileChange(
                 commit=commit,
                 at=datetime.fromtimestamp(int(seconds), UTC),
                 pull_request=int(merged[1] or merged[2]) if merged else None,

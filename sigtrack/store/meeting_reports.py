@@ -14,7 +14,7 @@ from sigtrack.store.items import visibility
 from sigtrack.store.models import StoredFile
 
 
-class Listed(NamedTuple):
+class ReportSummary(NamedTuple):
     stored_at: datetime
     shortcomings: Shortcomings
 
@@ -44,11 +44,11 @@ def store(report: StoredReport) -> None:
     StoredFile.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def meetings(sig: str) -> dict[datetime, Listed]:
+def meetings(sig: str) -> dict[datetime, ReportSummary]:
     """Newest first."""
     rows = StoredFile.objects.filter(sig=sig).order_by("-meeting_at")
     return {
-        at: Listed(stored_at, Shortcomings(is_provisional, stored_at > at, tuple(gaps)))
+        at: ReportSummary(stored_at, Shortcomings(is_provisional, stored_at > at, tuple(gaps)))
         for at, stored_at, is_provisional, gaps in rows.values_list(
             "meeting_at", "stored_at", "is_provisional", "gaps"
         )

@@ -9,8 +9,8 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from sigtrack.config import Config
+from sigtrack.domain.meeting.slack import MessageKind, Webhook
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.domain.slack import Kind, Webhook
 from sigtrack.domain.stored import SentMessage
 from sigtrack.store.files.sigs import followed
 from sigtrack.store.models import Hook, OutboxMessage, Watch
@@ -36,21 +36,21 @@ def webhook_for(sig: str, kind: str) -> Webhook | None:
     )
 
 
-def routes() -> dict[tuple[str, Kind], Webhook]:
+def routes() -> dict[tuple[str, MessageKind], Webhook]:
     """The schedule: for the SIGs that are polled or have a webhook of their own."""
     config: Config = settings.SIGTRACK
     others = [name for name, sig in config.file.sigs.items() if sig.webhooks.model_fields_set]
-    pairs = [(sig, kind) for sig in (*config.sigs, *others) for kind in Kind]
-    if ALL_SIGS in config.sigs and webhook_for(ALL_SIGS, Kind.DIGEST):
+    pairs = [(sig, kind) for sig in (*config.sigs, *others) for kind in MessageKind]
+    if ALL_SIGS in config.sigs and webhook_for(ALL_SIGS, MessageKind.DIGEST):
         # One message of each other kind covers them all, but each has its own meeting.
-        pairs += ((sig, Kind.DIGEST) for sig in followed())
+        pairs += ((sig, MessageKind.DIGEST) for sig in followed())
     return {pair: webhook for pair in pairs if (webhook := webhook_for(*pair))}
 
 
 def enqueue(
     key: str,
     sig: str,
-    kind: Kind,
+    kind: MessageKind,
     payload: dict[str, Any],
     now: datetime,
     expires_at: datetime | None = None,
@@ -64,7 +64,7 @@ def enqueue(
 def requeue(
     key: str,
     sig: str,
-    kind: Kind,
+    kind: MessageKind,
     payload: dict[str, Any],
     now: datetime,
     expires_at: datetime | None = None,

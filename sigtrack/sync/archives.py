@@ -12,8 +12,7 @@ from django.db import transaction
 from pydantic import ValidationError
 
 from sigtrack.domain.entries import Entry
-from sigtrack.domain.errors import InputError, describe_invalid
-from sigtrack.domain.findings import Finding
+from sigtrack.domain.errors import Finding, InputError, describe_invalid
 from sigtrack.domain.items import Item, RepoFile
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.stored import ProposedFile, RepoStatus, SentMessage, StoredReport

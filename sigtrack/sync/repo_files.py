@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from pydantic_core import to_jsonable_python
 
-from sigtrack.domain.findings import Finding
+from sigtrack.domain.errors import Finding
 from sigtrack.sources.formats.owners_yaml import parse_aliases, parse_owners
 from sigtrack.sources.formats.parsed import Parsed
 from sigtrack.store.files.owners import ALIASES_PATH

@@ -14,6 +14,7 @@ from sigtrack.sync.sources import reclaim
 
 # A source that has waited this long goes first, or one long backfill would stop the others' polls.
 _LONGEST_WAIT = timedelta(minutes=1)
+_SLICE_SECONDS = 5  # short, so that other tasks get their turn and a worker can soon stop
 
 logger = logging.getLogger(__name__)
 
@@ -32,12 +33,14 @@ def first_in_line(now: datetime) -> list[Source]:
 
 
 def poll(source_id: int) -> int | None:
-    """Run one step, and return the source that is next in line for the same lease, if any."""
+    """Poll the source, and those next in line for its lease. Returns the one to go on with."""
     source = Source.objects.filter(pk=source_id).first()
-    if source is None or not _step(source, clock.now()):
-        return None
-    following = _by_lease(source.kind, clock.now()).get(lease_name(source))
-    return following.pk if following else None
+    deadline = time.monotonic() + _SLICE_SECONDS
+    while source and _step(source, clock.now()):
+        source = _by_lease(source.kind, clock.now()).get(lease_name(source))
+        if source and time.monotonic() >= deadline:
+            return source.pk
+    return None
 
 
 def run_step(kind: str, now: datetime) -> Source | None:

@@ -9,7 +9,7 @@ from sigtrack.doctor import assumptions
 from sigtrack.doctor.results import Level
 from sigtrack.domain.errors import InputError
 from sigtrack.sources.archive.records import from_json
-from sigtrack.sources.github.listing import Listed
+from sigtrack.sources.github.listing import ListedItem
 from sigtrack.sync import archives
 from tests.fakehub import FakeHub
 from tests.invented import at, comment, issue, pull, write_archive
@@ -85,7 +85,7 @@ def test_every_dead_service_is_named_in_one_run(sigtrack):
 def test_each_assumption_can_fail():
     """The stand-in is built on them, so only made-up answers can break them."""
     item = from_json(pull(1, "2021-06-01", comment("2021-06-05", "remy_reviewer")))
-    out_of_order = [Listed(1, at("2021-06-01")), Listed(2, at("2021-06-02"))]
+    out_of_order = [ListedItem(1, at("2021-06-01")), ListedItem(2, at("2021-06-02"))]
     results = [
         assumptions.list_order(out_of_order),
         assumptions.update_times([replace(item, updated_at=item.created_at)]),

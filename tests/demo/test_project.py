@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from sigtrack.demo.cycles import CODE_FREEZE, CURRENT, SCHEDULED, Cycle
+from sigtrack.demo.cycles import CODE_FREEZE, CURRENT, SCHEDULED, DemoRelease
 from sigtrack.demo.hub import CODE_REPO
 from sigtrack.demo.people import PROW, TRIAGE_ROBOT
 from sigtrack.demo.project import write_project
-from sigtrack.domain.history import replay
+from sigtrack.domain.history.replay import replay
 from sigtrack.domain.items import EventType, Item, ItemType, State
-from sigtrack.domain.lanes import LANES, lane_of
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Phase
+from sigtrack.domain.triage.lanes import LANES, lane_of
 from sigtrack.sources.archive import open_archive
 from sigtrack.sources.formats.exceptions_yaml import parse_exceptions
 from sigtrack.sources.formats.kep_yaml import parse_kep
@@ -69,7 +69,7 @@ def every_version(repository: Path, pattern: str) -> list[str]:
 def test_code_freeze_is_a_friday_9_to_15_days_away_on_any_date():
     for days in range(400):
         now = FURTHEST_FROM_FREEZE + timedelta(days)
-        freeze = Cycle.current(now).day(CODE_FREEZE)
+        freeze = DemoRelease.current(now).day(CODE_FREEZE)
         assert freeze.isoweekday() == 5
         assert 9 <= (freeze.date() - now.date()).days <= 15
 
@@ -92,7 +92,7 @@ def test_every_version_of_every_file_parses_with_no_findings(project, repository
 
 @pytest.mark.parametrize("release", SCHEDULED, ids=str)
 def test_schedules_state_every_deadline(project, now, release):
-    cycle = Cycle.current(now).of(release)
+    cycle = DemoRelease.current(now).of(release)
     versions = every_version(project / "sig-release.git", rf".+-{release}/README\.md")
     schedules = [parse_schedule(text, release, cycle.start.date()) for text in versions]
     for parsed in schedules:
@@ -166,7 +166,7 @@ def test_milestones_fill_up_before_code_freeze_and_are_empty_after_the_release(n
             for span in history.spans
         )
 
-    for cycle in map(Cycle.current(now).of, SCHEDULED):
+    for cycle in map(DemoRelease.current(now).of, SCHEDULED):
         assert 25 <= open_in(cycle, 50) <= 45
         assert cycle.release == CURRENT or open_in(cycle, 101) == 0
 

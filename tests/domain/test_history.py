@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigtrack.domain.history import replay, snapshot_at
+from sigtrack.domain.history.replay import replay, snapshot_at
 from sigtrack.domain.times import FOREVER
 from tests.invented import as_item, at, demilestoned, event, labeled, milestoned, pull, unlabeled
 

@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from sigtrack.config import load_config
 from sigtrack.domain.errors import InputError
 from sigtrack.notify.delivery import send_messages
-from sigtrack.notify.message import MAX_BYTES, Message, Span, bullet, section
+from sigtrack.notify.message import MAX_BYTES, Message, TextRun, bullet, section
 from sigtrack.store.models import Hook, OutboxMessage
 from tests.fakeslack import DROP, SECRET, fault_in, text_of
 from tests.invented import pull
@@ -110,8 +110,8 @@ def test_titles_stay_text_and_only_known_people_are_mentioned(slack, project, co
 
 @pytest.mark.parametrize("text", ["&" * 5000, "🎉" * 5000, "<!here>\n" * 500], ids=range(3))
 def test_any_text_keeps_within_the_limits(text):
-    listed = section(text, [bullet(Span(text, "http://h/"), text, text)] * 12)
-    payload = Message(text, text, (listed,) * 50, Span("More", "http://h/")).payload()
+    listed = section(text, [bullet(TextRun(text, "http://h/"), text, text)] * 12)
+    payload = Message(text, text, (listed,) * 50, TextRun("More", "http://h/")).payload()
     assert fault_in(payload) is None
     assert len(json.dumps(payload)) <= MAX_BYTES
     assert "<!" not in text_of(payload)

@@ -8,7 +8,7 @@ from collections import deque
 import pytest
 
 from sigtrack import clock
-from sigtrack.domain.findings import Finding
+from sigtrack.domain.errors import Finding
 from sigtrack.sources.archive import limits, open_archive
 from sigtrack.sync import archives
 from tests.invented import labeled, pull

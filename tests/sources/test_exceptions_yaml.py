@@ -4,8 +4,8 @@ from textwrap import indent
 
 import pytest
 
-from sigtrack.domain.exception_requests import ExceptionRequest, Freeze, Verdict
 from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.exception_requests import ExceptionRequest, Freeze, Verdict
 from sigtrack.sources.formats.exceptions_yaml import parse_exceptions
 from sigtrack.sources.formats.parsed import Parsed
 from tests.shared_data import DATA, needs_real_data

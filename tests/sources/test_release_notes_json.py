@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sigtrack.domain.items import Ref
-from sigtrack.domain.release_notes import KepNote, ReleaseNotes
+from sigtrack.domain.keps.release_notes import KepNote, ReleaseNotes
 from sigtrack.sources.formats.parsed import Parsed
 from sigtrack.sources.formats.release_notes_json import parse_release_notes
 from tests.shared_data import needs_real_data

@@ -15,7 +15,7 @@ from sigtrack.sync.repo_files import save_repo_file
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, ENHANCEMENTS, at, comment, demilestoned, pull
 from tests.project import enter, export, sync_git
-from tests.reports.cycle import KEP_PATH, track, write_kep
+from tests.retro.cycle import KEP_PATH, track, write_kep
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

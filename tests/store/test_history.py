@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sigtrack.domain.history import replay, snapshot_at
+from sigtrack.domain.history.replay import replay, snapshot_at
 from sigtrack.domain.items import ItemType, State
 from sigtrack.domain.sigs import has_label_of
 from sigtrack.store.items import by_sig

@@ -7,7 +7,7 @@ import pytest
 
 from sigtrack.sources.git import GitError, Mirror
 from sigtrack.store.files.kinds import TEMPLATE_PATH, FileKind
-from sigtrack.store.files.versions import shelf
+from sigtrack.store.files.versions import file_index
 from sigtrack.store.models import FileRevision, ProposedRevision
 from sigtrack.sync.git import step
 from tests.gitrepo import kep_readme, kep_yaml, prr_yaml
@@ -45,7 +45,7 @@ def repo(project):
 def test_stages_keep_the_files_order_on_every_database(project):
     project.enhancements.commit("2021-05-01", {PRR: prr_yaml("alpha", "beta", "stable")})
     sync_git()
-    [version] = shelf(FileKind.PRR).versions
+    [version] = file_index(FileKind.PRR).versions
     assert list(version.revision.content.approvers) == ["alpha", "beta", "stable"]
 
 
@@ -62,7 +62,8 @@ def test_a_readme_is_compared_with_every_template_up_to_its_commit(project, monk
 
     def answers():
         return [
-            each.revision.content.version_skew for each in shelf(FileKind.README).of_keps([100])
+            each.revision.content.version_skew
+            for each in file_index(FileKind.README).of_keps([100])
         ]
 
     polled = answers()

@@ -3,7 +3,7 @@ from datetime import timedelta
 from prometheus_client.parser import text_string_to_metric_families
 
 from sigtrack import clock
-from sigtrack.domain.slack import Kind
+from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.store import outbox
 from tests.fakehub import FakeHub
 from tests.invented import CODE
@@ -22,7 +22,7 @@ def test_lag_quota_and_outbox_are_given(project, configure, client, monkeypatch)
     with FakeHub(pulls(2)) as hub:
         configure(github_api_url=hub.url, github_token=TOKEN)
         (poller := Poller()).sync()
-    outbox.enqueue("key", "node", Kind.DIGEST, {}, poller.now)
+    outbox.enqueue("key", "node", MessageKind.DIGEST, {}, poller.now)
     monkeypatch.setattr(clock, "now", lambda: poller.now + timedelta(seconds=90))
     found = samples(client)
     assert found["sigtrack_sync_lag_seconds", "github", CODE] == 90

@@ -9,9 +9,9 @@ from sigtrack.domain.filters.mistakes import suggestion
 from sigtrack.domain.filters.rows import Filterable, Predicate
 from sigtrack.domain.filters.tokens import plain, unquoted
 from sigtrack.domain.items import CheckState, ItemType, State, parse_repo
-from sigtrack.domain.lanes import Lane
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import ALL_SIGS, parse_sig
+from sigtrack.domain.triage.lanes import Lane
 
 Reader = Callable[[str], Predicate]
 

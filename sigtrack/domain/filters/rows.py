@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Protocol
 
 from sigtrack.domain.items import CheckState, ItemType, State
-from sigtrack.domain.lanes import Lane
+from sigtrack.domain.triage.lanes import Lane
 
 
 class Filterable(Protocol):

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sigtrack.domain.exception_requests import ExceptionRequest
+from sigtrack.domain.evidence import Revision
+from sigtrack.domain.keps.exception_requests import ExceptionRequest
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import KepMetadata, Stage
 from sigtrack.domain.keps.tracking import OptIn, opt_in
 from sigtrack.domain.releases import Release
-from sigtrack.domain.revisions import Revision
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import FOREVER

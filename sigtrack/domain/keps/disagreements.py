@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps.attempts import Attempt, aims_at
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.kep import Kep, folder_sig
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import groups_of, sigs_of
@@ -36,10 +36,10 @@ def about_the_owner(kep: Kep, as_of: datetime) -> Iterator[Evidence]:
         yield Evidence(text, kep.issue.ref.url)
 
 
-def about_the_stage(dossier: Dossier) -> Iterator[Evidence]:
-    attempt = dossier.attempt
-    if (plan := attempt.draft or attempt.proposal) and dossier.stage is not attempt.stage:
-        text = f"kep.yaml's stage is {dossier.stage}, but its milestones say {attempt.stage}"
+def about_the_stage(facts: KepFacts) -> Iterator[Evidence]:
+    attempt = facts.attempt
+    if (plan := attempt.draft or attempt.proposal) and facts.stage is not attempt.stage:
+        text = f"kep.yaml's stage is {facts.stage}, but its milestones say {attempt.stage}"
         yield Evidence(text, plan.url)
 
 

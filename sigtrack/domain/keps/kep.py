@@ -6,12 +6,12 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from sigtrack.domain.history import Span, snapshot_at
+from sigtrack.domain.evidence import Revision
+from sigtrack.domain.history.replay import Span, snapshot_at
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
 from sigtrack.domain.keps.readme import KepReadme
 from sigtrack.domain.releases import Release
-from sigtrack.domain.revisions import Revision
 from sigtrack.domain.sigs import sigs_of
 
 

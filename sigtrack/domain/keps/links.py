@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.history import ItemAsOf, Span
+from sigtrack.domain.history.replay import ItemAsOf, Span
 from sigtrack.domain.items import Item, ItemType, Ref, Repos, Role, State
 from sigtrack.domain.keps.citations import keps_in_text, keps_in_title
 from sigtrack.domain.keps.metadata import Stage
@@ -71,7 +71,7 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class KepPull:
     ref: Ref
     role: Role
     claims: tuple[Claim, ...]  # strongest first
@@ -142,7 +142,7 @@ def keps_changed(paths: Iterable[str]) -> list[int]:
     return numbers if len(numbers) <= MOST_KEPS else []
 
 
-def link(claims: Iterable[Claim], item: ItemAsOf | None, repos: Repos) -> Link | None:
+def link(claims: Iterable[Claim], item: ItemAsOf | None, repos: Repos) -> KepPull | None:
     """Join the claims about one pull request. None if they do not hold at the item's moment."""
     ranked = sorted(claims, key=lambda claim: claim.basis.rank)
     if item:
@@ -154,10 +154,10 @@ def link(claims: Iterable[Claim], item: ItemAsOf | None, repos: Repos) -> Link |
         ]
     if not ranked:
         return None
-    return Link(ranked[0].ref, repos.role_of(ranked[0].ref.repo), tuple(ranked), item)
+    return KepPull(ranked[0].ref, repos.role_of(ranked[0].ref.repo), tuple(ranked), item)
 
 
-def is_for(link: Link, window: Window, stage: Stage | None) -> bool:
+def is_for(link: KepPull, window: Window, stage: Stage | None) -> bool:
     """Whether the pull request is work towards that release. One that slips is in several."""
     placed = {claim.release for claim in link.claims if claim.release}
     if window.release in placed:

@@ -8,7 +8,7 @@ from sigtrack.domain.entries import OutcomeCorrection, latest
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps import record
 from sigtrack.domain.keps.attempts import Attempt
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.schedule import Phase
 
 
@@ -25,27 +25,27 @@ class Judgement:
     corrected_by: str | None = None
 
 
-def judge(dossier: Dossier) -> Judgement:
-    if entry := latest(dossier.entries, OutcomeCorrection):
+def judge(facts: KepFacts) -> Judgement:
+    if entry := latest(facts.entries, OutcomeCorrection):
         fact = Evidence(f"{entry.author}: {entry.content.reason}", at=entry.at)
         return Judgement(Outcome(entry.content.outcome), (fact,), entry.author)
-    judgement = _by_the_record(dossier)
-    merged, left = list(record.merged_pulls(dossier)), list(record.left_open(dossier))
-    is_held = dossier.attempt.opt_in and dossier.attempt.opt_in.held_to_release
+    judgement = _by_the_record(facts)
+    merged, left = list(record.merged_pulls(facts)), list(record.left_open(facts))
+    is_held = facts.attempt.opt_in and facts.attempt.opt_in.held_to_release
     # An abandoned issue can keep its milestone, and half of a feature can merge.
     if judgement.outcome is Outcome.SHIPPED and left and not (is_held and merged):
         return _conflict(judgement.evidence, left)
     return judgement
 
 
-def _by_the_record(dossier: Dossier) -> Judgement:
-    attempt, notes, as_of = dossier.attempt, dossier.notes, dossier.as_of
+def _by_the_record(facts: KepFacts) -> Judgement:
+    attempt, notes, as_of = facts.attempt, facts.notes, facts.as_of
     is_released = attempt.schedule.has_passed(Phase.RELEASE, as_of)
     held = list(record.held_to_release(attempt)) if is_released else []
     removed = list(record.removed(attempt))
     retargeted = list(record.retargeted(attempt))
     refused = list(record.refused(attempt))
-    proofs = (*(record.merged_code(attempt, notes) if notes else ()), *record.merged_pulls(dossier))
+    proofs = (*(record.merged_code(attempt, notes) if notes else ()), *record.merged_pulls(facts))
     merged = list({fact.url: fact for fact in proofs}.values())
 
     if held:

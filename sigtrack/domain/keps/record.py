@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.attempts import Attempt, aims_at
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.exception_requests import Freeze, Verdict
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import KepMetadata, KepStatus
-from sigtrack.domain.release_notes import ReleaseNotes
+from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import end_of_day
 
@@ -130,17 +130,17 @@ def _hinted(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
             yield Evidence(f"{said} links a pull request on the KEP", ref.url)
 
 
-def merged_pulls(dossier: Dossier) -> Iterator[Evidence]:
-    for link in dossier.live(Role.CODE):
-        is_in = link.state is State.MERGED and not link.merged_too_late(dossier.attempt.schedule)
+def merged_pulls(facts: KepFacts) -> Iterator[Evidence]:
+    for link in facts.live(Role.CODE):
+        is_in = link.state is State.MERGED and not link.merged_too_late(facts.attempt.schedule)
         if link.item and link.implements and is_in:
             yield Evidence(f"#{link.ref.number} merged", link.ref.url, link.item.snapshot.closed_at)
 
 
-def left_open(dossier: Dossier) -> Iterator[Evidence]:
+def left_open(facts: KepFacts) -> Iterator[Evidence]:
     """Code that was there by code freeze, and did not get in."""
-    schedule = dossier.attempt.schedule
-    for link in dossier.live(Role.CODE):
+    schedule = facts.attempt.schedule
+    for link in facts.live(Role.CODE):
         pull = link.item
         was_there = pull and not schedule.has_passed(Phase.CODE_FREEZE, pull.created_at)
         is_out = link.state is State.OPEN or link.merged_too_late(schedule)

@@ -8,18 +8,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sigtrack.domain.api_review import ApiState
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Event, Role
 from sigtrack.domain.keps.attempts import aims_at, stage_for
 from sigtrack.domain.keps.checklist import documents
 from sigtrack.domain.keps.checklist.check import Standing, all_of
 from sigtrack.domain.keps.checklist.code import feature_code
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.lanes import is_wip
+from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_day
+from sigtrack.domain.triage.lanes import is_wip
 
 LAST_MINUTE = timedelta(days=2)
 UNTOUCHED = timedelta(weeks=8)
@@ -37,8 +37,8 @@ _README_AND_PRR = (
 
 
 @dataclass(frozen=True)
-class Case:
-    dossier: Dossier
+class SignalInput:
+    facts: KepFacts
     recent: tuple[Event, ...]  # on its issue and pull requests, within SILENCE
 
 
@@ -56,8 +56,8 @@ def _fired(why: str) -> Reading:
     return Reading(fired=True, why=why)
 
 
-def slipped_before(case: Case) -> Reading:
-    attempt, stage = case.dossier.attempt, case.dossier.stage
+def slipped_before(case: SignalInput) -> Reading:
+    attempt, stage = case.facts.attempt, case.facts.stage
     kep, previous = attempt.kep, attempt.release + -1
     if kep.latest_metadata is None or stage is None:
         return UNKNOWN
@@ -70,14 +70,14 @@ def slipped_before(case: Case) -> Reading:
     return _fired(f"slipped from {previous}") if was_due and has_moved else CLEAR
 
 
-def alpha(case: Case) -> Reading:
-    if case.dossier.stage is None:
+def alpha(case: SignalInput) -> Reading:
+    if case.facts.stage is None:
         return UNKNOWN
-    return _fired("it is an alpha") if case.dossier.stage is Stage.ALPHA else CLEAR
+    return _fired("it is an alpha") if case.facts.stage is Stage.ALPHA else CLEAR
 
 
-def aimed_late(case: Case) -> Reading:
-    attempt = case.dossier.attempt
+def aimed_late(case: SignalInput) -> Reading:
+    attempt = case.facts.attempt
     freeze = attempt.schedule.at(Phase.ENHANCEMENTS_FREEZE)
     aimed = [each.at for each in attempt.kep.revisions if aims_at(each.content, attempt.release)]
     if freeze is None or not aimed:
@@ -87,98 +87,98 @@ def aimed_late(case: Case) -> Reading:
     return _fired(f"aimed at {attempt.release} only on {format_day(aimed[0])}")
 
 
-def paperwork_unmet(case: Case) -> Reading:
-    dossier = case.dossier
-    if dossier.merged is None:
+def paperwork_unmet(case: SignalInput) -> Reading:
+    facts = case.facts
+    if facts.merged is None:
         return UNKNOWN
-    result = all_of(check(dossier, dossier.merged) for check in _README_AND_PRR)
+    result = all_of(check(facts, facts.merged) for check in _README_AND_PRR)
     if result.state is Standing.UNMET:
         return _fired("its README or PRR is incomplete")
     return UNKNOWN if result.state is Standing.UNKNOWN else CLEAR
 
 
-def untouched(case: Case) -> Reading:
-    merged = case.dossier.merged
+def untouched(case: SignalInput) -> Reading:
+    merged = case.facts.merged
     files = (merged.metadata, merged.readme, merged.prr) if merged else ()
     edits = [file.at for file in files if file]
     if not edits or (merged and merged.unreadable):
         return UNKNOWN
-    if case.dossier.as_of - max(edits) < UNTOUCHED:
+    if case.facts.as_of - max(edits) < UNTOUCHED:
         return CLEAR
     return _fired(f"its files last changed on {format_day(max(edits))}")
 
 
-def owners_silent(case: Case) -> Reading:
-    dossier = case.dossier
-    issue, owners = dossier.attempt.kep.issue, _owners(dossier)
+def owners_silent(case: SignalInput) -> Reading:
+    facts = case.facts
+    issue, owners = facts.attempt.kep.issue, _owners(facts)
     if not issue or not owners or issue.estimated:
         return UNKNOWN
-    if issue.known_through < dossier.as_of - _POLL_LAG:
+    if issue.known_through < facts.as_of - _POLL_LAG:
         return UNKNOWN
-    pulls = [link.item for link in dossier.links if link.item]
+    pulls = [link.item for link in facts.links if link.item]
     acts: list[datetime] = [issue.spans[0].start]
     acts += (event.at for event in case.recent if (event.actor or "").lower() in owners)
     acts += (pull.created_at for pull in pulls if (pull.author or "").lower() in owners)
-    if dossier.as_of - max(acts) < SILENCE:
+    if facts.as_of - max(acts) < SILENCE:
         return CLEAR
-    if any(link.state is None for link in dossier.links):
+    if any(link.state is None for link in facts.links):
         return UNKNOWN
     return _fired(f"its owners have been silent for {SILENCE.days} days")
 
 
-def no_code(case: Case) -> Reading:
-    if not _code_is_known(case.dossier):
+def no_code(case: SignalInput) -> Reading:
+    if not _code_is_known(case.facts):
         return UNKNOWN
-    return CLEAR if feature_code(case.dossier) else _fired("no code pull request is linked")
+    return CLEAR if feature_code(case.facts) else _fired("no code pull request is linked")
 
 
-def api_review_not_asked(case: Case) -> Reading:
-    dossier = case.dossier
+def api_review_not_asked(case: SignalInput) -> Reading:
+    facts = case.facts
 
     def read(pull: ItemAsOf) -> Reading:
-        review = dossier.api_reviews.get(pull.ref)
+        review = facts.api_reviews.get(pull.ref)
         if review is None:
-            return CLEAR if dossier.files[pull.ref].is_complete else UNKNOWN
+            return CLEAR if facts.files[pull.ref].is_complete else UNKNOWN
         if review.state is ApiState.NOT_REQUESTED:
             return _fired(f"API review of #{pull.ref.number} has not been asked for")
         return CLEAR
 
-    return _of_open_code(dossier, read)
+    return _of_open_code(facts, read)
 
 
-def code_wip(case: Case) -> Reading:
+def code_wip(case: SignalInput) -> Reading:
     def read(pull: ItemAsOf) -> Reading:
-        if is_wip(pull.snapshot, case.dossier.labels):
+        if is_wip(pull.snapshot, case.facts.labels):
             return _fired(f"#{pull.ref.number} is still WIP")
         return CLEAR
 
-    return _of_open_code(case.dossier, read)
+    return _of_open_code(case.facts, read)
 
 
-def _owners(dossier: Dossier) -> set[str]:
-    kep = dossier.attempt.kep
-    logins = [link.item.author for link in feature_code(dossier) if link.item]
+def _owners(facts: KepFacts) -> set[str]:
+    kep = facts.attempt.kep
+    logins = [link.item.author for link in feature_code(facts) if link.item]
     logins += kep.latest_metadata.authors if kep.latest_metadata else ()
     logins += kep.issue.spans[-1].snapshot.assignees if kep.issue else ()
     return {login.lower() for login in logins if login}
 
 
-def _code_is_known(dossier: Dossier) -> bool:
+def _code_is_known(facts: KepFacts) -> bool:
     """Git shows only code that merged, so going by it would judge only the KEPs that did well."""
-    return dossier.attempt.kep.issue is not None and Role.CODE in dossier.polled
+    return facts.attempt.kep.issue is not None and Role.CODE in facts.polled
 
 
-def _of_open_code(dossier: Dossier, read: Callable[[ItemAsOf], Reading]) -> Reading:
-    if not _code_is_known(dossier):
+def _of_open_code(facts: KepFacts, read: Callable[[ItemAsOf], Reading]) -> Reading:
+    if not _code_is_known(facts):
         return UNKNOWN
-    links = feature_code(dossier)
+    links = feature_code(facts)
     readings = [read(link.item) for link in links if link.item and link.item.is_open]
     if fired := next((reading for reading in readings if reading.fired), None):
         return fired
     return UNKNOWN if UNKNOWN in readings or any(x.state is None for x in links) else CLEAR
 
 
-SIGNALS: dict[str, Callable[[Case], Reading]] = {
+SIGNALS: dict[str, Callable[[SignalInput], Reading]] = {
     "slipped_before": slipped_before,
     "alpha": alpha,
     "aimed_late": aimed_late,

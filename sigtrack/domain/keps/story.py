@@ -4,16 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.exception_requests import Verdict
-from sigtrack.domain.history import Snapshot
+from sigtrack.domain.evidence import Evidence, Revision
+from sigtrack.domain.history.replay import Snapshot
 from sigtrack.domain.items import Role
 from sigtrack.domain.keps.attempts import Attempt
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.exception_requests import Verdict
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.kep import Kep, TrackingIssue
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals, Stage
 from sigtrack.domain.releases import Release
-from sigtrack.domain.revisions import Revision
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Schedule
 from sigtrack.domain.times import end_of_day
@@ -39,16 +38,16 @@ def prr_entries(revisions: Sequence[Revision[PrrApprovals]]) -> Iterator[Evidenc
         known = revision.content.approvers
 
 
-def attempt_entries(dossier: Dossier) -> Iterator[Evidence]:
-    yield from _exception_entries(dossier.attempt)
-    for link in dossier.links:
+def attempt_entries(facts: KepFacts) -> Iterator[Evidence]:
+    yield from _exception_entries(facts.attempt)
+    for link in facts.links:
         if link.item and link.implements:
             name = f"{'KEP' if link.role is Role.KEP else link.role.capitalize()} pull request"
             name, now = f"{name} #{link.ref.number}", link.item.snapshot
             yield Evidence(f"{name} opened: {now.title}", link.ref.url, link.item.created_at)
             if now.closed_at:
                 yield Evidence(f"{name} {now.state}", link.ref.url, now.closed_at)
-    for entry in dossier.entries:
+    for entry in facts.entries:
         yield Evidence(f"{entry.author}: {entry.content}", at=entry.at)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sigtrack.domain.history import Snapshot
+from sigtrack.domain.history.replay import Snapshot
 from sigtrack.domain.keps.kep import TrackingIssue
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.rules import Labels

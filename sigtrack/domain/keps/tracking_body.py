@@ -33,13 +33,13 @@ _REFERENCE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class ListedPull:
     ref: Ref
     stage: Stage | None
     release: Release | None
 
 
-def listed_pull_requests(body: str, repos: Repos) -> Iterator[Listed]:
+def listed_pull_requests(body: str, repos: Repos) -> Iterator[ListedPull]:
     """Anything under a stage counts, since a dropped pull request would make the KEP look ready."""
     stage: Stage | None = None
     release: Release | None = None
@@ -62,7 +62,9 @@ def listed_pull_requests(body: str, repos: Repos) -> Iterator[Listed]:
         if role or stage:
             # A nested bullet's title may name any version; only one that leads the line counts.
             own_release = _release(text[:12]) if is_nested else None
-            yield from (Listed(r, stage, own_release or release) for r in _refs(text, role, repos))
+            yield from (
+                ListedPull(r, stage, own_release or release) for r in _refs(text, role, repos)
+            )
 
 
 def _lines(body: str) -> Iterator[tuple[int, str]]:

@@ -17,7 +17,7 @@ _LOPSIDED = 0.7
 
 
 @dataclass(frozen=True)
-class Case:
+class FinishedKep:
     """One KEP in the release."""
 
     number: int
@@ -27,8 +27,8 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Cycle:
-    cases: Sequence[Case]
+class FinishedRelease:
+    cases: Sequence[FinishedKep]
     code_freeze: datetime
     as_of: datetime
 
@@ -36,7 +36,7 @@ class Cycle:
         """What never happened is late only if the pull request was still open when it was due."""
         return (happened or pull.closed_at or self.as_of) > due
 
-    def where(self, holds: Callable[[Course], object]) -> list[Case]:
+    def where(self, holds: Callable[[Course], object]) -> list[FinishedKep]:
         return [case for case in self.cases if any(map(holds, case.pulls))]
 
 
@@ -48,11 +48,11 @@ class Lesson:
     keps: tuple[int, ...]
 
 
-def lessons(cycle: Cycle) -> tuple[Lesson, ...]:
+def lessons(cycle: FinishedRelease) -> tuple[Lesson, ...]:
     return tuple(lesson for find in _FINDINGS if (lesson := find(cycle)))
 
 
-def _api_asked_late(cycle: Cycle) -> Lesson | None:
+def _api_asked_late(cycle: FinishedRelease) -> Lesson | None:
     due = cycle.code_freeze - 3 * _WEEK
     late = cycle.where(
         lambda p: (
@@ -64,7 +64,7 @@ def _api_asked_late(cycle: Cycle) -> Lesson | None:
     return _fault("api_review_asked_late", late, among, text)
 
 
-def _api_given_late(cycle: Cycle) -> Lesson | None:
+def _api_given_late(cycle: FinishedRelease) -> Lesson | None:
     due = cycle.code_freeze - 2 * _WEEK
     late = cycle.where(lambda p: p.api_asked_at and cycle.is_late(p.api_first_look_at, p, due))
     among = cycle.where(lambda pull: pull.api_asked_at)
@@ -72,7 +72,7 @@ def _api_given_late(cycle: Cycle) -> Lesson | None:
     return _fault("api_review_given_late", late, among, text)
 
 
-def _wip_late(cycle: Cycle) -> Lesson | None:
+def _wip_late(cycle: FinishedRelease) -> Lesson | None:
     late = cycle.where(
         lambda p: p.was_wip and cycle.is_late(p.ready_at, p, cycle.code_freeze - _WEEK)
     )
@@ -80,7 +80,7 @@ def _wip_late(cycle: Cycle) -> Lesson | None:
     return _fault("wip_until_last_week", late, cycle.where(bool), text)
 
 
-def _first_review_late(cycle: Cycle) -> Lesson | None:
+def _first_review_late(cycle: FinishedRelease) -> Lesson | None:
     late = cycle.where(
         lambda p: p.ready_at and cycle.is_late(p.first_review_at, p, p.ready_at + 2 * _WEEK)
     )
@@ -88,7 +88,7 @@ def _first_review_late(cycle: Cycle) -> Lesson | None:
     return _fault("late_first_review", late, cycle.where(bool), text)
 
 
-def _few_reviewers(cycle: Cycle) -> Lesson | None:
+def _few_reviewers(cycle: FinishedRelease) -> Lesson | None:
     pulls = {pull for case in cycle.cases for pull in case.pulls}
     reviews = Counter(sorted(login for pull in pulls for login in pull.reviewers))
     busiest = dict(reviews.most_common(2))
@@ -100,7 +100,7 @@ def _few_reviewers(cycle: Cycle) -> Lesson | None:
     return Lesson("few_reviewers", False, text, _numbers(cases))
 
 
-def _split(cycle: Cycle) -> Lesson | None:
+def _split(cycle: FinishedRelease) -> Lesson | None:
     split = [case for case in cycle.cases if sum(map(_was_not_dropped, case.pulls)) > 1]
     missed = [case for case in split if case.outcome is Outcome.MISSED]
     if not missed:
@@ -109,13 +109,13 @@ def _split(cycle: Cycle) -> Lesson | None:
     return Lesson("split_features", False, text, _numbers(missed))
 
 
-def _unready_exceptions(cycle: Cycle) -> Lesson | None:
+def _unready_exceptions(cycle: FinishedRelease) -> Lesson | None:
     unready = [case for case in cycle.cases if case.unready_at_exception]
     text = "asked for a code freeze exception with code that had neither lgtm nor approval"
     return _fault("exceptions_for_unready_work", unready, None, text)
 
 
-def _early_merges(cycle: Cycle) -> Lesson | None:
+def _early_merges(cycle: FinishedRelease) -> Lesson | None:
     by = cycle.code_freeze - 2 * _WEEK
     shipped = _shipped_with_code(cycle)
     early = [
@@ -131,7 +131,7 @@ def _early_merges(cycle: Cycle) -> Lesson | None:
     )
 
 
-def _tests_in_same_pull(cycle: Cycle) -> Lesson | None:
+def _tests_in_same_pull(cycle: FinishedRelease) -> Lesson | None:
     shipped = _shipped_with_code(cycle)
     tested = [case for case in shipped if all(p.has_tests for p in case.pulls if p.merged_at)]
     text = "that shipped brought e2e or integration tests in each of their pull requests."
@@ -142,7 +142,7 @@ def _tests_in_same_pull(cycle: Cycle) -> Lesson | None:
     )
 
 
-def _shipped_with_code(cycle: Cycle) -> list[Case]:
+def _shipped_with_code(cycle: FinishedRelease) -> list[FinishedKep]:
     return [case for case in cycle.where(lambda p: p.merged_at) if case.outcome is Outcome.SHIPPED]
 
 
@@ -150,7 +150,9 @@ def _was_not_dropped(pull: Course) -> bool:
     return pull.merged_at is not None or pull.closed_at is None
 
 
-def _fault(name: str, cases: list[Case], among: list[Case] | None, what: str) -> Lesson | None:
+def _fault(
+    name: str, cases: list[FinishedKep], among: list[FinishedKep] | None, what: str
+) -> Lesson | None:
     if not cases:
         return None
     missed = sum(case.outcome is Outcome.MISSED for case in cases)
@@ -159,12 +161,12 @@ def _fault(name: str, cases: list[Case], among: list[Case] | None, what: str) ->
     return Lesson(name, False, f"{_count(cases, among)} {what}.{result}", _numbers(cases))
 
 
-def _count(cases: list[Case], among: list[Case] | None) -> str:
+def _count(cases: list[FinishedKep], among: list[FinishedKep] | None) -> str:
     noun = "KEP" if len(among or cases) == 1 else "KEPs"
     return f"{len(cases)} of {len(among)} {noun}" if among else f"{len(cases)} {noun}"
 
 
-def _numbers(cases: Iterable[Case]) -> tuple[int, ...]:
+def _numbers(cases: Iterable[FinishedKep]) -> tuple[int, ...]:
     return tuple(sorted(case.number for case in cases))
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.items import Event, EventType
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.exception_requests import Freeze, Verdict
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.outcomes import Judgement, Outcome
 from sigtrack.domain.prow import COMMAND_TAKES
 from sigtrack.domain.rules import Activity
@@ -46,8 +46,8 @@ class Exit:
     login: str | None = None
 
 
-def reach(dossier: Dossier, judgement: Judgement) -> Reach:
-    attempt, as_of = dossier.attempt, dossier.as_of
+def reach(facts: KepFacts, judgement: Judgement) -> Reach:
+    attempt, as_of = facts.attempt, facts.as_of
     enhancements, code = (
         attempt.schedule.at(p) for p in (Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE)
     )
@@ -75,7 +75,7 @@ def reach(dossier: Dossier, judgement: Judgement) -> Reach:
 
 
 def exit_of(
-    dossier: Dossier,
+    facts: KepFacts,
     judgement: Judgement,
     issue_events: Collection[Event],
     leads: Collection[str],
@@ -83,17 +83,17 @@ def exit_of(
 ) -> Exit | None:
     if judgement.outcome is not Outcome.MISSED:
         return None
-    attempt = dossier.attempt
+    attempt = facts.attempt
     at = attempt.opt_in.removed_at if attempt.opt_in else None
     if at is None:
-        return _exit_by_git(dossier, judgement)
+        return _exit_by_git(facts, judgement)
     nearby = [event for event in issue_events if abs(event.at - at) <= COMMAND_TAKES]
     login = _remover(nearby, at, activity)
     metadata = attempt.kep.latest_metadata
     ours = (*leads, *metadata.authors, *metadata.approvers) if metadata else leads
     if login and login.lower() in map(str.lower, ours):
         return Exit(at, Remover.SIG, login)
-    untracked = (EventType.LABELED, dossier.labels.not_tracked.lower())
+    untracked = (EventType.LABELED, facts.labels.not_tracked.lower())
     freezes = (
         attempt.schedule.at(Phase.ENHANCEMENTS_FREEZE),
         attempt.schedule.at(Phase.CODE_FREEZE),
@@ -116,8 +116,8 @@ def _remover(nearby: list[Event], at: datetime, activity: Activity) -> str | Non
     return acts[-1] if acts else None
 
 
-def _exit_by_git(dossier: Dossier, judgement: Judgement) -> Exit:
-    attempt, at = dossier.attempt, _first_word(judgement)
+def _exit_by_git(facts: KepFacts, judgement: Judgement) -> Exit:
+    attempt, at = facts.attempt, _first_word(judgement)
     if any(request.status is Verdict.REJECTED for request in attempt.exceptions):
         return Exit(at, Remover.RELEASE_TEAM)
     if at and not attempt.schedule.has_passed(Phase.CODE_FREEZE, at):

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sigtrack.domain.api_review import ApiReview, ApiState
-from sigtrack.domain.history import Trail, snapshot_at
+from sigtrack.domain.history.replay import ItemHistory, snapshot_at
 from sigtrack.domain.items import Event, EventType, Files, State
 from sigtrack.domain.keps.checklist.flags import has_tests
-from sigtrack.domain.lanes import is_wip
-from sigtrack.domain.pace import first_time
+from sigtrack.domain.retro.pace import first_time
+from sigtrack.domain.reviews.api_review import ApiReview, ApiState
 from sigtrack.domain.rules import Activity, Labels
+from sigtrack.domain.triage.lanes import is_wip
 
 _UNDER_REVIEW = (ApiState.IN_REVIEW, ApiState.CHANGES_REQUESTED, ApiState.APPROVED)
 
@@ -36,15 +36,15 @@ class Course:
 
 
 def course(
-    trail: Trail, files: Files, api: ApiReview | None, labels: Labels, activity: Activity
+    history: ItemHistory, files: Files, api: ApiReview | None, labels: Labels, activity: Activity
 ) -> Course:
-    item, spans = trail.item, trail.spans
+    item, spans = history.item, history.spans
     opened = [span for span in spans if span.snapshot.state is State.OPEN]
     wip = [span for span in opened if is_wip(span.snapshot, labels)]
     left_wip = (span.start for span in opened if not wip or span.start > wip[-1].start)
     reviews = [
         event
-        for event in trail.events
+        for event in history.events
         if _is_review(event) and event.actor != item.author and not activity.is_robot(event.actor)
     ]
     tested = has_tests(files.paths)
@@ -53,7 +53,7 @@ def course(
         number=item.ref.number,
         url=item.ref.url,
         title=item.snapshot.title,
-        estimated=item.estimated or not trail.events,
+        estimated=item.estimated or not history.events,
         opened_at=item.created_at,
         was_wip=bool(wip),
         ready_at=next(left_wip, None),
@@ -69,11 +69,11 @@ def course(
     )
 
 
-def standing_at(trail: Trail, moment: datetime, labels: Labels) -> tuple[bool | None, str]:
+def standing_at(history: ItemHistory, moment: datetime, labels: Labels) -> tuple[bool | None, str]:
     """Whether it was all but done, and how it stood in a few words."""
-    if trail.item.estimated:
+    if history.item.estimated:
         return None, "unknown"
-    now = snapshot_at(trail.spans, moment)
+    now = snapshot_at(history.spans, moment)
     if now is None:
         return False, "not opened"
     if now.state is not State.OPEN:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sigtrack.domain.keps.outcomes import Outcome
-from sigtrack.domain.pace import Pace
+from sigtrack.domain.retro.pace import Pace
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import NO_KEPS, document, sig_title, words
 from sigtrack.reports.retro.keps import OutcomeRow

@@ -2,7 +2,7 @@
 
 from sigtrack.exports.document import Document, sections_of
 from sigtrack.exports.layouts.common import document, sig_title, tables_document
-from sigtrack.reports.reviews.api_radar import API_COLUMNS, ApiReviewReport
+from sigtrack.reports.reviews.api_review import API_COLUMNS, ApiReviewReport
 from sigtrack.reports.reviews.person import PersonReport
 from sigtrack.reports.tables import Table
 

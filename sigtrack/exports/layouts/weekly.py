@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sigtrack.domain.times import format_moment
-from sigtrack.domain.weekly import Cell
+from sigtrack.domain.triage.weekly import Cell
 from sigtrack.exports.document import Document, Line, Section, section_of
 from sigtrack.exports.layouts.common import document, sig_title
 from sigtrack.reports.tables import UNKNOWN, Link, Medium, known

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from sigtrack import clock
-from sigtrack.domain.backtest import TrackRecord
+from sigtrack.domain.keps.backtest import TrackRecord
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.exports.json import to_json
 from sigtrack.management import base

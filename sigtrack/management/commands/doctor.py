@@ -11,7 +11,7 @@ from sigtrack import clock
 from sigtrack.doctor import services
 from sigtrack.doctor.data import check_data
 from sigtrack.doctor.github import check_github
-from sigtrack.doctor.results import Level, Result
+from sigtrack.doctor.results import Diagnosis, Level
 from sigtrack.management import base
 
 _INDENT = max(map(len, Level)) + 2
@@ -40,7 +40,7 @@ class Command(base.Command):
         self.stdout.write(summary)
 
 
-def _results() -> Iterator[Result]:
+def _results() -> Iterator[Diagnosis]:
     yield from services.check_configuration(os.environ)
     yield (database := services.check_database())
     yield from services.check_redis()

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
 from sigtrack import clock
-from sigtrack.domain.slack import Kind, Webhook
+from sigtrack.domain.meeting.slack import MessageKind, Webhook
 from sigtrack.management import base
 from sigtrack.notify.delivery import NotDeliveredError, send_and_wait
 from sigtrack.notify.occasions import occasions
@@ -19,7 +19,7 @@ class Command(base.Command):
     help = "Send one message to Slack, once."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("kind", choices=[kind.value for kind in Kind])
+        parser.add_argument("kind", choices=[kind.value for kind in MessageKind])
         parser.add_argument("--sig", help="node, sig-node, or all; default: the first polled SIG")
         parser.add_argument("--as-of", help="an ISO 8601 time or date; default: now")
         parser.add_argument("--dry-run", action="store_true", help="only print the payload")
@@ -28,7 +28,7 @@ class Command(base.Command):
     def handle(self, *, kind: str, dry_run: bool, revive: bool, **options: Any) -> None:
         with self.reading():
             scope = resolve_scope(options["sig"], options, now := clock.now())
-            occasion = next(iter(occasions(Kind(kind), scope)), None)
+            occasion = next(iter(occasions(MessageKind(kind), scope)), None)
             if occasion is None:
                 raise CommandError("No deadline is known to be ahead, so there is no reminder.")
             coverage = meeting_coverage(scope)
@@ -42,7 +42,7 @@ class Command(base.Command):
         occasion = occasion.by_hand(min(scope.as_of, now))
         real = outbox.find(occasion.key)
         key = occasion.key if real and real.sent_at else occasion.key_for(coverage)
-        self._send(outbox.requeue(key, scope.sig.name, Kind(kind), payload, now), webhook)
+        self._send(outbox.requeue(key, scope.sig.name, MessageKind(kind), payload, now), webhook)
 
     def _send(self, message: OutboxMessage, webhook: Webhook) -> None:
         key = message.key

@@ -5,24 +5,24 @@ from datetime import datetime, timedelta
 
 from django.utils.functional import cached_property
 
-from sigtrack.domain.burndown import (
+from sigtrack.domain.burndown.keps import kep_steps
+from sigtrack.domain.burndown.series import (
     Burndown,
     Day,
     Progress,
+    ProgressChange,
     Series,
-    Step,
     burn_down,
     daily_instants,
 )
-from sigtrack.domain.burndown_keps import kep_steps
 from sigtrack.domain.items import ItemType, Ref
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import end_of_day
 from sigtrack.reports.coverage import Coverage, coverage
 from sigtrack.reports.keps.attempts import release_work
-from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.scope import Scope
 from sigtrack.store.items import by_sig
 
@@ -38,16 +38,16 @@ class Cycle:
     items: dict[ItemType, Burndown[Ref]]
 
     @cached_property
-    def kep_dossiers(self) -> list[Dossier] | None:
+    def kep_facts(self) -> list[KepFacts] | None:
         """Of the SIG's KEPs that opted in. None if no tracking issue is held to tell."""
         scope = self.scope
         held = [each for each in release_work(scope).attempts if each.kep.issue]
         ours = [each for each in held if each.opt_in and scope.covers(each.owners(scope.as_of))]
-        return dossiers(ours, scope) if held else None
+        return gather_facts(ours, scope) if held else None
 
     @cached_property
-    def kep_steps(self) -> dict[int, list[Step]]:
-        return {each.attempt.kep.number: kep_steps(each) for each in self.kep_dossiers or ()}
+    def kep_steps(self) -> dict[int, list[ProgressChange]]:
+        return {each.attempt.kep.number: kep_steps(each) for each in self.kep_facts or ()}
 
     @cached_property
     def keps(self) -> Burndown[int]:
@@ -58,7 +58,7 @@ class Cycle:
         if self.coverage.known(seen) is None:
             return None
         if series is Series.KEPS:
-            return None if self.kep_dossiers is None else self.keps.days
+            return None if self.kep_facts is None else self.keps.days
         return self.items[ItemType.PR if series is Series.PRS else ItemType.ISSUE].days
 
 
@@ -71,7 +71,7 @@ class Overlay:
 
 def cycle_of(scope: Scope) -> Cycle:
     schedule, end = scope.schedule, scope.as_of
-    work: dict[ItemType, dict[Ref, list[Step]]] = {kind: {} for kind in ItemType}
+    work: dict[ItemType, dict[Ref, list[ProgressChange]]] = {kind: {} for kind in ItemType}
     instants: list[datetime] = []
     if schedule:
         if release_day := schedule.get(Phase.RELEASE):
@@ -105,7 +105,7 @@ def previous_overlay(scope: Scope, series: Series) -> Overlay | None:
     return Overlay(release, days, ours.date - theirs.date) if any(d.scope for d in days) else None
 
 
-def _active_period(stories: list[list[Step]], end: datetime) -> tuple[datetime, datetime]:
+def _active_period(stories: list[list[ProgressChange]], end: datetime) -> tuple[datetime, datetime]:
     if all(steps[-1].progress is not Progress.REMAINING for steps in stories):
         end = min(end, end_of_day(max(steps[-1].at for steps in stories).date()))
     return max(min(steps[0].at for steps in stories), end - _LONGEST_UNSCHEDULED), end

@@ -7,13 +7,13 @@ from typing import Any
 
 from django.conf import settings
 
-from sigtrack.domain.burndown import Change, Day, Progress, Series
-from sigtrack.domain.burndown_groups import Group, group_of
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.burndown.groups import Group, group_of
+from sigtrack.domain.burndown.projection import Projection, project
+from sigtrack.domain.burndown.series import Day, Progress, ScopeChange, Series
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import ItemType, Ref, Role, State
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.projection import Projection, project
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.reports.base import Report
@@ -34,7 +34,7 @@ from sigtrack.store.items.by_ref import items_as_of
 
 
 @dataclass(frozen=True, slots=True)
-class Point:
+class BurndownPoint:
     at: datetime
     prs: int | None  # None if there is no data
     issues: int | None
@@ -78,9 +78,9 @@ _GROUP_TITLES = {
 class Changes:
     """What the last day's numbers count."""
 
-    prs: dict[Change, tuple[ItemRow, ...]]
-    issues: dict[Change, tuple[ItemRow, ...]]
-    keps: dict[Change, tuple[KepProgress, ...]] | None
+    prs: dict[ScopeChange, tuple[ItemRow, ...]]
+    issues: dict[ScopeChange, tuple[ItemRow, ...]]
+    keps: dict[ScopeChange, tuple[KepProgress, ...]] | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +91,7 @@ class BurndownReport(Report):
     release: Release | None
     coverage: Coverage
     deadlines: tuple[Deadline, ...]
-    points: tuple[Point, ...]
+    points: tuple[BurndownPoint, ...]
     series: dict[Series, tuple[Day, ...] | None]
     projection: Projection
     left_at: datetime  # the earlier of `as_of` and release day
@@ -186,11 +186,13 @@ def _open_items(scope: Scope) -> tuple[list[ItemAsOf], list[ItemAsOf]]:
     ]
 
 
-def _points(cycle: Cycle) -> tuple[Point, ...]:
+def _points(cycle: Cycle) -> tuple[BurndownPoint, ...]:
     prs, issues = cycle.days(Series.PRS), cycle.days(Series.ISSUES)
     if prs is None or issues is None:
-        return tuple(Point(at, None, None) for at in cycle.instants)
-    return tuple(Point(a.at, a.remaining, b.remaining) for a, b in zip(prs, issues, strict=True))
+        return tuple(BurndownPoint(at, None, None) for at in cycle.instants)
+    return tuple(
+        BurndownPoint(a.at, a.remaining, b.remaining) for a, b in zip(prs, issues, strict=True)
+    )
 
 
 def _among(rows: tuple[ItemRow, ...], refs: set[Ref]) -> tuple[ItemRow, ...]:
@@ -199,7 +201,7 @@ def _among(rows: tuple[ItemRow, ...], refs: set[Ref]) -> tuple[ItemRow, ...]:
 
 def _item_changes(
     cycle: Cycle, kind: ItemType, rows: tuple[ItemRow, ...]
-) -> dict[Change, tuple[ItemRow, ...]]:
+) -> dict[ScopeChange, tuple[ItemRow, ...]]:
     return {each: _among(rows, set(refs)) for each, refs in cycle.items[kind].last_changes.items()}
 
 
@@ -208,21 +210,21 @@ def _keps_left(cycle: Cycle) -> tuple[KepProgress, ...]:
     return _keps(cycle, {number for number in latest if latest[number] is Progress.REMAINING})
 
 
-def _kep_changes(cycle: Cycle) -> dict[Change, tuple[KepProgress, ...]]:
+def _kep_changes(cycle: Cycle) -> dict[ScopeChange, tuple[KepProgress, ...]]:
     return {each: _keps(cycle, numbers) for each, numbers in cycle.keps.last_changes.items()}
 
 
 def _keps(cycle: Cycle, numbers: Collection[int]) -> tuple[KepProgress, ...]:
-    by_number = {each.attempt.kep.number: each for each in cycle.kep_dossiers or ()}
+    by_number = {each.attempt.kep.number: each for each in cycle.kep_facts or ()}
     return tuple(_kep(by_number[number]) for number in sorted(numbers))
 
 
-def _kep(dossier: Dossier) -> KepProgress:
-    code = [link for link in dossier.live(Role.CODE) if link.implements]
+def _kep(facts: KepFacts) -> KepProgress:
+    code = [link for link in facts.live(Role.CODE) if link.implements]
     return KepProgress(
-        number=dossier.attempt.kep.number,
-        title=dossier.attempt.kep.title,
-        stage=dossier.stage,
+        number=facts.attempt.kep.number,
+        title=facts.attempt.kep.title,
+        stage=facts.stage,
         merged=tuple(link.ref for link in code if link.state is State.MERGED),
         open=tuple(link.ref for link in code if link.state is State.OPEN),
         unknown=tuple(link.ref for link in code if link.state is None),

@@ -11,14 +11,14 @@ from typing import Any
 from sigtrack.domain import entries
 from sigtrack.domain.entries import AboutKep, AboutSig, Content
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.checklist.readiness import Status, can_be_set
-from sigtrack.domain.lanes import LANES, Lane
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import end_of_day_anywhere, format_day
+from sigtrack.domain.triage.lanes import LANES, Lane
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.rows import KepRow

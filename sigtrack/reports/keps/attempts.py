@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from django.conf import settings
 
 from sigtrack.domain.entries import Entry, ExceptionEntry
-from sigtrack.domain.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.keps.attempts import Attempt, attempt, without_namesakes
+from sigtrack.domain.keps.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.releases import Release
 from sigtrack.reports.scope import Scope

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from sigtrack.domain.backtest import (
+from sigtrack.domain.keps.backtest import (
     Checkpoint,
     Replay,
     TrackRecord,
@@ -12,7 +12,7 @@ from sigtrack.domain.backtest import (
     tally,
     track_record,
 )
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.keps.signals import SIGNALS, Reading
 from sigtrack.domain.releases import Release
@@ -20,7 +20,7 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import release_work
-from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.signals import cases_of
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.store.cache import memoizing
@@ -67,7 +67,7 @@ def readings(scope: Scope) -> list[tuple[int, dict[str, Reading]]]:
     """Every signal, for each KEP in flight. It is given the scope alone, so no outcome leaks in."""
     flying = [each for each in _owned(scope) if judge(each).outcome is not Outcome.MISSED]
     return [
-        (case.dossier.attempt.kep.number, {name: read(case) for name, read in SIGNALS.items()})
+        (case.facts.attempt.kep.number, {name: read(case) for name, read in SIGNALS.items()})
         for case in cases_of(flying, scope.as_of)
     ]
 
@@ -93,8 +93,8 @@ def _replays(now: Scope, release: Release) -> Iterator[Replay]:
 def _has_missed(scope: Scope) -> dict[int, bool]:
     """By KEP, where its outcome is known. Folders that share a number must agree."""
     outcomes: dict[int, Outcome] = {}
-    for dossier in dossiers(release_work(scope).attempts, scope):
-        number, outcome = dossier.attempt.kep.number, judge(dossier).outcome
+    for facts in gather_facts(release_work(scope).attempts, scope):
+        number, outcome = facts.attempt.kep.number, judge(facts).outcome
         agrees = outcomes.get(number, outcome) is outcome
         outcomes[number] = outcome if agrees else Outcome.UNKNOWN
     return {
@@ -102,9 +102,11 @@ def _has_missed(scope: Scope) -> dict[int, bool]:
     }
 
 
-def _owned(scope: Scope) -> list[Dossier]:
+def _owned(scope: Scope) -> list[KepFacts]:
     attempts = release_work(scope).attempts
-    return dossiers([each for each in attempts if scope.covers(each.owners(scope.as_of))], scope)
+    return gather_facts(
+        [each for each in attempts if scope.covers(each.owners(scope.as_of))], scope
+    )
 
 
 def _result(checkpoint: Checkpoint, replays: Sequence[Replay]) -> CheckpointResult:

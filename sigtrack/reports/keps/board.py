@@ -12,7 +12,7 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import repos_read
 from sigtrack.reports.keps.attempts import release_work
-from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, gates_of, kep_row, riskiest_first
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.keps.unlinked import UNLINKED_COLUMNS, UnlinkedFeature, unlinked_features
@@ -55,13 +55,13 @@ def keps_report(scope: Scope) -> KepsReport:
         for attempt in release_work(scope).attempts
         if scope.covers([*attempt.owners(as_of), *sigs_involved(attempt, as_of)])
     ]
-    found = dossiers(involved, scope)
+    found = gather_facts(involved, scope)
     owned: list[KepRow] = []
     joined: list[KepRow] = []
-    for dossier, signals in zip(found, proven_signals(found, as_of), strict=True):
-        row = kep_row(dossier, scope.deadline, signals)
+    for facts, signals in zip(found, proven_signals(found, as_of), strict=True):
+        row = kep_row(facts, scope.deadline, signals)
         if _is_wanted(row, scope):
-            (owned if scope.covers(dossier.attempt.owners(as_of)) else joined).append(row)
+            (owned if scope.covers(facts.attempt.owners(as_of)) else joined).append(row)
     is_over = schedule is None or schedule.has_passed(Phase.RELEASE, as_of)
     return KepsReport(
         as_of=as_of,

@@ -11,7 +11,7 @@ from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps import story
 from sigtrack.domain.keps.attempts import Attempt
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import KepMetadata, Stage
 from sigtrack.domain.keps.outcomes import Outcome, judge
@@ -22,7 +22,7 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import attempts_of
-from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.scope import Scope
@@ -86,7 +86,7 @@ def kep_report(scope: Scope) -> KepReport:
     kep = next((each for each in found if each.folder == folder), found[0])
     owner = next(iter(kep.owners_at(as_of)), None)
     scope = scope.for_sig(owner)  # whose soft freeze applies
-    tries = dossiers(attempts_of([kep], scope), scope)[::-1]
+    tries = gather_facts(attempts_of([kep], scope), scope)[::-1]
     shown = next((each for each in tries if each.attempt.release == scope.release), None)
     shown = shown or next(iter(tries), None) or _if_it_tried(kep, scope)
     [signals] = proven_signals([shown], as_of) if shown and tries else [()]
@@ -111,27 +111,27 @@ def kep_report(scope: Scope) -> KepReport:
     )
 
 
-def _if_it_tried(kep: Kep, scope: Scope) -> Dossier | None:
+def _if_it_tried(kep: Kep, scope: Scope) -> KepFacts | None:
     """A KEP that has aimed at no release can still see what it lacks for this one."""
     if scope.schedule is None:
         return None
     stage = kep.latest_metadata.stage if kep.latest_metadata else None
-    return dossiers([Attempt(kep, scope.schedule, stage, None, None, None, ())], scope)[0]
+    return gather_facts([Attempt(kep, scope.schedule, stage, None, None, None, ())], scope)[0]
 
 
-def _release_row(dossier: Dossier) -> ReleaseRow:
-    judgement = judge(dossier)
+def _release_row(facts: KepFacts) -> ReleaseRow:
+    judgement = judge(facts)
     return ReleaseRow(
-        release=dossier.attempt.release,
-        stage=dossier.attempt.stage,
-        is_out=dossier.attempt.schedule.has_passed(Phase.RELEASE, dossier.as_of),
+        release=facts.attempt.release,
+        stage=facts.attempt.stage,
+        is_out=facts.attempt.schedule.has_passed(Phase.RELEASE, facts.as_of),
         outcome=judgement.outcome,
         evidence=judgement.evidence,
-        pull_requests=tuple(map(pull_row, dossier.links)),
+        pull_requests=tuple(map(pull_row, facts.links)),
     )
 
 
-def _history(kep: Kep, tries: list[Dossier], scope: Scope) -> tuple[Evidence, ...]:
+def _history(kep: Kep, tries: list[KepFacts], scope: Scope) -> tuple[Evidence, ...]:
     history = [
         *story.file_entries(kep),
         *story.prr_entries(keps.prr_approvals([kep.number], scope.as_of)[kep.number]),

@@ -20,8 +20,8 @@ from sigtrack.domain.keps.checklist.readiness import (
     next_gate,
     readiness,
 )
-from sigtrack.domain.keps.dossier import Dossier
-from sigtrack.domain.keps.links import Link
+from sigtrack.domain.keps.facts import KepFacts
+from sigtrack.domain.keps.links import KepPull
 from sigtrack.domain.keps.metadata import KepStatus, Stage
 from sigtrack.domain.keps.outcomes import judge
 from sigtrack.domain.releases import Release
@@ -109,21 +109,21 @@ KEP_COLUMNS: tuple[Column[KepRow], ...] = (
 )
 
 
-def kep_row(dossier: Dossier, chosen: Phase | None, signals: tuple[SignalRow, ...] = ()) -> KepRow:
-    attempt, as_of, kep = dossier.attempt, dossier.as_of, dossier.attempt.kep
+def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...] = ()) -> KepRow:
+    attempt, as_of, kep = facts.attempt, facts.as_of, facts.attempt.kep
     shown = gates_of(attempt.schedule)
-    verdict, judged, lists = _assess(dossier, chosen, shown)
+    verdict, judged, lists = _assess(facts, chosen, shown)
     is_live = verdict.status is not Status.MOVED and not attempt.schedule.has_passed(
         Phase.RELEASE, as_of
     )
     metadata = kep.metadata or kep.latest_metadata
-    wrangler = latest(dossier.entries, Wrangler)
+    wrangler = latest(facts.entries, Wrangler)
     return KepRow(
         number=kep.number,
         title=kep.title,
         sig=next(iter(attempt.owners(as_of)), None),
         release=attempt.release,
-        stage=dossier.stage,
+        stage=facts.stage,
         latest_milestone=metadata.latest_milestone if metadata else None,
         kep_status=metadata.status if metadata else None,
         merged=kep.file is not None,
@@ -134,39 +134,39 @@ def kep_row(dossier: Dossier, chosen: Phase | None, signals: tuple[SignalRow, ..
         deadline=judged.deadline,
         checks=judged.checks,
         checklists=tuple(lists[phase] for phase in shown),
-        flags=tuple(flags(dossier, lists)) if is_live else (),
+        flags=tuple(flags(facts, lists)) if is_live else (),
         signals=signals if is_live else (),
         disagreements=(
             *disagreements.about_the_owner(kep, as_of),
-            *disagreements.about_the_stage(dossier),
+            *disagreements.about_the_stage(facts),
             *disagreements.about_the_release(attempt, as_of),
         ),
-        pull_requests=tuple(map(pull_row, dossier.links)),
+        pull_requests=tuple(map(pull_row, facts.links)),
         wrangler=wrangler.content.login if wrangler else None,
         authors=metadata.authors if metadata else (),
-        people=_people(dossier),
+        people=_people(facts),
         notes=tuple(
             NoteRow(note.at, note.author, note.content.text)
-            for note in of_kind(dossier.entries, Note)
+            for note in of_kind(facts.entries, Note)
         ),
     )
 
 
-def kep_status(dossier: Dossier) -> Status:
+def kep_status(facts: KepFacts) -> Status:
     """As its row would have it. Only an exception lets a deadline that has passed matter."""
-    attempt = dossier.attempt
-    verdict, _, _ = _assess(dossier, None, gates_of(attempt.schedule) if attempt.exceptions else [])
+    attempt = facts.attempt
+    verdict, _, _ = _assess(facts, None, gates_of(attempt.schedule) if attempt.exceptions else [])
     return verdict.status
 
 
 def _assess(
-    dossier: Dossier, chosen: Phase | None, others: Sequence[Phase]
+    facts: KepFacts, chosen: Phase | None, others: Sequence[Phase]
 ) -> tuple[Readiness, Checklist, dict[Phase, Checklist]]:
     """With the checklist that it was judged by, and all that were made."""
-    schedule, as_of = dossier.attempt.schedule, dossier.as_of
+    schedule, as_of = facts.attempt.schedule, facts.as_of
     deadline = chosen or next_gate(schedule, as_of)
     phases = dict.fromkeys((*others, deadline, Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE))
-    lists = {phase: checklist(dossier, phase) for phase in phases}
+    lists = {phase: checklist(facts, phase) for phase in phases}
     # A KEP on an exception is still working towards the deadline that the others have passed.
     running = [
         each
@@ -175,7 +175,7 @@ def _assess(
         if schedule.has_passed(each.deadline, as_of)
     ]
     judged = running[-1] if running and not chosen else lists[deadline]
-    return readiness(dossier, judge(dossier), judged, lists), judged, lists
+    return readiness(facts, judge(facts), judged, lists), judged, lists
 
 
 def riskiest_first(row: KepRow) -> tuple[int, ...]:
@@ -183,7 +183,7 @@ def riskiest_first(row: KepRow) -> tuple[int, ...]:
     return (list(Status).index(row.status), -unmet - len(row.flags), row.number)
 
 
-def pull_row(link: Link) -> PullRow:
+def pull_row(link: KepPull) -> PullRow:
     return PullRow(
         repo=link.ref.repo,
         number=link.ref.number,
@@ -197,16 +197,16 @@ def pull_row(link: Link) -> PullRow:
     )
 
 
-def _people(dossier: Dossier) -> tuple[str, ...]:
-    kep, named = dossier.attempt.kep, list[str | None]()
+def _people(facts: KepFacts) -> tuple[str, ...]:
+    kep, named = facts.attempt.kep, list[str | None]()
     if metadata := kep.latest_metadata:
         named += (*metadata.authors, *metadata.reviewers, *metadata.approvers)
     if kep.issue:
         named += kep.issue.spans[-1].snapshot.assignees
-    if wrangler := latest(dossier.entries, Wrangler):
+    if wrangler := latest(facts.entries, Wrangler):
         named.append(wrangler.content.login)
-    named.append(dossier.prr_approver)
-    for link in dossier.links:
+    named.append(facts.prr_approver)
+    for link in facts.links:
         if link.item and link.item.is_open:
             named += (link.item.author, *link.item.snapshot.assignees)
     return tuple(sorted({login.lower() for login in named if login}))

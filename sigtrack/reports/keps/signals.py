@@ -4,15 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sigtrack.domain.backtest import (
-    Checkpoint,
-    TrackRecord,
-    latest_checkpoint,
-    track_record,
-)
 from sigtrack.domain.items import EventType, Ref
-from sigtrack.domain.keps.dossier import Dossier
-from sigtrack.domain.keps.signals import SIGNALS, SILENCE, Case
+from sigtrack.domain.keps.backtest import Checkpoint, TrackRecord, latest_checkpoint, track_record
+from sigtrack.domain.keps.facts import KepFacts
+from sigtrack.domain.keps.signals import SIGNALS, SILENCE, SignalInput
 from sigtrack.domain.schedule import Phase
 from sigtrack.store.items import by_ref
 from sigtrack.store.keps import backtests
@@ -26,8 +21,8 @@ class SignalRow:
     record: TrackRecord
 
 
-def proven_signals(found: Sequence[Dossier], as_of: datetime) -> list[tuple[SignalRow, ...]]:
-    """For each dossier of one release, those that fire and beat the base rate, strongest first."""
+def proven_signals(found: Sequence[KepFacts], as_of: datetime) -> list[tuple[SignalRow, ...]]:
+    """For each KEP of one release, those that fire and beat the base rate, strongest first."""
     schedule = found[0].attempt.schedule if found else None
     is_running = schedule and not schedule.has_passed(Phase.RELEASE, as_of)
     checkpoint = latest_checkpoint(schedule, as_of) if schedule and is_running else None
@@ -38,7 +33,9 @@ def proven_signals(found: Sequence[Dossier], as_of: datetime) -> list[tuple[Sign
         return [() for _ in found]
     proven.sort(key=lambda name: records[name].lift or 0, reverse=True)
     # Timelines are the one costly input, and only one signal reads them.
-    cases = cases_of(found, as_of) if "owners_silent" in proven else [Case(x, ()) for x in found]
+    cases = (
+        cases_of(found, as_of) if "owners_silent" in proven else [SignalInput(x, ()) for x in found]
+    )
     return [
         tuple(
             SignalRow(name, reading.why, checkpoint, records[name])
@@ -49,16 +46,16 @@ def proven_signals(found: Sequence[Dossier], as_of: datetime) -> list[tuple[Sign
     ]
 
 
-def cases_of(found: Sequence[Dossier], as_of: datetime) -> list[Case]:
-    refs = {ref for dossier in found for ref in _items(dossier)}
+def cases_of(found: Sequence[KepFacts], as_of: datetime) -> list[SignalInput]:
+    refs = {ref for facts in found for ref in _items(facts)}
     events = by_ref.timelines(refs, tuple(EventType), as_of - SILENCE, as_of)
     return [
-        Case(dossier, tuple(event for ref in _items(dossier) for event in events.get(ref, ())))
-        for dossier in found
+        SignalInput(facts, tuple(event for ref in _items(facts) for event in events.get(ref, ())))
+        for facts in found
     ]
 
 
-def _items(dossier: Dossier) -> Iterator[Ref]:
-    if issue := dossier.attempt.kep.issue:
+def _items(facts: KepFacts) -> Iterator[Ref]:
+    if issue := facts.attempt.kep.issue:
         yield issue.ref
-    yield from (link.ref for link in dossier.links if link.item)
+    yield from (link.ref for link in facts.links if link.item)

@@ -7,17 +7,17 @@ from datetime import timedelta
 
 from django.conf import settings
 
-from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.checklist.readiness import Status
-from sigtrack.domain.lanes import Lane
-from sigtrack.domain.rot import Closer
+from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Phase
+from sigtrack.domain.triage.lanes import Lane
+from sigtrack.domain.triage.rot import Closer
 from sigtrack.reports.coverage import source_gaps
 from sigtrack.reports.keps.attempts import release_work
-from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KepRow, kep_status, riskiest_first
-from sigtrack.reports.reviews.api_radar import ApiRow, unread_files
+from sigtrack.reports.reviews.api_review import ApiRow, unread_files
 from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
@@ -29,7 +29,7 @@ from sigtrack.reports.tables import (
     item_name,
 )
 from sigtrack.reports.triage import queues
-from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency, short_name
 from sigtrack.reports.triage.urgency import is_blocker, is_snoozed, lane_now
 from sigtrack.reports.triage.weekly import WeeklyReport
@@ -41,7 +41,7 @@ THIS_WEEK = timedelta(weeks=1)
 
 
 @dataclass(frozen=True, slots=True)
-class Point:
+class AgendaPoint:
     """A pull request, an issue or a KEP. A KEP goes by its tracking issue."""
 
     repo: str
@@ -60,15 +60,15 @@ class Point:
         return f"KEP-{self.number}" if self.is_kep else short_name(self.repo, self.number)
 
 
-def _link(point: Point) -> Link:
+def _link(point: AgendaPoint) -> Link:
     return Link(point.name if point.is_kep else item_name(point.repo, point.number), point.url)
 
 
-def _who(point: Point) -> str | None:
+def _who(point: AgendaPoint) -> str | None:
     return f"Wrangler: {point.who}" if point.is_kep and point.who else point.who
 
 
-_COLUMNS: tuple[Column[Point], ...] = (
+_COLUMNS: tuple[Column[AgendaPoint], ...] = (
     Column("New", lambda point: "New" if point.is_new else None, Medium.PROSE),
     Column("Item", _link),
     Column("Title", lambda point: point.title),
@@ -84,38 +84,46 @@ _COLUMNS: tuple[Column[Point], ...] = (
 class Topic:
     key: str
     title: str
-    points: tuple[Point, ...]
+    points: tuple[AgendaPoint, ...]
     summary: str | None = None
     unknown: bool = False  # the data is missing, so no points does not mean that all is well
 
     @property
-    def table(self) -> Table[Point]:
+    def table(self) -> Table[AgendaPoint]:
         return Table(self.key, self.title, _COLUMNS, self.points, self.unknown)
 
 
 def agenda(
-    desk: Desk, keps: Sequence[KepRow], api: Sequence[ApiRow], api_unread: int, week: WeeklyReport
+    open_items: OpenItems,
+    keps: Sequence[KepRow],
+    api: Sequence[ApiRow],
+    api_unread: int,
+    week: WeeklyReport,
 ) -> tuple[Topic, ...]:
-    scope = desk.scope
-    approval, _ = queues.approval_queues(desk)
+    scope = open_items.scope
+    approval, _ = queues.approval_queues(open_items)
 
-    def topic(key: str, title: str, points: Iterable[Point], summary: str | None = None) -> Topic:
+    def topic(
+        key: str, title: str, points: Iterable[AgendaPoint], summary: str | None = None
+    ) -> Topic:
         found = tuple(points)
         return Topic(key, title, found, summary, unknown=week.is_unknown and not found)
 
     topics = (
-        topic("blockers", "Release blockers", _blockers(desk)),
+        topic("blockers", "Release blockers", _blockers(open_items)),
         _keps_not_ready(keps, scope),
         topic(
             "api-review", "API reviews needed", _api_reviews(api, scope), unread_files(api_unread)
         ),
         topic("closed", "Closed unmerged", _closed(week.closed, scope)),
-        topic("needs-approval", "Needs approval", _entered(approval.rows, desk)),
+        topic("needs-approval", "Needs approval", _entered(approval.rows, open_items)),
         topic(
-            "no-active-assignee", "No active assignee", _entered(uncovered(desk).on_our_side, desk)
+            "no-active-assignee",
+            "No active assignee",
+            _entered(uncovered(open_items).on_our_side, open_items),
         ),
-        _proposals(desk),
-        _bugs_and_tests(desk, week),
+        _proposals(open_items),
+        _bugs_and_tests(open_items, week),
     )
     return tuple(_each_once(topics))
 
@@ -128,8 +136,8 @@ def _each_once(topics: Iterable[Topic]) -> Iterator[Topic]:
         yield replace(topic, points=tuple(fresh))
 
 
-def _point(row: ItemRow, *, is_new: bool) -> Point:
-    return Point(
+def _point(row: ItemRow, *, is_new: bool) -> AgendaPoint:
+    return AgendaPoint(
         repo=row.repo,
         number=row.number,
         url=row.url,
@@ -143,8 +151,8 @@ def _point(row: ItemRow, *, is_new: bool) -> Point:
     )
 
 
-def _blockers(desk: Desk) -> Iterator[Point]:
-    scope, rows = desk.scope, desk.blockers
+def _blockers(open_items: OpenItems) -> Iterator[AgendaPoint]:
+    scope, rows = open_items.scope, open_items.blockers
     then = items_as_of([row.ref for row in rows], scope.since)
     for row in rows:
         was = then.get(row.ref)
@@ -165,12 +173,14 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
     rows = sorted(filter(is_due, keps), key=riskiest_first)
     then = replace(scope, as_of=scope.since, chosen_release=schedule.release)
     earlier = (
-        dossiers(release_work(then, {row.number for row in rows}).attempts, then) if rows else []
+        gather_facts(release_work(then, {row.number for row in rows}).attempts, then)
+        if rows
+        else []
     )
     before = {each.attempt.kep.number: kep_status(each) for each in earlier}
     repo = settings.SIGTRACK.enhancements_repo
     points = tuple(
-        Point(
+        AgendaPoint(
             repo=repo,
             number=row.number,
             url=Ref(repo, row.number).url,
@@ -191,7 +201,7 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
     return Topic("keps", "KEPs not ready", points, summary, unknown=is_unread and not points)
 
 
-def _api_reviews(rows: Sequence[ApiRow], scope: Scope) -> Iterator[Point]:
+def _api_reviews(rows: Sequence[ApiRow], scope: Scope) -> Iterator[AgendaPoint]:
     for row in rows:
         if row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED):
             is_asked = row.state is ApiState.UNASSIGNED
@@ -201,7 +211,7 @@ def _api_reviews(rows: Sequence[ApiRow], scope: Scope) -> Iterator[Point]:
                 else "Changes the API; no review asked for"
             )
             who = "Any API reviewer" if is_asked else row.author
-            yield Point(
+            yield AgendaPoint(
                 repo=row.repo,
                 number=row.number,
                 url=row.url,
@@ -214,22 +224,22 @@ def _api_reviews(rows: Sequence[ApiRow], scope: Scope) -> Iterator[Point]:
             )
 
 
-def _closed(rows: Sequence[ItemRow], scope: Scope) -> Iterator[Point]:
+def _closed(rows: Sequence[ItemRow], scope: Scope) -> Iterator[AgendaPoint]:
     found = sorted(
         queues.closed_unmerged(scope, rows), key=lambda pair: list(Closer).index(pair[0])
     )
     return (_point(row, is_new=True) for _, row in found)
 
 
-def _entered(rows: Iterable[ItemRow], desk: Desk) -> Iterator[Point]:
+def _entered(rows: Iterable[ItemRow], open_items: OpenItems) -> Iterator[AgendaPoint]:
     for row in rows:
-        since = desk.items[row.ref].lane_since or row.created_at
-        yield _point(row, is_new=since > desk.scope.since)
+        since = open_items.items[row.ref].lane_since or row.created_at
+        yield _point(row, is_new=since > open_items.scope.since)
 
 
-def _proposals(desk: Desk) -> Topic:
+def _proposals(open_items: OpenItems) -> Topic:
     """A KEP begins as a tracking issue."""
-    scope = desk.scope
+    scope = open_items.scope
     selection = replace(scope.selection, repos=(settings.SIGTRACK.enhancements_repo,))
     opened = by_sig.opened_between(selection, scope.since, scope.as_of)
     points = tuple(
@@ -239,19 +249,21 @@ def _proposals(desk: Desk) -> Topic:
         for row in rows_by_urgency([item for item in opened if not item.is_pull], scope)
         for reason in [f"Proposed by {row.author or 'a deleted account'}"]
     )
-    is_unread = desk.fetched.of(selection, scope.since, scope.as_of).is_unread
+    is_unread = open_items.fetched.of(selection, scope.since, scope.as_of).is_unread
     return Topic("proposals", "New KEP proposals", points, unknown=is_unread and not points)
 
 
-def _bugs_and_tests(desk: Desk, week: WeeklyReport) -> Topic:
-    labels, since = settings.SIGTRACK.labels, desk.scope.since
-    bugs, tests = (_issue_counts(desk, kinds) for kinds in ((labels.bug,), labels.test_failures))
+def _bugs_and_tests(open_items: OpenItems, week: WeeklyReport) -> Topic:
+    labels, since = settings.SIGTRACK.labels, open_items.scope.since
+    bugs, tests = (
+        _issue_counts(open_items, kinds) for kinds in ((labels.bug,), labels.test_failures)
+    )
     summary = (
         f"Open bugs: {bugs.total()} ({bugs[Lane.TRIAGE]} to triage, "
         f"{bugs[Lane.HIGH_PRIORITY]} of high priority). "
         f"Issues on failing tests and flakes: {tests.total()}."
     )
-    opened = desk.rows_where(lambda item: item.created_at > since and not item.is_pull)
+    opened = open_items.rows_where(lambda item: item.created_at > since and not item.is_pull)
     awake = [row for row in opened if not row.snoozed_until]
     new = {row.ref: row for row in (*queues.bugs(awake), *queues.failing_tests(awake))}
     points = tuple(_point(row, is_new=True) for row in new.values())
@@ -264,8 +276,8 @@ def _bugs_and_tests(desk: Desk, week: WeeklyReport) -> Topic:
     )
 
 
-def _issue_counts(desk: Desk, labels: tuple[str, ...]) -> Counter[Lane | None]:
+def _issue_counts(open_items: OpenItems, labels: tuple[str, ...]) -> Counter[Lane | None]:
     """Of those that carry any of the labels, and are not snoozed."""
-    scope, issues = desk.scope, (item for item in desk.matching if not item.is_pull)
+    scope, issues = open_items.scope, (item for item in open_items.matching if not item.is_pull)
     labelled = (x for x in issues if not x.snapshot.labels.isdisjoint(labels))
     return Counter(lane_now(item, scope) for item in labelled if not is_snoozed(item, scope))

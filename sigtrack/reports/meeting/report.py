@@ -3,25 +3,25 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.keps.checklist.readiness import Status
-from sigtrack.domain.meetings import previous_meeting
+from sigtrack.domain.meeting.calendar import previous_meeting
 from sigtrack.domain.releases import Release
+from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Deadline
-from sigtrack.domain.weekly import Cell
+from sigtrack.domain.triage.weekly import Cell
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import Coverage, Fetched, source_gaps
+from sigtrack.reports.coverage import Coverage, CoverageIndex, source_gaps
 from sigtrack.reports.keps.attempts import release_work
-from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import kep_row
-from sigtrack.reports.meeting.agenda import THIS_WEEK, Point, Topic, agenda
-from sigtrack.reports.reviews.api_radar import api_rows
+from sigtrack.reports.meeting.agenda import THIS_WEEK, AgendaPoint, Topic, agenda
+from sigtrack.reports.reviews.api_review import api_rows
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     RowLimit,
     Table,
 )
-from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.reports.triage.weekly import WeeklyReport, weekly_report
 from sigtrack.store.files.kinds import ENHANCEMENTS
@@ -58,19 +58,19 @@ class MeetingReport(Report):
     trend: tuple[Total, ...]  # open pull requests at recent meetings, and now
     agenda: tuple[Topic, ...]
 
-    def tables(self) -> list[Table[Point]]:
+    def tables(self) -> list[Table[AgendaPoint]]:
         return [topic.table for topic in self.agenda]
 
 
 def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
     """`most_rows` limits the week's lists, but for the one that the agenda goes through."""
-    desk, as_of = Desk(scope), scope.as_of
+    open_items, as_of = OpenItems(scope), scope.as_of
     week, (api, api_unread) = (
-        weekly_report(scope, RowLimit(most_rows, Cell.CLOSED), desk),
-        api_rows(desk),
+        weekly_report(scope, RowLimit(most_rows, Cell.CLOSED), open_items),
+        api_rows(open_items),
     )
     owned = [each for each in release_work(scope).attempts if scope.covers(each.owners(as_of))]
-    rows = (kep_row(dossier, None) for dossier in dossiers(owned, scope))
+    rows = (kep_row(facts, None) for facts in gather_facts(owned, scope))
     keps = [row for row in rows if row.status is not Status.MOVED]
     at_risk = sum(row.status is Status.AT_RISK for row in keps)
     doubtful = sum(row.status is Status.UNKNOWN for row in keps)
@@ -86,33 +86,33 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         sig_title=scope.sig.full_title,
         release=scope.release,
         coverage=meeting_coverage(scope),
-        filter_notes=desk.filter_notes,
+        filter_notes=open_items.filter_notes,
         meeting_at=scope.calendar.coming(as_of) if scope.calendar else None,
         next_deadline=next(iter(ahead), None),
         deadlines_this_week=tuple(d for d in ahead if d.at <= as_of + THIS_WEEK),
         keps=len(keps) if are_read and scope.schedule else None,
         keps_unknown=doubtful if are_read and scope.schedule else None,
-        snoozed=sum(is_snoozed(item, scope) for item in desk.matching),
+        snoozed=sum(is_snoozed(item, scope) for item in open_items.matching),
         keps_at_risk=None if not are_read or (is_doubtful and not at_risk) else at_risk,
         need_api_review=week.coverage.known(needing),
-        release_blockers=week.coverage.known(len(desk.blockers)),
+        release_blockers=week.coverage.known(len(open_items.blockers)),
         week=week,
-        trend=() if week.coverage.is_unknown else _trend(desk),
-        agenda=agenda(desk, keps, api, api_unread, week),
+        trend=() if week.coverage.is_unknown else _trend(open_items),
+        agenda=agenda(open_items, keps, api, api_unread, week),
     )
 
 
 def meeting_coverage(scope: Scope) -> Coverage:
-    return Fetched().of_every_source(scope.selection, scope.since, scope.as_of)
+    return CoverageIndex().of_every_source(scope.selection, scope.since, scope.as_of)
 
 
-def _trend(desk: Desk) -> tuple[Total, ...]:
-    scope = desk.scope
+def _trend(open_items: OpenItems) -> tuple[Total, ...]:
+    scope = open_items.scope
     moments = [scope.as_of]
     for _ in range(TREND_WEEKS):
         moments.insert(0, previous_meeting(scope.calendar, moments[0]))
     counts = by_sig.open_pull_counts(scope.selection, moments)
     return tuple(
-        Total(at, desk.fetched.comparable(scope.selection, at, count))
+        Total(at, open_items.fetched.comparable(scope.selection, at, count))
         for at, count in zip(moments, counts, strict=True)
     )

@@ -6,10 +6,10 @@ from datetime import date
 
 from django.conf import settings
 
-from sigtrack.domain.exception_requests import ExceptionRequest, Freeze, Verdict
-from sigtrack.domain.history import Trail
+from sigtrack.domain.history.replay import ItemHistory
 from sigtrack.domain.items import Ref
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.exception_requests import ExceptionRequest, Freeze, Verdict
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.retro.pulls import standing_at
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import end_of_day, format_day
@@ -50,7 +50,7 @@ EXCEPTION_COLUMNS: tuple[Column[ExceptionRow], ...] = (
 
 
 def exception_rows(
-    work: ReleaseWork, found: Sequence[Dossier], past: Mapping[Ref, Trail], scope: Scope
+    work: ReleaseWork, found: Sequence[KepFacts], past: Mapping[Ref, ItemHistory], scope: Scope
 ) -> tuple[tuple[ExceptionRow, ...], tuple[ExceptionRow, ...]]:
     """The SIG's own, and those whose SIG is not known."""
     owners = {each.kep.number: each.owners(scope.as_of) for each in work.attempts}
@@ -80,7 +80,7 @@ def exceptions_gap(scope: Scope, *, is_recorded: bool) -> str | None:
     return None
 
 
-def _row(request: ExceptionRequest, pulls: list[Trail | None], scope: Scope) -> ExceptionRow:
+def _row(request: ExceptionRequest, pulls: list[ItemHistory | None], scope: Scope) -> ExceptionRow:
     stood = {}
     if request.freeze is Freeze.CODE and request.requested_on:
         asked = min(end_of_day(request.requested_on), scope.as_of)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.history import Trail
+from sigtrack.domain.history.replay import ItemHistory
 from sigtrack.domain.items import EventType, Ref, Role
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.releases import Release
@@ -16,7 +16,7 @@ from sigtrack.domain.retro.funnel import Exit, exit_of, reach
 from sigtrack.domain.retro.pulls import Course, course
 from sigtrack.domain.times import BEGINNING
 from sigtrack.reports.keps.attempts import attempts_of
-from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
 from sigtrack.store.items.by_ref import timelines, with_histories
@@ -46,7 +46,7 @@ class OutcomeRow:
     pull_requests: tuple[Course, ...]
 
 
-def code_trails(found: Sequence[Dossier], scope: Scope) -> dict[Ref, Trail]:
+def code_histories(found: Sequence[KepFacts], scope: Scope) -> dict[Ref, ItemHistory]:
     links = [link for each in found for link in each.links if link.role is Role.CODE]
     return with_histories(
         [link.item for link in links if link.item and link.implements], scope.as_of
@@ -54,20 +54,20 @@ def code_trails(found: Sequence[Dossier], scope: Scope) -> dict[Ref, Trail]:
 
 
 def outcome_rows(
-    found: Sequence[Dossier], past: Mapping[Ref, Trail], scope: Scope
+    found: Sequence[KepFacts], past: Mapping[Ref, ItemHistory], scope: Scope
 ) -> tuple[OutcomeRow, ...]:
     config, as_of = settings.SIGTRACK, scope.as_of
-    judged = [(dossier, judge(dossier)) for dossier in found]
-    missed = [dossier for dossier, judgement in judged if judgement.outcome is Outcome.MISSED]
+    judged = [(facts, judge(facts)) for facts in found]
+    missed = [facts for facts, judgement in judged if judgement.outcome is Outcome.MISSED]
     issues = [each.attempt.kep.issue.ref for each in missed if each.attempt.kep.issue]
     events = timelines(issues, _TELL_OF_A_REMOVAL, BEGINNING, as_of)
     landed = _landed_later(missed, scope)
     files = {ref: changed for each in found for ref, changed in each.files.items()}
-    api = api_reviews([trail.item for trail in past.values()], files, as_of, past)
+    api = api_reviews([history.item for history in past.values()], files, as_of, past)
     rows = []
-    for dossier, judgement in judged:
-        attempt, kep = dossier.attempt, dossier.attempt.kep
-        sig, got = next(iter(attempt.owners(as_of)), None), reach(dossier, judgement)
+    for facts, judgement in judged:
+        attempt, kep = facts.attempt, facts.attempt.kep
+        sig, got = next(iter(attempt.owners(as_of)), None), reach(facts, judgement)
         said = events.get(kep.issue.ref, []) if kep.issue else []
         assigned = sorted(kep.issue.spans[-1].snapshot.assignees) if kep.issue else []
         plan = attempt.proposal or kep.revision_near(as_of)
@@ -84,12 +84,12 @@ def outcome_rows(
                 tracked=got.tracked,
                 at_code_freeze=got.at_code_freeze,
                 exit=exit_of(
-                    dossier, judgement, said, scope.for_sig(sig).sig.leads, config.file.activity
+                    facts, judgement, said, scope.for_sig(sig).sig.leads, config.file.activity
                 ),
                 landed_in=landed.get(kep.number),
                 pull_requests=tuple(
                     course(past[ref], files[ref], api.get(ref), config.labels, config.file.activity)
-                    for link in dossier.links
+                    for link in facts.links
                     if (ref := link.ref) in past and link.implements
                 ),
             )
@@ -97,7 +97,7 @@ def outcome_rows(
     return tuple(rows)
 
 
-def _landed_later(missed: Sequence[Dossier], scope: Scope) -> dict[int, Release]:
+def _landed_later(missed: Sequence[KepFacts], scope: Scope) -> dict[int, Release]:
     slipped = {each.attempt.kep.number: each.attempt for each in missed}
     if not slipped:
         return {}
@@ -108,7 +108,7 @@ def _landed_later(missed: Sequence[Dossier], scope: Scope) -> dict[int, Release]
         if attempt.stage is first.stage or first.stage is None
     ]
     return {
-        dossier.attempt.kep.number: dossier.attempt.release
-        for dossier in reversed(dossiers(later, scope))
-        if judge(dossier).outcome is Outcome.SHIPPED
+        facts.attempt.kep.number: facts.attempt.release
+        for facts in reversed(gather_facts(later, scope))
+        if judge(facts).outcome is Outcome.SHIPPED
     }

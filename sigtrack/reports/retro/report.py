@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.findings import Case, Cycle, Lesson, lessons
+from sigtrack.domain.retro.findings import FinishedKep, FinishedRelease, Lesson, lessons
 from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import release_work
-from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.retro.exceptions import (
     EXCEPTION_COLUMNS,
     ExceptionRow,
     exception_rows,
     exceptions_gap,
 )
-from sigtrack.reports.retro.keps import OutcomeRow, code_trails, outcome_rows
+from sigtrack.reports.retro.keps import OutcomeRow, code_histories, outcome_rows
 from sigtrack.reports.retro.notes import ActionRow, RetroNoteRow, action_rows, note_rows
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
@@ -59,13 +59,13 @@ class RetroReport(Report):
 
 def retro_report(scope: Scope) -> RetroReport:
     work, schedule, as_of = release_work(scope), scope.schedule, scope.as_of
-    found = dossiers([a for a in work.attempts if scope.covers(a.owners(as_of))], scope)
-    trails = code_trails(found, scope)
-    rows = outcome_rows(found, trails, scope)
-    ours, unattributed = exception_rows(work, found, trails, scope)
+    found = gather_facts([a for a in work.attempts if scope.covers(a.owners(as_of))], scope)
+    histories = code_histories(found, scope)
+    rows = outcome_rows(found, histories, scope)
+    ours, unattributed = exception_rows(work, found, histories, scope)
     unready = {row.kep for row in ours if row.was_ready is False}
     cases = [
-        Case(
+        FinishedKep(
             r.number,
             r.outcome,
             tuple(p for p in r.pull_requests if not p.estimated),
@@ -86,7 +86,7 @@ def retro_report(scope: Scope) -> RetroReport:
         exceptions=ours,
         unattributed_exceptions=unattributed,
         exceptions_gap=exceptions_gap(scope, is_recorded=work.exceptions_recorded),
-        findings=lessons(Cycle(cases, freeze, as_of)) if freeze else (),
+        findings=lessons(FinishedRelease(cases, freeze, as_of)) if freeze else (),
         timelines=sum(bool(case.pulls) for case in cases),
         notes=note_rows(scope),
         action_items=action_rows(scope),

@@ -5,16 +5,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import KepMetadata, KepStatus, Stage
 from sigtrack.domain.keps.outcomes import Judgement, Outcome, judge
-from sigtrack.domain.pace import Pace, pace
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.funnel import reach
+from sigtrack.domain.retro.pace import Pace, pace
 from sigtrack.domain.sigs import ALL_SIGS, match_sig
 from sigtrack.reports.base import Report
 from sigtrack.reports.keps.attempts import release_attempts
-from sigtrack.reports.keps.dossiers import outcome_dossiers
+from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     UNKNOWN,
@@ -106,21 +106,21 @@ def _rows(shown: Sequence[Release], scope: Scope) -> tuple[TrendRow, ...]:
     as_of = scope.as_of
     attempts = release_attempts([shown[0] + -1, *shown], scope)
     ours = [each for each in attempts if scope.covers(each.owners(as_of))]
-    found = outcome_dossiers(ours, scope)
-    judged = [(dossier, judge(dossier)) for dossier in found]
+    found = outcome_facts(ours, scope)
+    judged = [(facts, judge(facts)) for facts in found]
     missed = {
-        (dossier.attempt.kep.number, dossier.attempt.release)
-        for dossier, judgement in judged
+        (facts.attempt.kep.number, facts.attempt.release)
+        for facts, judgement in judged
         if judgement.outcome is Outcome.MISSED
     }
-    groups: dict[tuple[str, Release], list[tuple[Dossier, Judgement]]] = defaultdict(list)
+    groups: dict[tuple[str, Release], list[tuple[KepFacts, Judgement]]] = defaultdict(list)
     if scope.sig.name != ALL_SIGS:
         groups.update({(scope.sig.name, release): [] for release in shown})
-    for dossier, judgement in judged:
-        owner = next(iter(dossier.attempt.owners(as_of)), "")
+    for facts, judgement in judged:
+        owner = next(iter(facts.attempt.owners(as_of)), "")
         sig = match_sig(owner) if scope.sig.name == ALL_SIGS else scope.sig.name
-        if sig and dossier.attempt.release in shown:
-            groups[sig, dossier.attempt.release].append((dossier, judgement))
+        if sig and facts.attempt.release in shown:
+            groups[sig, facts.attempt.release].append((facts, judgement))
     return tuple(
         _row(
             groups[sig, release], missed, replace(scope.for_sig(sig), chosen_release=release), scope
@@ -130,7 +130,7 @@ def _rows(shown: Sequence[Release], scope: Scope) -> tuple[TrendRow, ...]:
 
 
 def _row(
-    found: Sequence[tuple[Dossier, Judgement]],
+    found: Sequence[tuple[KepFacts, Judgement]],
     missed: Collection[tuple[int, Release]],
     of: Scope,
     scope: Scope,
@@ -138,7 +138,7 @@ def _row(
     assert of.chosen_release
     release, as_of = of.chosen_release, scope.as_of
     outcomes = [judgement.outcome for _, judgement in found]
-    tracked = [reach(dossier, judgement).tracked for dossier, judgement in found]
+    tracked = [reach(facts, judgement).tracked for facts, judgement in found]
     start = scope.schedule_of(release).starts
     end = min(scope.schedule_of(release + 1).starts or as_of, as_of)
     pulls = paces(of.release_selection, start, end, as_of) if start else []

@@ -5,9 +5,15 @@ from datetime import datetime
 
 from django.conf import settings
 
-from sigtrack.domain.api_review import REVIEW_EVENTS, ApiReview, api_people, api_review, need
-from sigtrack.domain.history import ItemAsOf, Trail
+from sigtrack.domain.history.replay import ItemAsOf, ItemHistory
 from sigtrack.domain.items import Files, Ref
+from sigtrack.domain.reviews.api_review import (
+    REVIEW_EVENTS,
+    ApiReview,
+    api_people,
+    api_review,
+    need,
+)
 from sigtrack.store.files.owners import owners
 from sigtrack.store.items.by_ref import descriptions, with_histories
 
@@ -16,7 +22,7 @@ def api_reviews(
     pulls: Collection[ItemAsOf],
     files: Mapping[Ref, Files],
     as_of: datetime,
-    past: Mapping[Ref, Trail] | None = None,
+    past: Mapping[Ref, ItemHistory] | None = None,
 ) -> dict[Ref, ApiReview]:
     """Of those that need one."""
     config = settings.SIGTRACK

@@ -8,16 +8,16 @@ from operator import attrgetter
 from django.conf import settings
 from django.template.defaultfilters import pluralize
 
-from sigtrack.domain.activity import assignees
-from sigtrack.domain.bandwidth import weight
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.activity import assignees
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
-from sigtrack.domain.lanes import Lane, Side
-from sigtrack.domain.owners import is_unknown_alias
 from sigtrack.domain.prow import people_command
-from sigtrack.domain.suggestions import Sharing, owners_of
+from sigtrack.domain.reviews.bandwidth import weight
+from sigtrack.domain.reviews.owners import is_unknown_alias
+from sigtrack.domain.reviews.suggestions import Sharing, owners_of
+from sigtrack.domain.triage.lanes import Lane, Side
 from sigtrack.reports.repos import Repository
-from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.reports.triage.urgency import is_snoozed, lane_now
 from sigtrack.store.items.by_ref import changed_files
@@ -39,25 +39,25 @@ class _Advice:
     login: str | None = None
 
 
-def uncovered(desk: Desk) -> Uncovered:
+def uncovered(open_items: OpenItems) -> Uncovered:
     """Advice is for the whole list, so that a filter or a split does not change it."""
-    scope, away, lanes = desk.scope, {}, {}
-    for item in desk.items.values():
+    scope, away, lanes = open_items.scope, {}, {}
+    for item in open_items.items.values():
         if item.is_pull and not is_snoozed(item, scope):
-            lane, absences = lane_now(item, scope), _absences(item, desk)
+            lane, absences = lane_now(item, scope), _absences(item, open_items)
             is_wanted = lane and lane.side is not Side.MERGE and (absences or lane.side is Side.SIG)
             if lane and is_wanted and all(absences.values()):
                 away[item.ref], lanes[item.ref] = absences, lane
     # One that has lgtm needs an approver instead, whom its row names already.
     to_review = [
-        desk.items[ref]
+        open_items.items[ref]
         for ref, lane in lanes.items()
         if lane.side is Side.SIG and lane is not Lane.WAITING_ON_APPROVER
     ]
-    advice = dict(_advise(to_review, desk))
+    advice = dict(_advise(to_review, open_items))
     rows = [
         _explained(row, away[row.ref], advice.get(row.ref))
-        for row in desk.rows_where(lambda item: item.ref in away)
+        for row in open_items.rows_where(lambda item: item.ref in away)
     ]
     return Uncovered(
         unattended=tuple(row for row in rows if away[row.ref]),
@@ -65,9 +65,9 @@ def uncovered(desk: Desk) -> Uncovered:
     )
 
 
-def _absences(pull: ItemAsOf, desk: Desk) -> dict[str, str | None]:
+def _absences(pull: ItemAsOf, open_items: OpenItems) -> dict[str, str | None]:
     people = assignees(pull.snapshot, pull.type, pull.author, settings.SIGTRACK.file.activity)
-    return {login: desk.absence(login, pull) for login in people}
+    return {login: open_items.absence(login, pull) for login in people}
 
 
 def _explained(row: ItemRow, away: dict[str, str | None], advice: _Advice | None) -> ItemRow:
@@ -85,22 +85,22 @@ def _explained(row: ItemRow, away: dict[str, str | None], advice: _Advice | None
     return replace(row, reason=reason, command=command, choices=(), next_step="Find a reviewer")
 
 
-def _advise(pulls: Sequence[ItemAsOf], desk: Desk) -> Iterator[tuple[Ref, _Advice]]:
+def _advise(pulls: Sequence[ItemAsOf], open_items: OpenItems) -> Iterator[tuple[Ref, _Advice]]:
     files = changed_files([pull.ref for pull in pulls])
     # The newest choose first, since they are the likeliest to be reviewed at all.
     newest_first = sorted(pulls, key=attrgetter("ref"), reverse=True)
     for name, group in groupby(newest_first, key=lambda pull: pull.ref.repo):
-        repo, of_repo = desk.scope.repository(name), list(group)
+        repo, of_repo = open_items.scope.repository(name), list(group)
         # A subproject is small enough for its root's owners to know all of it.
         if_unknown = () if settings.SIGTRACK.is_kubernetes(name) else ("OWNERS",)
         paths = {pull.ref: files[pull.ref].paths or if_unknown for pull in of_repo}
         fits = {ref: repo.experience.fits(paths[ref], repo.owners) for ref in paths}
         named = set[str]().union(*fits.values(), *(pull.snapshot.reviewers for pull in of_repo))
-        active = desk.scope.last_active(named).keys()
+        active = open_items.scope.last_active(named).keys()
         available = {x for x in active - repo.owners.emeritus if _is_a_person(x)}
         # OWNERS are today's, so an emeritus who reviews regularly had not yet stepped down.
         present = {x for x in active if x in available or repo.experience.is_regular(x)}
-        sharing, fresh = Sharing(len(of_repo), desk.scope.loads), []
+        sharing, fresh = Sharing(len(of_repo), open_items.scope.loads), []
         for pull in of_repo:
             if people := _reviewing(pull, fits[pull.ref], present):
                 sharing.give(people[0].lower(), 0)  # their load has it already
@@ -111,7 +111,7 @@ def _advise(pulls: Sequence[ItemAsOf], desk: Desk) -> Iterator[tuple[Ref, _Advic
             wanted = available - {x.lower() for x in (pull.author or "", *pull.snapshot.withdrawn)}
             if ranked := sharing.rank(fits[pull.ref], wanted):
                 sharing.give(ranked[0], weight(pull.snapshot.labels))
-                yield pull.ref, _suggestion(ranked, paths[pull.ref], repo, desk.scope.loads)
+                yield pull.ref, _suggestion(ranked, paths[pull.ref], repo, open_items.scope.loads)
             elif files[pull.ref].paths:
                 yield pull.ref, _Advice("No active owner of its files is known")
             else:

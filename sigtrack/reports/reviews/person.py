@@ -5,18 +5,18 @@ from typing import Any
 
 from django.conf import settings
 
-from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.entries import Wrangler
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.keps.checklist.readiness import Status
+from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.keps.attempts import release_work
-from sigtrack.reports.keps.dossiers import dossiers
+from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, kep_row
-from sigtrack.reports.reviews.api_radar import (
+from sigtrack.reports.reviews.api_review import (
     API_COLUMNS,
     ApiRow,
     PrrRequest,
@@ -29,7 +29,7 @@ from sigtrack.reports.search import is_seen
 from sigtrack.reports.tables import (
     Table,
 )
-from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, item_table
 from sigtrack.store import entries
 from sigtrack.store.keps import keps
@@ -63,35 +63,35 @@ def person_report(scope: Scope) -> PersonReport:
     if not (login := scope.person):
         raise InputError("The person report needs a login, as in --person LOGIN or ?person=LOGIN.")
     me, scope = login.lower(), scope.for_sig(ALL_SIGS)
-    desk = Desk(scope, involving=me)
-    mine = {row.ref for row in desk.awake if me in map(str.lower, row.waiting_on)}
-    own = {row.ref for row in desk.rows if (row.author or "").lower() == me}
+    open_items = OpenItems(scope, involving=me)
+    mine = {row.ref for row in open_items.awake if me in map(str.lower, row.waiting_on)}
+    own = {row.ref for row in open_items.rows if (row.author or "").lower() == me}
     return PersonReport(
         as_of=scope.as_of,
         login=login,
-        is_seen=bool(desk.items) or is_seen(login, scope.as_of),
-        coverage=desk.coverage,
-        filter_notes=desk.filter_notes,
-        to_review=tuple(row for row in desk.awake if row.ref in mine and row.ref not in own),
-        to_answer=tuple(row for row in desk.awake if row.ref in mine and row.ref in own),
+        is_seen=bool(open_items.items) or is_seen(login, scope.as_of),
+        coverage=open_items.coverage,
+        filter_notes=open_items.filter_notes,
+        to_review=tuple(row for row in open_items.awake if row.ref in mine and row.ref not in own),
+        to_answer=tuple(row for row in open_items.awake if row.ref in mine and row.ref in own),
         api_reviews=tuple(
             row
-            for row in api_rows(desk)[0]
+            for row in api_rows(open_items)[0]
             if me in row.reviewers and row.state in (ApiState.IN_REVIEW, ApiState.NOT_REQUESTED)
         ),
         prr_reviews=tuple(each for each in prr_requests(scope) if each.approver.lower() == me),
-        keps=_keps(desk, me),
+        keps=_keps(open_items, me),
         waiting_on_others=tuple(
             row
-            for row in desk.awake
+            for row in open_items.awake
             if row.ref not in mine
             if row.ref in own or me in map(str.lower, (*row.assignees, *row.reviewers))
         ),
     )
 
 
-def _keps(desk: Desk, me: str) -> tuple[KepRow, ...]:
-    scope, enhancements = desk.scope, settings.SIGTRACK.enhancements_repo
+def _keps(open_items: OpenItems, me: str) -> tuple[KepRow, ...]:
+    scope, enhancements = open_items.scope, settings.SIGTRACK.enhancements_repo
     if scope.schedule is None or scope.schedule.has_passed(Phase.RELEASE, scope.as_of):
         return ()
     named = keps.numbers_naming([scope.schedule.release], ALL_SIGS, scope.as_of)
@@ -99,8 +99,10 @@ def _keps(desk: Desk, me: str) -> tuple[KepRow, ...]:
     numbers = {
         *(named & keps.mentioning(me)),
         *(entry.content.kep for entry in wrangled if entry.content.login.lower() == me),
-        *(row.number if row.repo == enhancements else row.kep or 0 for row in desk.rows),
+        *(row.number if row.repo == enhancements else row.kep or 0 for row in open_items.rows),
     }
-    rows = (kep_row(each, None) for each in dossiers(release_work(scope, numbers).attempts, scope))
+    rows = (
+        kep_row(each, None) for each in gather_facts(release_work(scope, numbers).attempts, scope)
+    )
     kept = (row for row in rows if me in row.people and row.status is not Status.MOVED)
     return tuple(sorted(kept, key=lambda row: list(Status).index(row.status)))

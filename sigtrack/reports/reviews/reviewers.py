@@ -8,9 +8,9 @@ from typing import Any
 
 from django.conf import settings
 
-from sigtrack.domain.bandwidth import RESPONSE_EVENTS, first_responses
 from sigtrack.domain.items import ItemType
-from sigtrack.domain.owners import is_unknown_alias
+from sigtrack.domain.reviews.bandwidth import RESPONSE_EVENTS, first_responses
+from sigtrack.domain.reviews.owners import is_unknown_alias
 from sigtrack.domain.sigs import sig_label
 from sigtrack.domain.statistics import Duration, Percentile, percentile
 from sigtrack.reports.base import Report
@@ -25,7 +25,7 @@ from sigtrack.reports.tables import (
     days,
     known,
 )
-from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, item_table
 from sigtrack.store.items import by_ref, by_sig
 
@@ -83,27 +83,29 @@ class ReviewersReport(Report):
 
 
 def reviewers_report(scope: Scope) -> ReviewersReport:
-    desk = Desk(scope, kind=ItemType.PR)
+    open_items = OpenItems(scope, kind=ItemType.PR)
     return ReviewersReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
-        coverage=desk.coverage,
-        filter_notes=desk.filter_notes,
-        reviewers=tuple(sorted(_reviewers(desk), key=_most_room_first)),
-        need_a_reviewer=uncovered(desk).on_our_side,
+        coverage=open_items.coverage,
+        filter_notes=open_items.filter_notes,
+        reviewers=tuple(sorted(_reviewers(open_items), key=_most_room_first)),
+        need_a_reviewer=uncovered(open_items).on_our_side,
     )
 
 
-def _reviewers(desk: Desk) -> Iterator[Reviewer]:
-    scope, pulls = desk.scope, desk.rows
+def _reviewers(open_items: OpenItems) -> Iterator[Reviewer]:
+    scope, pulls = open_items.scope, open_items.rows
     assignees = [login for row in pulls for login in row.assignees if login != row.author]
-    waited_for = [x for row in desk.awake for x in row.waiting_on if x != row.author]
+    waited_for = [x for row in open_items.awake for x in row.waiting_on if x != row.author]
     assigned, turns = Counter(map(str.lower, assignees)), Counter(map(str.lower, waited_for))
-    roles = _roles(desk)
+    roles = _roles(open_items)
     spelling = {login.lower(): login for login in (*roles, *waited_for, *assignees)}
-    emeritus = {login for each in desk.owners.values() for login in each.emeritus} - roles.keys()
-    active, responses = desk.scope.last_active(spelling), _responses(scope)
-    starting = {login for _, login in desk.newly_assigned}
+    emeritus = {
+        login for each in open_items.owners.values() for login in each.emeritus
+    } - roles.keys()
+    active, responses = open_items.scope.last_active(spelling), _responses(scope)
+    starting = {login for _, login in open_items.newly_assigned}
     for login, spelt in spelling.items():
         if settings.SIGTRACK.file.activity.is_robot(login):
             continue
@@ -127,13 +129,13 @@ def _most_room_first(person: Reviewer) -> tuple[bool, bool, float, int, str]:
     return is_away, person.role is None, person.load, person.their_turn, person.login.lower()
 
 
-def _roles(desk: Desk) -> dict[str, str]:
+def _roles(open_items: OpenItems) -> dict[str, str]:
     """From the SIG's aliases, and from every OWNERS file of its own repositories."""
-    sig, own = desk.scope.sig.name, desk.scope.selection.own_repos
+    sig, own = open_items.scope.sig.name, open_items.scope.selection.own_repos
     alias = sig_label(sig).replace("/", "-")
     roles: dict[str, str] = {}
     for role in ("reviewer", "approver"):
-        for repo, owners in desk.owners.items():
+        for repo, owners in open_items.owners.items():
             whole = owners.approvers if role == "approver" else owners.serving
             named = whole if repo in own else owners.aliases.get(f"{alias}-{role}s", ())
             roles |= {login: role for login in named if not is_unknown_alias(login)}

@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping
 
 from django.conf import settings
 
-from sigtrack.domain.approvals import Lacking, lacking_approval
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Files, Ref
 from sigtrack.domain.prow import SPEECH
+from sigtrack.domain.reviews.approvals import Lacking, lacking_approval
+from sigtrack.domain.reviews.suggestions import best_first
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.domain.suggestions import best_first
 from sigtrack.domain.times import BEGINNING
-from sigtrack.domain.turns import able_to_approve
+from sigtrack.domain.triage.turns import able_to_approve
 from sigtrack.reports.scope import Scope
 from sigtrack.store.items.by_ref import changed_files, timelines
 

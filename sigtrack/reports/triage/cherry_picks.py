@@ -10,7 +10,7 @@ from sigtrack.domain.items import Ref, State
 from sigtrack.domain.prow import cherry_pick_parents
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
@@ -33,16 +33,16 @@ class CherryPicks:
     fixes: tuple[Fix, ...]
 
 
-def cherry_picks(desk: Desk) -> CherryPicks:
-    scope = desk.scope
-    waiting = desk.awake_pulls(lambda pull: pull.is_cherry_pick)
+def cherry_picks(open_items: OpenItems) -> CherryPicks:
+    scope = open_items.scope
+    waiting = open_items.awake_pulls(lambda pull: pull.is_cherry_pick)
     if not waiting:
         return CherryPicks(_supported(scope), ())
     closed = by_sig.closed_between(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)
     done = {i.ref: i for i in closed if i.is_cherry_pick and i.snapshot.state is State.MERGED}
     groups: dict[tuple[Ref, ...], dict[str, ItemRow]] = defaultdict(dict)
     for row in (*waiting, *rows_by_urgency(done.values(), scope)):
-        item = done.get(row.ref) or desk.items[row.ref]
+        item = done.get(row.ref) or open_items.items[row.ref]
         parents = tuple(Ref(row.repo, n) for n in sorted(cherry_pick_parents(row.title, item.head)))
         if item.is_open or parents in groups:
             groups[parents or (row.ref,)].setdefault(row.cherry_pick_to or "", row)

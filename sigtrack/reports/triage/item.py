@@ -7,7 +7,7 @@ from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.items import Event, Ref
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
-from sigtrack.reports.reviews.api_radar import ApiRow, api_rows_of
+from sigtrack.reports.reviews.api_review import ApiRow, api_rows_of
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_of
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze

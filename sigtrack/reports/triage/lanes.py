@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import ItemType
-from sigtrack.domain.lanes import LANES, Lane
+from sigtrack.domain.triage.lanes import LANES, Lane
 from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
@@ -13,7 +13,7 @@ from sigtrack.reports.tables import (
     RowLimit,
     Table,
 )
-from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, item_table
 from sigtrack.reports.triage.urgency import by_urgency, is_snoozed, lane_now
 
@@ -43,21 +43,21 @@ class TriageReport(Report):
 
 
 def triage_report(
-    scope: Scope, limit: RowLimit = NO_LIMIT, desk: Desk | None = None
+    scope: Scope, limit: RowLimit = NO_LIMIT, open_items: OpenItems | None = None
 ) -> TriageReport:
-    desk = desk or Desk(scope)
+    open_items = open_items or OpenItems(scope)
     keys = [*(_key(kind, lane) for kind in ItemType for lane in LANES[kind]), SNOOZED]
     lanes: dict[str, list[ItemAsOf]] = {key: [] for key in keys}
-    for item in desk.matching:
+    for item in open_items.matching:
         key = SNOOZED if is_snoozed(item, scope) else _key(item.type, lane_now(item, scope))
         lanes.setdefault(key, []).append(item)
     kept = {x.ref for key, items in lanes.items() for x in by_urgency(items, scope, limit.of(key))}
-    rows = desk.rows_where(lambda item: item.ref in kept)
+    rows = open_items.rows_where(lambda item: item.ref in kept)
     return TriageReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
-        coverage=desk.coverage,
-        filter_notes=desk.filter_notes,
+        coverage=open_items.coverage,
+        filter_notes=open_items.filter_notes,
         pull_requests=tuple(row for row in rows if row.type is ItemType.PR),
         issues=tuple(row for row in rows if row.type is ItemType.ISSUE),
         totals={key: len(items) for key, items in lanes.items()},

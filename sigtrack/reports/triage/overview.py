@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from sigtrack.domain.items import ItemType
-from sigtrack.domain.lanes import LANES, Lane
 from sigtrack.domain.sigs import ALL_SIGS, match_sig, unlisted_sig
 from sigtrack.domain.times import format_instant
+from sigtrack.domain.triage.lanes import LANES, Lane
 from sigtrack.reports.base import WITHOUT_KEPS, Report
-from sigtrack.reports.coverage import Completeness, Coverage, Fetched
+from sigtrack.reports.coverage import Completeness, Coverage, CoverageIndex
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import lane_now
 from sigtrack.store.items import by_sig
@@ -57,7 +57,7 @@ def overview_report(scope: Scope) -> OverviewReport:
             lanes[sig][moved.get(ref) or lane] += 1
             ages[sig][age] += 1
 
-    fetched = Fetched()
+    fetched = CoverageIndex()
     limits = [
         format_instant(as_of - timedelta(days=limit)) if limit else "" for limit in _AGES.values()
     ]

@@ -7,11 +7,11 @@ from datetime import timedelta
 from django.conf import settings
 
 from sigtrack.domain.items import EventType, ItemType, State
-from sigtrack.domain.lanes import LANES, Lane, Side
 from sigtrack.domain.prow import people_command
-from sigtrack.domain.rot import Closer, closed_by, next_decay
 from sigtrack.domain.times import BEGINNING, format_day
-from sigtrack.domain.turns import approval_reason
+from sigtrack.domain.triage.lanes import LANES, Lane, Side
+from sigtrack.domain.triage.rot import Closer, closed_by, next_decay
+from sigtrack.domain.triage.turns import approval_reason
 from sigtrack.domain.wording import sentence
 from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Coverage
@@ -22,7 +22,7 @@ from sigtrack.reports.tables import (
 )
 from sigtrack.reports.triage.approvals import lacking_approvals
 from sigtrack.reports.triage.cherry_picks import CherryPicks, cherry_picks
-from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, filtered, item_table, rows_by_urgency
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import changed_files, timelines
@@ -52,19 +52,19 @@ class QueuesReport(Report):
 
 
 def queues_report(scope: Scope) -> QueuesReport:
-    desk = Desk(scope)
-    awake = desk.awake  # first, since rows are made faster all at once
-    saved, lacking = settings.SIGTRACK.queues_of(scope.sig.name), uncovered(desk)
+    open_items = OpenItems(scope)
+    awake = open_items.awake  # first, since rows are made faster all at once
+    saved, lacking = settings.SIGTRACK.queues_of(scope.sig.name), uncovered(open_items)
     return QueuesReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
-        coverage=desk.coverage,
-        filter_notes=desk.filter_notes,
+        coverage=open_items.coverage,
+        filter_notes=open_items.filter_notes,
         queues=(
-            *approval_queues(desk),
+            *approval_queues(open_items),
             Queue("unassigned", "No assignee", lacking.unassigned),
             Queue("unattended", "Every assignee is away", lacking.unattended),
-            *(Queue(key, title, tuple(find(desk))) for key, title, find in _QUEUES),
+            *(Queue(key, title, tuple(find(open_items))) for key, title, find in _QUEUES),
             *(
                 Queue(
                     f"saved-{index}",
@@ -74,21 +74,21 @@ def queues_report(scope: Scope) -> QueuesReport:
                 for index, (title, q) in enumerate(saved.items(), start=1)
             ),
         ),
-        cherry_picks=cherry_picks(desk),
+        cherry_picks=cherry_picks(open_items),
     )
 
 
-def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
+def approval_queues(open_items: OpenItems) -> tuple[Queue, Queue]:
     """Wider than the lane: it takes pull requests that have not been triaged, too."""
-    labels, scope = settings.SIGTRACK.labels, desk.scope
-    with_lgtm = desk.awake_pulls(
+    labels, scope = settings.SIGTRACK.labels, open_items.scope
+    with_lgtm = open_items.awake_pulls(
         lambda pull: (
             labels.lgtm in pull.snapshot.labels and labels.approved not in pull.snapshot.labels
         )
     )
     rows = [row for row in with_lgtm if row.side is not Side.AUTHOR]
     files = changed_files([row.ref for row in rows])
-    lacking = lacking_approvals([desk.items[row.ref] for row in rows], files, scope)
+    lacking = lacking_approvals([open_items.items[row.ref] for row in rows], files, scope)
     ours: list[ItemRow] = []
     theirs: list[ItemRow] = []
     for row in rows:
@@ -102,11 +102,11 @@ def approval_queues(desk: Desk) -> tuple[Queue, Queue]:
     )
 
 
-def reviewed_unassigned(desk: Desk) -> Iterator[ItemRow]:
-    reviewed = desk.awake_pulls(lambda pull: pull.snapshot.reviewers)
-    active = desk.scope.last_active({login for row in reviewed for login in row.reviewers})
+def reviewed_unassigned(open_items: OpenItems) -> Iterator[ItemRow]:
+    reviewed = open_items.awake_pulls(lambda pull: pull.snapshot.reviewers)
+    active = open_items.scope.last_active({login for row in reviewed for login in row.reviewers})
     for row in reviewed:
-        now = desk.items[row.ref].snapshot
+        now = open_items.items[row.ref].snapshot
         people = sorted(
             x for x in now.reviewers - now.assignees - now.withdrawn if x.lower() in active
         )
@@ -115,13 +115,13 @@ def reviewed_unassigned(desk: Desk) -> Iterator[ItemRow]:
             yield row.because(reason, people_command("/assign", people))
 
 
-def rotting(desk: Desk) -> Iterator[ItemRow]:
-    as_of, config = desk.scope.as_of, settings.SIGTRACK
+def rotting(open_items: OpenItems) -> Iterator[ItemRow]:
+    as_of, config = open_items.scope.as_of, settings.SIGTRACK
     decays = [
         (decay, row)
-        for row in desk.awake
+        for row in open_items.awake
         if config.of_repo(row.repo).rot
-        if (decay := next_decay(desk.items[row.ref], config.labels))
+        if (decay := next_decay(open_items.items[row.ref], config.labels))
     ]
     for decay, row in sorted(decays, key=lambda pair: pair[0].at):
         if decay.at <= as_of + _ROT_WARNING:
@@ -151,8 +151,8 @@ def closed_unmerged(scope: Scope, rows: Iterable[ItemRow]) -> Iterator[tuple[Clo
         yield closer, row.because(reason, "/reopen" if closer is Closer.ROTTED else None)
 
 
-def _rotted(desk: Desk) -> Iterator[ItemRow]:
-    scope, rotten = desk.scope, settings.SIGTRACK.labels.rotten
+def _rotted(open_items: OpenItems) -> Iterator[ItemRow]:
+    scope, rotten = open_items.scope, settings.SIGTRACK.labels.rotten
     closed = by_sig.closed_between(scope.selection, scope.as_of - _RECENTLY, scope.as_of)
     items = [i for i in closed if i.snapshot.state is State.CLOSED and rotten in i.snapshot.labels]
     found = closed_unmerged(scope, rows_by_urgency(items, scope))
@@ -171,18 +171,26 @@ def bugs(rows: Iterable[ItemRow]) -> Iterator[ItemRow]:
         yield from (row.because(f"{lane.label}. {row.reason}") for row in found if row.lane is lane)
 
 
-def _snoozed(desk: Desk) -> Iterator[ItemRow]:
-    for row in desk.rows:
+def _snoozed(open_items: OpenItems) -> Iterator[ItemRow]:
+    for row in open_items.rows:
         if row.snoozed_until:
             yield row.because(f"Snoozed until {format_day(row.snoozed_until)}, or until it changes")
 
 
-_QUEUES: tuple[tuple[str, str, Callable[[Desk], Iterable[ItemRow]]], ...] = (
+_QUEUES: tuple[tuple[str, str, Callable[[OpenItems], Iterable[ItemRow]]], ...] = (
     ("reviewed-unassigned", "Reviewed, but not assigned", reviewed_unassigned),
-    ("new-to-us", "New to this SIG", lambda desk: (x for x in desk.awake if x.new_to_sig)),
+    (
+        "new-to-us",
+        "New to this SIG",
+        lambda open_items: (x for x in open_items.awake if x.new_to_sig),
+    ),
     ("rotting", "About to rot", rotting),
     ("rotted", "Closed by the robot", _rotted),
-    ("failing-tests", "Failing tests and flakes", lambda desk: failing_tests(desk.awake)),
-    ("bugs", "Bugs", lambda desk: bugs(desk.awake)),
+    (
+        "failing-tests",
+        "Failing tests and flakes",
+        lambda open_items: failing_tests(open_items.awake),
+    ),
+    ("bugs", "Bugs", lambda open_items: bugs(open_items.awake)),
     ("snoozed", "Snoozed", _snoozed),
 )

@@ -6,12 +6,12 @@ from datetime import date, datetime
 
 from django.conf import settings
 
-from sigtrack.domain.approvals import Lacking
 from sigtrack.domain.filters import Filter
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
-from sigtrack.domain.lanes import Lane, Side
-from sigtrack.domain.turns import Circumstances, Turn, whose_turn
+from sigtrack.domain.reviews.approvals import Lacking
+from sigtrack.domain.triage.lanes import Lane, Side
+from sigtrack.domain.triage.turns import Circumstances, Turn, whose_turn
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope

@@ -7,10 +7,10 @@ from operator import attrgetter
 from django.conf import settings
 
 from sigtrack.domain.entries import Entry, Move, Snooze
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import CheckState
-from sigtrack.domain.lanes import LANES, Lane, informal_issue_lane, is_release_blocker
-from sigtrack.domain.turns import ends_move, waiting_since
+from sigtrack.domain.triage.lanes import LANES, Lane, informal_issue_lane, is_release_blocker
+from sigtrack.domain.triage.turns import ends_move, waiting_since
 from sigtrack.reports.scope import Scope
 
 _LANES = {lane.value: lane for lane in Lane}

@@ -6,11 +6,11 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import GITHUB_URL
 from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.domain.times import format_instant
-from sigtrack.domain.weekly import Cell, tabulate
+from sigtrack.domain.triage.weekly import Cell, tabulate
 from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
@@ -19,7 +19,7 @@ from sigtrack.reports.tables import (
     RowLimit,
     Table,
 )
-from sigtrack.reports.triage.desk import Desk
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ITEM_COLUMNS, ItemRow, matching
 from sigtrack.reports.triage.urgency import by_urgency
 from sigtrack.store.items import by_sig
@@ -75,24 +75,26 @@ class WeeklyReport(Report):
 
 
 def weekly_report(
-    scope: Scope, limit: RowLimit = NO_LIMIT, desk: Desk | None = None
+    scope: Scope, limit: RowLimit = NO_LIMIT, open_items: OpenItems | None = None
 ) -> WeeklyReport:
-    desk, sig, since = desk or Desk(scope), scope.sig.name, scope.since
+    open_items, sig, since = open_items or OpenItems(scope), scope.sig.name, scope.since
     before = by_sig.pulls_open_at(scope.selection, since, scope.as_of)
     gone = {
         item.ref: item for item in by_sig.closed_but_active(scope.selection, since, scope.as_of)
     }
     counted = {ref for ref, was_ours in before.items() if was_ours}
-    pulls = {ref: item for ref, item in desk.items.items() if item.is_pull}
+    pulls = {ref: item for ref, item in open_items.items.items() if item.is_pull}
     gone |= items_as_of(counted - gone.keys() - pulls.keys(), scope.as_of)
     table = tabulate(scope.selection.is_ours, since, before, (pulls | gone).values())
     open_before = len(counted)
-    known = desk.fetched.of(scope.selection, since, scope.as_of)
+    known = open_items.fetched.of(scope.selection, since, scope.as_of)
     items: dict[Cell, list[ItemAsOf]] = {cell: [] for cell in Cell}
-    for item in (*desk.matching, *matching(gone.values(), scope)):
+    for item in (*open_items.matching, *matching(gone.values(), scope)):
         for cell in table.get(item.ref, ()):
             items[cell].append(item)
-    rows = {cell: desk.unfiltered(by_urgency(items[cell], scope, limit.of(cell))) for cell in Cell}
+    rows = {
+        cell: open_items.unfiltered(by_urgency(items[cell], scope, limit.of(cell))) for cell in Cell
+    }
     # The filter judges items as they are now, so it cannot say how many matched before.
     is_comparable = not known.is_unread and not scope.filter
     return WeeklyReport(
@@ -100,7 +102,7 @@ def weekly_report(
         sig=sig,
         since=since,
         coverage=known,
-        filter_notes=desk.filter_notes,
+        filter_notes=open_items.filter_notes,
         searches=_searches(scope, known.repos),
         open_before=open_before if is_comparable else None,
         change=len(items[Cell.OPEN]) - open_before if is_comparable else None,

@@ -15,8 +15,7 @@ from typing import Any, TextIO
 from pydantic import TypeAdapter, ValidationError
 
 from sigtrack.domain.entries import Repo
-from sigtrack.domain.errors import InputError, describe_invalid
-from sigtrack.domain.findings import Finding
+from sigtrack.domain.errors import Finding, InputError, describe_invalid
 from sigtrack.sources.archive import limits
 from sigtrack.sources.archive.records import Instant, Record, from_json
 from sigtrack.sources.json_text import load_json

@@ -17,7 +17,7 @@ from pydantic import (
 
 from sigtrack.domain.entries import AnyContent, Content, Entry, Repo, SigName
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.history import check_size
+from sigtrack.domain.history.replay import check_size
 from sigtrack.domain.items import (
     MAX_NUMBER,
     CheckState,

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from sigtrack.domain.findings import Finding
+from sigtrack.domain.errors import Finding
 from sigtrack.sources.formats._values import storable
 from sigtrack.sources.formats.parsed import Parsed
 

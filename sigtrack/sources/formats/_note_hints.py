@@ -4,7 +4,7 @@ import re
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.release_notes import NoteHint
+from sigtrack.domain.keps.release_notes import NoteHint
 
 _LONGEST_READ = 5000
 _GATE_NAME = re.compile(r"\b(?=\w*[a-z])[A-Za-z][a-z\d]{0,40}[A-Z]\w{2,80}\b", re.ASCII)

@@ -11,7 +11,7 @@ from sigtrack.sources.formats._readme_blocks import Block
 from sigtrack.sources.formats.kep_template import words
 
 
-class Topic(Enum):
+class Heading(Enum):
     TEST_PLAN = auto()
     GRADUATION = auto()
     SKEW = auto()
@@ -19,15 +19,15 @@ class Topic(Enum):
     OTHER = auto()  # a section of the template that we do not check
 
 
-Key = Topic | PrrPart
+Key = Heading | PrrPart
 
 _LONGEST_TITLE = 300
 _NAMES: dict[Key, str] = {
-    Topic.TEST_PLAN: r"(?:quality )?test(?:ing)? plans?(?: for .*)?",
-    Topic.GRADUATION: r"(?:migration )?graduation criteria(?: for .*)?",
-    Topic.SKEW: r"(?:upgrade (?:and )?downgrade (?:and )?)?version skew strategy",
-    Topic.QUESTIONNAIRE: r"(?:prod(?:uction)? readiness|prr)(?: review)?(?: question\w*.*)?",
-    Topic.OTHER: r"implementation history|drawbacks(?: optional)?|alternatives(?: optional)?"
+    Heading.TEST_PLAN: r"(?:quality )?test(?:ing)? plans?(?: for .*)?",
+    Heading.GRADUATION: r"(?:migration )?graduation criteria(?: for .*)?",
+    Heading.SKEW: r"(?:upgrade (?:and )?downgrade (?:and )?)?version skew strategy",
+    Heading.QUESTIONNAIRE: r"(?:prod(?:uction)? readiness|prr)(?: review)?(?: question\w*.*)?",
+    Heading.OTHER: r"implementation history|drawbacks(?: optional)?|alternatives(?: optional)?"
     r"|infrastructure needed(?: optional)?|upgrade downgrade strategy",
     PrrPart.ENABLEMENT: r"feature enablement(?: (?:and )?rollback)?",
     PrrPart.ROLLOUT: r"rollout upgrade (?:and )?rollback(?: planning)?",
@@ -40,16 +40,16 @@ _KEYS = list(_NAMES)
 _NAME = re.compile("|".join(f"({pattern})" for pattern in _NAMES.values()))
 # These serve only where the template's own heading is absent.
 _LOOSE_NAMES = {
-    Topic.TEST_PLAN: re.compile(r"tests|testing(?: strategy)?|.*\btest(?:ing)? plan\b.*"),
-    Topic.GRADUATION: re.compile(
+    Heading.TEST_PLAN: re.compile(r"tests|testing(?: strategy)?|.*\btest(?:ing)? plan\b.*"),
+    Heading.GRADUATION: re.compile(
         r"(?:feature )?graduation(?: requirements| milestones| plan)?|.*\bgraduation criteria\b.*"
     ),
-    Topic.SKEW: re.compile(r"(?:upgrade (?:and )?downgrade (?:and )?)?version skews?"),
+    Heading.SKEW: re.compile(r"(?:upgrade (?:and )?downgrade (?:and )?)?version skews?"),
 }
 # Authors often put a section's subheadings at the section's own level.
 _SUBHEADINGS: dict[Key, re.Pattern[str]] = {
-    Topic.TEST_PLAN: re.compile(r"prerequisite testing.*|(?:unit|integration|e2e) test\w*"),
-    Topic.GRADUATION: re.compile(r"(?:alpha|beta|ga|stable)\b.*"),
+    Heading.TEST_PLAN: re.compile(r"prerequisite testing.*|(?:unit|integration|e2e) test\w*"),
+    Heading.GRADUATION: re.compile(r"(?:alpha|beta|ga|stable)\b.*"),
 }
 _ONLY_IN_QUESTIONNAIRE = set(PrrPart) - {PrrPart.ENABLEMENT, PrrPart.ROLLOUT}
 
@@ -88,7 +88,7 @@ def _by_template_names(named: list[tuple[Block, str]]) -> dict[Key, list[Block]]
                 stack.pop()
             if not isinstance(key, PrrPart) and block.level <= questionnaire_level:
                 in_questionnaire = False
-        if key is Topic.QUESTIONNAIRE:
+        if key is Heading.QUESTIONNAIRE:
             in_questionnaire, questionnaire_level = True, block.level
         elif isinstance(key, PrrPart) and not in_questionnaire:
             in_questionnaire, questionnaire_level = True, block.level - 1

@@ -7,8 +7,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from statistics import median_low
 
-from sigtrack.domain.exception_requests import ExceptionRequest, Freeze, Verdict
 from sigtrack.domain.keps.citations import keps_in_text, keps_in_title
+from sigtrack.domain.keps.exception_requests import ExceptionRequest, Freeze, Verdict
 from sigtrack.sources.formats._dates import WrittenDay, find_day
 from sigtrack.sources.formats._findings import Findings, quoted
 from sigtrack.sources.formats._values import (

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from sigtrack.domain.findings import Finding
+from sigtrack.domain.errors import Finding
 from sigtrack.domain.keps.readme import Answer, KepReadme, PrrPart
 from sigtrack.sources.formats._findings import too_long
 from sigtrack.sources.formats._readme_blocks import Block, blocks
-from sigtrack.sources.formats._readme_outline import Topic, outline
+from sigtrack.sources.formats._readme_outline import Heading, outline
 from sigtrack.sources.formats._readme_prr import is_waived, read_part
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.parsed import Parsed
@@ -24,12 +24,12 @@ def parse_readme(text: str, template: Template) -> Parsed[KepReadme]:
     if text.count("\n") > MAX_LINES:
         return Parsed(None, (Finding(too_long(MAX_LINES, "lines")),))
     sections = outline(blocks(text))
-    skew = sections.get(Topic.SKEW, [])
-    waived = is_waived(sections.get(Topic.QUESTIONNAIRE, []), template)
+    skew = sections.get(Heading.SKEW, [])
+    waived = is_waived(sections.get(Heading.QUESTIONNAIRE, []), template)
     return Parsed(
         KepReadme(
-            test_plan=_answer(sections.get(Topic.TEST_PLAN, []), template),
-            graduation_criteria=_answer(sections.get(Topic.GRADUATION, []), template),
+            test_plan=_answer(sections.get(Heading.TEST_PLAN, []), template),
+            graduation_criteria=_answer(sections.get(Heading.GRADUATION, []), template),
             version_skew=_answer(skew, template),
             version_skew_text=_excerpt(_own_lines(skew, template)),
             prr={p: read_part(sections.get(p, []), template, waived=waived) for p in PrrPart},

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sigtrack.domain.owners import EVERY_PATH, OwnersFile, Rule, compile_filter
+from sigtrack.domain.reviews.owners import EVERY_PATH, OwnersFile, Rule, compile_filter
 from sigtrack.sources.formats._findings import Findings, quoted
 from sigtrack.sources.formats._yaml import YamlLoader
 from sigtrack.sources.formats._yaml_tree import Node

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from sigtrack.domain.findings import Finding
+from sigtrack.domain.errors import Finding
 
 T_co = TypeVar("T_co", covariant=True)
 

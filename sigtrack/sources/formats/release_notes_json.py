@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.citations import keps_in_text
-from sigtrack.domain.release_notes import KepNote, NoteHint, ReleaseNotes
+from sigtrack.domain.keps.release_notes import KepNote, NoteHint, ReleaseNotes
 from sigtrack.sources.formats._findings import Findings, quoted, too_long
 from sigtrack.sources.formats._note_hints import note_hint
 from sigtrack.sources.formats._values import (

@@ -10,13 +10,13 @@ import requests
 from github import Auth, Github, GithubException
 
 from sigtrack.sources.github.errors import OverloadedError, RefusedError, UnreachableError
-from sigtrack.sources.github.replies import Quota, Reply, read_quota, read_replies
+from sigtrack.sources.github.replies import RateLimit, Reply, read_quota, read_replies
 
 TIMEOUT_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Token:
+class StaticToken:
     value: str = field(repr=False)
 
 
@@ -30,8 +30,8 @@ class App:
 class Client:
     """Not safe to use from two threads at once."""
 
-    def __init__(self, api_url: str, credentials: Token | App) -> None:
-        self.quota: Quota | None = None
+    def __init__(self, api_url: str, credentials: StaticToken | App) -> None:
+        self.quota: RateLimit | None = None
         self._host = urlsplit(api_url).netloc
         # PyGithub would hold queries to one a second, and sleep through a rate limit.
         self._requester = Github(
@@ -81,8 +81,8 @@ class Client:
         return read_replies(status, headers, text, keys)
 
 
-def _auth(credentials: Token | App) -> Auth.Auth:
-    if isinstance(credentials, Token):
+def _auth(credentials: StaticToken | App) -> Auth.Auth:
+    if isinstance(credentials, StaticToken):
         return Auth.Token(credentials.value)
     app = Auth.AppAuth(credentials.id, credentials.private_key)
     try:

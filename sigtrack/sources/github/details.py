@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.history import check_size
+from sigtrack.domain.history.replay import check_size
 from sigtrack.domain.items import Item, ItemType
 from sigtrack.sources.github import queries
 from sigtrack.sources.github.client import Client
@@ -20,7 +20,7 @@ _MAX_PAGES = 1000
 
 
 @dataclass(frozen=True)
-class Fetched:
+class FetchedItem:
     number: int
     item: Item
     at: datetime  # by GitHub's clock
@@ -37,7 +37,7 @@ class Broken:
     reason: str
 
 
-Result = Fetched | NotFound | Broken
+Result = FetchedItem | NotFound | Broken
 
 
 def fetch_items(
@@ -63,7 +63,7 @@ def fetch_items(
                     continue
                 _follow_pages(client, repo, number, node, page_size)
                 check_size(item := read_item(repo, node))
-                yield Fetched(number, item, reply.at)
+                yield FetchedItem(number, item, reply.at)
             except InputError as error:
                 yield Broken(number, f"It cannot be stored: {error}")
             except (KeyError, TypeError, ValueError, AttributeError) as error:

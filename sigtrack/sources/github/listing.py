@@ -18,20 +18,20 @@ from sigtrack.sources.github.replies import Reply
 _FIELDS = {ItemType.PR: "pullRequests", ItemType.ISSUE: "issues"}
 
 
-class Order(StrEnum):
+class ListOrder(StrEnum):
     CREATED = "CREATED_AT"
     UPDATED = "UPDATED_AT"
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedItem:
     number: int
     updated_at: datetime
 
 
 @dataclass(frozen=True)
 class Page:
-    items: tuple[Listed, ...]
+    items: tuple[ListedItem, ...]
     total: int
     next_cursor: str | None
 
@@ -50,7 +50,7 @@ def list_items(
     after: Mapping[ItemType, str | None],
     *,
     size: int,
-    order: Order,
+    order: ListOrder,
     label: str | None = None,
     open_only: bool = False,
     sizes_for: Sequence[str] | None = None,
@@ -115,7 +115,7 @@ def _page(connection: dict[str, Any]) -> Page:
     info = connection["pageInfo"]
     return Page(
         items=tuple(
-            Listed(int(node["number"]), parse_instant(node["updatedAt"]))
+            ListedItem(int(node["number"]), parse_instant(node["updatedAt"]))
             for node in connection["nodes"]
             if node
         ),

@@ -20,7 +20,7 @@ _LONGEST_WAIT = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
-class Quota:
+class RateLimit:
     remaining: int
     limit: int
     resets_in: timedelta
@@ -49,14 +49,14 @@ def server_time(headers: Mapping[str, str]) -> datetime | None:
         return None
 
 
-def read_quota(headers: Mapping[str, str]) -> Quota | None:
+def read_quota(headers: Mapping[str, str]) -> RateLimit | None:
     remaining, limit, reset = (
         _number(headers, f"x-ratelimit-{name}") for name in ("remaining", "limit", "reset")
     )
     now = server_time(headers)
     if remaining is None or limit is None or reset is None or now is None:
         return None
-    return Quota(remaining, limit, _wait(reset - now.timestamp()))
+    return RateLimit(remaining, limit, _wait(reset - now.timestamp()))
 
 
 def read_replies(

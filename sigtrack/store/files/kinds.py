@@ -10,10 +10,10 @@ from typing import Any, Self
 from django.conf import settings
 from pydantic import TypeAdapter
 
-from sigtrack.domain.exception_requests import ExceptionRequest
+from sigtrack.domain.keps.exception_requests import ExceptionRequest
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
 from sigtrack.domain.keps.readme import KepReadme
-from sigtrack.domain.release_notes import ReleaseNotes
+from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Schedule
 from sigtrack.domain.sigs import Sig

@@ -2,7 +2,7 @@
 
 from pydantic import TypeAdapter
 
-from sigtrack.domain.owners import Owners, OwnersFile
+from sigtrack.domain.reviews.owners import Owners, OwnersFile
 from sigtrack.store.cache import cached
 from sigtrack.store.items.visibility import not_hidden
 from sigtrack.store.models import RepoFile, RepoStatus

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
-from sigtrack.domain.exception_requests import ExceptionRequest, requests_as_of
-from sigtrack.domain.release_notes import ReleaseNotes
+from sigtrack.domain.evidence import Revision
+from sigtrack.domain.keps.exception_requests import ExceptionRequest, requests_as_of
+from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.releases import Release
-from sigtrack.domain.revisions import Revision
 from sigtrack.domain.schedule import Schedule
 from sigtrack.store.fields import split_tags
 from sigtrack.store.files.kinds import FileKind
-from sigtrack.store.files.versions import Version, shelf
+from sigtrack.store.files.versions import Version, file_index
 
 
 def schedules(as_of: datetime) -> dict[Release, Revision[Schedule]]:
@@ -53,5 +53,5 @@ def _release_of(version: Version) -> Release:
 
 
 def _of(kind: FileKind, only: Collection[Release] | None) -> list[Version]:
-    files = shelf(kind)
+    files = file_index(kind)
     return [each for each in (files.versions if only is None else files.about(only)) if each.json]

@@ -2,12 +2,12 @@ from django.conf import settings
 
 from sigtrack.domain.sigs import ALL_SIGS, Sig
 from sigtrack.store.files.kinds import FileKind
-from sigtrack.store.files.versions import shelf
+from sigtrack.store.files.versions import file_index
 
 
 def sigs() -> dict[str, Sig]:
     """Today's sigs.yaml, which serves for every date."""
-    versions = shelf(FileKind.SIGS).readable
+    versions = file_index(FileKind.SIGS).readable
     return {sig.name: sig for sig in versions[-1].revision.content} if versions else {}
 
 

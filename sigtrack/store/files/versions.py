@@ -16,8 +16,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.functional import cached_property
 
+from sigtrack.domain.evidence import Revision
 from sigtrack.domain.releases import Release
-from sigtrack.domain.revisions import Revision
 from sigtrack.domain.stored import ProposedFile
 from sigtrack.domain.times import FOREVER
 from sigtrack.store.cache import cached
@@ -58,7 +58,7 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class FileIndex:
     """Every version of one kind of file, oldest first."""
 
     versions: tuple[Version, ...]
@@ -171,15 +171,15 @@ def restore_proposed_file(source: Source, file: ProposedFile) -> None:
 
 
 @cached(FileRevision)
-def shelf(kind: FileKind) -> Shelf:
+def file_index(kind: FileKind) -> FileIndex:
     rows = FileRevision.objects.filter(kind=kind).order_by("pk")
-    return Shelf(tuple(Version(**row) for row in rows.values(*_COLUMNS, "end")))
+    return FileIndex(tuple(Version(**row) for row in rows.values(*_COLUMNS, "end")))
 
 
 @cached(ProposedRevision)
-def proposed_shelf(kind: Literal[FileKind.KEP, FileKind.PRR]) -> Shelf:
+def proposed_index(kind: Literal[FileKind.KEP, FileKind.PRR]) -> FileIndex:
     """Every push adds versions, so only the small files are cached."""
-    return Shelf(tuple(proposed(ProposedRevision.objects.filter(kind=kind))))
+    return FileIndex(tuple(proposed(ProposedRevision.objects.filter(kind=kind))))
 
 
 def proposed(rows: QuerySet[ProposedRevision]) -> list[Version]:

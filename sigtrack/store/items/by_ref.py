@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
 
-from sigtrack.domain.history import History, ItemAsOf, Trail
+from sigtrack.domain.history.replay import History, ItemAsOf, ItemHistory
 from sigtrack.domain.items import Event, EventType, Files, Ref
 from sigtrack.domain.times import BEGINNING
 from sigtrack.store import models
@@ -58,11 +58,11 @@ def timelines(
 
 def with_histories(
     items: Collection[ItemAsOf], as_of: datetime, types: Collection[EventType] = ()
-) -> dict[Ref, Trail]:
+) -> dict[Ref, ItemHistory]:
     refs = [item.ref for item in items]
     past, events = histories(refs, as_of), timelines(refs, types, _BEFORE_ANY_EVENT, as_of)
     return {
-        item.ref: Trail(item, past[item.ref].spans, tuple(events.get(item.ref, ())))
+        item.ref: ItemHistory(item, past[item.ref].spans, tuple(events.get(item.ref, ())))
         for item in items
     }
 

@@ -9,12 +9,12 @@ from datetime import datetime
 from django.conf import settings
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from sigtrack.domain.burndown import Progress, Step, progress_on_leaving
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.burndown.series import Progress, ProgressChange, progress_on_leaving
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import ItemType, Ref, State
-from sigtrack.domain.lanes import Lane
-from sigtrack.domain.pace import Marks
+from sigtrack.domain.retro.pace import Marks
 from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.triage.lanes import Lane
 from sigtrack.store import models
 from sigtrack.store.cache import cached
 from sigtrack.store.fields import member, split_tags
@@ -161,9 +161,11 @@ def open_in_milestone(selection: Selection, milestone: str, as_of: datetime) -> 
 
 def milestone_steps(
     selection: Selection, milestone: str, as_of: datetime
-) -> dict[ItemType, dict[Ref, list[Step]]]:
+) -> dict[ItemType, dict[Ref, list[ProgressChange]]]:
     """Up to `as_of`, for each item that had been open in the milestone, oldest first."""
-    work: dict[ItemType, dict[Ref, list[Step]]] = {kind: defaultdict(list) for kind in ItemType}
+    work: dict[ItemType, dict[Ref, list[ProgressChange]]] = {
+        kind: defaultdict(list) for kind in ItemType
+    }
     later = models.Span.objects.filter(item=OuterRef("item"), end__gt=OuterRef("end"))
     rows = (
         _open_by(selection, milestone, as_of)
@@ -174,10 +176,10 @@ def milestone_steps(
     for repo, number, its_type, start, end, next_state in rows:
         kind = ItemType(its_type)
         steps = work[kind][Ref(repo, number)]
-        steps.append(Step(start, Progress.REMAINING))
+        steps.append(ProgressChange(start, Progress.REMAINING))
         if end <= as_of:
             state = State(next_state) if next_state else None
-            steps.append(Step(end, progress_on_leaving(kind, state)))
+            steps.append(ProgressChange(end, progress_on_leaving(kind, state)))
     return work
 
 

@@ -9,17 +9,17 @@ from itertools import groupby
 from django.conf import settings
 from django.db.models import Model
 
-from sigtrack.domain.activity import Moments, active_moments, participants
-from sigtrack.domain.history import History, Span, replay
+from sigtrack.domain.history.activity import Moments, active_moments, participants
+from sigtrack.domain.history.presence import presences_of
+from sigtrack.domain.history.replay import History, Span, replay
+from sigtrack.domain.history.spelling import Spelling
 from sigtrack.domain.items import EventType, Item, ItemType, State
 from sigtrack.domain.keps.links import Claim, claims_of
-from sigtrack.domain.lanes import Lane, lane_of
-from sigtrack.domain.pace import marks_of
-from sigtrack.domain.presence import presences_of
+from sigtrack.domain.retro.pace import marks_of
+from sigtrack.domain.reviews.suggestions import folders_of
 from sigtrack.domain.sigs import ALL_SIGS, groups_of
-from sigtrack.domain.spelling import Spelling
-from sigtrack.domain.suggestions import folders_of
 from sigtrack.domain.times import FOREVER
+from sigtrack.domain.triage.lanes import Lane, lane_of
 from sigtrack.store import models
 from sigtrack.store.fields import join_tags
 from sigtrack.store.items import visibility

@@ -8,7 +8,7 @@ from django.db.models import Max, Min
 from django.db.models.functions import Lower
 
 from sigtrack.domain.items import ItemType
-from sigtrack.domain.suggestions import PastReview
+from sigtrack.domain.reviews.suggestions import PastReview
 from sigtrack.store import models
 from sigtrack.store.models import Participant
 

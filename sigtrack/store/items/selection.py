@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.sigs import ALL_SIGS, has_label_of
 from sigtrack.store.fields import tag

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from sigtrack.domain.history import History, ItemAsOf, Snapshot, Span
+from sigtrack.domain.history.replay import History, ItemAsOf, Snapshot, Span
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
 from sigtrack.store import models
 from sigtrack.store.fields import latest, stamp

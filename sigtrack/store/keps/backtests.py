@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import TypeAdapter, ValidationError
 
-from sigtrack.domain.backtest import Checkpoint, Replay
+from sigtrack.domain.keps.backtest import Checkpoint, Replay
 from sigtrack.store import site
 
 _NAME = "backtest"

@@ -11,7 +11,7 @@ from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.kep import Documents, Kep
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store.files.kinds import FILE_KINDS, FileKind
-from sigtrack.store.files.versions import Version, proposed, proposed_shelf, shelf
+from sigtrack.store.files.versions import Version, file_index, proposed, proposed_index
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.items.selection import Selection
@@ -21,14 +21,14 @@ _FIELDS: dict[str, str] = {FileKind.KEP: "metadata", FileKind.README: "readme", 
 
 
 def has_been_read() -> bool:
-    return bool(shelf(FileKind.KEP).versions)
+    return bool(file_index(FileKind.KEP).versions)
 
 
 def merged(keps: Collection[Kep], as_of: datetime) -> list[Documents]:
     """One for each of the KEPs, in order."""
     numbers, versions = {kep.number for kep in keps}, defaultdict(list)
     for kind in _FIELDS:
-        for each in shelf(FILE_KINDS[kind]).of_keps(numbers):
+        for each in file_index(FILE_KINDS[kind]).of_keps(numbers):
             if each.is_in_force(as_of):
                 versions[each.kep].append(each)
     # Two folders can share a number.
@@ -68,7 +68,7 @@ def keps_with_proposed_prr(as_of: datetime) -> set[int]:
     """Those for which a pull request that was open changes the PRR file."""
     everyone = Selection(ALL_SIGS, (settings.SIGTRACK.enhancements_repo,))
     pulls = {ref.number for ref in by_sig.open_pulls(everyone, as_of)}
-    versions = proposed_shelf(FileKind.PRR).versions
+    versions = proposed_index(FileKind.PRR).versions
     return {x.kep for x in versions if x.kep and x.start <= as_of and x.pull_request in pulls}
 
 

@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Final
 
+from sigtrack.domain.evidence import Revision
 from sigtrack.domain.keps.kep import Kep, KepFile, join_moves
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
 from sigtrack.domain.releases import Release
-from sigtrack.domain.revisions import Revision
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store.files.kinds import FileKind
-from sigtrack.store.files.versions import proposed_shelf, shelf
+from sigtrack.store.files.versions import file_index, proposed_index
 from sigtrack.store.keps import tracking
 from sigtrack.store.keps.documents import proposals
 
@@ -20,21 +20,21 @@ _NAMING_PEOPLE: Final = (FileKind.KEP, FileKind.PRR)
 
 def numbers_naming(releases: Collection[Release], sig: str, as_of: datetime) -> set[int]:
     """KEPs whose kep.yaml or tracking issue had named a release, and may ever name the SIG."""
-    shelves = (shelf(FileKind.KEP), proposed_shelf(FileKind.KEP))
-    named = {each.kep for files in shelves for each in files.about(releases) if each.start <= as_of}
+    indexes = (file_index(FileKind.KEP), proposed_index(FileKind.KEP))
+    named = {each.kep for files in indexes for each in files.about(releases) if each.start <= as_of}
     titles = [release.milestone for release in releases]
     numbers = {n for n in named if n is not None} | tracking.ever_in_milestone(titles, as_of)
     if sig == ALL_SIGS:
         return numbers
     # Working out every SIG's attempts would be most of a page's work.
-    by_file = (n for files in shelves for n in (*files.mentioning(sig), *files.filed_under(sig)))
+    by_file = (n for files in indexes for n in (*files.mentioning(sig), *files.filed_under(sig)))
     return numbers & {*by_file, *tracking.ever_of_sig(sig)}
 
 
 def mentioning(login: str) -> set[int]:
     """The KEPs whose kep.yaml or PRR file may ever name the person."""
-    shelves = [find(kind) for find in (shelf, proposed_shelf) for kind in _NAMING_PEOPLE]
-    return {number or 0 for files in shelves for number in files.mentioning(login)}
+    indexes = [find(kind) for find in (file_index, proposed_index) for kind in _NAMING_PEOPLE]
+    return {number or 0 for files in indexes for number in files.mentioning(login)}
 
 
 def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
@@ -54,7 +54,7 @@ def prr_approvals(
     numbers: Collection[int], as_of: datetime
 ) -> dict[int | None, list[Revision[PrrApprovals]]]:
     approvals = defaultdict(list)
-    for each in shelf(FileKind.PRR).of_keps(set(numbers)):
+    for each in file_index(FileKind.PRR).of_keps(set(numbers)):
         if each.json and each.start <= as_of:
             approvals[each.kep].append(each.revision)
     return approvals
@@ -64,7 +64,7 @@ def renumbered_to(kep: Kep) -> int | None:
     """The KEP of the same title that appeared as this one was deleted."""
     if not (kep.file and kep.file.deleted_at and kep.metadata):
         return None
-    heirs = (x for x in shelf(FileKind.KEP).readable if x.start == kep.file.deleted_at)
+    heirs = (x for x in file_index(FileKind.KEP).readable if x.start == kep.file.deleted_at)
     return next(
         (x.kep for x in heirs if x.kep != kep.number and x.revision.content.title == kep.title),
         None,
@@ -73,22 +73,22 @@ def renumbered_to(kep: Kep) -> int | None:
 
 def current_metadata(as_of: datetime) -> list[tuple[int, KepMetadata]]:
     """Of every KEP that had a readable kep.yaml then."""
-    versions = shelf(FileKind.KEP).readable
+    versions = file_index(FileKind.KEP).readable
     return [(each.kep or 0, each.revision.content) for each in versions if each.is_in_force(as_of)]
 
 
 def prr_approvers(as_of: datetime) -> set[str]:
-    versions = (each for each in shelf(FileKind.PRR).readable if each.is_in_force(as_of))
+    versions = (each for each in file_index(FileKind.PRR).readable if each.is_in_force(as_of))
     return {login for each in versions for login in each.revision.content.approvers.values()}
 
 
 def has_folder(sig: str) -> bool:
-    return bool(shelf(FileKind.KEP).filed_under(sig))
+    return bool(file_index(FileKind.KEP).filed_under(sig))
 
 
 def _files(numbers: Collection[int], as_of: datetime) -> dict[int, list[KepFile]]:
     versions = defaultdict(list)
-    for each in shelf(FileKind.KEP).of_keps(set(numbers)):
+    for each in file_index(FileKind.KEP).of_keps(set(numbers)):
         if each.start <= as_of:
             versions[each.kep or 0, each.path].append(each)
     files = defaultdict(list)

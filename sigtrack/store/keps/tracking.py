@@ -6,7 +6,7 @@ from datetime import datetime
 from django.conf import settings
 from django.db.models import Exists, Min, OuterRef
 
-from sigtrack.domain.history import History, Span
+from sigtrack.domain.history.replay import History, Span
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.kep import TrackingIssue
 from sigtrack.domain.times import FOREVER

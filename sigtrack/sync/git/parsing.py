@@ -5,11 +5,11 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from sigtrack.domain.findings import Finding
+from sigtrack.domain.errors import Finding
 from sigtrack.domain.keps.metadata import KepMetadata
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.parsed import Parsed
-from sigtrack.sources.git import MAX_FILE_BYTES, Change, Mirror
+from sigtrack.sources.git import MAX_FILE_BYTES, FileChange, Mirror
 from sigtrack.store.fields import join_tags
 from sigtrack.store.files.kinds import TEMPLATE_PATH, FileText, KnownPath
 from sigtrack.store.files.versions import encode
@@ -40,7 +40,7 @@ def template_up_to(
     return template
 
 
-def learn(template: Template, change: Change, read_blob: Callable[[str], bytes | None]) -> None:
+def learn(template: Template, change: FileChange, read_blob: Callable[[str], bytes | None]) -> None:
     if change.path == TEMPLATE_PATH and change.blob:
         template.learn(_text(read_blob(change.blob) or b""))
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.sources.formats.kep_template import Template
-from sigtrack.sources.git import Change, GitError, Head, Mirror
+from sigtrack.sources.git import FileChange, GitError, Head, Mirror
 from sigtrack.store.files.kinds import (
     ENHANCEMENTS,
     GIT_REPOSITORIES,
@@ -32,7 +32,7 @@ def mirror_of(repository: GitRepository) -> Mirror:
     return Mirror(settings.SIGTRACK.data_dir / "git" / f"{repository.name}.git", repository.url)
 
 
-class Cursor(BaseModel):
+class GitCursor(BaseModel):
     commit: str | None = None
     last_change_at: datetime = BEGINNING
     parsers: int = PARSERS_VERSION
@@ -41,7 +41,7 @@ class Cursor(BaseModel):
 
 @dataclass
 class Update:
-    cursor: Cursor
+    cursor: GitCursor
     replaces_all: bool = False
     revisions: list[FileRevision] = field(default_factory=list)
     ended: dict[str, datetime] = field(default_factory=dict)  # when each stored version ends
@@ -52,9 +52,9 @@ class Update:
 def step(source: Source, lease: Lease, now: datetime) -> None:
     repository = GIT_REPOSITORIES[source.name]
     mirror = mirror_of(repository)
-    cursor = Cursor.model_validate(source.cursor)
+    cursor = GitCursor.model_validate(source.cursor)
     if cursor.parsers != PARSERS_VERSION:
-        cursor = Cursor()
+        cursor = GitCursor()
     try:
         head = mirror.remote_head()
         update = Update(cursor)
@@ -101,7 +101,9 @@ def _add_proposals(
     return None
 
 
-def _read_healing(mirror: Mirror, repository: GitRepository, head: Head, cursor: Cursor) -> Update:
+def _read_healing(
+    mirror: Mirror, repository: GitRepository, head: Head, cursor: GitCursor
+) -> Update:
     """The remote has just answered, so a failure now may be a damaged clone. It is only a cache."""
     if mirror.folder.exists():
         try:
@@ -111,10 +113,10 @@ def _read_healing(mirror: Mirror, repository: GitRepository, head: Head, cursor:
     return _read(mirror, repository, head, cursor)
 
 
-def _read(mirror: Mirror, repository: GitRepository, head: Head, cursor: Cursor) -> Update:
+def _read(mirror: Mirror, repository: GitRepository, head: Head, cursor: GitCursor) -> Update:
     tip = mirror.fetch(head.ref, tip_only=repository.tip_only)
     if cursor.commit and not mirror.continues(cursor.commit):
-        cursor = Cursor()
+        cursor = GitCursor()
     update = Update(cursor.model_copy(update={"commit": tip}), replaces_all=cursor.commit is None)
     with mirror.blobs() as read_blob:
         template = Template()
@@ -128,7 +130,7 @@ def _read(mirror: Mirror, repository: GitRepository, head: Head, cursor: Cursor)
 def _collect(
     update: Update,
     repository: GitRepository,
-    changes: Iterable[Change],
+    changes: Iterable[FileChange],
     read_blob: Callable[[str], bytes | None],
     template: Template,
 ) -> None:

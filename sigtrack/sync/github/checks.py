@@ -8,9 +8,9 @@ from django.db.models import Q, QuerySet
 
 from sigtrack.domain.entries import Snooze
 from sigtrack.domain.items import ItemType, Ref
-from sigtrack.domain.lanes import Lane
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import FOREVER
+from sigtrack.domain.triage.lanes import Lane
 from sigtrack.sources.github.checks import Checks
 from sigtrack.store import entries
 from sigtrack.store.items.bins import bin_of

@@ -4,7 +4,7 @@ from functools import cache
 from urllib.parse import urlsplit
 
 from sigtrack.config import Config
-from sigtrack.sources.github.client import App, Client, Token
+from sigtrack.sources.github.client import App, Client, StaticToken
 from sigtrack.sources.github.errors import RefusedError
 
 
@@ -22,7 +22,7 @@ def client_for(config: Config) -> Client:
         app = App(config.github_app_id, config.github_app_installation_id, key)
         return Client(config.github_api_url, app)
     if token := _token(config):
-        return Client(config.github_api_url, Token(token))
+        return Client(config.github_api_url, StaticToken(token))
     raise RefusedError("This process has no GITHUB_TOKEN.")
 
 

@@ -9,7 +9,7 @@ from sigtrack.domain.backfill import Backfill
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.domain.times import BEGINNING
-from sigtrack.sources.github.listing import Order
+from sigtrack.sources.github.listing import ListOrder
 
 # GitHub's nested queries hold at about this many pull requests, and time out at 100.
 BATCH_SIZE = 25
@@ -84,10 +84,10 @@ class Scan(BaseModel):
         return not self.after
 
     @property
-    def order(self) -> Order:
+    def order(self) -> ListOrder:
         """Creation order does not shift while paging, but only the other can stop at a date."""
         by_update = self.purpose in (Purpose.POLL, Purpose.RECENT_ITEMS)
-        return Order.UPDATED if by_update else Order.CREATED
+        return ListOrder.UPDATED if by_update else ListOrder.CREATED
 
     @property
     def label(self) -> str | None:

@@ -7,8 +7,8 @@ from posixpath import join
 from django.conf import settings
 
 from sigtrack.domain.items import ItemType, State
-from sigtrack.domain.owners import folders_above
-from sigtrack.sources.github.details import Fetched, Result
+from sigtrack.domain.reviews.owners import folders_above
+from sigtrack.sources.github.details import FetchedItem, Result
 from sigtrack.sources.github.files import File
 from sigtrack.store.files.owners import ALIASES_PATH
 from sigtrack.store.items.save import batched
@@ -35,7 +35,7 @@ def want_for(repo: str, queue: OwnersQueue, results: Sequence[Result]) -> None:
     """Queue what was never asked for, above the files of newly fetched pull requests."""
     if not _has_code(repo) or queue.needs_refresh:
         return
-    items = [result.item for result in results if isinstance(result, Fetched)]
+    items = [result.item for result in results if isinstance(result, FetchedItem)]
     # A subproject's triage and reviewers go by all its owners, and it is small enough to ask.
     is_small = not settings.SIGTRACK.is_kubernetes(repo)
     paths = _above(x for item in items if is_small or item.state is State.OPEN for x in item.files)

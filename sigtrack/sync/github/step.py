@@ -13,7 +13,7 @@ from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.times import BEGINNING
 from sigtrack.sources.github.checks import fetch_checks
 from sigtrack.sources.github.client import Client
-from sigtrack.sources.github.details import Broken, Fetched, Result, fetch_items
+from sigtrack.sources.github.details import Broken, FetchedItem, Result, fetch_items
 from sigtrack.sources.github.errors import (
     BadCursorError,
     GitHubError,
@@ -23,7 +23,7 @@ from sigtrack.sources.github.errors import (
     RefusedError,
 )
 from sigtrack.sources.github.files import fetch_files
-from sigtrack.sources.github.listing import Listing, Order, list_items, list_latest
+from sigtrack.sources.github.listing import Listing, ListOrder, list_items, list_latest
 from sigtrack.sources.github.queries import PAGE_SIZE
 from sigtrack.store.items import visibility
 from sigtrack.store.items.rebuild import set_private
@@ -56,7 +56,7 @@ _PLAUSIBLY_BROKEN = 10
 
 
 def step(source: Source, lease: Lease, now: datetime) -> None:
-    Step(source, Cursor.model_validate(source.cursor), lease, now).run()
+    GitHubStep(source, Cursor.model_validate(source.cursor), lease, now).run()
 
 
 def poll_at_once(source: Source, *, with_reconcile: bool) -> None:
@@ -71,7 +71,7 @@ def poll_at_once(source: Source, *, with_reconcile: bool) -> None:
 
 
 @dataclass
-class Step:
+class GitHubStep:
     source: Source
     cursor: Cursor
     lease: Lease
@@ -188,12 +188,12 @@ class Step:
             return False
         return True
 
-    def _resting_peers(self, *, lock: bool = False) -> list["Step"]:
+    def _resting_peers(self, *, lock: bool = False) -> list["GitHubStep"]:
         rows = Source.objects.filter(
             kind=Source.Kind.GITHUB, due_at__isnull=False, failures=0
         ).exclude(pk=self.source.pk)
         steps = [
-            Step(row, Cursor.model_validate(row.cursor), self.lease, self.now)
+            GitHubStep(row, Cursor.model_validate(row.cursor), self.lease, self.now)
             for row in (rows.select_for_update() if lock else rows).order_by("pk")
         ]
         resting = [peer for peer in steps if peer.cursor.is_resting(self.now)]
@@ -327,7 +327,7 @@ class Step:
     def _outage(self, batch: list[WantedItem], results: list[Result]) -> str | None:
         """Lists can work while no details do. Racing on would set every item aside."""
         broken = [result for result in results if isinstance(result, Broken)]
-        if any(isinstance(result, Fetched) for result in results):
+        if any(isinstance(result, FetchedItem) for result in results):
             self.cursor.items_broken = 0
         elif broken and not batch[0].failures:
             self.cursor.items_broken += len(broken)
@@ -338,7 +338,7 @@ class Step:
     def _lightest_request(self) -> Listing:
         """If even this raises, there is an outage, for which no item is to blame."""
         after = {ItemType.PR: None}
-        return list_items(self.client, self.source.name, after, size=1, order=Order.CREATED)
+        return list_items(self.client, self.source.name, after, size=1, order=ListOrder.CREATED)
 
     def _advance(self) -> None:
         source, cursor = self.source, self.cursor

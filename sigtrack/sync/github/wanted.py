@@ -7,8 +7,8 @@ from itertools import accumulate
 from django.db.models import QuerySet
 
 from sigtrack.domain.items import ItemType
-from sigtrack.sources.github.details import Broken, Fetched, NotFound, Result
-from sigtrack.sources.github.listing import Listed
+from sigtrack.sources.github.details import Broken, FetchedItem, NotFound, Result
+from sigtrack.sources.github.listing import ListedItem
 from sigtrack.store.items.save import batched, save_items
 from sigtrack.store.keps import links
 from sigtrack.store.models import Item, Source, WantedItem
@@ -47,7 +47,7 @@ def want(
 
 
 def want_changed(
-    source: Source, kind: ItemType, listed: Sequence[Listed], at: datetime, *, urgent: bool
+    source: Source, kind: ItemType, listed: Sequence[ListedItem], at: datetime, *, urgent: bool
 ) -> None:
     stored = Item.objects.filter(repo=source.name, number__in=[entry.number for entry in listed])
     held = {row.number: row for row in stored.only("number", "updated_at", "fetched_at", "gone_at")}
@@ -75,7 +75,7 @@ def retry(source: Source, state: WantedItem.State) -> None:
 
 def record(batch: Sequence[WantedItem], results: Sequence[Result]) -> None:
     rows = {row.number: row for row in batch}
-    if fetched := [result for result in results if isinstance(result, Fetched)]:
+    if fetched := [result for result in results if isinstance(result, FetchedItem)]:
         items = [result.item for result in fetched]
         renamed = labels.lost_names(items)
         save_items(items, fetched_at=fetched[0].at)
@@ -98,7 +98,7 @@ def record(batch: Sequence[WantedItem], results: Sequence[Result]) -> None:
                 row.save()
 
 
-def _is_stale(row: Item | None, listed: Listed, now: datetime) -> bool:
+def _is_stale(row: Item | None, listed: ListedItem, now: datetime) -> bool:
     if row is None or row.gone_at:
         return True
     if row.updated_at != listed.updated_at:

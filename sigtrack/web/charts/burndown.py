@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from sigtrack.domain.burndown import Day, Series
-from sigtrack.domain.projection import Range
+from sigtrack.domain.burndown.projection import ProjectedRange
+from sigtrack.domain.burndown.series import Day, Series
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.burndown.cycle import Overlay
 from sigtrack.reports.burndown.report import BurndownReport
@@ -86,7 +86,7 @@ def _key(bars: Sequence[Figure]) -> list[Figure]:
     ]
 
 
-def _band(band: Sequence[Range]) -> Figure:
+def _band(band: Sequence[ProjectedRange]) -> Figure:
     return {
         "type": "scatter",
         "mode": "lines",
@@ -100,7 +100,7 @@ def _band(band: Sequence[Range]) -> Figure:
     }
 
 
-def _band_label(end: Range) -> Figure:
+def _band_label(end: ProjectedRange) -> Figure:
     text = f"<b>{end.low}\N{EN DASH}{end.high}</b> projected"
     middle = (end.low + end.high) / 2
     return _label(text, "accent", x=format_instant(end.at), y=middle, xanchor="left", xshift=4)

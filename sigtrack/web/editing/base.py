@@ -10,7 +10,7 @@ from django import forms
 from sigtrack import clock
 from sigtrack.domain.entries import Content
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.times import format_day
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.store.items.by_ref import items_as_of

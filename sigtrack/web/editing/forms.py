@@ -8,12 +8,12 @@ from django import forms
 
 from sigtrack import clock
 from sigtrack.domain import entries
-from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.items import CheckState, parse_number
+from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.outcomes import Outcome
-from sigtrack.domain.lanes import Lane
 from sigtrack.domain.releases import Release
 from sigtrack.domain.times import format_day
+from sigtrack.domain.triage.lanes import Lane
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.entries import checks
 from sigtrack.reports.scope import Scope

@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString
 
 from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.readiness import Checklist
-from sigtrack.domain.weekly import Cell
+from sigtrack.domain.triage.weekly import Cell
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.meeting.report import Total
 from sigtrack.reports.triage.weekly import WeeklyReport

@@ -5,19 +5,15 @@ from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 
-from sigtrack.domain.burndown import Series
+from sigtrack.domain.burndown.series import Series
 from sigtrack.domain.errors import parse_choice
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.burndown.cycle import previous_overlay
 from sigtrack.reports.burndown.report import burndown_report
 from sigtrack.web.caching import page
 from sigtrack.web.charts.burndown import burndown_chart
-from sigtrack.web.frame import Frame
-from sigtrack.web.sections import (
-    ShownTable,
-    opened,
-    preview,
-)
+from sigtrack.web.context import PageContext
+from sigtrack.web.tables import ShownTable, opened, preview
 
 
 class Comparison(StrEnum):
@@ -26,16 +22,16 @@ class Comparison(StrEnum):
 
 @page
 def burndown(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.of(request, sig)
+    context = PageContext.of(request, sig)
     series = parse_choice(Series, request.GET.get("series") or Series.PRS)
     compare = parse_choice(Comparison, asked) if (asked := request.GET.get("compare")) else None
-    report = burndown_report(frame.scope)
+    report = burndown_report(context.scope)
     if alone := opened(request, report):
-        return frame.render_list(report, alone)
+        return context.render_list(report, alone)
 
-    overlay = previous_overlay(frame.scope, series) if compare else None
-    link_to = partial(_day_link, frame)
-    return frame.render_report(
+    overlay = previous_overlay(context.scope, series) if compare else None
+    link_to = partial(_day_link, context)
+    return context.render_report(
         report,
         series=series,
         all_series=list(Series),
@@ -51,8 +47,8 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
     )
 
 
-def _day_link(frame: Frame, at: datetime) -> str:
+def _day_link(context: PageContext, at: datetime) -> str:
     """Without the filter, so that each list is as long as the number that led to it."""
-    kept = {key: v for key in ("series", "compare", "repo") if (v := frame.request.GET.get(key))}
-    query = {"release": frame.scope.release, "as_of": format_instant(at), **kept}
+    kept = {key: v for key in ("series", "compare", "repo") if (v := context.request.GET.get(key))}
+    query = {"release": context.scope.release, "as_of": format_instant(at), **kept}
     return f"?{urlencode(query, safe=':')}"

@@ -10,23 +10,20 @@ from sigtrack.reports.keps.board import keps_report
 from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.schedule import schedule_report
 from sigtrack.web.caching import page
-from sigtrack.web.frame import Frame
-from sigtrack.web.sections import (
-    opened,
-    preview,
-)
+from sigtrack.web.context import PageContext
+from sigtrack.web.tables import opened, preview
 
 
 @page
 def board(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.of(request, sig)
-    scope = frame.scope
+    context = PageContext.of(request, sig)
+    scope = context.scope
     report = keps_report(scope)
     *_, unlinked = report.tables()
     alone = opened(request, report)
     if alone and alone.key != unlinked.key:
-        return frame.render_list(report, alone)
-    return frame.render_report(
+        return context.render_list(report, alone)
+    return context.render_report(
         report,
         unlinked=alone or preview(unlinked, 15),
         schedule=schedule_report(scope),
@@ -42,12 +39,14 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
 
 @page
 def kep(request: HttpRequest, number: int) -> HttpResponse:
-    frame = Frame.of(request)
-    report = kep_report(replace(frame.scope, kep=number))
-    frame = frame.for_sig(report.sig)
+    context = PageContext.of(request)
+    report = kep_report(replace(context.scope, kep=number))
+    context = context.for_sig(report.sig)
     if report.readiness:
-        frame = replace(frame, scope=replace(frame.scope, chosen_release=report.readiness.release))
-    return frame.render(
+        context = replace(
+            context, scope=replace(context.scope, chosen_release=report.readiness.release)
+        )
+    return context.render(
         "keps/kep.html",
         report=report,
         row=report.readiness,
@@ -58,7 +57,7 @@ def kep(request: HttpRequest, number: int) -> HttpResponse:
 @page
 def calendar(request: HttpRequest, sig: str) -> HttpResponse:
     """With no release named, the feed follows each new one as it is published."""
-    scope = Frame.of(request, sig).scope
+    scope = PageContext.of(request, sig).scope
     recent = (
         [scope.chosen_release] if scope.chosen_release else sorted(scope.published_schedules)[-3:]
     )

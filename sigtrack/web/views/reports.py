@@ -4,14 +4,14 @@ from django.http import HttpRequest, HttpResponse
 
 from sigtrack.catalog import REPORTS
 from sigtrack.web.caching import page
-from sigtrack.web.frame import Frame
-from sigtrack.web.sections import opened
+from sigtrack.web.context import PageContext
+from sigtrack.web.tables import opened
 
 
 @page
 def report(request: HttpRequest, sig: str, name: str) -> HttpResponse:
-    frame = Frame.of(request, sig)
-    built = REPORTS[name].build(frame.scope)
+    context = PageContext.of(request, sig)
+    built = REPORTS[name].build(context.scope)
     if alone := opened(request, built):
-        return frame.render_list(built, alone)
-    return frame.render_report(built)
+        return context.render_list(built, alone)
+    return context.render_report(built)

@@ -4,18 +4,16 @@ from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.reports.retro.report import retro_report
 from sigtrack.web.caching import page
 from sigtrack.web.charts.retro import swimlane_chart
-from sigtrack.web.frame import Frame
-from sigtrack.web.sections import (
-    opened,
-)
+from sigtrack.web.context import PageContext
+from sigtrack.web.tables import opened
 
 
 @page
 def retro(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.of(request, sig)
-    report = retro_report(frame.scope)
+    context = PageContext.of(request, sig)
+    report = retro_report(context.scope)
     if alone := opened(request, report):
-        return frame.render_list(report, alone)
+        return context.render_list(report, alone)
     outcomes = {
         outcome: [kep for kep in report.keps if kep.outcome is outcome]
         for outcome in (Outcome.MISSED, Outcome.SHIPPED, Outcome.UNKNOWN)
@@ -29,5 +27,5 @@ def retro(request: HttpRequest, sig: str) -> HttpResponse:
         )
         for title, side in (("Went well", True), ("Could be better", False))
     ]
-    chart = swimlane_chart(report, frame.when)
-    return frame.render_report(report, outcomes=outcomes, sides=sides, chart=chart)
+    chart = swimlane_chart(report, context.when)
+    return context.render_report(report, outcomes=outcomes, sides=sides, chart=chart)

@@ -2,49 +2,44 @@ from dataclasses import replace
 
 from django.http import HttpRequest, HttpResponse
 
-from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.entries import parse_login
-from sigtrack.reports.reviews.api_radar import api_review_report
+from sigtrack.domain.reviews.api_review import ApiState
+from sigtrack.reports.reviews.api_review import api_review_report
 from sigtrack.reports.reviews.person import person_report
 from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.web.caching import page
-from sigtrack.web.frame import Frame
-from sigtrack.web.sections import (
-    PREVIEW_ROWS,
-    opened,
-    preview,
-    shown_whole,
-)
+from sigtrack.web.context import PageContext
+from sigtrack.web.tables import PREVIEW_ROWS, opened, preview, shown_whole
 
 
 @page
 def api_review(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.with_filter_box(request, sig)
-    report = api_review_report(frame.scope)
+    context = PageContext.with_filter_box(request, sig)
+    report = api_review_report(context.scope)
     states = [preview(table, 25) for table in report.tables() if table.key in list(ApiState)]
     alone = opened(request, report)
     if alone and alone.key not in list(ApiState):
-        return frame.render_list(report, alone)
-    return frame.render_report(report, states=states, alone=alone)
+        return context.render_list(report, alone)
+    return context.render_report(report, states=states, alone=alone)
 
 
 @page
 def reviewers(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.with_filter_box(request, sig)
-    report = reviewers_report(frame.scope)
+    context = PageContext.with_filter_box(request, sig)
+    report = reviewers_report(context.scope)
     if alone := opened(request, report):
-        return frame.render_list(report, alone)
+        return context.render_list(report, alone)
     unattended, _ = report.tables()
-    return frame.render_report(report, unattended=preview(unattended))
+    return context.render_report(report, unattended=preview(unattended))
 
 
 @page
 def person(request: HttpRequest, login: str) -> HttpResponse:
-    frame = Frame.of(request)
-    report = person_report(replace(frame.scope, person=parse_login(login)))
+    context = PageContext.of(request)
+    report = person_report(replace(context.scope, person=parse_login(login)))
     if alone := opened(request, report):
-        return frame.render_list(report, alone, report.login)
+        return context.render_list(report, alone, report.login)
     tables = shown_whole(report)
     most = {"to-review": 15, "to-answer": 15, "waiting": PREVIEW_ROWS}
     lists = [preview(tables[key].table, rows) for key, rows in most.items()]
-    return frame.render("reviews/person.html", report=report, tables=tables, lists=lists)
+    return context.render("reviews/person.html", report=report, tables=tables, lists=lists)

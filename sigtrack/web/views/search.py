@@ -8,9 +8,9 @@ from sigtrack import clock
 from sigtrack.domain.items import Ref
 from sigtrack.domain.search import parse_query
 from sigtrack.reports.scope import resolve_scope
-from sigtrack.reports.search import Hit, Kind, find
+from sigtrack.reports.search import Hit, HitKind, find
 from sigtrack.web.caching import page
-from sigtrack.web.frame import Frame
+from sigtrack.web.context import PageContext
 from sigtrack.web.templatetags.links import item_name, item_page
 
 _MOST_SUGGESTED = 4
@@ -18,7 +18,7 @@ _MOST_LISTED = 25
 
 
 @dataclass(frozen=True)
-class Result:
+class SearchResult:
     hit: Hit
     name: str
     url: str
@@ -26,33 +26,35 @@ class Result:
 
 @page
 def search(request: HttpRequest) -> HttpResponse:
-    frame, results = _look(request, _MOST_LISTED)
+    context, results = _look(request, _MOST_LISTED)
     exact = [result for result in results if result.hit.is_exact] or results
     if len(exact) == 1:
         return redirect(exact[0].url)
-    return frame.render("search/search.html", results=results, most=_MOST_LISTED)
+    return context.render("search/search.html", results=results, most=_MOST_LISTED)
 
 
 @page
 def suggestions(request: HttpRequest) -> HttpResponse:
-    frame, results = _look(request, _MOST_SUGGESTED)
-    return frame.render("search/_suggestions.html", results=results)
+    context, results = _look(request, _MOST_SUGGESTED)
+    return context.render("search/_suggestions.html", results=results)
 
 
-def _look(request: HttpRequest, most: int) -> tuple[Frame, list[Result]]:
+def _look(request: HttpRequest, most: int) -> tuple[PageContext, list[SearchResult]]:
     now = clock.now()
     # Here `q` is no filter, so the scope must not read it.
-    frame = Frame(request, now, resolve_scope(None, {"as_of": request.GET.get("as_of")}, now))
-    hits = find(parse_query(request.GET.get("q", "")), frame.scope, most)
-    return frame, [_result(hit, frame.when) for hit in hits]
+    context = PageContext(
+        request, now, resolve_scope(None, {"as_of": request.GET.get("as_of")}, now)
+    )
+    hits = find(parse_query(request.GET.get("q", "")), context.scope, most)
+    return context, [_result(hit, context.when) for hit in hits]
 
 
-def _result(hit: Hit, when: str) -> Result:
+def _result(hit: Hit, when: str) -> SearchResult:
     if isinstance(hit.key, Ref):
-        return Result(hit, item_name(hit.key), item_page(hit.key) + when)
+        return SearchResult(hit, item_name(hit.key), item_page(hit.key) + when)
     name, route = {
-        Kind.KEP: (f"KEP-{hit.key}", "kep"),
-        Kind.PERSON: ("Person", "person"),
-        Kind.SIG: ("SIG", "meeting"),
+        HitKind.KEP: (f"KEP-{hit.key}", "kep"),
+        HitKind.PERSON: ("Person", "person"),
+        HitKind.SIG: ("SIG", "meeting"),
     }[hit.kind]
-    return Result(hit, name, reverse(route, args=[hit.key]) + when)
+    return SearchResult(hit, name, reverse(route, args=[hit.key]) + when)

@@ -8,15 +8,15 @@ from django.views.decorators.http import require_safe
 from sigtrack import clock
 from sigtrack.reports.status.health import sync_health
 from sigtrack.reports.status.report import status_report
-from sigtrack.web.frame import Frame
-from sigtrack.web.sections import shown_whole
+from sigtrack.web.context import PageContext
+from sigtrack.web.tables import shown_whole
 
 
 @require_safe
 def status(request: HttpRequest) -> HttpResponse:
-    frame = Frame.of(request)
-    report = status_report(replace(frame.scope, as_of=frame.now))
-    return frame.render("status/status.html", report=report, tables=shown_whole(report))
+    context = PageContext.of(request)
+    report = status_report(replace(context.scope, as_of=context.now))
+    return context.render("status/status.html", report=report, tables=shown_whole(report))
 
 
 @require_safe

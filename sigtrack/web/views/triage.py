@@ -1,51 +1,46 @@
 from django.http import HttpRequest, HttpResponse
 
 from sigtrack.domain.items import ItemType
-from sigtrack.domain.weekly import Cell
+from sigtrack.domain.triage.weekly import Cell
 from sigtrack.reports.tables import RowLimit
-from sigtrack.reports.triage.desk import Desk
 from sigtrack.reports.triage.lanes import TriageReport, triage_report
+from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.overview import overview_report
 from sigtrack.reports.triage.queues import queues_report
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.reports.triage.weekly import weekly_report
 from sigtrack.web.caching import page
-from sigtrack.web.frame import Frame
-from sigtrack.web.sections import (
-    PREVIEW_ROWS,
-    ShownTable,
-    opened,
-    preview,
-)
+from sigtrack.web.context import PageContext
+from sigtrack.web.tables import PREVIEW_ROWS, ShownTable, opened, preview
 
 
 @page
 def triage(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.with_filter_box(request, sig)
-    scope, desk, key = frame.scope, Desk(frame.scope), request.GET.get("list")
-    week = weekly_report(scope, RowLimit(0, key), desk)
+    context = PageContext.with_filter_box(request, sig)
+    scope, open_items, key = context.scope, OpenItems(context.scope), request.GET.get("list")
+    week = weekly_report(scope, RowLimit(0, key), open_items)
     if key in list(Cell) and (alone := opened(request, week)):
-        return frame.render_list(week, alone, "Triage")
-    report = triage_report(scope, RowLimit(0 if key else PREVIEW_ROWS + 1, key), desk)
+        return context.render_list(week, alone, "Triage")
+    report = triage_report(scope, RowLimit(0 if key else PREVIEW_ROWS + 1, key), open_items)
     if alone := opened(request, report):
-        return frame.render_list(report, alone)
+        return context.render_list(report, alone)
     pulls, issues = (_lanes(report, kind) for kind in (ItemType.PR, ItemType.ISSUE))
-    return frame.render_report(report, week=week, pulls=pulls, issues=issues)
+    return context.render_report(report, week=week, pulls=pulls, issues=issues)
 
 
 @page
 def queues(request: HttpRequest, sig: str) -> HttpResponse:
-    frame = Frame.with_filter_box(request, sig)
-    report = queues_report(frame.scope)
+    context = PageContext.with_filter_box(request, sig)
+    report = queues_report(context.scope)
     if alone := opened(request, report):
-        return frame.render_list(report, alone)
-    return frame.render_report(report, queues=[preview(table, 5) for table in report.tables()])
+        return context.render_list(report, alone)
+    return context.render_report(report, queues=[preview(table, 5) for table in report.tables()])
 
 
 @page
 def overview(request: HttpRequest) -> HttpResponse:
-    frame = Frame.of(request)
-    return frame.render("triage/overview.html", report=overview_report(frame.scope))
+    context = PageContext.of(request)
+    return context.render("triage/overview.html", report=overview_report(context.scope))
 
 
 def _lanes(report: TriageReport, kind: ItemType) -> list[ShownTable[ItemRow]]:

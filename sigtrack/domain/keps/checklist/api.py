@@ -1,8 +1,7 @@
 """Whether a KEP's code has had the API review that it needs."""
 
-from sigtrack.domain.api_review import ApiState
 from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.history import ItemAsOf
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.keps.checklist.check import (
     Result,
     Task,
@@ -13,27 +12,28 @@ from sigtrack.domain.keps.checklist.check import (
     unmet,
 )
 from sigtrack.domain.keps.checklist.code import NO_TRACKING_ISSUE, feature_code
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
+from sigtrack.domain.reviews.api_review import ApiState
 
 
-def api_reviewed(dossier: Dossier) -> Result:
-    links = feature_code(dossier)
+def api_reviewed(facts: KepFacts) -> Result:
+    links = feature_code(facts)
     pulls = [link.item for link in links if link.item]
-    if not links and not dossier.attempt.kep.issue:
+    if not links and not facts.attempt.kep.issue:
         return unknown(NO_TRACKING_ISSUE)
     if not pulls:
         return unknown(f"{links[0].ref} has not been fetched" if links else "No code is linked")
-    return all_of(_of_pull(pull, dossier) for pull in pulls)
+    return all_of(_of_pull(pull, facts) for pull in pulls)
 
 
-def _of_pull(pull: ItemAsOf, dossier: Dossier) -> Result:
+def _of_pull(pull: ItemAsOf, facts: KepFacts) -> Result:
     name, url, author = f"#{pull.ref.number}", pull.ref.url, pull.author or "Its author"
     if not pull.is_open:
         return met(Evidence(f"{name} merged", url, pull.snapshot.closed_at))
-    review = dossier.api_reviews.get(pull.ref)
-    is_approved = dossier.labels.approved in pull.snapshot.labels
+    review = facts.api_reviews.get(pull.ref)
+    is_approved = facts.labels.approved in pull.snapshot.labels
     if review is None:
-        if dossier.files[pull.ref].is_complete:
+        if facts.files[pull.ref].is_complete:
             return not_applicable(f"{name} changes no API")
         if is_approved:
             return met(Evidence(f"Every OWNERS file of {name} has its approval", url))
@@ -42,7 +42,7 @@ def _of_pull(pull: ItemAsOf, dossier: Dossier) -> Result:
     reviewers = " or ".join(review.reviewers[:2]) or "An API reviewer"
     task = {
         ApiState.NOT_REQUESTED: Task(
-            author, f"ask for API review of {name}", command=f"/label {dossier.labels.api_review}"
+            author, f"ask for API review of {name}", command=f"/label {facts.labels.api_review}"
         ),
         ApiState.UNASSIGNED: Task(reviewers, f"take up {name}", is_own=False),
         ApiState.CHANGES_REQUESTED: Task(author, f"answer the API review of {name}"),

@@ -4,9 +4,9 @@ from enum import StrEnum
 from typing import Protocol
 
 from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.history import ItemAsOf
-from sigtrack.domain.lanes import author_blockers, is_wip
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.rules import Labels
+from sigtrack.domain.triage.lanes import author_blockers, is_wip
 
 
 class Standing(StrEnum):

@@ -1,7 +1,7 @@
 """The checks of each deadline. To add one, write its function and list it here.
 
 One that reads kep.yaml, the README or the PRR file is a `FileCheck`, and is given the merged or the
-proposed files. Any other is given only the dossier.
+proposed files. Any other is given only the facts.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -13,11 +13,11 @@ from sigtrack.domain.keps.checklist import api, code, docs, documents
 from sigtrack.domain.keps.checklist.check import Result, not_applicable
 from sigtrack.domain.keps.checklist.documents import FileCheck
 from sigtrack.domain.keps.checklist.proposal import no_open_pr, opted_in, when_merged, when_proposed
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 
-DossierCheck = Callable[[Dossier], Result]
+KepCheck = Callable[[KepFacts], Result]
 Test = TypeVar("Test", covariant=True)
 
 
@@ -31,8 +31,8 @@ class Check(Generic[Test]):
 
 
 def _of_files(
-    checks: Iterable[Check[FileCheck]], when: Callable[[FileCheck], DossierCheck]
-) -> Iterator[Check[DossierCheck]]:
+    checks: Iterable[Check[FileCheck]], when: Callable[[FileCheck], KepCheck]
+) -> Iterator[Check[KepCheck]]:
     return (
         Check(each.name, each.label, when(each.test), each.since, each.admits) for each in checks
     )
@@ -59,7 +59,7 @@ _FOR_CODE = (
     Check("code_listed", "Code listed", code.code_listed),
 )
 
-GATES: dict[Phase, tuple[Check[DossierCheck], ...]] = {
+GATES: dict[Phase, tuple[Check[KepCheck], ...]] = {
     Phase.PRR_FREEZE: (
         _OPTED_IN,
         *_of_files(_FOR_PRR, when_proposed),
@@ -84,10 +84,10 @@ GATES: dict[Phase, tuple[Check[DossierCheck], ...]] = {
 ADMISSION = {check.name for checks in GATES.values() for check in checks if check.admits}
 
 
-def run(check: Check[DossierCheck], dossier: Dossier) -> Result:
-    if check.since and dossier.attempt.release < check.since:
+def run(check: Check[KepCheck], facts: KepFacts) -> Result:
+    if check.since and facts.attempt.release < check.since:
         return not_applicable(f"This is asked from {check.since} on")
-    return check.test(dossier)
+    return check.test(facts)
 
 
 def parse_gate(text: str) -> Phase:

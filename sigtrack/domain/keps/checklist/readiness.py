@@ -6,12 +6,12 @@ from datetime import datetime
 
 from sigtrack.domain.entries import StatusOverride, latest
 from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps import record
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.checklist.check import Standing, Task, first_task, worst
 from sigtrack.domain.keps.checklist.gates import ADMISSION, GATES, run
-from sigtrack.domain.keps.dossier import Dossier
+from sigtrack.domain.keps.exception_requests import Freeze, Verdict
+from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.outcomes import Judgement, Outcome
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import end_of_day_anywhere
@@ -72,25 +72,25 @@ def next_gate(schedule: Schedule, as_of: datetime) -> Phase:
     return ahead[0].name if ahead else Phase.ENHANCEMENTS_FREEZE
 
 
-def checklist(dossier: Dossier, deadline: Phase) -> Checklist:
+def checklist(facts: KepFacts, deadline: Phase) -> Checklist:
     checks = tuple(
         CheckResult(check.name, check.label, result.state, result.evidence, result.task)
         for check in GATES[deadline]
-        if (result := run(check, dossier))
+        if (result := run(check, facts))
     )
-    extension = _extension(dossier, deadline)
-    due = extension or dossier.attempt.schedule.at(deadline)
-    passed = due is not None and due < dossier.as_of
+    extension = _extension(facts, deadline)
+    due = extension or facts.attempt.schedule.at(deadline)
+    passed = due is not None and due < facts.as_of
     state = worst(check.state for check in checks)
     return Checklist(deadline, due, bool(extension), passed, state, checks)
 
 
 def readiness(
-    dossier: Dossier, judgement: Judgement, judged: Checklist, lists: Mapping[Phase, Checklist]
+    facts: KepFacts, judgement: Judgement, judged: Checklist, lists: Mapping[Phase, Checklist]
 ) -> Readiness:
     """`lists` has at least those of enhancements freeze and code freeze."""
-    attempt, as_of = dossier.attempt, dossier.as_of
-    override = latest(dossier.entries, StatusOverride)
+    attempt, as_of = facts.attempt, facts.as_of
+    override = latest(facts.entries, StatusOverride)
     if override and can_be_set(Status(override.content.status), attempt):
         return Readiness(Status(override.content.status), override.content.reason, override.author)
     if judgement.outcome is Outcome.MISSED:
@@ -135,11 +135,11 @@ def _with_task(task: Task, checks: Checklist) -> Readiness:
     return Readiness(status, str(task), command=task.command)
 
 
-def _extension(dossier: Dossier, deadline: Phase) -> datetime | None:
-    freeze, schedule = _EXTENDED_BY.get(deadline), dossier.attempt.schedule
+def _extension(facts: KepFacts, deadline: Phase) -> datetime | None:
+    freeze, schedule = _EXTENDED_BY.get(deadline), facts.attempt.schedule
     granted = [
         request
-        for request in dossier.attempt.exceptions
+        for request in facts.attempt.exceptions
         if freeze and request.freeze is freeze and request.status is Verdict.APPROVED
     ]
     if not freeze or not granted:

@@ -1,0 +1,1 @@
+"""How a release's remaining work goes down."""

@@ -1,0 +1,70 @@
+"""A KEP's progress through a release, as the burndown counts it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from sigtrack.domain.burndown.series import Progress, ProgressChange
+from sigtrack.domain.items import Role, State
+from sigtrack.domain.keps.facts import KepFacts
+from sigtrack.domain.keps.links import Basis
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.times import BEGINNING, FOREVER
+
+
+class _Code(NamedTuple):
+    """A pull request counts through [since, dropped_at)."""
+
+    since: datetime
+    merged_at: datetime = FOREVER
+    dropped_at: datetime = FOREVER
+
+
+def kep_steps(facts: KepFacts) -> list[ProgressChange]:
+    membership, code = dict(_membership(facts)), list(_code(facts))
+    steps, is_in = [], False
+    for at in sorted({*membership, *(at for pull in code for at in pull)} - {FOREVER}):
+        is_in = membership.get(at, is_in)
+        merged = [pull.merged_at <= at for pull in code if pull.since <= at < pull.dropped_at]
+        inside = Progress.FINISHED if merged and all(merged) else Progress.REMAINING
+        steps.append(ProgressChange(at, inside if is_in else Progress.OUT))
+    return steps
+
+
+def _membership(facts: KepFacts) -> Iterator[tuple[datetime, bool]]:
+    attempt = facts.attempt
+    if not (attempt.kep.issue and attempt.opt_in):
+        return
+    schedule, label = attempt.schedule, facts.labels.opt_in_for(attempt.release)
+    is_in = False
+    for span in attempt.kep.issue.spans:
+        # Neither the end-of-cycle wipe nor a label tidied away in the freeze is a removal.
+        if span.start >= (schedule.release_day_starts or FOREVER):
+            return
+        is_tidying = is_in and schedule.has_passed(Phase.CODE_FREEZE, span.start)
+        is_in = (
+            span.snapshot.milestone == attempt.release.milestone
+            and (label in span.snapshot.labels or is_tidying)
+            and span.start < (attempt.opt_in.removed_at or FOREVER)
+        )
+        yield span.start, is_in
+
+
+def _code(facts: KepFacts) -> Iterator[_Code]:
+    for link in facts.links:
+        if link.role is not Role.CODE or not link.implements:
+            continue
+        if link.item is None:
+            # One that we do not hold may be open, unless the release notes say that it merged.
+            if link.state is None:
+                yield _Code(BEGINNING)
+            continue
+        claimed = min(claim.since for claim in link.claims if claim.basis is not Basis.BODY)
+        since = max(link.item.created_at, claimed)
+        closed_at = link.item.snapshot.closed_at or FOREVER
+        if link.state is State.CLOSED:
+            yield _Code(since, dropped_at=closed_at)
+        elif link.merged_too_late(facts.attempt.schedule):
+            yield _Code(since)
+        else:
+            yield _Code(since, merged_at=closed_at)

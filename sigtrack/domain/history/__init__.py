@@ -1,0 +1,1 @@
+"""What an item's timeline tells about its past."""

@@ -1,0 +1,55 @@
+"""Everything that is known about one attempt at one moment. The checklist reads nothing else."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sigtrack.domain.entries import Content, Entry
+from sigtrack.domain.items import Files, Ref, Role, State
+from sigtrack.domain.keps.attempts import Attempt
+from sigtrack.domain.keps.kep import Documents
+from sigtrack.domain.keps.links import KepPull
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.release_notes import ReleaseNotes
+from sigtrack.domain.reviews.api_review import ApiReview
+from sigtrack.domain.rules import Labels
+
+
+@dataclass(frozen=True)
+class KepFacts:
+    attempt: Attempt
+    as_of: datetime
+    labels: Labels
+    merged: Documents | None  # None if git has not been read
+    notes: ReleaseNotes | None = None
+    links: tuple[KepPull, ...] = ()
+    polled: frozenset[Role] = frozenset()  # the kinds of pull request whose repository we read
+    files: dict[Ref, Files] = field(default_factory=dict)  # of the links that we hold
+    api_reviews: dict[Ref, ApiReview] = field(default_factory=dict)  # of code that needs one
+    entries: tuple[Entry[Content], ...] = ()  # oldest first
+
+    def live(self, role: Role) -> list[KepPull]:
+        """Its pull requests of one kind, but for those that were closed unmerged."""
+        return [link for link in self.links if link.role is role and link.state is not State.CLOSED]
+
+    @property
+    def stage(self) -> Stage | None:
+        """The release team goes by `stage`, even where the file's milestones suggest another."""
+        plan = self.attempt.draft or self.attempt.proposal
+        is_current = plan and plan.content.latest_milestone == self.attempt.release
+        return (plan.content.stage if plan and is_current else None) or self.attempt.stage
+
+    @property
+    def authors(self) -> str:
+        """Who answers for the KEP, to begin a sentence with."""
+        kep = self.attempt.kep
+        assigned = sorted(kep.issue.spans[-1].snapshot.assignees) if kep.issue else []
+        written = kep.latest_metadata.authors if kep.latest_metadata else ()
+        active = [login for login in written if login in assigned]
+        return " or ".join((active or assigned or written)[:2]) or "The authors"
+
+    @property
+    def prr_approver(self) -> str | None:
+        """For this stage, as an open pull request proposes or else as merged."""
+        stage, proposed = self.stage, self.attempt.kep.proposals.values()
+        files = [each.prr for each in (*proposed, self.merged) if each and each.prr]
+        return next(filter(None, (f.content.approvers.get(stage) for f in files if stage)), None)

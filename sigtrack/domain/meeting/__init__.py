@@ -1,0 +1,1 @@
+"""When a SIG meets, and what Slack is told around that."""

@@ -1,0 +1,66 @@
+"""How long pull requests take to get lgtm, approval and merged."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sigtrack.domain.history.replay import Snapshot, Span
+from sigtrack.domain.items import State
+from sigtrack.domain.rules import Labels
+from sigtrack.domain.statistics import Duration, Percentile, percentile
+
+
+@dataclass(frozen=True, slots=True)
+class Marks:
+    created_at: datetime
+    lgtm_at: datetime | None
+    approved_at: datetime | None
+    merged_at: datetime | None
+    closed_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    median: Percentile | None
+    p85: Percentile | None
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    pull_requests: int
+    to_lgtm: Spread
+    to_approval: Spread
+    to_merge: Spread
+
+
+def first_time(spans: Sequence[Span], holds: Callable[[Snapshot], bool]) -> datetime | None:
+    return next((span.start for span in spans if holds(span.snapshot)), None)
+
+
+def marks_of(spans: Sequence[Span], labels: Labels) -> Marks:
+    return Marks(
+        created_at=spans[0].start,
+        lgtm_at=first_time(spans, lambda now: labels.lgtm in now.labels),
+        approved_at=first_time(spans, lambda now: labels.approved in now.labels),
+        merged_at=first_time(spans, lambda now: now.state is State.MERGED),
+        closed_at=spans[-1].snapshot.closed_at,
+    )
+
+
+def pace(pulls: Collection[Marks], as_of: datetime) -> Pace:
+    def spread(mark: Callable[[Marks], datetime | None]) -> Spread:
+        waits = [_wait(pull, mark(pull), as_of) for pull in pulls]
+        return Spread(percentile(waits, 50), percentile(waits, 85))
+
+    return Pace(
+        len(pulls),
+        spread(lambda pull: pull.lgtm_at),
+        spread(lambda pull: pull.approved_at),
+        spread(lambda pull: pull.merged_at),
+    )
+
+
+def _wait(pull: Marks, reached: datetime | None, as_of: datetime) -> Duration:
+    if reached and reached <= as_of:
+        return Duration(reached - pull.created_at, is_over=True)
+    return Duration(min(pull.closed_at or as_of, as_of) - pull.created_at, is_over=False)

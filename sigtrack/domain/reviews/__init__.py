@@ -1,0 +1,1 @@
+"""Who reviews and approves, and how far API review has got."""

@@ -1,0 +1,1 @@
+"""Where an open item stands, and whose turn it is."""

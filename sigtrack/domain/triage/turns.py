@@ -1,0 +1,239 @@
+"""Whose turn an open item is, why, and since when. Every list and message takes it from here."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sigtrack.domain.history.activity import assignees, responsible
+from sigtrack.domain.history.conversation import NOBODY_KNOWN
+from sigtrack.domain.history.replay import ItemAsOf
+from sigtrack.domain.items import Event, EventType, ReviewState
+from sigtrack.domain.prow import PUSHES, label_command, people_command
+from sigtrack.domain.releases import Release
+from sigtrack.domain.reviews.approvals import Lacking
+from sigtrack.domain.rules import Activity, Labels
+from sigtrack.domain.triage.lanes import Lane, Side, author_blockers, carried, meaning, priorities
+from sigtrack.domain.triage.merging import obstacle
+from sigtrack.domain.wording import first_few, sentence
+
+# By how the first of `author_blockers` begins.
+_AUTHORS_STEPS = {
+    "draft": "Mark it ready for review",
+    "work in progress": "Finish it, and drop WIP",
+    "on hold": "Resolve the hold",
+    "changes files": "Drop the changes to those files",
+    "needs a rebase": "Rebase it",
+    "CLA not signed": "Sign the CLA",
+    "needs a release note": "Write the release note",
+    "review by": "Reply, or push a change",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    reason: str
+    logins: tuple[str, ...] = ()
+    role: str | None = None  # whose turn it is, if it is no one person's
+    step: str | None = None
+    command: str | None = None  # for Prow, and complete as it stands
+    choices: tuple[str, ...] = ()  # further commands, of which someone picks those that fit
+
+
+@dataclass(frozen=True, slots=True)
+class Circumstances:
+    """What a turn depends on, besides the item."""
+
+    labels: Labels
+    activity: Activity
+    sig: str
+    uses_triage_labels: bool
+    frozen_for: Release | None  # the release whose code freeze holds this repository
+    lacking: Lacking | None = None  # for one that waits on an approver
+    approver: str | None = None  # who could be asked, if no assignee can approve
+    moved_by: str | None = None
+    inactive: frozenset[str] = frozenset()  # of the reviewers whom the author answered last
+
+
+def whose_turn(item: ItemAsOf, lane: Lane, given: Circumstances) -> Turn:
+    """It always has a `step`, and either `logins` or a `role`."""
+    turn = _RULES.get(lane, _of_any_lane)(item, lane, given)
+    if given.moved_by:
+        turn = Turn(f"Moved here by {given.moved_by}", turn.logins, turn.role)
+    role = None if turn.logins else turn.role or lane.waits_on
+    return replace(turn, role=role, step=turn.step or lane.usual_step)
+
+
+def waiting_since(item: ItemAsOf, lane: Lane, entered: datetime) -> datetime:
+    """When the turn passed to them, or when they last acted during it."""
+    if lane.side is Side.AUTHOR:
+        return max(entered, item.author_active_at or entered)
+    if lane.side is Side.MERGE or lane is Lane.TRIAGE:
+        return entered
+    return max(entered, item.responsible_active_at or entered)
+
+
+def ends_move(event: Event, item: ItemAsOf, lane: Lane, mover: str, activity: Activity) -> bool:
+    """A move by hand gives one side the turn. It lasts until that side acts, or there is a push."""
+    if event.type in PUSHES:
+        return True
+    if lane.side is Side.AUTHOR:
+        return event.actor == item.author
+    if activity.is_robot(event.actor) or (event.actor or "").lower() == mover.lower():
+        return False
+    people = responsible(item.snapshot, item.type, item.author, activity)
+    is_review = event.type is EventType.REVIEWED and event.actor != item.author
+    is_an_aside = bool(people) and event.subject == ReviewState.COMMENTED
+    return event.actor in people or (is_review and not is_an_aside)
+
+
+def able_to_approve(item: ItemAsOf, lacking: Lacking, activity: Activity) -> tuple[str, ...]:
+    """Of those who are on it. One who can only review has done their part."""
+    now = item.snapshot
+    people = sorted({*assignees(now, item.type, item.author, activity), *now.answered})
+    if lacking.approvers:
+        return tuple(login for login in people if login.lower() in lacking.approvers)
+    return tuple(x for x in people if x in now.assignees and x.lower() not in lacking.content)
+
+
+def approval_reason(lacking: Lacking) -> str:
+    named = first_few([folder or "the root" for folder in lacking.folders], 1)
+    where = f" for {named}" if any(lacking.folders) else ""
+    if lacking.others:
+        return f"Needs approval from {', '.join(lacking.others)}{where}"
+    return f"Has lgtm, needs approval{where}"
+
+
+def _of_any_lane(item: ItemAsOf, lane: Lane, given: Circumstances) -> Turn:
+    if lane.side is Side.AUTHOR:
+        return _authors(item, given, lane.label)
+    people = responsible(item.snapshot, item.type, item.author, given.activity)
+    return Turn(lane.label, tuple(people))
+
+
+def _authors(item: ItemAsOf, given: Circumstances, reason: str) -> Turn:
+    """A robot mends nothing, so those assigned to its work stand in for it."""
+    if item.author and not given.activity.is_robot(item.author):
+        return Turn(reason, (item.author,))
+    people = assignees(item.snapshot, item.type, item.author, given.activity) if item.author else ()
+    return Turn(reason, tuple(people), "A maintainer" if item.author else "Its author")
+
+
+def _of_author(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
+    reason = sentence(author_blockers(item.snapshot, given.labels))
+    steps = (step for x, step in _AUTHORS_STEPS.items() if reason.startswith(sentence([x])))
+    return replace(_authors(item, given, reason), step=next(steps, None))
+
+
+def _of_reporter(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
+    asked = carried(item.snapshot, given.labels.needs_information)
+    return _authors(item, given, sentence(map(meaning, asked)))
+
+
+def _of_triager(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
+    now, labels = item.snapshot, given.labels
+    accept, by_priority = label_command(labels.accepted), _commands(labels.priorities)
+    if item.is_pull:
+        missing = [meaning(label) for label in carried(now, labels.needs_triage)]
+        commands = {"not cleared for tests": "/ok-to-test", "not triaged": accept}
+        choices = {"no priority": by_priority, "no kind": _commands(labels.kinds)}
+        return Turn(
+            sentence(missing),
+            command="\n".join(commands[x] for x in commands if x in missing) or None,
+            choices=tuple(choice for x in choices if x in missing for choice in choices[x]),
+        )
+    if asked := carried(now, labels.needs_information):
+        return Turn(
+            "The reporter has answered",
+            tuple(sorted(now.answered - {NOBODY_KNOWN})),
+            step="Read the answer",
+            command="\n".join(label_command(label, remove=True) for label in asked),
+        )
+    if not given.uses_triage_labels:
+        reason = "Not assigned or prioritised, and no reply from an owner"
+        return Turn(reason, step="Answer, assign or prioritise it", choices=by_priority)
+    if labels.accepted in now.labels:
+        return Turn(_if_new(item, given) or "Accepted, but no priority", choices=by_priority)
+    if priorities(now, labels):
+        return Turn("Not accepted", command=accept)
+    return Turn("Not accepted, no priority", command=accept, choices=by_priority)
+
+
+def _of_reviewer(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
+    now = item.snapshot
+    people = tuple(responsible(now, item.type, item.author, given.activity))
+    if not people:
+        return Turn("No lgtm, and nobody assigned", step="Find a reviewer")
+    reason = "Approved, but no lgtm" if given.labels.approved in now.labels else "No lgtm yet"
+    if now.answered and not given.activity.is_robot(item.author):
+        reason += "; the author has answered"
+    if away := [
+        login for login in people if login in given.inactive & now.answered & now.reviewers
+    ]:
+        assigned = assignees(now, item.type, item.author, given.activity)
+        others = [x for x in people if x not in away] or [x for x in assigned if x not in away]
+        people = tuple(others) or people
+        reason += f"; {', '.join(away)} inactive for {given.activity.inactive_days} d"
+    return Turn(reason, people, command="/lgtm")
+
+
+def _of_approver(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
+    lacking = given.lacking
+    assert lacking
+    reason, able = approval_reason(lacking), able_to_approve(item, lacking, given.activity)
+    if not lacking.approvers and not lacking.others:
+        return Turn(f"{reason}; who can approve is unknown", able, step="Get it approved")
+    if able and lacking.approvers:
+        return Turn(reason, able, command="/approve")
+    ask = people_command("/assign", [given.approver]) if given.approver else None
+    if lacking.others:
+        return Turn(reason, role=", ".join(lacking.others), step="Ask them", command=ask)
+    why = "no assignee can approve" if lacking.is_certain else "no assignee is a known approver"
+    hint = f". Try {given.approver}" if given.approver else ""
+    return Turn(f"{reason}; {why}{hint}", step="Ask an approver", command=ask)
+
+
+def _of_merge(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
+    found = obstacle(item, given.labels, given.frozen_for)
+    if found.authors_step:
+        turn = _authors(item, given, found.reason)
+        return replace(turn, step=found.authors_step, command=found.command)
+    is_a_pick = given.labels.cherry_pick_unapproved in item.snapshot.labels
+    role = "Release managers" if is_a_pick else "Prow"
+    return Turn(found.reason, role=role, command=found.command)
+
+
+def _of_assignee(item: ItemAsOf, lane: Lane, given: Circumstances) -> Turn:
+    now, labels = item.snapshot, given.labels
+    people = tuple(assignees(now, item.type, item.author, given.activity))
+    if new := _if_new(item, given):
+        confirm = label_command(labels.accepted)
+        return Turn(new, people, step="Confirm that it is ours", command=confirm)
+    if named := carried(now, labels.high_priority) or priorities(now, labels):
+        reason = f"Priority {named[0].removeprefix(labels.priority_prefix)}"
+    elif labels.accepted in now.labels:
+        reason = "Accepted"
+    else:
+        reason = "Assigned" if now.assignees else "Answered by someone in OWNERS"
+    if lane is Lane.HIGH_PRIORITY and not people:
+        return Turn(f"{reason}, nobody assigned", step="Find someone to work on it")
+    return Turn(reason, people)
+
+
+def _if_new(item: ItemAsOf, given: Circumstances) -> str | None:
+    is_new = given.sig in item.snapshot.new_to
+    return "New to us: another SIG accepted it before our label came" if is_new else None
+
+
+def _commands(labels: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(label_command, labels))
+
+
+_RULES = {
+    Lane.TRIAGE: _of_triager,
+    Lane.WAITING_ON_APPROVER: _of_approver,
+    Lane.WAITING_ON_REVIEWER: _of_reviewer,
+    Lane.APPROVED: _of_merge,
+    Lane.WAITING_ON_AUTHOR: _of_author,
+    Lane.HIGH_PRIORITY: _of_assignee,
+    Lane.NEEDS_INFORMATION: _of_reporter,
+    Lane.TRIAGED: _of_assignee,
+}

@@ -1,0 +1,156 @@
+"""Joining attempts with their pull requests, files and entries, in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from django.conf import settings
+
+from sigtrack.domain.entries import AboutKep, Content, Entry, LinkCorrection, of_kind
+from sigtrack.domain.items import Ref, Role
+from sigtrack.domain.keps.attempts import Attempt
+from sigtrack.domain.keps.facts import KepFacts
+from sigtrack.domain.keps.links import Basis, Claim, KepPull, Window, is_for, link
+from sigtrack.domain.keps.release_notes import ReleaseNotes
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.times import BEGINNING, FOREVER
+from sigtrack.reports.coverage import repos_read
+from sigtrack.reports.reviews.api_states import api_reviews
+from sigtrack.reports.scope import Scope
+from sigtrack.store import entries
+from sigtrack.store.files import releases
+from sigtrack.store.items import visibility
+from sigtrack.store.items.by_ref import changed_files, held, items_as_of
+from sigtrack.store.keps import documents, links
+
+_ROLES = list(Role)
+
+
+def gather_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
+    if not attempts:
+        return []
+    found, as_of = outcome_facts(attempts, scope), scope.as_of
+    held_links = [link for each in found for link in each.links if link.item]
+    files = changed_files({link.ref for link in held_links})
+    code = {link.ref: link.item for link in held_links if link.item and link.role is Role.CODE}
+    reviews = api_reviews([pull for pull in code.values() if pull.is_open], files, as_of)
+    merged = documents.merged([each.kep for each in attempts], as_of)
+    git_was_read = documents.has_been_read()
+    return [
+        replace(
+            each,
+            merged=its_documents if git_was_read else None,
+            files={x.ref: files[x.ref] for x in each.links if x.ref in files},
+            api_reviews={x.ref: reviews[x.ref] for x in each.links if x.ref in reviews},
+        )
+        for each, its_documents in zip(found, merged, strict=True)
+    ]
+
+
+def outcome_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
+    """Enough to judge whether each shipped, but not for its checklists."""
+    config, as_of = settings.SIGTRACK, scope.as_of
+    entered: dict[int, list[Entry[Content]]] = defaultdict(list)
+    for entry in entries.about_keps({each.kep.number for each in attempts}, as_of):
+        entered[entry.content.kep].append(entry)
+    notes = releases.all_release_notes(as_of, {each.release for each in attempts})
+    linked = _links(attempts, entered, notes, scope)
+    polled = frozenset(map(config.roles.role_of, filter(config.is_kubernetes, repos_read())))
+    return [
+        KepFacts(
+            attempt=attempt,
+            as_of=as_of,
+            labels=config.labels,
+            merged=None,
+            notes=notes.get(attempt.release),
+            links=its_links,
+            polled=polled,
+            entries=tuple(
+                entry
+                for entry in entered[attempt.kep.number]
+                if isinstance(entry.content, AboutKep) and entry.content.release == attempt.release
+            ),
+        )
+        for attempt, its_links in zip(attempts, linked, strict=True)
+    ]
+
+
+def _links(
+    attempts: Sequence[Attempt],
+    entered: dict[int, list[Entry[Content]]],
+    notes: dict[Release, ReleaseNotes],
+    scope: Scope,
+) -> list[tuple[KepPull, ...]]:
+    claims = links.claims_about_keps({each.kep.number for each in attempts}, scope.as_of)
+    for attempt in attempts:
+        claims += _claims_from_git(attempt, notes.get(attempt.release))
+    by_kep: dict[int, dict[Ref, list[Claim]]] = defaultdict(lambda: defaultdict(list))
+    for claim in dict.fromkeys(claims):
+        by_kep[claim.kep][claim.ref].append(claim)
+    corrections = {
+        entry.content.question: entry
+        for of_kep in entered.values()
+        for entry in of_kind(of_kep, LinkCorrection)
+    }.values()
+    for entry in corrections:
+        if entry.content.linked:
+            by_kep[entry.content.kep][entry.content.ref].append(_claim_by_hand(entry))
+    unlinked = {(x.kep, x.release, x.ref) for e in corrections if not (x := e.content).linked}
+
+    refs = {ref for of_kep in by_kep.values() for ref in of_kep}
+    items = items_as_of(refs, scope.as_of)
+    # A description is today's, so it can list pull requests that did not exist yet.
+    unborn = held(refs - items.keys())
+    # What has become of one that was open when polling stopped is unknown.
+    dropped = visibility.dropped(scope.as_of)
+    items = {ref: x for ref, x in items.items() if not (x.is_open and ref.repo in dropped)}
+    roles = settings.SIGTRACK.roles
+    joined = {
+        number: [
+            found
+            for ref in sorted(of_kep.keys() - unborn)
+            if (found := link(of_kep[ref], items.get(ref), roles))
+        ]
+        for number, of_kep in by_kep.items()
+    }
+    windows = {release: _window(release, scope) for release in {a.release for a in attempts}}
+
+    def of_attempt(attempt: Attempt) -> Iterator[KepPull]:
+        number, release = attempt.kep.number, attempt.release
+        for each in joined.get(number, ()):
+            is_unlinked = (number, release, each.ref) in unlinked
+            if not is_unlinked and is_for(each, windows[release], attempt.stage):
+                yield each
+
+    return [tuple(sorted(of_attempt(a), key=lambda x: _ROLES.index(x.role))) for a in attempts]
+
+
+def _claims_from_git(attempt: Attempt, notes: ReleaseNotes | None) -> Iterator[Claim]:
+    number, release = attempt.kep.number, attempt.release
+    for revision in attempt.kep.revisions:
+        if revision.pull_request:
+            ref = Ref(revision.repo, revision.pull_request)
+            is_its_plan = revision is attempt.proposal
+            placed = release if is_its_plan else None
+            yield Claim(number, ref, Basis.FILES, revision.at, release=placed, url=revision.url)
+    for note in notes.kep_notes if notes else ():
+        if number in note.keps:
+            yield Claim(number, note.pull_request, Basis.RELEASE_NOTE, BEGINNING, release=release)
+    for request in attempt.exceptions:
+        for ref in request.pull_requests:
+            yield Claim(number, ref, Basis.EXCEPTION, BEGINNING, None, release, request.thread)
+
+
+def _claim_by_hand(entry: Entry[LinkCorrection]) -> Claim:
+    said = entry.content
+    return Claim(said.kep, said.ref, Basis.BY_HAND, entry.at, None, said.release, by=entry.author)
+
+
+def _window(release: Release, scope: Scope) -> Window:
+    schedule = scope.schedule_of(release)
+    previous = scope.schedule_of(release + -1).at(Phase.RELEASE)
+    if not schedule.deadlines and any(release < known for known in scope.published_schedules):
+        return Window(release, BEGINNING, BEGINNING)  # too old for its dates to be known
+    after = previous or schedule.starts or (scope.as_of if scope.published_schedules else BEGINNING)
+    return Window(release, after, schedule.at(Phase.RELEASE) or FOREVER)

@@ -1,0 +1,119 @@
+"""A SIG's open items, with what several reports look up about them. Each lookup runs once."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils.functional import cached_property
+
+from sigtrack.domain.history.replay import ItemAsOf
+from sigtrack.domain.items import EventType, ItemType, Ref
+from sigtrack.domain.reviews.owners import Owners
+from sigtrack.reports.coverage import Coverage, CoverageIndex
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.rows import ItemRow, filtered, rows_of
+from sigtrack.reports.triage.urgency import by_urgency, is_blocker
+from sigtrack.store.items import by_ref, by_sig
+from sigtrack.store.items.by_ref import descriptions
+
+_TIME_TO_START = timedelta(weeks=2)
+
+
+@dataclass(frozen=True)
+class OpenItems:
+    scope: Scope
+    involving: str | None = None  # a login, to take their items in every repository instead
+    kind: ItemType | None = None  # for a report that needs no other
+    _rows: dict[Ref, ItemRow] = field(default_factory=dict)
+
+    @cached_property
+    def items(self) -> dict[Ref, ItemAsOf]:
+        if self.involving:
+            items = by_sig.open_items_involving(self.involving, self.scope.as_of)
+        else:
+            items = by_sig.open_items(self.scope.selection, self.scope.as_of, self.kind)
+        return {item.ref: item for item in items}
+
+    @cached_property
+    def rows(self) -> tuple[ItemRow, ...]:
+        return self.rows_where(lambda _: True)
+
+    @cached_property
+    def matching(self) -> list[ItemAsOf]:
+        if not self.scope.filter:
+            return list(self.items.values())
+        rows = filtered(self.unfiltered(self.items.values()), self.scope.filter, self.scope.as_of)
+        return [self.items[row.ref] for row in rows]
+
+    @cached_property
+    def filter_notes(self) -> tuple[str, ...]:
+        if not self.scope.filter:
+            return ()
+        rows = () if self.coverage.is_unknown else self.unfiltered(self.items.values())
+        found = descriptions([x.ref for x in rows]) if self.scope.filter.reads_bodies else {}
+        return self.scope.filter.notes(rows, self.scope.as_of, [found.get(x.ref, "") for x in rows])
+
+    @cached_property
+    def awake(self) -> list[ItemRow]:
+        return [row for row in self.rows if not row.snoozed_until]
+
+    def awake_pulls(self, holds: Callable[[ItemAsOf], object]) -> list[ItemRow]:
+        rows = self.rows_where(lambda item: item.is_pull and bool(holds(item)))
+        return [row for row in rows if not row.snoozed_until]
+
+    def rows_where(self, holds: Callable[[ItemAsOf], bool]) -> tuple[ItemRow, ...]:
+        """Most items are issues, and few reports need a row for each."""
+        return self.unfiltered(by_urgency(list(filter(holds, self.matching)), self.scope))
+
+    def unfiltered(self, wanted: Collection[ItemAsOf]) -> tuple[ItemRow, ...]:
+        new = [item for item in wanted if item.ref not in self._rows]
+        self._rows.update(zip([item.ref for item in new], rows_of(new, self.scope), strict=True))
+        return tuple([self._rows[item.ref] for item in wanted])
+
+    @cached_property
+    def blockers(self) -> tuple[ItemRow, ...]:
+        return self.rows_where(lambda item: is_blocker(item, self.scope))
+
+    @cached_property
+    def fetched(self) -> CoverageIndex:
+        return CoverageIndex()
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return self.fetched.of(self.scope.selection, self.scope.as_of, self.scope.as_of)
+
+    @cached_property
+    def owners(self) -> dict[str, Owners]:
+        repos = {*self.fetched.repos(self.scope.selection), *(ref.repo for ref in self.items)}
+        return {repo: self.scope.repository(repo).owners for repo in sorted(repos)}
+
+    @cached_property
+    def has_timelines(self) -> bool:
+        """Where none was fetched, nobody seems to have done anything."""
+        return any(item.others_active_at and not item.estimated for item in self.items.values())
+
+    @cached_property
+    def newly_assigned(self) -> set[tuple[Ref, str]]:
+        """Those who have had too little time to start, with logins in lower case."""
+        refs = [x.ref for x in self.items.values() if x.is_pull and x.snapshot.assignees]
+        as_of = self.scope.as_of
+        found = by_ref.timelines(refs, (EventType.ASSIGNED,), as_of - _TIME_TO_START, as_of)
+        return {(ref, event.subject.lower()) for ref, events in found.items() for event in events}
+
+    def absence(self, login: str, pull: ItemAsOf) -> str | None:
+        """Why an assignee of the pull request cannot be counted on, if they cannot."""
+        key, is_active = login.lower(), login.lower() in self._active_assignees
+        is_on_it = is_active and login in pull.snapshot.reviewers
+        if key in self.owners[pull.ref.repo].emeritus and not is_on_it:
+            return "emeritus"
+        if is_active or not self.has_timelines or (pull.ref, key) in self.newly_assigned:
+            return None
+        return f"inactive for {settings.SIGTRACK.file.activity.inactive_days} d"
+
+    @cached_property
+    def _active_assignees(self) -> dict[str, datetime]:
+        pulls = [item for item in self.items.values() if item.is_pull]
+        return self.scope.last_active(
+            {login for item in pulls for login in item.snapshot.assignees}
+        )

@@ -1,0 +1,230 @@
+"""What surrounds every report: the header's menus, the banners and the cycle's timeline."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any, Self
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.functional import cached_property
+
+from sigtrack import clock
+from sigtrack.catalog import REPORTS, type_of
+from sigtrack.domain.errors import InputError
+from sigtrack.domain.filters import parse_filter
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.sigs import ALL_SIGS, Sig, unlisted_sig
+from sigtrack.domain.times import format_instant
+from sigtrack.reports.base import Report
+from sigtrack.reports.scope import Scope, resolve_scope
+from sigtrack.reports.status.health import SyncHealth, sync_health
+from sigtrack.reports.triage.rows import ITEM_COLUMNS
+from sigtrack.store.repos import held
+from sigtrack.web.middleware import CHART_POLICY
+from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
+from sigtrack.web.timeline import Timeline, timeline
+
+_TABS = {name: each.title for name, each in REPORTS.items() if each.tab == name}
+# By the name of the route.
+_UNDER_A_TAB = {name: each.tab for name, each in REPORTS.items()} | {
+    "item": "triage",
+    "archive": "meeting",
+    "stored-report": "meeting",
+    "slack-preview": "meeting",
+    "entries": "meeting",
+}
+
+
+@dataclass(frozen=True)
+class MenuItem:
+    text: str
+    url: str
+    is_current: bool = False
+
+
+@dataclass(frozen=True)
+class PageContext:
+    request: HttpRequest
+    now: datetime
+    scope: Scope
+    has_filter_box: bool = False
+    filter_mistake: str | None = None
+
+    @classmethod
+    def of(cls, request: HttpRequest, sig: str | None = None) -> Self:
+        now = clock.now()
+        return cls(request, now, resolve_scope(sig, request.GET, now))
+
+    @classmethod
+    def with_filter_box(cls, request: HttpRequest, sig: str | None = None) -> Self:
+        """A mistake in the filter then shows beside the box, above the unfiltered page."""
+        now, options, mistake = clock.now(), request.GET.dict(), None
+        try:
+            parse_filter(options.get("q", ""))
+        except InputError as error:
+            options["q"], mistake = "", str(error)
+        return cls(request, now, resolve_scope(sig, options, now), True, mistake)
+
+    def for_sig(self, name: str | None) -> Self:
+        """So that a KEP's or an item's page keeps its own SIG's tabs."""
+        is_known = name in self.scope.known_sigs
+        return replace(self, scope=self.scope.for_sig(name)) if is_known else self
+
+    def render(self, template: str, **values: Any) -> HttpResponse:
+        shortcuts = {"scope": self.scope, "as_of": self.scope.as_of, "when": self.when}
+        response = render(self.request, template, {"context": self, **shortcuts, **values})
+        if self.filter_mistake:
+            response.status_code = 400
+        if values.get("chart"):
+            response["Content-Security-Policy"] = CHART_POLICY
+        return response
+
+    def render_report(self, report: Report, **values: Any) -> HttpResponse:
+        """With the template that the catalog names, which gets the report's `tables` by key."""
+        values = {"report": report, "tables": shown_whole(report)} | values
+        return self.render(str(type_of(report).template), **values)
+
+    def render_list(self, report: Report, table: ShownTable[Any], back: str = "") -> HttpResponse:
+        """One list, alone."""
+        is_of_items = table.table.columns is ITEM_COLUMNS
+        return replace(self, has_filter_box=is_of_items).render(
+            "list.html",
+            table=table,
+            report=report,
+            back=back or type_of(report).title,
+            shares=shares(self.request, table.table.rows, self.scope.filter) if is_of_items else [],
+            share=share_shown(self.request),
+            next_week=self.now.date() + timedelta(weeks=1),
+        )
+
+    @property
+    def is_demo(self) -> bool:
+        return bool(settings.SIGTRACK.demo)
+
+    @property
+    def is_now(self) -> bool:
+        return self.scope.as_of == self.now
+
+    @property
+    def is_future(self) -> bool:
+        return self.scope.as_of > self.now
+
+    @cached_property
+    def health(self) -> SyncHealth:
+        return sync_health(self.now)
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        return timeline(self.scope.schedule, self.scope.as_of) if self.scope.schedule else None
+
+    @cached_property
+    def when(self) -> str:
+        """The query string that keeps a link at the same moment."""
+        return self._query("as_of")
+
+    @cached_property
+    def context_query(self) -> str:
+        """The query string that keeps a link at the same moment, release and repository."""
+        return self._query("release", "as_of", "repo")
+
+    @property
+    def kept_fields(self) -> list[tuple[str, str]]:
+        """What the as-of form must send again. A window's start would not fit another end."""
+        return [(k, str(v)) for k, v in self.request.GET.items() if k not in ("as_of", "since")]
+
+    @property
+    def tabs(self) -> list[MenuItem]:
+        return [
+            MenuItem(
+                text, self._url(name, self.scope.sig) + self.context_query, name == self._route
+            )
+            for name, text in _TABS.items()
+        ]
+
+    @property
+    def sig_menu(self) -> list[MenuItem]:
+        known = self.scope.known_sigs
+        names = dict.fromkeys([*settings.SIGTRACK.sigs, ALL_SIGS, *sorted(known)])
+        sigs = (known.get(name) or unlisted_sig(name) for name in names)
+        return [MenuItem("Compare SIGs", reverse("overview") + self.when)] + [
+            MenuItem(
+                sig.full_title,
+                self._url(self._menu_route, sig) + self._query("release", "as_of"),
+                sig.name == self.scope.sig.name,
+            )
+            for sig in sigs
+        ]
+
+    @cached_property
+    def repo_menu(self) -> list[MenuItem]:
+        """Empty if the SIG has nothing but the main repository."""
+        scope = self.scope
+        names = {*filter(scope.all_repos_selection.includes, held()), *filter(None, [scope.repo])}
+        if names <= {settings.SIGTRACK.roles.code}:
+            return []
+        kept = ("release", "as_of", "since", "q", "list")
+        return [
+            MenuItem(
+                "All repositories", self.request.path + self._query(*kept), scope.repo is None
+            ),
+            *(MenuItem(x, self._query(*kept, repo=x), x == scope.repo) for x in sorted(names)),
+        ]
+
+    @property
+    def release_menu(self) -> list[MenuItem]:
+        page, shown = self._url(self._menu_route, self.scope.sig), self.scope.release
+        return [
+            MenuItem(
+                str(release), page + self._query("as_of", release=str(release)), release == shown
+            )
+            for release in sorted(filter(None, {*self.scope.published_schedules, shown}))[::-1]
+        ]
+
+    @cached_property
+    def release_query(self) -> str:
+        """Names the release even if it is the default, for a page with another default."""
+        return self._query("as_of", "deadline", release=str(self.scope.release))
+
+    @property
+    def previous_release(self) -> Release | None:
+        shown = self.scope.release
+        return max((r for r in self.scope.published_schedules if shown and r < shown), default=None)
+
+    @property
+    def freeze_links(self) -> list[MenuItem]:
+        freezes = (Phase.ENHANCEMENTS_FREEZE.label, Phase.CODE_FREEZE.label)
+        return [link for link in self.moment_menu if link.text in freezes]
+
+    @property
+    def moment_menu(self) -> list[MenuItem]:
+        deadlines = self.scope.schedule.deadlines if self.scope.schedule else ()
+        release = str(self.scope.release)
+        return [
+            MenuItem(deadline.name.label, self._query(release=release, as_of=at))
+            for deadline in deadlines
+            if deadline.at < self.now and (at := format_instant(deadline.at))
+        ]
+
+    @property
+    def _route(self) -> str | None:
+        name = self.request.resolver_match.url_name if self.request.resolver_match else None
+        return _UNDER_A_TAB.get(name or "")
+
+    @property
+    def _menu_route(self) -> str:
+        """Where the SIG and release menus lead: to this very page, if every SIG has one."""
+        match = self.request.resolver_match
+        if match and match.url_name and match.kwargs.keys() == {"sig"}:
+            return match.url_name
+        return self._route if self._route in _TABS else next(iter(_TABS))
+
+    def _url(self, route: str, sig: Sig) -> str:
+        return reverse(route, args=[sig.name])
+
+    def _query(self, *kept: str, **values: str) -> str:
+        query = QueryDict(mutable=True)
+        query.update({key: value for key in kept if (value := self.request.GET.get(key))} | values)
+        return f"?{query.urlencode(safe=':')}" if query else ""
