@@ -52,7 +52,7 @@ class MessagePart:
     @property
     def mrkdwn(self) -> list[str]:
         """By line."""
-        heading = [f"*{Span(self.heading).mrkdwn}*"] if self.heading else []
+        heading = [f"*{TextRun(self.heading).mrkdwn}*"] if self.heading else []
         return [*heading, *("".join(span.mrkdwn for span in each) for each in self.lines)]
 
     def cut(self, most: int) -> "MessagePart":
