@@ -10,7 +10,7 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-
 RUNTIME := $(VENV)/.runtime-installed
 TOOLS := $(VENV)/.tools-installed
 
-.PHONY: help run demo setup test test-slow lint bench screenshots lock
+.PHONY: help run demo setup test test-slow format lint bench screenshots lock
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /make \1|/p' Makefile | awk -F'|' '{printf "%-18s%s\n", $$1, $$2}'
@@ -29,9 +29,15 @@ test: $(TOOLS) ## run the tests; ARGS go to pytest
 test-slow: $(TOOLS) ## run the worker, fault and installation tests; needs Redis and PostgreSQL installed
 	$(BIN)/pytest -n 2 -m slow $(ARGS)
 
+format: $(TOOLS) ## format the code and the templates
+	$(BIN)/ruff check --quiet --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/djangofmt templates
+
 lint: $(TOOLS) ## check style, types, layers and migrations
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djangofmt --check templates
 	@# mypy loads the settings, which must not touch the user's data folder.
 	data=$$(mktemp -d) && trap 'rm -rf "$$data"' EXIT && \
 	export SIGTRACK_DATA_DIR="$$data" DATABASE_URL= && \

@@ -38,7 +38,7 @@ from sigtrack.reports.repos import Repository
 from sigtrack.store import entries, repos
 from sigtrack.store.files import releases
 from sigtrack.store.files.sigs import sigs
-from sigtrack.store.items import by_ref, by_sig, people, visibility
+from sigtrack.store.items import by_ref, by_sig, sql, visibility
 from sigtrack.store.items.by_sig import milestones
 from sigtrack.store.items.selection import Selection
 from sigtrack.store.keps import keps
@@ -219,7 +219,7 @@ class Scope:
         wanted, known = {login.lower() for login in logins}, self._last_active
         if new := wanted - known.keys():
             since = self.as_of - timedelta(settings.SIGTRACK.file.activity.inactive_days)
-            known.update(dict.fromkeys(new) | people.last_active(new, since, self.as_of))
+            known.update(dict.fromkeys(new) | sql.last_active(new, since, self.as_of))
         return {login: at for login in wanted if (at := known[login])}
 
     @cached_property

@@ -34,14 +34,18 @@ class InstantField(models.DateTimeField, Generic[_Set, _Get]):
         return value.astimezone(UTC).isoformat() if value and is_text else value
 
     def from_db_value(self, value: datetime | str | None, *_: Any) -> datetime | None:
-        return datetime.fromisoformat(value) if isinstance(value, str) else value
+        return instant(value) if value else None
+
+
+def instant(stored: datetime | str) -> datetime:
+    return datetime.fromisoformat(stored) if isinstance(stored, str) else stored
 
 
 class NamesField(models.TextField):
     """A set of labels or logins. Pages read thousands, most alike, and JSON was their main cost."""
 
     def from_db_value(self, value: str, *_: Any) -> frozenset[str]:
-        return _names(value)
+        return names(value)
 
     def get_prep_value(self, value: Any) -> str:
         if isinstance(value, str):  # part of a lookup
@@ -75,7 +79,7 @@ def member(name: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _names(column: str) -> frozenset[str]:
+def names(column: str) -> frozenset[str]:
     return frozenset(filter(None, column.split(_SEPARATOR)))
 
 

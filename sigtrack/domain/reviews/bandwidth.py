@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import lru_cache
 
 from sigtrack.domain.items import Event, EventType
 from sigtrack.domain.prow import review_requests
@@ -17,6 +18,7 @@ _ENDS = (EventType.CLOSED, EventType.MERGED)
 RESPONSE_EVENTS = (*_ASKS, *_RELEASES, *_ANSWERS, *_ENDS)
 
 
+@lru_cache(maxsize=4096)  # a page weighs every open pull request, and many have the same labels
 def weight(labels: frozenset[str]) -> float:
     return max((_WEIGHTS[label] for label in labels.intersection(_WEIGHTS)), default=1)
 

@@ -46,7 +46,7 @@ class Owners:
     _resolved: dict[str, Ownership] = field(default_factory=dict, repr=False)
 
     def expand(self, names: Iterable[str]) -> frozenset[str]:
-        return frozenset(login for name in names for login in self.aliases.get(name, (name,)))
+        return frozenset[str]().union(*[self.aliases.get(name, (name,)) for name in names])
 
     @cached_property
     def approvers(self) -> frozenset[str]:

@@ -61,17 +61,21 @@ class Experience:
 
     def fits(self, paths: Collection[str], owners: Owners) -> dict[str, float]:
         """How well each person knows the files, of those who own them or have reviewed them."""
-        fit: dict[str, float] = defaultdict(float)
         folders, owning = folders_of(paths), owners_of(paths, owners)
+        fit: dict[str, float] = defaultdict(float)
         for folder in sorted(folders):
+            share = 1 / len(folders)
             for login, worth in self._by_folder.get(folder, {}).items():
-                fit[login] += worth / len(folders)
+                fit[login] += worth * share
         for ownership, count in Counter(map(owners.of, paths)).items():
+            share = count / len(paths)
             for login in owners.expand(ownership.nearest):
-                fit[login] += count / len(paths)
+                fit[login] += share
+        for login in fit.keys() - owning:
+            fit[login] *= _OUTSIDER
         for login in owning:
             fit[login] += _ELSEWHERE * self._total.get(login, 0)
-        return {x: value if x in owning else value * _OUTSIDER for x, value in fit.items()}
+        return dict(fit)
 
 
 def best_first(

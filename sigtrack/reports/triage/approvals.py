@@ -38,17 +38,18 @@ def approvals(pulls: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lack
     files = changed_files([pull.ref for pull in pulls])
     lacking = lacking_approvals(pulls, files, scope)
     stuck = [pull for pull in pulls if not able_to_approve(pull, lacking[pull.ref], activity)]
-    able = {login for pull in stuck for login in lacking[pull.ref].approvers}
-    active = scope.last_active(able)
+    active = scope.last_active({x for pull in stuck for x in lacking[pull.ref].approvers})
 
     def approver(pull: ItemAsOf) -> str | None:
         if not (people := lacking[pull.ref].approvers):
             return None
+        reviewed = {login.lower() for login in pull.snapshot.reviewers}
+        present = {login for login in people if login in active} or set(people)
+        if len(able := present & reviewed or present) == 1:
+            return able.pop()
         repo = scope.repository(pull.ref.repo)
         fits = repo.experience.fits(files[pull.ref].paths or ["OWNERS"], repo.owners)
-        ranked = best_first(fits, scope.loads, people)
-        reviewed = {login.lower() for login in pull.snapshot.reviewers}
-        return min((*ranked, *sorted(people)), key=lambda x: (x not in active, x not in reviewed))
+        return next(iter(best_first(fits, scope.loads, able)), min(able))
 
     asked = {pull.ref: approver(pull) for pull in stuck}
     return {ref: (each, asked.get(ref)) for ref, each in lacking.items()}

@@ -58,11 +58,13 @@ class OpenItems:
     def awake(self) -> list[ItemRow]:
         return [row for row in self.rows if not row.snoozed_until]
 
-    def awake_pulls(self, holds: Callable[[ItemAsOf], object]) -> list[ItemRow]:
-        rows = self.rows_where(lambda item: item.is_pull and bool(holds(item)))
-        return [row for row in rows if not row.snoozed_until]
+    def awake_where(self, holds: Callable[[ItemAsOf], object]) -> list[ItemRow]:
+        return [row for row in self.rows_where(holds) if not row.snoozed_until]
 
-    def rows_where(self, holds: Callable[[ItemAsOf], bool]) -> tuple[ItemRow, ...]:
+    def awake_pulls(self, holds: Callable[[ItemAsOf], object]) -> list[ItemRow]:
+        return self.awake_where(lambda item: item.is_pull and holds(item))
+
+    def rows_where(self, holds: Callable[[ItemAsOf], object]) -> tuple[ItemRow, ...]:
         """Most items are issues, and few reports need a row for each."""
         return self.unfiltered(by_urgency(list(filter(holds, self.matching)), self.scope))
 

@@ -1,6 +1,6 @@
 """Lists that cut across the lanes. To add one, write its function and put it in `_QUEUES`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -24,6 +24,7 @@ from sigtrack.reports.triage.approvals import lacking_approvals
 from sigtrack.reports.triage.cherry_picks import CherryPicks, cherry_picks
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, filtered, item_table, rows_by_urgency
+from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import changed_files, timelines
 
@@ -53,7 +54,6 @@ class QueuesReport(Report):
 
 def queues_report(scope: Scope) -> QueuesReport:
     open_items = OpenItems(scope)
-    awake = open_items.awake  # first, since rows are made faster all at once
     saved, lacking = settings.SIGTRACK.queues_of(scope.sig.name), uncovered(open_items)
     return QueuesReport(
         as_of=scope.as_of,
@@ -69,7 +69,7 @@ def queues_report(scope: Scope) -> QueuesReport:
                 Queue(
                     f"saved-{index}",
                     title,
-                    tuple(filtered(awake, q, scope.as_of)),
+                    tuple(filtered(open_items.awake, q, scope.as_of)),
                 )
                 for index, (title, q) in enumerate(saved.items(), start=1)
             ),
@@ -117,22 +117,23 @@ def reviewed_unassigned(open_items: OpenItems) -> Iterator[ItemRow]:
 
 def rotting(open_items: OpenItems) -> Iterator[ItemRow]:
     as_of, config = open_items.scope.as_of, settings.SIGTRACK
-    decays = [
-        (decay, row)
-        for row in open_items.awake
-        if config.of_repo(row.repo).rot
-        if (decay := next_decay(open_items.items[row.ref], config.labels))
-    ]
-    for decay, row in sorted(decays, key=lambda pair: pair[0].at):
-        if decay.at <= as_of + _ROT_WARNING:
-            when = f"on {format_day(decay.at)}" if decay.at > as_of else "any day now"
-            yield replace(
-                row,
-                reason=sentence([f"{decay.what} {when}"]),
-                command=decay.command,
-                choices=(),
-                next_step="Comment if it is still wanted",
-            )
+    decays = {
+        ref: decay
+        for ref, item in open_items.items.items()
+        if config.of_repo(ref.repo).rot and (decay := next_decay(item, config.labels))
+        if decay.at <= as_of + _ROT_WARNING
+    }
+    rows = open_items.awake_where(lambda item: item.ref in decays)
+    for row in sorted(rows, key=lambda row: decays[row.ref].at):
+        decay = decays[row.ref]
+        when = f"on {format_day(decay.at)}" if decay.at > as_of else "any day now"
+        yield replace(
+            row,
+            reason=sentence([f"{decay.what} {when}"]),
+            command=decay.command,
+            choices=(),
+            next_step="Comment if it is still wanted",
+        )
 
 
 def closed_unmerged(scope: Scope, rows: Iterable[ItemRow]) -> Iterator[tuple[Closer, ItemRow]]:
@@ -171,8 +172,16 @@ def bugs(rows: Iterable[ItemRow]) -> Iterator[ItemRow]:
         yield from (row.because(f"{lane.label}. {row.reason}") for row in found if row.lane is lane)
 
 
+def _labelled(open_items: OpenItems, labels: Collection[str]) -> list[ItemRow]:
+    return open_items.awake_where(lambda item: not item.snapshot.labels.isdisjoint(labels))
+
+
+def _new_to_us(open_items: OpenItems) -> list[ItemRow]:
+    return open_items.awake_where(lambda item: open_items.scope.sig.name in item.snapshot.new_to)
+
+
 def _snoozed(open_items: OpenItems) -> Iterator[ItemRow]:
-    for row in open_items.rows:
+    for row in open_items.rows_where(lambda item: is_snoozed(item, open_items.scope)):
         if row.snoozed_until:
             yield row.because(f"Snoozed until {format_day(row.snoozed_until)}, or until it changes")
 
@@ -182,15 +191,15 @@ _QUEUES: tuple[tuple[str, str, Callable[[OpenItems], Iterable[ItemRow]]], ...] =
     (
         "new-to-us",
         "New to this SIG",
-        lambda open_items: (x for x in open_items.awake if x.new_to_sig),
+        _new_to_us,
     ),
     ("rotting", "About to rot", rotting),
     ("rotted", "Closed by the robot", _rotted),
     (
         "failing-tests",
         "Failing tests and flakes",
-        lambda open_items: failing_tests(open_items.awake),
+        lambda items: failing_tests(_labelled(items, settings.SIGTRACK.labels.test_failures)),
     ),
-    ("bugs", "Bugs", lambda open_items: bugs(open_items.awake)),
+    ("bugs", "Bugs", lambda items: bugs(_labelled(items, [settings.SIGTRACK.labels.bug]))),
     ("snoozed", "Snoozed", _snoozed),
 )

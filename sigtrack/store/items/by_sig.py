@@ -112,6 +112,8 @@ def has_items(sig: str) -> bool:
 
 
 def repos_with_label(sig: str, among: Collection[str]) -> set[str]:
+    if not among:
+        return set()
     found = models.Presence.objects.filter(sig=sig, repo__in=among)
     return set(found.values_list("repo", flat=True).distinct())
 

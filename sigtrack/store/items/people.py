@@ -4,12 +4,10 @@ from collections.abc import Collection
 from datetime import datetime
 from itertools import starmap
 
-from django.db.models import Max, Min
-from django.db.models.functions import Lower
+from django.db.models import Min
 
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.reviews.suggestions import PastReview
-from sigtrack.store import models
 from sigtrack.store.models import Participant
 
 
@@ -27,11 +25,3 @@ def first_answers(repo: str, logins: Collection[str], as_of: datetime) -> dict[i
         repo=repo, type=ItemType.ISSUE, key__in=logins, responded_at__lte=as_of
     )
     return dict(rows.values_list("item__number").annotate(first=Min("responded_at")))
-
-
-def last_active(logins: Collection[str], since: datetime, as_of: datetime) -> dict[str, datetime]:
-    """By login in lower case, for those who did anything in that time, in any repository."""
-    rows = models.Event.objects.annotate(login=Lower("actor")).filter(
-        login__in={login.lower() for login in logins}, at__gt=since, at__lte=as_of
-    )
-    return dict(rows.values_list("login").annotate(last=Max("at")))

@@ -62,6 +62,14 @@ def heights(trend: Sequence[Total]) -> list[tuple[Total, int]]:
 
 
 @register.simple_tag
+def command(text: str | None, after: str | None = None) -> str:
+    """A button that copies it, below `after`. Its line breaks show, so no template may add any."""
+    first = format_html('<span class="unseen">{}\n</span>', after) if after else ""
+    button = '<button class="command" data-copy>{}{}</button>'
+    return format_html(button, first, text) if text else ""
+
+
+@register.simple_tag
 def bar(known: int, doubtful: int, scale: int, total: int | None = None) -> SafeString:
     """Drawn in SVG, since the content security policy allows no inline style."""
     lengths = {

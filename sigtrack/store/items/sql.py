@@ -1,0 +1,99 @@
+"""The hottest queries: spans, timelines and who is active. The ORM cost more than they did."""
+
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+from django.db import connection
+
+from sigtrack.domain.items import Event, EventType, Ref
+from sigtrack.store.fields import InstantField, instant
+
+_SPANS = """
+    SELECT {columns}
+    FROM store_item AS item JOIN store_span AS span ON span.item_id = item.id
+    WHERE item.repo = %s AND item.number IN ({numbers}) AND span.start <= %s AND span."end" > %s
+    ORDER BY item.number, span."end"
+"""
+_SPANS_BY_ID = """
+    SELECT {columns} FROM store_span AS span WHERE id IN ({ids}) ORDER BY item_id, span."end"
+"""
+_EVENTS = """
+    SELECT item.number, event.at, event.type, event.actor, event.subject, event.text
+    FROM store_item AS item JOIN store_event AS event ON event.item_id = item.id
+    WHERE item.repo = %s AND item.number IN ({numbers}) AND event.at > %s AND event.at <= %s
+        AND event.type IN ({types})
+    ORDER BY item.number, event.at, event.position
+"""
+# One look into the index for each person, however much they have done.
+_LAST_ACTIVE = """
+    SELECT login, (
+        SELECT at FROM store_event WHERE LOWER(actor) = login AND at > %s AND at <= %s
+        ORDER BY at DESC LIMIT 1
+    )
+    FROM (SELECT column1 AS login FROM (VALUES {logins}) AS given) AS people
+"""
+
+_INSTANT: InstantField[datetime, datetime] = InstantField()
+_EVENT_TYPES = {kind.value: kind for kind in EventType}
+
+
+def spans(
+    refs: Collection[Ref], columns: Collection[str], since: datetime, until: datetime
+) -> Iterator[tuple[Any, ...]]:
+    """Those in force at some time in [since, until], by item and oldest first, as stored."""
+    for repo, numbers in _by_repo(refs):
+        yield from _run(
+            _SPANS.format(columns=_of_span(columns), numbers=numbers), repo, until, since
+        )
+
+
+def spans_by_id(ids: Collection[int], columns: Collection[str]) -> list[tuple[Any, ...]]:
+    """By item and oldest first, as stored."""
+    query = _SPANS_BY_ID.format(columns=_of_span(columns), ids=_numbers(ids))
+    return _run(query) if ids else []
+
+
+def events(
+    refs: Collection[Ref], types: Collection[EventType], since: datetime, until: datetime
+) -> Iterator[tuple[Ref, list[Event]]]:
+    """In (since, until], oldest first."""
+    for repo, numbers in _by_repo(refs):
+        query = _EVENTS.format(numbers=numbers, types=", ".join(["%s"] * len(types)))
+        rows = _run(query, repo, since, until, *map(str, types))
+        for number, of_item in groupby(rows, key=lambda row: row[0]):
+            timeline = [
+                Event(instant(at), _EVENT_TYPES[kind], actor, subject, text)
+                for _, at, kind, actor, subject, text in of_item
+            ]
+            yield Ref(repo, number), timeline
+
+
+def last_active(logins: Collection[str], since: datetime, as_of: datetime) -> dict[str, datetime]:
+    """For those who did anything in that time, in any repository. Logins are in lower case."""
+    query = _LAST_ACTIVE.format(logins=", ".join(["(%s)"] * len(logins)))
+    return {login: instant(at) for login, at in _run(query, since, as_of, *logins) if at}
+
+
+def _of_span(columns: Iterable[str]) -> str:
+    return ", ".join(f'span."{column}"' for column in columns)
+
+
+def _by_repo(refs: Collection[Ref]) -> Iterator[tuple[str, str]]:
+    for repo, group in groupby(sorted(refs), key=lambda ref: ref.repo):
+        yield repo, _numbers(ref.number for ref in group)
+
+
+def _numbers(numbers: Iterable[int]) -> str:
+    """They go into the query's text, since there may be more than it can take parameters."""
+    return ", ".join(f"{number:d}" for number in numbers)
+
+
+def _run(query: str, *values: str | datetime) -> list[tuple[Any, ...]]:
+    prepared = [
+        _INSTANT.get_db_prep_value(x, connection) if isinstance(x, datetime) else x for x in values
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(query, prepared)
+        return list(cursor.fetchall())
