@@ -17,7 +17,7 @@ from tests.servers import PostgreSQL, Redis, wait_until
 from tests.sync.polling import TOKEN, pulls
 
 _GIT_SECONDS = 7  # to answer; a first poll asks twice
-_GITHUB_SECONDS = 0.5
+_GITHUB_SECONDS = 1.5  # which makes its first sync about as long as each of theirs
 
 
 def run(_: Namespace) -> None:

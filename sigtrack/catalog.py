@@ -95,7 +95,12 @@ _TYPES = (
         options=(*_USUAL, "deadline", "stage", "status", "person"),
     ),
     ReportType(
-        "kep", "KEP", kep_report, kep_document, tab="keps", options=(*_USUAL, "kep", "folder")
+        "kep",
+        "KEP",
+        kep_report,
+        kep_document,
+        tab="keps",
+        options=(*_USUAL, "deadline", "kep", "folder"),
     ),
     ReportType("schedule", "Deadlines", schedule_report, schedule_document),
     ReportType(
@@ -138,8 +143,9 @@ def type_of(report: Report) -> ReportType:
 def build_report(name: str, sig: str | None, options: Options, now: datetime) -> Report:
     if not (kind := REPORTS.get(name)):
         raise NotFoundError(f"There is no report {name!r}. Choose from {', '.join(REPORTS)}.")
-    taken = {option: value for option in kind.options if (value := options.get(option))}
-    return kind.build(resolve_scope(sig if kind.options else None, taken, now))
+    return kind.build(
+        resolve_scope(sig, options, now) if kind.options else resolve_scope(None, {}, now)
+    )
 
 
 def write_report(report: Report, chosen: Format, only: str | None = None) -> bytes:

@@ -1,6 +1,7 @@
 import socket
 
 import pytest
+from django.utils.html import strip_tags
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
@@ -46,3 +47,15 @@ def configure(settings, tmp_path):
 @pytest.fixture
 def project(db, configure, tmp_path):
     return Project(tmp_path / "project", configure)
+
+
+@pytest.fixture
+def read(client):
+    """A page's words."""
+
+    def get(path, status=200, **query):
+        response = client.get(path, query, follow=True)
+        assert response.status_code == status, response.text
+        return " ".join(strip_tags(response.text).split())
+
+    return get

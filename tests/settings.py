@@ -34,7 +34,7 @@ os.environ.update(
 from sigtrack.settings import *  # noqa: E402, F403
 from sigtrack.settings import CACHES, DATABASES  # noqa: E402
 
-# Most tests never commit, and so never move the data's version.
+# Most tests never commit, so their writes give no table a new version.
 CACHES["pages"]["TIMEOUT"] = 0
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):

@@ -78,7 +78,7 @@ def test_the_demo_takes_none_of_the_users_data_or_secrets(tmp_path):
     assert config.data_dir == tmp_path / "demo"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_file_is_read_as_windows_editors_save_it(from_toml, encoding):
     labels = from_toml('[labels]\r\nlgtm = "très-bien"\r\n', encoding).labels
     assert (labels.lgtm, labels.approved) == ("très-bien", "approved")

@@ -231,9 +231,9 @@ class TestOnPages:
         return [signal["name"] for signal in board_row(as_of)["signals"]]
 
     @pytest.mark.parametrize("path", ["/sig/node/keps/", reverse("kep", args=[100])])
-    def test_a_proven_signal_comes_with_its_record(self, client, path):
+    def test_a_proven_signal_comes_with_its_record(self, read, path):
         save_replays((replay(alpha=STRONG),))
-        page = client.get(path, {"release": "1.22", "as_of": "2021-05-20"}).text
+        page = read(path, release="1.22", as_of="2021-05-20")
         assert "Slip risk: it is an alpha (12 of 20 such KEPs missed, against 31% of all)" in page
 
     def test_a_weak_one_stays_off(self):

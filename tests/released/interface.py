@@ -1,6 +1,7 @@
-"""The names that other programs rely on. `python -m tests.released.interface` records new ones."""
+"""The names that the manual shows. `python -m tests.released.interface` records new ones."""
 
 import os
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from sigtrack import management
 from sigtrack.config import VARIABLES, ConfigFile
 
 RECORD = Path(__file__).with_name("interface.txt")
+
+ROOT = Path(__file__).parents[2]
+_ABOUT_THE_CODE = {"architecture.md", "contributing.md", "performance.md"}
 
 
 def recorded():
@@ -35,6 +39,21 @@ def current():
             )
         )
     return found
+
+
+def shown(names):
+    """Those that the manual has as code. A key counts only if the keys above it do too."""
+    pages = [x for x in (ROOT / "docs").glob("*.md") if x.name not in _ABOUT_THE_CODE]
+    manual = "".join(x.read_text(encoding="utf-8") for x in (ROOT / "README.md", *pages))
+    code = " ".join(re.findall(r"```.*?```|`[^`]*`", manual, re.DOTALL))
+    words = {"*", *re.findall(r"[\w-]+", code)}
+
+    def is_shown(place, name):
+        if place == "route":
+            return re.search(re.sub(r"<[^>]*>", r"[^/\\s]+", name) + r"(?![\w-])", code)
+        return words.issuperset([name, *place.split(".")[1:]])
+
+    return {pair for pair in names if is_shown(*pair)}
 
 
 def _flags():
@@ -72,7 +91,7 @@ def main():
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
     by_place = defaultdict(list)
-    for place, name in sorted(recorded() | current()):
+    for place, name in sorted(recorded() | shown(current())):
         by_place[place].append(name)
     lines = (f"{place}: {' '.join(names)}\n" for place, names in by_place.items())
     RECORD.write_text("".join(lines), encoding="utf-8")

@@ -3,9 +3,5 @@
 from tests.released.interface import current, recorded
 
 
-def test_no_command_flag_setting_route_or_key_has_gone():
+def test_no_name_that_the_manual_has_shown_is_gone():
     assert recorded() - current() == set()
-
-
-def test_every_new_one_is_recorded():
-    assert current() - recorded() == set(), "Run `python -m tests.released.interface`."

@@ -27,13 +27,6 @@ def test_a_fault_is_told_by_file_key_and_cause(tmp_path, text, message):
         read_config_file(path)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_file_from_a_windows_editor_reads_the_same(tmp_path, encoding):
-    path = tmp_path / "sigtrack.toml"
-    path.write_bytes('[queues]\r\n"Café" = "is:pr"\r\n'.encode(encoding))
-    assert read_config_file(path).queues == {"Café": "is:pr"}
-
-
 def test_an_ambiguous_encoding_is_refused(tmp_path):
     path = tmp_path / "sigtrack.toml"
     path.write_bytes('[queues]\n"Café" = "is:pr"'.encode("cp1252"))

@@ -8,7 +8,7 @@ from django.db import connection
 
 from sigtrack import clock
 from sigtrack.store.models import Lease
-from sigtrack.sync import leases, runner
+from sigtrack.sync import leases
 from sigtrack.sync.foreground import catch_up
 from sigtrack.sync.kinds import SOURCE_KINDS
 from tests.invented import CODE
@@ -56,8 +56,8 @@ def test_a_bug_in_a_step_costs_only_its_source(poller, monkeypatch):
     def buggy(source, lease, now):
         return 1 / 0 if source.name == CODE else step(source, lease, now)
 
-    step = runner._STEPS[GITHUB]
-    monkeypatch.setitem(runner._STEPS, GITHUB, buggy)
+    step = SOURCE_KINDS[GITHUB].step
+    monkeypatch.setitem(SOURCE_KINDS, GITHUB, replace(SOURCE_KINDS[GITHUB], step=buggy))
     poller.sync()
     assert (status()["state"], status("kubernetes/website")["state"]) == ("failed", "current")
     assert status()["last_error"] == "Unexpected ZeroDivisionError; see the log."

@@ -60,7 +60,6 @@ def test_filters_match_the_path_below_their_folder_exactly_as_written():
         ("filters:\n  '(': {approvers: [no_body]}\n  '.*': {approvers: [al_api]}", 'filter "("'),
         ("approvers: [al_api]\nfilters:\n  '.*': {approvers: [no_body]}", "ignores filters"),
         ("approvers: [al_api, two words]", "not one login"),
-        ("approvers:\n- @al_api", "Not valid YAML"),
         ("approvers: [al_api]\noptions: {no_parent_owners: maybe}", "true or false"),
     ],
 )
@@ -70,6 +69,13 @@ def test_a_mistake_shows_on_the_status_page_and_spares_the_rest(text, finding):
     assert subject == "pkg/OWNERS"
     assert finding in message
     assert approvers("pkg/a.go") == {"al_api"}
+
+
+def test_a_file_that_is_not_yaml_is_named_and_its_parent_serves():
+    given_files({"OWNERS": "approvers: [ro_root]", "pkg/OWNERS": "approvers:\n- @al_api"})
+    [(subject, message)] = problems()
+    assert (subject, "Not valid YAML" in message) == ("pkg/OWNERS", True)
+    assert approvers("pkg/a.go") == {"ro_root"}
 
 
 def test_a_hostile_pattern_finishes():

@@ -73,7 +73,7 @@ def test_a_working_group_has_the_same_pages(project, client):
 def test_a_page_says_which_repositories_it_counts_and_switches(project, client):
     project.load(theirs(pull, 1), pull(2, OPENED, labels=["sig/storage"]))
     page = client.get("/sig/storage/triage/").text
-    assert f"Counts {DRIVER}, {CODE}" in page
+    assert f"Counts {DRIVER}, {CODE}" in " ".join(page.split())
     assert "?repo=example-sigs%2Fdriver-0" in page
     narrowed = client.get("/sig/storage/triage/", {"repo": DRIVER}).text
     assert "Invented change 2" not in narrowed

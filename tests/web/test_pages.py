@@ -1,14 +1,21 @@
+import csv
 import gzip
 import re
+from html import escape, unescape
+from io import StringIO
 
 import pytest
 from plotly.graph_objects import Figure
 
+from sigtrack import clock
+from sigtrack.catalog import REPORTS, build_report, write_report
+from sigtrack.domain.entries import Note
+from sigtrack.exports.formats import FORMATS
 from sigtrack.web.urls import of_a_sig
 from tests.feature import code_pull, kep_files, tracking_issue
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, event, issue, milestoned, pull
-from tests.project import export, sync_git
+from tests.project import SIGS_YAML, enter, export, sync_git
 
 HOSTILE = "<script>alert(1)</script>"
 # A new page of a SIG is tested as soon as it has a route.
@@ -40,12 +47,51 @@ def filled(project):
     )
 
 
+@pytest.fixture
+def hostile(filled, project):
+    """The text is wherever a page takes its words from."""
+    project.community.commit("2021-01-01", {"sigs.yaml": SIGS_YAML.replace("Node", HOSTILE)})
+    files = {
+        "keps/sig-node/7-faulty/kep.yaml": f"stage: {HOSTILE}",
+        "keps/sig-node/8-stuck/kep.yaml": kep_yaml("1.15", "beta", title=HOSTILE),
+    }
+    project.enhancements.commit("2021-05-02", files)
+    sync_git()
+    labels = ("sig/node", "kind/api-change", "release-blocker")
+    in_milestone = milestoned("2021-06-02", "v1.22")
+    project.load(pull(4, "2021-06-01", in_milestone, labels=labels, title=HOSTILE))
+    enter("2021-06-02", Note(kep=100, release="1.22", text=HOSTILE))
+
+
 @pytest.mark.parametrize("path", PAGES)
-def test_text_from_outside_stays_text(filled, client, path):
+def test_text_from_outside_shows_as_text(hostile, client, path):
     response = client.get(path, {"as_of": "2021-07-01"}, follow=True)
-    assert response.status_code == 200
     assert HOSTILE not in response.text
+    # The list of stored reports has such text only in its header.
+    main = response.text if path.endswith("/reports/") else response.text.partition("<main")[2]
+    assert escape(HOSTILE) in main
     assert "default-src 'self'" in response["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_a_finished_report_makes_no_query(hostile, name, django_assert_num_queries):
+    options = {"as_of": "2021-07-01", "kep": "100", "person": "ana_author"}
+    report = build_report(name, "node", options, clock.now())
+    with django_assert_num_queries(0):
+        assert all(write_report(report, each) for each in FORMATS.values())
+
+
+@pytest.mark.parametrize("name", [name for name, kind in REPORTS.items() if kind.template])
+def test_each_list_opens_alone_and_exports_its_own_rows(hostile, client, name):
+    options = {"as_of": "2021-07-01"}
+    for table in build_report(name, "node", options, clock.now()).tables():
+        page = client.get(f"/sig/node/{REPORTS[name].path}", options | {"list": table.key})
+        link = re.search(r'href="([^"]*format=csv[^"]*)"', page.text)[1]
+        rows = csv.DictReader(StringIO(client.get(unescape(link)).content.decode("utf-8-sig")))
+        assert f"list={table.key}" in link
+        assert [x["Section"] for x in rows if x["Section"] and not x.get("Note")] == [
+            table.title
+        ] * table.total
 
 
 @pytest.mark.parametrize(
@@ -89,7 +135,7 @@ def test_a_list_of_hundreds_comes_in_pages_that_hold_each_item_once(project, cli
     shown = [re.findall(r">#(\d+)</a>", text) for text in pages]
     assert sorted(map(int, shown[0] + shown[1] + shown[2])) == list(range(1, 206))
     assert shown[3] == shown[2]
-    assert "101 to 200 of 205" in pages[1]
+    assert "101 to 200 of 205" in " ".join(pages[1].split())
     assert ['rel="next"' in text for text in pages] == [True, True, False, False]
 
 

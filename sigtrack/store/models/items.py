@@ -106,7 +106,7 @@ class Span(models.Model):
     withdrawn = NamesField(default="")
     new_to = NamesField(default="")
     involved = NamesField()  # all who wait on it or are waited for, in lower case
-    # See `domain.activity`.
+    # See `domain.history.activity`.
     anyone_active = MomentsField()
     author_active = MomentsField()
     others_active = MomentsField()
@@ -125,7 +125,7 @@ class Span(models.Model):
 
 
 class Presence(models.Model):
-    """When an item matters to a SIG; see `domain.presence`."""
+    """When an item matters to a SIG; see `domain.history.presence`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="presences")
     sig = models.TextField()
@@ -147,7 +147,7 @@ class Presence(models.Model):
 
 
 class Participant(models.Model):
-    """Someone whom an item names; see `domain.activity`."""
+    """Someone whom an item names; see `domain.history.activity`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="participants")
     key = models.TextField()  # the login in lower case
@@ -193,7 +193,7 @@ class KepLink(models.Model):
 
 
 class Pace(models.Model):
-    """When a SIG's pull request first got each mark of progress; see `domain.pace`."""
+    """When a SIG's pull request first got each mark of progress; see `domain.retro.pace`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="paces")
     sig = models.TextField()

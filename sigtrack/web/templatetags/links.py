@@ -67,6 +67,11 @@ def report_name(report: Report) -> str:
 
 
 @register.filter
+def report_title(report: Report) -> str:
+    return type_of(report).title
+
+
+@register.filter
 def is_login(name: str) -> bool:
     """The local editor has no page."""
     return bool(LOGIN.fullmatch(name))

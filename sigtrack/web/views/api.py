@@ -95,7 +95,7 @@ def _operation(name: str) -> Callable[..., HttpResponse]:
     parameters = create_model("Filters", __base__=Schema, **fields)
 
     def view(request: HttpRequest, sig: str, filters: Query[parameters]) -> HttpResponse:
-        return _respond(sig, name, request.GET.dict())
+        return _respond(sig, name, {key: request.GET.get(key, "") for key in names})
 
     return view
 
