@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from sigtrack.domain.times import format_day, format_moment
 from sigtrack.exports.document import Line
-from sigtrack.reports.tables import Cell, Command, Link
+from sigtrack.reports.tables import Cell, Link, ProwCommand
 
 # XML cannot hold these, and a terminal would obey some of them.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -20,7 +20,7 @@ def text_of(cell: Cell) -> str:
             return ""
         case Link(text):
             return text_of(text)
-        case Command(text):
+        case ProwCommand(text):
             return "\n".join(map(text_of, text.splitlines()))
         case datetime():
             return format_moment(cell)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sigtrack.domain.times import format_moment
 from sigtrack.exports.cells import parts_of, text_of, url_of
 from sigtrack.exports.document import Document, Section
-from sigtrack.reports.tables import Cell, Command, Medium
+from sigtrack.reports.tables import Cell, Medium, ProwCommand
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=\w+;|#)|(?<![^\W_])_|_(?![^\W_])")
 _STARTS_A_BLOCK = re.compile(r"^(?:#(?=[#\s])|[+=-])|(?<=^\d)[.)](?=\s)")
@@ -33,7 +33,7 @@ def _section(section: Section) -> Iterator[str]:
 
 
 def _cell(cell: Cell) -> str:
-    if isinstance(cell, Command):  # GitHub notifies nobody whom a code span names
+    if isinstance(cell, ProwCommand):  # GitHub notifies nobody whom a code span names
         lines = text_of(cell).replace("`", "'").replace("|", r"\|").splitlines()
         return "<br>".join(f"`{line}`" for line in lines)
     text = text_of(cell) if isinstance(cell, int | float) else _escape(text_of(cell))

@@ -11,7 +11,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from sigtrack.exports.cells import as_cell, text_of, url_of
 from sigtrack.exports.document import Document, Section
-from sigtrack.reports.tables import Cell, Command, Link, Medium
+from sigtrack.reports.tables import Cell, Link, Medium, ProwCommand
 
 # Excel's limits. It counts UTF-16 units, of which a character may take two.
 _MAX_TEXT = 32_767 // 2
@@ -96,7 +96,7 @@ class _SheetWriter:
                 sheet.write_datetime(y, x, value, self._day)
             case int() | float():
                 sheet.write_number(y, x, value, style)
-            case str() | Command() if value:
+            case str() | ProwCommand() if value:
                 _write_text(sheet, y, x, text_of(value), style)
 
 

@@ -23,7 +23,7 @@ _silent = logging.getLogger(f"{__name__}.sdk")
 _silent.disabled = True
 
 
-class Delivery(Enum):
+class PostOutcome(Enum):
     DELIVERED = auto()
     RATE_LIMITED = auto()
     TRY_AGAIN = auto()
@@ -33,7 +33,7 @@ class Delivery(Enum):
 
 @dataclass(frozen=True)
 class SlackReply:
-    verdict: Delivery
+    verdict: PostOutcome
     error: str = ""
     wait: timedelta = timedelta()
 
@@ -47,13 +47,13 @@ def post(webhook: Webhook, payload: dict[str, Any]) -> SlackReply:
         return _read(client.send_dict(payload), webhook)
     except (OSError, HTTPException, ValueError) as error:
         cause = type(getattr(error, "reason", error)).__name__
-        return SlackReply(Delivery.TRY_AGAIN, f"The connection to Slack failed ({cause}).")
+        return SlackReply(PostOutcome.TRY_AGAIN, f"The connection to Slack failed ({cause}).")
 
 
 def _read(response: WebhookResponse, webhook: Webhook) -> SlackReply:
     status, body = response.status_code, response.body.strip()
     if status == HTTPStatus.OK and body == "ok":
-        return SlackReply(Delivery.DELIVERED)
+        return SlackReply(PostOutcome.DELIVERED)
     # Only Slack's error codes are kept, since a proxy's error page may quote the URL.
     is_code = re.fullmatch(r"[a-z_]{1,60}", body) and body not in webhook.url.get_secret_value()
     error = f"Slack answered {status} {body}." if is_code else f"Slack answered {status}."
@@ -61,9 +61,11 @@ def _read(response: WebhookResponse, webhook: Webhook) -> SlackReply:
         asked = str(response.headers.get("Retry-After", "")).strip()
         seconds = int(asked) if asked.isdecimal() else _USUAL_WAIT_SECONDS
         wait = timedelta(seconds=min(seconds, _LONGEST_WAIT_SECONDS))
-        return SlackReply(Delivery.RATE_LIMITED, error, wait)
+        return SlackReply(PostOutcome.RATE_LIMITED, error, wait)
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT:
-        return SlackReply(Delivery.TRY_AGAIN, error)
+        return SlackReply(PostOutcome.TRY_AGAIN, error)
     if status < HTTPStatus.BAD_REQUEST:
-        return SlackReply(Delivery.DEAD_HOOK, f"The answer was {status}, but not a webhook's ok.")
-    return SlackReply(Delivery.DEAD_HOOK if status in _DEAD else Delivery.BAD_MESSAGE, error)
+        return SlackReply(
+            PostOutcome.DEAD_HOOK, f"The answer was {status}, but not a webhook's ok."
+        )
+    return SlackReply(PostOutcome.DEAD_HOOK if status in _DEAD else PostOutcome.BAD_MESSAGE, error)

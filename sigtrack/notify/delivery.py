@@ -7,7 +7,7 @@ from django.db import transaction
 
 from sigtrack import clock
 from sigtrack.domain.meeting.slack import Webhook
-from sigtrack.notify.client import Delivery, SlackReply, post
+from sigtrack.notify.client import PostOutcome, SlackReply, post
 from sigtrack.notify.occasions import is_called_off
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store import outbox
@@ -94,7 +94,7 @@ def _attempt(message: OutboxMessage, webhook: Webhook) -> bool:
         return False
     reply = post(webhook, message.payload)
     _record(reply, message, hook, clock.now())
-    return reply.verdict is Delivery.DELIVERED
+    return reply.verdict is PostOutcome.DELIVERED
 
 
 @transaction.atomic
@@ -103,16 +103,16 @@ def _record(reply: SlackReply, message: OutboxMessage, hook: Hook, now: datetime
     message.error = reply.error
     hook.free_at = now + max(reply.wait, _GAP) + _CLOCK_STEP
     match reply.verdict:
-        case Delivery.DELIVERED:
+        case PostOutcome.DELIVERED:
             message.state, message.sent_at = State.SENT, now
-        case Delivery.RATE_LIMITED:
+        case PostOutcome.RATE_LIMITED:
             message.retry_at = hook.free_at
-        case Delivery.TRY_AGAIN:
+        case PostOutcome.TRY_AGAIN:
             backoff = timedelta(seconds=2 ** min(message.attempts, 12))
             message.retry_at = now + min(backoff, _LONGEST_BACKOFF)
-        case Delivery.BAD_MESSAGE:
+        case PostOutcome.BAD_MESSAGE:
             message.state = State.FAILED
-        case Delivery.DEAD_HOOK:
+        case PostOutcome.DEAD_HOOK:
             hook.dead_at, hook.error = now, reply.error
     message.save()
     hook.save()

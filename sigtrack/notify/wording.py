@@ -18,6 +18,9 @@ def url(path: str, **query: str | Release | None) -> str:
 
 
 def report_url(name: str, sig: str, **query: str | Release | None) -> str:
+    """Of its page, or else of its export as a web page."""
+    if not REPORTS[name].template:
+        return url(f"/api/v1/sigs/{sig}/{name}", format="html", **query)
     return url(f"/sig/{sig}/{REPORTS[name].path}", **query)
 
 

@@ -168,13 +168,15 @@ def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
     """Of those sources, which are unread, and which were last read too long before."""
     if settings.SIGTRACK.demo or not names:
         return ()
-    read = {
-        x.name: x.last_success_at for x in sources.every_source() if x.kind != Source.Kind.ARCHIVE
-    }
     holds = {name: repository.holds for name, repository in GIT_REPOSITORIES.items()}
-    patience = _STALE_AFTER + timedelta(seconds=settings.SIGTRACK.file.polling.git_seconds)
-    stale = {name: at for name in names if (at := read.get(name)) and at + patience < as_of}
-    unread = [name for name in names if not read.get(name)]
+    read = {
+        source.name: (source.last_success_at, _expected_at(source, source.last_success_at))
+        for source in sources.every_source()
+        if source.last_success_at and source.kind != Source.Kind.ARCHIVE
+        if source.kind == Source.Kind.GIT or source.name not in holds
+    }
+    stale = {x: read[x][0] for x in names if x in read and read[x][1] + _STALE_AFTER < as_of}
+    unread = [name for name in names if name not in read]
     causes = {"not read from git yet." if set(unread) <= set(holds) else "not read yet.": unread}
     if stale:
         causes[_known_until(min(stale.values()))] = list(stale)
@@ -183,6 +185,13 @@ def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
         for cause, found in causes.items()
         if found
     )
+
+
+def _expected_at(source: Source, read_at: datetime) -> datetime:
+    """When it should have been read next. One that is failing is due much sooner than that."""
+    if source.kind != Source.Kind.GIT and source.state == Source.State.CURRENT and source.due_at:
+        return source.due_at
+    return read_at + timedelta(seconds=settings.SIGTRACK.file.polling.git_seconds)
 
 
 def repos_read() -> set[str]:

@@ -24,7 +24,7 @@ class Link:
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
+class ProwCommand:
     """For Prow, which reads one from each line. It has to work when it is pasted."""
 
     text: str
@@ -32,7 +32,7 @@ class Command:
 
 # All text is plain, and may come from anyone. Each format escapes it in its own way.
 # None is a cell with nothing to say; one whose value is missing holds UNKNOWN.
-Cell = str | int | float | date | datetime | Link | Command | None
+Cell = str | int | float | date | datetime | Link | ProwCommand | None
 
 
 class Medium(Flag):
@@ -107,7 +107,7 @@ def item_link(repo: str, number: int) -> Link:
 
 
 def command(text: str | None) -> Cell:
-    return Command(text) if text else None
+    return ProwCommand(text) if text else None
 
 
 def known(value: Cell) -> Cell:

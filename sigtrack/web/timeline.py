@@ -9,7 +9,7 @@ _NAMED = {Phase.ENHANCEMENTS_FREEZE: "Enh. freeze", Phase.CODE_FREEZE: "Code fre
 
 
 @dataclass(frozen=True)
-class Mark:
+class TimelineMark:
     deadline: Deadline
     percent: float
     is_past: bool
@@ -18,7 +18,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Timeline:
-    marks: list[Mark]
+    marks: list[TimelineMark]
     percent: float
     next: Deadline | None
     last: Deadline
@@ -34,7 +34,9 @@ def timeline(schedule: Schedule, as_of: datetime) -> Timeline | None:
         return round(min(max((moment - start) / (end - start), 0), 1) * 100, 1)
 
     return Timeline(
-        marks=[Mark(d, percent(d.at), d.at <= as_of, _NAMED.get(d.name)) for d in deadlines],
+        marks=[
+            TimelineMark(d, percent(d.at), d.at <= as_of, _NAMED.get(d.name)) for d in deadlines
+        ],
         percent=percent(as_of),
         next=next((deadline for deadline in deadlines if deadline.at >= as_of), None),
         last=deadlines[-1],

@@ -5,9 +5,10 @@ import pytest
 from sigtrack import clock
 from sigtrack.catalog import build_report
 from sigtrack.exports.wrangling import weekly_metrics
+from sigtrack.reports.coverage import source_gaps
 from sigtrack.store.models import Source
 from tests.exports.reading import written
-from tests.invented import CODE, ENHANCEMENTS, event, issue, milestoned, pull
+from tests.invented import CODE, ENHANCEMENTS, at, event, issue, milestoned, pull
 from tests.project import export, polled, sync_git
 
 
@@ -151,3 +152,12 @@ def test_a_release_with_no_kep_yet_has_no_metrics(project):
     report = build_report("keps", "node", {"release": "1.22"}, clock.now())
     assert weekly_metrics(report).endswith(": none is known")
     assert report.from_git_alone
+
+
+def test_a_source_of_another_kind_is_stale_by_its_own_interval(db):
+    read = {"state": "current", "last_success_at": at("2021-06-01"), "due_at": at("2021-06-03")}
+    for name in ("oslo", "community"):
+        Source.objects.create(kind="weather", name=name, **read)
+    assert source_gaps(["oslo"], at("2021-06-02")) == ()
+    assert "nothing is known after 1 Jun" in source_gaps(["oslo"], at("2021-06-04"))[0]
+    assert source_gaps(["community"], at("2021-06-02")) == ("SIGs: not read from git yet.",)

@@ -11,7 +11,7 @@ from sigtrack.domain import entries
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.items import Ref
 from sigtrack.reports.entries.checks import CHECKS
-from sigtrack.reports.entries.ownership import Ownership
+from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store.cache import memoizing
 from sigtrack.store.entries import every_entry, in_force, save_entry
@@ -161,7 +161,7 @@ class TestRefusing:
         moved = labeled("2021-06-02", "sig/storage"), unlabeled("2021-06-02", "sig/node")
         project.load(pull(1, "2021-06-01", *moved, labels=("sig/node", "sig/apps")))
         known, unknown = Flag(repo=CODE, number=1), Flag(repo=CODE, number=2)
-        owners = Ownership([known, unknown], resolve_scope(None, {}, clock.now()))
+        owners = EntryOwners([known, unknown], resolve_scope(None, {}, clock.now()))
         assert owners.of(known) == ["apps", "storage"]
         with pytest.raises(NotFoundError):
             owners.of(unknown)

@@ -14,7 +14,7 @@ from sigtrack.domain.entries import (
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
 from sigtrack.reports.entries.checks import possible_statuses
-from sigtrack.reports.entries.ownership import Ownership
+from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import entries
@@ -32,7 +32,7 @@ class EntryRow:
 def entry_rows(scope: Scope) -> list[EntryRow]:
     """Newest first. Those whose subject has gone are listed under all SIGs."""
     entered: list[Entry[Content]] = entries.in_force(scope.as_of)
-    owners = Ownership([entry.content for entry in entered], scope)
+    owners = EntryOwners([entry.content for entry in entered], scope)
     by_id, latest = {x.id: x for x in entered}, {x.content.question: x for x in entered}
     return [
         EntryRow(

@@ -10,7 +10,7 @@ from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import keps
 
 
-class Ownership:
+class EntryOwners:
     """Of several entries, looked up together."""
 
     def __init__(self, contents: Collection[Content], scope: Scope) -> None:

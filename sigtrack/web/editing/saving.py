@@ -8,7 +8,7 @@ from uuid import uuid4
 from sigtrack.domain.entries import Content, Entry
 from sigtrack.reports.entries.checks import check
 from sigtrack.reports.entries.listing import has_ended
-from sigtrack.reports.entries.ownership import Ownership
+from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store.entries import answering, save_entry
 
@@ -37,4 +37,4 @@ def retract(entry: Entry[Content], author: str, now: datetime) -> Entry[Content]
 
 def _holds(entry: Entry[Content], now: datetime) -> bool:
     scope = resolve_scope(None, {}, now)
-    return not has_ended(entry, Ownership([entry.content], scope).items, scope)
+    return not has_ended(entry, EntryOwners([entry.content], scope).items, scope)

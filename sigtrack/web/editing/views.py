@@ -8,7 +8,7 @@ from sigtrack import clock
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.sigs import sig_label
 from sigtrack.reports.entries.listing import entry_rows
-from sigtrack.reports.entries.ownership import Ownership
+from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.tables import Table
 from sigtrack.store.entries import find_entry, one_editor_at_a_time
@@ -44,7 +44,7 @@ def add(request: HttpRequest, kind: str) -> HttpResponse:
     with one_editor_at_a_time():
         scope = resolve_scope(None, {}, clock.now())
         try:
-            _require_rights(request, Ownership([form.content], scope).of(form.content))
+            _require_rights(request, EntryOwners([form.content], scope).of(form.content))
             entry, is_new = saving.add(form.content, author, scope.as_of)
         except InputError as error:
             form.add_error(None, str(error))
@@ -62,7 +62,7 @@ def retract(request: HttpRequest, uid: str) -> HttpResponse:
         scope = resolve_scope(None, {}, clock.now())
         if not (entry := find_entry(uid)):
             raise NotFoundError("There is no such entry.")
-        _require_rights(request, Ownership([entry.content], scope).if_known(entry.content))
+        _require_rights(request, EntryOwners([entry.content], scope).if_known(entry.content))
         if entry.retracted_at:
             said = "That was retracted already."
         elif other := saving.retract(entry, author, scope.as_of):
