@@ -11,14 +11,21 @@ _BUNDLES = {
     "enhancements_git": DATA / "git" / "enhancements.bundle",
     "release_git": DATA / "git" / "sig-release.bundle",
     "community_git": DATA / "git" / "community.bundle",
+    "website_git": DATA / "git" / "website.bundle",
 }
 
 
-def run(_: Namespace) -> None:
+def use_real_bundles() -> bool:
     if not all(path.is_file() for path in _BUNDLES.values()):
-        print("\nGit import skipped: SIGTRACK_TEST_DATA names no folder with git/*.bundle.")
-        return
+        print("\nSkipped: SIGTRACK_TEST_DATA names no folder with git/*.bundle.")
+        return False
     configure(**{name: str(path) for name, path in _BUNDLES.items()})
+    return True
+
+
+def run(_: Namespace) -> None:
+    if not use_real_bundles():
+        return
     rows = []
     for name in ("Whole history", "No new commit"):
         with timed() as timing:

@@ -13,7 +13,7 @@ from sigtrack.exports.layouts.burndown import burndown_document
 from sigtrack.exports.layouts.common import tables_document
 from sigtrack.exports.layouts.keps import kep_document, keps_document, schedule_document
 from sigtrack.exports.layouts.meeting import meeting_document
-from sigtrack.exports.layouts.retro import retro_document, trends_document
+from sigtrack.exports.layouts.retro import annual_document, retro_document, trends_document
 from sigtrack.exports.layouts.reviews import api_review_document, person_document
 from sigtrack.exports.layouts.status import status_document
 from sigtrack.exports.layouts.triage import overview_document, queues_document, triage_document
@@ -21,9 +21,11 @@ from sigtrack.exports.layouts.weekly import weekly_document
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.report import burndown_report
 from sigtrack.reports.keps.board import keps_report
+from sigtrack.reports.keps.gates import gates_report
 from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.schedule import schedule_report
 from sigtrack.reports.meeting.report import meeting_report
+from sigtrack.reports.retro.annual import annual_report
 from sigtrack.reports.retro.report import retro_report
 from sigtrack.reports.retro.trends import trends_report
 from sigtrack.reports.reviews.api_review import api_review_report
@@ -51,6 +53,7 @@ OPTIONS = {
     "person": "only KEPs in which this login has a part; the person report needs it",
     "kep": "a KEP's number; the kep report needs it",
     "folder": "which KEP, where several share the number",
+    "year": "of the annual report; default: last year until April, and then this one",
     "list": "only this list of the report, like pr-triage",
 }
 _USUAL = ("release", "as_of", "since", "repo", "q")
@@ -102,6 +105,14 @@ _TYPES = (
         tab="keps",
         options=(*_USUAL, "deadline", "kep", "folder"),
     ),
+    ReportType(
+        "gates",
+        "Feature gates",
+        gates_report,
+        template="keps/gates.html",
+        tab="keps",
+        options=("as_of",),
+    ),
     ReportType("schedule", "Deadlines", schedule_report, schedule_document),
     ReportType(
         "api-review",
@@ -129,6 +140,15 @@ _TYPES = (
     ),
     ReportType("retro", "Retro", retro_report, retro_document, "retro/retro.html", "retro"),
     ReportType("trends", "Trends", trends_report, trends_document, "retro/trends.html", "retro"),
+    ReportType(
+        "annual",
+        "Annual report",
+        annual_report,
+        annual_document,
+        "retro/annual.html",
+        tab="retro",
+        options=("as_of", "repo", "year"),
+    ),
     ReportType("status", "Status", status_report, status_document, options=()),
 )
 REPORTS = {each.name: each for each in _TYPES}  # in the order of the tabs

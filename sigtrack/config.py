@@ -146,6 +146,7 @@ class Config(BaseModel):
     enhancements_git: GitLocation = Field(f"{GITHUB_URL}/kubernetes/enhancements", repr=False)
     release_git: GitLocation = Field(f"{GITHUB_URL}/kubernetes/sig-release", repr=False)
     community_git: GitLocation = Field(f"{GITHUB_URL}/kubernetes/community", repr=False)
+    website_git: GitLocation | None = Field(None, repr=False)
 
     github_api_url: Annotated[str, AfterValidator(parse_api_url)] = Field(
         "https://api.github.com", alias="GITHUB_API_URL"
@@ -216,6 +217,13 @@ class Config(BaseModel):
     def queues_of(self, sig: str) -> dict[str, Filter]:
         saved = self.file.queues | self.of_sig(sig).queues
         return {title: parse_filter(text) for title, text in saved.items()}
+
+    @property
+    def website_location(self) -> str | None:
+        """Whoever reads the KEPs from a folder or a bundle may have no network, or other KEPs."""
+        is_kubernetes = self.enhancements_repo == _ENHANCEMENTS
+        is_online = is_kubernetes and not Path(self.enhancements_git).is_absolute()
+        return self.website_git or (f"{GITHUB_URL}/kubernetes/website" if is_online else None)
 
     @property
     def has_github_sign_in(self) -> bool:
@@ -307,6 +315,7 @@ def _for_demo(config: Config) -> Config:
             "enhancements_git": str(folder / "project" / "enhancements.git"),
             "release_git": str(folder / "project" / "sig-release.git"),
             "community_git": str(folder / "project" / "community.git"),
+            "website_git": str(folder / "project" / "website.git"),
         }
     )
 

@@ -13,6 +13,7 @@ from sigtrack.demo.plot import Code, Part, Removal, Story, Try
 from sigtrack.demo.prow import Thread
 from sigtrack.demo.pulls import Mark, Patch, PullRequest
 from sigtrack.domain.items import Ref, State
+from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
 from sigtrack.domain.keps.metadata import KepStatus, Stage
 
 _CODE_TITLES = {
@@ -31,6 +32,10 @@ class Work:
     proposal: PullRequest
     code: list[PullRequest] = field(default_factory=list)
     docs: list[PullRequest] = field(default_factory=list)
+
+    @property
+    def moves_its_gate(self) -> bool:
+        return not self.attempt.forgets_the_gate
 
     @property
     def unmerged_code(self) -> list[PullRequest]:
@@ -147,10 +152,11 @@ class KepPlayer:
     def _write_code(self, attempt: Try, code: Code) -> PullRequest:
         story = self._story
         title = code.title or _CODE_TITLES[attempt.stage].format(gate=story.gate)
+        gate_list = [GATE_LIST_PATH] * (Part.FEATURE in code.parts and not attempt.forgets_the_gate)
         change = Patch(
             f"KEP-{story.number}: {title}" if attempt.stage is Stage.ALPHA else title,
             "feature",
-            tuple(path for part in code.parts for path in _paths(story, part)),
+            (*(path for part in code.parts for path in _paths(story, part)), *gate_list),
             lines=self._hub.random.randint(90, 420) * len(code.parts),
             release_note=f"{story.title}: the `{story.gate}` feature gate is now {attempt.stage}.",
             description=f"- [KEP]: {self._issue.url}",

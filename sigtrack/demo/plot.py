@@ -60,6 +60,7 @@ class Try:
     unanswered: tuple[str, ...] = ()  # headings in the README
     has_prr_file: bool = True
     has_docs: bool = True
+    forgets_the_gate: bool = False
     leftovers_merge: int | None = None  # when the code left from the last attempt merges
     plea: Plea | None = None
     removal: Removal | None = None

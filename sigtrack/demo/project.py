@@ -18,13 +18,14 @@ from sigtrack.demo.stories import STORIES
 from sigtrack.demo.subproject import SubprojectTraffic
 from sigtrack.demo.topics import Topics
 from sigtrack.demo.traffic import Traffic
+from sigtrack.demo.website import gate_lists, website_history
 from sigtrack.sources.archive import Record, write_archive
 
 _VOLUMES = {NODE: 1.0, STORAGE: 0.18, NETWORK: 0.16}
 
 
 def write_project(folder: Path, now: datetime) -> None:
-    """Write three bare repositories and an archive of items, replacing any earlier ones."""
+    """Write four bare repositories and an archive of items, replacing any earlier ones."""
     hub = Hub(now.astimezone(UTC).replace(microsecond=0))
     founded = hub.history_start - 700 * DAY
 
@@ -45,5 +46,6 @@ def write_project(folder: Path, now: datetime) -> None:
     enhancements.write(folder / "enhancements.git", now)
     release_history(hub.cycle, works, items).write(folder / "sig-release.git", now)
     community_history(founded).write(folder / "community.git", now)
-    records: list[Record] = [*owners_files(), *items, *entries(hub.cycle)]
+    website_history(hub.cycle, works, now).write(folder / "website.git", now)
+    records: list[Record] = [*owners_files(), *gate_lists(works, now), *items, *entries(hub.cycle)]
     write_archive(folder / "items.jsonl.gz", records, "An invented project")

@@ -58,6 +58,7 @@ def _schedule(cycle: DemoRelease, code_freeze: float) -> str:
         ("**Begin [Production Readiness Freeze]**", "Enhancements Lead", cycles.PRR_FREEZE),
         ("**Begin [Enhancements Freeze]**", "Enhancements Lead", cycles.ENHANCEMENTS_FREEZE),
         ("Docs deadline — Open placeholder PRs", "Docs Lead", cycles.DOCS_PLACEHOLDER),
+        ("**Begin [Feature blog freeze]**", "Comms Lead", cycles.CODE_FREEZE + 5),
         ("**Begin [Code Freeze] and [Test Freeze]**", "Branch Manager", code_freeze),
         ("Docs deadline — PRs ready for review", "Docs Lead", cycles.DOCS_READY),
         ("**[Docs Freeze]**", "Docs Lead", cycles.DOCS_FREEZE),

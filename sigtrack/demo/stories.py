@@ -161,7 +161,8 @@ STORIES = (
 
     Story(7480, "Online volume shrinking", "VolumeShrink",
           "pkg/controller/volume/expand", "nina_vogel", team=STORAGE, attempts=(
-        Try(48, ALPHA, (API,)), Try(50, BETA), Try(52, STABLE, (EARLY,)))),
+        Try(48, ALPHA, (API,)), Try(50, BETA),
+        Try(52, STABLE, (EARLY,), forgets_the_gate=True))),
     Story(7947, "Snapshot retention policies", "SnapshotRetention",
           "pkg/controller/volume/snapshot", "rosa_ibarra", team=STORAGE, attempts=(
         Try(50, ALPHA, (LATE_WIP,), removal=MISSED_CODE_FREEZE),

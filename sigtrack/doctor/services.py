@@ -75,10 +75,14 @@ def check_git() -> Iterator[Diagnosis]:
         yield fault("Git", "not installed", "Install git. KEPs and schedules are read with it.")
         return
     for name, repository in GIT_REPOSITORIES.items():
+        if not repository.url:
+            found = f"not read, so {repository.holds} are unknown"
+            yield warning(f"Git, {name}", found, f"Set {repository.variable}.")
+            continue
         try:
             mirror_of(repository).remote_head()
         except GitError as error:
-            remedy = f"Check the network, and SIGTRACK_{repository.url_setting.upper()}."
+            remedy = f"Check the network, and {repository.variable}."
             yield fault(f"Git, {name}", str(error), remedy)
         else:
             yield ok(f"Git, {name}", f"{without_credentials(repository.url)} answers")

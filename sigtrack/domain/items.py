@@ -149,6 +149,12 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True)
+class EarlierBody:
+    text: str
+    until: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Item:
     """The fields are the truth at `updated_at`. The events may not explain all of them."""
 
@@ -177,6 +183,7 @@ class Item:
     failing_jobs: tuple[str, ...] = ()
     tide: str | None = None  # what Tide, which merges for Prow, says of it
     gone_at: datetime | None = None  # when it was found deleted or transferred
+    earlier_bodies: tuple[EarlierBody, ...] = ()  # oldest first; only of tracking issues
 
     @property
     def ref(self) -> Ref:
@@ -193,8 +200,9 @@ class Files:
 
 @dataclass(frozen=True, slots=True)
 class RepoFile:
-    """A file of a code repository, such as OWNERS. Only its present text is known."""
+    """A file of a code repository, such as OWNERS."""
 
     repo: str
     path: str
     text: str
+    seen_at: datetime | None = None  # of one whose changes are kept

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from sigtrack.domain.releases import Release
-from sigtrack.domain.times import end_of_day_anywhere, format_day, format_moment
+from sigtrack.domain.times import end_of_day_anywhere, format_day, format_due
 from sigtrack.domain.wording import spelled
 
 
@@ -16,6 +16,7 @@ class Phase(StrEnum):
     PRR_FREEZE = "prr_freeze"
     ENHANCEMENTS_FREEZE = "enhancements_freeze"
     SOFT_FREEZE = "soft_freeze"  # a SIG's own, which only an entry can set
+    FEATURE_BLOG_FREEZE = "feature_blog_freeze"
     CODE_FREEZE = "code_freeze"
     TEST_FREEZE = "test_freeze"
     DOCS_PLACEHOLDER = "docs_placeholder"
@@ -33,6 +34,7 @@ class Phase(StrEnum):
         short = self.label.removesuffix(" freeze") if self is not Phase.DOCS_FREEZE else "Docs done"
         return {
             Phase.ENHANCEMENTS_FREEZE: "Enh.",
+            Phase.FEATURE_BLOG_FREEZE: "Blog",
             Phase.DOCS_PLACEHOLDER: "Docs open",
             Phase.DOCS_READY_FOR_REVIEW: "Docs ready",
         }.get(self, short)
@@ -47,12 +49,15 @@ class Phase(StrEnum):
 class Deadline:
     name: Phase
     date: dt.date  # as the schedule's table states it
-    at: dt.datetime  # the stated instant, or else the end of `date` in Pacific time
+    at: (
+        dt.datetime
+    )  # the stated instant, or else the end of `date`: AoE if the schedule says so, or Pacific
     time_stated: bool
 
     @property
     def due(self) -> str:
-        return format_moment(self.at) if self.time_stated else format_day(self.date)
+        is_a_day = self.name in (Phase.CYCLE_START, Phase.RELEASE) and not self.time_stated
+        return format_day(self.date) if is_a_day else format_due(self.date, self.at)
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,14 @@ class Schedule:
     def _start_of_day(self, phase: Phase) -> dt.datetime | None:
         deadline = self.get(phase)
         return dt.datetime.combine(deadline.date, dt.time.min, dt.UTC) if deadline else None
+
+
+@dataclass(frozen=True, slots=True)
+class PatchRelease:
+    release: Release  # whose branch it is cut from
+    name: str | None  # like 1.33.3; None for one that is further ahead
+    cherry_pick_deadline: dt.date
+    target_date: dt.date | None
 
 
 def current_release(schedules: Collection[Schedule], as_of: dt.datetime) -> Release | None:

@@ -29,6 +29,7 @@ class Meeting:
 class Subproject:
     name: str
     repos: tuple[str, ...]  # those that it owns whole
+    owners: tuple[tuple[str, str], ...] = ()  # the repository and folder of each OWNERS file
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,7 @@ class Sig:
     leads: tuple[str, ...] = ()  # logins of the chairs and tech leads
     meetings: tuple[Meeting, ...] = ()  # the main one first
     subprojects: tuple[Subproject, ...] = ()
+    stakeholders: tuple[str, ...] = ()  # the SIGs behind a working group
 
     @property
     def full_title(self) -> str:

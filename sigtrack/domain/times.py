@@ -44,6 +44,12 @@ def parse_instant(text: str) -> datetime:
     return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)
 
 
+def parse_year(text: str) -> int:
+    if re.fullmatch("[0-9]{4}", text) and int(text) in YEARS:
+        return int(text)
+    raise InputError(f"{text[:40]!r} is not a year. Write it like 2025.")
+
+
 def format_instant(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
@@ -54,6 +60,14 @@ def format_day(day: date) -> str:
 
 def format_moment(moment: datetime) -> str:
     return f"{format_day(moment)}, {moment:%H:%M} UTC"
+
+
+def format_due(day: date, at: datetime) -> str:
+    """The published day comes first. The instant is often on the next, which misleads alone."""
+    if at.date() == day:
+        return format_moment(at)
+    zone = " AoE" if at == end_of_day_anywhere(day) else ""
+    return f"{format_day(day)}{zone} ({at.day} {at:%b}, {at:%H:%M} UTC)"
 
 
 def format_anywhere(moment: datetime) -> str:

@@ -1,12 +1,11 @@
 """Deadlines as an iCalendar feed."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date
 
 from icalendar import Calendar, Event
 
-from sigtrack.domain.schedule import Deadline, Phase
-from sigtrack.domain.times import format_anywhere
+from sigtrack.domain.schedule import Deadline, PatchRelease, Phase
 from sigtrack.reports.keps.schedule import ScheduleReport
 
 
@@ -15,22 +14,36 @@ def to_icalendar(name: str, reports: Iterable[ScheduleReport]) -> bytes:
     calendar.add("prodid", "-//sigtrack//deadlines//EN")
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", name)
+    patches: dict[PatchRelease, ScheduleReport] = {}
     for report in reports:
+        patches |= dict.fromkeys(report.patches, report)
         for deadline in report.deadlines:
             calendar.add_component(_event(report, deadline))
+    for patch, report in patches.items():
+        calendar.add_component(_patch_event(report, patch))
     return bytes(calendar.to_ical())
 
 
 def _event(report: ScheduleReport, deadline: Deadline) -> Event:
-    event = Event()
-    # The same from one fetch to the next, so that a date that moves updates its event.
     owner = report.sig if deadline.name is Phase.SOFT_FREEZE else "release"
-    event.add("uid", f"{report.release}-{deadline.name}-{owner}@sigtrack")
-    event.add("dtstamp", report.as_of)
-    invented = " (invented demo data)" if report.invented else ""
-    event.add("summary", f"{report.release} {deadline.name.phrase}{invented}")
+    key, name = f"{deadline.name}-{owner}", deadline.name.phrase
     start = deadline.at if deadline.time_stated else deadline.date
+    event = _new_event(report, f"{report.release}-{key}", f"{report.release} {name}", start)
+    event.add("description", deadline.due)
+    return event
+
+
+def _patch_event(report: ScheduleReport, patch: PatchRelease) -> Event:
+    day, name = patch.cherry_pick_deadline, patch.name or f"release-{patch.release}"
+    key = f"{patch.release}-cherry-picks-{day:%Y-%m}"
+    return _new_event(report, key, f"{name} cherry-pick deadline", day)
+
+
+def _new_event(report: ScheduleReport, key: str, summary: str, start: date) -> Event:
+    """`key` is the same from one fetch to the next, so that a date that moves updates its event."""
+    event = Event()
+    event.add("uid", f"{key}@sigtrack")
+    event.add("dtstamp", report.as_of)
+    event.add("summary", summary + (" (invented demo data)" if report.invented else ""))
     event.add("dtstart", start)
-    if isinstance(start, datetime):
-        event.add("description", format_anywhere(start))
     return event

@@ -29,6 +29,8 @@ def countdown(deadline: Deadline, as_of: datetime) -> str:
 
 
 def kep_bullet(row: KepRow) -> Line:
-    name = TextRun(f"KEP-{row.number}", url(f"/keps/{row.number}/", release=row.release))
+    name = TextRun(
+        f"KEP-{row.number}", url(f"/keps/{row.number}/", release=row.release, folder=row.folder)
+    )
     who = [row.wrangler] if row.wrangler else []
     return bullet(name, row.title, f"{row.status.label}. {row.explanation}", who)

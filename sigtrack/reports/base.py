@@ -5,17 +5,18 @@ from typing import Any, ClassVar
 
 from django.conf import settings
 
-from sigtrack.reports.coverage import source_gaps
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, source_gaps
 from sigtrack.reports.tables import Table
-from sigtrack.store.files.kinds import ENHANCEMENTS, GIT_REPOSITORIES
+from sigtrack.store.files.kinds import COMMUNITY, RELEASE, WEBSITE
 
-WITHOUT_KEPS = tuple(name for name in GIT_REPOSITORIES if name != ENHANCEMENTS.name)
+WITHOUT_KEPS = (RELEASE.name, COMMUNITY.name)
+WITH_THE_WEBSITE = (*NEEDED_EVERY_WEEK, WEBSITE.name)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
     # The sources that it rests on, by name, apart from GitHub's repositories; see `Coverage`.
-    reads: ClassVar[tuple[str, ...]] = tuple(GIT_REPOSITORIES)
+    reads: ClassVar[tuple[str, ...]] = NEEDED_EVERY_WEEK
 
     as_of: datetime
     invented: bool = field(default_factory=lambda: settings.SIGTRACK.demo)

@@ -13,7 +13,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import first_few
 from sigtrack.store import sources
-from sigtrack.store.files.kinds import GIT_REPOSITORIES
+from sigtrack.store.files.kinds import COMMUNITY, ENHANCEMENTS, GIT_REPOSITORIES, RELEASE
 from sigtrack.store.items import by_sig, visibility
 from sigtrack.store.items.selection import Selection
 from sigtrack.store.models import Source
@@ -22,6 +22,7 @@ from sigtrack.store.repos import sigs_to_fetch
 _STALE_AFTER = timedelta(hours=1)
 _LONGEST_LULL = timedelta(weeks=2)  # with nothing open or active; a longer one is missing data
 
+NEEDED_EVERY_WEEK = (RELEASE.name, ENHANCEMENTS.name, COMMUNITY.name)
 _PRIVATE = "private or deleted, so it is left out."
 _UNREAD = "the open items have not all been fetched yet."
 _NO_ITEMS = "No pull requests or issues have been read yet."
@@ -104,7 +105,7 @@ class CoverageIndex:
             return own
         others = [x for x in settings.SIGTRACK.side_repos if x not in own.repos]
         by_repo = {repo: self._gaps_in(repo, selection, start, end) for repo in others}
-        in_git = source_gaps(GIT_REPOSITORIES, end)
+        in_git = source_gaps(NEEDED_EVERY_WEEK, end)
         gaps = (*in_git, *own.gaps, *([] if own == _NOTHING_READ else _by_cause(by_repo)))
         return replace(
             own,

@@ -27,16 +27,18 @@ from sigtrack.domain.items import Event, Ref, parse_number, parse_repo
 from sigtrack.domain.keps.checklist.gates import parse_gate
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.meeting.calendar import Calendar, previous_meeting
 from sigtrack.domain.prow import PUSHES, SPEECH
 from sigtrack.domain.releases import Release
 from sigtrack.domain.reviews.bandwidth import weight
 from sigtrack.domain.schedule import Phase, Schedule, current_release
 from sigtrack.domain.sigs import ALL_SIGS, Sig, groups_of, parse_sig, unlisted_sig
-from sigtrack.domain.times import parse_instant
+from sigtrack.domain.times import parse_instant, parse_year
 from sigtrack.reports.repos import Repository
 from sigtrack.store import entries, repos
 from sigtrack.store.files import releases
+from sigtrack.store.files.feature_gates import public_record
 from sigtrack.store.files.sigs import sigs
 from sigtrack.store.items import by_ref, by_sig, sql, visibility
 from sigtrack.store.items.by_sig import milestones
@@ -71,6 +73,7 @@ class Scope:
     # For the report on one KEP. Two folders can share a number.
     kep: int | None = None
     folder: str | None = None
+    year: int | None = None  # of the annual report
 
     def for_sig(self, name: str | None) -> "Scope":
         sig = self.known_sigs.get(name or "") or (unlisted_sig(name) if name else self.sig)
@@ -79,6 +82,15 @@ class Scope:
     @cached_property
     def published_schedules(self) -> dict[Release, Revision[Schedule]]:
         return releases.schedules(self.as_of)
+
+    @cached_property
+    def release_days(self) -> dict[Release, datetime]:
+        schedules = self.published_schedules.items()
+        return {release: at for release, x in schedules if (at := x.content.at(Phase.RELEASE))}
+
+    @cached_property
+    def public_record(self) -> PublicRecord:
+        return public_record(self.release_days, self.as_of)
 
     @cached_property
     def running_release(self) -> Release | None:
@@ -96,17 +108,25 @@ class Scope:
     def schedule(self) -> Schedule | None:
         return self.schedule_of(self.release) if self.release else None
 
-    def schedule_of(self, release: Release) -> Schedule:
-        """A release that had no schedule yet has one with no deadlines."""
+    def schedule_of(self, release: Release, sigs: Collection[str] = ()) -> Schedule:
+        """With the soft freeze of the first of `sigs` that has one, or else of the scope's SIG.
+
+        A release that had no schedule yet has one with no deadlines.
+        """
         published = self.published_schedules.get(release)
         schedule = published.content if published else Schedule(release, ())
-        soft = self.soft_freezes.get(release)
+        of_sigs = (self._soft_freezes.get((sig, release)) for sig in sigs or [self.sig.name])
+        soft = next(filter(None, of_sigs), None)
         return schedule.with_soft_freeze(soft.content.day) if soft else schedule
 
+    @property
+    def soft_freeze(self) -> Entry[SoftFreeze] | None:
+        return self._soft_freezes.get((self.sig.name, self.release)) if self.release else None
+
     @cached_property
-    def soft_freezes(self) -> dict[Release, Entry[SoftFreeze]]:
-        entered = entries.in_force(self.as_of, SoftFreeze, sig=self.sig.name)
-        return {entry.content.release: entry for entry in entered}
+    def _soft_freezes(self) -> dict[tuple[str, Release], Entry[SoftFreeze]]:
+        entered = entries.in_force(self.as_of, SoftFreeze)
+        return {(entry.content.sig, entry.content.release): entry for entry in entered}
 
     @cached_property
     def moves(self) -> dict[Ref, Entry[Move]]:
@@ -251,6 +271,7 @@ def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
         person=read("person", parse_login),
         kep=read("kep", parse_number),
         folder=read("folder", str),
+        year=read("year", parse_year),
     )
     if scope.chosen_since and scope.chosen_since > scope.as_of:
         raise InputError("The window's start (since) is after its end (as of).")

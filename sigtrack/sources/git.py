@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,6 +13,7 @@ from pathlib import Path
 MAX_FILE_BYTES = 20_000_000
 
 _LOCAL_REF = "refs/heads/mirror"
+_REMOTE = "source"
 _KEPT_HEADS = "refs/proposed"
 _PULL_HEAD = re.compile(r"^(\w+)\trefs/pull/(\d{1,9})/head$", re.MULTILINE)
 _REFS_PER_FETCH = 200  # within the shortest command line, Windows's
@@ -68,14 +69,44 @@ class Mirror:
                 return Head(ref, commits[ref])
         raise GitError(f"{without_credentials(self.url)} has no HEAD, main or master branch.")
 
-    def fetch(self, ref: str, *, tip_only: bool = False) -> str:
-        """Bring the mirror up to date, and return the commit that it now stands at."""
+    def fetch(self, ref: str, *, lazily: bool = False, tip_only: bool = False) -> str:
+        """Bring the mirror up to date, and return the commit that it now stands at.
+
+        `lazily` leaves the files' contents to `fetch_blobs`.
+        """
         if not self.folder.exists():
             self.folder.mkdir(0o700, parents=True)
             self._run(["init", "--quiet", "--bare", "--template=", str(self.folder)])
-        depth = ["--depth=1"] if tip_only and self.url.startswith("https://") else []
-        self._local("fetch", "--quiet", "--no-tags", *depth, "--", self.url, f"+{ref}:{_LOCAL_REF}")
+        refspec = f"+{ref}:{_LOCAL_REF}"
+        if lazily and not Path(self.url).is_absolute():  # a bundle or a folder gives all or nothing
+            self._fetch_lazily(*["--depth=1"] * tip_only, _REMOTE, refspec)
+        else:
+            self._local("fetch", "--quiet", "--no-tags", "--", self.url, refspec)
         return self._local("rev-parse", "--verify", _LOCAL_REF).strip()
+
+    def fetch_blobs(self, blobs: Iterable[str]) -> None:
+        """Those that a lazy fetch left out, in one request."""
+        found = self._local("cat-file", "--batch-check", stdin="".join(f"{x}\n" for x in blobs))
+        missing = [line.split()[0] for line in found.splitlines() if line.endswith(" missing")]
+        if missing:
+            self._fetch_lazily(
+                "--no-write-fetch-head", "--stdin", _REMOTE, stdin="\n".join(missing)
+            )
+
+    def _fetch_lazily(self, *arguments: str, stdin: str = "") -> None:
+        # The remote is never saved, or git would ask it for each missing blob by itself.
+        remote = {"url": self.url, "promisor": "true", "partialCloneFilter": "blob:none"}
+        options = [f"remote.{_REMOTE}.{name}={value}" for name, value in remote.items()]
+        options += ["fetch.negotiationAlgorithm=noop"] * bool(stdin)
+        settings = (word for option in options for word in ("-c", option))
+        flags = ("--quiet", "--no-tags", "--filter=blob:none")
+        self._local(*settings, "fetch", *flags, *arguments, stdin=stdin)
+
+    def tip(self, folders: Sequence[str]) -> Iterator[FileChange]:
+        """Each file under the folders, as if the branch's last commit had added it."""
+        commit, seconds = self._local("log", "-1", "--format=%H %ct", _LOCAL_REF).split()
+        for path, blob in self.files(commit, folders).items():
+            yield FileChange(commit, _instant(seconds), None, path, blob)
 
     def remote_pull_heads(self) -> dict[int, str]:
         """Each pull request's commit. A bundle or a plain copy has none."""
@@ -98,8 +129,8 @@ class Mirror:
         return {number: kept[ref] for number, ref in refs.items()}
 
     def files(self, commit: str, paths: Sequence[str]) -> dict[str, str]:
-        """The blob of each of the paths that is a file in the commit."""
-        listing = self._local("ls-tree", "-z", commit, "--", *paths)
+        """The blob of each file at or under the paths."""
+        listing = self._local("ls-tree", "-r", "-z", commit, "--", *paths)
         entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry.startswith("100"))
         return {path: about.split()[2] for about, path in entries}
 
@@ -111,16 +142,16 @@ class Mirror:
         return commit in self._local("rev-list", "--first-parent", _LOCAL_REF).split()
 
     def changes(
-        self, after: str | None, folder: str, up_to: str | None = None
+        self, after: str | None, folders: Sequence[str], up_to: str | None = None
     ) -> Iterator[FileChange]:
-        """Each file change under `folder` as it reached the branch, oldest first."""
+        """Each file change under the folders as it reached the branch, oldest first."""
         last = up_to or _LOCAL_REF
         log = self._local(
             *("log", "--first-parent", "--diff-merges=first-parent", "--root", "--reverse"),
             *("--raw", "--no-renames", "--no-abbrev", "--no-show-signature", "--no-follow", "-z"),
             "--format=%H %ct %s",
             f"{after}..{last}" if after else last,
-            *("--", folder),
+            *("--", *folders),
         )
         fields = iter(log.split("\0"))
         commit, seconds, subject = "", "0", ""
@@ -169,14 +200,14 @@ class Mirror:
 
             yield read
 
-    def _local(self, *arguments: str) -> str:
-        return self._run([f"--git-dir={self.folder}", *arguments])
+    def _local(self, *arguments: str, stdin: str = "") -> str:
+        return self._run([f"--git-dir={self.folder}", *arguments], stdin=stdin)
 
-    def _run(self, arguments: Sequence[str], timeout: int = _WORK_SECONDS) -> str:
+    def _run(self, arguments: Sequence[str], timeout: int = _WORK_SECONDS, stdin: str = "") -> str:
         try:
             result = subprocess.run(
                 ["git", *arguments],
-                stdin=subprocess.DEVNULL,
+                input=stdin.encode(),
                 capture_output=True,
                 env=_environment(),
                 timeout=timeout,

@@ -1,7 +1,7 @@
 """Loading and dumping archives."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -29,6 +29,7 @@ from sigtrack.sources.archive import (
 from sigtrack.store import meeting_reports, models, outbox, sources
 from sigtrack.store.entries import every_entry, save_entry
 from sigtrack.store.files import versions
+from sigtrack.store.files.feature_gates import every_gate_list
 from sigtrack.store.files.kinds import ENHANCEMENTS
 from sigtrack.store.items import visibility
 from sigtrack.store.items.rebuild import set_private
@@ -42,6 +43,8 @@ MAX_FINDINGS_KEPT = 100
 
 @dataclass
 class Loaded:
+    at: datetime
+    read_through: Mapping[str, datetime] = field(default_factory=dict)  # as the archive says
     items: int = 0
     changed: int = 0
     files: int = 0
@@ -56,9 +59,10 @@ class Loaded:
 
 def load(path: Path, now: datetime) -> Loaded:
     """A bad line costs only itself. Raises InputError if the file is no archive at all."""
-    loaded = Loaded()
+    loaded = Loaded(now)
     try:
         with open_archive(path) as archive:
+            loaded.read_through = archive.read_through
             for batch in batched(archive.entries):
                 _store(batch, loaded)
     except InputError as error:
@@ -134,6 +138,7 @@ def _records() -> Iterator[Record]:
     yield from meeting_reports.every_report()
     yield from outbox.every_sent()
     yield from versions.every_proposed_file()
+    yield from every_gate_list()
     for file in models.RepoFile.objects.order_by("repo", "path").iterator():
         if file.text is not None:
             yield RepoFile(file.repo, file.path, file.text)
@@ -155,7 +160,8 @@ def _store_one(record: Record | Finding, loaded: Loaded) -> None:
             newest = loaded.newest.get(record.repo, BEGINNING)
             loaded.newest[record.repo] = max(newest, record.updated_at)
         case RepoFile(repo=repo, path=path, text=text):
-            save_repo_file(repo, path, text)
+            seen_at = record.seen_at or loaded.read_through.get(repo, loaded.at)
+            save_repo_file(repo, path, text, seen_at)
             loaded.files += 1
         case Entry():
             save_entry(record)

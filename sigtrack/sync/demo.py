@@ -28,7 +28,13 @@ def ensure_demo(now: datetime) -> date:
         return told_at.date()
     undone = [x for x in every_entry() if x.id.startswith(ID_PREFIX) and x.retracted_at]
     with transaction.atomic():
-        for model in (models.Source, models.Item, models.RepoFile, models.StoredFile):
+        for model in (
+            models.Source,
+            models.Item,
+            models.RepoFile,
+            models.GateList,
+            models.StoredFile,
+        ):
             model.objects.all().delete()
         delete_entries(ID_PREFIX)
     folder = settings.SIGTRACK.data_dir / "project"

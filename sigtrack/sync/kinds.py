@@ -30,7 +30,9 @@ class SourceKind:
 
 # In the order in which `sigtrack sync` reads them.
 SOURCE_KINDS: dict[str, SourceKind] = {
-    Source.Kind.GIT.value: SourceKind(lambda: GIT_REPOSITORIES, git.step),
+    Source.Kind.GIT.value: SourceKind(
+        lambda: [name for name, each in GIT_REPOSITORIES.items() if each.url], git.step
+    ),
     Source.Kind.GITHUB.value: SourceKind(
         lambda: () if settings.SIGTRACK.demo else repos.to_poll(),
         github.step,

@@ -1,13 +1,17 @@
 """Saving a code repository's file together with what it says."""
 
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
 from pydantic_core import to_jsonable_python
 
 from sigtrack.domain.errors import Finding
+from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
+from sigtrack.sources.formats.feature_gates import parse_gate_list
 from sigtrack.sources.formats.owners_yaml import parse_aliases, parse_owners
 from sigtrack.sources.formats.parsed import Parsed
+from sigtrack.store.files.feature_gates import save_gate_list
 from sigtrack.store.files.owners import ALIASES_PATH
 from sigtrack.store.models import RepoFile
 
@@ -19,9 +23,15 @@ def is_about_owners(path: str) -> bool:
 
 
 @transaction.atomic
-def save_repo_file(repo: str, path: str, text: str | None, *, flaw: str | None = None) -> None:
+def save_repo_file(
+    repo: str, path: str, text: str | None, seen_at: datetime, *, flaw: str | None = None
+) -> None:
     """A text of None records that there is no such file. A `flaw` says why it is unreadable."""
     parsed = Parsed(None, (Finding(flaw),)) if flaw else _parse(path, text)
+    if path == GATE_LIST_PATH:
+        if text and parsed.value:
+            save_gate_list(repo, text, seen_at)
+        text, parsed = None, Parsed(None, parsed.findings)  # its versions are kept apart
     fields = {
         "text": text,
         "content": to_jsonable_python(parsed.value),
@@ -33,6 +43,8 @@ def save_repo_file(repo: str, path: str, text: str | None, *, flaw: str | None =
 
 
 def _parse(path: str, text: str | None) -> Parsed[Any]:
+    if text is not None and path == GATE_LIST_PATH:
+        return parse_gate_list(text)
     if text is None or not is_about_owners(path):
         return Parsed(None)
     return parse_aliases(text) if path == ALIASES_PATH else parse_owners(text)

@@ -82,6 +82,7 @@ def forget(repo: str) -> tuple[int, int]:
         raise NotFoundError(f"Nothing is held of {repo}. Status lists the repositories.")
     for batch in batched(ids):
         models.Item.objects.filter(pk__in=batch).delete()
+    models.GateList.objects.filter(repo=repo).delete()
     models.Coverage.objects.filter(repo=repo).delete()
     source.delete()
     visibility.set_dropped(repo, None)  # that it is private stays known, for the stored reports

@@ -24,7 +24,7 @@ from tests.fakehub.events import (
 from tests.fakehub.history import Event, History, Snapshot
 from tests.fakehub.paging import connection
 from tests.fakehub.store import Item, Repository, Search, Store
-from tests.fakehub.times import format_time
+from tests.fakehub.times import format_time, parse_time
 
 Arguments = dict[str, Any]
 
@@ -114,9 +114,12 @@ class Graph:
         record = item.decode()
         history = History.from_record(record)
         snapshot = history.at(self.now)
+        versions = _bodies(record, self.now)
+        edits = versions[::-1] if len(versions) > 1 else []  # newest first, as on GitHub
         details = {
             "title": snapshot.title,
-            "body": record.get("body") or "",
+            "body": versions[-1]["diff"],
+            "userContentEdits": partial(_page_of, "edits", edits, dict),
             "author": actor_node(record.get("author")),
             "state": snapshot.state.upper(),
             "closedAt": None if snapshot.closed_at is None else format_time(snapshot.closed_at),
@@ -163,6 +166,18 @@ class Graph:
         repo, number = match["repo"], int(match["number"])
         item = self.store.repository(repo).find(number, self.now)
         return self._item(item or _placeholder(repo, number))
+
+
+def _bodies(record: Record, now: int) -> list[Node]:
+    """The description as first written, and after each edit so far."""
+    earlier = record.get("earlier_bodies") or []
+    starts = [record["created_at"], *(each["until"] for each in earlier)]
+    texts = [*(each["text"] for each in earlier), record.get("body") or ""]
+    return [
+        {"editedAt": format_time(parse_time(start)), "diff": text}
+        for start, text in zip(starts, texts, strict=True)
+        if parse_time(start) <= now
+    ]
 
 
 def repository_name(arguments: Arguments) -> str:

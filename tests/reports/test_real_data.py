@@ -26,6 +26,7 @@ def _imported(django_db_setup, django_db_blocker, tmp_path_factory):
             "enhancements_git": str(DATA / "git" / "enhancements.bundle"),
             "release_git": str(DATA / "git" / "sig-release.bundle"),
             "community_git": str(DATA / "git" / "community.bundle"),
+            "website_git": str(DATA / "git" / "website.bundle"),
         }
     )
     with override_settings(SIGTRACK=config), django_db_blocker.unblock(), transaction.atomic():

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from sigtrack import clock
 from sigtrack.config import ConfigFile
 from sigtrack.domain.entries import LinkCorrection, Wrangler
 from sigtrack.domain.items import Ref
@@ -68,7 +69,9 @@ def test_a_new_proposal_shows_at_once(project):
 def test_changed_owners_show_at_once(project):
     def reviewers_after_loading(login):
         project.load(pull(1, "2021-05-01"))
-        save_repo_file(CODE, "OWNERS_ALIASES", f"aliases: {{sig-node-reviewers: [{login}]}}")
+        save_repo_file(
+            CODE, "OWNERS_ALIASES", f"aliases: {{sig-node-reviewers: [{login}]}}", clock.now()
+        )
         return [row["login"] for row in export("reviewers", as_of=AS_OF)["reviewers"]]
 
     assert reviewers_after_loading("rex_reviewer") == ["rex_reviewer"]

@@ -90,15 +90,15 @@ def test_other_files_are_kept_but_not_parsed():
 
 @pytest.mark.django_db(transaction=True)
 def test_saving_the_same_text_keeps_what_was_resolved():
-    save_repo_file(CODE, "OWNERS", FILTERED)
+    save_repo_file(CODE, "OWNERS", FILTERED, clock.now())
     before = owners(CODE)
-    save_repo_file(CODE, "OWNERS", FILTERED)
+    save_repo_file(CODE, "OWNERS", FILTERED, clock.now())
     assert owners(CODE) is before
 
 
 def test_a_dump_leaves_out_files_that_do_not_exist(tmp_path):
-    save_repo_file(CODE, "OWNERS", "")
-    save_repo_file(CODE, "pkg/OWNERS", None)
+    save_repo_file(CODE, "OWNERS", "", clock.now())
+    save_repo_file(CODE, "pkg/OWNERS", None, clock.now())
     archives.dump(tmp_path / "dump.jsonl", clock.now())
     assert archives.load(tmp_path / "dump.jsonl", clock.now()).files == 1
 
@@ -117,7 +117,7 @@ def test_real_api_types_need_an_api_approver_but_go_mod_does_not():
 def test_a_load_and_a_poll_that_save_the_same_files_do_not_deadlock():
     def poll():
         with closing(connection):
-            save_repo_file(CODE, "pkg/OWNERS", "approvers: [pol_polled]")
+            save_repo_file(CODE, "pkg/OWNERS", "approvers: [pol_polled]", clock.now())
 
     def poll_is_waiting():
         with connection.cursor() as cursor:
@@ -127,9 +127,9 @@ def test_a_load_and_a_poll_that_save_the_same_files_do_not_deadlock():
     given_files({"pkg/OWNERS": "approvers: [old_hand]"})
     with ThreadPoolExecutor() as pool:
         with transaction.atomic():
-            save_repo_file(CODE, "OWNERS", "approvers: [root_ro]")
+            save_repo_file(CODE, "OWNERS", "approvers: [root_ro]", clock.now())
             polling = pool.submit(poll)
             wait_until(poll_is_waiting)
-            save_repo_file(CODE, "pkg/OWNERS", "approvers: [lo_loaded]")
+            save_repo_file(CODE, "pkg/OWNERS", "approvers: [lo_loaded]", clock.now())
         polling.result()
     assert approvers("pkg/a.go") == {"root_ro", "pol_polled"}

@@ -14,6 +14,7 @@ class Group(StrEnum):
 
     BLOCKERS = "release_blockers"
     REGRESSIONS = "regressions"
+    NEW_FAILURES = "new_failures"
     OLD_FAILURES = "old_failures"
     LGTM_AND_APPROVED = "lgtm_and_approved"
     HELD = "held"
@@ -48,6 +49,8 @@ def _of_pull(names: frozenset[str], labels: Labels) -> Group:
 
 def _of_issue(item: ItemAsOf, cycle_start: datetime | None, labels: Labels) -> Group:
     names = item.snapshot.labels
+    if labels.regression in names:
+        return Group.REGRESSIONS
     if cycle_start and not names.isdisjoint(labels.test_failures):
-        return Group.OLD_FAILURES if item.created_at < cycle_start else Group.REGRESSIONS
-    return Group.REGRESSIONS if labels.regression in names else Group.OTHER_ISSUES
+        return Group.OLD_FAILURES if item.created_at < cycle_start else Group.NEW_FAILURES
+    return Group.OTHER_ISSUES

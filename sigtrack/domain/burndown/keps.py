@@ -1,13 +1,16 @@
 """A KEP's progress through a release, as the burndown counts it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
 from sigtrack.domain.burndown.series import Progress, ProgressChange
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.facts import KepFacts
-from sigtrack.domain.keps.links import Basis
+from sigtrack.domain.keps.kep import Kep
+from sigtrack.domain.keps.links import Basis, Claim
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import BEGINNING, FOREVER
 
@@ -20,15 +23,37 @@ class _Code(NamedTuple):
     dropped_at: datetime = FOREVER
 
 
-def kep_steps(facts: KepFacts) -> list[ProgressChange]:
-    membership, code = dict(_membership(facts)), list(_code(facts))
+def kep_steps(
+    facts: KepFacts,
+    unlisted: Iterable[tuple[Claim, ItemAsOf | None]],
+    is_ours: Callable[[list[str]], bool],
+) -> list[ProgressChange]:
+    """Each moment goes by what was known then: the owning SIG, and the code that was listed."""
+    kep, membership = facts.attempt.kep, dict(_membership(facts))
+    code = [*_code(facts), *(_while_listed(claim, item) for claim, item in unlisted)]
+    moments = {*membership, *(x.at for x in kep.revisions), *(at for pull in code for at in pull)}
     steps, is_in = [], False
-    for at in sorted({*membership, *(at for pull in code for at in pull)} - {FOREVER}):
+    for at in sorted(moments - {FOREVER}):
         is_in = membership.get(at, is_in)
         merged = [pull.merged_at <= at for pull in code if pull.since <= at < pull.dropped_at]
         inside = Progress.FINISHED if merged and all(merged) else Progress.REMAINING
-        steps.append(ProgressChange(at, inside if is_in else Progress.OUT))
+        counts = is_in and is_ours(_owners_then(kep, at))
+        steps.append(ProgressChange(at, inside if counts else Progress.OUT))
     return steps
+
+
+def _owners_then(kep: Kep, at: datetime) -> list[str]:
+    has_file = kep.revisions and kep.revisions[0].at <= at
+    return (kep if has_file else replace(kep, file=None)).owners_at(at)
+
+
+def _while_listed(claim: Claim, pull: ItemAsOf | None) -> _Code:
+    if pull is None:
+        return _Code(claim.since, dropped_at=claim.until)
+    since, closed_at = max(claim.since, pull.created_at), pull.snapshot.closed_at or FOREVER
+    if pull.snapshot.state is State.CLOSED:
+        return _Code(since, dropped_at=min(closed_at, claim.until))
+    return _Code(since, closed_at, claim.until)
 
 
 def _membership(facts: KepFacts) -> Iterator[tuple[datetime, bool]]:

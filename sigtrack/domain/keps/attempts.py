@@ -1,13 +1,15 @@
 """An attempt is one KEP in one release. A KEP that slips has several, so carry-over shows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sigtrack.domain.evidence import Revision
 from sigtrack.domain.keps.exception_requests import ExceptionRequest
+from sigtrack.domain.keps.feature_gates import Gate
 from sigtrack.domain.keps.kep import Kep
-from sigtrack.domain.keps.metadata import KepMetadata, Stage
+from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, Stage
+from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.keps.tracking import OptIn, opt_in
 from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Labels
@@ -19,7 +21,7 @@ _STAGES = list(Stage)
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """One or more of `proposal`, `draft`, `opt_in` and `exceptions` put the KEP in the release."""
+    """Its files, its tracking issue, an exception or the public record put it in the release."""
 
     kep: Kep
     schedule: Schedule
@@ -28,10 +30,22 @@ class Attempt:
     draft: Revision[KepMetadata] | None  # one that does in an open pull request
     opt_in: OptIn | None
     exceptions: tuple[ExceptionRequest, ...]
+    public: PublicRecord
 
     @property
     def release(self) -> Release:
         return self.schedule.release
+
+    @property
+    def gates(self) -> list[Gate]:
+        """Those whose source reaches as far as the release."""
+        return [gate for gate in self.public.gates_of(self.kep) if gate.through >= self.release]
+
+    @property
+    def was_stable_before(self) -> bool:
+        gates = self.public.gates_of(self.kep)
+        is_done = ((gate.reached(Stage.STABLE) or self.release) < self.release for gate in gates)
+        return self.stage is Stage.STABLE and bool(gates) and all(is_done)
 
     def owners(self, as_of: datetime) -> list[str]:
         """Who owned it during the release. A later move to another SIG does not change that."""
@@ -39,18 +53,50 @@ class Attempt:
 
 
 def attempt(
-    kep: Kep, schedule: Schedule, exceptions: Sequence[ExceptionRequest], labels: Labels
+    kep: Kep,
+    schedule: Schedule,
+    exceptions: Sequence[ExceptionRequest],
+    labels: Labels,
+    public: PublicRecord,
 ) -> Attempt | None:
     """The KEP's attempt at the schedule's release, or None if it made none."""
     proposal = _proposal(kep, schedule)
     opted_in = opt_in(kep.issue, schedule, labels) if kep.issue else None
-    asked = tuple([request for request in exceptions if request.kep == kep.number])
+    asked = tuple([request for request in exceptions if request.kep in kep.numbers])
     draft = kep.draft_for(schedule.release)
-    if not (proposal or draft or opted_in or asked):
-        return None
     stage = stage_for(plan.content, schedule.release) if (plan := draft or proposal) else None
     stage = stage or (opted_in.stage if opted_in else None)
-    return Attempt(kep, schedule, stage, proposal, draft, opted_in, asked)
+    if plan and stage:
+        stage = max((stage, *_stages_pursued(kep, plan.content, schedule)), key=_STAGES.index)
+    found = Attempt(kep, schedule, stage, proposal, draft, opted_in, asked, public)
+    announced = public.announced(kep).get(schedule.release)
+    if not (plan or opted_in or asked or announced or _graduated_unplanned(found)):
+        return None
+    found = replace(found, stage=announced or _stage_by_gates(found))
+    # An edit to a finished KEP, or a wrong link in an announcement, is no second graduation.
+    return found if opted_in or asked or not found.was_stable_before else None
+
+
+def _graduated_unplanned(attempt: Attempt) -> bool:
+    """Whether its own gate is the first to reach a stage here, though nothing aimed at it."""
+    own = [gate for gate in attempt.gates if attempt.public.is_own(gate, attempt.kep)]
+    reached = ([at for gate in own if (at := gate.reached(stage))] for stage in GRADUATION)
+    return any(releases and min(releases) == attempt.release for releases in reached)
+
+
+def _stage_by_gates(attempt: Attempt) -> Stage | None:
+    """kep.yaml can be stale. A gate that stayed behind it shows a miss, and changes nothing."""
+    stage, release = attempt.stage, attempt.release
+    own = [gate for gate in attempt.gates if attempt.public.is_own(gate, attempt.kep)]
+    held = [each for each in GRADUATION if any(gate.stage_in(release) is each for gate in own)]
+    moved = [
+        x for x in held if any((s.since, s.stage) == (release, x) for g in own for s in g.steps)
+    ]
+    if stage is None:
+        return next(reversed(moved or held), None)
+    if stage in moved or stage not in GRADUATION or not held:
+        return stage
+    return held[0] if len(held) == 1 and moved else max(stage, held[0], key=_STAGES.index)
 
 
 def aims_at(metadata: KepMetadata, release: Release) -> bool:
@@ -69,6 +115,20 @@ def _stages_due(metadata: KepMetadata, release: Release) -> list[Stage]:
     """Milestones of stages beyond the current one are forecasts, and are rarely kept up."""
     reached = _STAGES[: _STAGES.index(metadata.stage) + 1] if metadata.stage else []
     return [stage for stage in reached if metadata.milestones.get(stage) == release]
+
+
+def _stages_pursued(kep: Kep, plan: KepMetadata, schedule: Schedule) -> Iterator[Stage]:
+    """Those whose milestone has passed, and was once `latest-milestone`, so is no mere forecast."""
+    aimed_at = {revision.content.latest_milestone for revision in kep.revisions}
+    for stage in GRADUATION if plan.latest_milestone == schedule.release else ():
+        at = plan.milestones.get(stage)
+        if (
+            at
+            and at < schedule.release
+            and at in aimed_at
+            and not _stages_due(plan, schedule.release)
+        ):
+            yield stage
 
 
 def _proposal(kep: Kep, schedule: Schedule) -> Revision[KepMetadata] | None:

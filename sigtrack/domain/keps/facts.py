@@ -9,9 +9,11 @@ from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.kep import Documents
 from sigtrack.domain.keps.links import KepPull
 from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.public_record import CodeGates
 from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.reviews.api_review import ApiReview
 from sigtrack.domain.rules import Labels
+from sigtrack.domain.schedule import Phase
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class KepFacts:
     files: dict[Ref, Files] = field(default_factory=dict)  # of the links that we hold
     api_reviews: dict[Ref, ApiReview] = field(default_factory=dict)  # of code that needs one
     entries: tuple[Entry[Content], ...] = ()  # oldest first
+    code_gates: CodeGates | None = None  # None if the list had not been read
+    needs_no_docs: bool = False  # as its tracking issue says
 
     def live(self, role: Role) -> list[KepPull]:
         """Its pull requests of one kind, but for those that were closed unmerged."""
@@ -33,7 +37,9 @@ class KepFacts:
 
     @property
     def stage(self) -> Stage | None:
-        """The release team goes by `stage`, even where the file's milestones suggest another."""
+        """In the cycle the release team goes by `stage`, even where the milestones differ."""
+        if self.attempt.schedule.has_passed(Phase.RELEASE, self.as_of):
+            return self.attempt.stage
         plan = self.attempt.draft or self.attempt.proposal
         is_current = plan and plan.content.latest_milestone == self.attempt.release
         return (plan.content.stage if plan and is_current else None) or self.attempt.stage

@@ -70,10 +70,24 @@ class Kep:
     file: KepFile | None = None
     issue: TrackingIssue | None = None
     proposals: dict[Ref, Documents] = field(default_factory=dict)  # of open pull requests
+    has_namesake: bool = False  # another folder has its number
 
     @property
     def revisions(self) -> tuple[Revision[KepMetadata], ...]:
         return self.file.revisions if self.file else ()
+
+    @cached_property
+    def numbers(self) -> frozenset[int]:
+        """Its tracking issue's can differ from its folder's."""
+        return frozenset([self.number, self.issue.ref.number] if self.issue else [self.number])
+
+    @cached_property
+    def gate_names(self) -> list[str]:
+        """In lower case, from every version of its kep.yaml, since gates get renamed."""
+        files = (*reversed(self._drafts), *self.revisions)
+        return list(
+            dict.fromkeys(x.name.lower() for f in files for x in f.content.promotable_gates)
+        )
 
     @cached_property
     def releases_named(self) -> frozenset[Release]:
@@ -107,6 +121,11 @@ class Kep:
     @property
     def folder(self) -> str | None:
         return self.file.path.rpartition("/")[0] if self.file else None
+
+    @property
+    def own_folder(self) -> str | None:
+        """If its number alone does not tell which KEP it is."""
+        return self.folder if self.has_namesake else None
 
     @property
     def title(self) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.history.replay import ItemAsOf, Span
 from sigtrack.domain.items import Item, ItemType, Ref, Repos, Role, State
 from sigtrack.domain.keps.citations import keps_in_text, keps_in_title
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.keps.tracking_body import listed_pull_requests
+from sigtrack.domain.keps.tracking_body import listed_pull_requests, said_when
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import FOREVER
@@ -22,6 +22,7 @@ MOST_KEPS = 5
 _KEP_FILE = re.compile(
     r"keps/(?:prod-readiness/[^/]+/(\d{1,6})\.ya?ml$|(?:[^/\d][^/]*/){1,3}(\d{1,6})-[^/]*/)"
 )
+_TOOLING = re.compile(r"(?:api|cmd|hack|pkg|test)/|go\.mod$|Makefile$|keps/NNNN-")
 
 
 class Basis(StrEnum):
@@ -63,6 +64,7 @@ class Claim:
     release: Release | None = None
     url: str | None = None
     by: str | None = None
+    until: datetime = FOREVER
 
     @property
     def evidence(self) -> Evidence:
@@ -114,13 +116,13 @@ class Window:
 def claims_of(
     item: Item, spans: Sequence[Span], repos: Repos, *, is_kubernetes: bool
 ) -> Iterator[Claim]:
-    """Descriptions and files are known only for today, so they count from creation."""
+    """A pull request's description and files are today's, so they count from its creation."""
     created = item.created_at
     if item.type is ItemType.ISSUE:
         if item.repo == repos.enhancements:
-            for listed in dict.fromkeys(listed_pull_requests(item.body, repos)):
+            for x, since, until in said_when(item, partial(listed_pull_requests, repos=repos)):
                 basis = Basis.TRACKING_ISSUE
-                yield Claim(item.number, listed.ref, basis, created, listed.stage, listed.release)
+                yield Claim(item.number, x.ref, basis, since, x.stage, x.release, until=until)
         return
     if item.repo == repos.enhancements:
         yield from (Claim(kep, item.ref, Basis.FILES, created) for kep in keps_changed(item.files))
@@ -136,10 +138,11 @@ def claims_of(
     yield from (Claim(kep, item.ref, Basis.BODY, created) for kep in keps_in_text(item.body))
 
 
-def keps_changed(paths: Iterable[str]) -> list[int]:
+def keps_changed(paths: Sequence[str]) -> list[int]:
+    """None for a sweep, or for a change to the repository's tools that mends a KEP on its way."""
     matches = filter(None, map(_KEP_FILE.match, paths))
     numbers = sorted({int(found[1] or found[2]) for found in matches})
-    return numbers if len(numbers) <= MOST_KEPS else []
+    return [] if len(numbers) > MOST_KEPS or any(map(_TOOLING.match, paths)) else numbers
 
 
 def link(claims: Iterable[Claim], item: ItemAsOf | None, repos: Repos) -> KepPull | None:

@@ -18,6 +18,10 @@ class Stage(StrEnum):
     REMOVED = "removed"
 
 
+_CORE = {"kube-apiserver", "kube-controller-manager", "kube-proxy", "kube-scheduler", "kubelet"}
+GRADUATION = (Stage.ALPHA, Stage.BETA, Stage.STABLE)
+
+
 class KepStatus(StrEnum):
     PROVISIONAL = "provisional"
     IMPLEMENTABLE = "implementable"
@@ -33,6 +37,11 @@ class KepStatus(StrEnum):
 class FeatureGate:
     name: str
     components: tuple[str, ...] = ()
+
+    @property
+    def is_core(self) -> bool:
+        """Those of kubectl, kubeadm and other programs are neither listed nor documented."""
+        return not _CORE.isdisjoint(self.components)
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,13 @@ class KepMetadata:
     assigned_reviewers: tuple[str, ...] = ()  # marked by a `# sig-…-assigned-reviewer` comment
     assigned_approvers: tuple[str, ...] = ()
     feature_gates: tuple[FeatureGate, ...] = ()
+
+    @property
+    def promotable_gates(self) -> list[FeatureGate]:
+        """Not one like CPUManagerPolicyAlphaOptions, which stays while options pass through it."""
+        return [
+            x for x in self.feature_gates if not x.name.endswith(("AlphaOptions", "BetaOptions"))
+        ]
 
     @cached_property
     def releases_named(self) -> frozenset[Release]:

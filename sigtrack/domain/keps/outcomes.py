@@ -1,8 +1,7 @@
-"""Whether an attempt shipped. Without enough evidence, or when it conflicts, that is unknown."""
+"""Whether an attempt shipped. Each kind of evidence has a weight; see docs/definitions.md."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 from sigtrack.domain.entries import OutcomeCorrection, latest
 from sigtrack.domain.evidence import Evidence
@@ -10,70 +9,100 @@ from sigtrack.domain.keps import record
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.schedule import Phase
+from sigtrack.domain.wording import Labelled
+
+_ENOUGH = 2  # by which one side must outweigh the other
+
+Weighed = tuple[int, Sequence[Evidence]]
 
 
-class Outcome(StrEnum):
+class Outcome(Labelled):
     SHIPPED = "shipped"
     MISSED = "missed"
+    IN_PROGRESS = "in_progress"
     UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
 class Judgement:
     outcome: Outcome
-    evidence: tuple[Evidence, ...]
+    evidence: tuple[Evidence, ...]  # what decided comes first
     corrected_by: str | None = None
+    despite: tuple[Evidence, ...] = ()  # what says otherwise, and was outweighed
 
 
 def judge(facts: KepFacts) -> Judgement:
     if entry := latest(facts.entries, OutcomeCorrection):
         fact = Evidence(f"{entry.author}: {entry.content.reason}", at=entry.at)
         return Judgement(Outcome(entry.content.outcome), (fact,), entry.author)
-    judgement = _by_the_record(facts)
-    merged, left = list(record.merged_pulls(facts)), list(record.left_open(facts))
-    is_held = facts.attempt.opt_in and facts.attempt.opt_in.held_to_release
-    # An abandoned issue can keep its milestone, and half of a feature can merge.
-    if judgement.outcome is Outcome.SHIPPED and left and not (is_held and merged):
-        return _conflict(judgement.evidence, left)
-    return judgement
-
-
-def _by_the_record(facts: KepFacts) -> Judgement:
-    attempt, notes, as_of = facts.attempt, facts.notes, facts.as_of
-    is_released = attempt.schedule.has_passed(Phase.RELEASE, as_of)
-    held = list(record.held_to_release(attempt)) if is_released else []
-    removed = list(record.removed(attempt))
-    retargeted = list(record.retargeted(attempt))
-    refused = list(record.refused(attempt))
+    attempt, notes = facts.attempt, facts.notes
     proofs = (*(record.merged_code(attempt, notes) if notes else ()), *record.merged_pulls(facts))
     merged = list({fact.url: fact for fact in proofs}.values())
-
-    if held:
-        # The release team's record outweighs a later edit, but not its own refusal or a slip
-        # that no merged code speaks against: an abandoned issue can keep its milestone.
-        if refused or (retargeted and not merged):
-            return _conflict(held + merged, refused + retargeted)
-        return Judgement(Outcome.SHIPPED, (*held, *merged))
-    if merged and retargeted and not (removed or refused or _slipped_early(attempt, retargeted)):
-        # A second alpha or beta often overwrites the first one's milestone, just as a slip does.
-        return _conflict(merged, retargeted)
-    if removed or retargeted:
-        return Judgement(Outcome.MISSED, (*removed, *refused, *retargeted))
-    if against := refused + list(record.never_opted_in(attempt, as_of)):
-        return _conflict(merged, against) if merged else Judgement(Outcome.MISSED, tuple(against))
-    if not is_released:
-        known = attempt.schedule.get(Phase.RELEASE)
-        why = "is not out yet" if known else "has no known release day"
-        return Judgement(Outcome.UNKNOWN, (Evidence(f"{attempt.release} {why}"), *merged))
-    if merged and record.stood_by_its_plan(attempt):
-        assert attempt.proposal
-        kept = attempt.proposal.cite(f"kep.yaml aimed at {attempt.release} and recorded no slip")
-        return Judgement(Outcome.SHIPPED, (*merged, kept))
-    return Judgement(Outcome.UNKNOWN, (_what_is_lacking(attempt, merged), *merged))
+    if not (attempt.schedule.has_passed(Phase.RELEASE, facts.as_of) or attempt.gates):
+        return _during_the_cycle(facts, merged)
+    for_it, pro = _sum(_for_it(facts, merged))
+    against, con = _sum(_against(facts, merged))
+    if not for_it and (absent := tuple(record.gate_absent(attempt))):  # or it has another name
+        against, con = against + 2, (*con, *absent)
+    if for_it - against >= _ENOUGH:
+        return Judgement(Outcome.SHIPPED, pro, despite=con)
+    if against - for_it >= _ENOUGH:
+        return Judgement(Outcome.MISSED, con, despite=pro if for_it >= _ENOUGH else ())
+    if for_it and against:
+        return Judgement(Outcome.UNKNOWN, (Evidence("The evidence conflicts"), *pro, *con))
+    return Judgement(Outcome.UNKNOWN, (_what_is_lacking(attempt, merged), *pro, *con))
 
 
-def _conflict(for_it: Sequence[Evidence], against: Sequence[Evidence]) -> Judgement:
-    return Judgement(Outcome.UNKNOWN, (Evidence("The evidence conflicts"), *for_it, *against))
+def _during_the_cycle(facts: KepFacts, merged: Sequence[Evidence]) -> Judgement:
+    attempt = facts.attempt
+    removed, retargeted = list(record.removed(attempt)), list(record.retargeted(attempt))
+    against = (*removed, *record.refused(attempt), *retargeted)
+    against = against or tuple(record.never_opted_in(attempt, facts.as_of))
+    if removed or _slipped_early(attempt, retargeted) or (against and not merged):
+        return Judgement(Outcome.MISSED, against)
+    if attempt.schedule.get(Phase.RELEASE) is None:
+        why = Evidence(f"{attempt.release} has no known release day")
+        return Judgement(Outcome.UNKNOWN, (why, *merged))
+    why = Evidence(f"{attempt.release} is not out yet")
+    return Judgement(Outcome.IN_PROGRESS, (why, *merged), despite=against)
+
+
+def _for_it(facts: KepFacts, merged: Sequence[Evidence]) -> Iterable[Weighed]:
+    attempt = facts.attempt
+    promoted = list(record.promoted(attempt, facts.notes)) if facts.notes else []
+    yield 1 if any(record.announced_later(attempt)) else 4, list(record.announced(attempt))
+    # A gate's page is written by hand too, so it cannot alone overrule the KEP's authors.
+    yield 2 if any(record.retargeted(attempt)) else 4, list(record.gate_moved(attempt))
+    yield 3, promoted
+    yield 2, list(record.kept_by_later_versions(attempt))
+    # An abandoned issue can keep its milestone, and an abandoned kep.yaml its plan.
+    if held := list(record.held_to_release(attempt)):
+        yield 3 if merged else 0, held
+    elif merged and attempt.proposal and record.stood_by_its_plan(attempt):
+        yield (
+            1,
+            [attempt.proposal.cite(f"kep.yaml aimed at {attempt.release} and recorded no slip")],
+        )
+    yield 1, [fact for fact in merged if fact.url not in {each.url for each in promoted}]
+
+
+def _against(facts: KepFacts, merged: Sequence[Evidence]) -> Iterable[Weighed]:
+    attempt = facts.attempt
+    retargeted = list(record.retargeted(attempt))
+    yield 4, list(record.removed(attempt))
+    yield 3, list(record.refused(attempt))
+    yield 5, list(record.gate_behind(attempt))
+    yield 5, list(record.announced_later(attempt))
+    # A second alpha or beta often overwrites the first one's milestone, just as a slip does.
+    yield 3 if _slipped_early(attempt, retargeted) else 2, retargeted
+    yield 2, list(record.not_announced(attempt))
+    yield 2, list(record.never_opted_in(attempt, facts.as_of))
+    yield 1 if merged else 2, list(record.left_open(facts))
+
+
+def _sum(weighed: Iterable[Weighed]) -> tuple[int, tuple[Evidence, ...]]:
+    found = [(weight, facts) for weight, facts in weighed if facts]
+    return sum(weight for weight, _ in found), tuple(x for _, facts in found for x in facts)
 
 
 def _slipped_early(attempt: Attempt, retargeted: Sequence[Evidence]) -> bool:
@@ -86,5 +115,5 @@ def _what_is_lacking(attempt: Attempt, merged: Sequence[Evidence]) -> Evidence:
     if merged:
         return Evidence("Code merged, but nothing shows that the stage was reached")
     if attempt.proposal:
-        return attempt.proposal.cite("kep.yaml aimed at it, but no release note confirms it")
+        return attempt.proposal.cite("kep.yaml aimed at it, but nothing confirms it")
     return Evidence("Nothing shows whether its code merged")

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.attempts import Attempt, aims_at
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.facts import KepFacts
-from sigtrack.domain.keps.metadata import KepMetadata, KepStatus
-from sigtrack.domain.keps.release_notes import ReleaseNotes
+from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, KepStatus, Stage
+from sigtrack.domain.keps.release_notes import KepNote, NoteHint, ReleaseNotes
+from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import end_of_day
 
@@ -17,6 +19,7 @@ from sigtrack.domain.times import end_of_day
 SLIP_CYCLES = 2
 CYCLE_LENGTH = timedelta(weeks=18)
 
+_STAGES = list(Stage)
 _GIVEN_UP = (KepStatus.DEFERRED, KepStatus.REJECTED, KepStatus.WITHDRAWN, KepStatus.REPLACED)
 
 
@@ -100,17 +103,87 @@ def _slip(attempt: Attempt, later: KepMetadata, *, in_cycle: bool) -> str | None
 
 
 def stood_by_its_plan(attempt: Attempt) -> bool:
-    """Whether kep.yaml can vouch for the stage: a file deleted in the cycle cannot."""
+    """Whether kep.yaml can vouch for the stage: one that was deleted or retargeted cannot."""
     deleted_at = attempt.kep.file.deleted_at if attempt.kep.file else None
     released = attempt.schedule.at(Phase.RELEASE)
-    return bool(attempt.proposal and released and (not deleted_at or deleted_at > released))
+    is_kept = attempt.proposal and released and (not deleted_at or deleted_at > released)
+    return bool(is_kept) and not any(retargeted(attempt))
+
+
+def kept_by_later_versions(attempt: Attempt) -> Iterator[Evidence]:
+    """Its authors moved on or called it done, and left this release as the stage's."""
+    released, stage = attempt.schedule.at(Phase.RELEASE), attempt.stage
+    last = attempt.kep.revisions[-1] if attempt.kep.revisions else None
+    if not (released and stage and last and last.at > released):
+        return
+    file = last.content
+    stated = file.milestones.get(stage, file.latest_milestone if file.stage is stage else None)
+    has_moved_on = file.stage and _STAGES.index(file.stage) > _STAGES.index(stage)
+    if stated == attempt.release and (has_moved_on or file.status is KepStatus.IMPLEMENTED):
+        yield last.cite(f"A later kep.yaml still has {stage} in {attempt.release}")
+
+
+def announced(attempt: Attempt) -> Iterator[Evidence]:
+    if attempt.release in attempt.public.announced(attempt.kep):
+        post = attempt.public.announcements[attempt.release]
+        yield Evidence(f"The announcement lists it as {attempt.stage}", post.url)
+
+
+def announced_later(attempt: Attempt) -> Iterator[Evidence]:
+    for release, stage in attempt.public.announced(attempt.kep).items():
+        if release > attempt.release and stage is attempt.stage is Stage.STABLE:
+            url = attempt.public.announcements[release].url
+            yield Evidence(f"The announcement of {release} lists it as stable", url)
+
+
+def not_announced(attempt: Attempt) -> Iterator[Evidence]:
+    post = attempt.public.announcements.get(attempt.release)
+    is_complete = post and post.content.lists_every_stable and attempt.stage is Stage.STABLE
+    if post and is_complete and attempt.kep.numbers.isdisjoint(post.content.stages):
+        yield Evidence("The announcement’s list of graduations lacks it", post.url)
+
+
+def gate_moved(attempt: Attempt) -> Iterator[Evidence]:
+    for gate in attempt.gates:
+        for step in gate.steps:
+            if step.since == attempt.release and step.stage is attempt.stage:
+                is_new = gate.reached(step.stage) == step.since
+                change = f"became {step.stage}" if is_new else "changed its default"
+                yield Evidence(f"The gate {gate.name} {change} in {step.since}", gate.url)
+
+
+def gate_behind(attempt: Attempt) -> Iterator[Evidence]:
+    stage, release = attempt.stage, attempt.release
+    if stage not in GRADUATION or not stage:
+        return
+    stood = [gate.stage_in(release) for gate in attempt.gates]
+    if all(each is None or _STAGES.index(each) < _STAGES.index(stage) for each in stood):
+        for gate, then in zip(attempt.gates[:1], stood, strict=False):
+            later = gate.reached(stage)
+            text = f"became {stage} only in {later}" if later else f"was {then or 'not there'} then"
+            yield Evidence(f"The gate {gate.name} {text}", gate.url)
+
+
+def gate_absent(attempt: Attempt) -> Iterator[Evidence]:
+    public, plan = attempt.public, attempt.proposal
+    if plan and public.pages_through and public.pages_through >= attempt.release:
+        named = [x for x in plan.content.promotable_gates if x.is_core]
+        if named and not attempt.gates:
+            yield Evidence(f"No gate called {named[0].name} is documented")
+
+
+def promoted(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
+    for note in _notes_about(attempt, notes):
+        if attempt.stage in note.stages:
+            ref = note.pull_request
+            yield Evidence(f"The release note of #{ref.number} has it as {attempt.stage}", ref.url)
 
 
 def merged_code(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
-    cited = [note.pull_request for note in notes.kep_notes if attempt.kep.number in note.keps]
+    """A bug fix that cites the KEP is no sign that its stage was reached."""
+    cited = [note.pull_request for note in _notes_about(attempt, notes) if note.is_feature]
     for ref in cited:
-        yield Evidence(f"The release note of #{ref.number} cites it", ref.url)
-    yield from _hinted(attempt, notes)
+        yield Evidence(f"The release note of #{ref.number} is about it", ref.url)
     for request in attempt.exceptions:
         if request.freeze is Freeze.CODE and request.status is Verdict.APPROVED:
             for ref in request.pull_requests:
@@ -118,23 +191,24 @@ def merged_code(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
                     yield Evidence(f"#{ref.number}, granted an exception, merged", ref.url)
 
 
-def _hinted(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
-    plan = attempt.proposal.content if attempt.proposal else None
-    gates = {gate.name.lower(): gate.name for gate in plan.feature_gates} if plan else {}
-    edits = {revision.pull_request for revision in attempt.kep.revisions}
-    for hint in notes.hints:
-        ref, said = hint.pull_request, f"The release note of #{hint.pull_request.number}"
-        if attempt.stage in hint.stages and (named := sorted(gates.keys() & hint.names)):
-            yield Evidence(f"{said} has {gates[named[0]]} as {attempt.stage}", ref.url)
-        elif not edits.isdisjoint(hint.kep_pulls):
-            yield Evidence(f"{said} links a pull request on the KEP", ref.url)
+def _notes_about(attempt: Attempt, notes: ReleaseNotes) -> Iterator[KepNote | NoteHint]:
+    """Those that link the KEP or a pull request on it, or that name its gate."""
+    kep, shared = attempt.kep, attempt.public.keps_by_gate
+    gates = {name for name in kep.gate_names if len(shared.get(name, ())) <= 1}
+    gates, edits = gates or set(kep.gate_names), {each.pull_request for each in kep.revisions}
+    yield from (note for note in notes.kep_notes if not kep.numbers.isdisjoint(note.keps))
+    yield from (x for x in notes.hints if gates.intersection(x.names) or edits & set(x.kep_pulls))
 
 
 def merged_pulls(facts: KepFacts) -> Iterator[Evidence]:
     for link in facts.live(Role.CODE):
         is_in = link.state is State.MERGED and not link.merged_too_late(facts.attempt.schedule)
-        if link.item and link.implements and is_in:
+        if link.item and link.implements and is_in and not _is_a_fix(link.item, facts.labels):
             yield Evidence(f"#{link.ref.number} merged", link.ref.url, link.item.snapshot.closed_at)
+
+
+def _is_a_fix(pull: ItemAsOf, labels: Labels) -> bool:
+    return labels.bug in pull.snapshot.labels and labels.feature not in pull.snapshot.labels
 
 
 def left_open(facts: KepFacts) -> Iterator[Evidence]:

@@ -12,6 +12,8 @@ class KepNote:
     keps: tuple[int, ...]
     text: str  # the note's first line
     author: str | None
+    stages: tuple[Stage, ...] = ()  # that it says something has reached
+    is_feature: bool = False  # as against a bug fix or a clean-up
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,7 @@ class NoteHint:
     names: tuple[str, ...]  # in lower case; any of them may be a feature gate
     stages: tuple[Stage, ...]
     kep_pulls: tuple[int, ...]  # in the enhancements repository
+    is_feature: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,18 @@
-"""The pull requests that a tracking issue's description lists under each stage."""
+"""What a tracking issue's description says under each stage."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple, TypeVar
 
-from sigtrack.domain.items import Ref, Repos, Role
+from sigtrack.domain.items import EarlierBody, Item, Ref, Repos, Role
 from sigtrack.domain.keps.citations import HTML_COMMENT
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.releases import Release
+from sigtrack.domain.times import FOREVER
+
+T = TypeVar("T")
 
 _LINE_LENGTH = 4000
 _MARKUP = re.compile(r"(?:[\s>*+_`-]|#(?!\d)|\[[ xX]?\]|\d{1,2}\.\s)*+")
@@ -22,7 +27,15 @@ _ROLE = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"#{1,6} ")
-_RELEASE = re.compile(r"(?<![\w./-])v?([1-9]\.\d{1,3})(?!\d)")
+_SUMMARY = re.compile(r"\s*(?:<details[^<>]*>\s*)?<summary[^<>]*>(?:\s*<\w+>)*", re.IGNORECASE)
+_BREAK = re.compile(r"\s*(?:[-=_*]{3,}|</details>)", re.IGNORECASE)
+_FOLDER = re.compile(r"\bkeps/(?:[a-z][\w-]{0,60}/){1,3}(\d{1,5})-(?!\d\d-\d\d)", re.IGNORECASE)
+_NOT_NEEDED = re.compile(
+    r"(?:^|[:\N{EN DASH}-])[\s*_`(]*(?:n/?a\b|none\b(?! yet| so far)"
+    r"|not (?:needed|required|applicable)|no (?:\w+ ){0,3}(?:needed|required|necessary))",
+    re.IGNORECASE,
+)
+_RELEASE = re.compile(r"(?<![\w./])v?([1-9]\.\d{1,3})(?!\d)")
 _LINK_TEXT = re.compile(r"\[[^\[\]]{0,300}\](?=\()")
 _REFERENCE = re.compile(
     r"github\.com/(?P<repo>[\w.-]{1,39}/[\w.-]{1,100})/pull/(?P<number>\d{1,9})\b[\w/#?=&-]*"
@@ -39,42 +52,97 @@ class ListedPull:
     release: Release | None
 
 
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """It links the KEP's folder, or says that a stage needs no docs."""
+
+    folder_number: int | None = None
+    needs_no_docs: bool = False
+    stage: Stage | None = None
+    release: Release | None = None
+
+
+class _Line(NamedTuple):
+    text: str
+    role: Role | None
+    stage: Stage | None
+    release: Release | None
+
+
 def listed_pull_requests(body: str, repos: Repos) -> Iterator[ListedPull]:
     """Anything under a stage counts, since a dropped pull request would make the KEP look ready."""
+    for text, role, stage, release in _placed_lines(body):
+        yield from (ListedPull(ref, stage, release) for ref in _refs(text, role, repos))
+
+
+def remarks(body: str) -> Iterator[Remark]:
+    lines = list(_placed_lines(body))
+    folders = {
+        int(n) for line in lines if line.role is Role.KEP for n in _FOLDER.findall(line.text)
+    }
+    if len(folders) == 1:
+        yield Remark(folder_number=folders.pop())
+    for text, role, stage, release in lines:
+        if role is Role.DOCS and _NOT_NEEDED.search(text) and not _REFERENCE.search(text):
+            yield Remark(needs_no_docs=True, stage=stage, release=release)
+
+
+def said_when(
+    issue: Item, read: Callable[[str], Iterable[T]]
+) -> Iterator[tuple[T, datetime, datetime]]:
+    """Each thing that `read` finds in a description, and each interval through which it stood."""
+    since: dict[T, datetime] = {}
+    start = issue.created_at
+    for version in (*issue.earlier_bodies, EarlierBody(issue.body, FOREVER)):
+        said = dict.fromkeys(read(version.text))
+        yield from ((each, at, start) for each, at in since.items() if each not in said)
+        since = {each: since.get(each, start) for each in said}
+        start = max(start, version.until)
+    yield from ((each, at, FOREVER) for each, at in since.items())
+
+
+def _placed_lines(body: str) -> Iterator[_Line]:
+    """Those that stand under a stage or a role."""
     stage: Stage | None = None
     release: Release | None = None
     role: Role | None = None
     stage_indent = role_indent = 0
+    is_forecast = False  # "Beta release target", in an older template, holds only what is nested
     for indent, text in _lines(body):
         is_nested = role is not None and indent > role_indent
-        heading = None if is_nested or (stage and indent > stage_indent) else _STAGE.match(text)
-        if heading and "release target" in text.lower():  # an older template's forecasts
-            stage, release, role = None, None, None
-        elif heading:
+        is_outside = indent <= stage_indent
+        if is_forecast and is_outside:
+            stage, release, is_forecast = None, None, False
+        heading = None if is_nested or (stage and not is_outside) else _STAGE.match(text)
+        if heading:
             stage, release = _STAGE_NAMES[heading[1].lower()[:5]], _release(text)
-            role, stage_indent = None, indent
+            role, stage_indent, is_forecast = None, indent, "release target" in text.lower()
         elif not is_nested and (named := _ROLE.match(text)):
             role, role_indent = Role(named.lastgroup or ""), indent
         elif not is_nested and not _begins_with_reference(text):
             role = None
-            if indent <= stage_indent:  # such as the discussion link, which is no work
-                continue
+            if is_outside:  # such as the discussion link, or notes below the checklist
+                stage, release = None, None
         if role or stage:
             # A nested bullet's title may name any version; only one that leads the line counts.
             own_release = _release(text[:12]) if is_nested else None
-            yield from (
-                ListedPull(r, stage, own_release or release) for r in _refs(text, role, repos)
-            )
+            yield _Line(text, role, stage, own_release or release)
 
 
 def _lines(body: str) -> Iterator[tuple[int, str]]:
     """Each line's indent, and its text after any bullet, tick or emphasis."""
+    text = ""
     for whole_line in HTML_COMMENT.sub("", body).expandtabs(4).splitlines():
-        if line := whole_line[:_LINE_LENGTH].rstrip():
-            markup = _MARKUP.match(line)
-            # What follows a Markdown heading is under it, at any indent.
-            indent = -1 if _HEADING.match(line) else len(line) - len(line.lstrip())
-            yield indent, line[markup.end() if markup else 0 :]
+        line = whole_line[:_LINE_LENGTH].rstrip()
+        if _BREAK.fullmatch(line):
+            if not _STAGE.match(text):  # or else it underlines a heading
+                yield -1, ""
+        elif line:
+            summary = _SUMMARY.match(line)
+            markup = _MARKUP.match(line, summary.end() if summary else 0)
+            text = line[markup.end() if markup else 0 :]
+            # What follows a heading is under it, at any indent.
+            yield -1 if summary or _HEADING.match(line) else len(line) - len(line.lstrip()), text
 
 
 def _begins_with_reference(text: str) -> bool:

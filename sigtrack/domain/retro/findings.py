@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sigtrack.domain.keps.outcomes import Outcome
+from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.pulls import Course
 
 _WEEK = timedelta(weeks=1)
@@ -24,10 +25,12 @@ class FinishedKep:
     outcome: Outcome
     pulls: tuple[Course, ...]  # only those with a complete timeline
     unready_at_exception: bool
+    missed_before: tuple[Release, ...]
 
 
 @dataclass(frozen=True)
 class FinishedRelease:
+    release: Release
     cases: Sequence[FinishedKep]
     code_freeze: datetime
     as_of: datetime
@@ -142,6 +145,24 @@ def _tests_in_same_pull(cycle: FinishedRelease) -> Lesson | None:
     )
 
 
+def _carried_over(cycle: FinishedRelease) -> Lesson | None:
+    carried = [case for case in cycle.cases if cycle.release + -1 in case.missed_before]
+    what = f"had been carried over from {cycle.release + -1}"
+    return _fault("carried_over", carried, list(cycle.cases), what)
+
+
+def _slipped_again(cycle: FinishedRelease) -> Lesson | None:
+    again = [x for x in cycle.cases if x.outcome is Outcome.MISSED and x.missed_before]
+    text = f"{_count(again, None)} missed a release at the same stage for at least the second time."
+    return Lesson("repeated_slips", False, text, _numbers(again)) if again else None
+
+
+def _landed_after_a_slip(cycle: FinishedRelease) -> Lesson | None:
+    landed = [x for x in cycle.cases if x.outcome is Outcome.SHIPPED and x.missed_before]
+    text = f"{_count(landed, None)} that had slipped before shipped this time."
+    return Lesson("landed_after_a_slip", True, text, _numbers(landed)) if landed else None
+
+
 def _shipped_with_code(cycle: FinishedRelease) -> list[FinishedKep]:
     return [case for case in cycle.where(lambda p: p.merged_at) if case.outcome is Outcome.SHIPPED]
 
@@ -173,6 +194,9 @@ def _numbers(cases: Iterable[FinishedKep]) -> tuple[int, ...]:
 _FINDINGS = (
     _early_merges,
     _tests_in_same_pull,
+    _landed_after_a_slip,
+    _carried_over,
+    _slipped_again,
     _api_asked_late,
     _api_given_late,
     _wip_late,

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from sigtrack.domain.items import Event, EventType
+from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.outcomes import Judgement, Outcome
@@ -15,6 +16,18 @@ from sigtrack.domain.schedule import Phase
 
 # The release team sweeps out what missed a freeze in the days after it.
 _SWEEP = timedelta(days=7)
+_FREEZES = (
+    Phase.PRR_FREEZE,
+    Phase.ENHANCEMENTS_FREEZE,
+    Phase.CODE_FREEZE,
+    Phase.TEST_FREEZE,
+    Phase.DOCS_FREEZE,
+)
+_EXCEPTED = {
+    Freeze.ENHANCEMENTS: Phase.ENHANCEMENTS_FREEZE,
+    Freeze.CODE: Phase.CODE_FREEZE,
+    Freeze.DOCS: Phase.DOCS_FREEZE,
+}
 _REMOVING_COMMANDS = ("/milestone", "/remove-label")
 
 
@@ -36,7 +49,7 @@ class Reach:
     """None where the evidence does not say, or the freeze is still to come."""
 
     tracked: bool | None  # it came through enhancements freeze
-    at_code_freeze: bool | None
+    at_code_freeze: bool | None  # it came through code freeze
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +57,11 @@ class Exit:
     at: datetime | None
     by: Remover
     login: str | None = None
+    freeze: Phase | None = None  # that dropped it
+
+    @property
+    def label(self) -> str:
+        return f"{self.by.label} at {self.freeze.phrase}" if self.freeze else self.by.label
 
 
 def reach(facts: KepFacts, judgement: Judgement) -> Reach:
@@ -52,15 +70,18 @@ def reach(facts: KepFacts, judgement: Judgement) -> Reach:
         attempt.schedule.at(p) for p in (Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE)
     )
     asked = {(request.freeze, request.status) for request in attempt.exceptions}
-    if judgement.outcome is Outcome.SHIPPED or any(freeze is Freeze.CODE for freeze, _ in asked):
+    if judgement.outcome is Outcome.SHIPPED or (Freeze.CODE, Verdict.APPROVED) in asked:
         return Reach(tracked=True, at_code_freeze=True)
+    if any(freeze is Freeze.CODE for freeze, _ in asked):
+        is_out = (Freeze.CODE, Verdict.REJECTED) in asked or judgement.outcome is Outcome.MISSED
+        return Reach(tracked=True, at_code_freeze=False if is_out else None)
     if not enhancements or not code or as_of < enhancements:
         return Reach(None, None)
     if opt_in := attempt.opt_in:
         left = opt_in.removed_at
         if opt_in.at > code or (left and left <= enhancements + _SWEEP):
             return Reach(tracked=False, at_code_freeze=False)
-        is_out = left is not None and left < code
+        is_out = left is not None and left <= code + _SWEEP
         return Reach(
             tracked=True, at_code_freeze=None if as_of < code and not is_out else not is_out
         )
@@ -94,14 +115,27 @@ def exit_of(
     if login and login.lower() in map(str.lower, ours):
         return Exit(at, Remover.SIG, login)
     untracked = (EventType.LABELED, facts.labels.not_tracked.lower())
-    freezes = (
-        attempt.schedule.at(Phase.ENHANCEMENTS_FREEZE),
-        attempt.schedule.at(Phase.CODE_FREEZE),
-    )
-    is_sweep = any(freeze and freeze <= at <= freeze + _SWEEP for freeze in freezes)
-    if is_sweep or any((event.type, event.subject.lower()) == untracked for event in nearby):
-        return Exit(at, Remover.RELEASE_TEAM, login)
+    freeze = _swept_by(attempt, at) or _refused_at(attempt)
+    if freeze or any((event.type, event.subject.lower()) == untracked for event in nearby):
+        return Exit(at, Remover.RELEASE_TEAM, login, freeze)
     return Exit(at, Remover.UNKNOWN, login)
+
+
+def _swept_by(attempt: Attempt, at: datetime) -> Phase | None:
+    """Where the weeks after two freezes overlap, the later that has a sweep of its own."""
+    due = {phase: attempt.schedule.at(phase) for phase in _FREEZES}
+    recent = [phase for phase, then in due.items() if then and then <= at <= then + _SWEEP]
+    return next(
+        (phase for phase in reversed(recent) if phase is not Phase.TEST_FREEZE),
+        next(iter(recent), None),
+    )
+
+
+def _refused_at(attempt: Attempt) -> Phase | None:
+    refused = [
+        request.freeze for request in attempt.exceptions if request.status is Verdict.REJECTED
+    ]
+    return _EXCEPTED.get(refused[-1]) if refused and refused[-1] else None
 
 
 def _remover(nearby: list[Event], at: datetime, activity: Activity) -> str | None:
@@ -119,7 +153,7 @@ def _remover(nearby: list[Event], at: datetime, activity: Activity) -> str | Non
 def _exit_by_git(facts: KepFacts, judgement: Judgement) -> Exit:
     attempt, at = facts.attempt, _first_word(judgement)
     if any(request.status is Verdict.REJECTED for request in attempt.exceptions):
-        return Exit(at, Remover.RELEASE_TEAM)
+        return Exit(at, Remover.RELEASE_TEAM, freeze=_refused_at(attempt))
     if at and not attempt.schedule.has_passed(Phase.CODE_FREEZE, at):
         return Exit(at, Remover.SIG)
     # kep.yaml records a slip weeks after it happened.

@@ -13,6 +13,7 @@ from sigtrack.reports.keps.schedule import ScheduleReport
 from sigtrack.reports.tables import Cell, Link, Medium, Table, item_name, known, listed
 
 _FROM_GIT_ALONE = "Partial: no tracking issue or pull request has been read, only the KEPs' files."
+_DEFAULTS = {True: "on", False: "off", None: None}
 _UNREADABLE = "The latest kep.yaml cannot be read, so an earlier one is shown."
 
 
@@ -61,11 +62,27 @@ def _of_one(report: KepReport) -> Iterator[Section]:
         yield Section("Notes", columns=("When", "Author", "Text"), rows=notes, as_bullets=True)
     yield Section(
         "Releases",
-        columns=("Release", "Stage", "Outcome", "Evidence"),
+        columns=("Release", "Stage", "Outcome", "Evidence", "Conflicting evidence"),
         rows=[
-            (str(each.release), known(each.stage), each.outcome, _evidence(each.evidence))
+            (
+                str(each.release),
+                known(each.stage),
+                each.outcome.label.lower(),
+                _evidence(each.evidence),
+                _evidence(each.despite),
+            )
             for each in report.releases
         ],
+    )
+    yield Section(
+        "Feature gates",
+        columns=("Gate", "Stage", "From", "Default"),
+        rows=[
+            (Link(gate.name, gate.url), step.stage, str(step.since), _DEFAULTS[step.default])
+            for gate in report.gates
+            for step in gate.steps or ()
+        ],
+        unknown=any(gate.steps is None for gate in report.gates),
     )
     story = [(fact.at, Link(fact.text, fact.url)) for fact in report.history]
     yield Section("Story", columns=("When", "Text"), rows=story, as_bullets=True)
@@ -107,4 +124,12 @@ def schedule_document(report: ScheduleReport) -> Document:
         ],
         unknown=not report.deadlines,
     )
-    return document(report, words(sig_title(report.sig), report.release, "schedule"), [section])
+    patches = Section(
+        "Next patch releases",
+        columns=("Branch", "Cherry-pick deadline", "Target date"),
+        rows=[
+            (f"release-{x.release}", x.cherry_pick_deadline, x.target_date) for x in report.patches
+        ],
+    )
+    sections = [section, patches] if report.patches else [section]
+    return document(report, words(sig_title(report.sig), report.release, "schedule"), sections)

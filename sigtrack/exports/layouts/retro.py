@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.retro.pace import Pace
 from sigtrack.exports.document import Document, Section, sections_of
-from sigtrack.exports.layouts.common import NO_KEPS, document, sig_title, words
+from sigtrack.exports.layouts.common import NO_KEPS, document, sig_title, tables_document, words
+from sigtrack.reports.retro.annual import AnnualReport
 from sigtrack.reports.retro.keps import OutcomeRow
 from sigtrack.reports.retro.report import RetroReport
 from sigtrack.reports.retro.trends import TrendsReport
@@ -20,50 +21,62 @@ def retro_document(report: RetroReport) -> Document:
 
 
 def _sections(report: RetroReport) -> Iterator[Section]:
-    done, removed, unknown = ([k for k in report.keps if k.outcome is each] for each in Outcome)
-    doubt = f"; the outcome of {len(unknown)} is unknown" if unknown else ""
-    tally = f"{len(done)} of {len(report.keps)} implemented{doubt}."
+    done, removed, going, unknown = ([k for k in report.keps if k.outcome is x] for x in Outcome)
+    open_ = {"in progress": len(going), "unknown": len(unknown)}
+    rest = "".join(f"; {count} {word}" for word, count in open_.items() if count)
+    tally = f"{len(done)} of {len(report.keps)} shipped{rest}."
     yield Section(
         "Summary",
         lines=[tally if report.keps else NO_KEPS],
-        columns=("Step", "KEPs", "Unknown"),
+        columns=("Step", "KEPs", "Unknown", "In progress"),
         rows=[
-            (step.label, len(step.keps), len(step.unknown)) for step in report.funnel if report.keps
+            (step.label, len(step.keps), len(step.unknown), len(step.in_progress))
+            for step in report.funnel
+            if report.keps
         ],
     )
     yield Section(
-        "Done", columns=_KEP_COLUMNS, rows=[_kep(row) for row in done], unknown=not report.keps
+        Outcome.SHIPPED.label,
+        columns=_KEP_COLUMNS,
+        rows=[_kep(row) for row in done],
+        unknown=not report.keps,
     )
     yield Section(
-        "Removed from Milestone",
+        Outcome.MISSED.label,
         columns=(*_KEP_COLUMNS, "Left", "How", "Landed in"),
         unknown=not report.keps,
         rows=[
             (
                 *_kep(row),
                 row.exit.at.date() if row.exit.at else UNKNOWN,
-                row.exit.by.label,
+                row.exit.label,
                 str(row.landed_in or ""),
             )
             for row in removed
             if row.exit
         ],
     )
+    if going:
+        yield Section(Outcome.IN_PROGRESS.label, columns=_KEP_COLUMNS, rows=list(map(_kep, going)))
     if unknown:
         rows = [(*_kep(row), row.evidence[0].text) for row in unknown]
-        yield Section("Outcome unknown", columns=(*_KEP_COLUMNS, "Why"), rows=rows)
+        yield Section(Outcome.UNKNOWN.label, columns=(*_KEP_COLUMNS, "Why"), rows=rows)
     exceptions, _ = report.tables()
     yield from sections_of(
         exceptions, lines=[report.exceptions_gap] if report.exceptions_gap else []
     )
-    for title, went_well in (("What went well", True), ("What could have gone better", False)):
+    for title, went_well in (("Went well", True), ("Could be better", False)):
         found = [
             (f.text, f"KEP{'s' if f.keps[1:] else ''} {listed(f.keps)}")
             for f in report.findings
             if f.went_well is went_well
         ]
         noted = [(note.text, note.author) for note in report.notes if note.went_well is went_well]
-        gap = [] if report.timelines else ["Findings are unknown without the code's timelines."]
+        gap = (
+            []
+            if report.timelines
+            else ["Findings on reviews are unknown without the code's timelines."]
+        )
         yield Section(title, gap, ("Point", "From"), [*found, *noted], as_bullets=True)
     yield Section(
         "Action items",
@@ -108,6 +121,7 @@ def _trends(report: TrendsReport) -> Iterator[Section]:
             "Missed",
             "Outcome unknown",
             "Carried over",
+            "In progress",
         ),
         rows=[
             (
@@ -120,6 +134,7 @@ def _trends(report: TrendsReport) -> Iterator[Section]:
                 row.missed,
                 row.unknown,
                 row.carried_over,
+                row.in_progress,
             )
             for row in report.rows
         ],
@@ -138,3 +153,7 @@ def _pace(pace: Pace | None) -> list[Cell]:
         return [UNKNOWN for _ in _PACE_COLUMNS]
     spreads = (pace.to_lgtm, pace.to_approval, pace.to_merge)
     return [pace.pull_requests, *(days(each) for s in spreads for each in (s.median, s.p85))]
+
+
+def annual_document(report: AnnualReport) -> Document:
+    return tables_document(report, f"annual report {report.year}", report.tables())

@@ -21,7 +21,7 @@ def queues_document(report: QueuesReport) -> Document:
     sections = sections_of(*report.tables())
     picks = Section(
         "Cherry-picks",
-        columns=("Item", "Title", "Branch", "State", "Whose turn", "Picked from"),
+        columns=("Item", "Title", "Branch", "State", "Whose turn", "Picked from", "Next deadline"),
         rows=[
             (
                 Link(item_name(pick.repo, pick.number), pick.url),
@@ -30,6 +30,7 @@ def queues_document(report: QueuesReport) -> Document:
                 pick.state,
                 pick.turn,
                 known(listed(item_name(ref.repo, ref.number) for ref in fix.parents) or None),
+                known(report.cherry_picks.deadlines.get(pick.cherry_pick_to or "")),
             )
             for fix in report.cherry_picks.fixes
             for pick in filter(None, fix.picks)

@@ -1,8 +1,10 @@
 """A release's days, and the work that moved through them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.utils.functional import cached_property
 
 from sigtrack.domain.burndown.keps import kep_steps
@@ -15,16 +17,23 @@ from sigtrack.domain.burndown.series import (
     burn_down,
     daily_instants,
 )
-from sigtrack.domain.items import ItemType, Ref
+from sigtrack.domain.history.replay import ItemAsOf
+from sigtrack.domain.items import ItemType, Ref, Role
+from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.facts import KepFacts
+from sigtrack.domain.keps.kep import Kep
+from sigtrack.domain.keps.links import Claim
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
-from sigtrack.domain.times import end_of_day
+from sigtrack.domain.sigs import sigs_of
+from sigtrack.domain.times import FOREVER, end_of_day
 from sigtrack.reports.coverage import Coverage, coverage
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.scope import Scope
 from sigtrack.store.items import by_sig
+from sigtrack.store.items.by_ref import items_as_of
+from sigtrack.store.keps.links import withdrawn_claims
 
 # With no schedule the chart spans the milestone's activity, but never more than this.
 _LONGEST_UNSCHEDULED = timedelta(days=365)
@@ -39,15 +48,32 @@ class Cycle:
 
     @cached_property
     def kep_facts(self) -> list[KepFacts] | None:
-        """Of the SIG's KEPs that opted in. None if no tracking issue is held to tell."""
+        """Of those that opted in and were ever the SIG's. None if no tracking issue is held."""
         scope = self.scope
         held = [each for each in release_work(scope).attempts if each.kep.issue]
-        ours = [each for each in held if each.opt_in and scope.covers(each.owners(scope.as_of))]
+        ours = [each for each in held if each.opt_in and scope.covers(_ever_owned(each.kep))]
         return gather_facts(ours, scope) if held else None
 
     @cached_property
     def kep_steps(self) -> dict[int, list[ProgressChange]]:
-        return {each.attempt.kep.number: kep_steps(each) for each in self.kep_facts or ()}
+        found, as_of, roles = self.kep_facts or (), self.scope.as_of, settings.SIGTRACK.roles
+        ended = withdrawn_claims({n for each in found for n in each.attempt.kep.numbers}, as_of)
+        pulls = items_as_of({claim.ref for claim in ended}, as_of)
+
+        def unlisted(attempt: Attempt) -> Iterator[tuple[Claim, ItemAsOf | None]]:
+            for x in ended:
+                is_for_it = x.release == attempt.release if x.release else x.stage is attempt.stage
+                if (
+                    x.kep == attempt.kep.number
+                    and is_for_it
+                    and roles.role_of(x.ref.repo) is Role.CODE
+                ):
+                    yield x, pulls.get(x.ref)
+
+        return {
+            each.attempt.kep.number: kep_steps(each, unlisted(each.attempt), self.scope.covers)
+            for each in found
+        }
 
     @cached_property
     def keps(self) -> Burndown[int]:
@@ -103,6 +129,12 @@ def previous_overlay(scope: Scope, series: Series) -> Overlay | None:
         return None
     days = cycle_of(replace(scope, chosen_release=release)).days(series) or ()
     return Overlay(release, days, ours.date - theirs.date) if any(d.scope for d in days) else None
+
+
+def _ever_owned(kep: Kep) -> list[str]:
+    spans = kep.issue.spans if kep.issue else ()
+    by_file = (sig for at in (FOREVER, *(x.at for x in kep.revisions)) for sig in kep.owners_at(at))
+    return [*by_file, *(sig for span in spans for sig in sigs_of(span.snapshot.labels))]
 
 
 def _active_period(stories: list[list[ProgressChange]], end: datetime) -> tuple[datetime, datetime]:

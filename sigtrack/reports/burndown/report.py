@@ -63,6 +63,7 @@ _KEP_COLUMNS: tuple[Column[KepProgress], ...] = (
 _GROUP_TITLES = {
     Group.BLOCKERS: "Release blockers",
     Group.REGRESSIONS: "Regressions",
+    Group.NEW_FAILURES: "Failing tests and flakes from this cycle",
     Group.OLD_FAILURES: "Failing tests and flakes from before the cycle",
     Group.LGTM_AND_APPROVED: "Pull requests with lgtm and approved",
     Group.HELD: "Pull requests with lgtm and approved, but on hold",

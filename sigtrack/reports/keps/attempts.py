@@ -9,7 +9,9 @@ from sigtrack.domain.entries import Entry, ExceptionEntry
 from sigtrack.domain.keps.attempts import Attempt, attempt, without_namesakes
 from sigtrack.domain.keps.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.keps.kep import Kep
+from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.releases import Release
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.scope import Scope
 from sigtrack.store import entries
 from sigtrack.store.files import releases
@@ -32,21 +34,17 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
     entered = entries.in_force(as_of, ExceptionEntry, release=release)
     exceptions = _with_entered(recorded or [], entered)
     asked = {request.kep for request in exceptions if request.kep}
-    numbers = (
-        asked | keps.numbers_naming([release], scope.sig.name, as_of) if only is None else only
-    )
-    labels = settings.SIGTRACK.labels
-    found = (attempt(kep, schedule, exceptions, labels) for kep in keps.keps(numbers, as_of))
-    return ReleaseWork(
-        without_namesakes(list(filter(None, found))), exceptions, recorded is not None
-    )
+    if only is None:
+        only = asked | keps.numbers_naming([release], scope.sig.name, as_of, scope.public_record)
+    found = _attempts_at(release, keps.keps(only, as_of), exceptions, scope)
+    return ReleaseWork(without_namesakes(found), exceptions, recorded is not None)
 
 
 def release_attempts(wanted: Collection[Release], scope: Scope) -> list[Attempt]:
     """As `release_work` gives them, for several releases, reading each KEP once."""
     recorded = releases.exceptions(scope.as_of, wanted)
     numbers = {request.kep or 0 for release in wanted for request in recorded.get(release, ())}
-    numbers |= keps.numbers_naming(wanted, scope.sig.name, scope.as_of)
+    numbers |= keps.numbers_naming(wanted, scope.sig.name, scope.as_of, scope.public_record)
     found = _attempts(keps.keps(numbers - {0}, scope.as_of), recorded, scope, wanted)
     return [a for r in wanted for a in without_namesakes(found.get(r, []))]
 
@@ -63,23 +61,36 @@ def _attempts(
     scope: Scope,
     wanted: Collection[Release] | None,
 ) -> dict[Release, list[Attempt]]:
-    entered, labels = entries.in_force(scope.as_of, ExceptionEntry), settings.SIGTRACK.labels
+    entered = entries.in_force(scope.as_of, ExceptionEntry)
     if wanted is None:
         asked = {*recorded, *(entry.content.release for entry in entered)}
-        wanted = asked.union(*map(_releases_named, found))
+        wanted = asked.union(*(_releases_named(kep, scope.public_record) for kep in found))
     attempts = {}
     for release in wanted:
-        schedule = scope.schedule_of(release)
         its_own = (entry for entry in entered if entry.content.release == release)
         requests = _with_entered(recorded.get(release, []), its_own)
-        attempts[release] = [x for kep in found if (x := attempt(kep, schedule, requests, labels))]
+        attempts[release] = _attempts_at(release, found, requests, scope)
     return attempts
 
 
-def _releases_named(kep: Kep) -> set[Release]:
+def _attempts_at(
+    release: Release, found: Iterable[Kep], requests: list[ExceptionRequest], scope: Scope
+) -> list[Attempt]:
+    """Each has its own SIG's soft freeze, whoever looks at it."""
+    labels, public = settings.SIGTRACK.labels, scope.public_record
+    at = min(scope.as_of, scope.release_days.get(release, scope.as_of))
+    schedules = (
+        (kep, scope.schedule_of(release, kep.owners_at(at) or [ALL_SIGS])) for kep in found
+    )
+    return [x for kep, its in schedules if (x := attempt(kep, its, requests, labels, public))]
+
+
+def _releases_named(kep: Kep, public: PublicRecord) -> set[Release]:
     drafted = kep.draft.content.releases_named if kep.draft else []
     milestones = map(Release.match, kep.issue.milestones) if kep.issue else ()
-    return {*kep.releases_named, *drafted, *filter(None, milestones)}
+    moved = (step.since for gate in public.gates_of(kep) for step in gate.steps)
+    named = {*kep.releases_named, *drafted, *filter(None, milestones)}
+    return {*named, *moved, *public.announced(kep)}
 
 
 def _with_entered(

@@ -12,6 +12,7 @@ from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.links import Basis, Claim, KepPull, Window, is_for, link
 from sigtrack.domain.keps.release_notes import ReleaseNotes
+from sigtrack.domain.keps.tracking_body import Remark
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import BEGINNING, FOREVER
@@ -20,9 +21,10 @@ from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
 from sigtrack.store import entries
 from sigtrack.store.files import releases
+from sigtrack.store.files.feature_gates import code_gates
 from sigtrack.store.items import visibility
 from sigtrack.store.items.by_ref import changed_files, held, items_as_of
-from sigtrack.store.keps import documents, links
+from sigtrack.store.keps import documents, links, tracking
 
 _ROLES = list(Role)
 
@@ -36,11 +38,13 @@ def gather_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
     code = {link.ref: link.item for link in held_links if link.item and link.role is Role.CODE}
     reviews = api_reviews([pull for pull in code.values() if pull.is_open], files, as_of)
     merged = documents.merged([each.kep for each in attempts], as_of)
-    git_was_read = documents.has_been_read()
+    git_was_read, no_docs = documents.has_been_read(), tracking.without_docs(as_of)
     return [
         replace(
             each,
             merged=its_documents if git_was_read else None,
+            code_gates=code_gates(as_of),
+            needs_no_docs=_needs_no_docs(each.attempt, no_docs),
             files={x.ref: files[x.ref] for x in each.links if x.ref in files},
             api_reviews={x.ref: reviews[x.ref] for x in each.links if x.ref in reviews},
         )
@@ -51,9 +55,10 @@ def gather_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
 def outcome_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
     """Enough to judge whether each shipped, but not for its checklists."""
     config, as_of = settings.SIGTRACK, scope.as_of
+    by_number = {n: each.kep.number for each in attempts for n in each.kep.numbers}
     entered: dict[int, list[Entry[Content]]] = defaultdict(list)
-    for entry in entries.about_keps({each.kep.number for each in attempts}, as_of):
-        entered[entry.content.kep].append(entry)
+    for entry in entries.about_keps(by_number, as_of):
+        entered[by_number[entry.content.kep]].append(entry)
     notes = releases.all_release_notes(as_of, {each.release for each in attempts})
     linked = _links(attempts, entered, notes, scope)
     polled = frozenset(map(config.roles.role_of, filter(config.is_kubernetes, repos_read())))
@@ -76,13 +81,23 @@ def outcome_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
     ]
 
 
+def _needs_no_docs(attempt: Attempt, said: dict[int, list[Remark]]) -> bool:
+    return any(
+        remark.release == attempt.release if remark.release else remark.stage is attempt.stage
+        for number in attempt.kep.numbers
+        for remark in said.get(number, ())
+    )
+
+
 def _links(
     attempts: Sequence[Attempt],
     entered: dict[int, list[Entry[Content]]],
     notes: dict[Release, ReleaseNotes],
     scope: Scope,
 ) -> list[tuple[KepPull, ...]]:
-    claims = links.claims_about_keps({each.kep.number for each in attempts}, scope.as_of)
+    claims = links.claims_about_keps(
+        {n for each in attempts for n in each.kep.numbers}, scope.as_of
+    )
     for attempt in attempts:
         claims += _claims_from_git(attempt, notes.get(attempt.release))
     by_kep: dict[int, dict[Ref, list[Claim]]] = defaultdict(lambda: defaultdict(list))
@@ -135,7 +150,7 @@ def _claims_from_git(attempt: Attempt, notes: ReleaseNotes | None) -> Iterator[C
             placed = release if is_its_plan else None
             yield Claim(number, ref, Basis.FILES, revision.at, release=placed, url=revision.url)
     for note in notes.kep_notes if notes else ():
-        if number in note.keps:
+        if not attempt.kep.numbers.isdisjoint(note.keps):
             yield Claim(number, note.pull_request, Basis.RELEASE_NOTE, BEGINNING, release=release)
     for request in attempt.exceptions:
         for ref in request.pull_requests:

@@ -1,5 +1,6 @@
 """One KEP, across releases."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -12,20 +13,22 @@ from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps import story
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.facts import KepFacts
+from sigtrack.domain.keps.feature_gates import GateStep
 from sigtrack.domain.keps.kep import Kep
-from sigtrack.domain.keps.metadata import KepMetadata, Stage
+from sigtrack.domain.keps.metadata import GRADUATION, FeatureGate, KepMetadata, Stage
 from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.keps.readme import Answer
 from sigtrack.domain.keps.skew import on_every_kubelet
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_day
-from sigtrack.reports.base import Report
+from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.scope import Scope
+from sigtrack.store.files.feature_gates import code_gates
 from sigtrack.store.keps import documents, keps
 
 # JSON goes by the declared type, and `Content` itself has no fields.
@@ -39,13 +42,23 @@ class ReleaseRow:
     is_out: bool
     outcome: Outcome
     evidence: tuple[Evidence, ...]
+    despite: tuple[Evidence, ...]  # what says otherwise
     pull_requests: tuple[PullRow, ...]
+
+
+@dataclass(frozen=True)
+class GateRow:
+    name: str
+    components: tuple[str, ...]
+    steps: tuple[GateStep, ...] | None  # None if no source has it
+    url: str | None
 
 
 @dataclass(frozen=True)
 class KubeletReach:
     stage: Stage
     since: Release
+    is_confirmed: bool  # or else only kep.yaml says so
     on_every_kubelet: Release  # the first control plane whose supported kubelets all have it
 
 
@@ -59,6 +72,8 @@ class VersionSkew:
 
 @dataclass(frozen=True, kw_only=True)
 class KepReport(Report):
+    reads = WITH_THE_WEBSITE
+
     number: int
     title: str
     sig: str | None
@@ -71,6 +86,7 @@ class KepReport(Report):
     issue_url: str | None
     readiness: KepRow | None  # in the release asked for, or else in its latest
     entries: tuple[Entry[_WholeContent], ...]  # about that release
+    gates: tuple[GateRow, ...]
     version_skew: VersionSkew
     releases: tuple[ReleaseRow, ...]  # newest first
     history: tuple[Evidence, ...]  # newest first
@@ -85,15 +101,16 @@ def kep_report(scope: Scope) -> KepReport:
         raise NotFoundError(f"No KEP {number} is known as of {format_day(as_of)}.")
     kep = next((each for each in found if each.folder == folder), found[0])
     owner = next(iter(kep.owners_at(as_of)), None)
-    scope = scope.for_sig(owner)  # whose soft freeze applies
+    scope = scope.for_sig(owner)
     tries = gather_facts(attempts_of([kep], scope), scope)[::-1]
     shown = next((each for each in tries if each.attempt.release == scope.release), None)
     shown = shown or next(iter(tries), None) or _if_it_tried(kep, scope)
     [signals] = proven_signals([shown], as_of) if shown and tries else [()]
+    rows = tuple(map(_release_row, tries))
     file = kep.revisions[-1] if kep.revisions else kep.draft
     return KepReport(
         as_of=as_of,
-        number=number,
+        number=kep.number,
         title=kep.title,
         sig=owner,
         folder=kep.folder,
@@ -105,8 +122,11 @@ def kep_report(scope: Scope) -> KepReport:
         issue_url=kep.issue.ref.url if kep.issue else None,
         readiness=kep_row(shown, scope.deadline, signals) if shown else None,
         entries=shown.entries if shown else (),
-        version_skew=_version_skew(kep, scope),
-        releases=tuple(map(_release_row, tries)),
+        gates=tuple(
+            _gate_row(gate, scope) for gate in (file.content.feature_gates if file else ())
+        ),
+        version_skew=_version_skew(kep, rows, scope),
+        releases=rows,
         history=_history(kep, tries, scope),
     )
 
@@ -116,7 +136,9 @@ def _if_it_tried(kep: Kep, scope: Scope) -> KepFacts | None:
     if scope.schedule is None:
         return None
     stage = kep.latest_metadata.stage if kep.latest_metadata else None
-    return gather_facts([Attempt(kep, scope.schedule, stage, None, None, None, ())], scope)[0]
+    return gather_facts(
+        [Attempt(kep, scope.schedule, stage, None, None, None, (), scope.public_record)], scope
+    )[0]
 
 
 def _release_row(facts: KepFacts) -> ReleaseRow:
@@ -127,6 +149,7 @@ def _release_row(facts: KepFacts) -> ReleaseRow:
         is_out=facts.attempt.schedule.has_passed(Phase.RELEASE, facts.as_of),
         outcome=judgement.outcome,
         evidence=judgement.evidence,
+        despite=judgement.despite,
         pull_requests=tuple(map(pull_row, facts.links)),
     )
 
@@ -143,20 +166,43 @@ def _history(kep: Kep, tries: list[KepFacts], scope: Scope) -> tuple[Evidence, .
     return tuple(sorted(dict.fromkeys(history), key=lambda entry: entry.at or scope.as_of)[::-1])
 
 
-def _version_skew(kep: Kep, scope: Scope) -> VersionSkew:
+def _gate_row(gate: FeatureGate, scope: Scope) -> GateRow:
+    key, listed = gate.name.lower(), code_gates(scope.as_of)
+    known = scope.public_record.gates.get(key)
+    steps, url = (known.steps, known.url) if known else ((), None)
+    if listed and key in listed.gates:  # it has what has merged for the release under way
+        steps += tuple(x for x in listed.gates[key].steps if not known or x.since > known.through)
+        url = url or listed.url
+    return GateRow(gate.name, gate.components, steps or None, url)
+
+
+def _arrivals(
+    kep: Kep, file: KepMetadata, rows: Sequence[ReleaseRow], scope: Scope
+) -> Iterator[KubeletReach]:
+    gates = scope.public_record.gates_of(kep)
+    for stage in GRADUATION:
+        tries = {row.release: row.outcome for row in rows if row.stage is stage}
+        shipped = [release for release in tries if tries[release] is Outcome.SHIPPED]
+        arrived = [at for gate in gates if (at := gate.reached(stage))] or shipped
+        planned = file.milestones.get(stage)
+        if arrived:
+            yield KubeletReach(stage, min(arrived), True, on_every_kubelet(min(arrived)))
+        elif planned and tries.get(planned) is not Outcome.MISSED:
+            yield KubeletReach(stage, planned, False, on_every_kubelet(planned))
+
+
+def _version_skew(kep: Kep, rows: Sequence[ReleaseRow], scope: Scope) -> VersionSkew:
     [merged] = documents.merged([kep], scope.as_of)
     readme = next(filter(None, (each.readme for each in (merged, *kep.proposals.values()))), None)
     metadata = kep.metadata or kep.latest_metadata
-    milestones = metadata.milestones if metadata and _touches_kubelet(metadata) else {}
+    arrivals = (
+        _arrivals(kep, metadata, rows, scope) if metadata and _touches_kubelet(metadata) else ()
+    )
     return VersionSkew(
         answer=readme.content.version_skew if readme else None,
         text=readme.content.version_skew_text if readme else "",
         url=readme.url if readme else None,
-        kubelets=tuple(
-            KubeletReach(stage, milestones[stage], on_every_kubelet(milestones[stage]))
-            for stage in (Stage.ALPHA, Stage.BETA, Stage.STABLE)
-            if stage in milestones
-        ),
+        kubelets=tuple(arrivals),
     )
 
 

@@ -59,6 +59,7 @@ class NoteRow:
 class KepRow:
     number: int
     title: str
+    folder: str | None  # only if another KEP has the same number
     sig: str | None
     release: Release
     stage: Stage | None  # the one it aims at in this release
@@ -121,6 +122,7 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
     return KepRow(
         number=kep.number,
         title=kep.title,
+        folder=kep.own_folder,
         sig=next(iter(attempt.owners(as_of)), None),
         release=attempt.release,
         stage=facts.stage,

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from sigtrack.domain.releases import Release
-from sigtrack.domain.schedule import Deadline, Phase
+from sigtrack.domain.schedule import Deadline, PatchRelease, Phase
 from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.scope import Scope
+from sigtrack.store.files.releases import next_patches
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +18,7 @@ class ScheduleReport(Report):
     deadlines: tuple[Deadline, ...]  # empty if no schedule is known
     next: Phase | None
     source: str | None
+    patches: tuple[PatchRelease, ...]  # each supported branch's next
 
 
 def schedule_report(scope: Scope) -> ScheduleReport:
@@ -29,4 +31,5 @@ def schedule_report(scope: Scope) -> ScheduleReport:
         deadlines=deadlines,
         next=next((deadline.name for deadline in deadlines if deadline.at >= scope.as_of), None),
         source=published.url if published else None,
+        patches=next_patches(scope.as_of, scope.release_days),
     )

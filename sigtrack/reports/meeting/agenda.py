@@ -54,6 +54,7 @@ class AgendaPoint:
     command: str | None
     is_new: bool  # to this topic, since the last meeting
     choices: tuple[str, ...] = ()  # see `ItemRow`
+    folder: str | None = None  # see `KepRow`
 
     @property
     def name(self) -> str:
@@ -190,6 +191,7 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
             reason=f"{row.status.label}. {row.explanation}",
             command=None,
             is_new=before.get(row.number) is not row.status,
+            folder=row.folder,
         )
         for row in rows
     )

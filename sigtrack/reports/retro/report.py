@@ -1,12 +1,13 @@
 """How a release's KEPs fared, why, and what the SIG made of it."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.findings import FinishedKep, FinishedRelease, Lesson, lessons
-from sigtrack.domain.schedule import Deadline, Phase
-from sigtrack.reports.base import Report
+from sigtrack.domain.schedule import Deadline, Phase, Schedule
+from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.retro.exceptions import (
@@ -22,6 +23,13 @@ from sigtrack.reports.tables import (
     Table,
 )
 
+_STEP_ENDS = {
+    "proposed": Phase.CYCLE_START,
+    "tracked": Phase.ENHANCEMENTS_FREEZE,
+    "code-freeze": Phase.CODE_FREEZE,
+    "shipped": Phase.RELEASE,
+}
+
 
 @dataclass(frozen=True, slots=True)
 class FunnelStep:
@@ -29,10 +37,13 @@ class FunnelStep:
     label: str
     keps: tuple[int, ...]
     unknown: tuple[int, ...]  # may have got this far too
+    in_progress: tuple[int, ...]  # may yet
 
 
 @dataclass(frozen=True, kw_only=True)
 class RetroReport(Report):
+    reads = WITH_THE_WEBSITE
+
     sig: str
     sig_title: str
     release: Release | None
@@ -70,6 +81,7 @@ def retro_report(scope: Scope) -> RetroReport:
             r.outcome,
             tuple(p for p in r.pull_requests if not p.estimated),
             r.number in unready,
+            r.missed_before,
         )
         for r in rows
     ]
@@ -81,34 +93,43 @@ def retro_report(scope: Scope) -> RetroReport:
         release=scope.release,
         released=bool(schedule and schedule.has_passed(Phase.RELEASE, as_of)),
         deadlines=schedule.deadlines if schedule else (),
-        funnel=_funnel(rows),
+        funnel=_funnel(rows, schedule, as_of),
         keps=rows,
         exceptions=ours,
         unattributed_exceptions=unattributed,
         exceptions_gap=exceptions_gap(scope, is_recorded=work.exceptions_recorded),
-        findings=lessons(FinishedRelease(cases, freeze, as_of)) if freeze else (),
+        findings=lessons(FinishedRelease(schedule.release, cases, freeze, as_of))
+        if schedule and freeze
+        else (),
         timelines=sum(bool(case.pulls) for case in cases),
         notes=note_rows(scope),
         action_items=action_rows(scope),
     )
 
 
-def _funnel(rows: tuple[OutcomeRow, ...]) -> tuple[FunnelStep, ...]:
+def _funnel(
+    rows: tuple[OutcomeRow, ...], schedule: Schedule | None, as_of: datetime
+) -> tuple[FunnelStep, ...]:
     shipped = {Outcome.SHIPPED: True, Outcome.MISSED: False}
     steps: dict[tuple[str, str], list[bool | None]] = {
         ("proposed", "Proposed"): [True for _ in rows],
         ("tracked", "Tracked at enhancements freeze"): [row.tracked for row in rows],
-        ("code-freeze", "Still in at code freeze"): [row.at_code_freeze for row in rows],
+        ("code-freeze", "Passed code freeze"): [row.at_code_freeze for row in rows],
         ("shipped", "Shipped"): [shipped.get(row.outcome) for row in rows],
     }
-    return tuple(
-        FunnelStep(
+
+    def step(key: str, label: str, reached: list[bool | None]) -> FunnelStep:
+        pairs = list(zip(rows, reached, strict=True))
+        open_ = [row for row, got in pairs if got is None]
+        # Before its freeze, or the release, a step is not unknown. It is still to come.
+        is_ahead = not (schedule and schedule.has_passed(_STEP_ENDS[key], as_of))
+        going = [row for row in open_ if is_ahead and row.outcome is Outcome.IN_PROGRESS]
+        return FunnelStep(
             key,
             label,
-            keps=tuple(row.number for row, got in zip(rows, reached, strict=True) if got),
-            unknown=tuple(
-                row.number for row, got in zip(rows, reached, strict=True) if got is None
-            ),
+            keps=tuple(row.number for row, got in pairs if got),
+            unknown=tuple(row.number for row in open_ if row not in going),
+            in_progress=tuple(row.number for row in going),
         )
-        for (key, label), reached in steps.items()
-    )
+
+    return tuple(step(key, label, reached) for (key, label), reached in steps.items())

@@ -5,14 +5,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
+from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import KepMetadata, KepStatus, Stage
 from sigtrack.domain.keps.outcomes import Judgement, Outcome, judge
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.funnel import reach
 from sigtrack.domain.retro.pace import Pace, pace
+from sigtrack.domain.retro.stages import stages_reached
 from sigtrack.domain.sigs import ALL_SIGS, match_sig
-from sigtrack.reports.base import Report
+from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.keps.attempts import release_attempts
 from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.scope import Scope
@@ -40,6 +42,7 @@ class TrendRow:
     shipped: int
     missed: int
     unknown: int
+    in_progress: int
     carried_over: int  # had missed the release before
     pace: Pace | None  # of pull requests opened in the cycle; None if they were not fetched
 
@@ -56,7 +59,7 @@ class StuckKep:
 _STUCK_COLUMNS: tuple[Column[StuckKep], ...] = (
     Column("KEP", lambda kep: kep_link(kep.number)),
     Column("Title", lambda kep: kep.title),
-    Column("By its kep.yaml", lambda kep: f"Beta since {kep.beta_since}", Medium.PAGE),
+    Column("Stage", lambda kep: f"Beta since {kep.beta_since}", Medium.PAGE),
     Column("SIG", lambda kep: kep.sig or UNKNOWN, Medium.EXPORT),
     Column("Beta since", lambda kep: str(kep.beta_since), Medium.EXPORT),
     Column("Releases", lambda kep: kep.releases, Medium.EXPORT),
@@ -65,10 +68,12 @@ _STUCK_COLUMNS: tuple[Column[StuckKep], ...] = (
 
 @dataclass(frozen=True, kw_only=True)
 class TrendsReport(Report):
+    reads = WITH_THE_WEBSITE
+
     sig: str
     release: Release | None
     rows: tuple[TrendRow, ...]
-    graduated: int  # KEPs whose kep.yaml gives both an alpha and a stable release
+    graduated: int  # KEPs that have been both alpha and stable
     alpha_to_stable: float | None  # their median, in releases
     stuck_in_beta: tuple[StuckKep, ...]
 
@@ -84,30 +89,35 @@ def trends_report(scope: Scope) -> TrendsReport:
     release = scope.release
     known = [r for r in sorted(scope.published_schedules) if release and r <= release]
     shown = known[-1:] if scope.sig.name == ALL_SIGS else known[-RELEASES_SHOWN:]
-    files = [
-        (n, m) for n, m in keps.current_metadata(scope.as_of) if scope.covers([m.owning_sig or ""])
-    ]
+    judged = _judged(shown, scope) if shown else []
+    reached = _stages_reached(judged, release, scope) if release else []
     spans = [
-        span for _, metadata in files if release and (span := _alpha_to_stable(metadata, release))
+        at[Stage.STABLE].minor - at[Stage.ALPHA].minor
+        for _, _, at in reached
+        if Stage.ALPHA in at and at[Stage.ALPHA] < at.get(Stage.STABLE, at[Stage.ALPHA])
     ]
-    stuck = [each for number, m in files if release and (each := _stuck(number, m, release))]
+    stuck = [each for n, file, at in reached if release and (each := _stuck(n, file, at, release))]
     return TrendsReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
         release=release,
-        rows=_rows(shown, scope) if shown else (),
+        rows=_rows(judged, shown, scope),
         graduated=len(spans),
         alpha_to_stable=median(spans) if spans else None,
         stuck_in_beta=tuple(sorted(stuck, key=lambda each: (each.beta_since, each.number))),
     )
 
 
-def _rows(shown: Sequence[Release], scope: Scope) -> tuple[TrendRow, ...]:
-    as_of = scope.as_of
+def _judged(shown: Sequence[Release], scope: Scope) -> list[tuple[KepFacts, Judgement]]:
     attempts = release_attempts([shown[0] + -1, *shown], scope)
-    ours = [each for each in attempts if scope.covers(each.owners(as_of))]
-    found = outcome_facts(ours, scope)
-    judged = [(facts, judge(facts)) for facts in found]
+    ours = [each for each in attempts if scope.covers(each.owners(scope.as_of))]
+    return [(facts, judge(facts)) for facts in outcome_facts(ours, scope)]
+
+
+def _rows(
+    judged: Sequence[tuple[KepFacts, Judgement]], shown: Sequence[Release], scope: Scope
+) -> tuple[TrendRow, ...]:
+    as_of = scope.as_of
     missed = {
         (facts.attempt.kep.number, facts.attempt.release)
         for facts, judgement in judged
@@ -151,26 +161,32 @@ def _row(
         shipped=outcomes.count(Outcome.SHIPPED),
         missed=outcomes.count(Outcome.MISSED),
         unknown=outcomes.count(Outcome.UNKNOWN),
+        in_progress=outcomes.count(Outcome.IN_PROGRESS),
         carried_over=sum((d.attempt.kep.number, release + -1) in missed for d, _ in found),
         pace=pace(pulls, as_of) if pulls else None,
     )
 
 
-def _alpha_to_stable(metadata: KepMetadata, release: Release) -> int | None:
-    alpha, stable = (metadata.milestones.get(stage) for stage in (Stage.ALPHA, Stage.STABLE))
-    if metadata.stage is Stage.STABLE and alpha and stable and alpha < stable <= release:
-        return stable.minor - alpha.minor
-    return None
+def _stages_reached(
+    judged: Sequence[tuple[KepFacts, Judgement]], release: Release, scope: Scope
+) -> list[tuple[int, KepMetadata, dict[Stage, Release]]]:
+    """When each of the SIG's KEPs came to each stage, up to the release."""
+    outcomes: dict[int, list[tuple[Attempt, Outcome]]] = defaultdict(list)
+    for facts, judgement in judged:
+        outcomes[facts.attempt.kep.number].append((facts.attempt, judgement.outcome))
+    return [
+        (number, file, stages_reached(number, file, outcomes[number], scope.public_record, release))
+        for number, file in keps.current_metadata(scope.as_of)
+        if scope.covers([file.owning_sig or ""])
+    ]
 
 
-def _stuck(number: int, metadata: KepMetadata, release: Release) -> StuckKep | None:
-    beta = metadata.milestones.get(Stage.BETA)
-    is_alive = metadata.status in (KepStatus.IMPLEMENTABLE, KepStatus.IMPLEMENTED)
-    stable, latest = metadata.milestones.get(Stage.STABLE), metadata.latest_milestone
-    if stable and latest and stable <= latest:  # its authors moved on, and forgot `stage`
-        return None
-    if metadata.stage is Stage.BETA and is_alive and beta and beta + _STUCK_AFTER <= release:
-        return StuckKep(
-            number, metadata.title, metadata.owning_sig, beta, release.minor - beta.minor
-        )
+def _stuck(
+    number: int, file: KepMetadata, reached: dict[Stage, Release], release: Release
+) -> StuckKep | None:
+    beta = reached.get(Stage.BETA)
+    is_alive = file.status in (KepStatus.IMPLEMENTABLE, KepStatus.IMPLEMENTED)
+    is_past_it = not reached.keys() <= {Stage.ALPHA, Stage.BETA}
+    if is_alive and beta and not is_past_it and beta + _STUCK_AFTER <= release:
+        return StuckKep(number, file.title, file.owning_sig, beta, release.minor - beta.minor)
     return None

@@ -94,7 +94,9 @@ def _keps(open_items: OpenItems, me: str) -> tuple[KepRow, ...]:
     scope, enhancements = open_items.scope, settings.SIGTRACK.enhancements_repo
     if scope.schedule is None or scope.schedule.has_passed(Phase.RELEASE, scope.as_of):
         return ()
-    named = keps.numbers_naming([scope.schedule.release], ALL_SIGS, scope.as_of)
+    named = keps.numbers_naming(
+        [scope.schedule.release], ALL_SIGS, scope.as_of, scope.public_record
+    )
     wrangled = entries.in_force(scope.as_of, Wrangler, release=scope.release)
     numbers = {
         *(named & keps.mentioning(me)),

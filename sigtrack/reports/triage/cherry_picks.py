@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.conf import settings
 
@@ -12,6 +12,7 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
+from sigtrack.store.files.releases import next_patches
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
 
@@ -31,13 +32,14 @@ class Fix:
 class CherryPicks:
     branches: tuple[str, ...]  # the supported ones, newest first, then any other that has a pick
     fixes: tuple[Fix, ...]
+    deadlines: dict[str, date | None]  # each branch's next, if the website's schedule has one
 
 
 def cherry_picks(open_items: OpenItems) -> CherryPicks:
     scope = open_items.scope
     waiting = open_items.awake_pulls(lambda pull: pull.is_cherry_pick)
     if not waiting:
-        return CherryPicks(_supported(scope), ())
+        return _with_deadlines(_supported(scope), (), scope)
     closed = by_sig.closed_between(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)
     done = {i.ref: i for i in closed if i.is_cherry_pick and i.snapshot.state is State.MERGED}
     groups: dict[tuple[Ref, ...], dict[str, ItemRow]] = defaultdict(dict)
@@ -61,7 +63,15 @@ def cherry_picks(open_items: OpenItems) -> CherryPicks:
                 picks=tuple(map(picks.get, branches)),
             )
         )
-    return CherryPicks(branches, tuple(fixes))
+    return _with_deadlines(branches, tuple(fixes), scope, is_ours=is_ours)
+
+
+def _with_deadlines(
+    branches: tuple[str, ...], fixes: tuple[Fix, ...], scope: Scope, *, is_ours: bool = True
+) -> CherryPicks:
+    patches = next_patches(scope.as_of, scope.release_days) if is_ours else ()
+    due = {f"release-{patch.release}": patch.cherry_pick_deadline for patch in patches}
+    return CherryPicks(branches, fixes, {branch: due.get(branch) for branch in branches})
 
 
 def _supported(scope: Scope) -> tuple[str, ...]:

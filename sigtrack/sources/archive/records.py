@@ -3,6 +3,7 @@
 from base64 import b64encode
 from dataclasses import asdict
 from datetime import datetime
+from operator import attrgetter
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -21,6 +22,7 @@ from sigtrack.domain.history.replay import check_size
 from sigtrack.domain.items import (
     MAX_NUMBER,
     CheckState,
+    EarlierBody,
     Event,
     EventType,
     Item,
@@ -134,6 +136,12 @@ class _FileLine(_Line):
     repo: Repo
     path: Annotated[str, Field(min_length=1), AfterValidator(_path)]
     text: str
+    seen_at: Instant | None = None
+
+
+class _EarlierBodyLine(_Line):
+    text: str
+    until: Instant
 
 
 class _ItemLine(_Line):
@@ -161,6 +169,7 @@ class _ItemLine(_Line):
     failing_jobs: Names = ()
     tide: Name | None = None
     gone_at: Instant | None = None
+    earlier_bodies: Annotated[tuple[_EarlierBodyLine, ...], FailFast(), Field(max_length=1000)] = ()
     events: Events = ()
 
 
@@ -220,6 +229,8 @@ def from_json(record: dict[str, Any]) -> Record | None:
         case "item":
             fields = dict(_ItemLine.model_validate(record))
             fields["events"] = tuple(filter(None, fields["events"]))
+            earlier = sorted(fields["earlier_bodies"], key=attrgetter("until"))
+            fields["earlier_bodies"] = tuple(EarlierBody(x.text, x.until) for x in earlier)
             check_size(item := Item(**fields))
             return item
         case str(kind) if kind in _PLAIN:
@@ -245,7 +256,9 @@ def _refuse_misspelt(kind: str, record: dict[str, Any]) -> None:
 def to_json(record: Record) -> dict[str, Any]:
     for name, (kind, _) in _PLAIN.items():
         if type(record) is kind:
-            return {"record": name} | {key: _written(x) for key, x in asdict(record).items()}
+            return {"record": name} | {
+                key: _written(x) for key, x in asdict(record).items() if x or key != "seen_at"
+            }
     if isinstance(record, StoredReport):
         return {
             "record": "report",
@@ -262,7 +275,10 @@ def to_json(record: Record) -> dict[str, Any]:
         value = getattr(record, key)
         if value is not None or key in ("author", "milestone"):
             line[key] = _written(value)
-    for key in ("files", "failing_jobs"):
+    line["earlier_bodies"] = [
+        {"text": each.text, "until": format_instant(each.until)} for each in record.earlier_bodies
+    ]
+    for key in ("files", "failing_jobs", "earlier_bodies"):
         if not line[key]:
             del line[key]
     return line | {"events": [_event_to_json(event) for event in record.events]}

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from sigtrack.domain.keps.readme import PrrPart
-from sigtrack.sources.formats._readme_blocks import Block
-from sigtrack.sources.formats.kep_template import words
+from sigtrack.sources.formats._markdown import Block
+from sigtrack.sources.formats.kep_template import Template, words
 
 
 class Heading(Enum):
@@ -51,6 +51,12 @@ _SUBHEADINGS: dict[Key, re.Pattern[str]] = {
     Heading.TEST_PLAN: re.compile(r"prerequisite testing.*|(?:unit|integration|e2e) test\w*"),
     Heading.GRADUATION: re.compile(r"(?:alpha|beta|ga|stable)\b.*"),
 }
+_ORPHANS: dict[Key, re.Pattern[str]] = {
+    Heading.TEST_PLAN: _SUBHEADINGS[Heading.TEST_PLAN],
+    Heading.GRADUATION: re.compile(
+        r"(?:(?:alpha|beta|ga|stable|to|graduation|criteria) ?)+(?:v?[\d ]+)?"
+    ),
+}
 _ONLY_IN_QUESTIONNAIRE = set(PrrPart) - {PrrPart.ENABLEMENT, PrrPart.ROLLOUT}
 
 
@@ -60,18 +66,31 @@ class _Open:
     level: int
 
 
-def outline(blocks: Iterable[Block]) -> dict[Key, list[Block]]:
+def outline(blocks: Iterable[Block], template: Template) -> dict[Key, list[Block]]:
     """The blocks of each section that is present, with the section's own heading first."""
-    named = [(block, _name(block)) for block in blocks]
+    named = [(block, _name_of(block.title)) for block in blocks]
     sections = _by_template_names(named)
     for topic, pattern in _LOOSE_NAMES.items():
         if topic not in sections and (found := _by_loose_name(named, pattern)):
             sections[topic] = found
+    # Filled subsections count, though their parent heading was deleted.
+    for key, pattern in _ORPHANS.items():
+        if key not in sections and (found := _by_loose_name(named, pattern)):
+            sections[key] = found
+    asked = [(block, _key(_name_of(template.heading_above(block.title)))) for block, _ in named]
+    for part in set(PrrPart) - sections.keys():
+        if found := [block for block, key in asked if key is part]:
+            sections[part] = found
     return sections
 
 
-def _name(block: Block) -> str:
-    return " ".join(words(block.title[:_LONGEST_TITLE])).lstrip("0123456789 ")
+def _name_of(title: str) -> str:
+    return " ".join(words(title[:_LONGEST_TITLE])).lstrip("0123456789 ")
+
+
+def _key(name: str) -> Key | None:
+    found = _NAME.fullmatch(name)
+    return _KEYS[found.lastindex - 1] if found and found.lastindex else None
 
 
 def _by_template_names(named: list[tuple[Block, str]]) -> dict[Key, list[Block]]:
@@ -79,8 +98,7 @@ def _by_template_names(named: list[tuple[Block, str]]) -> dict[Key, list[Block]]
     stack: list[_Open] = []
     in_questionnaire, questionnaire_level = False, 0
     for block, name in named:
-        found = _NAME.fullmatch(name)
-        key = _KEYS[found.lastindex - 1] if found and found.lastindex else None
+        key = _key(name)
         if key in _ONLY_IN_QUESTIONNAIRE and not in_questionnaire:
             key = None
         if key or not (stack and _continues(stack[-1].key, block, name)):

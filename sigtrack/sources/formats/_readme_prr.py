@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from sigtrack.domain.keps.readme import Answer, PartAnswers
-from sigtrack.sources.formats._readme_blocks import Block
+from sigtrack.sources.formats._markdown import Block
 from sigtrack.sources.formats.kep_template import Template, words
 
 _BOLD_BULLET = re.compile(r" {0,3}(?:(?:[*+-]|\d{1,2}\.) {1,4})?\*\*(?=\S)")

@@ -11,6 +11,7 @@ _NAMES = {
     Phase.CYCLE_START: re.compile(r"(?:the )?(?:release )?cycle(?: begins| starts?)?$"),
     Phase.PRR_FREEZE: re.compile(r"(?:production readiness(?: review)?|prr)(?: soft)? freeze"),
     Phase.ENHANCEMENTS_FREEZE: re.compile(r"(?:enhancements?|features?|keps?) freeze"),
+    Phase.FEATURE_BLOG_FREEZE: re.compile(r"feature blogs?\W* freeze"),
     Phase.CODE_FREEZE: re.compile(r"code freeze"),
     Phase.TEST_FREEZE: re.compile(r"tests? freeze"),
     Phase.DOCS_PLACEHOLDER: re.compile(r"docs\b.*placeholder"),

@@ -59,3 +59,13 @@ class YamlLoader:
 def line_of(error: yaml.YAMLError) -> int | None:
     mark = error.problem_mark if isinstance(error, yaml.MarkedYAMLError) else None
     return mark.line + 1 if mark else None
+
+
+def front_matter(text: str, findings: Findings) -> tuple[Node | None, str]:
+    """The YAML at the top of a page, and the page's text."""
+    first, *lines = split_lines(text.lstrip("\ufeff \r\n"))
+    if first != "---" or "---" not in lines:
+        findings.add("The page does not begin with YAML between two lines of ---.")
+        return None, text
+    end = lines.index("---")
+    return YamlLoader(findings).load("\n".join(["", *lines[:end]])), "\n".join(lines[end + 1 :])

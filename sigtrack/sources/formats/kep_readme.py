@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from sigtrack.domain.errors import Finding
 from sigtrack.domain.keps.readme import Answer, KepReadme, PrrPart
 from sigtrack.sources.formats._findings import too_long
-from sigtrack.sources.formats._readme_blocks import Block, blocks
+from sigtrack.sources.formats._markdown import MAX_LINES, Block, blocks
 from sigtrack.sources.formats._readme_outline import Heading, outline
 from sigtrack.sources.formats._readme_prr import is_waived, read_part
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.parsed import Parsed
-
-MAX_LINES = 40_000
 
 _EXCERPT_LENGTH = 600
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
@@ -20,10 +18,9 @@ _MARKUP = re.compile(r"\*\*|`|^[ \t]*(?:[>*+-] )+", re.MULTILINE)
 
 
 def parse_readme(text: str, template: Template) -> Parsed[KepReadme]:
-    text = re.sub(r"\r\n?", "\n", text).replace("\0", "")
-    if text.count("\n") > MAX_LINES:
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         return Parsed(None, (Finding(too_long(MAX_LINES, "lines")),))
-    sections = outline(blocks(text))
+    sections = outline(blocks(text), template)
     skew = sections.get(Heading.SKEW, [])
     waived = is_waived(sections.get(Heading.QUESTIONNAIRE, []), template)
     return Parsed(
@@ -40,7 +37,8 @@ def parse_readme(text: str, template: Template) -> Parsed[KepReadme]:
 def _answer(section: list[Block], template: Template) -> Answer:
     if not section:
         return Answer.MISSING
-    return Answer.ANSWERED if any(_own_lines(section, template)) else Answer.UNANSWERED
+    kept = template.kept_criteria([line for block in section for line in block.lines])
+    return Answer.ANSWERED if kept or any(_own_lines(section, template)) else Answer.UNANSWERED
 
 
 def _own_lines(section: list[Block], template: Template) -> Iterator[str]:

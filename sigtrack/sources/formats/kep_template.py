@@ -1,8 +1,10 @@
 """The wording of the KEP template, to tell what authors wrote from what they left standing."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+
+from sigtrack.sources.formats._markdown import blocks
 
 Words = tuple[str, ...]
 
@@ -21,6 +23,9 @@ _WHEN = (
     r"(?: \w+){0,4})"
 )
 _FILLED = r"(?:filled(?: in| out)?|completed|added|determined|defined|decided|done|written|updated)"
+_ITEM = re.compile(r"\s*[*+-] (?!\[[ xX]?\]|\*\*)")
+_LABEL = re.compile(r"[:<]|\[[ xX]{0,3}\]|^\W*(?:\*\*|__|\[)")
+_STAGES = re.compile(rf"(?:(?:{_STAGE}|graduation|criteria|deprecation|to) ?)+")
 _PLACEHOLDER = re.compile(
     rf"(?:{_STAGE} )?{_TO_DO}(?: {_WHEN}| {_STAGE}| for(?: \w+){{1,3}})?"
     rf"|(?:(?:this|it) (?:section )?)?(?:to|will|must) be {_FILLED}(?: {_WHEN})?"
@@ -52,9 +57,18 @@ class Template:
         self._runs: set[Words] = set()
         self._questions: set[Words] = set()
         self._learnt: set[str] = set()
+        self._shown: set[Words] = set()  # outside the comments of the latest version
+        self._parts: dict[Words, str] = {}  # the heading above each question
 
     def learn(self, text: str) -> None:
         """Comments count too: authors uncomment them, and they were once plain text."""
+        self._shown, above = set(), ""
+        for block in blocks(text):
+            self._shown.update(map(words, block.lines))
+            if "?" in block.title:
+                self._parts[words(block.title)] = above
+            else:
+                above = block.title
         for paragraph in text.replace("\r\n", "\n").split("\n\n"):
             if paragraph in self._learnt:
                 continue
@@ -69,6 +83,27 @@ class Template:
     def asks(self, line: str) -> bool:
         return words(line) in self._questions
 
+    def heading_above(self, question: str) -> str:
+        return self._parts.get(words(question), "")
+
+    def kept_criteria(self, lines: Sequence[str]) -> list[str]:
+        """Short items that authors took from the template's comments, without its prose."""
+        items = [line for line in lines if _ITEM.match(line) and "<" not in line]
+        prose = (
+            said for line in lines if not _ITEM.match(line) and len(said := words(line)) > _RUN
+        )
+        if any(said in self._lines and said not in self._shown for said in prose):
+            return []
+        kept = ((line, words(line)) for line in items)
+        return [
+            x
+            for x, said in kept
+            if said in self._lines
+            and said not in self._shown
+            and said
+            and not _is_placeholder(said)
+        ]
+
     def own_lines(self, lines: Iterable[str]) -> Iterator[str]:
         """Those that are neither the template's nor a placeholder."""
         before: Words = ()
@@ -79,7 +114,7 @@ class Template:
             before = (*before, *said)[1 - _RUN :] if said else ()
 
     def _is_own(self, line: str, said: Words, before: Words) -> bool:
-        if said in _SHORT_ANSWERS:
+        if said in _SHORT_ANSWERS or (not before and _is_an_answer_alone(line, said, self._shown)):
             return True
         if said in self._lines or said in _BARE_BOXES or said[:3] == _TICK or _is_placeholder(said):
             return False
@@ -90,6 +125,12 @@ class Template:
         if len(said) < _RUN:
             said = (*before, *said)
         return len(said) < _RUN or not all(run in self._runs for run in _runs(said))
+
+
+def _is_an_answer_alone(line: str, said: Words, shown: set[Words]) -> bool:
+    """A few words are an answer even if the template has them in a heading or a comment."""
+    is_label = _LABEL.search(line) or said in _BARE_BOXES or _STAGES.fullmatch(" ".join(said))
+    return len(said) < _RUN and not (is_label or said in shown or _is_placeholder(said))
 
 
 def _runs(said: Words) -> Iterator[Words]:

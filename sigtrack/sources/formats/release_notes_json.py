@@ -9,7 +9,7 @@ from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.citations import keps_in_text
 from sigtrack.domain.keps.release_notes import KepNote, NoteHint, ReleaseNotes
 from sigtrack.sources.formats._findings import Findings, quoted, too_long
-from sigtrack.sources.formats._note_hints import note_hint
+from sigtrack.sources.formats._note_hints import note_hint, stages_reached
 from sigtrack.sources.formats._values import (
     fold_key,
     match_login,
@@ -22,6 +22,8 @@ from sigtrack.sources.formats.parsed import Parsed
 MAX_CHARACTERS = 10_000_000  # real drafts reach 400,000
 DEFAULT_REPO = "kubernetes/kubernetes"
 
+_FEATURE_KINDS = ("feature", "api-change", "deprecation")
+_FIXES = re.compile(r"\W*(?:[\w -]{1,30}: )?fix", re.IGNORECASE)
 _NOTE_START = re.compile(r'"(\d{1,10})"\s*+:\s*+\{')
 _FIELD = re.compile(r'"(\w{1,20})"\s*+:\s*+("(?:[^"\\\n]|\\.)*+"|\d++)')
 
@@ -46,7 +48,9 @@ def parse_release_notes(text: str) -> Parsed[ReleaseNotes]:
             continue
         merged.add(pull_request.number)
         text, author = _text(fields, "text"), _text(fields, "author")
-        said = _read_note(pull_request, text, tuple(_urls(fields)), author)
+        said = _read_note(
+            pull_request, text, tuple(_urls(fields)), author, _is_feature(fields, text)
+        )
         if isinstance(said, KepNote):
             kep_notes[pull_request] = said
         elif said:
@@ -110,6 +114,14 @@ def _pull_request(fields: dict[str, object]) -> Ref | None:
     return linked
 
 
+def _is_feature(fields: dict[str, object], text: str) -> bool:
+    kinds = fields.get("kinds")
+    named = {str(kind) for kind in kinds} if isinstance(kinds, list) else set()
+    if _FIXES.match(text) or ("bug" in named and "feature" not in named):
+        return False
+    return not named or not named.isdisjoint(_FEATURE_KINDS)
+
+
 def _urls(fields: dict[str, object]) -> list[str]:
     documentation = fields.get("documentation")
     links = documentation if isinstance(documentation, list) else [documentation]
@@ -118,10 +130,11 @@ def _urls(fields: dict[str, object]) -> list[str]:
 
 @lru_cache(maxsize=2048)
 def _read_note(
-    pull_request: Ref, text: str, urls: tuple[str, ...], author: str
+    pull_request: Ref, text: str, urls: tuple[str, ...], author: str, is_feature: bool
 ) -> KepNote | NoteHint | None:
     """Each version of a draft repeats the notes of the last."""
     if not (keps := keps_in_text("\n".join([*urls, text]))):
-        return note_hint(pull_request, text, urls)
+        return note_hint(pull_request, text, urls, is_feature=is_feature)
     first_line = storable(text).strip().partition("\n")[0].strip()
-    return KepNote(pull_request, keps, first_line, match_login(author))
+    stages = stages_reached(text, is_feature=is_feature)
+    return KepNote(pull_request, keps, first_line, match_login(author), stages, is_feature)

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, Phase, Schedule
-from sigtrack.domain.times import PACIFIC, end_of_day, format_day
+from sigtrack.domain.times import PACIFIC, end_of_day, end_of_day_anywhere, format_day
 from sigtrack.sources.formats._dates import WrittenDay, find_clock, find_day
 from sigtrack.sources.formats._findings import Findings, quoted, too_long
 from sigtrack.sources.formats._schedule_phases import phases_named
@@ -24,6 +24,9 @@ _FARTHEST_FROM_MIDCYCLE = timedelta(days=240)
 _TOLERANCE = timedelta(minutes=1)  # 23:59 and midnight are the same deadline
 # A cell states one moment in several zones: "01:00 UTC Friday … / 18:00 PDT Thursday …".
 _HALVES = re.compile(r"(?<!\d)/|/(?!\d)")
+_ALL_ARE_AOE = re.compile(
+    r"\b(?:deadlines|dates|times) are [^.|\n]{0,40}(?:AoE|Anywhere on Earth)", re.IGNORECASE
+)
 _NO_DATE_YET = re.compile(r"\btb[acd]\b|^week \d+$", re.IGNORECASE)
 
 
@@ -52,9 +55,11 @@ class _Moment:
             return abs(self.at - other.at) <= _TOLERANCE
         return not set(self.days).isdisjoint(other.days)
 
-    def as_deadline(self, phase: Phase) -> Deadline:
+    def as_deadline(self, phase: Phase, *, ends_anywhere: bool) -> Deadline:
         day = self.days[0]
-        return Deadline(phase, day, self.at or end_of_day(day, PACIFIC), self.at is not None)
+        is_aoe = ends_anywhere and phase not in (Phase.CYCLE_START, Phase.RELEASE)
+        end = end_of_day_anywhere(day) if is_aoe else end_of_day(day, PACIFIC)
+        return Deadline(phase, day, self.at or end, self.at is not None)
 
     def __str__(self) -> str:
         if self.at:
@@ -86,7 +91,8 @@ def parse_schedule(text: str, release: Release, committed_on: date) -> Parsed[Sc
     moments = _read_timeline(rows, reader, findings)
     _check_summary(summary_rows, moments, reader, findings)
 
-    deadlines = [moments[phase].as_deadline(phase) for phase in Phase if phase in moments]
+    is_aoe = bool(_ALL_ARE_AOE.search(text))
+    deadlines = [moments[x].as_deadline(x, ends_anywhere=is_aoe) for x in Phase if x in moments]
     deadlines.sort(key=lambda deadline: deadline.at)
     return findings.attach_to(Schedule(release, tuple(deadlines)))
 

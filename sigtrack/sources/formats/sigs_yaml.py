@@ -24,9 +24,9 @@ _MAIN_MEETING = re.compile(r"\b(?:main|regular)(?: sig| wg)? meeting")
 # A description with nothing but these and the SIG's name is of no special topic.
 _GENERIC_WORDS = frozenset({"sig", "wg", "bi", "weekly", "biweekly", "meeting"})
 # An OWNERS file deeper in a repository gives the subproject only that folder.
-_ROOT_OWNERS = re.compile(
+_OWNERS = re.compile(
     rf"https?://(?:raw\.githubusercontent|(?:www\.)?github)\.com/({REPO_NAME.pattern})"
-    r"/(?:blob/|tree/|raw/)?(?:refs/heads/)?[^/]+/OWNERS",
+    r"/(?:blob/|tree/|raw/)?(?:refs/heads/)?[^/]+/(?:(.{1,300})/)?OWNERS",
     re.ASCII | re.IGNORECASE,
 )
 
@@ -68,13 +68,17 @@ def _sig(name: str, entry: Node) -> Sig:
         leads=tuple(dict.fromkeys(filter(None, logins))),
         meetings=tuple(sorted(meetings, key=lambda meeting: _rank(meeting, name))),
         subprojects=tuple(map(_subproject, entry.get("subprojects").as_list())),
+        stakeholders=tuple(
+            filter(None, (match_sig(x.text) for x in entry.get("stakeholder_sigs").as_list()))
+        ),
     )
 
 
 def _subproject(node: Node) -> Subproject:
-    roots = (_ROOT_OWNERS.fullmatch(link.text) for link in node.get("owners").as_list())
-    repos = dict.fromkeys(found[1].lower() for found in roots if found)
-    return Subproject(node.get("name").text, tuple(repos))
+    links = (_OWNERS.fullmatch(link.text) for link in node.get("owners").as_list())
+    owners = tuple(dict.fromkeys((found[1].lower(), found[2] or "") for found in links if found))
+    repos = tuple(repo for repo, folder in owners if not folder)
+    return Subproject(node.get("name").text, repos, owners)
 
 
 def _meeting(node: Node) -> Meeting:

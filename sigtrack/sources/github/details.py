@@ -15,7 +15,7 @@ from sigtrack.sources.github.nodes import item_type, read_item
 from sigtrack.sources.github.replies import FieldError
 
 # Fields that the domain allows to be unknown, so that an error in one does not cost the item.
-_DISPENSABLE = {"files", "statusCheckRollup"}
+_DISPENSABLE = {"files", "statusCheckRollup", "userContentEdits"}
 _MAX_PAGES = 1000
 
 
@@ -41,11 +41,18 @@ Result = FetchedItem | NotFound | Broken
 
 
 def fetch_items(
-    client: Client, repo: str, numbers: Sequence[int], page_size: int = queries.PAGE_SIZE
+    client: Client,
+    repo: str,
+    numbers: Sequence[int],
+    page_size: int = queries.PAGE_SIZE,
+    *,
+    with_edits: bool = False,
 ) -> Iterator[Result]:
     """Yield each item once it is complete, so that a later failure loses none of those."""
     variables = {f"n{index}": number for index, number in enumerate(numbers)}
-    reply = client.query(queries.item_details(len(numbers)), repo, first=page_size, **variables)
+    reply = client.query(
+        queries.item_details(len(numbers)), repo, first=page_size, withEdits=with_edits, **variables
+    )
     unanswered = False
     for alias, number in variables.items():
         node = reply.repository.get(alias)

@@ -1,10 +1,20 @@
 """GraphQL nodes as the domain's items. Almost any person, label or list entry can be null."""
 
 from heapq import merge
-from operator import attrgetter
+from itertools import pairwise
+from operator import attrgetter, itemgetter
 from typing import Any
 
-from sigtrack.domain.items import APP_SUFFIX, Event, EventType, Item, ItemType, ReviewState, State
+from sigtrack.domain.items import (
+    APP_SUFFIX,
+    EarlierBody,
+    Event,
+    EventType,
+    Item,
+    ItemType,
+    ReviewState,
+    State,
+)
 from sigtrack.domain.prow import keep_commands
 from sigtrack.domain.times import parse_instant
 from sigtrack.sources.github.checks import read_checks
@@ -62,8 +72,23 @@ def read_item(repo: str, node: Node) -> Item:
         deletions=node.get("deletions"),
         changed_files=node.get("changedFiles"),
         files=_names(node["files"], "path") if node.get("files") else (),
+        earlier_bodies=_earlier_bodies(node),
         **read_checks(node.get("statusCheckRollup")),
     )
+
+
+def _earlier_bodies(node: Node) -> tuple[EarlierBody, ...]:
+    """Each edit holds the whole text after it, and the oldest is the text as it was first written.
+
+    One that was deleted leaves the text before it standing. Before those that GitHub kept, the text
+    is unknown, and so lists nothing.
+    """
+    edits = (node.get("userContentEdits") or {}).get("nodes") or ()
+    kept = [x for x in reversed(edits) if x and x["diff"] is not None]
+    texts = sorted(((parse_instant(x["editedAt"]), x["diff"]) for x in kept), key=itemgetter(0))
+    created_at = parse_instant(node["createdAt"])
+    pairs = pairwise([(created_at, ""), *texts])
+    return tuple(EarlierBody(text, until) for (at, text), (until, _) in pairs if at < until)
 
 
 def _read_reviews(connection: Node) -> list[Event]:

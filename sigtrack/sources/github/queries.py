@@ -46,6 +46,7 @@ _CHECKS = (
     "statusCheckRollup { state contexts(first: 100) { pageInfo { hasNextPage } nodes { "
     "... on StatusContext { context state description } ... on CheckRun { name conclusion } } } }"
 )
+_EDITS = "userContentEdits(first: 100) @include(if: $withEdits) { nodes { editedAt diff } }"
 _SOURCE = "number repository { nameWithOwner isPrivate }"
 
 # For each timeline type: its name in `itemTypes`, and the fields to read.
@@ -122,7 +123,7 @@ fragment {type_name}Fields on {type_name} {{
 
 
 # The two `state` fields have different enum types, so they cannot share a response key.
-_FRAGMENTS = _fragment(ItemType.ISSUE, "issueState: state") + _fragment(
+_FRAGMENTS = _fragment(ItemType.ISSUE, f"issueState: state {_EDITS}") + _fragment(
     ItemType.PR,
     f"pullState: state isDraft baseRefName headRefName additions deletions changedFiles {_CHECKS}",
 )
@@ -140,7 +141,9 @@ def item_details(count: int) -> str:
         for index in range(count)
     )
     return f"""
-query ItemDetails($owner: String!, $name: String!, $first: Int!{variables}) {{
+query ItemDetails(
+  $owner: String!, $name: String!, $first: Int!, $withEdits: Boolean = false{variables}
+) {{
   repository(owner: $owner, name: $name) {{
     nameWithOwner
     {items}

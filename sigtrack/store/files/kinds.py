@@ -4,24 +4,30 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import Any, Self
 
 from django.conf import settings
 from pydantic import TypeAdapter
 
+from sigtrack.config import Config
+from sigtrack.domain.keps.announcements import Announcement
 from sigtrack.domain.keps.exception_requests import ExceptionRequest
+from sigtrack.domain.keps.feature_gates import GateHistory
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
 from sigtrack.domain.keps.readme import KepReadme
 from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.releases import Release
-from sigtrack.domain.schedule import Schedule
+from sigtrack.domain.schedule import PatchRelease, Schedule
 from sigtrack.domain.sigs import Sig
+from sigtrack.sources.formats.announcement_md import parse_announcement
 from sigtrack.sources.formats.exceptions_yaml import parse_exceptions
+from sigtrack.sources.formats.feature_gates import parse_gate_page
 from sigtrack.sources.formats.kep_readme import parse_readme
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.kep_yaml import parse_kep
 from sigtrack.sources.formats.parsed import Parsed
+from sigtrack.sources.formats.patches_yaml import parse_patches
 from sigtrack.sources.formats.prr_yaml import parse_prr
 from sigtrack.sources.formats.release_notes_json import parse_release_notes
 from sigtrack.sources.formats.schedule_md import parse_schedule
@@ -34,32 +40,68 @@ TEMPLATE_PATH = "keps/NNNN-kep-template/README.md"
 
 # The folder's number outranks `kep-number`. Templates are numbered NNNN or 0000.
 _KEP_FOLDER = r"keps/(?:[^/]+/)+(?!0+-[^/]*template)(?P<kep>\d{1,6})-[^/]*"
+_GATE_PAGES = "content/en/docs/reference/command-line-tools-reference/feature-gates"
+_POSTS = "content/en/blog/_posts"
 _RELEASE_FOLDER = r"releases/release-(?P<release>[1-9]\d?\.\d{1,3})"
+
+
+class KeptHistory(Enum):
+    """Unless it is all, only the files that are wanted are fetched."""
+
+    ALL = auto()
+    YEAR_ENDS = auto()  # and every version that a poll sees
+    NONE = auto()
 
 
 @dataclass(frozen=True)
 class GitRepository:
     name: str  # of its source
     holds: str  # what a report is said to lack while it is unread
-    folder: str  # the part of it that matters
-    url_setting: str  # a field of `Config`
-    repo_setting: str | None = None  # the field that names it on GitHub, if pages link to it
-    tip_only: bool = False
+    folders: tuple[str, ...]  # the parts of it that matter
+    variable: str  # that says where it is
+    locate: Callable[[Config], tuple[str | None, str]]  # where it is read, and its name on GitHub
+    history: KeptHistory = KeptHistory.ALL
 
     @property
     def url(self) -> str:
-        return str(getattr(settings.SIGTRACK, self.url_setting))
+        """Empty if it is not to be read."""
+        return self.locate(settings.SIGTRACK)[0] or ""
 
     @property
     def repo(self) -> str:
-        return str(getattr(settings.SIGTRACK, self.repo_setting)) if self.repo_setting else ""
+        return self.locate(settings.SIGTRACK)[1]
 
 
-RELEASE = GitRepository("sig-release", "schedules", "releases", "release_git", "release_repo")
-ENHANCEMENTS = GitRepository(
-    "enhancements", "KEPs", "keps", "enhancements_git", "enhancements_repo"
+RELEASE = GitRepository(
+    "sig-release",
+    "schedules",
+    ("releases",),
+    "SIGTRACK_RELEASE_GIT",
+    lambda config: (config.release_git, config.release_repo),
 )
-COMMUNITY = GitRepository("community", "SIGs", "sigs.yaml", "community_git", tip_only=True)
+ENHANCEMENTS = GitRepository(
+    "enhancements",
+    "KEPs",
+    ("keps",),
+    "SIGTRACK_ENHANCEMENTS_GIT",
+    lambda config: (config.enhancements_git, config.enhancements_repo),
+)
+COMMUNITY = GitRepository(
+    "community",
+    "SIGs",
+    ("sigs.yaml",),
+    "SIGTRACK_COMMUNITY_GIT",
+    lambda config: (config.community_git, "kubernetes/community"),
+    KeptHistory.YEAR_ENDS,
+)
+WEBSITE = GitRepository(
+    "website",
+    "feature gates and announcements",
+    (_GATE_PAGES, _POSTS, "data/releases"),
+    "SIGTRACK_WEBSITE_GIT",
+    lambda config: (config.website_location, config.website_repo),
+    KeptHistory.NONE,
+)
 
 
 @dataclass(frozen=True)
@@ -123,6 +165,28 @@ class FileKind(StrEnum):
         ReleaseNotes,
     )
     SIGS = ("sigs", COMMUNITY, r"sigs\.yaml", lambda file: parse_sigs(file.text), tuple[Sig, ...])
+    GATE = (
+        "gate",
+        WEBSITE,
+        rf"{_GATE_PAGES}/(?!_?index\.md)[^/]+\.md",
+        lambda file: parse_gate_page(file.text),
+        GateHistory,
+    )
+    ANNOUNCEMENT = (
+        "announcement",
+        WEBSITE,
+        # Any post that names a release. Only its text tells whether it announces one.
+        rf"{_POSTS}/(?:\d{{4}}/)?[^/]*(?<!\d)[1-9][._-]\d\d(?!\d)[^/]*(?:/index)?\.md",
+        lambda file: parse_announcement(file.text),
+        Announcement,
+    )
+    PATCHES = (
+        "patches",
+        WEBSITE,
+        r"data/releases/schedule\.yaml",
+        lambda file: parse_patches(file.text),
+        tuple[PatchRelease, ...],
+    )
 
     def __new__(
         cls,
@@ -140,7 +204,7 @@ class FileKind(StrEnum):
 
 
 FILE_KINDS = {kind.value: kind for kind in FileKind}
-GIT_REPOSITORIES = {each.name: each for each in (RELEASE, ENHANCEMENTS, COMMUNITY)}
+GIT_REPOSITORIES = {each.name: each for each in (RELEASE, ENHANCEMENTS, COMMUNITY, WEBSITE)}
 
 
 @dataclass(frozen=True)

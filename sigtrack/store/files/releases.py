@@ -1,14 +1,15 @@
 """What kubernetes/sig-release says about each release."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
 from sigtrack.domain.evidence import Revision
 from sigtrack.domain.keps.exception_requests import ExceptionRequest, requests_as_of
 from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.releases import Release
-from sigtrack.domain.schedule import Schedule
+from sigtrack.domain.schedule import PatchRelease, Schedule
+from sigtrack.domain.times import FOREVER, PACIFIC, end_of_day
 from sigtrack.store.fields import split_tags
 from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import Version, file_index
@@ -55,3 +56,14 @@ def _release_of(version: Version) -> Release:
 def _of(kind: FileKind, only: Collection[Release] | None) -> list[Version]:
     files = file_index(kind)
     return [each for each in (files.versions if only is None else files.about(only)) if each.json]
+
+
+def next_patches(as_of: datetime, out: Mapping[Release, datetime]) -> tuple[PatchRelease, ...]:
+    """Of each branch that was out, newest first. A schedule that has run out gives none."""
+    versions = file_index(FileKind.PATCHES).readable
+    found: dict[Release, PatchRelease] = {}
+    for patch in versions[-1].revision.content if versions else ():
+        is_ahead = as_of <= end_of_day(patch.cherry_pick_deadline, PACIFIC)
+        if is_ahead and out.get(patch.release, FOREVER) <= as_of:
+            found.setdefault(patch.release, patch)
+    return tuple(found[release] for release in sorted(found, reverse=True))

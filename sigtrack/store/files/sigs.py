@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.conf import settings
 
 from sigtrack.domain.sigs import ALL_SIGS, Sig
@@ -14,3 +16,9 @@ def sigs() -> dict[str, Sig]:
 def followed() -> list[str]:
     names = settings.SIGTRACK.sigs
     return list(sigs() if ALL_SIGS in names else names)
+
+
+def sigs_at(moment: datetime) -> dict[str, Sig] | None:
+    """Exact at the end of a year, and since polling began. None before its history."""
+    versions = [each for each in file_index(FileKind.SIGS).readable if each.start <= moment]
+    return {sig.name: sig for sig in versions[-1].revision.content} if versions else None

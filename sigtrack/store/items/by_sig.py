@@ -1,7 +1,7 @@
 """A SIG's items as they stood at a moment. Each query's work follows the size of its answer."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields
 from datetime import datetime
@@ -83,6 +83,15 @@ def opened_between(selection: Selection, since: datetime, as_of: datetime) -> li
 def closed_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
     """Those that were closed or merged after `since`, and still are."""
     return to_items(_closed(selection, since, as_of).filter(closed_at__gt=since), as_of)
+
+
+def pull_totals(selection: Selection, since: datetime, at: datetime) -> tuple[int, Counter[str]]:
+    """How many were opened in that time, and how many ended in each state."""
+    spans = spans_at(between(selection, since, at, ItemType.PR), at).filter(in_sig(selection))
+    ended = spans.filter(closed_at__gt=since).exclude(state=State.OPEN)
+    return spans.filter(created_at__gt=since).count(), Counter(
+        ended.values_list("state", flat=True)
+    )
 
 
 def closed_but_active(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:

@@ -15,6 +15,7 @@ from sigtrack.domain.history.replay import History, Span, replay
 from sigtrack.domain.history.spelling import Spelling
 from sigtrack.domain.items import EventType, Item, ItemType, State
 from sigtrack.domain.keps.links import Claim, claims_of
+from sigtrack.domain.keps.tracking_body import remarks, said_when
 from sigtrack.domain.retro.pace import marks_of
 from sigtrack.domain.reviews.suggestions import folders_of
 from sigtrack.domain.sigs import ALL_SIGS, groups_of
@@ -30,9 +31,16 @@ from sigtrack.store.items.spans import ITEM_COLUMNS
 Row = dict[str, object]
 
 # Raise this when any rule that `derive` applies changes, a lane's included.
-DERIVATION_VERSION = 3
+DERIVATION_VERSION = 4
 
-TABLES = (models.Pace, models.KepLink, models.Span, models.Presence, models.Participant)
+TABLES = (
+    models.Pace,
+    models.KepLink,
+    models.TrackingRemark,
+    models.Span,
+    models.Presence,
+    models.Participant,
+)
 _SPANS_HELD = 5_000  # before they are written, so that a batch of long timelines stays small
 
 
@@ -72,6 +80,8 @@ def derive(items: Mapping[int, Item]) -> None:
         is_kubernetes = config.is_kubernetes(item.repo)
         claims = claims_of(item, history.spans, config.roles, is_kubernetes=is_kubernetes)
         rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
+        if item.type is ItemType.ISSUE and item.repo == config.enhancements_repo:
+            rows[models.TrackingRemark] += _remark_rows(item_id, item)
         rows[models.Presence] += _presence_rows(item_id, item, history, moments)
         rows[models.Participant] += _participant_rows(item_id, item)
         if len(rows[models.Span]) > _SPANS_HELD:
@@ -153,9 +163,16 @@ def _link_row(item_id: int, claim: Claim) -> Row:
         "number": claim.ref.number,
         "basis": claim.basis,
         "since": claim.since,
+        "until": claim.until,
         "stage": claim.stage,
         "release": str(claim.release) if claim.release else None,
     }
+
+
+def _remark_rows(item_id: int, issue: Item) -> Iterator[Row]:
+    for remark, since, until in said_when(issue, remarks):
+        when = {"since": since, "until": until, "release": remark.release and str(remark.release)}
+        yield {"item_id": item_id, **asdict(remark), **when}
 
 
 def _pace_rows(item_id: int, item: Item, history: History) -> Iterator[Row]:

@@ -10,6 +10,7 @@ from typing import TypeVar
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
 
 from sigtrack.domain.items import Item, Ref
 from sigtrack.store import models
@@ -48,6 +49,7 @@ def save_items(items: Sequence[Item], fetched_at: datetime | None = None) -> int
             continue
         for name in _FIELDS:
             setattr(row, name, getattr(item, name))
+        row.earlier_bodies = to_jsonable_python(item.earlier_bodies)
         row.digest, row.fetched_at = digest, fetched_at
         changed[item.ref] = item
 

@@ -8,6 +8,7 @@ from typing import Final
 from sigtrack.domain.evidence import Revision
 from sigtrack.domain.keps.kep import Kep, KepFile, join_moves
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
+from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store.files.kinds import FileKind
@@ -18,17 +19,20 @@ from sigtrack.store.keps.documents import proposals
 _NAMING_PEOPLE: Final = (FileKind.KEP, FileKind.PRR)
 
 
-def numbers_naming(releases: Collection[Release], sig: str, as_of: datetime) -> set[int]:
-    """KEPs whose kep.yaml or tracking issue had named a release, and may ever name the SIG."""
+def numbers_naming(
+    releases: Collection[Release], sig: str, as_of: datetime, public: PublicRecord
+) -> set[int]:
+    """KEPs that some source had put in one of the releases, and that may ever name the SIG."""
     indexes = (file_index(FileKind.KEP), proposed_index(FileKind.KEP))
     named = {each.kep for files in indexes for each in files.about(releases) if each.start <= as_of}
     titles = [release.milestone for release in releases]
     numbers = {n for n in named if n is not None} | tracking.ever_in_milestone(titles, as_of)
+    numbers = tracking.as_folders(numbers.union(*map(public.keps_in, releases)))
     if sig == ALL_SIGS:
         return numbers
     # Working out every SIG's attempts would be most of a page's work.
     by_file = (n for files in indexes for n in (*files.mentioning(sig), *files.filed_under(sig)))
-    return numbers & {*by_file, *tracking.ever_of_sig(sig)}
+    return numbers & {*by_file, *tracking.as_folders(tracking.ever_of_sig(sig))}
 
 
 def mentioning(login: str) -> set[int]:
@@ -39,14 +43,17 @@ def mentioning(login: str) -> set[int]:
 
 def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
     """In order of number. A number that two folders share gives two KEPs."""
-    files = _files(numbers, as_of)
-    issues = tracking.issues(numbers, as_of)
+    numbers = tracking.as_folders(numbers)
+    files, folders = _files(numbers, as_of), tracking.folder_numbers()
+    wanted = numbers | {number for number in folders if folders[number] in numbers}
+    issues = {folders.get(n, n): issue for n, issue in tracking.issues(wanted, as_of).items()}
     proposed = proposals(numbers, as_of)
     drafted = {n for n, pulls in proposed.items() if any(each.metadata for each in pulls.values())}
     found: list[Kep] = []
     for number in sorted(files.keys() | issues.keys() | drafted):
         lines: Sequence[KepFile | None] = join_moves(files[number]) if number in files else [None]
-        found += (Kep(number, file, issues.get(number), proposed.get(number, {})) for file in lines)
+        issue, pulls = issues.get(number), proposed.get(number, {})
+        found += (Kep(number, file, issue, pulls, len(lines) > 1) for file in lines)
     return found
 
 

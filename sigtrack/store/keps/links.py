@@ -5,7 +5,7 @@ from datetime import datetime
 from operator import itemgetter
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from sigtrack.domain.entries import LinkCorrection
 from sigtrack.domain.items import Ref
@@ -16,18 +16,29 @@ from sigtrack.domain.times import FOREVER
 from sigtrack.store import entries
 from sigtrack.store.files import releases
 from sigtrack.store.items import by_ref
+from sigtrack.store.keps.tracking import as_folders, folder_numbers
 from sigtrack.store.models import Item, KepLink
 
 
 def claims_about_keps(numbers: Collection[int], as_of: datetime) -> list[Claim]:
-    rows = KepLink.objects.filter(kep__among=numbers, since__lte=as_of).order_by("pk")
-    columns = ("kep", "repo", "number", "basis", "since", "stage", "release")
+    return _claims(_standing(as_of).filter(kep__among=numbers))
+
+
+def withdrawn_claims(numbers: Collection[int], as_of: datetime) -> list[Claim]:
+    """What tracking issues had listed, and no longer did."""
+    return _claims(KepLink.objects.filter(kep__among=numbers, until__lte=as_of).order_by("pk"))
+
+
+def _claims(rows: QuerySet[KepLink]) -> list[Claim]:
+    folders = folder_numbers()
+    columns = ("kep", "repo", "number", "basis", "since", "until", "stage", "release")
     return [
         Claim(
-            kep=row["kep"],
+            kep=folders.get(row["kep"], row["kep"]),
             ref=Ref(row["repo"], row["number"]),
             basis=Basis(row["basis"]),
             since=row["since"],
+            until=row["until"],
             stage=Stage(row["stage"]) if row["stage"] else None,
             release=Release.match(row["release"]),
             url=Ref(row["item__repo"], row["item__number"]).url,
@@ -48,9 +59,9 @@ def keps_of_pulls(
     latest = {each.question: each for each in said}.values()
     corrections = {(x.ref, x.kep): True for x in latest if x.linked}
     corrections |= {(x.ref, x.kep): x.linked for x in latest if x.release == release}
-    rows = KepLink.objects.filter(by_ref.among(refs), since__lte=as_of).order_by("pk")
+    rows = _standing(as_of).filter(by_ref.among(refs))
     claims = [
-        (Basis(basis).rank, Ref(repo, number), kep)
+        (Basis(basis).rank, Ref(repo, number), folder_numbers().get(kep, kep))
         for basis, repo, number, kep in rows.values_list("basis", "repo", "number", "kep")
     ]
     weakest_first = sorted(claims, key=itemgetter(0), reverse=True)
@@ -60,8 +71,8 @@ def keps_of_pulls(
 
 def claimed_for(ref: Ref, as_of: datetime) -> set[int]:
     """The KEPs that a pull request implements, by its own word or a tracking issue's."""
-    rows = KepLink.objects.filter(by_ref.among([ref]), since__lte=as_of).exclude(basis=Basis.BODY)
-    return set(rows.values_list("kep", flat=True))
+    rows = _standing(as_of).filter(by_ref.among([ref])).exclude(basis=Basis.BODY)
+    return as_folders(rows.values_list("kep", flat=True))
 
 
 def unfetched() -> set[Ref]:
@@ -74,3 +85,7 @@ def unfetched() -> set[Ref]:
     for notes in releases.all_release_notes(FOREVER).values():
         cited.update(note.pull_request for note in notes.kep_notes)
     return {Ref(*row) for row in listed.values_list("repo", "number")} | cited - by_ref.held(cited)
+
+
+def _standing(as_of: datetime) -> QuerySet[KepLink]:
+    return KepLink.objects.filter(since__lte=as_of, until__gt=as_of).order_by("pk")

@@ -1,17 +1,23 @@
 """The KEPs' tracking issues."""
 
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from django.conf import settings
-from django.db.models import Exists, Min, OuterRef
+from django.db.models import Exists, F, Min, OuterRef
 
 from sigtrack.domain.history.replay import History, Span
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.kep import TrackingIssue
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.tracking_body import Remark
+from sigtrack.domain.releases import Release
 from sigtrack.domain.times import FOREVER
 from sigtrack.store import models, sources
 from sigtrack.store.cache import cached
+from sigtrack.store.files.kinds import FileKind
+from sigtrack.store.files.versions import file_index
 from sigtrack.store.items.spans import to_histories
 
 
@@ -28,6 +34,56 @@ def issues(numbers: Collection[int], as_of: datetime) -> dict[int, TrackingIssue
         for number, past in _histories(numbers).items()
         if (begun := [span for span in past.spans if span.start <= as_of])
     }
+
+
+@cached(models.TrackingRemark, models.FileRevision)
+def folder_numbers() -> dict[int, int]:
+    """For each issue with no folder of its own, the folder that it links and that has no issue."""
+    linking = models.TrackingRemark.objects.filter(until=FOREVER).exclude(folder_number=None)
+    pairs = linking.exclude(folder_number=F("item__number"))
+    linked = {n: folder or 0 for n, folder in pairs.values_list("item__number", "folder_number")}
+    if not linked:
+        return {}
+    repo, claims = settings.SIGTRACK.enhancements_repo, Counter(linked.values())
+    issues = models.Item.objects.filter(repo=repo, type=ItemType.ISSUE, number__among=claims)
+    taken = set(issues.values_list("number", flat=True))
+    folders = {each.kep for each in file_index(FileKind.KEP).versions}
+    return {
+        number: folder
+        for number, folder in linked.items()
+        if number not in folders and folder in folders - taken and claims[folder] == 1
+    }
+
+
+def as_folders(numbers: Iterable[int]) -> set[int]:
+    """Each KEP by its folder's number, which is the one that it goes by."""
+    folders = folder_numbers()
+    return {folders.get(number, number) for number in numbers}
+
+
+def without_docs(as_of: datetime) -> dict[int, list[Remark]]:
+    """By issue, where it said then that no docs are needed."""
+    found = defaultdict(list)
+    for number, since, until, remark in _docs_remarks():
+        if since <= as_of < until:
+            found[number].append(remark)
+    return found
+
+
+@cached(models.TrackingRemark)
+def _docs_remarks() -> list[tuple[int, datetime, datetime, Remark]]:
+    rows = models.TrackingRemark.objects.filter(needs_no_docs=True)
+    return [
+        (
+            n,
+            since,
+            until,
+            Remark(None, True, Stage(stage) if stage else None, Release.match(release)),
+        )
+        for n, since, until, stage, release in rows.values_list(
+            "item__number", "since", "until", "stage", "release"
+        )
+    ]
 
 
 def ever_in_milestone(titles: Collection[str], as_of: datetime) -> set[int]:

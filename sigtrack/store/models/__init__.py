@@ -1,11 +1,21 @@
 from sigtrack.store.models.entries import Entry
 from sigtrack.store.models.files import (
     FileRevision,
+    GateList,
     ParsedFile,
     ProposedRevision,
     RepoFile,
 )
-from sigtrack.store.models.items import Event, Item, KepLink, Pace, Participant, Presence, Span
+from sigtrack.store.models.items import (
+    Event,
+    Item,
+    KepLink,
+    Pace,
+    Participant,
+    Presence,
+    Span,
+    TrackingRemark,
+)
 from sigtrack.store.models.outbox import Hook, OutboxMessage, Watch
 from sigtrack.store.models.reports import StoredFile
 from sigtrack.store.models.sources import Coverage, Lease, Marker, RepoStatus, Source, WantedItem
@@ -15,6 +25,7 @@ __all__ = [
     "Entry",
     "Event",
     "FileRevision",
+    "GateList",
     "Hook",
     "Item",
     "KepLink",
@@ -31,6 +42,7 @@ __all__ = [
     "Source",
     "Span",
     "StoredFile",
+    "TrackingRemark",
     "WantedItem",
     "Watch",
 ]

@@ -44,6 +44,17 @@ class ProposedRevision(ParsedFile):
         indexes = [models.Index(fields=["kep", "start"], name="proposal_by_kep")]
 
 
+class GateList(models.Model):
+    """A version of the code's list of feature gates, from when it was first seen."""
+
+    repo = models.TextField()
+    seen_at = InstantField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repo", "seen_at"], name="gate_list_seen")]
+
+
 class RepoFile(models.Model):
     """A code repository's file, such as OWNERS. Only its present text is known."""
 

@@ -6,6 +6,7 @@ Text from GitHub goes in TextField, since PostgreSQL refuses an over-long varcha
 from django.db import models
 from django.db.models.functions import Lower
 
+from sigtrack.domain.times import FOREVER
 from sigtrack.store.fields import InstantField, MomentsField, NamesField
 
 
@@ -40,6 +41,7 @@ class Item(models.Model):
     # The large columns come last: SQLite must read past a column to reach a later one.
     files = models.JSONField()
     body = models.TextField()
+    earlier_bodies = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repo", "number"], name="item_ref")]
@@ -182,6 +184,7 @@ class KepLink(models.Model):
     number = models.PositiveIntegerField()
     basis = models.TextField()
     since = InstantField()
+    until = InstantField(default=FOREVER)
     stage = models.TextField(null=True)
     release = models.TextField(null=True)
 
@@ -190,6 +193,18 @@ class KepLink(models.Model):
             models.Index(fields=["kep"], name="link_by_kep"),
             models.Index(fields=["repo", "number"], name="link_by_pull_request"),
         ]
+
+
+class TrackingRemark(models.Model):
+    """What else a tracking issue's description says; see `domain.keps.tracking_body`."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="remarks")
+    since = InstantField()
+    until = InstantField()
+    folder_number = models.PositiveIntegerField(null=True)
+    needs_no_docs = models.BooleanField()
+    stage = models.TextField(null=True)
+    release = models.TextField(null=True)
 
 
 class Pace(models.Model):

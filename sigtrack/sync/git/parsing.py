@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sigtrack.domain.errors import Finding
+from sigtrack.domain.keps.announcements import Announcement
 from sigtrack.domain.keps.metadata import KepMetadata
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.parsed import Parsed
@@ -22,7 +23,7 @@ def fill(row: ParsedFile, file: KnownPath, data: bytes | None, template: Templat
     """The row must have its path, commit and start."""
     parsed = _parse(row, file, data, template)
     row.kind, row.kep = file.kind, file.kep
-    if isinstance(parsed.value, KepMetadata):
+    if isinstance(parsed.value, KepMetadata | Announcement):
         row.releases = join_tags(parsed.value.releases_named)
     else:
         row.releases = join_tags([file.release] if file.release else [])
@@ -35,7 +36,7 @@ def template_up_to(
 ) -> Template:
     """Every version of the KEP template as far as the commit, or else the branch's tip."""
     template = Template()
-    for change in mirror.changes(None, TEMPLATE_PATH, up_to=commit):
+    for change in mirror.changes(None, [TEMPLATE_PATH], up_to=commit):
         learn(template, change, read_blob)
     return template
 

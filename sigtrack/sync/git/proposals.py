@@ -9,13 +9,13 @@ from django.conf import settings
 from django.db.models import Max, Q
 
 from sigtrack.domain.items import ItemType, State
+from sigtrack.domain.keps.links import keps_changed
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.git import GitError, Mirror, PullHead
 from sigtrack.store.files.kinds import ENHANCEMENTS, recognise
 from sigtrack.store.models import Item, ProposedRevision, Source
 from sigtrack.sync.git.parsing import fill, template_up_to
 
-_MOST_KEPS = 5  # more than that is a sweep, which proposes nothing about any one of them
 _CLOSED_WITHIN = timedelta(weeks=36)  # about two release cycles
 
 
@@ -84,13 +84,9 @@ def _held_pulls() -> Iterator[_Pull]:
         return
     recent = held.filter(Q(state=State.OPEN) | Q(updated_at__gte=newest - _CLOSED_WITHIN))
     for number, created_at, paths in recent.values_list("number", "created_at", "files"):
-        keps = {
-            p: file.kep
-            for p in paths
-            if (file := recognise(ENHANCEMENTS, p)) and file.kep is not None
-        }
-        if 0 < len(set(keps.values())) <= _MOST_KEPS:
-            yield _Pull(number, created_at, sorted(keps))
+        of_keps = sorted(path for path in paths if recognise(ENHANCEMENTS, path))
+        if of_keps and keps_changed(paths):
+            yield _Pull(number, created_at, of_keps)
 
 
 def _new_rows(

@@ -16,6 +16,7 @@ from sigtrack.store.files.kinds import (
     GIT_REPOSITORIES,
     PARSERS_VERSION,
     GitRepository,
+    KeptHistory,
     recognise,
 )
 from sigtrack.store.files.versions import save_proposals, save_versions
@@ -114,17 +115,33 @@ def _read_healing(
 
 
 def _read(mirror: Mirror, repository: GitRepository, head: Head, cursor: GitCursor) -> Update:
-    tip = mirror.fetch(head.ref, tip_only=repository.tip_only)
-    if cursor.commit and not mirror.continues(cursor.commit):
+    kept, is_lazy = repository.history, repository.history is not KeptHistory.ALL
+    if is_lazy and cursor.commit is None:
+        mirror.discard()  # an earlier clone may have been cut at another depth
+    tip = mirror.fetch(head.ref, lazily=is_lazy, tip_only=kept is KeptHistory.NONE)
+    if kept is KeptHistory.NONE or (cursor.commit and not mirror.continues(cursor.commit)):
         cursor = GitCursor()
+    changes = _changes(mirror, repository, cursor.commit)
     update = Update(cursor.model_copy(update={"commit": tip}), replaces_all=cursor.commit is None)
     with mirror.blobs() as read_blob:
         template = Template()
         if cursor.commit and repository is ENHANCEMENTS:
             template = template_up_to(mirror, cursor.commit, read_blob)
-        changes = mirror.changes(cursor.commit, repository.folder)
         _collect(update, repository, changes, read_blob, template)
     return update
+
+
+def _changes(mirror: Mirror, repository: GitRepository, after: str | None) -> Iterable[FileChange]:
+    """The contents of each are in the mirror."""
+    if repository.history is KeptHistory.ALL:
+        return mirror.changes(after, repository.folders)
+    if repository.history is KeptHistory.NONE:
+        found = mirror.tip(repository.folders)
+    else:
+        found = mirror.changes(after, repository.folders)
+    last = {(x.path, x.at.year): x for x in found if recognise(repository, x.path)}
+    mirror.fetch_blobs(change.blob for change in last.values() if change.blob)
+    return last.values()
 
 
 def _collect(

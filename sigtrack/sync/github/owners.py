@@ -1,4 +1,4 @@
-"""Which OWNERS files to ask GitHub for: those that could bear on a pull request."""
+"""Which files to ask GitHub for: the OWNERS that bear on a pull request, and the list of gates."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -7,6 +7,7 @@ from posixpath import join
 from django.conf import settings
 
 from sigtrack.domain.items import ItemType, State
+from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
 from sigtrack.domain.reviews.owners import folders_above
 from sigtrack.sources.github.details import FetchedItem, Result
 from sigtrack.sources.github.files import File
@@ -36,6 +37,10 @@ def want_for(repo: str, queue: OwnersQueue, results: Sequence[Result]) -> None:
     if not _has_code(repo) or queue.needs_refresh:
         return
     items = [result.item for result in results if isinstance(result, FetchedItem)]
+    merged = (path for item in items if item.state is State.MERGED for path in item.files)
+    is_code = repo == settings.SIGTRACK.roles.code
+    if is_code and GATE_LIST_PATH in merged and GATE_LIST_PATH not in queue.paths:
+        queue.paths.append(GATE_LIST_PATH)
     # A subproject's triage and reviewers go by all its owners, and it is small enough to ask.
     is_small = not settings.SIGTRACK.is_kubernetes(repo)
     paths = _above(x for item in items if is_small or item.state is State.OPEN for x in item.files)
@@ -59,6 +64,7 @@ def refresh(repo: str, queue: OwnersQueue) -> None:
         *_above(changed),
         *_above(join(folder, OWNERS_NAME) for folder in api_folders),
         *filter(is_about_owners, held),
+        *[GATE_LIST_PATH] * (repo == config.roles.code),
     }
     # An absence that is no longer checked must not be trusted when a later change needs it.
     absent = rows.filter(text=None).values_list("path", flat=True)
@@ -70,7 +76,7 @@ def refresh(repo: str, queue: OwnersQueue) -> None:
 
 def record(repo: str, queue: OwnersQueue, files: Sequence[File], now: datetime) -> None:
     for file in files:
-        save_repo_file(repo, file.path, file.text, flaw=file.flaw)
+        save_repo_file(repo, file.path, file.text, now, flaw=file.flaw)
     del queue.paths[: len(files)]
     queue.batching.worked(PATHS_PER_REQUEST, now)
     queue.failures = 0

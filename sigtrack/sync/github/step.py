@@ -259,8 +259,10 @@ class GitHubStep:
         page_size = max(PAGE_SIZE >> batch[0].failures, SMALLEST_LIST)
         results: list[Result] = []
         failure = None
+        repo = self.source.name
+        edits = repo == settings.SIGTRACK.enhancements_repo  # only tracking issues need them
         try:
-            for result in fetch_items(self.client, self.source.name, numbers, page_size):
+            for result in fetch_items(self.client, repo, numbers, page_size, with_edits=edits):
                 results.append(result)
                 # An item's further pages cost points too. The rest of the batch stays wanted.
                 if (quota := self._quota()) and quota.spare(LEFT_BY_POLLS) <= 0:

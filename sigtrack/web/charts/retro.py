@@ -73,7 +73,7 @@ def swimlane_chart(report: RetroReport, when: str) -> Figure | None:
 
 
 def _lane_name(kep: OutcomeRow, pull: Course) -> str:
-    outcome = "" if kep.outcome is Outcome.UNKNOWN else f" · {kep.outcome}"
+    outcome = f" · {kep.outcome}" if kep.outcome in (Outcome.SHIPPED, Outcome.MISSED) else ""
     return f"{kep.number} {shorten(kep.title, 26, placeholder='…')} #{pull.number}{outcome}"
 
 

@@ -33,6 +33,13 @@ def item_page(item: Ref) -> str:
     return reverse("item", args=[*item.repo.split("/"), item.number])
 
 
+@register.simple_tag
+def kep_page(row: KepRow, query: str) -> str:
+    """Of anything with a KEP's `number` and `folder`."""
+    own = f"{'&' if query else '?'}folder={quote(row.folder)}" if row.folder else ""
+    return f"{reverse('kep', args=[row.number])}{query}{own}"
+
+
 @register.filter
 def item_name(item: Ref) -> str:
     return short_name(item.repo, item.number)

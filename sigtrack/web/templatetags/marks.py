@@ -19,7 +19,7 @@ _TONES = {
     "good": "shipped approved merged current success met tracked sent",
     "warn": "pending retrying rate_limited no_token waiting unassigned changes_requested warning",
     "bad": "missed rejected failed failure unmet at_risk not_requested alarm dead",
-    "busy": "syncing open in_review",
+    "busy": "syncing open in_review in_progress",
 }
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
 

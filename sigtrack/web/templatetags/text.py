@@ -11,6 +11,7 @@ from sigtrack.domain.times import (
     format_anywhere,
     format_countdown,
     format_day,
+    format_due,
     format_instant,
     format_moment,
 )
@@ -27,6 +28,7 @@ register.filter("words", spelled)
 register.filter("iso", format_instant)
 register.filter("countdown", format_countdown)
 register.filter("anywhere", format_anywhere)
+register.filter("due_at", lambda day, at: format_due(day, at) if day else "")
 
 
 @register.filter

@@ -31,7 +31,7 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
         stages=list(Stage),
         statuses=list(Status),
         is_filtered=bool(scope.stage or scope.status or scope.person),
-        soft_freeze=scope.soft_freezes.get(scope.release) if scope.release else None,
+        soft_freeze=scope.soft_freeze,
         status_lines=wrangling.status_lines(report),
         weekly_metrics=wrangling.weekly_metrics(report),
     )

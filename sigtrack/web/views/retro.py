@@ -16,7 +16,8 @@ def retro(request: HttpRequest, sig: str) -> HttpResponse:
         return context.render_list(report, alone)
     outcomes = {
         outcome: [kep for kep in report.keps if kep.outcome is outcome]
-        for outcome in (Outcome.MISSED, Outcome.SHIPPED, Outcome.UNKNOWN)
+        for outcome in (Outcome.MISSED, Outcome.IN_PROGRESS, Outcome.SHIPPED, Outcome.UNKNOWN)
+        if outcome is not Outcome.IN_PROGRESS or not report.released
     }
     sides = [
         (

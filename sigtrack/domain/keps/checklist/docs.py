@@ -10,6 +10,7 @@ from sigtrack.domain.keps.checklist.check import (
     Task,
     all_of,
     met,
+    not_applicable,
     ready_for_review,
     ready_to_merge,
     unknown,
@@ -37,6 +38,8 @@ def _of_docs(facts: KepFacts, check: Callable[[ItemAsOf], Result]) -> Result:
     for_branch = [link for link in links if link.item and link.item.base == branch]
     if pulls := [link.item for link in for_branch if link.item and link.implements]:
         return all_of(map(check, pulls))
+    if facts.needs_no_docs:
+        return not_applicable("The tracking issue says that no docs are needed")
     if for_branch:
         name = f"#{for_branch[0].ref.number}"
         fact = Evidence(f"{name} only cites the KEP", for_branch[0].ref.url)

@@ -18,7 +18,10 @@ from sigtrack.domain.keps.readme import Answer, KepReadme, PrrPart
 
 FileCheck = Callable[[KepFacts, Documents], Result]
 
-_PHRASES = {Answer.UNANSWERED: "is not answered", Answer.MISSING: "is missing"}
+_PHRASES = {
+    Answer.UNANSWERED: "holds only the template’s words or a placeholder",
+    Answer.MISSING: "is missing",
+}
 
 
 def _of_metadata(check: Callable[[KepFacts, Revision[KepMetadata]], Result]) -> FileCheck:

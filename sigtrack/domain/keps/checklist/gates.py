@@ -12,6 +12,7 @@ from sigtrack.domain.errors import InputError
 from sigtrack.domain.keps.checklist import api, code, docs, documents
 from sigtrack.domain.keps.checklist.check import Result, not_applicable
 from sigtrack.domain.keps.checklist.documents import FileCheck
+from sigtrack.domain.keps.checklist.feature_gate import gate_at_stage
 from sigtrack.domain.keps.checklist.proposal import no_open_pr, opted_in, when_merged, when_proposed
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.releases import Release
@@ -57,6 +58,7 @@ _FOR_CODE = (
     Check("api_review", "API review", api.api_reviewed),
     Check("code_ready", "Code merged or approved", code.code_ready),
     Check("code_listed", "Code listed", code.code_listed),
+    Check("gate_stage", "Feature gate at the stage", gate_at_stage),
 )
 
 GATES: dict[Phase, tuple[Check[KepCheck], ...]] = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 from sigtrack.domain.entries import StatusOverride, latest
 from sigtrack.domain.evidence import Evidence
@@ -51,6 +51,7 @@ class CheckResult:
 class Checklist:
     deadline: Phase
     due: datetime | None
+    due_on: date | None  # the published day, which can be the one before
     extended: bool  # by a granted exception
     passed: bool
     state: Standing
@@ -82,7 +83,9 @@ def checklist(facts: KepFacts, deadline: Phase) -> Checklist:
     due = extension or facts.attempt.schedule.at(deadline)
     passed = due is not None and due < facts.as_of
     state = worst(check.state for check in checks)
-    return Checklist(deadline, due, bool(extension), passed, state, checks)
+    published = next((x.date for x in facts.attempt.schedule.deadlines if x.at == due), None)
+    due_on = published or (due and (due - timedelta(days=1)).date())  # an exception's ends AoE
+    return Checklist(deadline, due, due_on, bool(extension), passed, state, checks)
 
 
 def readiness(

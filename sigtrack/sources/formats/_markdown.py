@@ -1,4 +1,4 @@
-"""A README as the headings and lines that a reader sees."""
+"""Markdown as the headings and lines that a reader sees."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,8 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+MAX_LINES = 40_000
 
 # Only headings are wanted, and what can hide one.
 _MARKDOWN = MarkdownIt("zero").enable(["heading", "lheading", "fence", "code", "hr", "list"])
@@ -25,7 +27,7 @@ class Block:
 
 def blocks(text: str) -> Iterator[Block]:
     # A comment that is never closed would send the search to the end, once for each opening.
-    closed, end, rest = text.rpartition("-->")
+    closed, end, rest = re.sub(r"\r\n?", "\n", text).replace("\0", "").rpartition("-->")
     lines = (_COMMENT.sub("", closed + end) + rest).split("\n")
     block, start = Block(0, "", []), 0
     for token, title in pairwise(_tokens(lines)):

@@ -1,0 +1,48 @@
+"""Feature gates, which show the release in which a feature really reached each stage."""
+
+from dataclasses import dataclass, replace
+
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.releases import Release
+
+GATE_LIST_PATH = "test/compatibility_lifecycle/reference/versioned_feature_list.yaml"
+
+
+@dataclass(frozen=True, slots=True)
+class GateStep:
+    since: Release
+    stage: Stage
+    default: bool | None  # a stage repeats when this changes
+
+
+@dataclass(frozen=True, slots=True)
+class GateHistory:
+    name: str
+    steps: tuple[GateStep, ...]  # oldest first
+
+    def reached(self, stage: Stage) -> Release | None:
+        return next((step.since for step in self.steps if step.stage is stage), None)
+
+    def stage_in(self, release: Release) -> Stage | None:
+        return next((step.stage for step in reversed(self.steps) if step.since <= release), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Gate(GateHistory):
+    """As far as a source can tell of it."""
+
+    through: Release  # of later releases the source says nothing
+    url: str
+
+    @classmethod
+    def known(cls, history: GateHistory, through: Release, url: str) -> "Gate":
+        steps = tuple(step for step in history.steps if step.since <= through)
+        return cls(history.name, steps, through, url)
+
+    def over(self, page: "Gate") -> "Gate":
+        """The code's list outranks a page, but may leave out the first stages."""
+        if page.through > self.through or not self.steps:
+            return page
+        first = self.steps[0]
+        earlier = (x for x in page.steps if x.since < first.since and x.stage is not first.stage)
+        return replace(self, steps=(*earlier, *self.steps))

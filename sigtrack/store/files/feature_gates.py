@@ -1,0 +1,103 @@
+"""Feature gates and announcements: the website's, and the list that is generated from the code."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from django.conf import settings
+
+from sigtrack.domain.items import GITHUB_URL, RepoFile
+from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH, Gate
+from sigtrack.domain.keps.public_record import CodeGates, PublicRecord
+from sigtrack.domain.releases import Release
+from sigtrack.domain.times import BEGINNING, FOREVER
+from sigtrack.sources.formats.feature_gates import parse_gate_list
+from sigtrack.store import sources
+from sigtrack.store.cache import cached
+from sigtrack.store.files.kinds import FileKind
+from sigtrack.store.files.versions import file_index
+from sigtrack.store.items.visibility import not_hidden
+from sigtrack.store.models import FileRevision, GateList, RepoStatus
+
+
+def public_record(release_days: Mapping[Release, datetime], as_of: datetime) -> PublicRecord:
+    """A fact about a release counts from its release day, and only if its source got that far."""
+
+    def last_out(moment: datetime) -> Release | None:
+        return max((r for r, at in release_days.items() if at <= min(moment, as_of)), default=None)
+
+    pages, seen = file_index(FileKind.GATE).versions, _times_seen()
+    code = settings.SIGTRACK.roles.code
+    read = (row.through for row in sources.covered() if row.repo == code)
+    return _record(
+        last_out(as_of),
+        last_out(pages[-1].start if pages else BEGINNING),
+        last_out(max((seen[-1], *read)) if seen else BEGINNING),
+    )
+
+
+def code_gates(as_of: datetime) -> CodeGates | None:
+    """The list as we last saw it by then."""
+    seen = [at for at in _times_seen() if at <= as_of]
+    return _list_seen_at(seen[-1]) if seen else None
+
+
+def save_gate_list(repo: str, text: str, seen_at: datetime) -> None:
+    before = GateList.objects.filter(repo=repo, seen_at__lte=seen_at).order_by("seen_at").last()
+    if before is None or before.text != text:
+        GateList.objects.update_or_create(repo=repo, seen_at=seen_at, defaults={"text": text})
+
+
+def every_gate_list() -> Iterator[RepoFile]:
+    for row in GateList.objects.order_by("repo", "seen_at").iterator(20):
+        yield RepoFile(row.repo, GATE_LIST_PATH, row.text, row.seen_at)
+
+
+@cached(FileRevision, GateList, RepoStatus)
+def _record(
+    out: Release | None, pages_through: Release | None, list_through: Release | None
+) -> PublicRecord:
+    gates: dict[str, Gate] = {}
+    if pages_through:
+        for page in (each.revision for each in file_index(FileKind.GATE).readable):
+            gates[page.content.name.lower()] = Gate.known(page.content, pages_through, page.url)
+    if list_through and (listed := code_gates(FOREVER)):
+        for key, history in listed.gates.items():
+            gate = Gate.known(history, list_through, listed.url)
+            gates[key] = gate.over(gates[key]) if key in gates else gate
+    posts = (each.revision for each in file_index(FileKind.ANNOUNCEMENT).readable)
+    return PublicRecord(
+        gates=gates,
+        pages_through=pages_through,
+        # Of two posts, the one that lists more is the announcement.
+        announcements={
+            post.content.release: post
+            for post in sorted(posts, key=lambda post: len(post.content.stages))
+            if out and post.content.release <= out
+        },
+        keps_by_gate=_keps_by_gate() if gates else {},
+    )
+
+
+@cached(FileRevision)
+def _keps_by_gate() -> dict[str, set[int]]:
+    found = defaultdict(set)
+    for each in file_index(FileKind.KEP).readable:
+        if each.end == FOREVER:
+            for gate in each.revision.content.feature_gates:
+                found[gate.name.lower()].add(each.kep or 0)
+    return dict(found)
+
+
+@cached(GateList, RepoStatus)
+def _times_seen() -> list[datetime]:
+    rows = GateList.objects.filter(not_hidden(), repo=settings.SIGTRACK.roles.code)
+    return list(rows.order_by("seen_at").values_list("seen_at", flat=True))
+
+
+@cached(GateList)
+def _list_seen_at(seen_at: datetime) -> CodeGates:
+    repo = settings.SIGTRACK.roles.code
+    gates = parse_gate_list(GateList.objects.get(repo=repo, seen_at=seen_at).text).value
+    url = f"{GITHUB_URL}/{repo}/blob/HEAD/{GATE_LIST_PATH}"
+    return CodeGates({gate.name.lower(): gate for gate in gates or ()}, url, seen_at)
