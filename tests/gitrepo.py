@@ -108,3 +108,32 @@ def schedule_md(start, enhancements_freeze, code_freeze, released, release="1.22
         f"| Begin Code Freeze | Lead | 01:00 UTC {day(code_freeze)} |\n"
         f"| v{release}.0 released | Lead | {day(released)} |\n"
     )
+
+
+GATE_PAGES = "content/en/docs/reference/command-line-tools-reference/feature-gates"
+WITH_A_GATE = "feature-gates:\n- name: WarmPools\n  components: [kubelet]\n"
+
+
+def gate_page(name="WarmPools", **releases):
+    """Each keyword is a stage."""
+    stages = "".join(
+        f'  - stage: {stage} \n    defaultValue: {stage != "alpha"}\n    fromVersion: "{release}"\n'
+        for stage, release in releases.items()
+    )
+    return {f"{GATE_PAGES}/{name}.md": f"---\ntitle: {name}\nstages:\n{stages}---\nInvented.\n"}
+
+
+def gate_list(**releases):
+    """Each keyword is a stage, as the code spells it."""
+    specs = "".join(f'  - preRelease: {x}\n    version: "{at}"\n' for x, at in releases.items())
+    return f"- name: WarmPools\n  versionedSpecs:\n{specs}"
+
+
+def announcement(release, *stable, path="2021-08-04-kubernetes-release-{}.md"):
+    links = "".join(f"* [A feature](https://kep.k8s.io/{number})\n" for number in stable)
+    text = (
+        f"---\ntitle: 'Kubernetes v{release}: Invented'\n---\nThis release consists of 9\n"
+        f"enhancements. Of those, {len(stable)} have graduated to Stable.\n\n"
+        f"### Graduations to stable\n\n{links}"
+    )
+    return {f"content/en/blog/_posts/{path.format(release)}": text}

@@ -1,6 +1,7 @@
 """An invented project to fill through the ordinary imports, and to read through the exports."""
 
 import json
+from functools import cached_property
 from uuid import uuid4
 
 from sigtrack import clock
@@ -36,6 +37,7 @@ class Project:
         self.enhancements = GitRepo(folder / "enhancements")
         self.release = GitRepo(folder / "sig-release")
         self.community = GitRepo(folder / "community")
+        self._configure = configure
         self.enhancements.commit("2020-01-01", {"README.md": "Invented"})
         self.release.commit("2021-04-01", {"releases/release-1.22/README.md": SCHEDULE_1_22})
         self.community.commit("2020-01-01", {"sigs.yaml": SIGS_YAML})
@@ -44,6 +46,12 @@ class Project:
             release_git=str(self.release.folder),
             community_git=str(self.community.folder),
         )
+
+    @cached_property
+    def website(self):
+        """It is read only in the tests that ask for it."""
+        self._configure(website_git=str(self.folder / "website"))
+        return GitRepo(self.folder / "website")
 
     def load(self, *records):
         return archives.load(write_archive(self.folder / "items.jsonl", records), clock.now())

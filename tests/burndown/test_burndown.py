@@ -118,6 +118,7 @@ def test_each_open_item_is_in_one_list(project):
     project.load(
         labelled(pull, 1, "priority/critical-urgent", "lgtm"),
         labelled(pull, 2, "release-blocker", "approved", events=()),
+        labelled(issue, 13, "kind/flake", "kind/regression"),
         labelled(issue, 3, "kind/flake", created="2021-04-30"),
         labelled(issue, 4, "kind/flake"),
         labelled(pull, 5, "lgtm", "approved"),
@@ -130,7 +131,11 @@ def test_each_open_item_is_in_one_list(project):
         labelled(pull, 12, "approved", events=()) | {"base": "release-1.21"},
     )
     groups = burndown(as_of="2021-06-01")["groups"]
-    assert [numbers(rows) for rows in groups.values()] == [[1, 2], *([n] for n in range(3, 12))]
+    assert [numbers(rows) for rows in groups.values()] == [
+        [1, 2],
+        [13],
+        *([n] for n in range(3, 12)),
+    ]
 
 
 def test_a_filter_narrows_the_lists_and_no_number(project, client):

@@ -24,7 +24,7 @@ from sigtrack.reports.scope import resolve_scope
 from sigtrack.store.keps.backtests import save_replays
 from sigtrack.store.models import Marker
 from tests.feature import FOLDER, board_row, code_pull, kep_files, tracking_issue
-from tests.gitrepo import kep_yaml
+from tests.gitrepo import WITH_A_GATE, gate_page, kep_yaml
 from tests.invented import AUTHOR, CODE, at, comment, demilestoned, event, labeled, unlabeled
 from tests.project import enter, export, sync_git
 
@@ -162,12 +162,16 @@ class TestCounting:
     def cycle(self, project, merge):
         """An alpha that leaves in June, a beta that ships, and another SIG's of unknown outcome."""
         others = {
-            "keps/sig-node/200-second/kep.yaml": kep_yaml(stage="beta"),
+            "keps/sig-node/200-second/kep.yaml": kep_yaml(stage="beta", extra=WITH_A_GATE),
             "keps/sig-storage/300-third/kep.yaml": kep_yaml(sig="storage"),
         }
+        project.website.commit("2021-09-01", gate_page(beta="1.22"))
         merge("2021-05-05", kep_files() | others)
         merge("2021-06-01", {f"{FOLDER}/kep.yaml": kep_yaml("1.23")})
-        project.load(later_issue(demilestoned("2021-06-01", "v1.22")), later_issue(number=200))
+        project.load(
+            later_issue(demilestoned("2021-06-01", "v1.22")), later_issue(number=200, code=[7])
+        )
+        project.load(code_pull(7, event("2021-07-01", "merged")))
 
     def test_it_counts_those_in_flight_and_leaves_out_unknown_outcomes(self, cycle):
         first, second = json.loads(run("--format", "json"))["checkpoints"]

@@ -147,6 +147,7 @@ def test_a_merged_pull_request_that_only_cites_the_kep_makes_nothing_green(proje
 def test_code_that_the_issue_does_not_list_must_be_listed(project, accepted):
     project.load(tracking_issue(), code_pull(1, labels=READY, title="KEP-100: first"))
     assert states(board_row(JULY)) == {
+        "gate_stage": "not_applicable",
         "api_review": "not_applicable",
         "code_ready": "met",
         "code_listed": "unmet",
@@ -261,7 +262,7 @@ def test_what_enhancements_freeze_lacked_is_not_forgotten(project, merge):
     row = board_row(JULY)
     assert row["status"] == "at_risk"
     assert texts(row["flags"]) == [
-        "“Test Plan” is not answered",
+        "“Test Plan” holds only the template’s words or a placeholder",
         "#2 is listed, but was closed unmerged",
     ]
 

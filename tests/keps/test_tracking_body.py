@@ -2,7 +2,7 @@ import pytest
 
 from sigtrack.domain.items import Repos
 from sigtrack.domain.keps.skew import on_every_kubelet
-from sigtrack.domain.keps.tracking_body import listed_pull_requests
+from sigtrack.domain.keps.tracking_body import listed_pull_requests, remarks
 from sigtrack.domain.releases import Release
 
 REPOS = Repos("kubernetes/kubernetes", "kubernetes/enhancements", "kubernetes/website")
@@ -77,3 +77,36 @@ def test_a_feature_is_on_every_kubelet_once_the_last_without_it_is_unsupported(
     since, control_plane
 ):
     assert str(on_every_kubelet(Release.parse(since))) == control_plane
+
+
+@pytest.mark.parametrize(
+    ("body", "release"),
+    [
+        (
+            f"<details>\n<summary><b>Beta</b></Summary>\n\n"
+            f"* [ ] Flag\n    * kubelet ({PULL}/1)\n</details>\n{PULL}/2",
+            None,
+        ),
+        (f"- Beta release target 1.27:\n  - Code: {PULL}/1\n- Discussion: {PULL}/2", "1.27"),
+        (f"- [x] Beta(v1.33-1.34)\n  - Code: {PULL}/1", None),
+        (f"- Beta\n  - Code: {PULL}/1\n\n_Keep this current._\n1. Notes\n   - See {PULL}/2", None),
+        (f"Beta\n----\n- Code: {PULL}/1\n\n---\n  - See {PULL}/2", None),
+    ],
+)
+def test_other_layouts_are_read_and_notes_below_them_are_not(body, release):
+    assert listed(body) == [("kubernetes#1", "beta", release)]
+
+
+@pytest.mark.parametrize(
+    ("said", "needs_none"),
+    [
+        ("none", True),
+        ("N/A", True),
+        ("\n    - no docs changes needed", True),
+        ("none yet", False),
+        ("", False),
+    ],
+)
+def test_a_docs_line_can_say_that_none_is_needed(said, needs_none):
+    found = remarks(f"- [ ] Beta\n  - [x] Docs (`k/website`) update PR(s): {said}")
+    assert any(remark.needs_no_docs for remark in found) is needs_none

@@ -143,8 +143,8 @@ def test_a_report_that_changes_without_the_keps_names_that_gap(fetch, name):
     whole = export(name, **options)
     forget_the_keps()
     partial = export(name, **options)
-    assert whole["git_gaps"] == []
-    assert partial == whole or partial["git_gaps"] == ["KEPs: not read from git yet."]
+    assert "KEPs" not in str(whole["git_gaps"])
+    assert partial == whole or partial["git_gaps"][0].startswith("KEPs")
 
 
 def test_none_is_stored_while_the_history_is_being_derived_again(fetch):

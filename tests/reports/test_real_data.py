@@ -9,7 +9,7 @@ from django.db import transaction
 from django.test import override_settings
 
 from sigtrack.config import Config
-from sigtrack.domain.times import PACIFIC, end_of_day, format_instant
+from sigtrack.domain.times import PACIFIC, end_of_day, end_of_day_anywhere, format_instant
 from tests.project import export, numbers, sync_git
 from tests.shared_data import DATA, needs_real_data
 
@@ -39,16 +39,20 @@ def expected(name):
     return json.loads((DATA / "expected" / f"{name}.json").read_text(encoding="utf-8"))
 
 
-def instant(deadline):
+def instant(release, name, deadline):
     day = date.fromisoformat(deadline["date"])
-    return deadline["at"] or format_instant(end_of_day(day, PACIFIC))
+    is_aoe = release == "1.35" and name not in ("cycle_start", "release")
+    end = end_of_day_anywhere(day) if is_aoe else end_of_day(day, PACIFIC)
+    return deadline["at"] or format_instant(end)
 
 
 def test_every_deadline_is_the_expected_one():
     for release, deadlines in expected("schedules").items():
         found = export("schedule", release=release)["deadlines"]
+        found = [row for row in found if row["name"] != "feature_blog_freeze"]  # none is expected
         assert {row["name"]: (row["date"], row["at"]) for row in found} == {
-            name: (deadline["date"], instant(deadline)) for name, deadline in deadlines.items()
+            name: (deadline["date"], instant(release, name, deadline))
+            for name, deadline in deadlines.items()
         }, release
 
 
@@ -121,4 +125,29 @@ def test_every_kep_whose_fate_in_1_22_is_on_record_gets_it():
 def test_a_kep_whose_milestones_reached_stable_is_not_stuck_in_beta():
     stuck = numbers(export("trends", release="1.35")["stuck_in_beta"])
     assert stuck
-    assert {3983, 4381}.isdisjoint(stuck)
+    assert {3545, 3983, 4381}.isdisjoint(stuck)
+
+
+def test_few_outcomes_are_unknown_and_the_rest_are_near_what_was_announced():
+    announced = (51, 53, 47, 46, 40, 37, 60, 45, 49, 45, 45, 44, 64)
+    rows = [export("retro", "all", release=f"1.{minor}")["keps"] for minor in range(21, 34)]
+    outcomes = [[row["outcome"] for row in release] for release in rows]
+    assert sum(x.count("unknown") for x in outcomes) <= 0.15 * sum(map(len, outcomes))
+    for found, total in zip(outcomes, announced, strict=True):
+        assert found.count("shipped") == pytest.approx(total, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("kep", "release", "stage", "outcome"),
+    [
+        (2238, "1.27", "stable", "missed"),  # announced a release early
+        (2238, "1.28", "stable", "shipped"),
+        (3458, "1.29", "stable", "missed"),  # announced twice
+        (3962, "1.30", "alpha", "unknown"),  # its gate's page is wrong
+        (4381, "1.34", "stable", "shipped"),
+        (4381, "1.35", "stable", "unknown"),  # a stale `stage: beta`, and only bug fixes
+    ],
+)
+def test_a_source_that_is_wrong_does_not_decide(kep, release, stage, outcome):
+    rows = {row["release"]: row for row in export("kep", kep=kep)["releases"]}
+    assert (rows[release]["stage"], rows[release]["outcome"]) == (stage, outcome)

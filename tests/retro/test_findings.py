@@ -20,7 +20,7 @@ from tests.invented import (
     review,
     unlabeled,
 )
-from tests.project import enter, export, sync_git
+from tests.project import SCHEDULE_1_22, enter, export, sync_git
 
 AFTER = "2021-09-01"
 WIP = "do-not-merge/work-in-progress"
@@ -105,9 +105,15 @@ def test_no_finding_rests_on_a_missing_timeline(project):
 
 def test_the_funnel_narrows_and_says_who_took_each_kep_out(troubled):
     report = retro()
-    assert [len(step["keps"]) for step in report["funnel"]] == [5, 4, 4, 1]
+    assert [len(step["keps"]) for step in report["funnel"]] == [5, 4, 1, 1]
     exits = {row["number"]: row["exit"] for row in report["keps"]}
-    assert exits[105] == {"at": "2021-05-16T12:00:00Z", "by": "sig", "login": "cleo_chair"}
+    assert exits[105] == {
+        "at": "2021-05-16T12:00:00Z",
+        "by": "sig",
+        "login": "cleo_chair",
+        "freeze": None,
+    }
+    assert exits[102]["freeze"] == "code_freeze"
     assert (exits[102]["by"], exits[101]) == ("release_team", None)
     assert report["exceptions"][0]["readiness"] == "#3 no lgtm"
 
@@ -115,6 +121,17 @@ def test_the_funnel_narrows_and_says_who_took_each_kep_out(troubled):
 def test_an_issue_that_kept_its_milestone_does_not_ship_code_that_never_merged(project):
     project.load(tracking_issue(WIPE, number=101, code=[1]), code_pull(1))
     assert retro()["keps"][0]["outcome"] == "unknown"
+
+
+def test_a_kep_removed_after_docs_freeze_had_passed_code_freeze(project):
+    row = "| Docs freeze | Lead | Tue 27 July 2021 |\n"
+    project.release.commit("2021-04-02", {"releases/release-1.22/README.md": SCHEDULE_1_22 + row})
+    removal = event("2021-07-29", "demilestoned", "rory_release", milestone="v1.22")
+    project.load(tracking_issue(removal, number=101))
+    sync_git()
+    [kep] = [row for row in retro()["keps"] if row["number"] == 101]
+    assert (kep["at_code_freeze"], kep["exit"]["by"]) == (True, "release_team")
+    assert kep["exit"]["freeze"] == "docs_freeze"
 
 
 def test_a_lead_can_correct_an_outcome(troubled):
@@ -143,9 +160,9 @@ def test_the_markdown_has_the_sigs_shape_and_text_stays_text(troubled):
     enter("2021-08-10", note)
     report = build_report("retro", "node", {"release": "1.22"}, at(AFTER))
     text = to_markdown(retro_document(report)).decode()
-    assert "1 of 5 implemented." in text
-    assert "## Done\n\n| Number | Name | Stage | Assignee |" in text
-    assert "## Removed from Milestone" in text
+    assert "1 of 5 shipped." in text
+    assert "## Shipped\n\n| Number | Name | Stage | Assignee |" in text
+    assert "## Missed" in text
     assert "- \\<b\\>\\|\\[x\\](y) # @\N{WORD JOINER}all · cleo_chair" in text
 
 

@@ -32,11 +32,12 @@ def test_kep_yaml_alone_never_ships(project):
 
 def test_a_release_note_ships_it_once_the_release_is_out(project):
     write_release_note(project)
-    assert (outcome(as_of="2021-08-01"), outcome()) == ("unknown", "shipped")
+    assert (outcome(as_of="2021-08-01"), outcome()) == ("in_progress", "shipped")
 
 
 @pytest.mark.parametrize("day", ["2021-08-04", "2021-09-01"])
 def test_the_end_of_cycle_wipe_is_no_removal(project, day):
+    write_release_note(project)
     track(project, demilestoned(day, "v1.22"), unlabeled(day, "tracked/yes"))
     assert outcome() == "shipped"
 
@@ -47,17 +48,24 @@ def test_the_end_of_cycle_wipe_is_no_removal(project, day):
 def test_leaving_the_milestone_in_the_cycle_is_a_miss_even_with_merged_code(project, removal):
     write_release_note(project)
     track(project, removal)
-    assert (outcome(as_of="2021-07-09"), outcome()) == ("unknown", "missed")
+    assert (outcome(as_of="2021-07-09"), outcome()) == ("in_progress", "missed")
 
 
 def test_a_kep_that_was_removed_and_put_back_ships(project):
+    write_release_note(project)
     track(project, demilestoned("2021-07-10", "v1.22"), milestoned("2021-07-13", "v1.22"))
     assert (outcome(as_of="2021-07-11"), outcome()) == ("missed", "shipped")
 
 
 def test_a_label_tidied_away_after_code_freeze_is_no_removal(project):
+    write_release_note(project)
     track(project, unlabeled("2021-07-30", "tracked/yes"))
     assert outcome() == "shipped"
+
+
+def test_keeping_the_milestone_with_no_code_merged_is_not_shipping(project):
+    track(project)
+    assert outcome() == "unknown"
 
 
 def test_swapping_the_label_for_tracked_no_is_a_removal(project):
@@ -73,7 +81,7 @@ def test_an_issue_last_seen_before_release_day_proves_nothing(project):
 
 def test_an_issue_that_never_had_the_milestone_is_a_miss_from_code_freeze(project):
     track(project, milestone="v1.21")
-    assert (outcome(as_of="2021-07-08"), outcome(as_of="2021-07-09")) == ("unknown", "missed")
+    assert (outcome(as_of="2021-07-08"), outcome(as_of="2021-07-09")) == ("in_progress", "missed")
 
 
 def test_the_same_stage_retargeted_within_two_cycles_is_a_miss(project):
@@ -111,6 +119,7 @@ def test_a_granted_exception_does_not_show_that_the_code_merged(project):
 
 
 def test_conflicting_evidence_is_unknown_and_says_so(project):
+    write_release_note(project)
     track(project)
     write_exception(project, "rejected")
     [row] = retro()["keps"]

@@ -151,3 +151,45 @@ def test_windows_newlines_read_the_same():
 def test_a_readme_past_the_limit_is_refused():
     [finding] = parse_readme("- a\n" * 50_000, Template()).findings
     assert "more than 40,000 lines" in finding.message
+
+
+STOCK = """\
+### Test Plan
+##### Unit tests
+### Graduation Criteria
+<!--
+Below are some examples that authors may want to consider.
+
+- Feature implemented behind a feature flag
+-->
+### Scalability
+###### Is it slow?
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "answer"),
+    [
+        ("### Test Plan\nUnit tests", "test_plan", "answered"),
+        ("### Test Plan\n**Unit tests**", "test_plan", "unanswered"),
+        ("## Design\n##### Unit tests\nAll of them.", "test_plan", "answered"),
+        ("## Design\n#### Beta\nTwo users.", "graduation_criteria", "answered"),
+        (
+            "### Graduation Criteria\n- Feature implemented behind a feature flag",
+            "graduation_criteria",
+            "answered",
+        ),
+        (STOCK.replace("<!--", "").replace("-->", ""), "graduation_criteria", "unanswered"),
+    ],
+)
+def test_short_answers_kept_criteria_and_orphaned_subsections_count(text, field, answer):
+    template = Template()
+    template.learn(STOCK)
+    assert getattr(parse_readme(text, template).value, field) == answer
+
+
+def test_a_question_counts_for_its_part_though_the_heading_was_deleted():
+    template = Template()
+    template.learn(STOCK)
+    readme = parse_readme(f"{PRR}###### Is it slow?\nNo.", template).value
+    assert readme.prr[PrrPart.SCALABILITY] == PartAnswers(Answer.ANSWERED)

@@ -27,7 +27,11 @@ DRAFT = json.dumps(
 )
 NOTES = ReleaseNotes(
     merged=(71, 72),
-    kep_notes=(KepNote(Ref("example/code", 71), (812, 813), "Added warm pools.", "ada-fern"),),
+    kep_notes=(
+        KepNote(
+            Ref("example/code", 71), (812, 813), "Added warm pools.", "ada-fern", is_feature=True
+        ),
+    ),
 )
 
 
@@ -38,7 +42,7 @@ def test_notes_give_merged_pull_requests_and_the_keps_they_link():
 def test_the_repository_defaults_to_kubernetes():
     draft = '{"1": {"PR-Number": "5", "documentation": "kep.k8s.io/812"}}'
     (note,) = parse_release_notes(draft).value.kep_notes
-    assert note == KepNote(Ref("kubernetes/kubernetes", 5), (812,), "", None)
+    assert note == KepNote(Ref("kubernetes/kubernetes", 5), (812,), "", None, is_feature=True)
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,8 @@ def test_a_cell_without_a_clear_date_gives_no_deadline(when, findings):
         ("Docs complete - All PRs reviewed and ready to merge", {Phase.DOCS_FREEZE}),
         ("Brace Yourself, Code Freeze is Coming", set()),
         ("Call for Code Freeze Exceptions", set()),
-        ("Begin Feature blog freeze - Open placeholder PRs", set()),
+        ("Begin Feature blog freeze - Open placeholder PRs", {"feature_blog_freeze"}),
+        ("Feature blogs ready to review", set()),
         ("v1.50.0-rc.0 released", set()),
         ("1.51 Release Cycle Begins", set()),
     ],
@@ -176,9 +177,20 @@ def history(tmp_path_factory):
     return revisions("sig-release", "releases/*/README.md", tmp_path_factory.mktemp("release"))
 
 
+def test_where_deadlines_are_aoe_a_day_ends_there_and_is_shown_as_published():
+    rows = "| What | When |\n|---|---|\n| Docs freeze | Monday 7 January 2030 |\n"
+    [plain], [anywhere] = (
+        parse_schedule(note + rows, Release(1, 50), date(2030, 1, 1)).value.deadlines
+        for note in ("", "Deadlines are expressed in AoE.\n\n")
+    )
+    assert plain.due == "7 Jan 2030 (8 Jan, 07:59 UTC)"
+    assert anywhere.due == "7 Jan 2030 AoE (8 Jan, 12:00 UTC)"
+
+
 def real_deadlines(revision):
     release = Release.parse(release_of(revision))
-    return parse_schedule(revision.text, release, revision.committed_on).value.deadlines
+    found = parse_schedule(revision.text, release, revision.committed_on).value.deadlines
+    return [each for each in found if each.name != "feature_blog_freeze"]  # none is expected
 
 
 def expected_schedules():

@@ -51,11 +51,11 @@ def test_stages_keep_the_files_order_on_every_database(project):
 
 def test_a_readme_is_compared_with_every_template_up_to_its_commit(project, monkeypatch):
     for files in [
-        {TEMPLATE_PATH: "Old hint."},
-        {TEMPLATE_PATH: "New hint."},
-        {README: kep_readme(skew="Old hint.")},
-        {README: kep_readme(skew="Later hint.")},
-        {TEMPLATE_PATH: "Later hint."},
+        {TEMPLATE_PATH: "Old hint that is a whole sentence."},
+        {TEMPLATE_PATH: "New hint that is a whole sentence."},
+        {README: kep_readme(skew="Old hint that is a whole sentence.")},
+        {README: kep_readme(skew="Later hint that is a whole sentence.")},
+        {TEMPLATE_PATH: "Later hint that is a whole sentence."},
     ]:
         project.enhancements.commit("2021-05-01", files)
         sync_git()

@@ -42,6 +42,7 @@ PLAUSIBLE = {
     "person": ["ana_author"],
     "kep": ["100", "2147483647"],
     "folder": ["keps/sig-node/100-first"],
+    "year": ["2021", "1970"],
     "series": ["prs", "issues", "keps"],
     "compare": ["previous"],
     "present": ["1"],
@@ -148,6 +149,7 @@ def test_no_value_breaks_the_page_that_reads_it(filled, client):
     readers = dict.fromkeys(("q", "list", "split", "repo"), listed) | {
         "kep": ("/api/v1/sigs/node/kep", {"format": "md"}),
         "folder": ("/keps/100/", {}),
+        "year": ("/sig/node/annual/", {}),
         "next": ("/sign-in/", {}),
         "kind": ("/sig/node/slack/", {}),
         "series": ("/sig/node/burndown/", {}),

@@ -13,11 +13,12 @@ from sigtrack.domain.entries import Note
 from sigtrack.exports.formats import FORMATS
 from sigtrack.web.urls import of_a_sig
 from tests.feature import code_pull, kep_files, tracking_issue
-from tests.gitrepo import kep_yaml
+from tests.gitrepo import WITH_A_GATE, gate_page, kep_yaml, schedule_md
 from tests.invented import CODE, event, issue, milestoned, pull
 from tests.project import SIGS_YAML, enter, export, sync_git
 
 HOSTILE = "<script>alert(1)</script>"
+SCHEDULE_1_21 = schedule_md("2021-01-11", "2021-02-09", "2021-03-09", "2021-04-08", "1.21")
 # A new page of a SIG is tested as soon as it has a route.
 SIG_PAGES = [
     f"/sig/node/{each.pattern}"
@@ -50,11 +51,22 @@ def filled(project):
 @pytest.fixture
 def hostile(filled, project):
     """The text is wherever a page takes its words from."""
-    project.community.commit("2021-01-01", {"sigs.yaml": SIGS_YAML.replace("Node", HOSTILE)})
+    project.community.commit(
+        "2021-01-01",
+        {
+            "sigs.yaml": SIGS_YAML.replace(
+                "Node", f"{HOSTILE}\n  subprojects: [{{name: '{HOSTILE}'}}]"
+            )
+        },
+    )
     files = {
         "keps/sig-node/7-faulty/kep.yaml": f"stage: {HOSTILE}",
-        "keps/sig-node/8-stuck/kep.yaml": kep_yaml("1.15", "beta", title=HOSTILE),
+        "keps/sig-node/8-stuck/kep.yaml": kep_yaml(
+            "1.15", "beta", title=HOSTILE, extra=WITH_A_GATE
+        ),
     }
+    project.release.commit("2021-01-01", {"releases/release-1.21/README.md": SCHEDULE_1_21})
+    project.website.commit("2021-06-01", gate_page(alpha="1.14", beta="1.16"))
     project.enhancements.commit("2021-05-02", files)
     sync_git()
     labels = ("sig/node", "kind/api-change", "release-blocker")

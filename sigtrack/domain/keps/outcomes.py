@@ -77,7 +77,7 @@ def _for_it(facts: KepFacts, merged: Sequence[Evidence]) -> Iterable[Weighed]:
     yield 2, list(record.kept_by_later_versions(attempt))
     # An abandoned issue can keep its milestone, and an abandoned kep.yaml its plan.
     if held := list(record.held_to_release(attempt)):
-        yield 3 if merged else 0, held
+        yield 3 if merged else 1, held
     elif merged and attempt.proposal and record.stood_by_its_plan(attempt):
         yield (
             1,

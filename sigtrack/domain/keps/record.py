@@ -119,7 +119,8 @@ def kept_by_later_versions(attempt: Attempt) -> Iterator[Evidence]:
     file = last.content
     stated = file.milestones.get(stage, file.latest_milestone if file.stage is stage else None)
     has_moved_on = file.stage and _STAGES.index(file.stage) > _STAGES.index(stage)
-    if stated == attempt.release and (has_moved_on or file.status is KepStatus.IMPLEMENTED):
+    is_done = file.status is KepStatus.IMPLEMENTED and stage not in (Stage.ALPHA, Stage.BETA)
+    if stated == attempt.release and (has_moved_on or is_done):
         yield last.cite(f"A later kep.yaml still has {stage} in {attempt.release}")
 
 

@@ -8,8 +8,10 @@ from django.utils.safestring import SafeString
 
 from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.readiness import Checklist
+from sigtrack.domain.schedule import Phase
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.domain.wording import spelled
+from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.meeting.report import Total
 from sigtrack.reports.triage.weekly import WeeklyReport
 
@@ -42,6 +44,13 @@ def mark(checklist: Checklist) -> SafeString:
     sign = {Standing.MET: "✓", Standing.UNKNOWN: doubt}.get(checklist.state, "n/a")
     template = '<span class="mark {}" role="img" aria-label="{}">{}</span>'
     return format_html(template, checklist.state, spelled(checklist.state), sign)
+
+
+@register.filter
+def checklists_at(row: KepRow, deadlines: Sequence[Phase]) -> list[Checklist | None]:
+    """Another SIG's KEP may lack this SIG's soft freeze, or have one of its own."""
+    own = {checklist.deadline: checklist for checklist in row.checklists}
+    return [own.get(deadline) for deadline in deadlines]
 
 
 @register.filter
