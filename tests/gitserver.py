@@ -11,7 +11,7 @@ from tests.project import Project
 
 @contextmanager
 def serving_git(folder, on_contact: Callable[[], object]) -> Iterator[dict[str, str]]:
-    """Give the variables that name an invented project's three repositories.
+    """Give the variables that name an invented project's four repositories.
 
     `on_contact` runs each time that a git command begins to talk to one.
     """
@@ -27,7 +27,9 @@ def serving_git(folder, on_contact: Callable[[], object]) -> Iterator[dict[str, 
             pass
 
     project = Project(folder, lambda **_: None)
-    repos = {name: getattr(project, name) for name in ("enhancements", "release", "community")}
+    project.website.commit("2020-01-01", {"README.md": "Invented"})
+    names = ("enhancements", "release", "community", "website")
+    repos = {name: getattr(project, name) for name in names}
     for repo in repos.values():
         repo.git("update-server-info")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:

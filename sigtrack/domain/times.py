@@ -70,14 +70,6 @@ def format_due(day: date, at: datetime) -> str:
     return f"{format_day(day)}{zone} ({at.day} {at:%b}, {at:%H:%M} UTC)"
 
 
-def format_anywhere(moment: datetime) -> str:
-    """Midnight reads as 23:59 of the day that it ends, as the schedules put it."""
-    there = moment.astimezone(UTC) - timedelta(hours=12)
-    if there.time() == time.min:
-        there -= timedelta(minutes=1)
-    return f"{format_day(there)}, {there:%H:%M} AoE"
-
-
 def format_countdown(then: datetime, as_of: datetime) -> str:
     """Whole days that are left. Hours are rounded, so that a reminder sent late says the same."""
     minutes = (then - as_of) // timedelta(minutes=1)

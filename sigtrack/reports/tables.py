@@ -63,6 +63,7 @@ class Table(Generic[T]):
     rows: Sequence[T]
     unknown: bool = False  # the data is missing, so no rows does not mean that there are none
     left_out: int = 0  # by a `RowLimit`
+    is_counted: bool = True  # false for a list of figures, whose length says nothing
 
     @property
     def total(self) -> int:

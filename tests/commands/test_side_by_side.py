@@ -48,11 +48,11 @@ def count(database, rows):
 
 
 def test_git_sources_are_read_at_once(sigtrack, stack, database, start, tmp_path):
-    all_three = Barrier(3, timeout=60)
-    sigtrack.variables |= stack.enter_context(serving_git(tmp_path / "git", all_three.wait))
+    all_four = Barrier(4, timeout=60)
+    sigtrack.variables |= stack.enter_context(serving_git(tmp_path / "git", all_four.wait))
     start()
-    wait_until(lambda: count(database, "store_source WHERE state = 'current'") == 3)
-    assert not all_three.broken
+    wait_until(lambda: count(database, "store_source WHERE state = 'current'") == 4)
+    assert not all_four.broken
 
 
 def test_slack_waits_for_no_rebuild_and_no_git_server(sigtrack, stack, database, start, tmp_path):

@@ -168,10 +168,7 @@ class TestCounting:
         project.website.commit("2021-09-01", gate_page(beta="1.22"))
         merge("2021-05-05", kep_files() | others)
         merge("2021-06-01", {f"{FOLDER}/kep.yaml": kep_yaml("1.23")})
-        project.load(
-            later_issue(demilestoned("2021-06-01", "v1.22")), later_issue(number=200, code=[7])
-        )
-        project.load(code_pull(7, event("2021-07-01", "merged")))
+        project.load(later_issue(demilestoned("2021-06-01", "v1.22")), later_issue(number=200))
 
     def test_it_counts_those_in_flight_and_leaves_out_unknown_outcomes(self, cycle):
         first, second = json.loads(run("--format", "json"))["checkpoints"]

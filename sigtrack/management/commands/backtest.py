@@ -15,7 +15,7 @@ from sigtrack.store.items.rebuild import is_as_configured
 _ROW = "{:<21}{:>7}{:>9}{:>12}{:>8}{:>11}{:>9}{:>11}{:>9}  {}"
 _HEADS = ("judged", "flagged", "and missed", "missed", "precision", "recall", "base rate", "lift")
 _CAVEAT = (
-    "Issue bodies, descriptions, changed files and OWNERS are known only for today, "
+    "Pull requests' descriptions, changed files and OWNERS are known only for today, "
     "and are used for every date."
 )
 

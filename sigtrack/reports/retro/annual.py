@@ -93,7 +93,9 @@ class AnnualReport(Report):
                 self.keps_unknown,
                 lacks_keps,
             ),
-            Table("pull-requests", "Pull requests", _FIGURE_COLUMNS, self._figures()),
+            Table(
+                "pull-requests", "Pull requests", _FIGURE_COLUMNS, self._figures(), is_counted=False
+            ),
             Table("subprojects", "Subprojects", _GROUP_COLUMNS, self.subprojects, lacks_keps),
             Table(
                 "working-groups", "Working groups", _GROUP_COLUMNS, self.working_groups, lacks_keps

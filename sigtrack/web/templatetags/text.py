@@ -8,7 +8,6 @@ from django import template
 
 from sigtrack.domain.statistics import Percentile
 from sigtrack.domain.times import (
-    format_anywhere,
     format_countdown,
     format_day,
     format_due,
@@ -27,7 +26,6 @@ register.filter("first_few", first_few)
 register.filter("words", spelled)
 register.filter("iso", format_instant)
 register.filter("countdown", format_countdown)
-register.filter("anywhere", format_anywhere)
 register.filter("due_at", lambda day, at: format_due(day, at) if day else "")
 
 
