@@ -65,7 +65,9 @@ def format_moment(moment: datetime) -> str:
 def format_due(day: date, at: datetime) -> str:
     """The published day comes first. The instant is often on the next, which misleads alone."""
     if at.date() == day:
-        return format_moment(at)
+        west = at.astimezone(PACIFIC)
+        eve = f" ({west.day} {west:%b}, {west:%H:%M %Z})" if west.date() < day else ""
+        return f"{format_moment(at)}{eve}"
     zone = " AoE" if at == end_of_day_anywhere(day) else ""
     return f"{format_day(day)}{zone} ({at.day} {at:%b}, {at:%H:%M} UTC)"
 

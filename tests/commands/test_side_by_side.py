@@ -48,8 +48,10 @@ def count(database, rows):
 
 
 def test_git_sources_are_read_at_once(sigtrack, stack, database, start, tmp_path):
-    all_four = Barrier(4, timeout=60)
-    sigtrack.variables |= stack.enter_context(serving_git(tmp_path / "git", all_four.wait))
+    have_met = Event()
+    all_four = Barrier(4, have_met.set, timeout=60)
+    served = serving_git(tmp_path / "git", lambda: have_met.is_set() or all_four.wait())
+    sigtrack.variables |= stack.enter_context(served)
     start()
     wait_until(lambda: count(database, "store_source WHERE state = 'current'") == 4)
     assert not all_four.broken

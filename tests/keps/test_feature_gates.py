@@ -93,6 +93,25 @@ class TestOutcomes:
         project.release.commit("2021-07-20", {path: json.dumps({"7": note})})
         assert row()["outcome"] == outcome
 
+    @pytest.mark.parametrize(
+        "text", ["Graduated `WarmPools` to beta.", "A timeout, if `WarmPools`."]
+    )
+    def test_a_note_that_does_not_say_so_makes_nothing_stable(self, project, text):
+        project.enhancements.commit("2021-05-02", kep_files("stable", extra=WITH_A_GATE))
+        note = {"text": text, "pr_number": 7, "kinds": ["feature"]}
+        path = "releases/release-1.22/release-notes/release-notes-draft.json"
+        project.release.commit("2021-07-20", {path: json.dumps({"7": note})})
+        assert row()["outcome"] == ("missed" if "beta" in text else "unknown")
+
+    def test_a_gate_is_found_under_a_name_that_is_one_letter_off(self, project):
+        misspelt = WITH_A_GATE.replace("WarmPools", "WarmPool")
+        files = {"keps/sig-node/200-other/kep.yaml": kep_yaml(stage="beta", extra=misspelt)}
+        project.enhancements.commit("2021-05-02", files | {f"{FOLDER}/kep.yaml": None})
+        project.website.commit(AFTER, gate_page(beta="1.22"))
+        sync_git()
+        found = export("kep", kep=200)["releases"][0]
+        assert found["evidence"][0]["text"] == "The gate WarmPools became beta in 1.22"
+
     def test_it_lands_where_its_gate_did_and_the_retro_counts_the_slip(self, project):
         later = schedule_md("2021-08-23", "2021-09-10", "2021-11-17", "2021-12-07", "1.23")
         project.release.commit("2021-08-15", {"releases/release-1.23/README.md": later})

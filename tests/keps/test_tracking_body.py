@@ -110,3 +110,19 @@ def test_other_layouts_are_read_and_notes_below_them_are_not(body, release):
 def test_a_docs_line_can_say_that_none_is_needed(said, needs_none):
     found = remarks(f"- [ ] Beta\n  - [x] Docs (`k/website`) update PR(s): {said}")
     assert any(remark.needs_no_docs for remark in found) is needs_none
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"- [x] Beta 1.22\n  - Code:\n    - {PULL}/1\n    - ~~{PULL}/2~~ superseded",
+        f"### 1.22 (beta 2)\n- Code:\n\n#### Tests\n- [ ] {PULL}/1\n### Notes\n{PULL}/2",
+        f"| Stage | Release | Code |\n|---|---|---|\n| Beta 3 | 1.22 | {PULL}/1 |",
+    ],
+)
+def test_struck_out_links_subheadings_and_tables(body):
+    assert listed(body) == [("kubernetes#1", "beta", "1.22")]
+
+
+def test_docs_that_are_still_to_come_are_needed():
+    assert not list(remarks("**Beta**\n- Docs: N/A for alpha, TBD for beta"))

@@ -96,6 +96,7 @@ def _against(facts: KepFacts, merged: Sequence[Evidence]) -> Iterable[Weighed]:
     # A second alpha or beta often overwrites the first one's milestone, just as a slip does.
     yield 3 if _slipped_early(attempt, retargeted) else 2, retargeted
     yield 2, list(record.not_announced(attempt))
+    yield 2, list(record.promoted_less(attempt, facts.notes)) if facts.notes else []
     yield 2, list(record.never_opted_in(attempt, facts.as_of))
     yield 1 if merged else 2, list(record.left_open(facts))
 
@@ -112,6 +113,8 @@ def _slipped_early(attempt: Attempt, retargeted: Sequence[Evidence]) -> bool:
 
 
 def _what_is_lacking(attempt: Attempt, merged: Sequence[Evidence]) -> Evidence:
+    if (through := attempt.public.pages_through) and through < attempt.release:
+        return Evidence(f"Nothing confirms it, and the website that was read ends at {through}")
     if merged:
         return Evidence("Code merged, but nothing shows that the stage was reached")
     if attempt.proposal:

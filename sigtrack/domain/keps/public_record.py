@@ -27,10 +27,12 @@ class PublicRecord:
     pages_through: Release | None = None  # the website has a page for each gate up to this
     announcements: Mapping[Release, Revision[Announcement]] = field(default_factory=dict)
     keps_by_gate: Mapping[str, set[int]] = field(default_factory=dict)
+    near_names: Mapping[str, str] = field(default_factory=dict)  # of gates that KEPs misspell
 
     def gates_of(self, kep: Kep) -> tuple[Gate, ...]:
         """Its own, if it has any. KEPs also list the gates that they build on."""
-        named = [self.gates[key] for key in kep.gate_names if key in self.gates]
+        keys = dict.fromkeys(self.near_names.get(name, name) for name in kep.gate_names)
+        named = [self.gates[key] for key in keys if key in self.gates]
         return tuple([gate for gate in named if self.is_own(gate, kep)] or named)
 
     def own_gates(self, number: int, names: Iterable[str]) -> list[Gate]:

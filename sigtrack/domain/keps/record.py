@@ -169,7 +169,8 @@ def gate_absent(attempt: Attempt) -> Iterator[Evidence]:
     public, plan = attempt.public, attempt.proposal
     if plan and public.pages_through and public.pages_through >= attempt.release:
         named = [x for x in plan.content.promotable_gates if x.is_core]
-        if named and not attempt.gates:
+        # Past alpha, a gate that cannot be found is likelier to have been renamed.
+        if named and not attempt.gates and attempt.stage is Stage.ALPHA:
             yield Evidence(f"No gate called {named[0].name} is documented")
 
 
@@ -180,9 +181,23 @@ def promoted(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
             yield Evidence(f"The release note of #{ref.number} has it as {attempt.stage}", ref.url)
 
 
+def promoted_less(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
+    """kep.yaml's `stage` can run ahead of the work."""
+    if attempt.stage is Stage.STABLE and not any(promoted(attempt, notes)):
+        for note in _notes_about(attempt, notes):
+            if Stage.BETA in note.stages:
+                ref = note.pull_request
+                yield Evidence(f"The release note of #{ref.number} has it as beta", ref.url)
+
+
 def merged_code(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
     """A bug fix that cites the KEP is no sign that its stage was reached."""
-    cited = [note.pull_request for note in _notes_about(attempt, notes) if note.is_feature]
+    cited = [
+        note.pull_request
+        for note in _notes_about(attempt, notes)
+        # Other features' notes name a mature one's gate in passing.
+        if note.is_feature and (isinstance(note, KepNote) or attempt.stage is not Stage.STABLE)
+    ]
     for ref in cited:
         yield Evidence(f"The release note of #{ref.number} is about it", ref.url)
     for request in attempt.exceptions:

@@ -15,9 +15,10 @@ from sigtrack.domain.times import FOREVER
 T = TypeVar("T")
 
 _LINE_LENGTH = 4000
-_MARKUP = re.compile(r"(?:[\s>*+_`-]|#(?!\d)|\[[ xX]?\]|\d{1,2}\.\s)*+")
+_OUTERMOST = -7  # the indent of a rule. Those of the six headings follow.
+_MARKUP = re.compile(r"(?:[\s>*+_`|-]|#(?!\d)|\[[ xX]?\]|\d{1,2}\.\s)*+")
 _STAGE = re.compile(
-    r"(?:(?:v?[1-9]\.\d{1,3}|first|second|third|2nd|3rd)[\s:*-]{1,6})?"
+    r"(?:(?:v?[1-9]\.\d{1,3}|first|second|third|2nd|3rd)[\s:*|(-]{1,6})?"
     r"(alpha|beta|stable|ga|deprecat|disabl|remov)(?:ed|ion|al|e)?(?![a-z])",
     re.IGNORECASE,
 )
@@ -27,6 +28,8 @@ _ROLE = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"#{1,6} ")
+_STRUCK_OUT = re.compile(r"~~[^~]{1,500}~~")
+_FOR_LATER = re.compile(r"\b(?:tbd|todo|for (?:alpha|beta|stable|ga)\b.*\bfor)\b", re.IGNORECASE)
 _SUMMARY = re.compile(r"\s*(?:<details[^<>]*>\s*)?<summary[^<>]*>(?:\s*<\w+>)*", re.IGNORECASE)
 _BREAK = re.compile(r"\s*(?:[-=_*]{3,}|</details>)", re.IGNORECASE)
 _FOLDER = re.compile(r"\bkeps/(?:[a-z][\w-]{0,60}/){1,3}(\d{1,5})-(?!\d\d-\d\d)", re.IGNORECASE)
@@ -83,7 +86,8 @@ def remarks(body: str) -> Iterator[Remark]:
     if len(folders) == 1:
         yield Remark(folder_number=folders.pop())
     for text, role, stage, release in lines:
-        if role is Role.DOCS and _NOT_NEEDED.search(text) and not _REFERENCE.search(text):
+        is_lifted = _NOT_NEEDED.search(text) and not _FOR_LATER.search(text)
+        if role is Role.DOCS and is_lifted and not _REFERENCE.search(text):
             yield Remark(needs_no_docs=True, stage=stage, release=release)
 
 
@@ -109,11 +113,12 @@ def _placed_lines(body: str) -> Iterator[_Line]:
     stage_indent = role_indent = 0
     is_forecast = False  # "Beta release target", in an older template, holds only what is nested
     for indent, text in _lines(body):
-        is_nested = role is not None and indent > role_indent
+        is_nested = role is not None and indent >= 0 and indent > role_indent
         is_outside = indent <= stage_indent
         if is_forecast and is_outside:
             stage, release, is_forecast = None, None, False
-        heading = None if is_nested or (stage and not is_outside) else _STAGE.match(text)
+        is_inside = indent >= 0 and (is_nested or (stage and not is_outside))
+        heading = None if is_inside else _STAGE.match(text)
         if heading:
             stage, release = _STAGE_NAMES[heading[1].lower()[:5]], _release(text)
             role, stage_indent, is_forecast = None, indent, "release target" in text.lower()
@@ -133,16 +138,19 @@ def _lines(body: str) -> Iterator[tuple[int, str]]:
     """Each line's indent, and its text after any bullet, tick or emphasis."""
     text = ""
     for whole_line in HTML_COMMENT.sub("", body).expandtabs(4).splitlines():
-        line = whole_line[:_LINE_LENGTH].rstrip()
+        line = _STRUCK_OUT.sub("", whole_line[:_LINE_LENGTH]).rstrip()
         if _BREAK.fullmatch(line):
             if not _STAGE.match(text):  # or else it underlines a heading
-                yield -1, ""
+                yield _OUTERMOST, ""
         elif line:
             summary = _SUMMARY.match(line)
             markup = _MARKUP.match(line, summary.end() if summary else 0)
             text = line[markup.end() if markup else 0 :]
-            # What follows a heading is under it, at any indent.
-            yield -1 if summary or _HEADING.match(line) else len(line) - len(line.lstrip()), text
+            # What follows a heading is under it, at any indent, and so is a lesser heading.
+            if summary or (heading := _HEADING.match(line)):
+                yield _OUTERMOST + (0 if summary or not heading else heading.end() - 1), text
+            else:
+                yield len(line) - len(line.lstrip()), text
 
 
 def _begins_with_reference(text: str) -> bool:

@@ -33,7 +33,8 @@ def stages_reached(
         elif stage in reached and all(reached[stage] <= gate.through for gate in gates):
             del reached[stage]
     for post in public.announcements.values():
-        if not gates and post.content.stages.get(number) is Stage.STABLE:
+        has_a_stable_gate = gates and Stage.STABLE in reached
+        if not has_a_stable_gate and post.content.stages.get(number) is Stage.STABLE:
             reached[Stage.STABLE] = post.content.release
     return {stage: at for stage, at in reached.items() if at <= release}
 

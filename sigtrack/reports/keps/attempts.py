@@ -52,7 +52,9 @@ def release_attempts(wanted: Collection[Release], scope: Scope) -> list[Attempt]
 def attempts_of(found: Collection[Kep], scope: Scope) -> list[Attempt]:
     """At every release, oldest first."""
     by_release = _attempts(found, releases.exceptions(scope.as_of), scope, wanted=None)
-    return [each for release in sorted(by_release) for each in by_release[release]]
+    return [
+        each for release in sorted(by_release) for each in without_namesakes(by_release[release])
+    ]
 
 
 def _attempts(

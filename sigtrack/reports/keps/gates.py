@@ -1,15 +1,19 @@
 """Where a SIG's kep.yaml files and the feature gates disagree."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from sigtrack.domain.evidence import Evidence
+from sigtrack.domain.keps import record
 from sigtrack.domain.keps.feature_gates import Gate
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, KepStatus, Stage
 from sigtrack.domain.keps.public_record import PublicRecord
+from sigtrack.domain.releases import Release
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
+from sigtrack.reports.keps.attempts import attempts_of
+from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Link, Table, kep_link
 from sigtrack.store.keps import keps
@@ -59,6 +63,12 @@ def gates_report(scope: Scope) -> GatesReport:
         for file in kep.revisions[-1:]
         if file.content.status in _ALIVE
     ]
+    confirmed = {
+        (each.attempt.kep.number, each.attempt.stage, each.attempt.release)
+        for each in outcome_facts(attempts_of([kep for kep, *_ in ours], scope), scope)
+        if any(record.announced(each.attempt))
+        or (each.notes and any(record.promoted(each.attempt, each.notes)))
+    }
     return GatesReport(
         as_of=as_of,
         sig=scope.sig.name,
@@ -66,18 +76,23 @@ def gates_report(scope: Scope) -> GatesReport:
         mismatches=tuple(
             Mismatch(kep.number, kep.title, gate, line, change_to, url)
             for kep, file, url in ours
-            for gate, line, change_to in _differences(kep, file, public)
+            for gate, line, change_to in _differences(kep, file, public, confirmed)
         ),
     )
 
 
 def _differences(
-    kep: Kep, file: KepMetadata, public: PublicRecord
+    kep: Kep,
+    file: KepMetadata,
+    public: PublicRecord,
+    confirmed: Collection[tuple[int, Stage | None, Release]],
 ) -> Iterator[tuple[Evidence, str, str | None]]:
+    """Where the announcement or the notes bear kep.yaml out, it is the gate's page that errs."""
     yield from _misnamed(file, public)
-    gates = [gate for gate in public.own_gates(kep.number, kep.gate_names) if gate.steps]
+    gates = [gate for gate in public.own_gates(kep.number, kep.gate_names) if _tells_of(file, gate)]
     for stage in GRADUATION if gates else ():
-        yield from _of_milestone(stage, file, gates)
+        if (kep.number, stage, file.milestones.get(stage)) not in confirmed:
+            yield from _of_milestone(stage, file, gates)
     now = {gate.steps[-1].stage for gate in gates}
     if len(now) == 1 and now <= set(GRADUATION[1:]):
         [stage], gate = now, gates[0]
@@ -89,6 +104,19 @@ def _differences(
             )
 
 
+def _tells_of(file: KepMetadata, gate: Gate) -> bool:
+    """Not if it guards a deprecation or a later part of the work, or if its page is implausible."""
+    if (
+        not gate.steps
+        or file.stage not in (None, *GRADUATION)
+        or Stage.DEPRECATED in file.milestones
+    ):
+        return False
+    first, beta = gate.steps[0], file.milestones.get(Stage.BETA)
+    came_later = file.stage is Stage.STABLE and beta is not None and beta < first.since
+    return not (first.stage is Stage.ALPHA and (first.default or came_later))
+
+
 def _of_milestone(
     stage: Stage, file: KepMetadata, gates: list[Gate]
 ) -> Iterator[tuple[Evidence, str, str | None]]:
@@ -96,7 +124,8 @@ def _of_milestone(
     written = file.milestones.get(stage)
     line = f'{stage}: "{written.milestone}"' if written else ""
     steps = {x.since: gate for gate in gates for x in gate.steps if x.stage is stage}
-    if steps and written not in steps:
+    may_follow = written and any(written > x.through and not x.reached(stage) for x in gates)
+    if steps and written not in steps and not may_follow:
         first, gate = min(steps), steps[min(steps)]
         fact = Evidence(f"{gate.name} became {stage} in {first}", gate.url)
         yield fact, line, f'{stage}: "{first.milestone}"'

@@ -99,10 +99,11 @@ def kep_report(scope: Scope) -> KepReport:
     found = keps.keps([number], as_of)
     if not found:
         raise NotFoundError(f"No KEP {number} is known as of {format_day(as_of)}.")
-    kep = next((each for each in found if each.folder == folder), found[0])
+    furthest = max(found, key=lambda each: sorted(each.releases_named, reverse=True))
+    kep = next((each for each in found if each.folder == folder), furthest)
     owner = next(iter(kep.owners_at(as_of)), None)
     scope = scope.for_sig(owner)
-    tries = gather_facts(attempts_of([kep], scope), scope)[::-1]
+    tries = gather_facts([x for x in attempts_of(found, scope) if x.kep is kep], scope)[::-1]
     shown = next((each for each in tries if each.attempt.release == scope.release), None)
     shown = shown or next(iter(tries), None) or _if_it_tried(kep, scope)
     [signals] = proven_signals([shown], as_of) if shown and tries else [()]

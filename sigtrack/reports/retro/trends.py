@@ -43,7 +43,7 @@ class TrendRow:
     missed: int
     unknown: int
     in_progress: int
-    carried_over: int  # had missed the release before
+    carried_over: int  # had missed the release before at the same stage
     pace: Pace | None  # of pull requests opened in the cycle; None if they were not fetched
 
 
@@ -54,12 +54,14 @@ class StuckKep:
     sig: str | None
     beta_since: Release
     releases: int
+    has_a_gate: bool  # or else its kep.yaml may only be stale
 
 
 _STUCK_COLUMNS: tuple[Column[StuckKep], ...] = (
     Column("KEP", lambda kep: kep_link(kep.number)),
     Column("Title", lambda kep: kep.title),
     Column("Stage", lambda kep: f"Beta since {kep.beta_since}", Medium.PAGE),
+    Column("According to", lambda kep: "its gate" if kep.has_a_gate else "kep.yaml"),
     Column("SIG", lambda kep: kep.sig or UNKNOWN, Medium.EXPORT),
     Column("Beta since", lambda kep: str(kep.beta_since), Medium.EXPORT),
     Column("Releases", lambda kep: kep.releases, Medium.EXPORT),
@@ -96,7 +98,9 @@ def trends_report(scope: Scope) -> TrendsReport:
         for _, _, at in reached
         if Stage.ALPHA in at and at[Stage.ALPHA] < at.get(Stage.STABLE, at[Stage.ALPHA])
     ]
-    stuck = [each for n, file, at in reached if release and (each := _stuck(n, file, at, release))]
+    stuck = [
+        each for n, file, at in reached if release and (each := _stuck(n, file, at, release, scope))
+    ]
     return TrendsReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
@@ -119,7 +123,7 @@ def _rows(
 ) -> tuple[TrendRow, ...]:
     as_of = scope.as_of
     missed = {
-        (facts.attempt.kep.number, facts.attempt.release)
+        (facts.attempt.kep.number, facts.attempt.stage, facts.attempt.release)
         for facts, judgement in judged
         if judgement.outcome is Outcome.MISSED
     }
@@ -141,7 +145,7 @@ def _rows(
 
 def _row(
     found: Sequence[tuple[KepFacts, Judgement]],
-    missed: Collection[tuple[int, Release]],
+    missed: Collection[tuple[int, Stage | None, Release]],
     of: Scope,
     scope: Scope,
 ) -> TrendRow:
@@ -162,7 +166,9 @@ def _row(
         missed=outcomes.count(Outcome.MISSED),
         unknown=outcomes.count(Outcome.UNKNOWN),
         in_progress=outcomes.count(Outcome.IN_PROGRESS),
-        carried_over=sum((d.attempt.kep.number, release + -1) in missed for d, _ in found),
+        carried_over=sum(
+            (x.attempt.kep.number, x.attempt.stage, release + -1) in missed for x, _ in found
+        ),
         pace=pace(pulls, as_of) if pulls else None,
     )
 
@@ -182,11 +188,16 @@ def _stages_reached(
 
 
 def _stuck(
-    number: int, file: KepMetadata, reached: dict[Stage, Release], release: Release
+    number: int, file: KepMetadata, reached: dict[Stage, Release], release: Release, scope: Scope
 ) -> StuckKep | None:
     beta = reached.get(Stage.BETA)
     is_alive = file.status in (KepStatus.IMPLEMENTABLE, KepStatus.IMPLEMENTED)
     is_past_it = not reached.keys() <= {Stage.ALPHA, Stage.BETA}
     if is_alive and beta and not is_past_it and beta + _STUCK_AFTER <= release:
-        return StuckKep(number, file.title, file.owning_sig, beta, release.minor - beta.minor)
+        gates = scope.public_record.own_gates(
+            number, (x.name.lower() for x in file.promotable_gates)
+        )
+        return StuckKep(
+            number, file.title, file.owning_sig, beta, release.minor - beta.minor, bool(gates)
+        )
     return None

@@ -11,7 +11,9 @@ _GATE_NAME = re.compile(r"\b(?=\w*[a-z])[A-Za-z][a-z\d]{0,40}[A-Z]\w{2,80}\b", r
 _KEP_PULL = re.compile(r"/enhancements/pull/(\d{1,6})\b")
 _GOES_BACK = re.compile(r"\b(?:revert|downgrad|demot|remain|stays?\b|back to)", re.IGNORECASE)
 _PROMOTES = re.compile(r"\b(?:promot|graduat|is now|are now|moved? to|reached)", re.IGNORECASE)
-_LEFT_STAGE = re.compile(r"\b(?:from|since|was) (?:alpha|beta)\b", re.IGNORECASE)
+_LEFT_STAGE = re.compile(
+    r"\b(?:from|since|was|formerly|previously) (?:alpha|beta)\b", re.IGNORECASE
+)
 _STAGES = {
     Stage.ALPHA: re.compile(r"\balpha\b", re.IGNORECASE),
     Stage.BETA: re.compile(r"\bbeta\b", re.IGNORECASE),

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
+from difflib import get_close_matches
+from pathlib import PurePosixPath
 
 from django.conf import settings
 
@@ -18,6 +21,8 @@ from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import file_index
 from sigtrack.store.items.visibility import not_hidden
 from sigtrack.store.models import FileRevision, GateList, RepoStatus
+
+_SAME_NAME = 0.93  # as OpenAPIEnum and OpenAPIEnums are
 
 
 def public_record(release_days: Mapping[Release, datetime], as_of: datetime) -> PublicRecord:
@@ -58,13 +63,19 @@ def _record(
     out: Release | None, pages_through: Release | None, list_through: Release | None
 ) -> PublicRecord:
     gates: dict[str, Gate] = {}
+    named = _keps_by_gate() if pages_through or list_through else {}
     if pages_through:
         for page in (each.revision for each in file_index(FileKind.GATE).readable):
-            gates[page.content.name.lower()] = Gate.known(page.content, pages_through, page.url)
+            history = page.content
+            filed_as = PurePosixPath(page.path).stem.replace("-", "")
+            if history.name.lower() not in named and filed_as.lower() in named:
+                history = replace(history, name=filed_as)  # its title has a typing error
+            gates[history.name.lower()] = Gate.known(history, pages_through, page.url)
     if list_through and (listed := code_gates(FOREVER)):
         for key, history in listed.gates.items():
             gate = Gate.known(history, list_through, listed.url)
             gates[key] = gate.over(gates[key]) if key in gates else gate
+    unclaimed = sorted(gates.keys() - named.keys())
     posts = (each.revision for each in file_index(FileKind.ANNOUNCEMENT).readable)
     return PublicRecord(
         gates=gates,
@@ -75,7 +86,12 @@ def _record(
             for post in sorted(posts, key=lambda post: len(post.content.stages))
             if out and post.content.release <= out
         },
-        keps_by_gate=_keps_by_gate() if gates else {},
+        keps_by_gate=named,
+        near_names={
+            name: near[0]
+            for name in sorted(named.keys() - gates.keys())
+            if (near := get_close_matches(name, unclaimed, n=1, cutoff=_SAME_NAME))
+        },
     )
 
 
