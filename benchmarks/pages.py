@@ -29,6 +29,8 @@ PAGES = {
     "Triage": "/sig/node/triage/",
     "Queues": "/sig/node/queues/",
     "KEPs": "/sig/node/keps/",
+    "Plan": "/sig/node/plan/",
+    "PRR": "/sig/all/prr/",
     "API review": "/sig/node/api-review/",
     "Reviewers": "/sig/node/reviewers/",
     "Burndown": "/sig/node/burndown/",

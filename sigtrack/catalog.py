@@ -11,7 +11,13 @@ from sigtrack.exports.formats import Format
 from sigtrack.exports.json import to_json
 from sigtrack.exports.layouts.burndown import burndown_document
 from sigtrack.exports.layouts.common import tables_document
-from sigtrack.exports.layouts.keps import kep_document, keps_document, schedule_document
+from sigtrack.exports.layouts.keps import (
+    kep_document,
+    keps_document,
+    plan_document,
+    prr_document,
+    schedule_document,
+)
 from sigtrack.exports.layouts.meeting import meeting_document
 from sigtrack.exports.layouts.retro import annual_document, retro_document, trends_document
 from sigtrack.exports.layouts.reviews import api_review_document, person_document
@@ -23,6 +29,8 @@ from sigtrack.reports.burndown.report import burndown_report
 from sigtrack.reports.keps.board import keps_report
 from sigtrack.reports.keps.gates import gates_report
 from sigtrack.reports.keps.kep import kep_report
+from sigtrack.reports.keps.plan import plan_report
+from sigtrack.reports.keps.prr import prr_report
 from sigtrack.reports.keps.schedule import schedule_report
 from sigtrack.reports.meeting.report import meeting_report
 from sigtrack.reports.retro.annual import annual_report
@@ -104,6 +112,12 @@ _TYPES = (
         kep_document,
         tab="keps",
         options=(*_USUAL, "deadline", "kep", "folder"),
+    ),
+    ReportType(
+        "plan", "Plan", plan_report, plan_document, "keps/plan.html", "keps", ("release", "as_of")
+    ),
+    ReportType(
+        "prr", "PRR", prr_report, prr_document, "keps/prr.html", "keps", ("release", "as_of")
     ),
     ReportType(
         "gates",

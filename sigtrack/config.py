@@ -22,7 +22,10 @@ from sigtrack.domain.entries import Login, Repo, SigName
 from sigtrack.domain.errors import InputError, describe_invalid
 from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.items import GITHUB_URL, Repos
+from sigtrack.domain.keps.comments import CommentTemplates
+from sigtrack.domain.keps.projects import parse_board
 from sigtrack.domain.meeting.slack import SlackSettings, Webhooks, WebhookUrl
+from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Activity, ApiRules, Labels, MeetingSettings, Settings
 from sigtrack.domain.urls import parse_api_url, parse_origin
 from sigtrack.sources.formats.settings_toml import MAX_BYTES, parse_settings
@@ -83,6 +86,7 @@ def _filter(text: str) -> str:
 
 
 SavedFilter = Annotated[str, AfterValidator(_filter)]
+Board = Annotated[str, AfterValidator(parse_board)]
 
 
 class Polling(Settings):
@@ -98,6 +102,8 @@ class SigSettings(Settings):
     meeting: MeetingSettings = MeetingSettings()
     webhooks: Webhooks = Webhooks()
     subprojects: tuple[str, ...] = ()  # to poll, by their names in sigs.yaml
+    board: Board | None = None
+    tech_leads: str | Literal[False] | None = None  # an alias, of whom each KEP needs one
 
 
 class RepoSettings(Settings):
@@ -118,6 +124,8 @@ class ConfigFile(Settings):
     activity: Activity = Activity()
     api_review: ApiRules = ApiRules()
     slack: SlackSettings = SlackSettings()
+    comments: CommentTemplates = CommentTemplates()
+    boards: dict[Release, Board] = {}
     queues: dict[str, SavedFilter] = {}  # by title, for every SIG
     sigs: dict[SigName, SigSettings] = {}
     repos: dict[Repo, RepoSettings] = {}

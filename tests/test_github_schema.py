@@ -12,6 +12,7 @@ import pytest
 from graphql import GraphQLNamedType, GraphQLSchema
 
 from sigtrack.sources.github.queries import (
+    BOARD_ITEMS,
     CONNECTIONS,
     LIST_ITEMS,
     file_texts,
@@ -27,6 +28,7 @@ def every_query():
     """One of each shape."""
     pages = [next_page(kind, name) for kind, names in CONNECTIONS.items() for name in names]
     return [
+        BOARD_ITEMS,
         LIST_ITEMS,
         item_details(2),
         file_texts(2),

@@ -9,6 +9,7 @@ from sigtrack.domain.entries import (
     Content,
     Entry,
     Note,
+    PlanDecision,
     RetroNote,
     SoftFreeze,
     Wrangler,
@@ -37,6 +38,20 @@ def _said(cycle: DemoRelease) -> Iterator[tuple[int, str, Content]]:
         (50, "felix_brandt", 8231, "The author expects to leave WIP on Monday."),
     ):
         yield day, author, Note(kep=kep, release=CURRENT, text=text)
+
+    following = CURRENT + 1
+    yield (
+        51,
+        NODE.chair,
+        PlanDecision(kep=8004, release=following, decision="accepted", priority="high"),
+    )
+    yield (
+        51,
+        NODE.chair,
+        PlanDecision(
+            kep=8197, release=following, decision="declined", reason="No runtime supports it yet."
+        ),
+    )
 
     last = CURRENT + -1
     yield (

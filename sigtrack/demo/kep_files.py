@@ -34,7 +34,12 @@ stage: alpha|beta|stable
 
 def scaffolding() -> dict[str, str]:
     every_heading = [heading for _, heading, _ in _SECTION.findall(_README)]
-    aliases = {"aliases": {"prod-readiness-approvers": PRR_APPROVERS}}
+    aliases = {
+        "aliases": {
+            "prod-readiness-approvers": PRR_APPROVERS,
+            "sig-node-tech-leads": NODE.approvers[:2],
+        }
+    }
     return {
         "OWNERS_ALIASES": yaml.safe_dump(aliases),
         "keps/NNNN-kep-template/kep.yaml": _TEMPLATE_METADATA,

@@ -49,6 +49,7 @@ API_APPROVERS = ("greta_halloran", "samir_qureshi")
 API_REVIEWERS = (*API_APPROVERS, "wren_castellano")
 PRR_APPROVERS = ("odile_marchand", "viktor_adeyemi", "hana_kowalski")
 ENHANCEMENTS_LEAD = "tess_abernathy"
+ENHANCEMENTS_CONTACTS = ("ayla_demir", "bruno_kestler")
 RELEASE_LEAD = "joaquin_reyes"
 
 CONTRIBUTORS = (

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
+from sigtrack.demo.board import cards
 from sigtrack.demo.community import community_history
 from sigtrack.demo.cycles import DAY
 from sigtrack.demo.entries import entries
@@ -47,5 +48,11 @@ def write_project(folder: Path, now: datetime) -> None:
     release_history(hub.cycle, works, items).write(folder / "sig-release.git", now)
     community_history(founded).write(folder / "community.git", now)
     website_history(hub.cycle, works, now).write(folder / "website.git", now)
-    records: list[Record] = [*owners_files(), *gate_lists(works, now), *items, *entries(hub.cycle)]
+    records: list[Record] = [
+        *owners_files(),
+        *gate_lists(works, now),
+        *items,
+        *entries(hub.cycle),
+        *cards(hub.cycle, works),
+    ]
     write_archive(folder / "items.jsonl.gz", records, "An invented project")

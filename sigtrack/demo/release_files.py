@@ -8,6 +8,7 @@ from datetime import datetime
 import yaml
 
 from sigtrack.demo import cycles
+from sigtrack.demo.board import BOARD
 from sigtrack.demo.cycles import DAY, DemoRelease
 from sigtrack.demo.git import CommitLog
 from sigtrack.demo.hub import CODE_REPO, ENHANCEMENTS_REPO
@@ -15,6 +16,7 @@ from sigtrack.demo.kep_player import Work
 from sigtrack.demo.people import ENHANCEMENTS_LEAD, RELEASE_LEAD
 from sigtrack.domain.items import Item, State
 from sigtrack.domain.keps.exception_requests import Freeze
+from sigtrack.domain.keps.projects import board_url
 from sigtrack.domain.sigs import sigs_of
 
 _POSTPONED = cycles.CURRENT + -1  # its code freeze was first planned a week earlier
@@ -36,6 +38,9 @@ def release_history(
         _commit_schedule(history, cycle)
         _commit_exceptions(history, cycle, [w for w in works if w.attempt.release == release])
         _commit_notes(history, cycle, items)
+    links = f"# Links\n\n## Release Tracking\n\n[The board]({board_url(BOARD)}/views/1)\n"
+    files = {f"releases/release-{current.release}/links.md": links}
+    history.commit(current.day(3), ENHANCEMENTS_LEAD, "Link the tracking board", files)
     return history
 
 

@@ -34,7 +34,7 @@ def check_data(now: datetime) -> Iterator[Diagnosis]:
     elif health.is_stalled:
         poller = "worker --beat" if settings.SIGTRACK.redis_url else "up"
         yield warning("Polling", "nothing is polling", f"Start `sigtrack {poller}`.")
-    idle = (State.RETIRED, State.NO_TOKEN)
+    idle = (State.RETIRED, State.NO_TOKEN, State.NO_SCOPE)
     yield from (_source(row, status.problems) for row in status.sources if row.state not in idle)
     yield from _sigs()
     yield from _stored_reports(now)

@@ -12,16 +12,20 @@ from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.sources.github.client import Client
 from sigtrack.sources.github.errors import (
     GitHubError,
+    NoScopeError,
     RateLimitedError,
     RefusedError,
     UnreachableError,
 )
 from sigtrack.sources.github.listing import Listing, ListOrder, list_items
+from sigtrack.sources.github.projects import read_board
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.selection import Selection
+from sigtrack.store.keps.projects import boards_to_poll
 from sigtrack.store.models import Coverage
 from sigtrack.store.repos import sigs_to_fetch, to_poll
 from sigtrack.sync.github.credentials import client_for, has_credentials
+from sigtrack.sync.projects import WHAT_THE_SCOPE_ADDS
 
 _MOST_SKEW = timedelta(minutes=1)
 _REMEDIES = {
@@ -55,6 +59,28 @@ def check_github(now: datetime, *, has_database: bool) -> Iterator[Diagnosis]:
                     yield _compare(repo, sig, listing, now)
         except GitHubError as error:
             yield fault(f"GitHub, {repo}", str(error), _REMEDIES.get(type(error), "Try again."))
+    yield from map(_board, boards_to_poll() if has_database else ())
+
+
+def _board(name: str) -> Diagnosis:
+    config, subject = settings.SIGTRACK, f"Board {name}"
+    try:
+        page = read_board(client_for(config), name, config.enhancements_repo, size=50)
+    except NoScopeError:
+        return warning(subject, "the token may not read it", WHAT_THE_SCOPE_ADDS)
+    except GitHubError as error:
+        return fault(subject, str(error), _REMEDIES.get(type(error), "Try again."))
+    if page is None:
+        return warning(subject, "does not exist, or is private", "Check its address.")
+    if not (page.is_public or config.private):
+        return warning(subject, "is private, and this site is not", "Set SIGTRACK_PRIVATE=true.")
+    if not page.cards:
+        return unknown(subject, "no KEP is on it yet")
+    if not any(card.status or card.wranglers for card in page.cards):
+        fields = sorted({field for card in page.cards for field in card.fields or ()})
+        found = f"has no Status or Wranglers, only: {', '.join(fields) or 'no fields'}"
+        return warning(subject, found, "Check that it is the board of the KEPs.")
+    return ok(subject, "can be read, and has the fields that sigtrack knows")
 
 
 def _token(client: Client, repo: str, now: datetime) -> Iterator[Diagnosis]:

@@ -15,6 +15,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.times import YEARS, format_day
 from sigtrack.domain.triage.lanes import Lane
+from sigtrack.domain.urls import is_http_url
 
 MAX_TEXT_LENGTH = 2000
 LOGIN = re.compile(r"[\w-]{1,39}(?:\[bot\])?", re.ASCII)
@@ -32,12 +33,24 @@ def _in_range(day: date) -> date:
     return day
 
 
+def _web_address(url: str) -> str:
+    if not is_http_url(url):
+        raise InputError("Write a web address that begins with https://.")
+    return url
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
 Login = Annotated[str, AfterValidator(parse_login)]
 SigName = Annotated[str, AfterValidator(parse_sig)]
 Repo = Annotated[str, AfterValidator(parse_repo)]
 Number = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 Day = Annotated[date, AfterValidator(_in_range)]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
+WebAddress = Annotated[Text, AfterValidator(_web_address)]
+Priority = Literal["high", "medium", "low"]
 
 
 class Content(BaseModel):
@@ -112,16 +125,34 @@ class LinkCorrection(AboutKep, AboutItem):
 
 
 class ExceptionEntry(AboutKep):
-    decides = ("status", "until")
+    decides = ("status", "until", "requested_on", "url")
 
     kind: Literal["exception"] = "exception"
     freeze: Freeze
     status: Verdict
     until: Day | None = None  # the new deadline's day, Anywhere on Earth
+    requested_on: Day | None = Field(None, exclude_if=_is_none)
+    url: WebAddress | None = Field(None, exclude_if=_is_none)  # of the request
 
     def __str__(self) -> str:
         until = f", until {format_day(self.until)}" if self.until else ""
-        return f"{self.freeze.capitalize()} freeze exception: {self.status}{until}"
+        return f"{self.freeze.phase.label} exception: {self.status}{until}"
+
+
+class PlanDecision(AboutKep):
+    decides = ("decision", "reason", "priority", "approver")
+
+    kind: Literal["plan"] = "plan"
+    decision: Literal["accepted", "declined"]
+    reason: Text | None = None
+    priority: Priority | None = None
+    approver: Login | None = None
+
+    def __str__(self) -> str:
+        priority = f", with {self.priority} priority" if self.priority else ""
+        approver = f", for {self.approver} to approve" if self.approver else ""
+        reason = f": {self.reason}" if self.reason else ""
+        return f"{self.decision.capitalize()} it for {self.release}{priority}{approver}{reason}"
 
 
 class SoftFreeze(AboutSig):
@@ -151,7 +182,7 @@ class Snooze(AboutItem):
     kind: Literal["snooze"] = "snooze"
     until: Day  # it is back at the start of this UTC day
     # Those that were failing already. None if its checks were not.
-    failing_jobs: tuple[str, ...] | None = Field(None, exclude_if=lambda jobs: jobs is None)
+    failing_jobs: tuple[str, ...] | None = Field(None, exclude_if=_is_none)
 
     def __str__(self) -> str:
         return f"Snoozed it until {format_day(self.until)}"
@@ -221,6 +252,7 @@ AnyContent = Annotated[
     | StatusOverride
     | LinkCorrection
     | ExceptionEntry
+    | PlanDecision
     | SoftFreeze,
     Field(discriminator="kind"),
 ]

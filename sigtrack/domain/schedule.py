@@ -29,17 +29,6 @@ class Phase(StrEnum):
         return spelled(self).replace("Prr", "PRR")
 
     @property
-    def short(self) -> str:
-        """For the head of a narrow column."""
-        short = self.label.removesuffix(" freeze") if self is not Phase.DOCS_FREEZE else "Docs done"
-        return {
-            Phase.ENHANCEMENTS_FREEZE: "Enh.",
-            Phase.FEATURE_BLOG_FREEZE: "Blog",
-            Phase.DOCS_PLACEHOLDER: "Docs open",
-            Phase.DOCS_READY_FOR_REVIEW: "Docs ready",
-        }.get(self, short)
-
-    @property
     def phrase(self) -> str:
         """For the middle of a sentence."""
         return self.replace("_", " ").replace("prr", "PRR")

@@ -13,21 +13,21 @@ _STARTS_A_BLOCK = re.compile(r"^(?:#(?=[#\s])|[+=-])|(?<=^\d)[.)](?=\s)")
 
 
 def to_markdown(document: Document) -> bytes:
-    blocks = [f"# {_escape(document.title)}", f"As of {format_moment(document.as_of)}."]
-    blocks += (f"> {_escape(caveat)}" for caveat in document.caveats)
+    blocks = [f"# {escape(document.title)}", f"As of {format_moment(document.as_of)}."]
+    blocks += (f"> {escape(caveat)}" for caveat in document.caveats)
     for section in document.sections_for(Medium.PROSE):
         blocks += _section(section)
     return ("\n\n".join(blocks) + "\n").encode()
 
 
 def _section(section: Section) -> Iterator[str]:
-    yield f"## {_escape(section.title)}"
+    yield f"## {escape(section.title)}"
     yield from ("".join(map(_cell, parts_of(line))) for line in section.sentences)
     if section.rows and section.as_bullets:
         bullets = (" · ".join(filter(None, map(_cell, row))) for row in section.rows)
         yield "\n".join(f"- {bullet}" for bullet in bullets)
     elif section.rows:
-        head = [list(map(_escape, section.columns)), ["---"] * len(section.columns)]
+        head = [list(map(escape, section.columns)), ["---"] * len(section.columns)]
         rows = [*head, *(list(map(_cell, row)) for row in section.rows)]
         yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
@@ -36,11 +36,11 @@ def _cell(cell: Cell) -> str:
     if isinstance(cell, ProwCommand):  # GitHub notifies nobody whom a code span names
         lines = text_of(cell).replace("`", "'").replace("|", r"\|").splitlines()
         return "<br>".join(f"`{line}`" for line in lines)
-    text = text_of(cell) if isinstance(cell, int | float) else _escape(text_of(cell))
+    text = text_of(cell) if isinstance(cell, int | float) else escape(text_of(cell))
     return f"[{text}]({url})" if (url := url_of(cell)) else text
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     plain = _MARKUP.sub(r"\\\g<0>", text_of(text))
     # Pasted into GitHub, an @ in someone's title would notify whoever it names.
     return _STARTS_A_BLOCK.sub(r"\\\g<0>", plain).replace("@", "@\N{WORD JOINER}")

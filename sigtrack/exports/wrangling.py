@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from sigtrack.domain.items import Role, State
+from django.conf import settings
+
+from sigtrack.domain.items import Ref, Role, State
 from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.readiness import Checklist, Status
 from sigtrack.domain.keps.metadata import Stage
@@ -26,19 +28,20 @@ _TO_FILL_IN = "[fill in]"
 
 def status_lines(report: KepsReport) -> str:
     deadline = f", for {report.deadline.phrase}" if report.deadline else ""
-    return "\n".join([f"{_heading(report)}{deadline}", *map(status_line, report.keps)])
+    heading = f"{_heading(report)}{deadline}{_narrowing(report)}"
+    return "\n".join([heading, *map(status_line, report.keps)])
 
 
 def status_line(row: KepRow) -> str:
     what = f"KEP-{row.number} {row.title} ({row.stage or 'stage unknown'})"
     note = f" Note: {row.notes[-1].text}" if row.notes else ""
-    return " ".join(
-        f"{LIGHTS[row.status]} {what}: {row.status.label}. {row.explanation}{note}".split()
-    )
+    exception = f" {row.exception}." if row.exception else ""
+    said = f"{row.status.label}. {row.explanation}{exception}{note}"
+    return " ".join(f"{LIGHTS[row.status]} {what}: {said} {_address(row)}".split())
 
 
 def weekly_metrics(report: KepsReport) -> str:
-    if not report.keps:
+    if not report.total:
         return f"{_heading(report)}: none is known"
     staying = [row for row in report.keps if row.status is not Status.MOVED]
     stages = Counter(
@@ -46,11 +49,12 @@ def weekly_metrics(report: KepsReport) -> str:
         for row in staying
     )
     statuses = Counter(row.status for row in report.keps)
+    where = "of these in the release" if report.narrowed_to else "in the release"
     by_stage = [(name, stages[name]) for name in (*_GROWING, "deprecation", "unknown")]
     by_status = [(status.label.lower(), statuses[status]) for status in LIGHTS]
     return "\n".join(
         [
-            f"{_heading(report)}: {len(staying)} in the release",
+            f"{_heading(report)}{_narrowing(report)}: {len(staying)} {where}",
             f"By stage: {_counts(by_stage)}",
             f"By status: {_counts(by_status)}",
         ]
@@ -101,6 +105,18 @@ def _freeze_at_stake(row: KepRow) -> Checklist | None:
 def _heading(report: KepsReport) -> str:
     invented = "(Invented demo data) " if report.invented else ""
     return f"{invented}{report.sig_title}, KEPs of {report.release} on {format_day(report.as_of)}"
+
+
+def _narrowing(report: KepsReport) -> str:
+    words = report.narrowed_to
+    return f", filtered to {words} ({len(report.keps)} of {report.total})" if words else ""
+
+
+def _address(row: KepRow) -> str:
+    """The demo's numbers would lead to real people's unrelated work."""
+    config = settings.SIGTRACK
+    own_page = f"{config.url}/keps/{row.number}/"
+    return own_page if config.demo else Ref(config.enhancements_repo, row.number).url
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> str:

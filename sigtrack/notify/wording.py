@@ -33,4 +33,5 @@ def kep_bullet(row: KepRow) -> Line:
         f"KEP-{row.number}", url(f"/keps/{row.number}/", release=row.release, folder=row.folder)
     )
     who = [row.wrangler] if row.wrangler else []
-    return bullet(name, row.title, f"{row.status.label}. {row.explanation}", who)
+    exception = f" {row.exception}." if row.exception else ""
+    return bullet(name, row.title, f"{row.status.label}. {row.explanation}{exception}", who)

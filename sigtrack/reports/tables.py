@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import Flag, auto
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.conf import settings
+from django.utils.text import slugify
 
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.items import Ref
@@ -53,6 +54,11 @@ class Column(Generic[T]):
     value: Callable[[T], Cell]
     media: Medium = Medium.ANY
     is_number: bool = False
+    sort_key: Callable[[T], Any] | None = None  # where the order of its values would be wrong
+
+    @property
+    def key(self) -> str:
+        return slugify(self.heading)
 
 
 @dataclass(frozen=True)

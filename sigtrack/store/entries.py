@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from pydantic import TypeAdapter, ValidationError
 
 from sigtrack.domain.entries import AboutItem, AboutKep, AnyContent, C, Content, Entry
@@ -15,6 +16,7 @@ from sigtrack.store import models, site
 from sigtrack.store.cache import cached
 from sigtrack.store.items import visibility
 
+BATCH_MARK = "__"
 _CONTENT: TypeAdapter[Any] = TypeAdapter(AnyContent)
 
 logger = logging.getLogger(__name__)
@@ -44,9 +46,10 @@ def delete_entries(id_prefix: str = "") -> None:
     models.Entry.objects.filter(uid__startswith=id_prefix).delete()
 
 
-def find_entry(uid: str) -> Entry[Content] | None:
-    row = models.Entry.objects.filter(uid=uid).first()
-    return _decode(row) if row else None
+def find_entries(uid: str) -> list[Entry[Content]]:
+    """The one with that id, or all that were saved together under it."""
+    rows = models.Entry.objects.filter(Q(uid=uid) | Q(uid__startswith=uid + BATCH_MARK))
+    return list(map(_decode, rows.order_by("pk")))
 
 
 def in_force(as_of: datetime, *kinds: type[C], **values: object) -> list[Entry[C]]:

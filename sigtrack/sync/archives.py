@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from sigtrack.domain.entries import Entry
 from sigtrack.domain.errors import Finding, InputError, describe_invalid
 from sigtrack.domain.items import Item, RepoFile
+from sigtrack.domain.keps.projects import Card
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.stored import ProposedFile, RepoStatus, SentMessage, StoredReport
 from sigtrack.domain.times import BEGINNING, format_instant
@@ -34,6 +35,7 @@ from sigtrack.store.files.kinds import ENHANCEMENTS
 from sigtrack.store.items import visibility
 from sigtrack.store.items.rebuild import set_private
 from sigtrack.store.items.save import batched, read_items, save_items
+from sigtrack.store.keps import projects
 from sigtrack.store.models import Source
 from sigtrack.sync import outcomes
 from sigtrack.sync.repo_files import save_repo_file
@@ -139,6 +141,7 @@ def _records() -> Iterator[Record]:
     yield from outbox.every_sent()
     yield from versions.every_proposed_file()
     yield from every_gate_list()
+    yield from projects.every_card()
     for file in models.RepoFile.objects.order_by("repo", "path").iterator():
         if file.text is not None:
             yield RepoFile(file.repo, file.path, file.text)
@@ -169,6 +172,8 @@ def _store_one(record: Record | Finding, loaded: Loaded) -> None:
         case StoredReport():
             meeting_reports.store(record)
             loaded.reports += 1
+        case Card():
+            projects.save_card(record)
         case SentMessage():
             outbox.restore_sent(record)
         case ProposedFile():

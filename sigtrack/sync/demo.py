@@ -33,6 +33,7 @@ def ensure_demo(now: datetime) -> date:
             models.Item,
             models.RepoFile,
             models.GateList,
+            models.Card,
             models.StoredFile,
         ):
             model.objects.all().delete()

@@ -13,6 +13,7 @@ from django.conf import settings
 from sigtrack.store import repos
 from sigtrack.store.files.kinds import GIT_REPOSITORIES
 from sigtrack.store.models import Source
+from sigtrack.sync import projects
 from sigtrack.sync.git import step as git
 from sigtrack.sync.github import step as github
 from sigtrack.sync.github.credentials import has_credentials
@@ -24,7 +25,7 @@ class SourceKind:
     names: Callable[[], Collection[str]]  # of its sources, as the settings have them now
     # It reads a little, and then commits that together with the source's row; see `outcomes`.
     step: Callable[[Source, Lease, datetime], None]
-    has_one_lease: bool = False  # its sources take turns, and not only each with itself
+    shared_lease: str | None = None  # sources with the same one take turns
     can_poll: Callable[[], bool] = lambda: True
 
 
@@ -36,12 +37,17 @@ SOURCE_KINDS: dict[str, SourceKind] = {
     Source.Kind.GITHUB.value: SourceKind(
         lambda: () if settings.SIGTRACK.demo else repos.to_poll(),
         github.step,
-        has_one_lease=True,  # GitHub asks for one request at a time from a token
+        shared_lease="github",  # GitHub asks for one request at a time from a token
+        can_poll=lambda: has_credentials(settings.SIGTRACK),
+    ),
+    Source.Kind.PROJECTS.value: SourceKind(
+        projects.names,
+        projects.step,
+        shared_lease="github",
         can_poll=lambda: has_credentials(settings.SIGTRACK),
     ),
 }
 
 
 def lease_name(source: Source) -> str:
-    is_shared = SOURCE_KINDS[source.kind].has_one_lease
-    return source.kind if is_shared else f"{source.kind}:{source.name}"
+    return SOURCE_KINDS[source.kind].shared_lease or f"{source.kind}:{source.name}"

@@ -73,6 +73,9 @@ class PageContext:
         is_known = name in self.scope.known_sigs
         return replace(self, scope=self.scope.for_sig(name)) if is_known else self
 
+    def for_release(self, release: Release | None) -> Self:
+        return replace(self, scope=replace(self.scope, chosen_release=release))
+
     def render(self, template: str, **values: Any) -> HttpResponse:
         shortcuts = {"scope": self.scope, "as_of": self.scope.as_of, "when": self.when}
         response = render(self.request, template, {"context": self, **shortcuts, **values})
@@ -84,7 +87,7 @@ class PageContext:
 
     def render_report(self, report: Report, **values: Any) -> HttpResponse:
         """With the template that the catalog names, which gets the report's `tables` by key."""
-        values = {"report": report, "tables": shown_whole(report)} | values
+        values = {"report": report, "tables": shown_whole(report, self.request)} | values
         return self.render(str(type_of(report).template), **values)
 
     def render_list(self, report: Report, table: ShownTable[Any], back: str = "") -> HttpResponse:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import pairwise
+from math import inf
 from typing import Any, Generic, TypeVar
 
 from django.core.paginator import Page, Paginator
@@ -11,8 +13,9 @@ from django.http import HttpRequest
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import Filter
+from sigtrack.exports.cells import text_of
 from sigtrack.reports.base import Report
-from sigtrack.reports.tables import Column, Medium, Table, find_table
+from sigtrack.reports.tables import UNKNOWN, Cell, Column, Medium, Table, find_table
 from sigtrack.reports.triage.rows import ItemRow
 
 PREVIEW_ROWS = 6
@@ -56,12 +59,34 @@ def preview(table: Table[T], most: int = PREVIEW_ROWS) -> ShownTable[T]:
 
 def paged(table: Table[T], request: HttpRequest) -> ShownTable[T]:
     """A list shrinks as it is worked through, so a page past its end gives the last."""
-    page = Paginator(table.rows, PAGE_ROWS).get_page(request.GET.get("page"))
+    page = Paginator(sorted_rows(table, request), PAGE_ROWS).get_page(request.GET.get("page"))
     return ShownTable(table, list(page), page)
 
 
-def shown_whole(report: Report) -> dict[str, ShownTable[Any]]:
-    return {table.key: ShownTable(table, table.rows) for table in report.tables()}
+def shown_whole(report: Report, request: HttpRequest) -> dict[str, ShownTable[Any]]:
+    return {table.key: ShownTable(table, sorted_rows(table, request)) for table in report.tables()}
+
+
+def sorted_rows(table: Table[T], request: HttpRequest) -> Sequence[T]:
+    """By the column that `sort` names, or against it after a dash. Blank cells come last."""
+    asked = request.GET.get("sort", "")
+    column = next((x for x in table.columns if x.key == asked.removeprefix("-")), None)
+    if column is None or table.left_out:
+        return table.rows
+    key = column.sort_key or (lambda row: _in_natural_order(column.value(row)))
+    filled, blank = list[T](), list[T]()
+    for row in table.rows:
+        is_blank = not column.sort_key and column.value(row) in (None, "", UNKNOWN)
+        (blank if is_blank else filled).append(row)
+    return [*sorted(filled, key=key, reverse=asked.startswith("-")), *blank]
+
+
+def _in_natural_order(cell: Cell) -> tuple[float, list[str]]:
+    """So that #99 comes before #100, and 1.9 before 1.30."""
+    if isinstance(cell, int | float):
+        return cell, []
+    text = cell.isoformat() if isinstance(cell, date) else text_of(cell).casefold()
+    return inf, [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", text)]
 
 
 def opened(request: HttpRequest, report: Report) -> ShownTable[Any] | None:

@@ -43,6 +43,7 @@ _VIEWS = {
     "triage": triage.triage,
     "queues": triage.queues,
     "keps": keps.board,
+    "plan": keps.plan,
     "api-review": reviews.api_review,
     "reviewers": reviews.reviewers,
     "burndown": burndown.burndown,

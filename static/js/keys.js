@@ -1,9 +1,20 @@
 // The keyboard shortcuts that "?" lists.
 "use strict";
 
+function focusedRow() {
+  const focused = document.activeElement;
+  return focused.closest("[data-row]") ?? focused.closest(".rest")?.previousElementSibling;
+}
+
+function copyComment() {
+  const button = focusedRow()?.nextElementSibling?.querySelector(".rest [data-key=c]");
+  if (button) focusedRow().querySelector(".opener details").open ||= !navigator.clipboard;
+  button?.click();
+}
+
 function moveBy(step) {
   const rows = [...document.querySelectorAll("[data-row]:has([data-open])")].filter((row) => row.checkVisibility());
-  const current = rows.indexOf(document.activeElement.closest("[data-row]"));
+  const current = rows.indexOf(focusedRow());
   const row = rows[Math.max(current + step, 0)];
   row?.querySelector("[data-open]").focus({ preventScroll: true });
   row?.scrollIntoView({ block: "nearest" });
@@ -12,6 +23,9 @@ function moveBy(step) {
 const shortcuts = {
   j: () => moveBy(1),
   k: () => moveBy(-1),
+  o: () => focusedRow()?.querySelector(".opener summary")?.click(),
+  x: () => focusedRow()?.querySelector("[data-kep]")?.click(),
+  c: copyComment,
   "/": () => (document.querySelector("main [type=search]") ?? document.querySelector("[type=search]"))?.focus(),
   s: () => document.getElementById("search")?.focus(),
   "?": () => document.getElementById("keys").showModal(),
@@ -21,7 +35,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = false));
   }
-  const isTyping = event.target.closest("input, select, textarea");
+  const isTyping = event.target.closest("input:not([type=checkbox]), select, textarea");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !shortcuts[event.key]) return;
   event.preventDefault();
   shortcuts[event.key]();

@@ -8,12 +8,14 @@ function toast(message) {
 }
 
 async function copy(button) {
-  const source = document.getElementById(button.dataset.copy) ?? button;
+  const { copy: id } = button.dataset;
+  const source = id === "next" ? button.nextElementSibling : (document.getElementById(id) ?? button);
   try {
     await navigator.clipboard.writeText(source.textContent.trim());
     toast("Copied");
   } catch {
     // Browsers offer the clipboard only to HTTPS and loopback.
+    source.hidden = false;
     getSelection().selectAllChildren(source);
     toast("Selected: press Ctrl-C or ⌘C");
   }

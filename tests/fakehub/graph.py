@@ -23,6 +23,7 @@ from tests.fakehub.events import (
 )
 from tests.fakehub.history import Event, History, Snapshot
 from tests.fakehub.paging import connection
+from tests.fakehub.projects import organization
 from tests.fakehub.store import Item, Repository, Search, Store
 from tests.fakehub.times import format_time, parse_time
 
@@ -58,6 +59,9 @@ class Graph:
     def root(self, rate_limit: Node) -> Node:
         return {
             "repository": lambda arguments: self._repository(repository_name(arguments)),
+            "organization": lambda arguments: organization(
+                self.store.cards, self.now, self.missing, self.private, arguments["login"]
+            ),
             "viewer": user_node(VIEWER),
             "rateLimit": rate_limit,
         }

@@ -35,8 +35,11 @@ class FakeHub:
         self.max_batch: int | None = None  # a request for more items' details times out
         self.before_request: Callable[[], object] | None = None
         self.budget = Budget()
-        self.missing: set[str] = set()  # repositories; any other that no record names is empty
-        self.private: set[str] = set()  # repositories that the token can read all the same
+        self.missing: set[str] = (
+            set()
+        )  # repositories and boards; any other that no record names is empty
+        self.private: set[str] = set()  # those that the token can read all the same
+        self.has_project_scope = True
         self.revoked: set[str] = set()  # tokens
 
         self.requests = 0
@@ -158,6 +161,8 @@ class FakeHub:
             return Reply.message("The body is not JSON", 400)
         try:
             plan = _plan_payload(payload)
+            if not self.has_project_scope and any(x.name == "organization" for x in plan.fields):
+                raise QueryError("The field requires ['read:project'].", "INSUFFICIENT_SCOPES")
             if plan.cost > self.budget.remaining:
                 return budget_spent()
             answer = partial(self._answer, plan, now)

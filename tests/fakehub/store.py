@@ -135,10 +135,13 @@ class Repository:
 
 class Store:
     def __init__(self, records: Iterable[Record]) -> None:
-        """Keep the newest copy of each item; skip what is malformed or neither item nor file."""
+        """Keep the newest copy of each item; skip what is malformed or of another kind."""
         self._repositories: dict[str, Repository] = {}
+        self.cards: list[Record] = []
         for record in records:
             match record:
+                case {"record": "card", "board": str(), "id": str(), "seen_at": str()}:
+                    self.cards.append(record)
                 case {"record": "file", "repo": str(repo), "path": str(path), "text": str(text)}:
                     self._kept(repo).files[path] = text
             if record.get("record", "item") != "item":

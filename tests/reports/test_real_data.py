@@ -10,6 +10,8 @@ from django.test import override_settings
 
 from sigtrack.config import Config
 from sigtrack.domain.times import PACIFIC, end_of_day, end_of_day_anywhere, format_instant
+from sigtrack.store.keps.keps import current_metadata
+from tests.invented import at
 from tests.project import export, numbers, sync_git
 from tests.shared_data import DATA, needs_real_data
 
@@ -151,3 +153,13 @@ def test_few_outcomes_are_unknown_and_the_rest_are_near_what_was_announced():
 def test_a_source_that_is_wrong_does_not_decide(kep, release, stage, outcome):
     rows = {row["release"]: row for row in export("kep", kep=kep)["releases"]}
     assert (rows[release]["stage"], rows[release]["outcome"]) == (stage, outcome)
+
+
+@pytest.mark.parametrize(("release", "start"), [("1.34", "2025-05-19"), ("1.35", "2025-09-15")])
+def test_nodes_candidates_hold_most_of_what_came(release, start):
+    plan = export("plan", as_of=start)
+    existing = {number for number, _ in current_metadata(at(start))}
+    came = set(numbers(export("keps", release=release)["keps"])) & existing
+    assert plan["release"] == release
+    assert len(came & set(numbers(plan["candidates"]))) >= 0.8 * len(came)
+    assert len(plan["candidates"]) <= 3 * len(came)

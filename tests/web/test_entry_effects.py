@@ -43,6 +43,10 @@ SAMPLES = {
         KEP | {"outcome": "missed", "reason": "Late."},
         OF_A_KEP | {"outcome": ["shipped"]},
     ),
+    "plan": (
+        KEP | {"decision": "accepted"},
+        OF_A_KEP | {"decision": ["declined"], "reason": ["No time."], "approver": ["abe_approver"]},
+    ),
     "soft_freeze": (SIG | {"day": "2021-07-02"}, {"day": DAYS, "release": ["1.40"]}),
     "retro_note": (SIG | {"went_well": True, "text": "Early."}, {"release": ["1.40"]}),
     "action": (SIG | {"text": "Ask.", "owner": "cleo_chair"}, {"release": ["1.40"]}),
@@ -100,7 +104,7 @@ def reports():
     """Not a KEP's own, whose log would show an entry even if it did nothing."""
     next_week = (NOW + timedelta(weeks=1)).isoformat()
     return [
-        *(export(name, release="1.22") for name in ("triage", "keps", "retro", "meeting")),
+        *(export(name, release="1.22") for name in ("triage", "keps", "plan", "retro", "meeting")),
         export("schedule", release="1.22", as_of=next_week),
         export("meeting", as_of=next_week)["week"]["since"],
     ]

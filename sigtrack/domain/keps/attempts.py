@@ -42,6 +42,13 @@ class Attempt:
         return [gate for gate in self.public.gates_of(self.kep) if gate.through >= self.release]
 
     @property
+    def approvers(self) -> tuple[str, ...]:
+        """As the kep.yaml that aimed at the release names them."""
+        plan = self.draft or self.proposal
+        file = plan.content if plan else self.kep.latest_metadata
+        return file.approvers if file else ()
+
+    @property
     def was_stable_before(self) -> bool:
         gates = self.public.gates_of(self.kep)
         is_done = ((gate.reached(Stage.STABLE) or self.release) < self.release for gate in gates)

@@ -1,12 +1,15 @@
 """Where a KEP's sources contradict each other. Such a KEP is easily overlooked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps.attempts import Attempt, aims_at
+from sigtrack.domain.keps.checklist.check import Standing
+from sigtrack.domain.keps.checklist.readiness import Checklist, Status
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.kep import Kep, folder_sig
+from sigtrack.domain.keps.metadata import GRADUATION
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import groups_of, sigs_of
 
@@ -60,3 +63,28 @@ def about_the_release(attempt: Attempt, as_of: datetime) -> Iterator[Evidence]:
     elif opt_in and is_in and opt_in.stage and attempt.stage and opt_in.stage is not attempt.stage:
         text = f"kep.yaml says {attempt.stage}, but the tracking issue is labelled {opt_in.stage}"
         yield Evidence(text, issue.ref.url)
+
+
+def with_the_board(
+    facts: KepFacts, status: Status, lists: Mapping[Phase, Checklist]
+) -> Iterator[str]:
+    """What we find that the release team's board does not say. Doubt is no disagreement."""
+    attempt, card = facts.attempt, facts.card
+    if not facts.release_board or attempt.schedule.has_passed(Phase.RELEASE, facts.as_of):
+        return
+    is_opted_in = attempt.opt_in is not None and attempt.opt_in.removed_at is None
+    if card is None or card.is_out:
+        if is_opted_in:
+            yield f"Its tracking issue is {'still ' if card else ''}opted in to {attempt.release}"
+        return
+    if status is Status.MOVED:
+        yield f"It has left {attempt.release}"
+        return
+    if card.freeze and (judged := lists.get(card.freeze.phase)):
+        if card.is_tracked and judged.state is Standing.UNMET:
+            unmet = (x.evidence[0].text for x in judged.checks if x.state is Standing.UNMET)
+            yield "; ".join(dict.fromkeys(unmet))
+        elif card.is_at_risk and judged.state is Standing.MET:
+            yield f"Every check for {judged.deadline.phrase} is met"
+    if card.stage in GRADUATION and facts.stage in GRADUATION and card.stage is not facts.stage:
+        yield f"It aims at {facts.stage}, and the board has {card.stage}"

@@ -8,13 +8,19 @@ from operator import attrgetter
 
 from sigtrack.domain.evidence import Revision
 from sigtrack.domain.items import Ref
-from sigtrack.domain.times import end_of_day
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.times import end_of_day, format_day
 
 
 class Freeze(StrEnum):
+    PRR = "prr"
     ENHANCEMENTS = "enhancements"
     CODE = "code"
     DOCS = "docs"
+
+    @property
+    def phase(self) -> Phase:
+        return Phase(f"{self}_freeze")
 
 
 class Verdict(StrEnum):
@@ -36,7 +42,21 @@ class ExceptionRequest:
     thread: str | None  # an http(s) URL
     pull_requests: tuple[Ref, ...]
     until: date | None = None  # the new deadline's day, Anywhere on Earth
-    entered_by: str | None = None  # if it is not from the release team's file
+    entered_by: str | None = None  # if it is not from the release team's file or board
+
+    def __str__(self) -> str:
+        what = f"{self.freeze.phase.label} exception" if self.freeze else "Exception"
+        is_live = self.status in (Verdict.APPROVED, Verdict.PENDING)
+        until = f", until {format_day(self.until)} AoE" if self.until and is_live else ""
+        return f"{what} {'asked for' if self.status is Verdict.UNKNOWN else self.status}{until}"
+
+    def by_its_dates(self, moment: datetime) -> "ExceptionRequest | None":
+        """As it stood at a moment before it was written down. Each date counts from its end."""
+        if self.reviewed_on and end_of_day(self.reviewed_on) <= moment:
+            return self
+        if self.requested_on and end_of_day(self.requested_on) <= moment:
+            return replace(self, status=Verdict.PENDING, reviewed_on=None)
+        return None
 
 
 ExceptionsFile = Revision[tuple[ExceptionRequest, ...]]
@@ -111,14 +131,10 @@ def _as_of(
         return written[-1]
     later = (entry for entry in entries if entry.at > moment and _is_decided(entry.content))
     entry = next(later, entries[-1])
-    request = entry.content
-    if request.reviewed_on and end_of_day(request.reviewed_on) <= moment:
-        return entry
-    if written:
+    stood = entry.content.by_its_dates(moment)
+    if written and stood is not entry.content:
         return written[-1]
-    if request.requested_on and end_of_day(request.requested_on) <= moment:
-        return replace(entry, content=replace(request, status=Verdict.PENDING, reviewed_on=None))
-    return None
+    return replace(entry, content=stood) if stood else None
 
 
 def _is_decided(request: ExceptionRequest) -> bool:

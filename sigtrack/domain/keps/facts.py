@@ -1,14 +1,17 @@
 """Everything that is known about one attempt at one moment. The checklist reads nothing else."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sigtrack.domain.entries import Content, Entry
+from sigtrack.domain.entries import Content, Entry, Wrangler, latest
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Files, Ref, Role, State
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.kep import Documents
 from sigtrack.domain.keps.links import KepPull
 from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.projects import Card, ProjectBoard
 from sigtrack.domain.keps.public_record import CodeGates
 from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.reviews.api_review import ApiReview
@@ -30,6 +33,8 @@ class KepFacts:
     entries: tuple[Entry[Content], ...] = ()  # oldest first
     code_gates: CodeGates | None = None  # None if the list had not been read
     needs_no_docs: bool = False  # as its tracking issue says
+    release_board: ProjectBoard | None = None  # None if it had not been read
+    sig_board: ProjectBoard | None = None
 
     def live(self, role: Role) -> list[KepPull]:
         """Its pull requests of one kind, but for those that were closed unmerged."""
@@ -45,13 +50,40 @@ class KepFacts:
         return (plan.content.stage if plan and is_current else None) or self.attempt.stage
 
     @property
-    def authors(self) -> str:
-        """Who answers for the KEP, to begin a sentence with."""
+    def card(self) -> Card | None:
+        return self.release_board.card_of(self.attempt.kep.numbers) if self.release_board else None
+
+    @property
+    def wrangler(self) -> str | None:
+        """As an editor entered it, or else as the SIG's own board has it."""
+        if entered := latest(self.entries, Wrangler):
+            return entered.content.login
+        card = self.sig_board.card_of(self.attempt.kep.numbers) if self.sig_board else None
+        return next(iter(card.wranglers), None) if card else None
+
+    @property
+    def owners(self) -> Sequence[str]:
+        """Who answers for the KEP."""
         kep = self.attempt.kep
         assigned = sorted(kep.issue.spans[-1].snapshot.assignees) if kep.issue else []
         written = kep.latest_metadata.authors if kep.latest_metadata else ()
-        active = [login for login in written if login in assigned]
-        return " or ".join((active or assigned or written)[:2]) or "The authors"
+        return [login for login in written if login in assigned] or assigned or written
+
+    @property
+    def authors(self) -> str:
+        """To begin a sentence with."""
+        return " or ".join(self.owners[:2]) or "The authors"
+
+    @property
+    def awaited_prr(self) -> ItemAsOf | None:
+        """The open pull request that asks for this stage's review, until it is approved."""
+        stage, merged = self.stage, self.merged.prr if self.merged else None
+        if stage is None or (merged and merged.content.approvers.get(stage) == self.prr_approver):
+            return None
+        proposals = self.attempt.kep.proposals.items()
+        asking = {ref for ref, x in proposals if x.prr and stage in x.prr.content.approvers}
+        pulls = (link.item for link in self.links if link.item and link.ref in asking)
+        return next((x for x in pulls if self.labels.approved not in x.snapshot.labels), None)
 
     @property
     def prr_approver(self) -> str | None:

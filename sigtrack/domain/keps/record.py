@@ -20,6 +20,7 @@ SLIP_CYCLES = 2
 CYCLE_LENGTH = timedelta(weeks=18)
 
 _STAGES = list(Stage)
+_ADMITTING = (Freeze.PRR, Freeze.ENHANCEMENTS, Freeze.CODE)
 _GIVEN_UP = (KepStatus.DEFERRED, KepStatus.REJECTED, KepStatus.WITHDRAWN, KepStatus.REPLACED)
 
 
@@ -49,16 +50,19 @@ def never_opted_in(attempt: Attempt, as_of: datetime) -> Iterator[Evidence]:
 
 
 def refused(attempt: Attempt) -> Iterator[Evidence]:
-    """A freeze for which an exception was refused and none was granted."""
+    """A freeze for which an exception was refused, and none granted for it or a later one."""
     verdicts = {(request.freeze, request.status) for request in attempt.exceptions}
     for request in attempt.exceptions:
         freeze, day = request.freeze, request.reviewed_on
         if (
             request.status is Verdict.REJECTED
-            and freeze in (Freeze.ENHANCEMENTS, Freeze.CODE)
-            and not verdicts & {(freeze, Verdict.APPROVED), (Freeze.CODE, Verdict.APPROVED)}
+            and freeze in _ADMITTING
+            and freeze is not None
+            and verdicts.isdisjoint(
+                (x, Verdict.APPROVED) for x in _ADMITTING[_ADMITTING.index(freeze) :]
+            )
         ):
-            text = f"Its {freeze} freeze exception was rejected"
+            text = f"Its {freeze.phase.phrase} exception was rejected"
             url = request.thread
             yield Evidence(text, url, end_of_day(day) if day else None)
 

@@ -56,7 +56,8 @@ def _exception_entries(attempt: Attempt) -> Iterator[Evidence]:
         if request.entered_by:  # its entry tells of it
             continue
         url = request.thread
-        what = f"{request.freeze or 'a'} freeze exception for {attempt.release}".capitalize()
+        what = f"{request.freeze.phase.label if request.freeze else 'A freeze'} exception"
+        what += f" for {attempt.release}"
         day = request.reviewed_on or request.requested_on
         verdict = "asked for" if request.status in (Verdict.PENDING, Verdict.UNKNOWN) else None
         yield Evidence(f"{what} {verdict or request.status}", url, end_of_day(day) if day else None)

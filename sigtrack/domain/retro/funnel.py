@@ -23,11 +23,6 @@ _FREEZES = (
     Phase.TEST_FREEZE,
     Phase.DOCS_FREEZE,
 )
-_EXCEPTED = {
-    Freeze.ENHANCEMENTS: Phase.ENHANCEMENTS_FREEZE,
-    Freeze.CODE: Phase.CODE_FREEZE,
-    Freeze.DOCS: Phase.DOCS_FREEZE,
-}
 _REMOVING_COMMANDS = ("/milestone", "/remove-label")
 
 
@@ -85,7 +80,9 @@ def reach(facts: KepFacts, judgement: Judgement) -> Reach:
         return Reach(
             tracked=True, at_code_freeze=None if as_of < code and not is_out else not is_out
         )
-    was_refused = asked == {(Freeze.ENHANCEMENTS, Verdict.REJECTED)}
+    was_refused = bool(asked) and asked <= {
+        (x, Verdict.REJECTED) for x in (Freeze.PRR, Freeze.ENHANCEMENTS)
+    }
     if was_refused or (attempt.kep.issue and not attempt.kep.issue.estimated):
         return Reach(tracked=False, at_code_freeze=False)
     left = _first_word(judgement)
@@ -135,7 +132,7 @@ def _refused_at(attempt: Attempt) -> Phase | None:
     refused = [
         request.freeze for request in attempt.exceptions if request.status is Verdict.REJECTED
     ]
-    return _EXCEPTED.get(refused[-1]) if refused and refused[-1] else None
+    return refused[-1].phase if refused and refused[-1] else None
 
 
 def _remover(nearby: list[Event], at: datetime, activity: Activity) -> str | None:

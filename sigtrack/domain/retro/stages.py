@@ -8,6 +8,7 @@ from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.releases import Release
 
+LONG_IN_BETA = 3  # releases
 _STAGES = list(Stage)
 
 

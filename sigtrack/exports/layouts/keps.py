@@ -1,13 +1,15 @@
-"""The KEP board, and one KEP."""
+"""The KEP board, the plan, the reviews, and one KEP."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.wording import spelled
+from sigtrack.domain.wording import count, spelled
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import NO_KEPS, document, sig_title, words
 from sigtrack.reports.keps.board import KepsReport
 from sigtrack.reports.keps.kep import KepReport
+from sigtrack.reports.keps.plan import PlanReport
+from sigtrack.reports.keps.prr import PrrReport
 from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow
 from sigtrack.reports.keps.schedule import ScheduleReport
 from sigtrack.reports.tables import Cell, Link, Medium, Table, item_name, known, listed
@@ -18,16 +20,30 @@ _UNREADABLE = "The latest kep.yaml cannot be read, so an earlier one is shown."
 
 
 def keps_document(report: KepsReport) -> Document:
-    ours, *others = report.tables()
+    ours, *others = (x for x in report.tables() if x.key != "board" or report.board_url)
     sections = [
-        *(sections_of(ours) if report.keps else [Section(ours.title, [NO_KEPS])]),
+        *(sections_of(ours) if report.total else [Section(ours.title, [NO_KEPS])]),
         _checks(report.keps, Medium.WORKBOOK),
         *sections_of(*others),
     ]
     title = words(report.sig_title, report.release, "KEPs")
-    return document(
-        report, title, sections, gaps=[_FROM_GIT_ALONE] if report.from_git_alone else []
-    )
+    gaps = [_FROM_GIT_ALONE] if report.from_git_alone else []
+    if report.narrowed_to:
+        gaps.append(f"Only {len(report.keps)} of {report.total}: {report.narrowed_to}.")
+    return document(report, title, sections, gaps=[*gaps, *report.board_gaps])
+
+
+def plan_document(report: PlanReport) -> Document:
+    size = f"KEPs in the plan: {count(report.size)}. Accepted: {report.accepted}."
+    sections = [Section("Size", [size]), *sections_of(*report.tables())]
+    title = words(sig_title(report.sig), report.release, "plan")
+    return document(report, title, sections, gaps=[_FROM_GIT_ALONE] * report.from_git_alone)
+
+
+def prr_document(report: PrrReport) -> Document:
+    title = words(sig_title(report.sig), report.release, "production readiness reviews")
+    gaps = [_FROM_GIT_ALONE] * report.from_git_alone
+    return document(report, title, sections_of(*report.tables()), gaps=gaps)
 
 
 def kep_document(report: KepReport) -> Document:

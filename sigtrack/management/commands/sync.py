@@ -44,6 +44,8 @@ class Command(base.Command):
                 self.stderr.write(f"{source.name}: {finding}")
             for row in source.wanted.filter(state=WantedItem.State.SET_ASIDE):
                 self.stderr.write(f"{source.name}#{row.number} was set aside: {row.error}")
+        for source in sources.filter(state=Source.State.NO_SCOPE):
+            self.stderr.write(f"{source.name}: not read. {source.progress}")
 
         errors = [f"{s.name}: {s.last_error}" for s in sources.filter(state=Source.State.FAILED)]
         if sources.filter(state=Source.State.NO_TOKEN).exists():

@@ -21,6 +21,7 @@ from sigtrack.domain.times import end_of_day_anywhere, format_day
 from sigtrack.domain.triage.lanes import LANES, Lane
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.kep import kep_report
+from sigtrack.reports.keps.plan import is_plannable
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import is_blocker, lane_now
@@ -116,9 +117,11 @@ def _soft_freeze(said: entries.SoftFreeze, scope: Scope) -> None:
 def _exception(said: entries.ExceptionEntry, scope: Scope) -> None:
     if said.release not in scope.published_schedules:
         _row(said, scope)
+    if said.requested_on and said.requested_on > scope.as_of.date():
+        raise InputError("The day on which it was asked for cannot be in the future.")
     if said.until:
         _in_cycle(said.until, said.release, scope)
-        freeze = scope.schedule_of(said.release).get(Phase(f"{said.freeze}_freeze"))
+        freeze = scope.schedule_of(said.release).get(said.freeze.phase)
         if freeze and end_of_day_anywhere(said.until) <= freeze.at:
             raise InputError(f"The freeze is on {format_day(freeze.date)}. Choose a later day.")
 
@@ -167,6 +170,13 @@ def _outcome(said: entries.OutcomeCorrection, scope: Scope) -> None:
         raise _not_aimed(said)
 
 
+def _plan(said: entries.PlanDecision, scope: Scope) -> None:
+    if not is_plannable(said.release, scope):
+        raise InputError(f"{said.release} is out, or too far ahead to be planned.")
+    if said.decision == "declined" and not said.reason:
+        raise InputError("Give a reason for declining it. Its authors will ask.")
+
+
 def _row(said: AboutKep, scope: Scope) -> KepRow:
     """As the KEP's page shows it for that release."""
     scope = replace(scope, chosen_release=said.release)
@@ -208,6 +218,7 @@ CHECKS: dict[type[Content], Callable[[Any, Scope], object]] = {
     entries.LinkCorrection: _link,
     entries.StatusOverride: _status,
     entries.OutcomeCorrection: _outcome,
+    entries.PlanDecision: _plan,
     entries.Wrangler: _row,
     entries.Note: _row,
     entries.RetroNote: _in_a_retro,

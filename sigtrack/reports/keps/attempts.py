@@ -15,7 +15,9 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.scope import Scope
 from sigtrack.store import entries
 from sigtrack.store.files import releases
-from sigtrack.store.keps import keps
+from sigtrack.store.keps import keps, projects
+
+_ON_THE_BOARD_FROM = Release(1, 36)
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
     if schedule is None:
         return ReleaseWork([], [], exceptions_recorded=False)
     release, as_of = schedule.release, scope.as_of
-    recorded = releases.exceptions(as_of, only=[release]).get(release)
+    recorded = _recorded(scope, [release]).get(release)
     entered = entries.in_force(as_of, ExceptionEntry, release=release)
     exceptions = _with_entered(recorded or [], entered)
     asked = {request.kep for request in exceptions if request.kep}
@@ -42,7 +44,7 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
 
 def release_attempts(wanted: Collection[Release], scope: Scope) -> list[Attempt]:
     """As `release_work` gives them, for several releases, reading each KEP once."""
-    recorded = releases.exceptions(scope.as_of, wanted)
+    recorded = _recorded(scope, wanted)
     numbers = {request.kep or 0 for release in wanted for request in recorded.get(release, ())}
     numbers |= keps.numbers_naming(wanted, scope.sig.name, scope.as_of, scope.public_record)
     found = _attempts(keps.keps(numbers - {0}, scope.as_of), recorded, scope, wanted)
@@ -51,10 +53,24 @@ def release_attempts(wanted: Collection[Release], scope: Scope) -> list[Attempt]
 
 def attempts_of(found: Collection[Kep], scope: Scope) -> list[Attempt]:
     """At every release, oldest first."""
-    by_release = _attempts(found, releases.exceptions(scope.as_of), scope, wanted=None)
+    by_release = _attempts(found, _recorded(scope, None), scope, wanted=None)
     return [
         each for release in sorted(by_release) for each in without_namesakes(by_release[release])
     ]
+
+
+def _recorded(
+    scope: Scope, wanted: Collection[Release] | None
+) -> dict[Release, list[ExceptionRequest]]:
+    """By the release team: in its file, or else on its board."""
+    recorded = releases.exceptions(scope.as_of, wanted)
+    for release in projects.release_boards() if wanted is None else wanted:
+        if (on_board := projects.exceptions(scope.schedule_of(release), scope.as_of)) is not None:
+            filed = {(each.kep, each.freeze) for each in recorded.get(release, ()) if each.kep}
+            others = [each for each in on_board if (each.kep, each.freeze) not in filed]
+            if others or release >= _ON_THE_BOARD_FROM:
+                recorded[release] = [*recorded.get(release, ()), *others]
+    return recorded
 
 
 def _attempts(
@@ -121,7 +137,9 @@ def _with_entered(
                 request,
                 status=said.status,
                 reviewed_on=decided,
-                until=said.until,
+                requested_on=said.requested_on or request.requested_on,
+                thread=said.url or request.thread,
+                until=said.until or (None if request.entered_by else request.until),
                 entered_by=entry.author,
             )
         )

@@ -1,24 +1,45 @@
 """The board: the KEPs of a release, and how ready each is."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
 
-from sigtrack.domain.keps.checklist.readiness import next_gate
+from sigtrack.domain.keps.attempts import Attempt
+from sigtrack.domain.keps.checklist.readiness import Status, next_gate
 from sigtrack.domain.keps.disagreements import sigs_involved
+from sigtrack.domain.keps.projects import SOURCE_NAME, ProjectBoard
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import repos_read
+from sigtrack.reports.coverage import repos_read, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, gates_of, kep_row, riskiest_first
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.keps.unlinked import UNLINKED_COLUMNS, UnlinkedFeature, unlinked_features
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.tables import (
-    Table,
+from sigtrack.reports.tables import Column, Table, kep_link
+from sigtrack.store.keps import projects
+
+
+@dataclass(frozen=True, slots=True)
+class BoardDisagreement:
+    number: int
+    title: str
+    contact: str | None
+    board_says: str
+    we_find: str
+
+
+_DISAGREEMENT_COLUMNS: tuple[Column[BoardDisagreement], ...] = (
+    Column("KEP", lambda row: kep_link(row.number)),
+    Column("Title", lambda row: row.title),
+    Column("Contact", lambda row: row.contact),
+    Column("The board says", lambda row: row.board_says),
+    Column("We find", lambda row: row.we_find),
 )
 
 
@@ -30,39 +51,47 @@ class KepsReport(Report):
     deadline: Phase | None
     deadlines: tuple[Phase, ...]  # those of each row's `checklists`
     from_git_alone: bool  # no tracking issue or pull request has been fetched
+    narrowed_to: str | None  # the filters, in words
+    total: int  # of the SIG's KEPs, whatever the filters
+    by_status: dict[Status, int]  # under every filter but that of the status
     keps: tuple[KepRow, ...]  # riskiest first
     participating: tuple[KepRow, ...]  # another SIG's, in which this one has a part
     features_without_kep: tuple[UnlinkedFeature, ...]
+    board_url: str | None  # of the release team's Projects board, if it had been read
+    board_gaps: tuple[str, ...]
+    board_disagreements: tuple[BoardDisagreement, ...] | None
 
     def tables(self) -> list[Table[Any]]:
+        differing = self.board_disagreements
+        title = "Where the release team’s board differs"
         return [
-            Table("keps", "KEPs", KEP_COLUMNS, self.keps, unknown=not self.keps),
+            Table("keps", "KEPs", KEP_COLUMNS, self.keps, unknown=not self.total),
             Table("others", "Other SIGs’ KEPs", KEP_COLUMNS, self.participating, not self.release),
+            Table("board", title, _DISAGREEMENT_COLUMNS, differing or (), differing is None),
             Table(
                 "without-kep",
                 "Feature pull requests with no KEP",
                 UNLINKED_COLUMNS,
                 self.features_without_kep,
-                unknown=self.from_git_alone or not self.keps,
+                unknown=self.from_git_alone or not self.total,
             ),
         ]
 
 
 def keps_report(scope: Scope) -> KepsReport:
     as_of, schedule = scope.as_of, scope.schedule
-    involved = [
-        attempt
-        for attempt in release_work(scope).attempts
-        if scope.covers([*attempt.owners(as_of), *sigs_involved(attempt, as_of)])
-    ]
+    attempts = release_work(scope).attempts
+    involved = [x for x in attempts if scope.covers([*x.owners(as_of), *sigs_involved(x, as_of)])]
     found = gather_facts(involved, scope)
     owned: list[KepRow] = []
     joined: list[KepRow] = []
     for facts, signals in zip(found, proven_signals(found, as_of), strict=True):
         row = kep_row(facts, scope.deadline, signals)
-        if _is_wanted(row, scope):
-            (owned if scope.covers(facts.attempt.owners(as_of)) else joined).append(row)
+        (owned if scope.covers(facts.attempt.owners(as_of)) else joined).append(row)
     is_over = schedule is None or schedule.has_passed(Phase.RELEASE, as_of)
+    name = projects.release_boards().get(schedule.release) if schedule and not is_over else None
+    board, shown = projects.board(name, as_of), _wanted(owned, scope, scope.status)
+    counts = Counter(row.status for row in _wanted(owned, scope, status=None))
     return KepsReport(
         as_of=as_of,
         sig=scope.sig.name,
@@ -71,15 +100,51 @@ def keps_report(scope: Scope) -> KepsReport:
         deadline=scope.deadline or (next_gate(schedule, as_of) if schedule else None),
         deadlines=tuple(gates_of(schedule)) if schedule else (),
         from_git_alone=settings.SIGTRACK.enhancements_repo not in repos_read(),
-        keps=tuple(sorted(owned, key=riskiest_first)),
-        participating=tuple(sorted(joined, key=riskiest_first)),
+        narrowed_to=_filters_in_words(scope),
+        total=len(owned),
+        by_status={status: counts[status] for status in Status},
+        keps=shown,
+        participating=_wanted(joined, scope, scope.status),
         features_without_kep=() if is_over else unlinked_features(scope, involved),
+        board_url=board.url if board else None,
+        board_gaps=source_gaps([SOURCE_NAME], as_of) if board else (),
+        board_disagreements=tuple(_disagreements(board, shown, attempts, scope)) if board else None,
     )
 
 
-def _is_wanted(row: KepRow, scope: Scope) -> bool:
-    return (
-        scope.stage in (None, row.stage)
-        and scope.status in (None, row.status)
-        and (scope.person is None or scope.person.lower() in row.people)
+def _wanted(rows: Sequence[KepRow], scope: Scope, status: Status | None) -> tuple[KepRow, ...]:
+    return tuple(
+        row
+        for row in sorted(rows, key=riskiest_first)
+        if scope.stage in (None, row.stage) and status in (None, row.status)
+        if scope.person is None or scope.person.lower() in row.people
     )
+
+
+def _filters_in_words(scope: Scope) -> str | None:
+    said = (
+        scope.stage and f"stage {scope.stage}",
+        scope.status and f"status {scope.status.label.lower()}",
+        scope.person and f"involving {scope.person}",
+    )
+    return ", ".join(filter(None, said)) or None
+
+
+def _disagreements(
+    board: ProjectBoard, rows: Sequence[KepRow], attempts: Sequence[Attempt], scope: Scope
+) -> Iterator[BoardDisagreement]:
+    for row in rows:
+        said = (row.card.status or "No status") if row.card else "Not on the board"
+        for found in row.against_the_board:
+            yield BoardDisagreement(row.number, row.title, row.contact, said, found)
+    ours = {number for each in attempts for number in each.kep.numbers}
+    strays = [x for x in board.cards if x.issue and x.issue not in ours and not x.is_out]
+    strays = [x for x in strays if scope.covers([x.sig or ""]) and not _filters_in_words(scope)]
+    # The board may file another SIG's KEP under this one.
+    elsewhere = release_work(scope, only=[x.issue or 0 for x in strays]).attempts if strays else []
+    for card in strays:
+        if card.issue and all(card.issue not in each.kep.numbers for each in elsewhere):
+            found = f"Nothing that was read puts it in {scope.release}"
+            yield BoardDisagreement(
+                card.issue, card.title, card.contact, card.status or "No status", found
+            )

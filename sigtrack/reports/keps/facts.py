@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
+from functools import cache
 
 from django.conf import settings
 
@@ -24,7 +26,7 @@ from sigtrack.store.files import releases
 from sigtrack.store.files.feature_gates import code_gates
 from sigtrack.store.items import visibility
 from sigtrack.store.items.by_ref import changed_files, held, items_as_of
-from sigtrack.store.keps import documents, links, tracking
+from sigtrack.store.keps import documents, links, projects, tracking
 
 _ROLES = list(Role)
 
@@ -39,9 +41,17 @@ def gather_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
     reviews = api_reviews([pull for pull in code.values() if pull.is_open], files, as_of)
     merged = documents.merged([each.kep for each in attempts], as_of)
     git_was_read, no_docs = documents.has_been_read(), tracking.without_docs(as_of)
+    boards = cache(projects.board)
+    of_releases = {
+        release: boards(name, as_of)
+        for release, name in projects.release_boards().items()
+        if any(x.release == release for x in attempts)
+    }
     return [
         replace(
             each,
+            release_board=of_releases.get(each.attempt.release),
+            sig_board=boards(*_sig_board(each.attempt, as_of)),
             merged=its_documents if git_was_read else None,
             code_gates=code_gates(as_of),
             needs_no_docs=_needs_no_docs(each.attempt, no_docs),
@@ -79,6 +89,12 @@ def outcome_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
         )
         for attempt, its_links in zip(attempts, linked, strict=True)
     ]
+
+
+def _sig_board(attempt: Attempt, as_of: datetime) -> tuple[str | None, datetime]:
+    """A SIG keeps one board through all releases, so a past release goes by its last day."""
+    named = (settings.SIGTRACK.of_sig(sig).board for sig in attempt.owners(as_of))
+    return next(named, None), min(as_of, attempt.schedule.at(Phase.RELEASE) or as_of)
 
 
 def _needs_no_docs(attempt: Attempt, said: dict[int, list[Remark]]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sigtrack.domain.entries import Note, Wrangler, latest, of_kind
+from sigtrack.domain.entries import Note, of_kind
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps import disagreements
@@ -20,6 +20,7 @@ from sigtrack.domain.keps.checklist.readiness import (
     next_gate,
     readiness,
 )
+from sigtrack.domain.keps.exception_requests import ExceptionRequest, Freeze
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.links import KepPull
 from sigtrack.domain.keps.metadata import KepStatus, Stage
@@ -32,6 +33,7 @@ from sigtrack.reports.tables import (
     Medium,
     kep_link,
     known,
+    listed,
 )
 
 
@@ -55,6 +57,16 @@ class NoteRow:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class CardRow:
+    """What the release team's board says."""
+
+    status: str | None
+    contact: str | None
+    prr_status: str | None
+    docs_status: str | None
+
+
 @dataclass(frozen=True)
 class KepRow:
     number: int
@@ -68,6 +80,7 @@ class KepRow:
     merged: bool  # false for one that exists only as an issue or an open pull request
     status: Status
     next_step: str
+    doubt: str | None  # the part of `next_step` that says what is not known
     command: str | None  # the Prow command that takes it
     overridden_by: str | None
     deadline: Phase  # that of `checks`
@@ -79,6 +92,12 @@ class KepRow:
     pull_requests: tuple[PullRow, ...]
     wrangler: str | None
     authors: tuple[str, ...]
+    owners: tuple[str, ...]  # who answer for it
+    approvers: tuple[str, ...]
+    prr_approver: str | None
+    exceptions: tuple[ExceptionRequest, ...]
+    card: CardRow | None
+    against_the_board: tuple[str, ...]  # what we find, where the card says otherwise
     people: tuple[str, ...]  # everyone with a part in it
     notes: tuple[NoteRow, ...]
 
@@ -89,6 +108,21 @@ class KepRow:
             return self.next_step
         return f"{self.next_step.removesuffix('.')}. Set by {self.overridden_by}, as an override."
 
+    @property
+    def contact(self) -> str | None:
+        return self.card.contact if self.card else None
+
+    @property
+    def exception(self) -> ExceptionRequest | None:
+        """The latest, unless its freeze was met and lies behind."""
+        done = {x.deadline for x in self.checklists if x.passed and x.state is Standing.MET}
+        live = [x for x in self.exceptions if not (x.freeze and x.freeze.phase in done)]
+        return max(live, key=lambda x: list(Freeze).index(x.freeze or Freeze.PRR), default=None)
+
+    @property
+    def warnings(self) -> tuple[Evidence, ...]:
+        return () if self.status is Status.MOVED else (*self.flags, *self.disagreements)
+
 
 def gates_of(schedule: Schedule) -> list[Phase]:
     """In the order they fall. Test freeze has code freeze's checks, so it shows only if apart."""
@@ -98,15 +132,40 @@ def gates_of(schedule: Schedule) -> list[Phase]:
     return scheduled or [Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE, Phase.DOCS_FREEZE]
 
 
+def riskiest_first(row: KepRow) -> tuple[int, ...]:
+    unmet = sum(check.task is not None for check in row.checks)
+    return (list(Status).index(row.status), -unmet - len(row.flags), row.number)
+
+
+def tally(checks: Sequence[CheckResult]) -> str:
+    states = [x.state for x in checks if x.state is not Standing.NOT_APPLICABLE]
+    unmet, met = states.count(Standing.UNMET), states.count(Standing.MET)
+    if unmet or met == len(states):
+        return f"{unmet} to do" if unmet else "Done" if met else "Not needed"
+    return f"{met} done, {len(states) - met} unknown" if met else "Unknown"
+
+
+def _least_ready_first(row: KepRow) -> list[int]:
+    states = [check.state for check in row.checks]
+    return [-states.count(Standing.UNMET), -states.count(Standing.UNKNOWN)]
+
+
 KEP_COLUMNS: tuple[Column[KepRow], ...] = (
     Column("KEP", lambda row: kep_link(row.number)),
     Column("Title", lambda row: row.title),
     Column("SIG", lambda row: known(row.sig), Medium.EXPORT),
     Column("Stage", lambda row: known(row.stage), Medium.EXPORT),
-    Column("Status", lambda row: row.status.label, Medium.EXPORT),
+    Column("Status", lambda row: row.status.label, Medium.EXPORT, sort_key=riskiest_first),
     Column("Deadline", lambda row: row.deadline.label, Medium.EXPORT),
     Column("Next step", lambda row: row.explanation),
     Column("Wrangler", lambda row: row.wrangler, Medium.EXPORT),
+    Column("Exception", lambda row: listed(row.exceptions), Medium.SPREADSHEET),
+    Column(
+        "Checks", lambda row: tally(row.checks), Medium.SPREADSHEET, sort_key=_least_ready_first
+    ),
+    Column("Approvers", lambda row: listed(row.approvers), Medium.SPREADSHEET),
+    Column("Contact", lambda row: row.contact, Medium.SPREADSHEET),
+    Column("On the board", lambda row: row.card.status if row.card else None, Medium.SPREADSHEET),
 )
 
 
@@ -118,7 +177,7 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
         Phase.RELEASE, as_of
     )
     metadata = kep.metadata or kep.latest_metadata
-    wrangler = latest(facts.entries, Wrangler)
+    card = facts.card
     return KepRow(
         number=kep.number,
         title=kep.title,
@@ -131,6 +190,7 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
         merged=kep.file is not None,
         status=verdict.status,
         next_step=verdict.next_step,
+        doubt=verdict.doubt,
         command=verdict.command,
         overridden_by=verdict.overridden_by,
         deadline=judged.deadline,
@@ -144,8 +204,16 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
             *disagreements.about_the_release(attempt, as_of),
         ),
         pull_requests=tuple(map(pull_row, facts.links)),
-        wrangler=wrangler.content.login if wrangler else None,
+        wrangler=facts.wrangler,
         authors=metadata.authors if metadata else (),
+        owners=tuple(facts.owners),
+        approvers=attempt.approvers,
+        prr_approver=facts.prr_approver,
+        exceptions=attempt.exceptions,
+        card=CardRow(card.status, card.contact, card.prr_status, card.docs_status)
+        if card
+        else None,
+        against_the_board=tuple(disagreements.with_the_board(facts, verdict.status, lists)),
         people=_people(facts),
         notes=tuple(
             NoteRow(note.at, note.author, note.content.text)
@@ -180,11 +248,6 @@ def _assess(
     return readiness(facts, judge(facts), judged, lists), judged, lists
 
 
-def riskiest_first(row: KepRow) -> tuple[int, ...]:
-    unmet = sum(check.task is not None for check in row.checks)
-    return (list(Status).index(row.status), -unmet - len(row.flags), row.number)
-
-
 def pull_row(link: KepPull) -> PullRow:
     return PullRow(
         repo=link.ref.repo,
@@ -205,9 +268,7 @@ def _people(facts: KepFacts) -> tuple[str, ...]:
         named += (*metadata.authors, *metadata.reviewers, *metadata.approvers)
     if kep.issue:
         named += kep.issue.spans[-1].snapshot.assignees
-    if wrangler := latest(facts.entries, Wrangler):
-        named.append(wrangler.content.login)
-    named.append(facts.prr_approver)
+    named += (facts.wrangler, facts.prr_approver, facts.card.contact if facts.card else None)
     for link in facts.links:
         if link.item and link.item.is_open:
             named += (link.item.author, *link.item.snapshot.assignees)

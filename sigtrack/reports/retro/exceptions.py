@@ -20,6 +20,7 @@ from sigtrack.reports.tables import (
     Link,
 )
 from sigtrack.store.files import releases
+from sigtrack.store.keps import projects
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ def exceptions_gap(scope: Scope, *, is_recorded: bool) -> str | None:
         return "The release team's repository has no record of this release's exceptions."
     edited = releases.exceptions_last_edited(scope.schedule.release)
     freeze = scope.schedule.at(Phase.CODE_FREEZE)
-    if edited and freeze and edited < freeze <= scope.as_of:
+    is_on_a_board = projects.exceptions(scope.schedule, scope.as_of)
+    if not is_on_a_board and edited and freeze and edited < freeze <= scope.as_of:
         return (
             f"The record was last edited on {format_day(edited)}, before code freeze, "
             "so later requests are not recorded."

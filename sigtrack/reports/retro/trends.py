@@ -12,7 +12,7 @@ from sigtrack.domain.keps.outcomes import Judgement, Outcome, judge
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.funnel import reach
 from sigtrack.domain.retro.pace import Pace, pace
-from sigtrack.domain.retro.stages import stages_reached
+from sigtrack.domain.retro.stages import LONG_IN_BETA, stages_reached
 from sigtrack.domain.sigs import ALL_SIGS, match_sig
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.keps.attempts import release_attempts
@@ -29,7 +29,6 @@ from sigtrack.store.items.by_sig import paces
 from sigtrack.store.keps import keps
 
 RELEASES_SHOWN = 6
-_STUCK_AFTER = 3  # releases
 
 
 @dataclass(frozen=True)
@@ -193,7 +192,7 @@ def _stuck(
     beta = reached.get(Stage.BETA)
     is_alive = file.status in (KepStatus.IMPLEMENTABLE, KepStatus.IMPLEMENTED)
     is_past_it = not reached.keys() <= {Stage.ALPHA, Stage.BETA}
-    if is_alive and beta and not is_past_it and beta + _STUCK_AFTER <= release:
+    if is_alive and beta and not is_past_it and beta + LONG_IN_BETA <= release:
         gates = scope.public_record.own_gates(
             number, (x.name.lower() for x in file.promotable_gates)
         )

@@ -42,7 +42,7 @@ def sync_health(now: datetime) -> SyncHealth:
 
 
 def _health(sources: list[Source], now: datetime) -> Health:
-    polled = [source for source in sources if source.due_at]
+    polled = [source for source in sources if source.due_at and source.state != State.NO_SCOPE]
     due_times = [source.due_at for source in polled if source.due_at]
     is_stalled = bool(due_times) and max(due_times) + _OVERDUE_AFTER < now
     busy = [s for s in polled if s.state in (State.SYNCING, State.RATE_LIMITED) and not is_stalled]

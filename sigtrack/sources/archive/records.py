@@ -31,11 +31,14 @@ from sigtrack.domain.items import (
     ReviewState,
     State,
 )
+from sigtrack.domain.keps.projects import Card, parse_board
 from sigtrack.domain.stored import ProposedFile, RepoStatus, SentMessage, StoredReport
 from sigtrack.domain.times import format_instant, parse_instant
 from sigtrack.sources.archive.limits import MAX_EVENTS
 
-Record = Item | RepoFile | Entry[Content] | StoredReport | ProposedFile | SentMessage | RepoStatus
+Record = (
+    Item | RepoFile | Card | Entry[Content] | StoredReport | ProposedFile | SentMessage | RepoStatus
+)
 
 # The keys that hold an event's `subject` and `text`.
 _SUBJECT_KEYS = {
@@ -214,11 +217,21 @@ class _RepoLine(_Line):
     dropped_at: Instant | None = None
 
 
+class _CardLine(_Line):
+    board: Annotated[str, AfterValidator(parse_board)]
+    id: Annotated[Name, Field(min_length=1)]
+    seen_at: Instant
+    issue: Count | None = None
+    title: str = ""
+    fields: Annotated[dict[Name, str], Field(max_length=100)] | None = None
+
+
 # Those whose keys are simply their fields, by the name of the record.
 _PLAIN: dict[str, tuple[type[Record], type[_Line]]] = {
     "file": (RepoFile, _FileLine),
     "proposal": (ProposedFile, _ProposalLine),
     "message": (SentMessage, _MessageLine),
+    "card": (Card, _CardLine),
     "repo": (RepoStatus, _RepoLine),
 }
 

@@ -9,7 +9,9 @@ from sigtrack.sources.formats._values import without_remarks
 # Each must match from the start, which rules out "Brace Yourself, Code Freeze is Coming".
 _NAMES = {
     Phase.CYCLE_START: re.compile(r"(?:the )?(?:release )?cycle(?: begins| starts?)?$"),
-    Phase.PRR_FREEZE: re.compile(r"(?:production readiness(?: review)?|prr)(?: soft)? freeze"),
+    Phase.PRR_FREEZE: re.compile(
+        r"(?:production readiness(?: review)?|prr)(?: soft)? freeze|kep readiness deadline"
+    ),
     Phase.ENHANCEMENTS_FREEZE: re.compile(r"(?:enhancements?|features?|keps?) freeze"),
     Phase.FEATURE_BLOG_FREEZE: re.compile(r"feature blogs?\W* freeze"),
     Phase.CODE_FREEZE: re.compile(r"code freeze"),

@@ -22,7 +22,13 @@ from sigtrack.sources.formats._yaml_repair import RepairingLoader
 from sigtrack.sources.formats._yaml_tree import Node
 from sigtrack.sources.formats.parsed import Parsed
 
-_FREEZES = {"enhancement": Freeze.ENHANCEMENTS, "code": Freeze.CODE, "doc": Freeze.DOCS}
+_FREEZES = {
+    "enhancement": Freeze.ENHANCEMENTS,
+    "code": Freeze.CODE,
+    "doc": Freeze.DOCS,
+    "prr": Freeze.PRR,
+    "readiness": Freeze.PRR,
+}
 _VERDICTS = {
     "approved": Verdict.APPROVED,
     "accepted": Verdict.APPROVED,

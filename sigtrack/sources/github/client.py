@@ -50,6 +50,9 @@ class Client:
         replies = self._send(document, {"owner": owner, "name": name, **variables}, ["repository"])
         return replies["repository"]
 
+    def query_organization(self, document: str, **variables: Any) -> Reply:
+        return self._send(document, variables, ["organization"])["organization"]
+
     def query_each(self, document: str, repos: Sequence[str], **variables: Any) -> dict[str, Reply]:
         """Run one query on several repositories. One that gives no answer is left out."""
         for index, repo in enumerate(repos):

@@ -15,6 +15,10 @@ class NoRepositoryError(RefusedError):
     """It was deleted or made private. To a token that cannot read it, the two look alike."""
 
 
+class NoScopeError(RefusedError):
+    """The token works, but may not read this kind of thing."""
+
+
 class UnreachableError(GitHubError):
     """No connection. Try the same request again later."""
 

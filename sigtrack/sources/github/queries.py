@@ -209,3 +209,35 @@ def _of_repositories(name: str, selections: Sequence[str], other_variables: str 
         for i, selection in enumerate(selections)
     )
     return f"query {name}({other_variables}{variables}) {{\n  {fields}\n}}"
+
+
+_NAMED = "field { ... on ProjectV2FieldCommon { name } }"
+# It needs the scope read:project, so it shares no request with anything else.
+BOARD_ITEMS = f"""
+query BoardItems($owner: String!, $number: Int!, $first: Int!, $after: String) {{
+  organization(login: $owner) {{
+    projectV2(number: $number) {{
+      public
+      items(first: $first, after: $after) {{
+        pageInfo {{ hasNextPage endCursor }}
+        nodes {{
+          id
+          content {{
+            __typename
+            ... on Issue {{ number title repository {{ nameWithOwner }} }}
+            ... on DraftIssue {{ title }}
+          }}
+          fieldValues(first: 60) {{
+            nodes {{
+              ... on ProjectV2ItemFieldSingleSelectValue {{ name {_NAMED} }}
+              ... on ProjectV2ItemFieldTextValue {{ text {_NAMED} }}
+              ... on ProjectV2ItemFieldDateValue {{ date {_NAMED} }}
+              ... on ProjectV2ItemFieldNumberValue {{ number {_NAMED} }}
+            }}
+          }}
+        }}
+      }}
+    }}
+  }}
+}}
+"""

@@ -10,6 +10,7 @@ from typing import Any
 from sigtrack.sources.github.errors import (
     BadCursorError,
     NoRepositoryError,
+    NoScopeError,
     OverloadedError,
     RateLimitedError,
     RefusedError,
@@ -113,7 +114,7 @@ def _raise_if_refused(status: int, types: set[str], message: str) -> None:
             "Set a new GITHUB_TOKEN and restart."
         )
     if "INSUFFICIENT_SCOPES" in types:
-        raise RefusedError(f"The token lacks a scope. {message}")
+        raise NoScopeError(f"The token lacks a scope. {message}")
     if status == HTTPStatus.FORBIDDEN:
         raise RefusedError(f"GitHub refused the request (403). {message}".strip())
     if status == HTTPStatus.NOT_FOUND:

@@ -26,6 +26,8 @@ from sigtrack.sources.formats.feature_gates import parse_gate_page
 from sigtrack.sources.formats.kep_readme import parse_readme
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.kep_yaml import parse_kep
+from sigtrack.sources.formats.links_md import parse_links
+from sigtrack.sources.formats.owners_yaml import Aliases, parse_aliases
 from sigtrack.sources.formats.parsed import Parsed
 from sigtrack.sources.formats.patches_yaml import parse_patches
 from sigtrack.sources.formats.prr_yaml import parse_prr
@@ -34,7 +36,7 @@ from sigtrack.sources.formats.schedule_md import parse_schedule
 from sigtrack.sources.formats.sigs_yaml import parse_sigs
 
 # Raise this when a parser or a stored shape changes. The next poll then reads all history again.
-PARSERS_VERSION = 5
+PARSERS_VERSION = 6
 
 TEMPLATE_PATH = "keps/NNNN-kep-template/README.md"
 
@@ -82,7 +84,7 @@ RELEASE = GitRepository(
 ENHANCEMENTS = GitRepository(
     "enhancements",
     "KEPs",
-    ("keps",),
+    ("keps", "OWNERS_ALIASES"),
     "SIGTRACK_ENHANCEMENTS_GIT",
     lambda config: (config.enhancements_git, config.enhancements_repo),
 )
@@ -142,6 +144,20 @@ class FileKind(StrEnum):
         r"keps/prod-readiness/[^/]+/(?P<kep>\d{1,6})\.ya?ml",
         lambda file: parse_prr(file.text),
         PrrApprovals,
+    )
+    ALIASES = (
+        "aliases",
+        ENHANCEMENTS,
+        "OWNERS_ALIASES",
+        lambda file: parse_aliases(file.text),
+        Aliases,
+    )
+    LINKS = (
+        "links",
+        RELEASE,
+        rf"{_RELEASE_FOLDER}/links\.md",
+        lambda file: parse_links(file.text),
+        tuple[str, ...],
     )
     SCHEDULE = (
         "schedule",

@@ -43,6 +43,11 @@ def all_release_notes(
     return {_release_of(each): each.revision.content for each in found}
 
 
+def linked_boards() -> dict[Release, str]:
+    found = _latest_of_each(FileKind.LINKS, FOREVER)
+    return {_release_of(each): boards[0] for each in found if (boards := each.revision.content)}
+
+
 def _latest_of_each(
     kind: FileKind, as_of: datetime, only: Collection[Release] | None = None
 ) -> Iterable[Version]:

@@ -28,11 +28,8 @@ def numbers_naming(
     titles = [release.milestone for release in releases]
     numbers = {n for n in named if n is not None} | tracking.ever_in_milestone(titles, as_of)
     numbers = tracking.as_folders(numbers.union(*map(public.keps_in, releases)))
-    if sig == ALL_SIGS:
-        return numbers
     # Working out every SIG's attempts would be most of a page's work.
-    by_file = (n for files in indexes for n in (*files.mentioning(sig), *files.filed_under(sig)))
-    return numbers & {*by_file, *tracking.as_folders(tracking.ever_of_sig(sig))}
+    return numbers if sig == ALL_SIGS else numbers & numbers_of(sig)
 
 
 def mentioning(login: str) -> set[int]:
@@ -87,6 +84,21 @@ def current_metadata(as_of: datetime) -> list[tuple[int, KepMetadata]]:
 def prr_approvers(as_of: datetime) -> set[str]:
     versions = (each for each in file_index(FileKind.PRR).readable if each.is_in_force(as_of))
     return {login for each in versions for login in each.revision.content.approvers.values()}
+
+
+def alias(name: str, as_of: datetime) -> tuple[str, ...] | None:
+    """Its members in the enhancements repository, in lower case. None if it is not known."""
+    versions = [each for each in file_index(FileKind.ALIASES).readable if each.start <= as_of]
+    return versions[-1].revision.content.get(name.lower()) if versions else None
+
+
+def numbers_of(sig: str) -> set[int]:
+    """The KEPs that may ever name the SIG."""
+    indexes = (file_index(FileKind.KEP), proposed_index(FileKind.KEP))
+    if sig == ALL_SIGS:
+        return {each.kep for files in indexes for each in files.versions if each.kep}
+    by_file = (n for files in indexes for n in (*files.mentioning(sig), *files.filed_under(sig)))
+    return {*filter(None, by_file), *tracking.as_folders(tracking.ever_of_sig(sig))}
 
 
 def has_folder(sig: str) -> bool:

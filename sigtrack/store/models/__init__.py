@@ -1,5 +1,6 @@
 from sigtrack.store.models.entries import Entry
 from sigtrack.store.models.files import (
+    Card,
     FileRevision,
     GateList,
     ParsedFile,
@@ -21,6 +22,7 @@ from sigtrack.store.models.reports import StoredFile
 from sigtrack.store.models.sources import Coverage, Lease, Marker, RepoStatus, Source, WantedItem
 
 __all__ = [
+    "Card",
     "Coverage",
     "Entry",
     "Event",

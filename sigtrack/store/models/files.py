@@ -55,6 +55,22 @@ class GateList(models.Model):
         constraints = [models.UniqueConstraint(fields=["repo", "seen_at"], name="gate_list_seen")]
 
 
+class Card(models.Model):
+    """A version of an item on a Projects board, from when it was first seen."""
+
+    board = models.TextField()
+    uid = models.TextField()
+    seen_at = InstantField()
+    issue = models.PositiveIntegerField(null=True)
+    title = models.TextField()
+    fields = models.JSONField(null=True)  # null once it has left the board
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["board", "uid", "seen_at"], name="card_seen")
+        ]
+
+
 class RepoFile(models.Model):
     """A code repository's file, such as OWNERS. Only its present text is known."""
 

@@ -9,6 +9,7 @@ class Source(models.Model):
     class Kind(models.TextChoices):
         GIT = "git"
         GITHUB = "github"
+        PROJECTS = "projects"
         ARCHIVE = "archive"
 
     class State(models.TextChoices):
@@ -18,6 +19,7 @@ class Source(models.Model):
         RETRYING = "retrying"
         FAILED = "failed"
         NO_TOKEN = "no_token"
+        NO_SCOPE = "no_scope"  # the token may not read it, and all else works without it
         RETIRED = "retired"  # the last poller to start was not configured for it; its data stays
         DROPPED = "dropped"  # retired for good, so current reports leave it out
 

@@ -14,7 +14,7 @@ from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.times import format_day
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.store.items.by_ref import items_as_of
-from sigtrack.web.editing.fields import RefField
+from sigtrack.web.editing.fields import KepsField, RefField
 
 
 class EntryForm(forms.Form):
@@ -22,7 +22,7 @@ class EntryForm(forms.Form):
     action: ClassVar[str]  # "Add a note"
     done: ClassVar[str]  # "Note added."; it may name fields, as in "Moved {item}."
 
-    content: Content  # once the form is valid
+    contents: list[Content]  # once the form is valid; one for each thing that it is about
 
     def __init__(
         self,
@@ -68,11 +68,14 @@ class EntryForm(forms.Form):
         """Override this where the form's fields are not the content's."""
         return {name: value for name, value in self.cleaned_data.items() if value not in ("", None)}
 
+    def values_of_each(self) -> list[dict[str, Any]]:
+        return [self.content_values()]
+
     def clean(self) -> None:
         if self.errors:
             return
         try:
-            self.content = self.content_class.model_validate(self.content_values())
+            self.contents = list(map(self.content_class.model_validate, self.values_of_each()))
         except pydantic.ValidationError as error:
             for fault in error.errors():
                 field = next((name for name in self.fields if (name,) == fault["loc"][:1]), None)
@@ -88,6 +91,27 @@ class KepForm(EntryForm):
     def subject(self) -> str:
         kep, release = self["kep"].value(), self["release"].value()
         return f"KEP-{kep} in {release}" if kep and release else ""
+
+
+class KepsForm(EntryForm):
+    """It says the same of each of several KEPs."""
+
+    kep = KepsField(label="KEPs")
+    release = forms.CharField()
+
+    @property
+    def subject(self) -> str:
+        kep, release = self.given("kep"), self.given("release")
+        return f"KEP-{kep} in {release}" if kep.isdigit() and release else ""
+
+    @property
+    def confirmation(self) -> str:
+        done = super().confirmation
+        return f"{done[:-1]} for {len(self.contents)} KEPs." if self.contents[1:] else done
+
+    def values_of_each(self) -> list[dict[str, Any]]:
+        values = self.content_values()
+        return [values | {"kep": number} for number in values["kep"]]
 
 
 class SigForm(EntryForm):

@@ -10,6 +10,8 @@ from sigtrack.domain.entries import MAX_TEXT_LENGTH
 from sigtrack.domain.items import REPO_NAME, Ref
 from sigtrack.store.repos import held
 
+MOST_KEPS = 200
+
 _NUMBER = r"(?P<number>[1-9][0-9]{0,8})"
 _SHORT_REF = re.compile(rf"(?:(?P<repo>[\w./-]*)#)?{_NUMBER}", re.ASCII)
 _ITEM_URL = re.compile(
@@ -34,6 +36,20 @@ class DayField(forms.DateField):
     widget = forms.DateInput(attrs={"type": "date"}, format="%Y-%m-%d")
     input_formats = ["%Y-%m-%d"]  # 03/04/2021 is two different days
     default_error_messages = {"invalid": "Write a date like 2021-07-09."}
+
+
+class KepsField(forms.Field):
+    """One number or several."""
+
+    widget = forms.TextInput(attrs={"placeholder": "2712, 3386"})
+
+    def to_python(self, value: Any) -> list[int]:
+        numbers = re.sub(r"(?i)kep-?|[#,;]", " ", str(value or "")).split()
+        if len(numbers) > MOST_KEPS:
+            raise forms.ValidationError(f"Change at most {MOST_KEPS} KEPs at once.")
+        if not all(re.fullmatch(r"[0-9]{1,9}", number) for number in numbers):
+            raise forms.ValidationError("Write the KEPs’ numbers, like 2712, 3386.")
+        return list(dict.fromkeys(map(int, numbers)))
 
 
 class RefField(forms.Field):

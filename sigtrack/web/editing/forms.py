@@ -19,7 +19,7 @@ from sigtrack.reports.entries import checks
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.search import is_seen
 from sigtrack.store.keps.links import claimed_for
-from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, SigForm
+from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, KepsForm, SigForm
 from sigtrack.web.editing.fields import DayField, RefField, TextField
 
 F = TypeVar("F", bound=EntryForm)
@@ -49,7 +49,7 @@ def _keep_to_cycle(form: EntryForm, name: str, scope: Scope) -> bool:
 
 
 @register
-class WranglerForm(KepForm):
+class WranglerForm(KepsForm):
     content_class = entries.Wrangler
     action = "Set the wrangler"
     done = "Wrangler set."
@@ -68,7 +68,7 @@ class WranglerForm(KepForm):
 
 
 @register
-class NoteForm(KepForm):
+class NoteForm(KepsForm):
     content_class = entries.Note
     action = "Add a note"
     done = "Note added."
@@ -77,7 +77,7 @@ class NoteForm(KepForm):
 
 
 @register
-class StatusOverrideForm(KepForm):
+class StatusOverrideForm(KepsForm):
     content_class = entries.StatusOverride
     action = "Override the status"
     done = "Status overridden."
@@ -105,7 +105,7 @@ class LinkCorrectionForm(KepForm, ItemForm):
     @property
     def confirmation(self) -> str:
         """With the title, since a mistyped number is often some other pull request."""
-        said, item = self.content, self.held_item()
+        [said], item = self.contents, self.held_item()
         if not (isinstance(said, entries.LinkCorrection) and said.linked and item):
             return f"{said}."
         cited = claimed_for(said.ref, clock.now()) - {said.kep}
@@ -119,16 +119,34 @@ class ExceptionForm(KepForm):
     action = "Enter an exception"
     done = "Exception entered."
 
-    freeze = forms.ChoiceField(choices=_choices(Freeze))
+    freeze = forms.ChoiceField(
+        choices=[(each.value, each.phase.label) for each in Freeze], initial=Freeze.ENHANCEMENTS
+    )
     status = forms.ChoiceField(
         choices=_choices(verdict for verdict in Verdict if verdict is not Verdict.UNKNOWN),
         initial=Verdict.PENDING,
     )
     until = DayField(label="New deadline, Anywhere on Earth", required=False)
+    requested_on = DayField(label="Asked on", required=False)
+    url = forms.CharField(label="Link to the request", required=False)
 
     def narrow(self, scope: Scope) -> bool:
         _keep_to_cycle(self, "until", scope)
         return True
+
+
+@register
+class PlanDecisionForm(KepForm):
+    content_class = entries.PlanDecision
+    action = "Decide"
+    done = "KEP-{kep} {decision}."
+
+    decision = forms.ChoiceField(choices=[("accepted", "Accept"), ("declined", "Decline")])
+    priority = forms.ChoiceField(
+        choices=[("", "None"), *_choices(get_args(entries.Priority))], required=False
+    )
+    approver = forms.CharField(label="Approver’s GitHub login", required=False)
+    reason = TextField(label="Reason, which declining needs", required=False)
 
 
 @register

@@ -1,27 +1,56 @@
 """Adding and retracting, so that doing either twice is the same as doing it once."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import takewhile
 from uuid import uuid4
 
-from sigtrack.domain.entries import Content, Entry
+from sigtrack.domain.entries import AboutKep, Content, Entry
+from sigtrack.domain.errors import InputError
 from sigtrack.reports.entries.checks import check
 from sigtrack.reports.entries.listing import has_ended
 from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import resolve_scope
-from sigtrack.store.entries import answering, save_entry
+from sigtrack.store.entries import BATCH_MARK, answering, save_entry
 
 
-def add(content: Content, author: str, now: datetime) -> tuple[Entry[Content], bool]:
-    """The entry, and whether it is new. Raises InputError if it could not take effect."""
-    entry, earlier = Entry(uuid4().hex, now, author, content), answering(content, now)
-    for other in earlier[-1:] if content.decides else earlier:
-        if entry.repeats(other) and _holds(other, now):
-            return other, False
-    check(content, resolve_scope(None, {}, now))
-    save_entry(entry)
-    return entry, True
+def add(contents: Sequence[Content], author: str, now: datetime) -> tuple[str, bool]:
+    """An id that finds them all, and whether any is new. One that could not take effect raises
+    InputError, and then none is saved.
+    """
+    uid, scope = uuid4().hex, resolve_scope(None, {}, now)
+    repeated = [_repeated(Entry(uid, now, author, content), now) for content in contents]
+    new = [content for content, other in zip(contents, repeated, strict=True) if other is None]
+    for content in new:
+        try:
+            check(content, scope)
+        except InputError as error:
+            if (
+                isinstance(content, AboutKep)
+                and contents[1:]
+                and f"KEP-{content.kep}" not in str(error)
+            ):
+                raise InputError(f"KEP-{content.kep}: {error}") from None
+            raise
+    for place, content in enumerate(new):
+        save_entry(
+            Entry(f"{uid}{BATCH_MARK}{place}" if contents[1:] else uid, now, author, content)
+        )
+    if new:
+        return uid, True
+    ids = [
+        other.id.partition(BATCH_MARK)[0] if contents[1:] else other.id
+        for other in repeated
+        if other
+    ]
+    return ids[0] if len(set(ids)) == 1 else "", False
+
+
+def _repeated(entry: Entry[Content], now: datetime) -> Entry[Content] | None:
+    earlier = answering(entry.content, now)
+    rivals = earlier[-1:] if entry.content.decides else earlier
+    return next((other for other in rivals if entry.repeats(other) and _holds(other, now)), None)
 
 
 def retract(entry: Entry[Content], author: str, now: datetime) -> Entry[Content] | None:

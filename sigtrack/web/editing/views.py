@@ -11,7 +11,7 @@ from sigtrack.reports.entries.listing import entry_rows
 from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.tables import Table
-from sigtrack.store.entries import find_entry, one_editor_at_a_time
+from sigtrack.store.entries import find_entries, one_editor_at_a_time
 from sigtrack.web.accounts.permissions import rights_of
 from sigtrack.web.accounts.rates import limit_writes
 from sigtrack.web.accounts.redirects import safe_next
@@ -44,13 +44,15 @@ def add(request: HttpRequest, kind: str) -> HttpResponse:
     with one_editor_at_a_time():
         scope = resolve_scope(None, {}, clock.now())
         try:
-            _require_rights(request, EntryOwners([form.content], scope).of(form.content))
-            entry, is_new = saving.add(form.content, author, scope.as_of)
+            owners = EntryOwners(form.contents, scope)
+            for content in form.contents:
+                _require_rights(request, owners.of(content))
+            uid, is_new = saving.add(form.contents, author, scope.as_of)
         except InputError as error:
             form.add_error(None, str(error))
             return _ask_again(request, form, 404 if isinstance(error, NotFoundError) else 400)
     said = form.confirmation if is_new else "That was saved already."
-    messages.success(request, said, extra_tags=entry.id)  # for its Undo button
+    messages.success(request, said, extra_tags=uid)  # for its Undo button
     return HttpResponseRedirect(safe_next(request))
 
 
@@ -60,12 +62,15 @@ def retract(request: HttpRequest, uid: str) -> HttpResponse:
     author = _editor(request)
     with one_editor_at_a_time():
         scope = resolve_scope(None, {}, clock.now())
-        if not (entry := find_entry(uid)):
+        if not (found := find_entries(uid)):
             raise NotFoundError("There is no such entry.")
-        _require_rights(request, EntryOwners([entry.content], scope).if_known(entry.content))
-        if entry.retracted_at:
+        owners = EntryOwners([entry.content for entry in found], scope)
+        for entry in found:
+            _require_rights(request, owners.if_known(entry.content))
+        left = [saving.retract(x, author, scope.as_of) for x in found if not x.retracted_at]
+        if not left:
             said = "That was retracted already."
-        elif other := saving.retract(entry, author, scope.as_of):
+        elif other := next(filter(None, left), None):
             said = f"Retracted. Another entry, by {other.author}, holds: {other.content}"
         else:
             said = "Retracted. Earlier dates still show it."

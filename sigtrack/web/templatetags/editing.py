@@ -24,7 +24,12 @@ Owners = str | Sig | Iterable[str] | None  # an item can belong to several SIGs,
 
 @register.simple_tag(takes_context=True)
 def entry_form(
-    context: RequestContext, kind: str, owners: Owners, label: str = "", **fixed: Any
+    context: RequestContext,
+    kind: str,
+    owners: Owners,
+    label: str = "",
+    initial: dict[str, Any] | None = None,
+    **fixed: Any,
 ) -> str:
     """`{% entry_form "note" sig kep=2712 release=release %}`: a menu, or a button if all is fixed.
 
@@ -38,7 +43,7 @@ def entry_form(
         return ""
     if "sig" in form_class.base_fields and len(names) == 1:
         fixed.setdefault("sig", names[0])
-    form = form_class(fixed=fixed, initial=fixed)
+    form = form_class(fixed=fixed, initial=(initial or {}) | fixed)
     name = "menu" if form.visible_fields() else "button"
     if name == "menu" and not form.offer_what_is_possible():
         return ""
@@ -52,6 +57,11 @@ def retract_button(
     if not _is_editable(context.request, _names(owners)):
         return ""
     return _render(context.request, "retract", entry_id=entry_id, label=label)
+
+
+@register.simple_tag(takes_context=True)
+def may_edit(context: RequestContext, owners: Owners) -> bool:
+    return _is_editable(context.request, _names(owners))
 
 
 @register.simple_tag(takes_context=True)

@@ -1,7 +1,7 @@
 """Where links and forms lead."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +11,7 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.text import slugify
 
 from sigtrack.catalog import type_of
 from sigtrack.domain.entries import LOGIN
@@ -97,12 +98,13 @@ def cell(column: Column[Any], row: object) -> SafeString:
 
 
 @register.simple_tag
-def next_step(row: KepRow) -> SafeString:
-    """With each of the KEP's pull requests that it names as a link."""
+def next_step(row: KepRow, without: Collection[str] = ()) -> SafeString:
+    """With each pull request as a link. It leaves out a doubt that the page states once."""
+    text = "" if row.doubt in without else row.next_step
     pulls = {f"#{pull.number}": pull for pull in row.pull_requests}
     parts = (
         link(part, pulls[part].url) if part in pulls else part
-        for part in re.split(r"((?<![\w/])#\d+)", row.next_step)
+        for part in re.split(r"((?<![\w/])#\d+)", text)
     )
     return format_html_join("", "{}", ((part,) for part in parts))
 
@@ -120,6 +122,20 @@ def people(
     names = [logins] if isinstance(logins, str) else logins
     links = ((quote(login, safe=""), context.get("when", ""), login) for login in names or ())
     return format_html_join(", ", '<a href="/people/{}/{}">{}</a>', links) or otherwise
+
+
+@register.simple_tag(takes_context=True)
+def sort_heading(
+    context: template.RequestContext, text: str, by: str = "", css: str = "", anchor: str = ""
+) -> SafeString:
+    """A header that sorts by the column of its own name, or by the one whose key is `by`."""
+    query, key = context.request.GET.copy(), by or slugify(text)
+    order = {key: "ascending", f"-{key}": "descending"}.get(query.get("sort", ""), "none")
+    query["sort"] = f"-{key}" if order == "ascending" else key
+    query.pop("page", None)
+    target = f"?{query.urlencode(safe=':')}{'#' if anchor else ''}{anchor}"
+    heading = '<th class="{}" aria-sort="{}"><a href="{}" rel="nofollow">{}</a></th>'
+    return format_html(heading, css, order, target, text)
 
 
 @register.simple_tag(takes_context=True)

@@ -6,19 +6,18 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from sigtrack.domain.keps.checklist.check import Standing
-from sigtrack.domain.keps.checklist.readiness import Checklist
-from sigtrack.domain.schedule import Phase
+from sigtrack.domain.keps.checklist.check import worst
+from sigtrack.domain.keps.checklist.readiness import CheckResult
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.domain.wording import spelled
-from sigtrack.reports.keps.rows import KepRow
+from sigtrack.reports.keps.rows import tally
 from sigtrack.reports.meeting.report import Total
 from sigtrack.reports.triage.weekly import WeeklyReport
 
 register = template.Library()
 
 _TONES = {
-    "good": "shipped approved merged current success met tracked sent",
+    "good": "shipped approved merged current success met tracked sent accepted",
     "warn": "pending retrying rate_limited no_token waiting unassigned changes_requested warning",
     "bad": "missed rejected failed failure unmet at_risk not_requested alarm dead",
     "busy": "syncing open in_review in_progress",
@@ -34,23 +33,9 @@ def badge(state: object) -> SafeString:
 
 
 @register.filter
-def mark(checklist: Checklist) -> SafeString:
-    """A checklist in the width of a board's column."""
-    if checklist.state is Standing.UNMET:
-        left = sum(check.state is Standing.UNMET for check in checklist.checks)
-        return format_html('<span class="mark unmet">{} left</span>', left)
-    met = sum(check.state is Standing.MET for check in checklist.checks)
-    doubt = f"{met}/{len(checklist.checks)} ?" if met else "?"
-    sign = {Standing.MET: "✓", Standing.UNKNOWN: doubt}.get(checklist.state, "n/a")
-    template = '<span class="mark {}" role="img" aria-label="{}">{}</span>'
-    return format_html(template, checklist.state, spelled(checklist.state), sign)
-
-
-@register.filter
-def checklists_at(row: KepRow, deadlines: Sequence[Phase]) -> list[Checklist | None]:
-    """Another SIG's KEP may lack this SIG's soft freeze, or have one of its own."""
-    own = {checklist.deadline: checklist for checklist in row.checklists}
-    return [own.get(deadline) for deadline in deadlines]
+def mark(checks: Sequence[CheckResult]) -> SafeString:
+    state = worst(check.state for check in checks)
+    return format_html('<span class="mark {}">{}</span>', state, tally(checks))
 
 
 @register.filter

@@ -15,12 +15,15 @@ from sigtrack.domain.times import (
     format_moment,
 )
 from sigtrack.domain.wording import count, first_few, spelled
+from sigtrack.exports.comments import comment, freeze_at_hand
 from sigtrack.reports.triage.rows import ItemRow
 
 register = template.Library()
 
 _UNITS = {"y": 365 * 86_400, "d": 86_400, "h": 3_600, "min": 60}
 
+register.simple_tag(freeze_at_hand)
+register.filter("comment", comment)
 register.filter("count", count)
 register.filter("first_few", first_few)
 register.filter("words", spelled)

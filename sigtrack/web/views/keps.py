@@ -1,17 +1,34 @@
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from django.http import HttpRequest, HttpResponse
 
+from sigtrack.domain.errors import InputError
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.exports import wrangling
+from sigtrack.domain.wording import spelled
+from sigtrack.exports import comments, wrangling
 from sigtrack.exports.calendar import to_icalendar
 from sigtrack.reports.keps.board import keps_report
 from sigtrack.reports.keps.kep import kep_report
+from sigtrack.reports.keps.plan import plan_report
+from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.keps.schedule import schedule_report
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
-from sigtrack.web.tables import opened, preview
+from sigtrack.web.tables import opened, preview, sorted_rows
+
+_GROUPINGS: dict[str, Callable[[KepRow], Sequence[str | None]]] = {
+    "status": lambda row: [row.status.label],
+    "stage": lambda row: [row.stage and spelled(row.stage)],
+    "approver": lambda row: row.approvers,
+    "wrangler": lambda row: [row.wrangler],
+    "contact": lambda row: [row.contact],
+    "sig": lambda row: [row.sig],
+}
+_IN_ORDER = [*(status.label for status in Status), *map(spelled, Stage)]
+_OFTEN = 3  # rows, from which a doubt is stated once above them
 
 
 @page
@@ -19,37 +36,66 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.of(request, sig)
     scope = context.scope
     report = keps_report(scope)
-    *_, unlinked = report.tables()
+    ours, others, _, unlinked = report.tables()
     alone = opened(request, report)
     if alone and alone.key != unlinked.key:
         return context.render_list(report, alone)
+    doubts = Counter(row.doubt for row in (*report.keps, *report.participating) if row.doubt)
     return context.render_report(
         report,
+        groups=_grouped(sorted_rows(ours, request), request.GET.get("group", "")),
+        other_groups=_grouped(sorted_rows(others, request), ""),
+        groupings=list(_GROUPINGS),
+        common_doubts={doubt: count for doubt, count in doubts.items() if count >= _OFTEN},
+        contacts=sorted(
+            {login for row in report.keps for login in (row.contact, row.wrangler) if login}
+        ),
         unlinked=alone or preview(unlinked, 15),
         schedule=schedule_report(scope),
-        counts=[(status, sum(row.status is status for row in report.keps)) for status in Status],
         stages=list(Stage),
-        statuses=list(Status),
-        is_filtered=bool(scope.stage or scope.status or scope.person),
         soft_freeze=scope.soft_freeze,
         status_lines=wrangling.status_lines(report),
         weekly_metrics=wrangling.weekly_metrics(report),
     )
 
 
+def _grouped(rows: Sequence[KepRow], by: str) -> list[tuple[str, Sequence[KepRow]]]:
+    """A KEP with two approvers is under both."""
+    if not by:
+        return [("", rows)]
+    if by not in _GROUPINGS:
+        raise InputError(f"KEPs can be grouped by {', '.join(_GROUPINGS)}, not by {by[:20]!r}.")
+    groups, spelling = defaultdict(list), {"": f"No {by.replace('sig', 'SIG')}"}
+    for row in rows:
+        for name in [each or "" for each in _GROUPINGS[by](row)] or [""]:
+            groups[spelling.setdefault(name.lower(), name)].append(row)
+
+    def order(name: str) -> tuple[bool, int, str]:
+        return name == spelling[""], _IN_ORDER.index(name) if name in _IN_ORDER else 0, name.lower()
+
+    return [(name, groups[name]) for name in sorted(groups, key=order)]
+
+
+@page
+def plan(request: HttpRequest, sig: str) -> HttpResponse:
+    context = PageContext.of(request, sig)
+    report = plan_report(context.scope)
+    context = context.for_release(report.release)
+    if alone := opened(request, report):
+        return context.render_list(report, alone)
+    return context.render_report(report, following=report.release and report.release + 1)
+
+
 @page
 def kep(request: HttpRequest, number: int) -> HttpResponse:
     context = PageContext.of(request)
     report = kep_report(replace(context.scope, kep=number))
-    context = context.for_sig(report.sig)
-    if report.readiness:
-        context = replace(
-            context, scope=replace(context.scope, chosen_release=report.readiness.release)
-        )
-    return context.render(
+    context, row = context.for_sig(report.sig), report.readiness
+    return (context.for_release(row.release) if row else context).render(
         "keps/kep.html",
         report=report,
-        row=report.readiness,
+        row=row,
+        commented=[each.deadline for each in comments.freezes_of(row)] if row else [],
         exception_request=wrangling.exception_request(report),
     )
 

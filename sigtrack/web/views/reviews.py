@@ -39,7 +39,7 @@ def person(request: HttpRequest, login: str) -> HttpResponse:
     report = person_report(replace(context.scope, person=parse_login(login)))
     if alone := opened(request, report):
         return context.render_list(report, alone, report.login)
-    tables = shown_whole(report)
+    tables = shown_whole(report, request)
     most = {"to-review": 15, "to-answer": 15, "waiting": PREVIEW_ROWS}
     lists = [preview(tables[key].table, rows) for key, rows in most.items()]
     return context.render("reviews/person.html", report=report, tables=tables, lists=lists)

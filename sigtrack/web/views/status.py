@@ -16,7 +16,7 @@ from sigtrack.web.tables import shown_whole
 def status(request: HttpRequest) -> HttpResponse:
     context = PageContext.of(request)
     report = status_report(replace(context.scope, as_of=context.now))
-    return context.render("status/status.html", report=report, tables=shown_whole(report))
+    return context.render("status/status.html", report=report, tables=shown_whole(report, request))
 
 
 @require_safe

@@ -40,6 +40,8 @@ def _of_docs(facts: KepFacts, check: Callable[[ItemAsOf], Result]) -> Result:
         return all_of(map(check, pulls))
     if facts.needs_no_docs:
         return not_applicable("The tracking issue says that no docs are needed")
+    if facts.card and facts.card.needs_no_docs:
+        return not_applicable("The release team’s board says that no docs are needed")
     if for_branch:
         name = f"#{for_branch[0].ref.number}"
         fact = Evidence(f"{name} only cites the KEP", for_branch[0].ref.url)

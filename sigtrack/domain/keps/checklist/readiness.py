@@ -18,14 +18,14 @@ from sigtrack.domain.times import end_of_day_anywhere
 from sigtrack.domain.wording import Labelled
 
 _EXTENDED_BY = {
-    Phase.PRR_FREEZE: Freeze.ENHANCEMENTS,
-    Phase.ENHANCEMENTS_FREEZE: Freeze.ENHANCEMENTS,
-    Phase.CODE_FREEZE: Freeze.CODE,
-    Phase.TEST_FREEZE: Freeze.CODE,
-    Phase.DOCS_FREEZE: Freeze.DOCS,
+    Phase.PRR_FREEZE: (Freeze.PRR, Freeze.ENHANCEMENTS),
+    Phase.ENHANCEMENTS_FREEZE: (Freeze.ENHANCEMENTS,),
+    Phase.CODE_FREEZE: (Freeze.CODE,),
+    Phase.TEST_FREEZE: (Freeze.CODE,),
+    Phase.DOCS_FREEZE: (Freeze.DOCS,),
 }
 # The release team's file gives no new date, so the next step of the cycle bounds the exception.
-_LATEST = {Freeze.ENHANCEMENTS: Phase.CODE_FREEZE}
+_LATEST = {Freeze.PRR: Phase.ENHANCEMENTS_FREEZE, Freeze.ENHANCEMENTS: Phase.CODE_FREEZE}
 
 
 class Status(Labelled):
@@ -64,6 +64,7 @@ class Readiness:
     next_step: str
     overridden_by: str | None = None
     command: str | None = None
+    doubt: str | None = None  # what is not known, if that is why the status is not
 
 
 def next_gate(schedule: Schedule, as_of: datetime) -> Phase:
@@ -112,12 +113,20 @@ def readiness(
     is_later = judged.due is not None and code.due is not None and judged.due > code.due
     if is_later and code.passed and code.state in (Standing.UNMET, Standing.UNKNOWN):
         judged = code if code.state is Standing.UNMET or judged.state is Standing.MET else judged
+    return _by_its_checks(facts, judged)
+
+
+def _by_its_checks(facts: KepFacts, judged: Checklist) -> Readiness:
     if task := first_task(judged.checks):
         return _with_task(task, judged)
     if doubt := next((c for c in judged.checks if c.state is Standing.UNKNOWN), None):
         passed = sum(check.state is Standing.MET for check in judged.checks)
         lead = f"{passed} of {len(judged.checks)} checks are met. " if passed else ""
-        return Readiness(Status.UNKNOWN, f"{lead}{doubt.evidence[0].text}.")
+        why = f"{doubt.evidence[0].text}."
+        return Readiness(Status.UNKNOWN, f"{lead}{why}", doubt=why)
+    if judged.deadline is Phase.PRR_FREEZE and (asked := facts.awaited_prr):
+        step = f"Ready for PRR freeze. #{asked.ref.number} waits for {facts.prr_approver}’s review."
+        return Readiness(Status.WAITING, step)
     return Readiness(Status.TRACKED, f"Nothing is left to do for {judged.deadline.phrase}.")
 
 
@@ -139,15 +148,14 @@ def _with_task(task: Task, checks: Checklist) -> Readiness:
 
 
 def _extension(facts: KepFacts, deadline: Phase) -> datetime | None:
-    freeze, schedule = _EXTENDED_BY.get(deadline), facts.attempt.schedule
+    schedule = facts.attempt.schedule
     granted = [
         request
         for request in facts.attempt.exceptions
-        if freeze and request.freeze is freeze and request.status is Verdict.APPROVED
+        if request.freeze in _EXTENDED_BY.get(deadline, ()) and request.status is Verdict.APPROVED
     ]
-    if not freeze or not granted:
-        return None
     if days := [request.until for request in granted if request.until]:
         moved = end_of_day_anywhere(max(days))
         return max(moved, schedule.at(deadline) or moved)
-    return schedule.at(_LATEST.get(freeze, Phase.RELEASE))
+    bounds = (schedule.at(_LATEST.get(x.freeze, Phase.RELEASE)) for x in granted if x.freeze)
+    return max(filter(None, bounds), default=None)

@@ -1,0 +1,115 @@
+"""The release team's comment on a tracking issue, for one freeze."""
+
+import re
+from datetime import datetime, timedelta
+from string import Template
+
+from django.conf import settings
+
+from sigtrack.domain.items import Role, State
+from sigtrack.domain.keps.checklist.check import Standing, Task
+from sigtrack.domain.keps.checklist.readiness import Checklist, CheckResult, Status
+from sigtrack.domain.keps.exception_requests import Verdict
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.times import format_due
+from sigtrack.exports.markdown import escape
+from sigtrack.reports.keps.rows import KepRow
+
+_ROLES = {
+    Phase.PRR_FREEZE: Role.KEP,
+    Phase.ENHANCEMENTS_FREEZE: Role.KEP,
+    Phase.CODE_FREEZE: Role.CODE,
+    Phase.DOCS_FREEZE: Role.DOCS,
+}
+_AFTERMATH = timedelta(weeks=1)
+_REMOVAL = "/remove-label tracked/yes\n/label tracked/no\n/milestone clear"
+_NUMBER = re.compile(r"(?<![\w/&])\\?#(\d+)")
+
+
+def freezes_of(row: KepRow) -> list[Checklist]:
+    return [each for each in row.checklists if each.deadline in _ROLES]
+
+
+def freeze_at_hand(row: KepRow, chosen: Phase | None, as_of: datetime) -> Checklist | None:
+    """The one chosen, or one that it has just missed, or else the next."""
+    freezes = freezes_of(row)
+    missed = (x for x in freezes if x.state is Standing.UNMET and x.passed)
+    return next(
+        iter(
+            [x for x in freezes if x.deadline is chosen]
+            or [x for x in missed if x.due and as_of < x.due + _AFTERMATH]
+            or [x for x in freezes if not x.passed]
+            or freezes[-1:]
+        ),
+        None,
+    )
+
+
+def comment(row: KepRow, freeze: Checklist) -> str:
+    wording, status, commands = _verdict(row, freeze)
+    checks = [x for x in freeze.checks if x.state is not Standing.NOT_APPLICABLE]
+    left = dict.fromkeys(f"- {_text(_to_do(x.task), row)}." for x in checks if x.task)
+    pulls = [
+        f"- {pull.url} ({pull.state or 'state unknown'})"
+        for pull in row.pull_requests
+        if pull.role is _ROLES[freeze.deadline]
+        and pull.implements
+        and pull.state is not State.CLOSED
+    ]
+    asked = [x for x in row.exceptions if x.freeze and x.freeze.phase is freeze.deadline]
+    text = Template(wording).substitute(
+        owners=" ".join(f"@{login}" for login in row.owners[:5]) or "all",
+        kep=row.number,
+        title=escape(row.title),
+        release=row.release,
+        stage=row.stage or "a stage that is not set",
+        deadline=freeze.deadline.phrase,
+        due=format_due(freeze.due_on, freeze.due)
+        if freeze.due_on and freeze.due
+        else "date to come",
+        contact=row.contact or "",
+        checklist="\n".join(_tick(each, row) for each in checks),
+        left="\n".join(["Still to do:", *left]) if left else "",
+        pull_requests="\n".join(["The pull requests that we know of:", *pulls]) if pulls else "",
+        exception=f"{asked[-1]}." if asked else "",
+        status=status,
+        commands=commands,
+    )
+    invented = "(Invented demo data)\n\n" if settings.SIGTRACK.demo else ""
+    return invented + re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+def _verdict(row: KepRow, freeze: Checklist) -> tuple[str, str, str]:
+    """The template, the status and the commands. Only what is certain gets a command."""
+    templates, name = settings.SIGTRACK.file.comments, freeze.deadline.phrase
+    asked = {x.status for x in row.exceptions if x.freeze and x.freeze.phase is freeze.deadline}
+    checks = {x.name: x.state for each in row.checklists for x in each.checks}
+    is_in = checks.get("opted_in") is not Standing.UNMET
+    if row.status is Status.MOVED:
+        return templates.missed, "Removed from the milestone", _REMOVAL if is_in else ""
+    if freeze.state is Standing.MET and is_in:
+        return templates.ready, f"Tracked for {name}", "/label tracked/yes"
+    if freeze.state not in (Standing.UNMET, Standing.MET):
+        return templates.not_ready, f"Not confirmed yet for {name}", ""
+    if Verdict.PENDING in asked:
+        return templates.not_ready, "Exception pending", ""
+    if freeze.state is Standing.MET or not freeze.passed or row.overridden_by:
+        return templates.not_ready, f"At risk for {name}", ""
+    return templates.missed, "Removed from the milestone", _REMOVAL if is_in else ""
+
+
+def _tick(check: CheckResult, row: KepRow) -> str:
+    if check.state is Standing.MET:
+        return f"- [x] {check.label}"
+    doubt = "We could not check this. " if check.state is Standing.UNKNOWN else ""
+    return f"- [ ] {check.label}. {doubt}{_text(check.evidence[0].text, row)}."
+
+
+def _to_do(task: Task) -> str:
+    return f"Please {task.what}" if task.is_own else f"{task.who} is to {task.what}"
+
+
+def _text(text: str, row: KepRow) -> str:
+    """On the tracking issue, a bare number would lead into the enhancements repository."""
+    urls = {str(pull.number): pull.url for pull in row.pull_requests}
+    return _NUMBER.sub(lambda found: urls.get(found[1], found[0]), escape(text))

@@ -1,0 +1,319 @@
+"""A SIG's plan for the next release: what could go in, what it has accepted, and who carries it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, Literal
+
+from django.conf import settings
+
+from sigtrack.domain.entries import Entry, PlanDecision, Priority
+from sigtrack.domain.keps.attempts import Attempt
+from sigtrack.domain.keps.kep import Documents, Kep
+from sigtrack.domain.keps.metadata import GRADUATION, Stage
+from sigtrack.domain.keps.outcomes import Outcome, judge
+from sigtrack.domain.keps.planning import Ground, PastTry, Reason, grounds, lacks_a_tech_lead
+from sigtrack.domain.releases import Release
+from sigtrack.domain.retro.stages import stages_reached
+from sigtrack.domain.schedule import Phase
+from sigtrack.reports.base import WITH_THE_WEBSITE, Report
+from sigtrack.reports.coverage import repos_read
+from sigtrack.reports.keps.attempts import release_attempts
+from sigtrack.reports.keps.facts import outcome_facts
+from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Column, Medium, Table, command, kep_link, known, listed
+from sigtrack.store import entries
+from sigtrack.store.keps import documents, keps
+
+Decision = Literal["accepted", "undecided", "declined"]
+Judged = tuple[Attempt, Outcome]
+
+_DECISIONS: tuple[Decision, ...] = ("accepted", "undecided", "declined")
+_PRIORITIES = ("high", "medium", "low", None)
+_NODE_RULE = ("node", Release(1, 36), "sig-node-tech-leads")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    number: int
+    title: str
+    folder: str | None  # only if another KEP has the same number
+    sig: str | None
+    stage: Stage | None
+    reasons: tuple[Reason, ...]
+    why: tuple[str, ...]
+    record: tuple[PastTry, ...]  # in the releases compared, oldest first
+    approvers: tuple[str, ...]  # the plan's, or else kep.yaml's
+    assigned_reviewers: tuple[str, ...]
+    assigned_approvers: tuple[str, ...]
+    prr_approver: str | None  # for the stage, or else for its last
+    decision: Decision
+    priority: Priority | None
+    chosen_approver: str | None
+    reason: str | None  # for the decision
+    decided_by: str | None
+    entry_id: str | None
+    problems: tuple[str, ...]  # where GitHub or the SIG's rule differs from the plan
+    command: str | None  # that brings the tracking issue in line
+
+    @property
+    def choices(self) -> dict[str, str | None]:
+        """Those made so far, by the names of `PlanDecision`."""
+        made = {"reason": self.reason, "priority": self.priority, "approver": self.chosen_approver}
+        return made | {"decision": self.decision}
+
+    @property
+    def is_in(self) -> bool:
+        is_aimed = self.decision == "undecided" and Reason.AIMED in self.reasons
+        return is_aimed or self.decision == "accepted"
+
+
+@dataclass(frozen=True, slots=True)
+class PastRelease:
+    release: Release
+    proposed: int
+    shipped: int
+    unknown: int
+
+
+_COLUMNS: tuple[Column[Candidate], ...] = (
+    Column("KEP", lambda row: kep_link(row.number)),
+    Column("Title", lambda row: row.title),
+    Column("Stage", lambda row: known(row.stage), Medium.EXPORT),
+    Column("Why", lambda row: "; ".join(row.why)),
+    Column(
+        "Record",
+        lambda row: listed(
+            f"{x.release} {x.stage or ''} {x.outcome.label.lower()}" for x in row.record
+        ),
+        Medium.SPREADSHEET,
+    ),
+    Column("Approver", lambda row: listed(row.approvers)),
+    Column("Assigned reviewers", lambda row: listed(row.assigned_reviewers), Medium.SPREADSHEET),
+    Column("Assigned approvers", lambda row: listed(row.assigned_approvers), Medium.SPREADSHEET),
+    Column("PRR approver", lambda row: row.prr_approver, Medium.SPREADSHEET),
+    Column("Decision", lambda row: row.decision, sort_key=lambda row: _rank(row)),
+    Column("Priority", lambda row: row.priority, Medium.EXPORT),
+    Column("Reason", lambda row: row.reason, Medium.EXPORT),
+    Column("To settle", lambda row: "; ".join(row.problems), Medium.EXPORT),
+    Column("Command", lambda row: command(row.command), Medium.SPREADSHEET),
+)
+_PAST_COLUMNS: tuple[Column[PastRelease], ...] = (
+    Column("Release", lambda row: str(row.release)),
+    Column("Proposed", lambda row: row.proposed, is_number=True),
+    Column("Shipped", lambda row: row.shipped, is_number=True),
+    Column("Unknown", lambda row: row.unknown, is_number=True),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanReport(Report):
+    reads = WITH_THE_WEBSITE
+
+    sig: str
+    release: Release | None
+    is_open: bool  # the release is not out
+    from_git_alone: bool
+    size: int | None  # accepted, or aimed at it and undecided; None if the KEPs are unread
+    candidates: tuple[Candidate, ...]
+    approvers: tuple[Load, ...]
+    free_approvers: tuple[Load, ...]  # the tech leads and last release's regulars, with no KEP
+    tech_leads: str | None  # the alias of the SIG's rule
+    tech_leads_known: bool
+    past: tuple[PastRelease, ...]
+
+    @property
+    def accepted(self) -> int:
+        return sum(each.decision == "accepted" for each in self.candidates)
+
+    @property
+    def undecided(self) -> int:
+        return sum(each.decision == "undecided" for each in self.candidates)
+
+    @property
+    def most_shipped(self) -> int | None:
+        return max((each.shipped for each in self.past), default=None)
+
+    def tables(self) -> list[Table[Any]]:
+        is_unread, approvers = self.size is None, (*self.approvers, *self.free_approvers)
+        return [
+            Table("candidates", "Candidates", _COLUMNS, self.candidates, is_unread),
+            Table("approvers", "Approvers’ load", LOAD_COLUMNS, approvers, is_unread),
+            Table(
+                "past",
+                "Earlier releases",
+                _PAST_COLUMNS,
+                self.past,
+                not self.past,
+                is_counted=False,
+            ),
+        ]
+
+
+def release_to_plan(scope: Scope) -> Release | None:
+    """Once enhancements freeze has passed, nothing more goes into the one under way."""
+    running = scope.running_release
+    if scope.chosen_release or running is None:
+        return scope.chosen_release
+    is_closed = scope.schedule_of(running).has_passed(Phase.ENHANCEMENTS_FREEZE, scope.as_of)
+    return running + 1 if is_closed else running
+
+
+def plan_report(scope: Scope) -> PlanReport:
+    release, as_of = release_to_plan(scope), scope.as_of
+    out = [r for r, day in scope.release_days.items() if release and r < release and day <= as_of]
+    compared = out[-RELEASES_COMPARED:] if documents.has_been_read() else []
+    judged = _judged(min(compared, default=release + -1), release, scope) if release else []
+    alias = _tech_lead_alias(scope.sig.name, release)
+    leads = keps.alias(alias, as_of) if alias else None
+    rule = (*leads, alias.lower()) if alias and leads is not None else None
+    found = list(_candidates(judged, release, rule, scope)) if release else []
+    past = {r: [(x, outcome) for x, outcome in judged if x.release == r] for r in compared}
+    named = defaultdict(list)
+    for attempt, _ in judged:
+        named[attempt.release] += ((login, attempt.kep.number) for login in attempt.approvers)
+    earlier = sorted(r for r in named if r != release)[-RELEASES_COMPARED:]
+    last_time = Counter(login for r in earlier[-1:] for login, _ in named[r])
+    carried = loads(
+        ((login, each.number) for each in found if each.is_in for login in each.approvers),
+        {r: named[r] for r in earlier},
+        [*(leads or ()), *(login for login in last_time if last_time[login] > 1)],
+    )
+    return PlanReport(
+        as_of=as_of,
+        sig=scope.sig.name,
+        release=release,
+        is_open=release is not None and is_plannable(release, scope),
+        from_git_alone=settings.SIGTRACK.enhancements_repo not in repos_read(),
+        size=sum(each.is_in for each in found) if release and documents.has_been_read() else None,
+        # Not by decision, or a row would move away as it is decided.
+        candidates=tuple(sorted(found, key=lambda x: (list(Reason).index(x.reasons[0]), x.number))),
+        approvers=tuple(each for each in carried if each.keps),
+        free_approvers=tuple(each for each in carried if not each.keps),
+        tech_leads=alias,
+        tech_leads_known=leads is not None,
+        past=tuple(_past(r, [outcome for _, outcome in tries]) for r, tries in past.items()),
+    )
+
+
+def is_plannable(release: Release, scope: Scope) -> bool:
+    running = scope.running_release
+    is_out = scope.schedule_of(release).has_passed(Phase.RELEASE, scope.as_of)
+    return running is not None and running <= release <= running + 2 and not is_out
+
+
+def _rank(row: Candidate) -> tuple[int, int]:
+    return _DECISIONS.index(row.decision), _PRIORITIES.index(row.priority)
+
+
+def _tech_lead_alias(sig: str, release: Release | None) -> str | None:
+    node, since, alias = _NODE_RULE
+    chosen = settings.SIGTRACK.of_sig(sig).tech_leads
+    if chosen is None and sig == node and release and since <= release:
+        return alias
+    return chosen or None
+
+
+def _past(release: Release, outcomes: list[Outcome]) -> PastRelease:
+    shipped, unknown = map(outcomes.count, (Outcome.SHIPPED, Outcome.UNKNOWN))
+    return PastRelease(release, len(outcomes), shipped, unknown)
+
+
+def _judged(first: Release, last: Release, scope: Scope) -> list[Judged]:
+    wanted = [r for r in scope.published_schedules if first <= r < last]
+    attempts = release_attempts([*wanted, last], scope)
+    ours = [each for each in attempts if scope.covers(each.owners(scope.as_of))]
+    return [(facts.attempt, judge(facts).outcome) for facts in outcome_facts(ours, scope)]
+
+
+def _candidates(
+    judged: Sequence[Judged], release: Release, leads: Sequence[str] | None, scope: Scope
+) -> Iterator[Candidate]:
+    as_of, tries = scope.as_of, defaultdict(list)
+    for each in judged:
+        tries[each[0].kep.number, each[0].kep.folder].append(each)
+    decided = {x.content.kep: x for x in entries.in_force(as_of, PlanDecision, release=release)}
+    numbers = {*keps.numbers_of(scope.sig.name), *(number for number, _ in tries), *decided}
+    ours = [kep for kep in keps.keps(numbers, as_of) if scope.covers(kep.owners_at(as_of))]
+    for kep, merged in zip(ours, documents.merged(ours, as_of), strict=True):
+        its, entry = tries[kep.number, kep.folder], decided.get(kep.number)
+        earlier = [(x, outcome) for x, outcome in its if x.release < release]
+        aiming = (x for x, outcome in its if x.release == release and outcome is not Outcome.MISSED)
+        record = tuple(PastTry(x.release, x.stage, outcome) for x, outcome in earlier)
+        file, public = kep.latest_metadata, scope.public_record
+        reached = stages_reached(kep.number, file, earlier, public, release + -1) if file else {}
+        found = list(grounds(kep, next(aiming, None), record, reached, release, as_of))
+        if entry and not found and (not kep.has_namesake or earlier):
+            found = [Ground(Reason.ADDED, file.stage if file else None, f"Added by {entry.author}")]
+        if found:
+            yield _checked(
+                _candidate(kep, merged, found, record, entry, as_of), kep, release, leads
+            )
+
+
+def _candidate(
+    kep: Kep,
+    merged: Documents,
+    found: Sequence[Ground],
+    record: tuple[PastTry, ...],
+    entry: Entry[PlanDecision] | None,
+    as_of: datetime,
+) -> Candidate:
+    file, stage, said = kep.latest_metadata, found[0].stage, entry.content if entry else None
+    files = (each.prr.content.approvers for each in (merged, *kep.proposals.values()) if each.prr)
+    prr = {its_stage: login for named in files for its_stage, login in named.items()}
+    chosen = said.approver if said else None
+    return Candidate(
+        number=kep.number,
+        title=kep.title,
+        folder=kep.own_folder,
+        sig=next(iter(kep.owners_at(as_of)), None),
+        stage=stage,
+        reasons=tuple(dict.fromkeys(each.reason for each in found)),
+        why=tuple(each.text for each in found),
+        record=record,
+        approvers=(chosen,) if chosen else file.approvers if file else (),
+        assigned_reviewers=file.assigned_reviewers if file else (),
+        assigned_approvers=file.assigned_approvers if file else (),
+        prr_approver=next((prr[x] for x in (stage, *reversed(Stage)) if x and x in prr), None),
+        decision=said.decision if said else "undecided",
+        priority=said.priority if said else None,
+        chosen_approver=chosen,
+        reason=said.reason if said else None,
+        decided_by=entry.author if entry else None,
+        entry_id=entry.id if entry else None,
+        problems=(),
+        command=None,
+    )
+
+
+def _checked(row: Candidate, kep: Kep, release: Release, leads: Sequence[str] | None) -> Candidate:
+    """Against the tracking issue, kep.yaml and the SIG's rule."""
+    labels, file = settings.SIGTRACK.labels, kep.latest_metadata
+    label, now = labels.opt_in_for(release), kep.issue.spans[-1].snapshot if kep.issue else None
+    is_opted_in = now is not None and now.milestone == release.milestone and label in now.labels
+    problems, commands = [], []
+    if row.decision == "accepted" and not is_opted_in:
+        commands = [f"/milestone {release.milestone}", f"/label {label}"]
+        commands += [f"/stage {row.stage}"] if row.stage in GRADUATION else []
+        problems += ["Its tracking issue is not opted in"] if now else []
+    elif row.decision == "declined" and is_opted_in:
+        commands = [f"/remove-label {label}", "/milestone clear"]
+        problems.append("Its tracking issue is still opted in")
+    if row.decision == "declined" and file and file.latest_milestone == release:
+        problems.append(f"kep.yaml still aims at {release}")
+    named = [login.lower() for login in file.approvers] if file else []
+    if row.is_in and row.chosen_approver and row.chosen_approver.lower() not in named:
+        problems.append(f"kep.yaml does not name {row.chosen_approver}")
+    # The plan's approver takes the place of whoever kep.yaml marks.
+    marked = {x.lower() for x in row.assigned_approvers} & {x.lower() for x in row.approvers}
+    if (
+        row.is_in
+        and leads is not None
+        and lacks_a_tech_lead(row.stage, row.approvers, marked, leads)
+    ):
+        instead = "" if row.stage in (Stage.ALPHA, None) else " or an assigned approver"
+        problems.append(f"Needs a tech lead{instead}")
+    return replace(row, problems=tuple(problems), command="\n".join(commands) or None)

@@ -1,0 +1,164 @@
+"""Production readiness reviews of a release: who has which KEP, and what waits."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.conf import settings
+
+from sigtrack.domain.keps.attempts import stage_for
+from sigtrack.domain.keps.facts import KepFacts
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.outcomes import Outcome, judge
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.triage.lanes import is_wip
+from sigtrack.domain.wording import Labelled
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import repos_read
+from sigtrack.reports.keps.attempts import release_work
+from sigtrack.reports.keps.facts import gather_facts
+from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Column, Link, Medium, Table, kep_link, known
+from sigtrack.store.keps import keps
+
+_APPROVERS_ALIAS = "prod-readiness-approvers"
+
+
+class Review(Labelled):
+    NOT_ASKED = "not_asked"
+    WAITING = "waiting"
+    GIVEN = "given"
+
+
+@dataclass(frozen=True, slots=True)
+class PrrRow:
+    number: int
+    title: str
+    folder: str | None  # only if another KEP has the same number
+    sig: str | None
+    stage: Stage | None
+    approver: str | None
+    review: Review
+    pull_request: int | None  # that asks for it
+    url: str | None
+    asked_at: datetime | None
+    is_wip: bool
+    on_the_board: str | None  # what the release team's board says of it
+
+
+def _of_the_pull(row: PrrRow) -> Link:
+    return Link(f"#{row.pull_request}{' (WIP)' if row.is_wip else ''}", row.url)
+
+
+_KEP_COLUMNS: tuple[Column[PrrRow], ...] = (
+    Column("KEP", lambda row: kep_link(row.number)),
+    Column("Title", lambda row: row.title),
+    Column("SIG", lambda row: known(row.sig)),
+    Column("Stage", lambda row: known(row.stage)),
+)
+_APPROVER: Column[PrrRow] = Column("Approver", lambda row: row.approver)
+_BOARD: Column[PrrRow] = Column("On the board", lambda row: row.on_the_board, Medium.SPREADSHEET)
+_WAITING_COLUMNS = (
+    *_KEP_COLUMNS,
+    _APPROVER,
+    Column("In", _of_the_pull),
+    Column[PrrRow]("Asked", lambda row: row.asked_at.date() if row.asked_at else None),
+    _BOARD,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrrReport(Report):
+    sig: str
+    release: Release | None
+    from_git_alone: bool  # so a review that an open pull request asks for is not seen
+    keps: tuple[PrrRow, ...]
+    approvers: tuple[Load, ...]
+    free_approvers: tuple[Load, ...]  # of the team, with no KEP
+
+    def tables(self) -> list[Table[Any]]:
+        def of(review: Review) -> list[PrrRow]:
+            return [row for row in self.keps if row.review is review]
+
+        is_unread, everyone = not self.keps, (*self.approvers, *self.free_approvers)
+        waiting = sorted(of(Review.WAITING), key=lambda row: row.asked_at or self.as_of)
+        return [
+            Table("approvers", "Approvers’ load", LOAD_COLUMNS, everyone, is_unread),
+            Table(
+                "waiting",
+                "Waiting for a review",
+                _WAITING_COLUMNS,
+                waiting,
+                is_unread or self.from_git_alone,
+            ),
+            Table(
+                "none", "With no approver", (*_KEP_COLUMNS, _BOARD), of(Review.NOT_ASKED), is_unread
+            ),
+            Table(
+                "given", "Reviewed", (*_KEP_COLUMNS, _APPROVER, _BOARD), of(Review.GIVEN), is_unread
+            ),
+        ]
+
+
+def prr_report(scope: Scope) -> PrrReport:
+    as_of, release = scope.as_of, scope.release
+    ours = [each for each in release_work(scope).attempts if scope.covers(each.owners(as_of))]
+    rows = [_row(facts) for facts in gather_facts(ours, scope) if not _has_left(facts)]
+    earlier = [r for r in scope.published_schedules if release and r < release]
+    carried = loads(
+        ((row.approver, row.number) for row in rows if row.approver),
+        {each: _reviewed(each, scope) for each in earlier[-RELEASES_COMPARED:]},
+        keps.alias(_APPROVERS_ALIAS, as_of) or (),
+    )
+    return PrrReport(
+        as_of=as_of,
+        sig=scope.sig.name,
+        release=release,
+        from_git_alone=settings.SIGTRACK.enhancements_repo not in repos_read(),
+        keps=tuple(sorted(rows, key=lambda row: ((row.approver or "").lower(), row.number))),
+        approvers=tuple(each for each in carried if each.keps),
+        free_approvers=tuple(each for each in carried if not each.keps),
+    )
+
+
+def _has_left(facts: KepFacts) -> bool:
+    """Once the release is out, its load is all that was reviewed for it."""
+    is_out = facts.attempt.schedule.has_passed(Phase.RELEASE, facts.as_of)
+    return not is_out and judge(facts).outcome is Outcome.MISSED
+
+
+def _row(facts: KepFacts) -> PrrRow:
+    attempt, pull, card = facts.attempt, facts.awaited_prr, facts.card
+    asked = attempt.kep.proposals[pull.ref].prr if pull else None
+    said = (card.prr_status, card.prr_assignee) if card else ()
+    return PrrRow(
+        number=attempt.kep.number,
+        title=attempt.kep.title,
+        folder=attempt.kep.own_folder,
+        sig=next(iter(attempt.owners(facts.as_of)), None),
+        stage=facts.stage,
+        approver=facts.prr_approver,
+        review=Review.WAITING if pull else Review.GIVEN if facts.prr_approver else Review.NOT_ASKED,
+        pull_request=pull.ref.number if pull else None,
+        url=pull.ref.url if pull else None,
+        asked_at=asked.at if asked else None,
+        is_wip=pull is not None and is_wip(pull.snapshot, facts.labels),
+        on_the_board=", ".join(filter(None, said)) or None,
+    )
+
+
+def _reviewed(release: Release, scope: Scope) -> Iterator[tuple[str, int]]:
+    """By the files as they stood when the release came out."""
+    at = min(scope.as_of, scope.release_days.get(release, scope.as_of))
+    aiming = {
+        number: stage_for(file, release)
+        for number, file in keps.current_metadata(at)
+        if file.latest_milestone == release and scope.covers([file.owning_sig or ""])
+    }
+    for number, versions in keps.prr_approvals(aiming, at).items():
+        stage = aiming[number or 0]
+        if number and stage and (login := versions[-1].content.approvers.get(stage)):
+            yield login, number

@@ -1,0 +1,89 @@
+"""The Projects boards: which there are, and how each stood at a moment."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from django.conf import settings
+
+from sigtrack.domain.keps.exception_requests import ExceptionRequest
+from sigtrack.domain.keps.projects import EARLY_BOARDS, Card, ProjectBoard
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Schedule
+from sigtrack.domain.times import FOREVER
+from sigtrack.store import models
+from sigtrack.store.cache import cached
+from sigtrack.store.files import releases
+from sigtrack.store.items import visibility
+
+_COLUMNS = ("board", "uid", "seen_at", "issue", "title", "fields")
+
+
+def release_boards() -> dict[Release, str]:
+    config = settings.SIGTRACK
+    early = EARLY_BOARDS if config.enhancements_repo == "kubernetes/enhancements" else {}
+    return early | releases.linked_boards() | config.file.boards
+
+
+def boards_to_poll() -> list[str]:
+    """Those in use. An earlier release's no longer changes."""
+    boards, recent = release_boards(), sorted(releases.schedules(FOREVER))[-2:]
+    of_sigs = (table.board for table in settings.SIGTRACK.file.sigs.values())
+    return list(dict.fromkeys(filter(None, (*map(boards.get, recent[::-1]), *of_sigs))))
+
+
+def earlier_boards() -> list[str]:
+    boards = release_boards()
+    scheduled = (boards[x] for x in sorted(releases.schedules(FOREVER))[::-1] if x in boards)
+    return [name for name in scheduled if name not in boards_to_poll()]
+
+
+def board(name: str | None, as_of: datetime) -> ProjectBoard | None:
+    """None if nothing of it had been read."""
+    cards = {card.id: card for card in _versions(name) if card.seen_at <= as_of}
+    held = tuple(card for card in cards.values() if card.fields is not None)
+    return ProjectBoard(name, held) if name and held else None
+
+
+def exceptions(schedule: Schedule, as_of: datetime) -> list[ExceptionRequest] | None:
+    """None if the release's board has never been read."""
+    name = release_boards().get(schedule.release)
+    if then := board(name, as_of):
+        return then.exceptions(schedule)
+    if not ((versions := _versions(name)) and (first := board(name, versions[0].seen_at))):
+        return None
+    return [stood for each in first.exceptions(schedule) if (stood := each.by_its_dates(as_of))]
+
+
+def save_board(name: str, cards: Collection[Card], now: datetime) -> None:
+    """All that is on it. Only what has changed takes a row."""
+    last = {card.id: card for card in _read(name)}
+    seen = {card.id: card for card in cards}
+    for card in (
+        *seen.values(),
+        *(replace(x, fields=None) for x in last.values() if x.id not in seen),
+    ):
+        if card.id not in last or replace(card, seen_at=last[card.id].seen_at) != last[card.id]:
+            save_card(replace(card, seen_at=now))
+
+
+def save_card(card: Card) -> None:
+    values = {"issue": card.issue, "title": card.title, "fields": card.fields}
+    models.Card.objects.update_or_create(
+        board=card.board, uid=card.id, seen_at=card.seen_at, defaults=values
+    )
+
+
+def every_card() -> Iterator[Card]:
+    rows = models.Card.objects.order_by("board", "seen_at", "uid").values_list(*_COLUMNS)
+    return (Card(*row) for row in rows.iterator())
+
+
+@cached(models.Card, models.RepoStatus)
+def _versions(name: str | None) -> list[Card]:
+    return _read(name) if name and name not in visibility.hidden() else []
+
+
+def _read(name: str) -> list[Card]:
+    rows = models.Card.objects.filter(board=name).order_by("seen_at", "pk")
+    return [Card(*row) for row in rows.values_list(*_COLUMNS)]
