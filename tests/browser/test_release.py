@@ -27,7 +27,8 @@ def test_from_the_plan_to_the_freeze(demo, demo_installation, page):
     assert clipboard(page) == "/milestone v1.53\n/label lead-opted-in\n/stage stable"
 
     page.goto(f"{demo}/sig/all/keps/?person=ayla_demir&group=status")
-    page.get_by_role("link", name="KEP", exact=True).click()
+    with page.expect_navigation():
+        page.get_by_role("link", name="KEP", exact=True).first.click()
     page.keyboard.press("j")
     page.keyboard.press("c")
     first = clipboard(page)

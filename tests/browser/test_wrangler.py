@@ -11,7 +11,7 @@ def test_from_sign_in_to_a_pasted_report(demo, demo_installation, page):
     sign_in(page, demo, demo_installation)
 
     page.goto(f"{demo}/sig/node/keps/")
-    page.get_by_role("searchbox", name="Person").fill("noor_haddad")
+    page.get_by_label("Person").fill("noor_haddad")
     page.keyboard.press("Enter")
     page.get_by_role("link", name="Ordered pod shutdown groups").click()
     fill_in(page, "Add a note", text="Asked in <#sig-node> today.")

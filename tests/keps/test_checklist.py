@@ -94,7 +94,7 @@ class TestOnlyAnOpenPullRequest:
         project.enhancements.propose(500, "2021-05-02", kep_files())
         project.load(tracking_issue(), kep_pull(500))
         sync_git()
-        assert board_row(MAY, deadline="prr_freeze")["status"] == "tracked"
+        assert set(states(board_row(MAY, deadline="prr_freeze")).values()) == {"met"}
         row = board_row(MAY)
         assert (row["merged"], row["stage"], states(row)["implementable"]) == (
             False,

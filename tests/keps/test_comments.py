@@ -53,7 +53,7 @@ def test_an_unknown_check_is_never_ticked_and_brings_no_command(as_of):
 def test_code_is_at_risk_and_then_removed_unless_an_exception_is_open(project):
     project.load(tracking_issue(code=[7]), code_pull(7))
     before, after = drafted("2021-07-05"), drafted("2021-07-10")
-    assert f"A reviewer is to review https://github.com/{CODE}/pull/7." in before
+    assert f"A reviewer is to review https://github.com/{CODE}/issues/7." in before
     assert ("At risk for code freeze" in before, REMOVAL in before) == (True, False)
     assert after.endswith(REMOVAL)
 
@@ -93,14 +93,15 @@ def test_pasted_texts_link_each_kep_and_own_up_to_a_filter(project):
     assert "(1 of 2): 1 of these in the release" in wrangling.weekly_metrics(report)
 
 
-def test_the_board_sorts_groups_and_keeps_every_chip(project, read):
+def test_the_board_sorts_groups_and_keeps_every_chip(project, client, read):
     project.enhancements.commit(
         "2021-05-02", {"keps/sig-node/20-x/kep.yaml": kep_yaml(title="Zed")}
     )
     sync_git()
 
     def page(**options):
-        return read("/sig/node/keps/", as_of="2021-05-10", **options).partition("Ready to paste")[0]
+        html = client.get("/sig/node/keps/", {"as_of": "2021-05-10", **options}).text
+        return " ".join(strip_tags(html).split()).partition("Ready to paste")[0]
 
     for sort, is_zed_first in (("kep", True), ("-kep", False), ("title", False), ("-title", True)):
         assert (page(sort=sort).index("Zed") < page(sort=sort).index("/close")) is is_zed_first

@@ -57,7 +57,7 @@ def test_the_key_wins_over_comments():
     assert parsed.value[0].freeze == Freeze.DOCS
 
 
-@pytest.mark.parametrize("heading", ["", "prrFreeze:\n"])
+@pytest.mark.parametrize("heading", ["", "blogFreeze:\n"])
 def test_an_unknown_freeze_is_not_guessed(heading):
     parsed = parse_exceptions(heading + entry())
     assert parsed.value[0].freeze is None

@@ -109,7 +109,9 @@ def _request(entry: Node, freeze: Freeze | None, findings: Findings) -> Exceptio
             findings.add("Skipped an entry that has no name and issue.", entry.line)
         return None
     if freeze is None:
-        message = "This request is under none of enhancementFreeze, codeFreeze and docsFreeze."
+        message = (
+            "This request is under none of prrFreeze, enhancementFreeze, codeFreeze and docsFreeze."
+        )
         findings.add(message, entry.line)
     thread = _URL.search(entry.get("thread").as_text())
     return ExceptionRequest(

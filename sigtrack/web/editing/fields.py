@@ -47,7 +47,7 @@ class KepsField(forms.Field):
         numbers = re.sub(r"(?i)kep-?|[#,;]", " ", str(value or "")).split()
         if len(numbers) > MOST_KEPS:
             raise forms.ValidationError(f"Change at most {MOST_KEPS} KEPs at once.")
-        if not all(re.fullmatch(r"[0-9]{1,9}", number) for number in numbers):
+        if not all(re.fullmatch(r"[0-9]{1,20}", number) for number in numbers):
             raise forms.ValidationError("Write the KEPs’ numbers, like 2712, 3386.")
         return list(dict.fromkeys(map(int, numbers)))
 
