@@ -7,7 +7,17 @@ import django
 from django.db import connection
 
 # Each is a module with a `run`. They use the models, so they load only once Django is set up.
-PARTS = ("pages", "released", "workers", "git_import", "polling", "viewers", "kueue", "outcomes")
+PARTS = (
+    "pages",
+    "released",
+    "workers",
+    "git_import",
+    "polling",
+    "viewers",
+    "kueue",
+    "duplicates",
+    "outcomes",
+)
 _FEWEST_ITEMS = 1_000
 
 

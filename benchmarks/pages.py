@@ -31,6 +31,7 @@ PAGES = {
     "KEPs": "/sig/node/keps/",
     "Plan": "/sig/node/plan/",
     "PRR": "/sig/all/prr/",
+    "CI": "/sig/node/ci/",
     "API review": "/sig/node/api-review/",
     "Reviewers": "/sig/node/reviewers/",
     "Burndown": "/sig/node/burndown/",

@@ -26,6 +26,7 @@ from sigtrack.exports.layouts.triage import overview_document, queues_document, 
 from sigtrack.exports.layouts.weekly import weekly_document
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.report import burndown_report
+from sigtrack.reports.ci.report import ci_report
 from sigtrack.reports.keps.board import keps_report
 from sigtrack.reports.keps.gates import gates_report
 from sigtrack.reports.keps.kep import kep_report
@@ -45,7 +46,7 @@ from sigtrack.reports.tables import find_table
 from sigtrack.reports.triage.lanes import triage_report
 from sigtrack.reports.triage.overview import overview_report
 from sigtrack.reports.triage.queues import queues_report
-from sigtrack.reports.triage.weekly import weekly_report
+from sigtrack.reports.triage.weekly import weekly_with_tests
 from sigtrack.store.cache import memoizing
 
 # Each is a flag of `sigtrack export` and a parameter of the API.
@@ -93,7 +94,7 @@ _TYPES = (
         "meeting", "Meeting", meeting_report, meeting_document, "meeting/meeting.html", "meeting"
     ),
     ReportType("triage", "Triage", triage_report, triage_document, "triage/lanes.html", "triage"),
-    ReportType("weekly", "The week", weekly_report, weekly_document),
+    ReportType("weekly", "The week", weekly_with_tests, weekly_document),
     ReportType("queues", "Queues", queues_report, queues_document, "triage/queues.html", "triage"),
     ReportType("sigs", "Compare SIGs", overview_report, overview_document),
     ReportType(
@@ -144,6 +145,7 @@ _TYPES = (
         tab="reviewers",
     ),
     ReportType("person", "Person", person_report, person_document, options=(*_USUAL, "person")),
+    ReportType("ci", "CI", ci_report, template="ci/ci.html", tab="ci", options=("as_of",)),
     ReportType(
         "burndown",
         "Burndown",

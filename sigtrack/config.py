@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from sigtrack.domain.ci.jobs import PUBLIC_URL
 from sigtrack.domain.entries import Login, Repo, SigName
 from sigtrack.domain.errors import InputError, describe_invalid
 from sigtrack.domain.filters import Filter, parse_filter
@@ -27,7 +28,7 @@ from sigtrack.domain.keps.projects import parse_board
 from sigtrack.domain.meeting.slack import SlackSettings, Webhooks, WebhookUrl
 from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Activity, ApiRules, Labels, MeetingSettings, Settings
-from sigtrack.domain.urls import parse_api_url, parse_origin
+from sigtrack.domain.urls import parse_api_url, parse_base_url, parse_origin
 from sigtrack.sources.formats.settings_toml import MAX_BYTES, parse_settings
 
 _KUBERNETES, _ENHANCEMENTS = "kubernetes/kubernetes", "kubernetes/enhancements"
@@ -102,6 +103,7 @@ class SigSettings(Settings):
     meeting: MeetingSettings = MeetingSettings()
     webhooks: Webhooks = Webhooks()
     subprojects: tuple[str, ...] = ()  # to poll, by their names in sigs.yaml
+    dashboards: tuple[str, ...] | None = None  # in TestGrid
     board: Board | None = None
     tech_leads: str | Literal[False] | None = None  # an alias, of whom each KEP needs one
 
@@ -155,6 +157,11 @@ class Config(BaseModel):
     release_git: GitLocation = Field(f"{GITHUB_URL}/kubernetes/sig-release", repr=False)
     community_git: GitLocation = Field(f"{GITHUB_URL}/kubernetes/community", repr=False)
     website_git: GitLocation | None = Field(None, repr=False)
+
+    testgrid_url: Annotated[str, AfterValidator(parse_base_url)] = PUBLIC_URL
+    testgrid_api_url: Annotated[str, AfterValidator(parse_base_url)] = (
+        "https://testgrid-api.prow.k8s.io"
+    )
 
     github_api_url: Annotated[str, AfterValidator(parse_api_url)] = Field(
         "https://api.github.com", alias="GITHUB_API_URL"
@@ -227,11 +234,22 @@ class Config(BaseModel):
         return {title: parse_filter(text) for title, text in saved.items()}
 
     @property
-    def website_location(self) -> str | None:
+    def _is_online(self) -> bool:
         """Whoever reads the KEPs from a folder or a bundle may have no network, or other KEPs."""
         is_kubernetes = self.enhancements_repo == _ENHANCEMENTS
-        is_online = is_kubernetes and not Path(self.enhancements_git).is_absolute()
-        return self.website_git or (f"{GITHUB_URL}/kubernetes/website" if is_online else None)
+        return is_kubernetes and self.enhancements_git.lower().startswith(f"{GITHUB_URL}/")
+
+    @property
+    def website_location(self) -> str | None:
+        return self.website_git or (f"{GITHUB_URL}/kubernetes/website" if self._is_online else None)
+
+    @property
+    def uses_testgrid(self) -> bool:
+        return (
+            self._is_online
+            or self.testgrid_url != PUBLIC_URL
+            or any(x.dashboards for x in self.file.sigs.values())
+        )
 
     @property
     def has_github_sign_in(self) -> bool:

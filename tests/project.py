@@ -6,8 +6,10 @@ from uuid import uuid4
 
 from sigtrack import clock
 from sigtrack.catalog import build_report
+from sigtrack.domain.ci.jobs import JobState, Reading
 from sigtrack.domain.entries import Entry
 from sigtrack.exports.json import to_json
+from sigtrack.store import ci
 from sigtrack.store.entries import save_entry
 from sigtrack.store.models import Source
 from sigtrack.sync import archives
@@ -67,6 +69,11 @@ def polled(since, through, sig="node", repo=CODE):
     """Record that polling has covered the SIG for that time."""
     source = Source.objects.create(kind=Source.Kind.GITHUB, name=repo, due_at=at(through))
     source.coverage.create(repo=repo, sig=sig, since=at(since), through=at(through))
+
+
+def job_fails(tab, moment):
+    ci.save_reading(Reading("sig-node-all", moment, moment, "sig-node"))
+    ci.save_state(JobState("sig-node-all", tab, moment, "failing"))
 
 
 def sync_git():

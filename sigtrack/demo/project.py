@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
+from sigtrack.demo import testgrid
 from sigtrack.demo.board import cards
 from sigtrack.demo.community import community_history
 from sigtrack.demo.cycles import DAY
@@ -41,6 +42,7 @@ def write_project(folder: Path, now: datetime) -> None:
         Traffic(hub, topics, team, volume).play()
     Scenes(hub, topics).play()
     SubprojectTraffic(hub).play()
+    testgrid.file_issues(hub)
     items = hub.items()
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -54,5 +56,6 @@ def write_project(folder: Path, now: datetime) -> None:
         *items,
         *entries(hub.cycle),
         *cards(hub.cycle, works),
+        *testgrid.records(hub),
     ]
     write_archive(folder / "items.jsonl.gz", records, "An invented project")

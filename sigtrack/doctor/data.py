@@ -15,7 +15,7 @@ from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.health import sync_health
 from sigtrack.reports.status.report import Problem, SourceRow, status_report
-from sigtrack.store import meeting_reports
+from sigtrack.store import ci, meeting_reports
 from sigtrack.store.files.sigs import followed, sigs
 from sigtrack.store.models import Source
 from sigtrack.store.repos import unknown_subprojects
@@ -34,7 +34,7 @@ def check_data(now: datetime) -> Iterator[Diagnosis]:
     elif health.is_stalled:
         poller = "worker --beat" if settings.SIGTRACK.redis_url else "up"
         yield warning("Polling", "nothing is polling", f"Start `sigtrack {poller}`.")
-    idle = (State.RETIRED, State.NO_TOKEN, State.NO_SCOPE)
+    idle = (State.RETIRED, State.NO_TOKEN, State.NO_SCOPE, State.ABSENT)
     yield from (_source(row, status.problems) for row in status.sources if row.state not in idle)
     yield from _sigs()
     yield from _stored_reports(now)
@@ -66,6 +66,10 @@ def _sigs() -> Iterator[Diagnosis]:
         if name not in known and name != ALL_SIGS:
             [nearest] = get_close_matches(name, known, n=1, cutoff=0)
             yield warning("SIGs", f"sigs.yaml has no {name}", f"Did you mean {nearest}?")
+    for name in config.sigs if config.uses_testgrid and ci.every_reading() else ():
+        if not ci.dashboards_of(name) and config.of_sig(name).dashboards is None:
+            remedy = f"List them as `dashboards` under [sigs.{name}]."
+            yield warning("TestGrid", f"has no group of dashboards for {name}", remedy)
     for sig, name in unknown_subprojects():
         found = f"sigs.yaml gives {sig} no subproject {name} with a repository of its own"
         yield warning("Subprojects", found, "Status lists those that can be followed.")

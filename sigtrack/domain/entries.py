@@ -231,6 +231,26 @@ class ActionDone(AboutSig):
         return "Marked an action item as done"
 
 
+class JobIssue(AboutSig):
+    """Whether an issue is about a job, whatever its text says."""
+
+    decides = ("linked",)
+
+    kind: Literal["job_issue"] = "job_issue"
+    dashboard: Text
+    tab: Text
+    repo: Repo
+    number: Number
+    linked: bool
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.repo, self.number)
+
+    def __str__(self) -> str:
+        return f"Said that {self.ref} is {'' if self.linked else 'not '}about {self.tab}"
+
+
 class Cancellation(AboutSig):
     kind: Literal["cancellation"] = "cancellation"
     day: Day  # of the meeting, in its own zone
@@ -252,6 +272,7 @@ AnyContent = Annotated[
     | StatusOverride
     | LinkCorrection
     | ExceptionEntry
+    | JobIssue
     | PlanDecision
     | SoftFreeze,
     Field(discriminator="kind"),

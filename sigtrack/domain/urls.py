@@ -25,3 +25,9 @@ def parse_api_url(url: str) -> str:
     if not is_http_url(url):
         raise InputError("must be a URL like https://api.github.com, with no user or password")
     return url.rstrip("/").removesuffix("/graphql")
+
+
+def parse_base_url(url: str) -> str:
+    if not is_http_url(url) or any(urlsplit(url)[3:]):
+        raise InputError("must be a URL like https://testgrid.k8s.io, with no user or password")
+    return url.rstrip("/")

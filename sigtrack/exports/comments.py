@@ -8,6 +8,7 @@ from django.conf import settings
 
 from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.checklist.check import Standing, Task
+from sigtrack.domain.keps.checklist.gates import ADMISSION
 from sigtrack.domain.keps.checklist.readiness import Checklist, CheckResult, Status
 from sigtrack.domain.keps.exception_requests import Verdict
 from sigtrack.domain.schedule import Phase
@@ -27,7 +28,13 @@ _NUMBER = re.compile(r"(?<![\w/&])\\?#(\d+)")
 
 
 def freezes_of(row: KepRow) -> list[Checklist]:
-    return [each for each in row.checklists if each.deadline in _ROLES]
+    """A KEP that has left the release is told only of one that it missed."""
+    return [
+        each
+        for each in row.checklists
+        if each.deadline in _ROLES
+        if row.status is not Status.MOVED or (each.passed and each.state is Standing.UNMET)
+    ]
 
 
 def freeze_at_hand(row: KepRow, chosen: Phase | None, as_of: datetime) -> Checklist | None:
@@ -38,16 +45,33 @@ def freeze_at_hand(row: KepRow, chosen: Phase | None, as_of: datetime) -> Checkl
         iter(
             [x for x in freezes if x.deadline is chosen]
             or [x for x in missed if x.due and as_of < x.due + _AFTERMATH]
-            or [x for x in freezes if not x.passed]
-            or freezes[-1:]
+            or [x for x in freezes if not x.passed and not _is_settled(x)]
+            or (freezes[-1:] if row.status is not Status.MOVED else [])
         ),
         None,
     )
 
 
+def _is_settled(freeze: Checklist) -> bool:
+    """An exception keeps it open, though nothing is left to do."""
+    return freeze.extended and freeze.state is Standing.MET
+
+
+def _arrears(row: KepRow, freeze: Checklist) -> list[CheckResult]:
+    """What it still lacks to be in the release at all."""
+    if freeze.deadline in (Phase.PRR_FREEZE, Phase.ENHANCEMENTS_FREEZE):
+        return []
+    admission = (x for x in row.checklists if x.deadline is Phase.ENHANCEMENTS_FREEZE)
+    return [x for each in admission for x in each.checks if x.task and x.name in ADMISSION]
+
+
 def comment(row: KepRow, freeze: Checklist) -> str:
     wording, status, commands = _verdict(row, freeze)
-    checks = [x for x in freeze.checks if x.state is not Standing.NOT_APPLICABLE]
+    checks = [
+        x
+        for x in (*_arrears(row, freeze), *freeze.checks)
+        if x.state is not Standing.NOT_APPLICABLE
+    ]
     left = dict.fromkeys(f"- {_text(_to_do(x.task), row)}." for x in checks if x.task)
     pulls = [
         f"- {pull.url} ({pull.state or 'state unknown'})"
@@ -87,7 +111,11 @@ def _verdict(row: KepRow, freeze: Checklist) -> tuple[str, str, str]:
     is_in = checks.get("opted_in") is not Standing.UNMET
     if row.status is Status.MOVED:
         return templates.missed, "Removed from the milestone", _REMOVAL if is_in else ""
-    if freeze.state is Standing.MET and is_in:
+    is_ready = freeze.state is Standing.MET and not _arrears(row, freeze)
+    if row.overridden_by and is_ready != (row.status is Status.TRACKED):
+        word = "At risk" if is_ready else "Tracked"
+        return templates.not_ready, f"{word} for {name}, by the team’s own judgement", ""
+    if is_ready:
         return templates.ready, f"Tracked for {name}", "/label tracked/yes"
     if freeze.state not in (Standing.UNMET, Standing.MET):
         return templates.not_ready, f"Not confirmed yet for {name}", ""
@@ -102,7 +130,9 @@ def _tick(check: CheckResult, row: KepRow) -> str:
     if check.state is Standing.MET:
         return f"- [x] {check.label}"
     doubt = "We could not check this. " if check.state is Standing.UNKNOWN else ""
-    return f"- [ ] {check.label}. {doubt}{_text(check.evidence[0].text, row)}."
+    return (
+        f"- [ ] {check.label}. {doubt}{_text('. '.join(x.text for x in check.evidence[:2]), row)}."
+    )
 
 
 def _to_do(task: Task) -> str:

@@ -6,14 +6,19 @@ A rule yields whatever holds now. `notify.watch` works out what is new, and keep
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.utils.functional import cached_property
 
+from sigtrack.domain.ci.jobs import Change, Health, JobState
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.reviews.api_review import ApiState
+from sigtrack.domain.wording import first_few
 from sigtrack.notify.message import Line, Message, TextRun, bullet, section
 from sigtrack.notify.wording import kep_bullet, report_url, url
+from sigtrack.reports.ci.jobs import blocking_news
 from sigtrack.reports.keps.board import keps_report
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.reviews.api_review import api_rows
@@ -24,6 +29,7 @@ from sigtrack.store import outbox
 from sigtrack.store.models import Source
 
 _FAILURES_TO_ALERT = 3
+_NEWS_FOR = timedelta(days=1)
 
 logger = logging.getLogger(__name__)
 
@@ -42,18 +48,48 @@ class SigState:
     def keps(self) -> tuple[KepRow, ...]:
         return keps_report(self.scope).keps
 
+    @cached_property
+    def blocking_jobs(self) -> list[tuple[JobState, Change]]:
+        return blocking_news(self.scope)
+
 
 @dataclass(frozen=True)
 class Alert:
     subject: str  # the same for as long as it is the same news
     line: Line
     despite_backfill: bool = False
+    is_old: bool = False  # it stands, but is not announced
 
 
 def release_blockers(state: SigState) -> Iterator[Alert]:
     for row in state.open_items.blockers:
         name = TextRun(short_name(row.repo, row.number), row.url)
         yield Alert(str(row.ref), bullet(name, row.title, row.reason, row.waiting_on))
+
+
+def blocking_jobs_red(state: SigState) -> Iterator[Alert]:
+    for job, news in state.blocking_jobs:
+        if news.is_red:
+            tests = [row.test for row in job.failing if not row.is_a_step]
+            yield _job_alert(
+                job, news, state.scope.as_of, "is failing", first_few(tests, 1) or None
+            )
+
+
+def blocking_jobs_recovered(state: SigState) -> Iterator[Alert]:
+    for job, news in state.blocking_jobs:
+        if not news.is_red and state.scope.as_of - news.at < _NEWS_FOR:
+            what = "passes again" if job.health is Health.PASSING else "no longer fails every run"
+            yield _job_alert(job, news, state.scope.as_of, what, None)
+
+
+def _job_alert(
+    job: JobState, news: Change, as_of: datetime, what: str, detail: str | None
+) -> Alert:
+    name = TextRun(job.tab, job.key.url(settings.SIGTRACK.testgrid_url))
+    # The start of a long failure moves as its history leaves the window, and is no news.
+    is_recent = as_of - news.at < _NEWS_FOR
+    return Alert(f"{job.tab} {news.at}", is_old=not is_recent, line=bullet(name, what, detail))
 
 
 def keps_at_risk(state: SigState) -> Iterator[Alert]:
@@ -92,6 +128,8 @@ def failing_syncs(state: SigState) -> Iterator[Alert]:
 # By heading, most urgent first. What was announced is remembered under the function's name.
 RULES: dict[str, Callable[[SigState], Iterable[Alert]]] = {
     "Release blockers": release_blockers,
+    "Failing jobs that block the release": blocking_jobs_red,
+    "Blocking jobs that have recovered": blocking_jobs_recovered,
     "KEPs at risk": keps_at_risk,
     "KEPs removed from the release": keps_removed,
     "KEP pull requests that need API review": api_reviews_needed,

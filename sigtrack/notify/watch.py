@@ -33,7 +33,7 @@ def look(watch: Watch, scope: Scope) -> None:
     is_backfill = not watch.basis == before == basis
 
     def is_news(alert: Alert) -> bool:
-        is_unseen = alert.subject not in watch.seen
+        is_unseen = alert.subject not in watch.seen and not alert.is_old
         return is_unseen and (alert.despite_backfill or not is_backfill)
 
     news = {name: [a for a in each if is_news(a)] for name, each in alerts.items()}

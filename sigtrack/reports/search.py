@@ -50,7 +50,7 @@ def find(query: Query, scope: Scope, most: int) -> list[Hit]:
         _sigs(query, scope),
         _people(query, as_of, most),
         (_kep(n, m.title, m) for n, m in files if query.matches(_searchable(m))),
-        _items(search.titled(query.words, as_of, most), as_of),
+        _items(search.with_words(" ".join(query.words), as_of, most), as_of),
     )
     hits: dict[tuple[HitKind, object], Hit] = {}
     for hit in (hit for group in groups for hit in _exact_first(group)[:most]):

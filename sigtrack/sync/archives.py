@@ -1,16 +1,18 @@
 """Loading and dumping archives."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 from pydantic import ValidationError
 
+from sigtrack.domain.ci.jobs import JobState, Reading
 from sigtrack.domain.entries import Entry
 from sigtrack.domain.errors import Finding, InputError, describe_invalid
 from sigtrack.domain.items import Item, RepoFile
@@ -27,7 +29,7 @@ from sigtrack.sources.archive import (
     open_archive,
     write_archive,
 )
-from sigtrack.store import meeting_reports, models, outbox, sources
+from sigtrack.store import ci, meeting_reports, models, outbox, sources
 from sigtrack.store.entries import every_entry, save_entry
 from sigtrack.store.files import versions
 from sigtrack.store.files.feature_gates import every_gate_list
@@ -41,6 +43,12 @@ from sigtrack.sync import outcomes
 from sigtrack.sync.repo_files import save_repo_file
 
 MAX_FINDINGS_KEPT = 100
+_SAVED_AS_THEY_ARE: dict[type[Record], Callable[[Any], None]] = {
+    Card: projects.save_card,
+    JobState: ci.save_state,
+    Reading: ci.save_reading,
+    SentMessage: outbox.restore_sent,
+}
 
 
 @dataclass
@@ -142,6 +150,8 @@ def _records() -> Iterator[Record]:
     yield from versions.every_proposed_file()
     yield from every_gate_list()
     yield from projects.every_card()
+    yield from ci.every_reading()
+    yield from ci.every_state()
     for file in models.RepoFile.objects.order_by("repo", "path").iterator():
         if file.text is not None:
             yield RepoFile(file.repo, file.path, file.text)
@@ -172,16 +182,14 @@ def _store_one(record: Record | Finding, loaded: Loaded) -> None:
         case StoredReport():
             meeting_reports.store(record)
             loaded.reports += 1
-        case Card():
-            projects.save_card(record)
-        case SentMessage():
-            outbox.restore_sent(record)
         case ProposedFile():
             _store_proposed(record, loaded)
         case RepoStatus():
             _store_status(record, loaded)
         case Finding():
             _note(record, loaded)
+        case _:
+            _SAVED_AS_THEY_ARE[type(record)](record)
 
 
 def _store_proposed(file: ProposedFile, loaded: Loaded) -> None:

@@ -34,6 +34,8 @@ def ensure_demo(now: datetime) -> date:
             models.RepoFile,
             models.GateList,
             models.Card,
+            models.JobState,
+            models.Reading,
             models.StoredFile,
         ):
             model.objects.all().delete()

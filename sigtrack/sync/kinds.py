@@ -13,7 +13,7 @@ from django.conf import settings
 from sigtrack.store import repos
 from sigtrack.store.files.kinds import GIT_REPOSITORIES
 from sigtrack.store.models import Source
-from sigtrack.sync import projects
+from sigtrack.sync import projects, testgrid
 from sigtrack.sync.git import step as git
 from sigtrack.sync.github import step as github
 from sigtrack.sync.github.credentials import has_credentials
@@ -46,6 +46,7 @@ SOURCE_KINDS: dict[str, SourceKind] = {
         shared_lease="github",
         can_poll=lambda: has_credentials(settings.SIGTRACK),
     ),
+    Source.Kind.TESTGRID.value: SourceKind(testgrid.names, testgrid.step, shared_lease="testgrid"),
 }
 
 

@@ -22,6 +22,7 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.reports.status.health import SyncHealth, sync_health
 from sigtrack.reports.triage.rows import ITEM_COLUMNS
+from sigtrack.reports.triage.similar import duplicates
 from sigtrack.store.repos import held
 from sigtrack.web.middleware import CHART_POLICY
 from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
@@ -99,6 +100,7 @@ class PageContext:
             report=report,
             back=back or type_of(report).title,
             shares=shares(self.request, table.table.rows, self.scope.filter) if is_of_items else [],
+            duplicates=duplicates(table.rows, self.scope.as_of) if is_of_items else {},
             share=share_shown(self.request),
             next_week=self.now.date() + timedelta(weeks=1),
         )

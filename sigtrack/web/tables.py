@@ -52,9 +52,10 @@ class ShownTable(Generic[T]):
         return self.page is None and len(self.rows) < self.total
 
 
-def preview(table: Table[T], most: int = PREVIEW_ROWS) -> ShownTable[T]:
+def preview(table: Table[T], request: HttpRequest, most: int = PREVIEW_ROWS) -> ShownTable[T]:
     """One more row takes no more room than the link to it."""
-    return ShownTable(table, table.rows[:most] if most + 1 < table.total else table.rows)
+    rows = sorted_rows(table, request)
+    return ShownTable(table, rows[:most] if most + 1 < table.total else rows)
 
 
 def paged(table: Table[T], request: HttpRequest) -> ShownTable[T]:

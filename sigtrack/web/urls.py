@@ -10,6 +10,7 @@ from sigtrack.web.views import (
     api,
     assets,
     burndown,
+    ci,
     errors,
     glossary,
     items,
@@ -48,6 +49,7 @@ _VIEWS = {
     "reviewers": reviews.reviewers,
     "burndown": burndown.burndown,
     "retro": retro.retro,
+    "ci": ci.ci,
 }
 
 of_a_sig = [

@@ -1,11 +1,12 @@
 """What the release team and the wranglers paste."""
 
 import pytest
+from django.utils.html import strip_tags
 
 from sigtrack import clock
 from sigtrack.catalog import build_report
 from sigtrack.config import ConfigFile
-from sigtrack.domain.entries import ExceptionEntry
+from sigtrack.domain.entries import ExceptionEntry, StatusOverride
 from sigtrack.domain.errors import InputError
 from sigtrack.exports import comments, wrangling
 from sigtrack.sources.formats.settings_toml import parse_settings
@@ -69,6 +70,15 @@ def test_code_is_at_risk_and_then_removed_unless_an_exception_is_open(project):
         board("2021-07-12")
     )
     assert drafted("2021-07-16").endswith(REMOVAL)
+
+
+def test_an_override_and_an_earlier_exception_decide_what_is_said(project):
+    project.load(tracking_issue(code=[7]), code_pull(7))
+    about = {"kep": 100, "release": "1.22"}
+    enter("2021-05-02", StatusOverride(**about, status="at_risk", reason="The design is open."))
+    assert "/label" not in drafted("2021-05-10")
+    enter("2021-05-15", ExceptionEntry(**about, freeze="enhancements", status="approved"))
+    assert "stands for code freeze" in drafted("2021-06-20")
 
 
 def test_a_team_can_replace_the_words_and_a_title_stays_text(configure):

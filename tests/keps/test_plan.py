@@ -6,7 +6,7 @@ from sigtrack import clock
 from sigtrack.domain.entries import PlanDecision
 from tests.feature import board_row, kep_files, kep_pull, tracking_issue
 from tests.gitrepo import kep_yaml, prr_yaml
-from tests.invented import at, labeled
+from tests.invented import ENHANCEMENTS, at, issue, labeled
 from tests.project import enter, export, sync_git
 from tests.web.people import sign_in
 
@@ -98,13 +98,18 @@ class TestPlan:
         project.load(tracking_issue(number=6))
         decide(6, "declined", "1.22", reason="No time.")
         decide(6)
-        now, then = candidate(6, release="1.22"), candidate(6)
-        assert now["problems"] == [
+        assert candidate(6, release="1.22")["problems"] == [
             "Its tracking issue is still opted in",
             "kep.yaml still aims at 1.22",
         ]
-        assert then["problems"] == ["Its tracking issue is not opted in"]
-        assert then["command"] == "/milestone v1.23\n/label tracked/yes\n/stage beta"
+        assert (candidate(6)["problems"], candidate(6)["command"]) == (
+            ["Opt it in once 1.22 is out"],
+            None,
+        )
+        project.load(issue(1, "2020-01-01", repo=ENHANCEMENTS))
+        decide(1)
+        assert candidate(1)["problems"] == ["Its tracking issue is not opted in"]
+        assert candidate(1)["command"] == "/milestone v1.23\n/label tracked/yes\n/stage stable"
 
     def test_declining_needs_a_reason(self, client, monkeypatch):
         sync_git()

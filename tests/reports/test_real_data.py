@@ -163,3 +163,8 @@ def test_nodes_candidates_hold_most_of_what_came(release, start):
     assert plan["release"] == release
     assert len(came & set(numbers(plan["candidates"]))) >= 0.8 * len(came)
     assert len(plan["candidates"]) <= 3 * len(came)
+
+
+def test_an_option_graduates_after_the_gate_that_it_shares():
+    plan = export("plan", release="1.35", as_of="2025-10-17")
+    assert {4540, 4622} <= {n for each in plan["approvers"] for n in each["keps"]}

@@ -19,7 +19,7 @@ from sigtrack.web.editing.forms import FORMS
 from tests.feature import board_row, code_pull, kep_files, states, tracking_issue
 from tests.gitrepo import schedule_md
 from tests.invented import CODE, at, event, issue
-from tests.project import enter, export, polled, sync_git
+from tests.project import enter, export, job_fails, polled, sync_git
 from tests.sync.polling import rolled_back
 from tests.web.people import sign_in
 
@@ -46,6 +46,10 @@ SAMPLES = {
     "plan": (
         KEP | {"decision": "accepted"},
         OF_A_KEP | {"decision": ["declined"], "reason": ["No time."], "approver": ["abe_approver"]},
+    ),
+    "job_issue": (
+        {"sig": "node", "tabs": "sig-node-all#node-e2e", "item": ISSUE, "linked": True},
+        {"item": ITEMS, "linked": [False], "tabs": ["sig-node-all#other"]},
     ),
     "soft_freeze": (SIG | {"day": "2021-07-02"}, {"day": DAYS, "release": ["1.40"]}),
     "retro_note": (SIG | {"went_well": True, "text": "Early."}, {"release": ["1.40"]}),
@@ -95,6 +99,7 @@ def editor(project, client, monkeypatch):
         code_pull(BLOCKER, labels=["release-blocker"]),
     )
     polled("2021-01-01", NOW)
+    job_fails("node-e2e", NOW)
     monkeypatch.setattr(clock, "now", lambda: NOW)
     action = entries.ActionItem(**SIG, text="Plan earlier.", owner="cleo_chair")
     return Editor(client, enter("2021-06-01", action))
@@ -104,7 +109,10 @@ def reports():
     """Not a KEP's own, whose log would show an entry even if it did nothing."""
     next_week = (NOW + timedelta(weeks=1)).isoformat()
     return [
-        *(export(name, release="1.22") for name in ("triage", "keps", "plan", "retro", "meeting")),
+        *(
+            export(name, release="1.22")
+            for name in ("triage", "keps", "plan", "ci", "retro", "meeting")
+        ),
         export("schedule", release="1.22", as_of=next_week),
         export("meeting", as_of=next_week)["week"]["since"],
     ]

@@ -14,8 +14,8 @@ from sigtrack.exports.formats import FORMATS
 from sigtrack.web.urls import of_a_sig
 from tests.feature import code_pull, kep_files, tracking_issue
 from tests.gitrepo import WITH_A_GATE, gate_page, kep_yaml, schedule_md
-from tests.invented import CODE, event, issue, milestoned, pull
-from tests.project import SIGS_YAML, enter, export, sync_git
+from tests.invented import CODE, at, event, issue, milestoned, pull
+from tests.project import SIGS_YAML, enter, export, job_fails, sync_git
 
 HOSTILE = "<script>alert(1)</script>"
 SCHEDULE_1_21 = schedule_md("2021-01-11", "2021-02-09", "2021-03-09", "2021-04-08", "1.21")
@@ -72,6 +72,7 @@ def hostile(filled, project):
     labels = ("sig/node", "kind/api-change", "release-blocker")
     in_milestone = milestoned("2021-06-02", "v1.22")
     project.load(pull(4, "2021-06-01", in_milestone, labels=labels, title=HOSTILE))
+    job_fails(HOSTILE, at("2021-07-01"))
     enter("2021-06-02", Note(kep=100, release="1.22", text=HOSTILE))
 
 

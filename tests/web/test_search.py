@@ -1,7 +1,7 @@
 import pytest
 
 from tests.gitrepo import kep_yaml
-from tests.invented import CODE, ENHANCEMENTS, WEBSITE, comment, event, issue, pull
+from tests.invented import CODE, ENHANCEMENTS, WEBSITE, comment, issue, pull
 from tests.project import sync_git
 
 PULL = f"/items/{CODE}/7/"
@@ -69,12 +69,3 @@ def test_a_search_stays_at_its_moment(client, read):
 def test_a_suggested_title_stays_text(client):
     suggested = client.get("/search/suggestions/", {"q": "probe"}).text
     assert "Fix &lt;b&gt;probe&lt;/b&gt; race" in suggested
-
-
-def test_a_long_closed_item_is_found_by_its_number_and_not_its_title(project, read):
-    project.load(pull(9, "2021-06-01", event("2021-06-05", "merged"), title="Quota leak"))
-    found = [
-        "#9" in read("/search/suggestions/", q=typed, as_of=as_of)
-        for typed, as_of in (("quota", "2024-05-01"), ("quota", "2024-07-01"), ("9", "2024-07-01"))
-    ]
-    assert found == [True, False, True]

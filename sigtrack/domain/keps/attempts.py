@@ -50,7 +50,10 @@ class Attempt:
 
     @property
     def was_stable_before(self) -> bool:
-        gates = self.public.gates_of(self.kep)
+        gates, plan = self.public.gates_of(self.kep), self.draft or self.proposal
+        if plan and plan.content.milestones.get(Stage.STABLE) == self.release:
+            # A gate that it shares may have graduated without it.
+            gates = tuple(gate for gate in gates if self.public.is_own(gate, self.kep))
         is_done = ((gate.reached(Stage.STABLE) or self.release) < self.release for gate in gates)
         return self.stage is Stage.STABLE and bool(gates) and all(is_done)
 

@@ -58,6 +58,7 @@ class KepMetadata:
     authors: tuple[str, ...] = ()  # logins, with no "@"
     reviewers: tuple[str, ...] = ()
     approvers: tuple[str, ...] = ()
+    approver_groups: tuple[str, ...] = ()  # such as sig-node-tech-leads
     prr_approvers: tuple[str, ...] = ()  # where approvals stood before they had their own files
     assigned_reviewers: tuple[str, ...] = ()  # marked by a `# sig-…-assigned-reviewer` comment
     assigned_approvers: tuple[str, ...] = ()

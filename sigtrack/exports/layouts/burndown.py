@@ -1,6 +1,7 @@
 """What is left in a release's milestone, and how that has changed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import document, sig_title, words
@@ -27,6 +28,10 @@ def _sections(report: BurndownReport) -> Iterator[Section]:
     )
     yield Section("Summary", [outlook], ("Figure", "Count"), figures)
     yield from sections_of(*report.left_tables())
+    if report.tests.counts is not None:
+        yield from sections_of(
+            replace(report.tests.table, title="Failing tests that block the release")
+        )
     yield Section(
         "Day by day",
         columns=("At", "Pull requests", "Issues"),

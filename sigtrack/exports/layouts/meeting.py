@@ -6,7 +6,7 @@ from dataclasses import replace
 from sigtrack.domain.times import format_day
 from sigtrack.exports.document import Document, Section, section_of
 from sigtrack.exports.layouts.common import document, words
-from sigtrack.exports.layouts.weekly import weekly_lists, weekly_table
+from sigtrack.exports.layouts.weekly import sections_on_tests, weekly_lists, weekly_table
 from sigtrack.reports.meeting.agenda import Topic
 from sigtrack.reports.meeting.report import MeetingReport
 from sigtrack.reports.tables import Medium
@@ -17,6 +17,7 @@ def meeting_document(report: MeetingReport) -> Document:
         *weekly_table(report.week),
         _next_deadline(report),
         *(section for topic in report.agenda for section in _topic(topic)),
+        *sections_on_tests(report.tests),
         *weekly_lists(report.week),
     ]
     late = report.made_up_at

@@ -61,10 +61,12 @@ def _sections(report: RetroReport) -> Iterator[Section]:
     if unknown:
         rows = [(*_kep(row), row.evidence[0].text) for row in unknown]
         yield Section(Outcome.UNKNOWN.label, columns=(*_KEP_COLUMNS, "Why"), rows=rows)
-    exceptions, _ = report.tables()
+    exceptions, _, days_green = report.tables()
     yield from sections_of(
         exceptions, lines=[report.exceptions_gap] if report.exceptions_gap else []
     )
+    if report.days_green:
+        yield from sections_of(days_green)
     for title, went_well in (("Went well", True), ("Could be better", False)):
         found = [
             (f.text, f"KEP{'s' if f.keps[1:] else ''} {listed(f.keps)}")

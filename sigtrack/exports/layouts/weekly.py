@@ -1,11 +1,13 @@
 """The weekly table, as the SIG's notes print it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sigtrack.domain.times import format_moment
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.exports.document import Document, Line, Section, section_of
 from sigtrack.exports.layouts.common import document, sig_title
+from sigtrack.reports.ci.failures import TestStatus
 from sigtrack.reports.tables import UNKNOWN, Link, Medium, known
 from sigtrack.reports.triage.weekly import WeeklyReport
 
@@ -22,7 +24,7 @@ _TERMS = (
 
 
 def weekly_document(report: WeeklyReport) -> Document:
-    sections = [*weekly_table(report), *weekly_lists(report)]
+    sections = [*weekly_table(report), *sections_on_tests(report.tests), *weekly_lists(report)]
     return document(report, f"{sig_title(report.sig)} weekly triage", sections, report.coverage)
 
 
@@ -47,6 +49,13 @@ def weekly_table(week: WeeklyReport) -> Iterator[Section]:
         ],
         media=Medium.WORKBOOK,
     )
+
+
+def sections_on_tests(tests: TestStatus | None) -> Iterator[Section]:
+    """Not in a CSV, whose rows are pull requests and issues."""
+    if tests:
+        for medium in (Medium.PROSE, Medium.WORKBOOK):
+            yield replace(section_of(tests.table, medium, [tests.summary]), unknown=False)
 
 
 def weekly_lists(week: WeeklyReport) -> Iterator[Section]:

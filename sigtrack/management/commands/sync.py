@@ -1,7 +1,9 @@
 import time
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError, CommandParser
+from django.db.models import QuerySet
 from rich.console import Console
 from rich.text import Text
 
@@ -12,6 +14,7 @@ from sigtrack.sync.foreground import catch_up
 from sigtrack.sync.kinds import SOURCE_KINDS
 
 _NO_TOKEN = "GitHub was not polled: there is no token. Set GITHUB_TOKEN, or run `gh auth login`."
+_OPTIONAL = (Source.Kind.PROJECTS, Source.Kind.TESTGRID)
 _LOG_EVERY_SECONDS = 10
 
 
@@ -38,6 +41,11 @@ class Command(base.Command):
             # GitHub needed the schedules first, and has now named the pull requests to read in git.
             self._catch_up(Source.Kind.GIT, reconcile=False)
         sources = Source.objects.filter(kind__in=kinds).order_by("pk")
+        self._tell_of(sources)
+        if errors := self._errors(sources, only):
+            raise CommandError("\n".join(["The sync is not complete.", *errors]))
+
+    def _tell_of(self, sources: QuerySet[Source]) -> None:
         for source in sources.filter(state=Source.State.CURRENT):
             self.stdout.write(f"{source.name}: caught up, {_holdings(source)}")
             for finding in source.findings:
@@ -47,14 +55,24 @@ class Command(base.Command):
         for source in sources.filter(state=Source.State.NO_SCOPE):
             self.stderr.write(f"{source.name}: not read. {source.progress}")
 
-        errors = [f"{s.name}: {s.last_error}" for s in sources.filter(state=Source.State.FAILED)]
+    def _errors(self, sources: QuerySet[Source], only: str | None) -> list[str]:
+        errors = []
+        for source in sources.filter(state=Source.State.FAILED):
+            # Unless they were asked for by name, these cost only themselves.
+            if source.kind in _OPTIONAL and not only:
+                self.stderr.write(f"{source.name}: {source.last_error}")
+            else:
+                errors.append(f"{source.name}: {source.last_error}")
+        if only == Source.Kind.TESTGRID and not settings.SIGTRACK.uses_testgrid:
+            errors.append(
+                "TestGrid is not read while the KEPs are local. Set SIGTRACK_TESTGRID_URL."
+            )
         if sources.filter(state=Source.State.NO_TOKEN).exists():
             if only:
                 errors.append(_NO_TOKEN)
             else:
                 self.stderr.write(_NO_TOKEN)
-        if errors:
-            raise CommandError("\n".join(["The sync is not complete.", *errors]))
+        return errors
 
     def _catch_up(self, kind: str, *, reconcile: bool) -> None:
         """A terminal gets one line that changes; a log gets each stage, and progress at times."""

@@ -1,7 +1,7 @@
 """What was open in a release's milestone on each day of its cycle, and what is left."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -18,6 +18,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.cycle import Cycle, cycle_of
+from sigtrack.reports.ci.failures import TestStatus, status_of_tests
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
@@ -104,10 +105,11 @@ class BurndownReport(Report):
     groups: dict[Group, tuple[ItemRow, ...]]
     keps: tuple[KepProgress, ...] | None  # those that remain
     changes: Changes
+    tests: TestStatus  # of its failures, only those that block the release
 
     def tables(self) -> list[Table[Any]]:
         changes = (table for series in Series for table in self.change_tables(series))
-        return [*self.left_tables(), *self.group_tables(), *changes]
+        return [*self.left_tables(), self.tests.table, *self.group_tables(), *changes]
 
     def left_tables(self) -> list[Table[Any]]:
         return [
@@ -146,7 +148,7 @@ def burndown_report(scope: Scope) -> BurndownReport:
     rows = rows_by_urgency(sorted(listed, key=lambda item: item.ref), cycle.scope)
     pulls = {item.ref for item in left if item.is_pull}
     issues = {item.ref for item in left if not item.is_pull}
-    known = cycle.coverage.known
+    known, tests = cycle.coverage.known, status_of_tests(cycle.scope)
     has_keps = series[Series.KEPS] is not None
     return BurndownReport(
         as_of=scope.as_of,
@@ -167,6 +169,7 @@ def burndown_report(scope: Scope) -> BurndownReport:
         pull_requests=_among(rows, pulls),
         issues=_among(rows, issues),
         groups={each: tuple(row for row in rows if groups.get(row.ref) is each) for each in Group},
+        tests=replace(tests, failures=tuple(row for row in tests.failures if row.blocks_release)),
         keps=_keps_left(cycle) if has_keps else None,
         changes=Changes(
             prs=_item_changes(cycle, ItemType.PR, rows),

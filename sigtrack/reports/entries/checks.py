@@ -19,6 +19,7 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import end_of_day_anywhere, format_day
 from sigtrack.domain.triage.lanes import LANES, Lane
+from sigtrack.reports.ci.jobs import SigJobs
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.plan import is_plannable
@@ -177,6 +178,20 @@ def _plan(said: entries.PlanDecision, scope: Scope) -> None:
         raise InputError("Give a reason for declining it. Its authors will ask.")
 
 
+def _job_issue(said: entries.JobIssue, scope: Scope) -> None:
+    jobs, item = SigJobs(scope), items_as_of([said.ref], scope.as_of).get(said.ref)
+    state = next((x for x in jobs.states if x.key == (said.dashboard, said.tab)), None)
+    if state is None:
+        raise InputError(f"{scope.sig.full_title} has no job {said.tab}.")
+    if item is None or item.is_pull or not item.is_open:
+        raise InputError(f"{said.ref} is not known as an open issue. Check the number.")
+    matched = [match for match in jobs.matches(state) if match.item.ref == said.ref]
+    if any(match.test is None for match in matched) if said.linked else not matched:
+        raise InputError(
+            f"{said.ref} is {'already' if said.linked else 'not'} linked to {said.tab}."
+        )
+
+
 def _row(said: AboutKep, scope: Scope) -> KepRow:
     """As the KEP's page shows it for that release."""
     scope = replace(scope, chosen_release=said.release)
@@ -218,6 +233,7 @@ CHECKS: dict[type[Content], Callable[[Any, Scope], object]] = {
     entries.LinkCorrection: _link,
     entries.StatusOverride: _status,
     entries.OutcomeCorrection: _outcome,
+    entries.JobIssue: _job_issue,
     entries.PlanDecision: _plan,
     entries.Wrangler: _row,
     entries.Note: _row,

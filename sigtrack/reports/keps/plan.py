@@ -46,6 +46,7 @@ class Candidate:
     why: tuple[str, ...]
     record: tuple[PastTry, ...]  # in the releases compared, oldest first
     approvers: tuple[str, ...]  # the plan's, or else kep.yaml's
+    approver_groups: tuple[str, ...]  # aliases that kep.yaml names instead of people
     assigned_reviewers: tuple[str, ...]
     assigned_approvers: tuple[str, ...]
     prr_approver: str | None  # for the stage, or else for its last
@@ -57,6 +58,10 @@ class Candidate:
     entry_id: str | None
     problems: tuple[str, ...]  # where GitHub or the SIG's rule differs from the plan
     command: str | None  # that brings the tracking issue in line
+
+    @property
+    def named(self) -> tuple[str, ...]:
+        return (*self.approvers, *self.approver_groups)
 
     @property
     def choices(self) -> dict[str, str | None]:
@@ -90,7 +95,7 @@ _COLUMNS: tuple[Column[Candidate], ...] = (
         ),
         Medium.SPREADSHEET,
     ),
-    Column("Approver", lambda row: listed(row.approvers)),
+    Column("Approver", lambda row: listed(row.named)),
     Column("Assigned reviewers", lambda row: listed(row.assigned_reviewers), Medium.SPREADSHEET),
     Column("Assigned approvers", lambda row: listed(row.assigned_approvers), Medium.SPREADSHEET),
     Column("PRR approver", lambda row: row.prr_approver, Medium.SPREADSHEET),
@@ -171,7 +176,7 @@ def plan_report(scope: Scope) -> PlanReport:
     rule = (*leads, alias.lower()) if alias and leads is not None else None
     found = list(_candidates(judged, release, rule, scope)) if release else []
     past = {r: [(x, outcome) for x, outcome in judged if x.release == r] for r in compared}
-    named = defaultdict(list)
+    named: dict[Release, list[tuple[str, int]]] = defaultdict(list)
     for attempt, _ in judged:
         named[attempt.release] += ((login, attempt.kep.number) for login in attempt.approvers)
     earlier = sorted(r for r in named if r != release)[-RELEASES_COMPARED:]
@@ -275,6 +280,7 @@ def _candidate(
         why=tuple(each.text for each in found),
         record=record,
         approvers=(chosen,) if chosen else file.approvers if file else (),
+        approver_groups=file.approver_groups if file and not chosen else (),
         assigned_reviewers=file.assigned_reviewers if file else (),
         assigned_approvers=file.assigned_approvers if file else (),
         prr_approver=next((prr[x] for x in (stage, *reversed(Stage)) if x and x in prr), None),
@@ -295,25 +301,26 @@ def _checked(row: Candidate, kep: Kep, release: Release, leads: Sequence[str] | 
     label, now = labels.opt_in_for(release), kep.issue.spans[-1].snapshot if kep.issue else None
     is_opted_in = now is not None and now.milestone == release.milestone and label in now.labels
     problems, commands = [], []
-    if row.decision == "accepted" and not is_opted_in:
+    if row.decision == "accepted" and (
+        going := [x for x in row.record if x.outcome is Outcome.IN_PROGRESS]
+    ):
+        # An issue has one milestone, so the commands would take it out of that release.
+        problems.append(f"Opt it in once {going[-1].release} is out")
+    elif row.decision == "accepted" and not is_opted_in:
         commands = [f"/milestone {release.milestone}", f"/label {label}"]
         commands += [f"/stage {row.stage}"] if row.stage in GRADUATION else []
         problems += ["Its tracking issue is not opted in"] if now else []
     elif row.decision == "declined" and is_opted_in:
         commands = [f"/remove-label {label}", "/milestone clear"]
         problems.append("Its tracking issue is still opted in")
-    if row.decision == "declined" and file and file.latest_milestone == release:
+    if row.decision == "declined" and kep.metadata and kep.metadata.latest_milestone == release:
         problems.append(f"kep.yaml still aims at {release}")
     named = [login.lower() for login in file.approvers] if file else []
     if row.is_in and row.chosen_approver and row.chosen_approver.lower() not in named:
         problems.append(f"kep.yaml does not name {row.chosen_approver}")
     # The plan's approver takes the place of whoever kep.yaml marks.
     marked = {x.lower() for x in row.assigned_approvers} & {x.lower() for x in row.approvers}
-    if (
-        row.is_in
-        and leads is not None
-        and lacks_a_tech_lead(row.stage, row.approvers, marked, leads)
-    ):
+    if row.is_in and leads is not None and lacks_a_tech_lead(row.stage, row.named, marked, leads):
         instead = "" if row.stage in (Stage.ALPHA, None) else " or an assigned approver"
         problems.append(f"Needs a tech lead{instead}")
     return replace(row, problems=tuple(problems), command="\n".join(commands) or None)

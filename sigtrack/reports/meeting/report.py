@@ -10,6 +10,7 @@ from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.reports.base import Report
+from sigtrack.reports.ci.failures import TestStatus, status_of_tests
 from sigtrack.reports.coverage import Coverage, CoverageIndex, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
@@ -54,6 +55,7 @@ class MeetingReport(Report):
     keps_at_risk: int | None
     need_api_review: int | None
     release_blockers: int | None
+    tests: TestStatus
     week: WeeklyReport
     trend: tuple[Total, ...]  # open pull requests at recent meetings, and now
     agenda: tuple[Topic, ...]
@@ -96,6 +98,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         keps_at_risk=None if not are_read or (is_doubtful and not at_risk) else at_risk,
         need_api_review=week.coverage.known(needing),
         release_blockers=week.coverage.known(len(open_items.blockers)),
+        tests=status_of_tests(scope),
         week=week,
         trend=() if week.coverage.is_unknown else _trend(open_items),
         agenda=agenda(open_items, keps, api, api_unread, week),

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.findings import FinishedKep, FinishedRelease, Lesson, lessons
 from sigtrack.domain.schedule import Deadline, Phase, Schedule
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
+from sigtrack.reports.ci.report import DAYS_COLUMNS, JobDays, days_green
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.retro.exceptions import (
@@ -57,14 +59,18 @@ class RetroReport(Report):
     exceptions_gap: str | None  # why requests may be missing
     findings: tuple[Lesson, ...]
     timelines: int  # how many of the KEPs have code with a complete timeline to find them in
+    days_green: tuple[JobDays, ...]  # empty if TestGrid was not read in the cycle
     notes: tuple[RetroNoteRow, ...]
     action_items: tuple[ActionRow, ...]
 
-    def tables(self) -> list[Table[ExceptionRow]]:
+    def tables(self) -> list[Table[Any]]:
         unowned = self.unattributed_exceptions
         return [
             Table("exceptions", "Exceptions", EXCEPTION_COLUMNS, self.exceptions),
             Table("unattributed", "Exceptions whose SIG is unknown", EXCEPTION_COLUMNS, unowned),
+            Table(
+                "days-green", "Jobs’ days green", DAYS_COLUMNS, self.days_green, not self.days_green
+            ),
         ]
 
 
@@ -102,6 +108,7 @@ def retro_report(scope: Scope) -> RetroReport:
         if schedule and freeze
         else (),
         timelines=sum(bool(case.pulls) for case in cases),
+        days_green=days_green(scope),
         notes=note_rows(scope),
         action_items=action_rows(scope),
     )

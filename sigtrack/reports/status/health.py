@@ -7,6 +7,7 @@ from sigtrack.store.models import Source
 from sigtrack.store.sources import every_source
 
 State = Source.State
+_NOTHING_TO_READ = (State.NO_SCOPE, State.ABSENT)
 
 # A source this long past its due time has no poller.
 _OVERDUE_AFTER = timedelta(minutes=10)
@@ -30,19 +31,24 @@ class SyncHealth:
     overall: Health
     git: Health
     github: Health
+    testgrid: Health
 
 
 def sync_health(now: datetime) -> SyncHealth:
     sources = list(every_source())
     return SyncHealth(
-        overall=_health(sources, now),
+        # TestGrid is read only every half hour, and the pages that rest on it say how it fares.
+        overall=_health([s for s in sources if s.kind != Source.Kind.TESTGRID], now),
+        testgrid=_health([s for s in sources if s.kind == Source.Kind.TESTGRID], now),
         git=_health([s for s in sources if s.kind == Source.Kind.GIT], now),
         github=_health([s for s in sources if s.kind == Source.Kind.GITHUB], now),
     )
 
 
 def _health(sources: list[Source], now: datetime) -> Health:
-    polled = [source for source in sources if source.due_at and source.state != State.NO_SCOPE]
+    polled = [
+        source for source in sources if source.due_at and source.state not in _NOTHING_TO_READ
+    ]
     due_times = [source.due_at for source in polled if source.due_at]
     is_stalled = bool(due_times) and max(due_times) + _OVERDUE_AFTER < now
     busy = [s for s in polled if s.state in (State.SYNCING, State.RATE_LIMITED) and not is_stalled]

@@ -10,6 +10,7 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.reviews.api_review import ApiRow, api_rows_of
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_of
+from sigtrack.reports.triage.similar import SimilarIssue, similar_issues
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import models
 from sigtrack.store.items import visibility
@@ -24,6 +25,7 @@ class ItemReport(Report):
     move: Entry[Move] | None
     snooze: Entry[Snooze] | None
     api_review: ApiRow | None  # if it needs one
+    similar: tuple[SimilarIssue, ...]  # of an issue
     files: tuple[str, ...]  # today's, whatever the date
     changed_files: int | None
     events: tuple[Event, ...]  # newest first
@@ -44,6 +46,7 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
         api_review=next(iter(api), None),
         move=standing_move(then, scope),
         snooze=standing_snooze(then, scope),
+        similar=() if then.is_pull else similar_issues([(ref, row.title)], scope.as_of)[0],
         files=item.files,
         changed_files=item.changed_files,
         events=tuple(reversed(events)),

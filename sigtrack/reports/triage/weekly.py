@@ -1,6 +1,6 @@
 """The week's pull requests, counted as the meeting's notes count them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from urllib.parse import urlencode
 
@@ -12,6 +12,7 @@ from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.domain.times import format_instant
 from sigtrack.domain.triage.weekly import Cell, tabulate
 from sigtrack.reports.base import WITHOUT_KEPS, Report
+from sigtrack.reports.ci.failures import TestStatus, status_of_tests
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
@@ -45,6 +46,7 @@ class WeeklyReport(Report):
     reopened: tuple[ItemRow, ...]
     labeled: tuple[ItemRow, ...]
     unlabeled: tuple[ItemRow, ...]
+    tests: TestStatus | None = None  # only where the week is a report by itself
 
     def cell(self, cell: Cell) -> tuple[ItemRow, ...]:
         rows: tuple[ItemRow, ...] = getattr(self, cell)
@@ -116,6 +118,10 @@ def weekly_report(
         labeled=rows[Cell.LABELED],
         unlabeled=rows[Cell.UNLABELED],
     )
+
+
+def weekly_with_tests(scope: Scope) -> WeeklyReport:
+    return replace(weekly_report(scope), tests=status_of_tests(scope))
 
 
 def _searches(scope: Scope, held: tuple[str, ...]) -> dict[Cell, str]:

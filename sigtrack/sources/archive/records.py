@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from sigtrack.domain.ci.jobs import FailingRow, JobState, Reading, Result, Run
 from sigtrack.domain.entries import AnyContent, Content, Entry, Repo, SigName
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.history.replay import check_size
@@ -37,7 +38,16 @@ from sigtrack.domain.times import format_instant, parse_instant
 from sigtrack.sources.archive.limits import MAX_EVENTS
 
 Record = (
-    Item | RepoFile | Card | Entry[Content] | StoredReport | ProposedFile | SentMessage | RepoStatus
+    Item
+    | RepoFile
+    | Card
+    | JobState
+    | Reading
+    | Entry[Content]
+    | StoredReport
+    | ProposedFile
+    | SentMessage
+    | RepoStatus
 )
 
 # The keys that hold an event's `subject` and `text`.
@@ -226,12 +236,49 @@ class _CardLine(_Line):
     fields: Annotated[dict[Name, str], Field(max_length=100)] | None = None
 
 
+class _RowLine(_Line):
+    name: str
+    since: Instant | None = None
+
+
+class _RunLine(_Line):
+    at: Instant
+    result: Result
+
+
+_Rows = tuple[Annotated[_RowLine, AfterValidator(lambda row: FailingRow(**dict(row)))], ...]
+_Runs = tuple[Annotated[_RunLine, AfterValidator(lambda run: Run(**dict(run)))], ...]
+
+
+class _JobLine(_Line):
+    dashboard: Name
+    tab: Annotated[str, Field(max_length=500)]
+    seen_at: Instant
+    status: Annotated[Name | None, Keyword] = None
+    is_stopped: bool = False
+    failing: Annotated[_Rows, FailFast()] = ()
+    job: str | None = None
+    last_run_at: Instant | None = None
+    runs: Annotated[_Runs, FailFast()] = ()
+    flaky: Annotated[_Rows, FailFast()] = ()
+
+
+class _ReadingLine(_Line):
+    dashboard: Name
+    since: Instant
+    through: Instant
+    group: Name | None = None
+    failed_at: Instant | None = None
+
+
 # Those whose keys are simply their fields, by the name of the record.
 _PLAIN: dict[str, tuple[type[Record], type[_Line]]] = {
     "file": (RepoFile, _FileLine),
     "proposal": (ProposedFile, _ProposalLine),
     "message": (SentMessage, _MessageLine),
     "card": (Card, _CardLine),
+    "job": (JobState, _JobLine),
+    "reading": (Reading, _ReadingLine),
     "repo": (RepoStatus, _RepoLine),
 }
 
@@ -298,7 +345,12 @@ def to_json(record: Record) -> dict[str, Any]:
 
 
 def _written(value: object) -> object:
-    return format_instant(value) if isinstance(value, datetime) else value
+    match value:
+        case datetime():
+            return format_instant(value)
+        case tuple((dict(), *_)):
+            return [{key: _written(x) for key, x in each.items()} for each in value]
+    return value
 
 
 def _entry_to_json(entry: Entry[Content]) -> dict[str, Any]:

@@ -20,6 +20,7 @@ STAGES = {stage.value: stage for stage in Stage} | {
 
 _TYPO_SIMILARITY = 0.8
 # The template's example people, and groups: neither is a login, and neither needs mending.
+_GROUP = re.compile(r"@?(?:kubernetes/)?((?:sig|wg)-[\w-]{1,60})", re.IGNORECASE | re.ASCII)
 _NOT_A_PERSON = re.compile(r"@?(?:\w+\.doe|(?:sig|wg)-[\w-]+|[\w-]+/[\w-]+)", re.IGNORECASE)
 
 
@@ -61,3 +62,8 @@ def _logins_in(node: Node, findings: Findings) -> list[str]:
         return [login]
     findings.add(f"{quoted(text)} is not a GitHub login.", node.line)
     return []
+
+
+def read_groups(nodes: list[Node]) -> tuple[str, ...]:
+    found = (_GROUP.fullmatch(node.as_text().strip()) for node in nodes)
+    return tuple(dict.fromkeys(each[1].lower() for each in found if each))

@@ -6,7 +6,7 @@ from sigtrack.domain.keps.metadata import FeatureGate, KepMetadata, KepStatus, S
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import match_sig
 from sigtrack.sources.formats._findings import Findings, quoted
-from sigtrack.sources.formats._kep_values import STAGES, read_logins, read_word
+from sigtrack.sources.formats._kep_values import STAGES, read_groups, read_logins, read_word
 from sigtrack.sources.formats._values import is_filler, without_remarks
 from sigtrack.sources.formats._yaml import YamlLoader
 from sigtrack.sources.formats._yaml_tree import Node
@@ -52,6 +52,7 @@ def parse_kep(text: str) -> Parsed[KepMetadata]:
         authors=read_logins(root.get("authors").as_list(), findings),
         reviewers=read_logins(reviewers, findings),
         approvers=read_logins(approvers, findings),
+        approver_groups=read_groups(approvers),
         prr_approvers=read_logins(root.get("prr-approvers").as_list(), findings),
         assigned_reviewers=read_logins(
             [node for node in reviewers + approvers if node.line in assigned["reviewer"]], findings

@@ -9,6 +9,7 @@ from itertools import groupby
 from django.conf import settings
 from django.db.models import Model
 
+from sigtrack.domain.ci.issues import mentions_of
 from sigtrack.domain.history.activity import Moments, active_moments, participants
 from sigtrack.domain.history.presence import presences_of
 from sigtrack.domain.history.replay import History, Span, replay
@@ -21,6 +22,7 @@ from sigtrack.domain.reviews.suggestions import folders_of
 from sigtrack.domain.sigs import ALL_SIGS, groups_of
 from sigtrack.domain.times import FOREVER
 from sigtrack.domain.triage.lanes import Lane, lane_of
+from sigtrack.domain.words import searchable
 from sigtrack.store import models
 from sigtrack.store.fields import join_tags
 from sigtrack.store.items import visibility
@@ -31,7 +33,7 @@ from sigtrack.store.items.spans import ITEM_COLUMNS
 Row = dict[str, object]
 
 # Raise this when any rule that `derive` applies changes, a lane's included.
-DERIVATION_VERSION = 4
+DERIVATION_VERSION = 5
 
 TABLES = (
     models.Pace,
@@ -40,6 +42,8 @@ TABLES = (
     models.Span,
     models.Presence,
     models.Participant,
+    models.FailureIssue,
+    models.SearchText,
 )
 _SPANS_HELD = 5_000  # before they are written, so that a batch of long timelines stays small
 
@@ -84,6 +88,8 @@ def derive(items: Mapping[int, Item]) -> None:
             rows[models.TrackingRemark] += _remark_rows(item_id, item)
         rows[models.Presence] += _presence_rows(item_id, item, history, moments)
         rows[models.Participant] += _participant_rows(item_id, item)
+        rows[models.FailureIssue] += _failure_rows(item_id, item)
+        rows[models.SearchText].append(_search_row(item_id, item))
         if len(rows[models.Span]) > _SPANS_HELD:
             insert(models.Span, rows[models.Span])
             rows[models.Span] = []
@@ -95,6 +101,27 @@ def _presence_rows(item_id: int, item: Item, history: History, moments: Moments)
     of_item = {"item_id": item_id, "repo": item.repo, "number": item.number, "type": item.type}
     for sig, start, end in presences_of(history.spans, moments.anyone + moments.mentioned):
         yield of_item | {"sig": sig, "bin": bin_of(start, end), "start": start, "end": end}
+
+
+def _failure_rows(item_id: int, item: Item) -> Iterator[Row]:
+    if item.type is ItemType.ISSUE and (said := mentions_of(item, settings.SIGTRACK.labels)):
+        end = FOREVER if item.state is State.OPEN else item.closed_at or item.updated_at
+        of_item = {"item_id": item_id, "repo": item.repo, "number": item.number}
+        yield of_item | {"start": item.created_at, "end": end, "mentions": asdict(said)}
+
+
+def _search_row(item_id: int, item: Item) -> Row:
+    title, body = searchable(item.title, item.body)
+    return {
+        "item_id": item_id,
+        "repo": item.repo,
+        "number": item.number,
+        "is_issue": item.type is ItemType.ISSUE,
+        "is_open": item.state is State.OPEN,
+        "created_at": item.created_at,
+        "title": title,
+        "body": body,
+    }
 
 
 def _participant_rows(item_id: int, item: Item) -> Iterator[Row]:

@@ -1,17 +1,35 @@
-"""Finding items and people by what someone types. Titles are matched as they are today."""
+"""Finding items and people by what someone types. Words are matched as they are today."""
 
-from collections.abc import Sequence
-from datetime import datetime, timedelta
+from collections.abc import Collection, Sequence
+from datetime import datetime
 
-from django.db.models import Min, Q, QuerySet
+from django.db import connection
+from django.db.models import Min, QuerySet
+from django.db.models.expressions import RawSQL
 
-from sigtrack.domain.items import Ref, State
-from sigtrack.domain.times import BEGINNING
+from sigtrack.domain.items import Ref
+from sigtrack.domain.words import words_of
 from sigtrack.store.items.visibility import not_hidden
-from sigtrack.store.models import Item, Participant
+from sigtrack.store.models import Item, Participant, SearchText
 
-# Words that match nothing read every title in reach, which must not grow with history.
-CLOSED_YEARS = 3
+_CANDIDATES = 12
+# The two databases have different full-text indexes; see the migration that makes them.
+_MATCHING = {
+    "sqlite": "SELECT rowid FROM searchtext_index WHERE searchtext_index MATCH %s",
+    "postgresql": "SELECT id FROM store_searchtext WHERE words @@ to_tsquery('simple', %s)",
+}
+_BEST_ISSUES = {
+    "sqlite": (
+        "SELECT t.id, repo, number FROM searchtext_index JOIN store_searchtext t "
+        "ON t.id = searchtext_index.rowid WHERE searchtext_index MATCH %s AND is_issue "
+        "AND created_at <= %s ORDER BY rank, t.created_at DESC LIMIT %s"
+    ),
+    "postgresql": (
+        "SELECT id, repo, number FROM store_searchtext, to_tsquery('simple', %s) asked "
+        "WHERE words @@ asked AND is_issue AND created_at <= %s "
+        "ORDER BY ts_rank(words, asked) DESC, length(title), created_at DESC LIMIT %s"
+    ),
+}
 _LAST_LOGIN = "z" * 39
 
 
@@ -19,20 +37,36 @@ def with_number(number: int, as_of: datetime) -> list[Ref]:
     return _refs(_existing(as_of).filter(number=number).order_by("repo"))
 
 
-def titled(words: Sequence[str], as_of: datetime, most: int) -> list[Ref]:
-    """Open ones first, and then the newest of those opened in the last CLOSED_YEARS."""
-    found = _existing(as_of).filter(*(Q(title__icontains=word) for word in words))
+def with_words(text: str, as_of: datetime, most: int) -> list[Ref]:
+    """Those that have them all in the title come first; and of those the open, then the newest."""
+    found: list[Ref] = []
+    for in_title in (True, False) if (words := words_of(text)) else ():
+        asked = _query(words, any_of=False, in_title=in_title)
+        rows = SearchText.objects.filter(pk__in=RawSQL(_MATCHING[connection.vendor], [asked]))
+        rows = rows.filter(created_at__lte=as_of).order_by("-is_open", "-created_at", "-number")
+        if len(found) < most:
+            found += (Ref(*row) for row in rows.values_list("repo", "number")[:most])
+    return list(dict.fromkeys(found))[:most]
 
-    def newest(state: State, since: datetime) -> list[tuple[datetime, int, str]]:
-        """One state at a time, so that the index gives the order and the search can stop early."""
-        rows = found.filter(state=state, created_at__gte=since).order_by("-created_at", "-number")
-        return list(rows.values_list("created_at", "number", "repo")[:most])
 
-    rows = newest(State.OPEN, BEGINNING)
-    if len(rows) < most:
-        since = as_of - timedelta(days=365 * CLOSED_YEARS)
-        rows += sorted(newest(State.MERGED, since) + newest(State.CLOSED, since), reverse=True)
-    return [Ref(repo, number) for _, number, repo in rows[:most]]
+def issues_like(terms: Collection[str], as_of: datetime) -> list[Ref]:
+    """The few whose titles have most of them."""
+    if not (words := [word for word in sorted(terms) if word.isalnum() and len(word) > 2][:30]):
+        return []
+    moment = SearchText._meta.get_field("created_at").get_db_prep_value(as_of, connection)
+    asked = [_query(words, any_of=True, in_title=True), moment, _CANDIDATES]
+    return [
+        Ref(x.repo, x.number)
+        for x in SearchText.objects.raw(_BEST_ISSUES[connection.vendor], asked)
+    ]
+
+
+def _query(words: Sequence[str], *, any_of: bool, in_title: bool) -> str:
+    """Each word may be the start of one. They hold only letters and digits."""
+    if connection.vendor == "sqlite":
+        terms = (" OR " if any_of else " AND ").join(f'"{word}"*' for word in words)
+        return f"title: ({terms})" if in_title else terms
+    return (" | " if any_of else " & ").join(f"{word}:*{'A' * in_title}" for word in words)
 
 
 def logins(start: str, as_of: datetime, most: int) -> list[str]:

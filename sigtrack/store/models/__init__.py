@@ -1,3 +1,4 @@
+from sigtrack.store.models.ci import JobState, Reading
 from sigtrack.store.models.entries import Entry
 from sigtrack.store.models.files import (
     Card,
@@ -9,11 +10,13 @@ from sigtrack.store.models.files import (
 )
 from sigtrack.store.models.items import (
     Event,
+    FailureIssue,
     Item,
     KepLink,
     Pace,
     Participant,
     Presence,
+    SearchText,
     Span,
     TrackingRemark,
 )
@@ -26,10 +29,12 @@ __all__ = [
     "Coverage",
     "Entry",
     "Event",
+    "FailureIssue",
     "FileRevision",
     "GateList",
     "Hook",
     "Item",
+    "JobState",
     "KepLink",
     "Lease",
     "Marker",
@@ -39,8 +44,10 @@ __all__ = [
     "Participant",
     "Presence",
     "ProposedRevision",
+    "Reading",
     "RepoFile",
     "RepoStatus",
+    "SearchText",
     "Source",
     "Span",
     "StoredFile",

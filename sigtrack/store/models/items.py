@@ -49,7 +49,6 @@ class Item(models.Model):
             models.Index(fields=["derived_with"], name="item_by_rules"),
             # For the search box.
             models.Index(fields=["number"], name="item_by_number"),
-            models.Index(fields=["state", "created_at"], name="item_by_age"),
         ]
 
 
@@ -222,3 +221,30 @@ class Pace(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["sig", "created_at"], name="pace_by_creation")]
+
+
+class FailureIssue(models.Model):
+    """An issue that may report a failing job or test; see `domain.ci.issues`."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    repo = models.TextField()
+    number = models.PositiveIntegerField()
+    start = InstantField()
+    end = InstantField(db_index=True)  # when it was last closed
+    mentions = models.JSONField()
+
+
+class SearchText(models.Model):
+    """An item's words, which the database's own full-text index covers; see `items.search`.
+
+    On SQLite, triggers keep the index. A migration that alters this table must make them again.
+    """
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    repo = models.TextField()
+    number = models.PositiveIntegerField()
+    is_issue = models.BooleanField()
+    is_open = models.BooleanField()
+    created_at = InstantField()
+    title = models.TextField()
+    body = models.TextField()

@@ -10,6 +10,7 @@ class Source(models.Model):
         GIT = "git"
         GITHUB = "github"
         PROJECTS = "projects"
+        TESTGRID = "testgrid"
         ARCHIVE = "archive"
 
     class State(models.TextChoices):
@@ -20,6 +21,7 @@ class Source(models.Model):
         FAILED = "failed"
         NO_TOKEN = "no_token"
         NO_SCOPE = "no_scope"  # the token may not read it, and all else works without it
+        ABSENT = "absent"  # a release's dashboard, before its branch is cut
         RETIRED = "retired"  # the last poller to start was not configured for it; its data stays
         DROPPED = "dropped"  # retired for good, so current reports leave it out
 

@@ -18,6 +18,7 @@ from sigtrack.domain.wording import spelled
 from sigtrack.reports.entries import checks
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.search import is_seen
+from sigtrack.store.keps.keps import keps
 from sigtrack.store.keps.links import claimed_for
 from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, KepsForm, SigForm
 from sigtrack.web.editing.fields import DayField, RefField, TextField
@@ -48,6 +49,11 @@ def _keep_to_cycle(form: EntryForm, name: str, scope: Scope) -> bool:
     return days is not None
 
 
+def _doubt_about(login: str) -> str:
+    is_known = is_seen(login, clock.now())
+    return "" if is_known else f" Nothing that was read names {login}: is it spelt right?"
+
+
 @register
 class WranglerForm(KepsForm):
     content_class = entries.Wrangler
@@ -59,12 +65,7 @@ class WranglerForm(KepsForm):
     @property
     def confirmation(self) -> str:
         login = entries.parse_login(self.cleaned_data["login"])
-        doubt = (
-            ""
-            if is_seen(login, clock.now())
-            else f" Nothing that was read names {login}: is it spelt right?"
-        )
-        return f"{super().confirmation}{doubt}"
+        return f"{super().confirmation}{_doubt_about(login)}"
 
 
 @register
@@ -139,7 +140,6 @@ class ExceptionForm(KepForm):
 class PlanDecisionForm(KepForm):
     content_class = entries.PlanDecision
     action = "Decide"
-    done = "KEP-{kep} {decision}."
 
     decision = forms.ChoiceField(choices=[("accepted", "Accept"), ("declined", "Decline")])
     priority = forms.ChoiceField(
@@ -147,6 +147,14 @@ class PlanDecisionForm(KepForm):
     )
     approver = forms.CharField(label="Approver’s GitHub login", required=False)
     reason = TextField(label="Reason, which declining needs", required=False)
+
+    @property
+    def confirmation(self) -> str:
+        """With the SIG, since a mistyped number is often another's KEP."""
+        said, now = self.cleaned_data, clock.now()
+        owners = (sig for kep in keps([said["kep"]], now) for sig in kep.owners_at(now))
+        doubt = _doubt_about(entries.parse_login(said["approver"])) if said["approver"] else ""
+        return f"KEP-{said['kep']} {said['decision']}, in the plan of sig/{next(owners, 'unknown')}.{doubt}"
 
 
 @register
@@ -233,6 +241,22 @@ class ActionDoneForm(SigForm):
     done = "Marked as done."
 
     action_id = forms.CharField()
+
+
+@register
+class JobIssueForm(SigForm, ItemForm):
+    content_class = entries.JobIssue
+    action = "Link an issue"
+    done = "Saved for {item}."
+
+    tabs = forms.CharField()  # a line for each, as dashboard#tab
+    item = RefField(label="Issue")
+    linked = forms.ChoiceField(choices=[(True, "Yes"), (False, "No")])
+
+    def values_of_each(self) -> list[dict[str, Any]]:
+        values, tabs = self.content_values(), self.cleaned_data["tabs"].splitlines()
+        parts = (line.partition("#") for line in dict.fromkeys(tabs[:200]))
+        return [values | {"dashboard": dashboard, "tab": tab} for dashboard, _, tab in parts]
 
 
 @register

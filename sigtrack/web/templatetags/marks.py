@@ -6,6 +6,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from sigtrack.domain.ci.jobs import Result, Run
 from sigtrack.domain.keps.checklist.check import worst
 from sigtrack.domain.keps.checklist.readiness import CheckResult
 from sigtrack.domain.triage.weekly import Cell
@@ -18,7 +19,8 @@ register = template.Library()
 
 _TONES = {
     "good": "shipped approved merged current success met tracked sent accepted",
-    "warn": "pending retrying rate_limited no_token waiting unassigned changes_requested warning",
+    "warn": "pending retrying rate_limited no_token no_scope waiting unassigned "
+    "changes_requested warning flaky",
     "bad": "missed rejected failed failure unmet at_risk not_requested alarm dead",
     "busy": "syncing open in_review in_progress",
 }
@@ -36,6 +38,15 @@ def badge(state: object) -> SafeString:
 def mark(checks: Sequence[CheckResult]) -> SafeString:
     state = worst(check.state for check in checks)
     return format_html('<span class="mark {}">{}</span>', state, tally(checks))
+
+
+@register.filter(name="strip")
+def strip_of_runs(runs: Sequence[Run]) -> SafeString:
+    """Oldest first. A failure is taller too, so that colour is not all that tells it."""
+    passed = sum(run.result is Result.PASSED for run in runs)
+    cells = format_html_join("", '<i class="{}"></i>', ((run.result,) for run in runs))
+    strip = '<span class="strip" role="img" aria-label="{} of the last {} runs passed">{}</span>'
+    return format_html(strip, passed, len(runs), cells) if runs else SafeString()
 
 
 @register.filter

@@ -24,6 +24,7 @@ _UNITS = {"y": 365 * 86_400, "d": 86_400, "h": 3_600, "min": 60}
 
 register.simple_tag(freeze_at_hand)
 register.filter("comment", comment)
+register.filter("of", lambda mapping, key: mapping.get(key) if mapping else None)
 register.filter("count", count)
 register.filter("first_few", first_few)
 register.filter("words", spelled)

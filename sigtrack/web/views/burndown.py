@@ -39,9 +39,10 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
         overlay=overlay,
         chart=burndown_chart(report, series, overlay, link_to),
         days=[(day, link_to(day.at)) for day in reversed(report.series[series] or ())],
-        groups=list(map(preview, report.group_tables())),
+        groups=[preview(table, request) for table in report.group_tables()],
+        failures=preview(report.tests.table, request),
         changes=[
-            ShownTable(table, table.rows) if series is Series.KEPS else preview(table)
+            ShownTable(table, table.rows) if series is Series.KEPS else preview(table, request)
             for table in report.change_tables(series)
         ],
     )

@@ -50,7 +50,7 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
         contacts=sorted(
             {login for row in report.keps for login in (row.contact, row.wrangler) if login}
         ),
-        unlinked=alone or preview(unlinked, 15),
+        unlinked=alone or preview(unlinked, request, 15),
         schedule=schedule_report(scope),
         stages=list(Stage),
         soft_freeze=scope.soft_freeze,

@@ -33,7 +33,7 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
     scope, report = context.scope, meeting_report(context.scope, most_rows=0)
     is_presenting = bool(request.GET.get("present"))
     limit = PAGE_ROWS if is_presenting else PREVIEW_ROWS
-    topics = [(topic, preview(topic.table, limit)) for topic in report.agenda]
+    topics = [(topic, preview(topic.table, request, limit)) for topic in report.agenda]
     if alone := opened(request, report):
         topics = [(topic, alone) for topic in report.agenda if topic.key == alone.key]
     calendar, held = scope.calendar, report.meeting_at
@@ -41,6 +41,7 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
     return context.render_report(
         report,
         week=report.week,
+        failures=preview(report.tests.table, request, 5),
         topics=topics,
         is_alone=alone is not None,
         is_presenting=is_presenting,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -11,6 +12,8 @@ from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 
 from sigtrack import clock
+from sigtrack.domain.ci.jobs import Health
+from sigtrack.reports.ci.jobs import SigJobs
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.report import SourceRow, StatusReport, status_report
@@ -19,7 +22,9 @@ from sigtrack.store.models import Source
 
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
-    text = generate_latest(_Status(status_report(resolve_scope(None, {}, clock.now()))))
+    scope = resolve_scope(None, {}, clock.now())
+    jobs = {sig: SigJobs(scope.for_sig(sig)).counts for sig in settings.SIGTRACK.sigs}
+    text = generate_latest(_Status(status_report(scope), jobs))
     return HttpResponse(text, content_type=CONTENT_TYPE_LATEST)
 
 
@@ -28,6 +33,7 @@ class _Status(Collector):
     """What is not known has no sample, so that it cannot pass for zero."""
 
     report: StatusReport
+    jobs: dict[str, dict[Health, int] | None]  # by SIG
 
     def collect(self) -> Iterator[Gauge]:
         now, quota = self.report.as_of, self.report.quota
@@ -41,6 +47,11 @@ class _Status(Collector):
         yield Gauge("sigtrack_github_quota_remaining", "Points left in this hour.", left)
         yield Gauge("sigtrack_github_quota_limit", "Points an hour.", limit)
         yield from _outbox(self.report.slack, now)
+        jobs = Gauge("sigtrack_ci_jobs", "Jobs in TestGrid.", labels=["sig", "health"])
+        for sig, counts in self.jobs.items():
+            for health, number in (counts or {}).items():
+                jobs.add_metric([sig, health], number)
+        yield jobs
 
 
 def _sources(rows: list[SourceRow], now: datetime) -> Iterator[Gauge]:

@@ -5,7 +5,7 @@ from sigtrack.reports.retro.report import retro_report
 from sigtrack.web.caching import page
 from sigtrack.web.charts.retro import swimlane_chart
 from sigtrack.web.context import PageContext
-from sigtrack.web.tables import opened
+from sigtrack.web.tables import opened, preview
 
 
 @page
@@ -29,4 +29,10 @@ def retro(request: HttpRequest, sig: str) -> HttpResponse:
         for title, side in (("Went well", True), ("Could be better", False))
     ]
     chart = swimlane_chart(report, context.when)
-    return context.render_report(report, outcomes=outcomes, sides=sides, chart=chart)
+    return context.render_report(
+        report,
+        outcomes=outcomes,
+        sides=sides,
+        chart=chart,
+        days_green=preview(report.tables()[-1], request, 10),
+    )

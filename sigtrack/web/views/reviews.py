@@ -16,7 +16,9 @@ from sigtrack.web.tables import PREVIEW_ROWS, opened, preview, shown_whole
 def api_review(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.with_filter_box(request, sig)
     report = api_review_report(context.scope)
-    states = [preview(table, 25) for table in report.tables() if table.key in list(ApiState)]
+    states = [
+        preview(table, request, 25) for table in report.tables() if table.key in list(ApiState)
+    ]
     alone = opened(request, report)
     if alone and alone.key not in list(ApiState):
         return context.render_list(report, alone)
@@ -30,7 +32,7 @@ def reviewers(request: HttpRequest, sig: str) -> HttpResponse:
     if alone := opened(request, report):
         return context.render_list(report, alone)
     unattended, _ = report.tables()
-    return context.render_report(report, unattended=preview(unattended))
+    return context.render_report(report, unattended=preview(unattended, request))
 
 
 @page
@@ -41,5 +43,5 @@ def person(request: HttpRequest, login: str) -> HttpResponse:
         return context.render_list(report, alone, report.login)
     tables = shown_whole(report, request)
     most = {"to-review": 15, "to-answer": 15, "waiting": PREVIEW_ROWS}
-    lists = [preview(tables[key].table, rows) for key, rows in most.items()]
+    lists = [preview(tables[key].table, request, rows) for key, rows in most.items()]
     return context.render("reviews/person.html", report=report, tables=tables, lists=lists)

@@ -8,6 +8,7 @@ from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.overview import overview_report
 from sigtrack.reports.triage.queues import queues_report
 from sigtrack.reports.triage.rows import ItemRow
+from sigtrack.reports.triage.similar import duplicates
 from sigtrack.reports.triage.weekly import weekly_report
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
@@ -24,8 +25,9 @@ def triage(request: HttpRequest, sig: str) -> HttpResponse:
     report = triage_report(scope, RowLimit(0 if key else PREVIEW_ROWS + 1, key), open_items)
     if alone := opened(request, report):
         return context.render_list(report, alone)
-    pulls, issues = (_lanes(report, kind) for kind in (ItemType.PR, ItemType.ISSUE))
-    return context.render_report(report, week=week, pulls=pulls, issues=issues)
+    pulls, issues = (_lanes(report, kind, request) for kind in (ItemType.PR, ItemType.ISSUE))
+    repeats = duplicates((row for lane in issues for row in lane.rows), scope.as_of)
+    return context.render_report(report, week=week, pulls=pulls, issues=issues, duplicates=repeats)
 
 
 @page
@@ -34,7 +36,9 @@ def queues(request: HttpRequest, sig: str) -> HttpResponse:
     report = queues_report(context.scope)
     if alone := opened(request, report):
         return context.render_list(report, alone)
-    return context.render_report(report, queues=[preview(table, 5) for table in report.tables()])
+    return context.render_report(
+        report, queues=[preview(table, request, 5) for table in report.tables()]
+    )
 
 
 @page
@@ -43,6 +47,6 @@ def overview(request: HttpRequest) -> HttpResponse:
     return context.render("triage/overview.html", report=overview_report(context.scope))
 
 
-def _lanes(report: TriageReport, kind: ItemType) -> list[ShownTable[ItemRow]]:
+def _lanes(report: TriageReport, kind: ItemType, request: HttpRequest) -> list[ShownTable[ItemRow]]:
     lanes = report.lanes(kind)
-    return list(map(preview, lanes)) if any(lane.total for lane in lanes) else []
+    return [preview(x, request) for x in lanes] if any(lane.total for lane in lanes) else []

@@ -1,0 +1,199 @@
+"""What TestGrid says of a job, and for how long it has said so."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from urllib.parse import quote
+
+from sigtrack.domain.releases import Release
+from sigtrack.domain.wording import Labelled
+
+PUBLIC_URL = "https://testgrid.k8s.io"
+POLL_EVERY = timedelta(minutes=30)
+TRUSTED_FOR = timedelta(hours=2)  # after a read
+STOPPED_AFTER = timedelta(days=8)  # some jobs run weekly
+
+_GROUPS = {"architecture": "sig-arch", "contributor-experience": "sig-contribex"}
+_NOISE = re.compile(r"presubmit|image-push|^pull-", re.IGNORECASE)
+_OF_A_RELEASE = re.compile(r"sig-release-(?:master|\d\.\d+)-(blocking|informing)")
+_STEP = re.compile(
+    r"(?:.*\.)?(?:Overall|Pod)|(?:kubetest2?|step graph)\..*|Build|Up|Down|Test|Node Tests|Timeout"
+    r"|Extract|TearDown|DumpClusterLogs|Deferred TearDown",
+    re.DOTALL,
+)
+_SUITE = re.compile(r"^[^\[\]]{0,80}?\.(?=\[)(?:\[It\] )?")
+_SIG_TAG = re.compile(r"\[sig-([a-z-]{1,40})\]")
+
+
+class Health(Labelled):
+    """Worst first."""
+
+    FAILING = "failing"
+    FLAKY = "flaky"
+    STALE = "stale"
+    UNKNOWN = "unknown"
+    PASSING = "passing"
+
+
+_HEALTH = {x.value: x for x in Health} | {"broken": Health.FAILING, "acceptable": Health.FLAKY}
+
+
+class Result(Labelled):
+    PASSED = "passed"
+    FAILED = "failed"
+    FLAKED = "flaked"
+    OTHER = "other"  # still running, or cut short
+
+
+class Tab(NamedTuple):
+    dashboard: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.dashboard}#{self.name}"
+
+    def url(self, base: str) -> str:
+        return f"{base}/{quote(self.dashboard, safe='')}#{quote(self.name, safe='')}"
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    at: datetime
+    result: Result
+
+
+@dataclass(frozen=True, slots=True)
+class FailingRow:
+    """A test, or one of the job's own steps."""
+
+    name: str
+    since: datetime | None
+
+    @property
+    def is_a_step(self) -> bool:
+        return bool(_STEP.fullmatch(self.name))
+
+    @property
+    def test(self) -> str:
+        """Without its suite, which differs between the jobs that run it."""
+        return _SUITE.sub("", self.name)
+
+    @property
+    def sigs(self) -> list[str]:
+        return _SIG_TAG.findall(self.name)
+
+
+@dataclass(frozen=True)
+class JobState:
+    """A tab, from when it was seen like this. The last four fields change without ending that."""
+
+    dashboard: str
+    tab: str
+    seen_at: datetime
+    status: str | None  # TestGrid's, in lower case; None once the tab has gone
+    is_stopped: bool = False
+    failing: tuple[FailingRow, ...] = ()
+    job: str | None = None  # its name in Prow
+    last_run_at: datetime | None = None
+    runs: tuple[Run, ...] = ()  # newest first
+    flaky: tuple[FailingRow, ...] = ()  # those that failed most of late
+
+    @property
+    def key(self) -> Tab:
+        return Tab(self.dashboard, self.tab)
+
+    @property
+    def health(self) -> Health:
+        health = _HEALTH.get(self.status or "", Health.UNKNOWN)
+        return Health.STALE if self.is_stopped and health is not Health.FAILING else health
+
+    @property
+    def failing_since(self) -> datetime | None:
+        return min((row.since for row in self.failing if row.since), default=None)
+
+    def is_like(self, other: "JobState") -> bool:
+        mine, theirs = ((x.status, x.is_stopped, x.failing) for x in (self, other))
+        return mine == theirs
+
+    def as_of(self, moment: datetime) -> "JobState":
+        runs = tuple(run for run in self.runs if run.at <= moment)
+        ran = (self.last_run_at, *(run.at for run in runs[:1]))
+        return replace(
+            self,
+            runs=runs,
+            last_run_at=max((at for at in ran if at and at <= moment), default=None),
+            flaky=tuple(row for row in self.flaky if row.since and row.since <= moment),
+        )
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A time through which a dashboard was read with no break."""
+
+    dashboard: str
+    since: datetime
+    through: datetime
+    group: str | None = None  # in TestGrid
+    failed_at: datetime | None = None  # the first try after `through`, if it failed
+
+    @property
+    def trusted_until(self) -> datetime:
+        return min(filter(None, (self.failed_at, self.through + TRUSTED_FOR)))
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    at: datetime
+    is_red: bool
+
+
+def group_of(sig: str) -> str:
+    return _GROUPS.get(sig) or (sig if sig.startswith("wg-") else f"sig-{sig}")
+
+
+def is_noise(name: str) -> bool:
+    """Of a dashboard or a tab that tests unmerged code, or only builds images."""
+    return bool(_NOISE.search(name))
+
+
+def release_dashboards(release: Release | None) -> list[str]:
+    branches = ("master", *([str(release)] if release else []))
+    return [f"sig-release-{x}-{kind}" for x in branches for kind in ("blocking", "informing")]
+
+
+def role_in_release(dashboard: str) -> str | None:
+    """Either "blocking" or "informing", for one of the release's own."""
+    found = _OF_A_RELEASE.fullmatch(dashboard)
+    return found[1] if found else None
+
+
+def last_news(changes: Sequence[Change], as_of: datetime) -> Change | None:
+    """The last change that was worth telling. Of a job that flaps, that is one that lasts.
+
+    The changes alternate, and the first is to red.
+    """
+    told, lasting, lately = None, timedelta(hours=6), timedelta(days=1)
+    ends = [*(each.at for each in changes[1:]), as_of]
+    for place, (change, end) in enumerate(zip(changes, ends, strict=False)):
+        is_again = place >= 2 and change.at - changes[place - 2].at < lately
+        is_news = change.is_red != (told.is_red if told else False)
+        if is_news and (not is_again or end - change.at >= lasting):
+            told = change
+    return told
+
+
+def health_by_day(
+    states: Sequence[JobState], readings: Sequence[Reading], start: datetime, end: datetime
+) -> Iterator[Health]:
+    """The worst of each UTC day on which it was read. `states` are one tab's, oldest first."""
+    worst: dict[int, Health] = {}
+    order = list(Health)
+    for state, until in zip(states, [*(x.seen_at for x in states[1:]), end], strict=True):
+        for reading in readings if state.status is not None else ():
+            first, last = max(state.seen_at, reading.since, start), min(until, reading.through, end)
+            days = range(first.toordinal(), last.toordinal() + 1) if first <= last else ()
+            for day in days:
+                worst[day] = min(worst.get(day, state.health), state.health, key=order.index)
+    return iter(worst.values())

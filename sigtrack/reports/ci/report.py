@@ -1,0 +1,248 @@
+"""Test health: what is failing, since when, and whether anyone is on it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+
+from sigtrack.domain.ci.jobs import Health, JobState, Result, Run, health_by_day
+from sigtrack.domain.items import Ref
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.times import format_day
+from sigtrack.reports.base import WITHOUT_KEPS, Report
+from sigtrack.reports.ci.failures import (
+    FAILURE_COLUMNS,
+    Attention,
+    Failure,
+    failure,
+    status_of_tests,
+)
+from sigtrack.reports.ci.jobs import Match, SigJobs, by_job
+from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Column, Link, Table, item_link, known
+from sigtrack.store import ci
+
+_GREEN_FOR = timedelta(weeks=2)
+_CLOSED_WITHIN = timedelta(days=180)
+_TITLES = {
+    Attention.NO_ISSUE: "Failing, with no issue",
+    Attention.NO_OWNER: "Failing, with no active owner",
+    Attention.OWNED: "Failing, and being worked on",
+}
+
+
+@dataclass(frozen=True)
+class JobRow:
+    dashboard: str
+    tab: str
+    url: str
+    job: str | None
+    status: str  # TestGrid's, but never "passing" for one that has stopped or is unread
+    health: Health
+    failing_since: datetime | None
+    tests: tuple[str, ...]  # that are failing
+    steps: tuple[str, ...]  # of the job itself, that are failing
+    blocks_release: bool | None
+    last_run_at: datetime | None
+    runs: tuple[Run, ...]  # newest first
+    issues: tuple[Ref, ...]  # the open ones
+
+
+@dataclass(frozen=True, slots=True)
+class IssueToRevisit:
+    repo: str
+    number: int
+    title: str
+    why: str
+    url: str  # of the job
+
+
+@dataclass(frozen=True, slots=True)
+class JobDays:
+    dashboard: str
+    tab: str
+    read: int
+    green: int
+    failing: int
+
+
+_REVISIT_COLUMNS: tuple[Column[IssueToRevisit], ...] = (
+    Column("Issue", lambda row: item_link(row.repo, row.number)),
+    Column("Title", lambda row: row.title),
+    Column("Why", lambda row: Link(row.why, row.url)),
+)
+_JOB_COLUMNS: tuple[Column[JobRow], ...] = (
+    Column("Job", lambda row: Link(row.tab, row.url)),
+    Column("Dashboard", lambda row: row.dashboard),
+    Column(
+        "Status", lambda row: row.health.label, sort_key=lambda row: list(Health).index(row.health)
+    ),
+    Column("Last run", lambda row: known(row.last_run_at)),
+)
+DAYS_COLUMNS: tuple[Column[JobDays], ...] = (
+    Column("Job", lambda row: row.tab),
+    Column("Dashboard", lambda row: row.dashboard),
+    Column("Days read", lambda row: row.read, is_number=True),
+    Column("Green", lambda row: row.green, is_number=True),
+    Column("Failing", lambda row: row.failing, is_number=True),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CiReport(Report):
+    reads = WITHOUT_KEPS
+
+    sig: str
+    coverage: Coverage  # of TestGrid
+    issues_known: bool  # or else a failure may have an issue that has not been read
+    counts: dict[Health, int] | None
+    jobs: tuple[JobRow, ...]
+    failures: tuple[Failure, ...]
+    flaky: tuple[Failure, ...]
+    stale: tuple[Failure, ...]  # and those whose state is unknown
+    green_again: tuple[IssueToRevisit, ...]
+    failing_again: tuple[IssueToRevisit, ...]
+
+    def failure_tables(self) -> list[Table[Failure]]:
+        titles = _TITLES if self.issues_known else {Attention.NO_ISSUE: "Failing"}
+        is_unknown = not self.coverage.is_complete
+        return [
+            *(
+                Table(key.replace("_", "-"), title, FAILURE_COLUMNS, rows, is_unknown)
+                for key, title in titles.items()
+                for rows in [
+                    [row for row in self.failures if row.attention is key or not self.issues_known]
+                ]
+            ),
+            Table("flaky", "Flaky", FAILURE_COLUMNS, self.flaky, is_unknown),
+            Table(
+                "stale", "Stale or unknown", FAILURE_COLUMNS, self.stale, self.coverage.is_unknown
+            ),
+        ]
+
+    def tables(self) -> list[Table[Any]]:
+        is_unknown = self.coverage.is_unknown or not self.issues_known
+        return [
+            *self.failure_tables(),
+            Table(
+                "green-again",
+                "Open issues whose jobs are green",
+                _REVISIT_COLUMNS,
+                self.green_again,
+                is_unknown,
+            ),
+            Table(
+                "failing-again",
+                "Closed issues whose test fails",
+                _REVISIT_COLUMNS,
+                self.failing_again,
+                is_unknown,
+            ),
+            Table("jobs", "All jobs", _JOB_COLUMNS, self.jobs, self.coverage.is_unknown),
+        ]
+
+
+def ci_report(scope: Scope) -> CiReport:
+    jobs = SigJobs(scope, _CLOSED_WITHIN)
+    status = status_of_tests(scope, jobs)
+
+    def rows(*wanted: Health) -> tuple[Failure, ...]:
+        groups = by_job(state for state in jobs.states if state.health in wanted)
+        found = (failure(same, [row.test for row in same[0].flaky], jobs) for same in groups)
+        return tuple(
+            sorted(found, key=lambda row: (not row.blocks_release, -_misses(row), row.title))
+        )
+
+    return CiReport(
+        as_of=scope.as_of,
+        sig=scope.sig.name,
+        coverage=status.coverage,
+        issues_known=status.issues_known,
+        counts=status.counts,
+        jobs=tuple(_job_row(state, jobs) for state in jobs.states),
+        failures=status.failures,
+        flaky=rows(Health.FLAKY),
+        stale=rows(Health.STALE, Health.UNKNOWN),
+        green_again=tuple(_green_again(jobs)),
+        failing_again=tuple(_failing_again(jobs)),
+    )
+
+
+def days_green(scope: Scope) -> tuple[JobDays, ...]:
+    """Of the SIG's own jobs through the release's cycle, the least green first."""
+    if not (scope.schedule and (start := scope.schedule.starts)):
+        return ()
+    end = min(scope.as_of, scope.schedule.at(Phase.RELEASE) or scope.as_of)
+    readings, rows = defaultdict(list), []
+    for reading in ci.every_reading():
+        readings[reading.dashboard].append(reading)
+    dashboards = [name for name in ci.dashboards_of(scope.sig.name) if name in readings]
+    for tab, states in ci.histories(dashboards, start, end).items():
+        if days := list(health_by_day(states, readings[tab.dashboard], start, end)):
+            rows.append(
+                JobDays(*tab, len(days), days.count(Health.PASSING), days.count(Health.FAILING))
+            )
+    return tuple(sorted(rows, key=lambda row: (row.green / row.read, -row.failing, row.tab)))
+
+
+def _misses(row: Failure) -> int:
+    return sum(run.result in (Result.FAILED, Result.FLAKED) for run in row.runs)
+
+
+def _url(state: JobState) -> str:
+    return state.key.url(settings.SIGTRACK.testgrid_url)
+
+
+def _job_row(state: JobState, jobs: SigJobs) -> JobRow:
+    return JobRow(
+        dashboard=state.dashboard,
+        tab=state.tab,
+        url=_url(state),
+        job=state.job,
+        status=state.status or "unknown",
+        health=state.health,
+        failing_since=state.failing_since,
+        tests=tuple(row.name for row in state.failing if not row.is_a_step),
+        steps=tuple(row.name for row in state.failing if row.is_a_step),
+        blocks_release=jobs.blocks_release(state),
+        last_run_at=state.last_run_at,
+        runs=state.runs,
+        issues=tuple(sorted({x.item.ref for x in jobs.matches(state) if x.item.is_open})),
+    )
+
+
+def _to_revisit(match: Match, why: str, state: JobState) -> IssueToRevisit:
+    ref = match.item.ref
+    return IssueToRevisit(ref.repo, ref.number, match.item.snapshot.title, why, _url(state))
+
+
+def _green_again(jobs: SigJobs) -> Iterator[IssueToRevisit]:
+    """Only if every job that it is about has passed for long enough."""
+    about, start = defaultdict(list), jobs.scope.as_of - _GREEN_FOR
+    for state in jobs.states:
+        for match in (each for each in jobs.matches(state) if each.item.is_open):
+            about[match.item.ref].append((match, state))
+    for found in about.values():
+        match, last = max(found, key=lambda pair: pair[1].seen_at)
+        is_green = all(state.health is Health.PASSING for _, state in found)
+        if is_green and max(last.seen_at, match.item.created_at) <= start:
+            yield _to_revisit(
+                match, f"{last.tab} has passed since {format_day(last.seen_at)}", last
+            )
+
+
+def _failing_again(jobs: SigJobs) -> Iterator[IssueToRevisit]:
+    """Unless an open issue has taken the test up."""
+    found = {}
+    for state in (each for each in jobs.states if each.health is Health.FAILING):
+        taken = {match.test for match in jobs.matches(state) if match.item.is_open}
+        for match in jobs.matches(state):
+            closed, ran = match.item.snapshot.closed_at, state.last_run_at
+            if match.test and match.test not in taken and closed and (ran is None or closed < ran):
+                why = f"Closed on {format_day(closed)}, and its test fails in {state.tab}"
+                found[match.item.ref] = _to_revisit(match, why, state)
+    return iter(found.values())

@@ -1,0 +1,145 @@
+"""The jobs' states through time, which dashboards are whose, and the issues on failures."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, replace
+from datetime import datetime
+
+from django.conf import settings
+from pydantic import TypeAdapter
+
+from sigtrack.domain.ci.issues import FailureIssue, Mentions
+from sigtrack.domain.ci.jobs import TRUSTED_FOR, JobState, Reading, Tab, group_of, is_noise
+from sigtrack.domain.items import Ref
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.times import FOREVER
+from sigtrack.store import models
+from sigtrack.store.cache import cached
+
+LISTING = "TestGrid’s dashboards"  # the source whose cursor has the group of each
+
+_STATE = TypeAdapter(JobState)
+_MENTIONS = TypeAdapter(Mentions)
+
+
+def dashboards_of(sig: str) -> list[str]:
+    """Those that its settings name, or else those of its group."""
+    config = settings.SIGTRACK
+    if sig != ALL_SIGS and (named := config.of_sig(sig).dashboards) is not None:
+        return list(dict.fromkeys(named))
+    groups = _listing() or {each.dashboard: each.group or "" for each in every_reading()}
+    if sig != ALL_SIGS:
+        return sorted(x for x in groups if groups[x] == group_of(sig) and not is_noise(x))
+    found = {
+        x for each in {*config.sigs, *config.file.sigs} - {ALL_SIGS} for x in dashboards_of(each)
+    }
+    if ALL_SIGS in config.sigs:
+        found |= {x for x in groups if groups[x].startswith("sig-") and not is_noise(x)}
+    return sorted(found)
+
+
+def states_at(dashboards: Collection[str], as_of: datetime) -> list[JobState]:
+    rows = models.JobState.objects.filter(dashboard__in=dashboards, start__lte=as_of, end__gt=as_of)
+    found = map(
+        _STATE.validate_json, rows.order_by("dashboard", "tab").values_list("json", flat=True)
+    )
+    return [state.as_of(as_of) for state in found if state.status is not None]
+
+
+def histories(
+    dashboards: Collection[str], since: datetime, as_of: datetime
+) -> dict[Tab, list[JobState]]:
+    """The states that were in force in that time, oldest first."""
+    rows = models.JobState.objects.filter(dashboard__in=dashboards, start__lte=as_of, end__gt=since)
+    found = defaultdict(list)
+    for state in map(_STATE.validate_json, rows.order_by("start").values_list("json", flat=True)):
+        found[state.key].append(state)
+    return found
+
+
+def latest_states(dashboard: str, only: str | None = None) -> dict[str, JobState]:
+    rows = models.JobState.objects.filter(dashboard=dashboard, end=FOREVER)
+    rows = rows if only is None else rows.filter(tab=only)
+    return {
+        state.tab: state for state in map(_STATE.validate_json, rows.values_list("json", flat=True))
+    }
+
+
+def save_summary(dashboard: str, states: Collection[JobState], now: datetime) -> None:
+    """Every tab of the dashboard. Only a change of state takes a row."""
+    before, seen = latest_states(dashboard), {state.tab for state in states}
+    gone = [JobState(dashboard, tab, now, None) for tab in before.keys() - seen]
+    for state in (*states, *gone):
+        if (old := before.get(state.tab)) is None:
+            save_state(state)
+            continue
+        start = old.seen_at if state.is_like(old) else now
+        kept = replace(
+            state, seen_at=start, job=old.job or state.job, runs=old.runs, flaky=old.flaky
+        )
+        if state.status == "passing":  # its table is not read, so these would only grow stale
+            kept = replace(kept, runs=(), flaky=())
+        if kept != old:
+            save_state(kept)
+    last = models.Reading.objects.filter(dashboard=dashboard).order_by("since").last()
+    is_unbroken = last and not last.failed_at and now <= last.through + TRUSTED_FOR
+    since = last.since if last and is_unbroken else now
+    save_reading(Reading(dashboard, since, now, _listing().get(dashboard)))
+
+
+def save_failure(dashboard: str, now: datetime) -> None:
+    if last := models.Reading.objects.filter(dashboard=dashboard).order_by("since").last():
+        models.Reading.objects.filter(pk=last.pk, failed_at=None).update(failed_at=now)
+
+
+def save_state(state: JobState) -> None:
+    """They may come in any order, as from a backup."""
+    of_tab = models.JobState.objects.filter(dashboard=state.dashboard, tab=state.tab)
+    text, start = _STATE.dump_json(state).decode(), state.seen_at
+    if not of_tab.filter(start=start).update(json=text):
+        later = of_tab.filter(start__gt=start).order_by("start").values_list("start", flat=True)
+        of_tab.filter(start__lt=start, end__gt=start).update(end=start)
+        of_tab.create(
+            dashboard=state.dashboard,
+            tab=state.tab,
+            start=start,
+            end=later.first() or FOREVER,
+            json=text,
+        )
+
+
+def save_reading(reading: Reading) -> None:
+    same = models.Reading.objects.filter(dashboard=reading.dashboard, since=reading.since)
+    if not same.filter(through__gt=reading.through).exists():
+        same.update_or_create(
+            dashboard=reading.dashboard, since=reading.since, defaults=asdict(reading)
+        )
+
+
+def every_state() -> Iterator[JobState]:
+    rows = models.JobState.objects.order_by("dashboard", "tab", "start")
+    return map(_STATE.validate_json, rows.values_list("json", flat=True).iterator())
+
+
+@cached(models.Reading)
+def every_reading() -> list[Reading]:
+    rows = models.Reading.objects.order_by("since", "dashboard")
+    return [
+        Reading(*row)
+        for row in rows.values_list("dashboard", "since", "through", "group", "failed_at")
+    ]
+
+
+def failure_issues(since: datetime, as_of: datetime) -> list[FailureIssue]:
+    """Those that were open at some time since then."""
+    rows = models.FailureIssue.objects.filter(start__lte=as_of, end__gt=since).order_by("-start")
+    columns = rows.values_list("repo", "number", "mentions")
+    return [
+        FailureIssue(Ref(repo, n), _MENTIONS.validate_python(said)) for repo, n, said in columns
+    ]
+
+
+@cached(models.Source)
+def _listing() -> dict[str, str]:
+    source = models.Source.objects.filter(kind=models.Source.Kind.TESTGRID, name=LISTING)
+    return source.values_list("cursor", flat=True).first() or {}
