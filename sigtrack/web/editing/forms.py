@@ -154,7 +154,8 @@ class PlanDecisionForm(KepForm):
         said, now = self.cleaned_data, clock.now()
         owners = (sig for kep in keps([said["kep"]], now) for sig in kep.owners_at(now))
         doubt = _doubt_about(entries.parse_login(said["approver"])) if said["approver"] else ""
-        return f"KEP-{said['kep']} {said['decision']}, in the plan of sig/{next(owners, 'unknown')}.{doubt}"
+        sig = next(owners, "unknown")
+        return f"KEP-{said['kep']} {said['decision']}, in the plan of sig/{sig}.{doubt}"
 
 
 @register
