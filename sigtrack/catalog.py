@@ -18,7 +18,7 @@ from sigtrack.exports.layouts.keps import (
     prr_document,
     schedule_document,
 )
-from sigtrack.exports.layouts.meeting import meeting_document
+from sigtrack.exports.layouts.meeting import meeting_document, notes_document
 from sigtrack.exports.layouts.retro import annual_document, retro_document, trends_document
 from sigtrack.exports.layouts.reviews import api_review_document, person_document
 from sigtrack.exports.layouts.status import status_document
@@ -33,6 +33,7 @@ from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.plan import plan_report
 from sigtrack.reports.keps.prr import prr_report
 from sigtrack.reports.keps.schedule import schedule_report
+from sigtrack.reports.meeting.notes import notes_report
 from sigtrack.reports.meeting.report import meeting_report
 from sigtrack.reports.retro.annual import annual_report
 from sigtrack.reports.retro.report import retro_report
@@ -63,6 +64,8 @@ OPTIONS = {
     "kep": "a KEP's number; the kep report needs it",
     "folder": "which KEP, where several share the number",
     "year": "of the annual report; default: last year until April, and then this one",
+    "meeting": "which of the SIG's meetings, as in its page's address; default: the main one",
+    "day": "of the meeting whose notes to give; default: the last one",
     "list": "only this list of the report, like pr-triage",
 }
 _USUAL = ("release", "as_of", "since", "repo", "q")
@@ -77,6 +80,9 @@ class ReportType:
     template: str | None = None  # of its page under /sig/SIG/, if it has one
     tab: str | None = None  # the name of the report under whose tab it shows; its own makes a tab
     options: tuple[str, ...] = _USUAL  # those that change it
+    label: str | None = None  # in its tab's switch, if that is not its title
+    tab_title: str | None = None  # likewise
+    looks_ahead: bool = False  # its default is the next release
 
     @property
     def report_class(self) -> type[Report]:
@@ -91,11 +97,51 @@ class ReportType:
 
 _TYPES = (
     ReportType(
-        "meeting", "Meeting", meeting_report, meeting_document, "meeting/meeting.html", "meeting"
+        "meeting",
+        "Meeting",
+        meeting_report,
+        meeting_document,
+        "meeting/meeting.html",
+        tab="meeting",
+        options=(*_USUAL, "meeting"),
+        label="Agenda",
     ),
-    ReportType("triage", "Triage", triage_report, triage_document, "triage/lanes.html", "triage"),
+    ReportType(
+        "notes",
+        "Notes",
+        notes_report,
+        notes_document,
+        "meeting/notes.html",
+        tab="meeting",
+        options=("as_of", "meeting", "day"),
+    ),
+    ReportType(
+        "triage",
+        "Triage",
+        triage_report,
+        triage_document,
+        "triage/lanes.html",
+        "triage",
+        label="Lanes",
+    ),
     ReportType("weekly", "The week", weekly_with_tests, weekly_document),
     ReportType("queues", "Queues", queues_report, queues_document, "triage/queues.html", "triage"),
+    ReportType(
+        "reviewers",
+        "Reviewers",
+        reviewers_report,
+        template="reviews/reviewers.html",
+        tab="reviewers",
+        tab_title="Reviews",
+    ),
+    ReportType(
+        "api-review",
+        "API review",
+        api_review_report,
+        api_review_document,
+        "reviews/api_review.html",
+        tab="reviewers",
+    ),
     ReportType("sigs", "Compare SIGs", overview_report, overview_document),
     ReportType(
         "keps",
@@ -105,6 +151,7 @@ _TYPES = (
         "keps/board.html",
         tab="keps",
         options=(*_USUAL, "deadline", "stage", "status", "person"),
+        label="Board",
     ),
     ReportType(
         "kep",
@@ -115,7 +162,14 @@ _TYPES = (
         options=(*_USUAL, "deadline", "kep", "folder"),
     ),
     ReportType(
-        "plan", "Plan", plan_report, plan_document, "keps/plan.html", "keps", ("release", "as_of")
+        "plan",
+        "Plan",
+        plan_report,
+        plan_document,
+        "keps/plan.html",
+        tab="keps",
+        options=("release", "as_of"),
+        looks_ahead=True,
     ),
     ReportType(
         "prr", "PRR", prr_report, prr_document, "keps/prr.html", "keps", ("release", "as_of")
@@ -127,23 +181,9 @@ _TYPES = (
         template="keps/gates.html",
         tab="keps",
         options=("as_of",),
+        label="Gates",
     ),
     ReportType("schedule", "Deadlines", schedule_report, schedule_document),
-    ReportType(
-        "api-review",
-        "API review",
-        api_review_report,
-        api_review_document,
-        "reviews/api_review.html",
-        tab="api-review",
-    ),
-    ReportType(
-        "reviewers",
-        "Reviewers",
-        reviewers_report,
-        template="reviews/reviewers.html",
-        tab="reviewers",
-    ),
     ReportType("person", "Person", person_report, person_document, options=(*_USUAL, "person")),
     ReportType("ci", "CI", ci_report, template="ci/ci.html", tab="ci", options=("as_of",)),
     ReportType(
@@ -154,7 +194,15 @@ _TYPES = (
         "burndown/burndown.html",
         tab="burndown",
     ),
-    ReportType("retro", "Retro", retro_report, retro_document, "retro/retro.html", "retro"),
+    ReportType(
+        "retro",
+        "Retro",
+        retro_report,
+        retro_document,
+        "retro/retro.html",
+        "retro",
+        label="This release",
+    ),
     ReportType("trends", "Trends", trends_report, trends_document, "retro/trends.html", "retro"),
     ReportType(
         "annual",
@@ -164,6 +212,7 @@ _TYPES = (
         "retro/annual.html",
         tab="retro",
         options=("as_of", "repo", "year"),
+        label="The year",
     ),
     ReportType("status", "Status", status_report, status_document, options=()),
 )

@@ -99,6 +99,7 @@ class SigSettings(Settings):
     """A `[sigs.NAME]` table."""
 
     editors: tuple[Login, ...] = ()
+    open_topics: bool = False  # to anyone who is signed in
     queues: dict[str, SavedFilter] = {}  # by title
     meeting: MeetingSettings = MeetingSettings()
     webhooks: Webhooks = Webhooks()

@@ -11,9 +11,14 @@ from sigtrack.demo.people import NETWORK, NODE, SIGS, STORAGE, Team, full_name
 _RAW = "https://raw.githubusercontent.com"
 _SUBPROJECTS = {NODE: (SUBPROJECT_REPO, "example-sigs/node-doctor")}
 _MEETINGS = {
-    NODE: ("Tuesday", "10:00"),
-    STORAGE: ("Thursday", "9:00"),
-    NETWORK: ("Wednesday", "9:00"),
+    NODE: (
+        ("Main SIG Meeting", "Tuesday", "10:00", "weekly"),
+        ("Weekly CI/Triage Meeting", "Wednesday", "10:00", "weekly"),
+    ),
+    STORAGE: (
+        ("Regular SIG Meeting", "Thursday", "9:00", "biweekly starting Thursday June 7, 2018"),
+    ),
+    NETWORK: (("SIG Network Meeting", "Wednesday", "9:00", "bi-weekly"),),
 }
 
 
@@ -26,7 +31,6 @@ def community_history(founded: datetime) -> CommitLog:
 
 def _entry(team: Team) -> dict[str, object]:
     chair, tech_lead = ({"github": login, "name": full_name(login)} for login in team.approvers[:2])
-    day, time = _MEETINGS[team]
     return {
         "dir": f"sig-{team.sig}",
         "name": team.sig.title(),
@@ -38,11 +42,12 @@ def _entry(team: Team) -> dict[str, object]:
         ],
         "meetings": [
             {
-                "description": "Main SIG Meeting",
+                "description": description,
                 "day": day,
                 "time": time,
                 "tz": "PT (Pacific Time)",
-                "frequency": "weekly",
+                "frequency": frequency,
             }
+            for description, day, time, frequency in _MEETINGS[team]
         ],
     }

@@ -1,17 +1,20 @@
 """What SIG Node's leads and wranglers have entered."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from sigtrack.demo.cycles import CURRENT, DemoRelease
 from sigtrack.demo.people import NODE
 from sigtrack.domain.entries import (
     ActionItem,
     Content,
+    Decision,
     Entry,
     Note,
     PlanDecision,
     RetroNote,
     SoftFreeze,
+    Topic,
     Wrangler,
 )
 
@@ -25,6 +28,36 @@ _WRANGLERS = {
 def entries(cycle: DemoRelease) -> Iterator[Entry[Content]]:
     for index, (day, author, content) in enumerate(_said(cycle)):
         yield Entry(f"{ID_PREFIX}{index}", cycle.day(day + 0.75), author, content)
+    yield from _meetings(cycle)
+
+
+def _meetings(cycle: DemoRelease) -> Iterator[Entry[Content]]:
+    """The last meeting reached one of its two topics."""
+    sig, last, coming = NODE.sig, cycle.day(50).date(), cycle.day(57).date()
+
+    def entry(name: str, day: float, author: str, content: Content) -> Entry[Content]:
+        return Entry(f"{ID_PREFIX}{name}", cycle.day(day), author, content)
+
+    def topic(day: date, text: str, link: str | None = None) -> Topic:
+        return Topic(sig=sig, day=day, text=text, link=link)
+
+    reached = f"{ID_PREFIX}beta"
+    decided = "It stays in the release, if its code is up for review by Friday."
+    to_do = "Find a second reviewer for it."
+    yield entry("beta", 47, "noor_haddad", topic(last, "Can this still make beta?", "KEP-7723"))
+    yield entry("rota", 48, "anjali_rao", topic(last, "A rota for triaging flaky tests"))
+    yield entry(
+        "decided", 50.8, NODE.chair, Decision(sig=sig, topic_id=reached, day=last, text=decided)
+    )
+    yield entry(
+        "reviewer",
+        50.8,
+        NODE.chair,
+        ActionItem(sig=sig, day=last, topic_id=reached, text=to_do, owner="noor_haddad"),
+    )
+    yield entry(
+        "api", 51, "felix_brandt", topic(coming, "Is a new field the right API?", "KEP-8392")
+    )
 
 
 def _said(cycle: DemoRelease) -> Iterator[tuple[int, str, Content]]:

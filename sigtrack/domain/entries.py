@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Annotated, ClassVar, Generic, Literal, TypeVar
+from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import MAX_NUMBER, Ref, parse_repo
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
+from sigtrack.domain.meeting.links import Target, only_kep_in, parse_target
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.times import YEARS, format_day
@@ -37,6 +38,11 @@ def _web_address(url: str) -> str:
     if not is_http_url(url):
         raise InputError("Write a web address that begins with https://.")
     return url
+
+
+def _link(text: str) -> str:
+    parse_target(text)
+    return text
 
 
 def _is_none(value: object) -> bool:
@@ -72,6 +78,10 @@ class AboutKep(Content):
 
 class AboutSig(Content):
     sig: SigName
+
+
+class AboutMeeting(AboutSig):
+    meeting: Text | None = Field(None, exclude_if=_is_none)  # its key; None for the main one
 
 
 class AboutItem(Content):
@@ -211,13 +221,23 @@ class RetroNote(AboutSig):
         return f"{'Went well' if self.went_well else 'Could be better'}: {self.text}"
 
 
-class ActionItem(AboutSig):
+class ActionItem(AboutMeeting):
+    """Raised in a release's retro, or in the meeting of a day."""
+
     recurs = True
 
     kind: Literal["action"] = "action"
-    release: Release
+    release: Release | None = Field(None, exclude_if=_is_none)
     text: Text
     owner: Login
+    day: Day | None = Field(None, exclude_if=_is_none)
+    topic_id: Text | None = Field(None, exclude_if=_is_none)
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if (self.release is None) == (self.day is None):
+            raise InputError("An action item needs either a release or a meeting's day.")
+        return self
 
     def __str__(self) -> str:
         return f"Action item for {self.owner}: {self.text}"
@@ -251,7 +271,7 @@ class JobIssue(AboutSig):
         return f"Said that {self.ref} is {'' if self.linked else 'not '}about {self.tab}"
 
 
-class Cancellation(AboutSig):
+class Cancellation(AboutMeeting):
     kind: Literal["cancellation"] = "cancellation"
     day: Day  # of the meeting, in its own zone
 
@@ -259,8 +279,60 @@ class Cancellation(AboutSig):
         return f"Cancelled the meeting of {format_day(self.day)}"
 
 
+class MeetingWeeks(AboutMeeting):
+    """Which weeks a meeting takes, by the day of any one."""
+
+    decides = ("day",)
+
+    kind: Literal["meeting_weeks"] = "meeting_weeks"
+    day: Day
+
+    def __str__(self) -> str:
+        return f"Set the meeting’s weeks by that of {format_day(self.day)}"
+
+
+class Topic(AboutMeeting):
+    kind: Literal["topic"] = "topic"
+    day: Day  # of the first meeting that may reach it
+    text: Text
+    link: Annotated[Text, AfterValidator(_link)] | None = Field(None, exclude_if=_is_none)
+
+    @property
+    def target(self) -> Target | None:
+        return parse_target(self.link) if self.link else only_kep_in(self.text)
+
+    def __str__(self) -> str:
+        return f"Topic for {format_day(self.day)}: {self.text}"
+
+
+class TopicOrder(AboutMeeting):
+    decides = ("topic_ids",)
+
+    kind: Literal["topic_order"] = "topic_order"
+    topic_ids: tuple[Text, ...]
+
+    def __str__(self) -> str:
+        return "Put the topics in another order"
+
+
+class Decision(AboutSig):
+    """With no text, it says only that the topic was discussed."""
+
+    kind: Literal["decision"] = "decision"
+    topic_id: Text
+    day: Day  # of the meeting
+    text: Text | None = None
+
+    def __str__(self) -> str:
+        return f"Decided: {self.text}" if self.text else "Marked a topic as discussed"
+
+
 AnyContent = Annotated[
     Cancellation
+    | MeetingWeeks
+    | Topic
+    | TopicOrder
+    | Decision
     | OutcomeCorrection
     | RetroNote
     | ActionItem

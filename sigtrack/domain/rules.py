@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated
 from zoneinfo import available_timezones
@@ -173,10 +174,12 @@ class MeetingSettings(Settings):
 
     def over(self, listed: Meeting | None) -> Meeting:
         listed = listed or Meeting("", None, None, "UTC", None)
-        return Meeting(
-            description=listed.description,
+        return replace(
+            listed,
             weekday=_WEEKDAYS.index(self.day) if self.day else listed.weekday,
             starts=self.time or listed.starts,
             zone=self.zone or listed.zone,
             every_weeks=self.every_weeks or listed.every_weeks,
+            anchor=self.anchor or listed.anchor,
+            monthly=None if self.every_weeks else listed.monthly,
         )

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import time
+from datetime import date, time
 
 from sigtrack.domain.errors import InputError
 
@@ -12,6 +12,15 @@ WG_PREFIX = "wg-"
 _WG_LABEL_PREFIX = "wg/"
 
 _SIG = re.compile(r"(?:sig[-/ _]+|(wg)[-/ _]+)?([a-z0-9][a-z0-9 _-]{0,59})")
+_ON_TESTS = re.compile(r"\b(?:ci|triage|scrub|tests?)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Monthly:
+    """The meeting is on, or next after, the `nth` such `weekday` of each month."""
+
+    nth: int | None = None  # -1 is the last
+    weekday: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +32,14 @@ class Meeting:
     starts: time | None
     zone: str | None  # an IANA name
     every_weeks: int | None
+    anchor: date | None = None  # the day of any one meeting, which says which weeks it takes
+    monthly: Monthly | None = None
+    url: str | None = None  # of the call
+    notes_url: str | None = None
+
+    @property
+    def is_on_tests(self) -> bool:
+        return bool(_ON_TESTS.search(self.description))
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +63,15 @@ class Sig:
         if self.name == ALL_SIGS:
             return "All SIGs"
         return f"{'WG' if self.name.startswith(WG_PREFIX) else 'SIG'} {self.title}"
+
+    @property
+    def meetings_by_key(self) -> dict[str, Meeting]:
+        """The key is made from the description, and names the meeting in addresses and entries."""
+        found: dict[str, Meeting] = {}
+        for place, meeting in enumerate(self.meetings, start=1):
+            key = "-".join(re.findall(r"[a-z0-9]+", meeting.description.lower()))[:80] or "meeting"
+            found[f"{key}-{place}" if key in found else key] = meeting
+        return found
 
 
 def match_sig(text: str) -> str | None:

@@ -44,6 +44,10 @@ def parse_instant(text: str) -> datetime:
     return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)
 
 
+def parse_day(text: str) -> date:
+    return parse_instant(text).date()
+
+
 def parse_year(text: str) -> int:
     if re.fullmatch("[0-9]{4}", text) and int(text) in YEARS:
         return int(text)

@@ -13,6 +13,11 @@ def count(number: int | None) -> str:
     return "unknown" if number is None else f"{number:,}"
 
 
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """As "1 KEP" or "2 KEPs"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def sentence(phrases: Iterable[str]) -> str:
     text = ", ".join(dict.fromkeys(phrases))
     return text[:1].upper() + text[1:]

@@ -4,43 +4,54 @@ from collections.abc import Iterator
 
 from sigtrack.domain.times import format_instant, format_moment
 from sigtrack.domain.triage.weekly import Cell
-from sigtrack.domain.wording import count
+from sigtrack.domain.wording import count, spelled
+from sigtrack.exports.layouts.meeting import figures_of
 from sigtrack.notify.message import Line, Message, MessagePart, TextRun, bullet, line, section
 from sigtrack.notify.wording import countdown, report_url
 from sigtrack.reports.meeting.agenda import AgendaPoint
+from sigtrack.reports.meeting.notes import TopicRow
 from sigtrack.reports.meeting.report import MeetingReport
 
 _CELLS = (Cell.OPEN, Cell.CREATED, Cell.UPDATED, Cell.CLOSED, Cell.MERGED)
 _MOST_PER_TOPIC = 5
 _MOST_NAMED = 12
+_MOST_BROUGHT = 10
 
 
 def digest(report: MeetingReport) -> Message:
     deadline = "Next deadline: unknown"
     if report.next_deadline:
         deadline = countdown(report.next_deadline, report.as_of)
-    meeting = [line(f"Meeting: {format_moment(report.meeting_at)}")] if report.meeting_at else []
-    doubt = (
-        f" ({report.keps_unknown} more unknown)"
-        if report.keps_at_risk and report.keps_unknown
-        else ""
-    )
-    figures = line(
-        f"Release blockers: {count(report.release_blockers)} · "
-        f"KEPs at risk: {count(report.keps_at_risk)}{doubt} · "
-        f"Need API review: {count(report.need_api_review)}"
-    )
+    unsure = "" if report.weeks_known else ", if it is held that week"
+    starts = report.meeting_at
+    meeting = [line(f"Meeting: {format_moment(starts)}{unsure}")] if starts else []
+    figures = line(" · ".join(f"{name}: {value}" for name, value in figures_of(report).items()))
     page = report_url("meeting", report.sig, as_of=format_instant(report.as_of))
     return Message(
         title=f"{report.sig_title} weekly digest",
         summary=deadline,
         sections=(
             section(None, [*meeting, line(deadline), figures]),
+            *_brought(report),
             section(f"Pull requests since {format_moment(report.week.since)}", [_table(report)]),
             *_agenda(report),
         ),
         page=TextRun(f"The whole agenda, as of {format_moment(report.as_of)}", page),
     )
+
+
+def _brought(report: MeetingReport) -> Iterator[MessagePart]:
+    waiting = [row for row in report.action_items if not row.done_at]
+    actions = (bullet(TextRun(row.text), f"({row.origin})", who=[row.owner]) for row in waiting)
+    yield section(f"Topics ({len(report.topics)})", map(_topic, report.topics), _MOST_BROUGHT)
+    yield section(f"Open action items ({len(waiting)})", actions, _MOST_BROUGHT)
+
+
+def _topic(row: TopicRow) -> Line:
+    about = row.subject
+    link: list[TextRun | str] = [" — ", TextRun(about.name, about.url)] if about else []
+    state = [f" ({spelled(about.state).lower()})"] if about and about.state else []
+    return line("• ", row.text, *link, *state, f" · {row.author}")
 
 
 def _table(report: MeetingReport) -> Line:

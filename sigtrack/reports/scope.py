@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from difflib import get_close_matches
 from functools import partial
 from typing import Protocol, TypeVar
@@ -11,8 +11,10 @@ from django.conf import settings
 from django.utils.functional import cached_property
 
 from sigtrack.domain.entries import (
+    AboutMeeting,
     Cancellation,
     Entry,
+    MeetingWeeks,
     Move,
     Snooze,
     SoftFreeze,
@@ -32,9 +34,10 @@ from sigtrack.domain.meeting.calendar import Calendar, previous_meeting
 from sigtrack.domain.prow import PUSHES, SPEECH
 from sigtrack.domain.releases import Release
 from sigtrack.domain.reviews.bandwidth import weight
+from sigtrack.domain.rules import MeetingSettings
 from sigtrack.domain.schedule import Phase, Schedule, current_release
-from sigtrack.domain.sigs import ALL_SIGS, Sig, groups_of, parse_sig, unlisted_sig
-from sigtrack.domain.times import parse_instant, parse_year
+from sigtrack.domain.sigs import ALL_SIGS, Meeting, Sig, groups_of, parse_sig, unlisted_sig
+from sigtrack.domain.times import FOREVER, parse_day, parse_instant, parse_year
 from sigtrack.reports.repos import Repository
 from sigtrack.store import entries, repos
 from sigtrack.store.files import releases
@@ -46,6 +49,7 @@ from sigtrack.store.items.selection import Selection
 from sigtrack.store.keps import keps
 
 T = TypeVar("T")
+M = TypeVar("M", bound=AboutMeeting)
 
 MAX_WINDOW_YEARS = 3  # a window reads every item that was active in it
 
@@ -74,10 +78,24 @@ class Scope:
     kep: int | None = None
     folder: str | None = None
     year: int | None = None  # of the annual report
+    meeting_key: str | None = None  # None for the SIG's main meeting
+    day: date | None = None  # of the meeting whose notes are wanted
 
     def for_sig(self, name: str | None) -> "Scope":
         sig = self.known_sigs.get(name or "") or (unlisted_sig(name) if name else self.sig)
-        return self if sig == self.sig else replace(self, sig=sig)
+        return self if sig == self.sig else replace(self, sig=sig, meeting_key=None)
+
+    def for_meeting(self, key: str | None) -> "Scope":
+        """Raises NotFoundError if the SIG has no such meeting."""
+        if key and key not in (keys := self.sig.meetings_by_key):
+            others = f" Choose from {', '.join(keys)}." if keys else ""
+            raise NotFoundError(f"{self.sig.full_title} has no meeting {key[:40]!r}.{others}")
+        own = self.own_key(key)
+        return self if own == self.meeting_key else replace(self, meeting_key=own)
+
+    def own_key(self, key: str | None) -> str | None:
+        """None for the main meeting, which also inherits from one that sigs.yaml has dropped."""
+        return key if key in list(self.sig.meetings_by_key)[1:] else None
 
     @cached_property
     def published_schedules(self) -> dict[Release, Revision[Schedule]]:
@@ -166,14 +184,40 @@ class Scope:
 
     @cached_property
     def cancellations(self) -> list[Entry[Cancellation]]:
-        return entries.in_force(self.as_of, Cancellation, sig=self.sig.name)
+        return self._of_meeting(Cancellation, self.as_of)
+
+    @cached_property
+    def meeting(self) -> Meeting:
+        """As sigs.yaml lists it, but for what an editor, and above them the settings, say."""
+        main = next(iter(self.sig.meetings), None)
+        listed = self.sig.meetings_by_key[self.meeting_key] if self.meeting_key else main
+        # The first answer holds for earlier dates too, or past meetings would have no days.
+        said = self._of_meeting(MeetingWeeks, self.as_of)[-1:]
+        said = said or self._of_meeting(MeetingWeeks, FOREVER)[:1]
+        chosen = self.meeting_settings
+        meeting = chosen.over(listed)
+        return replace(meeting, anchor=chosen.anchor or said[0].content.day) if said else meeting
+
+    @property
+    def meeting_settings(self) -> MeetingSettings:
+        of_sig = settings.SIGTRACK.of_sig(self.sig.name)
+        return MeetingSettings() if self.meeting_key else of_sig.meeting
 
     @cached_property
     def calendar(self) -> Calendar | None:
-        chosen = settings.SIGTRACK.of_sig(self.sig.name).meeting
-        meeting = chosen.over(next(iter(self.sig.meetings), None))
-        cancelled = {entry.content.day for entry in self.cancellations}
-        return Calendar.of(meeting, chosen.anchor, cancelled)
+        return Calendar.of(self.meeting, {entry.content.day for entry in self.cancellations})
+
+    @cached_property
+    def meeting_day(self) -> date:
+        """That of today's meeting, or else the next. With no calendar, any day may have one."""
+        calendar = self.calendar
+        return calendar.day_of(calendar.coming(self.as_of)) if calendar else self.as_of.date()
+
+    def _of_meeting(self, kind: type[M], as_of: datetime) -> list[Entry[M]]:
+        main = next(iter(self.sig.meetings_by_key), None)
+        keys = (self.meeting_key,) if self.meeting_key else (None, main)
+        entered = entries.in_force(as_of, kind, sig=self.sig.name)
+        return [entry for entry in entered if entry.content.meeting in keys]
 
     @cached_property
     def owning_sigs(self) -> dict[str, list[str]]:
@@ -272,7 +316,8 @@ def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
         kep=read("kep", parse_number),
         folder=read("folder", str),
         year=read("year", parse_year),
-    )
+        day=read("day", parse_day),
+    ).for_meeting(read("meeting", str.lower))
     if scope.chosen_since and scope.chosen_since > scope.as_of:
         raise InputError("The window's start (since) is after its end (as of).")
     if scope.chosen_since and scope.as_of - scope.chosen_since > timedelta(366 * MAX_WINDOW_YEARS):

@@ -10,6 +10,7 @@ from sigtrack.domain.ci.jobs import POLL_EVERY, JobState, release_dashboards, ro
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import FOREVER
+from sigtrack.domain.wording import counted
 from sigtrack.sources import testgrid
 from sigtrack.sources.testgrid import NoDashboardError, TestGridError
 from sigtrack.store import ci
@@ -56,7 +57,7 @@ def _read_listing(source: Source, lease: Lease, now: datetime) -> None:
     groups = testgrid.list_dashboards(settings.SIGTRACK.testgrid_api_url)
     with lease.commit():
         source.cursor = {name: x for name, x in groups.items() if x.startswith(("sig-", "wg-"))}
-        outcomes.caught_up(source, now, now + _LIST_EVERY, f"{len(groups):,} dashboards")
+        outcomes.caught_up(source, now, now + _LIST_EVERY, counted(len(groups), "dashboard"))
         source.save()
         wanted, sources = names(), Source.objects.filter(kind=source.kind)
         sources.exclude(name__in=wanted).update(state=Source.State.RETIRED, due_at=None)
@@ -105,10 +106,10 @@ def _last_run(state: JobState) -> str:
 
 def _go_on(source: Source, now: datetime) -> None:
     if left := source.cursor["left"]:
-        outcomes.advanced(source, now, f"Reading runs, {len(left)} tabs to go")
+        outcomes.advanced(source, now, f"Reading runs, {counted(len(left), 'tab')} to go")
     else:
         next_poll = datetime.fromisoformat(source.cursor["until"])
-        outcomes.caught_up(source, now, next_poll, f"{source.cursor['tabs']:,} tabs")
+        outcomes.caught_up(source, now, next_poll, counted(source.cursor["tabs"], "tab"))
     source.save()
 
 

@@ -28,7 +28,7 @@ from sigtrack.web.middleware import CHART_POLICY
 from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
 from sigtrack.web.timeline import Timeline, timeline
 
-_TABS = {name: each.title for name, each in REPORTS.items() if each.tab == name}
+_TABS = {name: each.tab_title or each.title for name, each in REPORTS.items() if each.tab == name}
 # By the name of the route.
 _UNDER_A_TAB = {name: each.tab for name, each in REPORTS.items()} | {
     "item": "triage",
@@ -150,6 +150,39 @@ class PageContext:
         ]
 
     @property
+    def switch(self) -> list[MenuItem]:
+        """The pages under this tab, if it has several. Each keeps the options that it takes."""
+        pages = [each for each in REPORTS.values() if each.template and each.tab == self._route]
+        if self._name not in [each.name for each in pages] or len(pages) < 2:
+            return []
+        shared = {"as_of", "repo", "q", "meeting"}
+        return [
+            MenuItem(
+                each.label or each.title,
+                self._url(each.name, self.scope.sig) + self._query(*kept),
+                each.name == self._name,
+            )
+            for each in pages
+            for keys in [shared if each.looks_ahead else {"release", *shared}]
+            for kept in [[key for key in each.options if key in keys]]
+        ]
+
+    @property
+    def meeting_menu(self) -> list[MenuItem]:
+        """Empty unless the SIG has several."""
+        meetings, path = self.scope.sig.meetings_by_key, self.request.path
+        return [
+            MenuItem(
+                meeting.description or key,
+                path + self._query("as_of", **({"meeting": own} if own else {})),
+                own == self.scope.meeting_key,
+            )
+            for key, meeting in meetings.items()
+            for own in [self.scope.own_key(key)]
+            if len(meetings) > 1
+        ]
+
+    @property
     def sig_menu(self) -> list[MenuItem]:
         known = self.scope.known_sigs
         names = dict.fromkeys([*settings.SIGTRACK.sigs, ALL_SIGS, *sorted(known)])
@@ -214,9 +247,12 @@ class PageContext:
         ]
 
     @property
+    def _name(self) -> str | None:
+        return self.request.resolver_match.url_name if self.request.resolver_match else None
+
+    @property
     def _route(self) -> str | None:
-        name = self.request.resolver_match.url_name if self.request.resolver_match else None
-        return _UNDER_A_TAB.get(name or "")
+        return _UNDER_A_TAB.get(self._name or "")
 
     @property
     def _menu_route(self) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from itertools import pairwise
 from math import inf
 from typing import Any, Generic, TypeVar
@@ -21,6 +22,7 @@ from sigtrack.reports.triage.rows import ItemRow
 PREVIEW_ROWS = 6
 PAGE_ROWS = 100
 MOST_SHARES = 30
+_FIELD_PATH = re.compile(r"[a-z0-9]\w{0,30}(?:\.[a-z0-9]\w{0,30}){0,3}", re.ASCII)
 
 T = TypeVar("T")
 
@@ -58,9 +60,9 @@ def preview(table: Table[T], request: HttpRequest, most: int = PREVIEW_ROWS) -> 
     return ShownTable(table, rows[:most] if most + 1 < table.total else rows)
 
 
-def paged(table: Table[T], request: HttpRequest) -> ShownTable[T]:
+def paged(table: Table[T], request: HttpRequest, size: int = PAGE_ROWS) -> ShownTable[T]:
     """A list shrinks as it is worked through, so a page past its end gives the last."""
-    page = Paginator(sorted_rows(table, request), PAGE_ROWS).get_page(request.GET.get("page"))
+    page = Paginator(sorted_rows(table, request), size).get_page(request.GET.get("page"))
     return ShownTable(table, list(page), page)
 
 
@@ -69,17 +71,42 @@ def shown_whole(report: Report, request: HttpRequest) -> dict[str, ShownTable[An
 
 
 def sorted_rows(table: Table[T], request: HttpRequest) -> Sequence[T]:
-    """By the column that `sort` names, or against it after a dash. Blank cells come last."""
-    asked = request.GET.get("sort", "")
-    column = next((x for x in table.columns if x.key == asked.removeprefix("-")), None)
-    if column is None or table.left_out:
-        return table.rows
+    """By the column that `sort` names."""
+    asked = request.GET.get("sort", "").removeprefix("-")
+    column = next((x for x in table.columns if x.key == asked), None)
+    return (
+        table.rows if column is None or table.left_out else _in_order(table.rows, column, request)
+    )
+
+
+def _in_order(rows: Sequence[T], column: Column[T], request: HttpRequest) -> list[T]:
+    """A dash before the value of `sort` reverses it. Blank cells come last."""
     key = column.sort_key or (lambda row: _in_natural_order(column.value(row)))
     filled, blank = list[T](), list[T]()
-    for row in table.rows:
+    for row in rows:
         is_blank = not column.sort_key and column.value(row) in (None, "", UNKNOWN)
         (blank if is_blank else filled).append(row)
-    return [*sorted(filled, key=key, reverse=asked.startswith("-")), *blank]
+    return [*sorted(filled, key=key, reverse=request.GET["sort"].startswith("-")), *blank]
+
+
+def sorted_by_field(rows: Sequence[T], request: HttpRequest) -> Sequence[T]:
+    """For rows that no `Table` describes. `sort` then names a field, as `dictsort` would."""
+    path = request.GET.get("sort", "").removeprefix("-")
+    if not _FIELD_PATH.fullmatch(path):
+        return rows
+    column: Column[T] = Column(path, partial(_field, path))
+    return _in_order(rows, column, request)
+
+
+def _field(path: str, value: Any) -> Cell:
+    for name in path.split("."):
+        if name.isdigit() and isinstance(value, tuple | list):
+            value = value[int(name)] if int(name) < len(value) else None
+        else:
+            value = getattr(value, name, None)
+    if value is None or callable(value):
+        return None
+    return value if isinstance(value, int | float | date) else str(value)
 
 
 def _in_natural_order(cell: Cell) -> tuple[float, list[str]]:

@@ -17,6 +17,7 @@ from sigtrack.web.views import (
     keps,
     meeting,
     metrics,
+    past_meetings,
     reports,
     retro,
     reviews,
@@ -41,6 +42,7 @@ register_converter(NumberConverter, "number")
 # For the reports whose page needs more than the report.
 _VIEWS = {
     "meeting": meeting.meeting,
+    "notes": past_meetings.notes,
     "triage": triage.triage,
     "queues": triage.queues,
     "keps": keps.board,
@@ -58,8 +60,8 @@ of_a_sig = [
         for name, each in REPORTS.items()
         if each.template
     ),
-    path("reports/", meeting.archive, name="archive"),
-    path("reports/<moment>/", meeting.stored_report, name="stored-report"),
+    path("reports/", past_meetings.archive, name="archive"),
+    path("reports/<moment>/", past_meetings.stored_report, name="stored-report"),
     path("deadlines.ics", keps.calendar, name="calendar"),
     path("entries/", editing.entries, name="entries"),
     path("slack/", slack.preview, name="slack-preview"),

@@ -36,7 +36,10 @@ document.addEventListener("keydown", (event) => {
     document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = false));
   }
   const isTyping = event.target.closest("input:not([type=checkbox]), select, textarea");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !shortcuts[event.key]) return;
+  const arrow = [...document.querySelectorAll(".presenting [data-arrow]")].find((x) => x.dataset.arrow === event.key);
+  // An open form may hold what someone has typed.
+  const act = arrow && !document.querySelector(".edit[open]") ? () => arrow.click() : shortcuts[event.key];
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !act) return;
   event.preventDefault();
-  shortcuts[event.key]();
+  act();
 });

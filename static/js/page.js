@@ -76,13 +76,6 @@ function restorePlace() {
   if (url?.split("#")[0] === location.href) scrollTo(0, Number(top));
 }
 
-// On a phone the later tabs start out of sight.
-function revealCurrentTab() {
-  const tab = document.querySelector(".tabs [aria-current]");
-  if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2;
-}
-
 restorePlace();
-revealCurrentTab();
 showLocalTimes();
 document.querySelectorAll("[data-live]").forEach(keepLive);

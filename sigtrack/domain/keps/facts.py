@@ -71,8 +71,7 @@ class KepFacts:
 
     @property
     def authors(self) -> str:
-        """To begin a sentence with."""
-        return " or ".join(self.owners[:2]) or "The authors"
+        return " or ".join(self.owners[:2]) or "the authors"
 
     @property
     def awaited_prr(self) -> ItemAsOf | None:

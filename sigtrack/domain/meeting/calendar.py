@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from itertools import count
 from zoneinfo import ZoneInfo
 
-from sigtrack.domain.sigs import Meeting
+from sigtrack.domain.sigs import Meeting, Monthly
 
 _WEEK = timedelta(weeks=1)
 
@@ -17,19 +17,32 @@ class Calendar:
     starts: time
     zone: ZoneInfo
     every_weeks: int = 1
-    anchor: date | None = None  # the day of any one meeting, which says which weeks it takes
+    anchor: date | None = None
+    monthly: Monthly | None = None
     cancelled: Collection[date] = ()
 
     @classmethod
-    def of(
-        cls, meeting: Meeting | None, anchor: date | None = None, cancelled: Collection[date] = ()
-    ) -> "Calendar | None":
+    def of(cls, meeting: Meeting | None, cancelled: Collection[date] = ()) -> "Calendar | None":
         if meeting is None or meeting.weekday is None or meeting.starts is None or not meeting.zone:
             return None
-        zone = ZoneInfo(meeting.zone)
         return cls(
-            meeting.weekday, meeting.starts, zone, meeting.every_weeks or 1, anchor, cancelled
+            weekday=meeting.weekday,
+            starts=meeting.starts,
+            zone=ZoneInfo(meeting.zone),
+            every_weeks=meeting.every_weeks or 1,
+            anchor=meeting.anchor,
+            monthly=meeting.monthly,
+            cancelled=cancelled,
         )
+
+    @property
+    def needs_anchor(self) -> bool:
+        return self.monthly.nth is None if self.monthly else self.every_weeks > 1
+
+    @property
+    def knows_weeks(self) -> bool:
+        """If it does not, every week may have a meeting."""
+        return bool(self.anchor) or not self.needs_anchor
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()
@@ -39,8 +52,8 @@ class Calendar:
 
         On the day of a meeting, before or during the call, that is the one before it.
         """
-        # With no anchor we cannot tell which weeks it takes, and too wide a window loses nothing.
-        unsure = 0 if self.anchor else self.every_weeks - 1
+        # Where the weeks are not known, too wide a window loses nothing.
+        unsure = 0 if self.knows_weeks else (5 if self.monthly else self.every_weeks) - 1
         return next(self._held(self.day_of(as_of) - timedelta(days=1) - unsure * _WEEK, -1))
 
     def coming(self, as_of: datetime) -> datetime:
@@ -53,12 +66,31 @@ class Calendar:
     def after(self, meeting_at: datetime) -> datetime:
         return next(self._held(self.day_of(meeting_at) + timedelta(days=1), +1))
 
+    def before(self, day: date) -> date:
+        """The last day before this one that had a meeting, or may have had."""
+        return self.day_of(next(self._held(day - timedelta(days=1), -1)))
+
     def _held(self, start: date, direction: int) -> Iterator[datetime]:
         first = start + direction * timedelta(direction * (self.weekday - start.weekday()) % 7)
         for day in (first + direction * weeks * _WEEK for weeks in count()):
-            weeks = (day - self.anchor + timedelta(days=3)).days // 7 if self.anchor else 0
-            if weeks % self.every_weeks == 0 and day not in self.cancelled:
+            if self._takes(day) and day not in self.cancelled:
                 yield datetime.combine(day, self.starts, self.zone).astimezone(UTC)
+
+    def _takes(self, day: date) -> bool:
+        if self.monthly and self.monthly.nth and self.monthly.weekday is not None:
+            counted = day - timedelta((self.weekday - self.monthly.weekday) % 7)
+            return _is_nth(counted, self.monthly.nth)
+        if self.anchor is None:
+            return True
+        if self.monthly:
+            return _is_nth(day, -1 if self.anchor.day > 28 else (self.anchor.day + 6) // 7)
+        # The anchor may be a day or two off, as when it was given in another zone.
+        return (day - self.anchor + timedelta(days=3)).days // 7 % self.every_weeks == 0
+
+
+def _is_nth(day: date, nth: int) -> bool:
+    """Among the days of its month that have its weekday."""
+    return (day + _WEEK).month != day.month if nth < 0 else (day.day + 6) // 7 == nth
 
 
 def previous_meeting(calendar: Calendar | None, as_of: datetime) -> datetime:

@@ -91,6 +91,12 @@ def _of_one(report: KepReport) -> Iterator[Section]:
         ],
     )
     yield Section(
+        "Discussed in meetings",
+        columns=("Day", "SIG", "Topic", "Decided"),
+        rows=[(x.day, x.sig, x.topic, " ".join(x.decisions)) for x in report.meetings],
+        as_bullets=True,
+    )
+    yield Section(
         "Feature gates",
         columns=("Gate", "Stage", "From", "Default"),
         rows=[

@@ -2,27 +2,61 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
-from sigtrack.domain.times import format_day
+from sigtrack.domain.times import format_day, format_moment
+from sigtrack.domain.wording import count
 from sigtrack.exports.document import Document, Section, section_of
 from sigtrack.exports.layouts.common import document, words
 from sigtrack.exports.layouts.weekly import sections_on_tests, weekly_lists, weekly_table
-from sigtrack.reports.meeting.agenda import Topic
+from sigtrack.reports.meeting.notes import NotesReport
 from sigtrack.reports.meeting.report import MeetingReport
-from sigtrack.reports.tables import Medium
+from sigtrack.reports.tables import Medium, Table
 
 
 def meeting_document(report: MeetingReport) -> Document:
     sections = [
-        *weekly_table(report.week),
+        _at_a_glance(report),
         _next_deadline(report),
-        *(section for topic in report.agenda for section in _topic(topic)),
-        *sections_on_tests(report.tests),
+        *_agenda(report),
+        *weekly_table(report.week),
         *weekly_lists(report.week),
     ]
     late = report.made_up_at
     notes = [f"Made up from history on {format_day(late)}, after the meeting."] if late else []
-    return document(report, f"{report.sig_title} weekly meeting", sections, report.coverage, notes)
+    return document(report, _title(report), sections, report.coverage, notes)
+
+
+def notes_document(report: NotesReport) -> Document:
+    sections = [section for table in report.tables() for section in _as_bullets(table)]
+    return document(report, f"{_title(report)}: notes", sections)
+
+
+def _title(report: MeetingReport | NotesReport) -> str:
+    name = report.meeting_title if report.meeting else "meeting"
+    is_dated = isinstance(report, NotesReport) or report.meeting_at
+    return f"{report.sig_title} {name}{f', {format_day(report.day)}' if is_dated else ''}"
+
+
+def _at_a_glance(report: MeetingReport) -> Section:
+    unsure = "" if report.weeks_known else ", if it is held that week"
+    starts = [f"Starts {format_moment(report.meeting_at)}{unsure}."] if report.meeting_at else []
+    figures = [f"{name}: {value}." for name, value in figures_of(report).items()]
+    return Section(
+        "At a glance", [*starts, " ".join(figures)], media=Medium.PROSE | Medium.WORKBOOK
+    )
+
+
+def figures_of(report: MeetingReport) -> dict[str, str]:
+    at_risk = count(report.keps_at_risk)
+    if report.keps_at_risk is not None:
+        doubt = f" ({report.keps_unknown} more unknown)" if report.keps_unknown else ""
+        at_risk += f" of {report.keps}{doubt}"
+    return {
+        "Release blockers": count(report.release_blockers),
+        "KEPs at risk": at_risk,
+        "Need API review": count(report.need_api_review),
+    }
 
 
 def _next_deadline(report: MeetingReport) -> Section:
@@ -31,7 +65,22 @@ def _next_deadline(report: MeetingReport) -> Section:
     return Section("Next deadline", lines, unknown=not lines)
 
 
-def _topic(topic: Topic) -> Iterator[Section]:
-    lines = [topic.summary] if topic.summary else []
-    yield section_of(topic.table, Medium.SPREADSHEET, lines)
-    yield replace(section_of(topic.table, Medium.PROSE, lines), as_bullets=True)
+def _agenda(report: MeetingReport) -> Iterator[Section]:
+    empty = []
+    for table in report.tables():
+        summary = report.summary_of(table.key)
+        if table.key == report.tests.table.key:
+            yield from sections_on_tests(report.tests)
+        elif table.rows or table.unknown or summary:
+            yield from _as_bullets(table, summary)
+        else:
+            empty.append(table.title)
+            yield section_of(table, Medium.SPREADSHEET)
+    if empty:
+        yield Section("Nothing to discuss", [" · ".join(empty)], media=Medium.PROSE)
+
+
+def _as_bullets(table: Table[Any], summary: str | None = None) -> Iterator[Section]:
+    lines = [summary] if summary else []
+    yield section_of(table, Medium.SPREADSHEET, lines)
+    yield replace(section_of(table, Medium.PROSE, lines), as_bullets=True)

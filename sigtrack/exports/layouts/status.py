@@ -3,6 +3,7 @@
 from sigtrack.domain.times import format_moment
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import document
+from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.report import StatusReport
 
 
@@ -20,6 +21,20 @@ def status_document(report: StatusReport) -> Document:
             rows=[(quota.remaining, quota.limit, quota.resets_at)] if quota else [],
             unknown=quota is None,
         ),
+        _slack(report.slack),
         *sections_of(*others),
     ]
     return document(report, "Sync status", sections)
+
+
+def _slack(slack: SlackStatus) -> Section:
+    counts = f"{slack.queued:,} queued, {slack.sent:,} sent, {slack.failed:,} refused."
+    return Section(
+        "Slack deliveries",
+        lines=[
+            counts if slack.is_configured else "No webhook is set, so nothing is sent.",
+            *(f"The webhook {hook.name} is dead: {hook.error}" for hook in slack.dead_hooks),
+        ],
+        columns=("Message", "State", "Attempts", "Queued", "Sent", "Error"),
+        rows=[(x.key, x.state, x.attempts, x.created_at, x.sent_at, x.error) for x in slack.recent],
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sigtrack.domain.times import format_moment
+from sigtrack.domain.times import format_day, format_moment
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.exports.document import Document, Line, Section, section_of
 from sigtrack.exports.layouts.common import document, sig_title
@@ -29,7 +29,7 @@ def weekly_document(report: WeeklyReport) -> Document:
 
 
 def weekly_table(week: WeeklyReport) -> Iterator[Section]:
-    window = f"Since {format_moment(week.since)}{_sum(week)}."
+    window = f"From {format_moment(week.since)} to {format_moment(week.as_of)}{_sum(week)}."
     yield Section(
         "Pull requests",
         lines=[_total(week), window],
@@ -43,7 +43,7 @@ def weekly_table(week: WeeklyReport) -> Iterator[Section]:
         columns=("Figure", "Pull requests"),
         rows=[
             (_TOTAL, _count(week, Cell.OPEN)),
-            ("Last week", known(week.open_before)),
+            (f"On {format_day(week.since)}", known(week.open_before)),
             ("Change", known(week.change)),
             *((cell.label, _count(week, cell)) for cell in Cell if cell is not Cell.OPEN),
         ],
@@ -69,7 +69,10 @@ def _count(week: WeeklyReport, cell: Cell) -> Link:
 
 def _total(week: WeeklyReport) -> Line:
     total = _count(week, Cell.OPEN)
-    change = "change unknown" if week.change is None else f"{week.change:+} from last week"
+    # The SIG's notes have always said "last week", which holds only for a meeting a week ago.
+    is_a_week = (week.as_of - week.since).days <= 7
+    since = "from last week" if is_a_week else f"since {format_day(week.since)}"
+    change = "change unknown" if week.change is None else f"{week.change:+} {since}"
     text = f"{_TOTAL}: {total.text} ({change})"
     return text if week.invented else [f"{text} · ", Link("on GitHub", total.url)]
 

@@ -8,6 +8,7 @@ from sigtrack import clock
 from sigtrack.domain.entries import Entry
 from sigtrack.domain.items import Item, RepoFile
 from sigtrack.domain.stored import StoredReport
+from sigtrack.domain.wording import counted
 from sigtrack.management import base
 from sigtrack.sync import archives
 
@@ -30,7 +31,13 @@ class Command(base.Command):
         if written is None:
             message = f"The dump was interrupted, so {file} was left as it was."
             raise CommandError(message, returncode=130)
-        counts = f"{written[Item]:,} items, {written[RepoFile]:,} files, {written[Entry]:,} entries"
+        counts = ", ".join(
+            (
+                counted(written[Item], "item"),
+                counted(written[RepoFile], "file"),
+                counted(written[Entry], "entry", "entries"),
+            )
+        )
         if reports := written[StoredReport]:
             counts += f", {reports:,} stored reports"
         # Not to standard output, where the archive itself may be going.

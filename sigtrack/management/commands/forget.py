@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from sigtrack.domain.items import parse_repo
+from sigtrack.domain.wording import counted
 from sigtrack.management import base
 from sigtrack.sync.sources import forget
 
@@ -16,6 +17,6 @@ class Command(base.Command):
     def handle(self, *, repo: str, **_: Any) -> None:
         items, files = forget(name := parse_repo(repo))
         self.stdout.write(
-            f"{name}: forgot {items:,} items and {files:,} files. "
+            f"{name}: forgot {counted(items, 'item')} and {counted(files, 'file')}. "
             "People's entries and stored reports were kept."
         )

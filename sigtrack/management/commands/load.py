@@ -5,6 +5,7 @@ from django.core.management import CommandError, CommandParser
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.wording import counted
 from sigtrack.management import base
 from sigtrack.sync import archives
 
@@ -29,13 +30,13 @@ class Command(base.Command):
             return False
         for finding in loaded.findings:
             self.stderr.write(f"{path}: {finding}")
-        entries = f", {loaded.entries:,} entries" if loaded.entries else ""
+        entries = f", {counted(loaded.entries, 'entry', 'entries')}" if loaded.entries else ""
         reports = f", {loaded.reports:,} stored reports" if loaded.reports else ""
         skipped = f"; bad lines skipped: {loaded.bad_lines:,}" if loaded.bad_lines else ""
         cut = "" if loaded.is_whole else "; the rest is missing"
         self.stdout.write(
-            f"{path}: {loaded.items:,} items ({loaded.changed:,} new or changed), "
-            f"{loaded.files:,} files{entries}{reports}{skipped}{cut}"
+            f"{path}: {counted(loaded.items, 'item')} ({loaded.changed:,} new or changed), "
+            f"{counted(loaded.files, 'file')}{entries}{reports}{skipped}{cut}"
         )
         self.stdout.flush()
         return loaded.is_whole and not loaded.bad_lines

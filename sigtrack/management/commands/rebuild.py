@@ -1,5 +1,6 @@
 from typing import Any
 
+from sigtrack.domain.wording import counted
 from sigtrack.management import base
 from sigtrack.store.items.rebuild import apply_privacy, rebuild_derived
 
@@ -9,4 +10,4 @@ class Command(base.Command):
 
     def handle(self, **_: Any) -> None:
         apply_privacy()
-        self.stdout.write(f"Rebuilt the history of {rebuild_derived():,} items.")
+        self.stdout.write(f"Rebuilt the history of {counted(rebuild_derived(), 'item')}.")

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from rich.console import Console
 from rich.text import Text
 
+from sigtrack.domain.wording import counted
 from sigtrack.management import base
 from sigtrack.reports.status.health import activity
 from sigtrack.store.models import Item, Source, WantedItem
@@ -94,4 +95,4 @@ class Command(base.Command):
 def _holdings(source: Source) -> str:
     if source.kind != Source.Kind.GITHUB:
         return source.progress
-    return f"{Item.objects.filter(repo=source.name, gone_at=None).count():,} items"
+    return counted(Item.objects.filter(repo=source.name, gone_at=None).count(), "item")

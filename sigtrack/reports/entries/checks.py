@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any
 
 from sigtrack.domain import entries
-from sigtrack.domain.entries import AboutKep, AboutSig, Content
+from sigtrack.domain.entries import AboutKep, AboutMeeting, AboutSig, Content, Entry
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
@@ -20,10 +20,12 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import end_of_day_anywhere, format_day
 from sigtrack.domain.triage.lanes import LANES, Lane
 from sigtrack.reports.ci.jobs import SigJobs
+from sigtrack.reports.entries import meeting_checks
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.plan import is_plannable
 from sigtrack.reports.keps.rows import KepRow
+from sigtrack.reports.meeting.topics import days_discussed
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import is_blocker, lane_now
 from sigtrack.store import sources
@@ -32,8 +34,6 @@ from sigtrack.store.items import visibility
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import keps
 
-_MEETINGS_OFFERED = 14
-
 
 def check(content: Content, scope: Scope) -> None:
     """Raises InputError, saying why it cannot take effect now."""
@@ -41,7 +41,16 @@ def check(content: Content, scope: Scope) -> None:
         if content.sig == ALL_SIGS:
             raise InputError("Choose one SIG for this.")
         scope = scope.for_sig(content.sig)
+    if isinstance(content, AboutMeeting):
+        scope = scope.for_meeting(content.meeting)
     CHECKS[type(content)](content, scope)
+
+
+def check_retraction(entry: Entry[Content], scope: Scope) -> None:
+    if entry.id in days_discussed(scope.as_of):
+        raise InputError(
+            "That topic is in a meeting’s notes. Take back its decisions and action items first."
+        )
 
 
 def possible_lanes(item: ItemAsOf, scope: Scope) -> list[Lane]:
@@ -53,16 +62,6 @@ def possible_statuses(number: int, release: Release, scope: Scope) -> list[Statu
     of_release = [each for each in attempts if each.release == release]
     settable = (status for status in Status if status is not Status.UNKNOWN and of_release)
     return [status for status in settable if all(can_be_set(status, x) for x in of_release)]
-
-
-def meetings_to_cancel(scope: Scope) -> list[date]:
-    """The last one, since that widens this week's window, and those ahead."""
-    if not (calendar := scope.calendar):
-        return []
-    held = [calendar.previous(scope.as_of)]
-    while len(held) < _MEETINGS_OFFERED:
-        held.append(calendar.after(held[-1]))
-    return list(map(calendar.day_of, held))
 
 
 def cycle_days(release: Release, scope: Scope) -> tuple[date, date] | None:
@@ -94,18 +93,6 @@ def _open_item(ref: Ref, scope: Scope) -> ItemAsOf:
     if ref.repo in visibility.dropped(scope.as_of):
         raise InputError(f"{ref.repo} is no longer polled, so its items are in no list.")
     return item
-
-
-def _cancellation(said: entries.Cancellation, scope: Scope) -> None:
-    if not scope.calendar:
-        raise InputError(f"No meeting time is known for {scope.sig.full_title}.")
-    if not scope.calendar.meets_on(said.day):
-        raise InputError(f"There is no meeting on {format_day(said.day)}.")
-    first, *_, last = meetings_to_cancel(scope)
-    if said.day < first:
-        raise InputError("A later meeting has been held, so cancelling this would change nothing.")
-    if said.day > last:
-        raise InputError(f"Meetings can be cancelled up to {format_day(last)}. Check the date.")
 
 
 def _soft_freeze(said: entries.SoftFreeze, scope: Scope) -> None:
@@ -207,9 +194,16 @@ def _not_aimed(said: AboutKep) -> InputError:
     return InputError(f"KEP-{said.kep} has not aimed at {said.release}.")
 
 
-def _in_a_retro(said: entries.RetroNote | entries.ActionItem, scope: Scope) -> None:
-    if not _is_known(said.release, scope):
-        raise InputError(f"There is no retro of {said.release}: that release is not known.")
+def _in_a_retro(release: Release, scope: Scope) -> None:
+    if not _is_known(release, scope):
+        raise InputError(f"There is no retro of {release}: that release is not known.")
+
+
+def _action(said: entries.ActionItem, scope: Scope) -> None:
+    if said.release:
+        _in_a_retro(said.release, scope)
+    if said.day:
+        meeting_checks.written_at(said.day, said.topic_id, scope)
 
 
 def _is_known(release: Release, scope: Scope) -> bool:
@@ -227,7 +221,11 @@ def _action_done(said: entries.ActionDone, scope: Scope) -> None:
 CHECKS: dict[type[Content], Callable[[Any, Scope], object]] = {
     entries.Move: _move,
     entries.Snooze: _snooze,
-    entries.Cancellation: _cancellation,
+    entries.Cancellation: meeting_checks.cancellation,
+    entries.MeetingWeeks: meeting_checks.weeks,
+    entries.Topic: meeting_checks.topic,
+    entries.TopicOrder: meeting_checks.order,
+    entries.Decision: meeting_checks.decision,
     entries.SoftFreeze: _soft_freeze,
     entries.ExceptionEntry: _exception,
     entries.LinkCorrection: _link,
@@ -237,7 +235,7 @@ CHECKS: dict[type[Content], Callable[[Any, Scope], object]] = {
     entries.PlanDecision: _plan,
     entries.Wrangler: _row,
     entries.Note: _row,
-    entries.RetroNote: _in_a_retro,
-    entries.ActionItem: _in_a_retro,
+    entries.RetroNote: lambda said, scope: _in_a_retro(said.release, scope),
+    entries.ActionItem: _action,
     entries.ActionDone: _action_done,
 }

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sigtrack.domain.entries import (
     ActionDone,
     Content,
+    Decision,
     Entry,
     Move,
     Snooze,
@@ -57,5 +58,8 @@ def has_ended(entry: Entry[Content], items: Mapping[Ref, ItemAsOf], scope: Scope
 
 
 def _text(content: Content, by_id: Mapping[str, Entry[Content]]) -> str:
-    action = by_id.get(content.action_id) if isinstance(content, ActionDone) else None
-    return f"Marked as done. {action.content}" if action else str(content)
+    if isinstance(content, ActionDone) and (action := by_id.get(content.action_id)):
+        return f"Marked as done. {action.content}"
+    if isinstance(content, Decision) and (topic := by_id.get(content.topic_id)):
+        return f"{content if content.text else 'Discussed'} ({topic.content})"
+    return str(content)

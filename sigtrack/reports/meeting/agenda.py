@@ -7,12 +7,14 @@ from datetime import timedelta
 
 from django.conf import settings
 
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.triage.lanes import Lane
 from sigtrack.domain.triage.rot import Closer
+from sigtrack.domain.wording import counted
 from sigtrack.reports.coverage import source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
@@ -52,7 +54,7 @@ class AgendaPoint:
     who: str | None  # whose turn it is
     reason: str
     command: str | None
-    is_new: bool  # to this topic, since the last meeting
+    is_new: bool  # to this section, since the last meeting
     choices: tuple[str, ...] = ()  # see `ItemRow`
     folder: str | None = None  # see `KepRow`
 
@@ -82,7 +84,7 @@ _COLUMNS: tuple[Column[AgendaPoint], ...] = (
 
 
 @dataclass(frozen=True)
-class Topic:
+class AgendaSection:
     key: str
     title: str
     points: tuple[AgendaPoint, ...]
@@ -100,41 +102,42 @@ def agenda(
     api: Sequence[ApiRow],
     api_unread: int,
     week: WeeklyReport,
-) -> tuple[Topic, ...]:
+) -> tuple[AgendaSection, ...]:
     scope = open_items.scope
     approval, _ = queues.approval_queues(open_items)
 
-    def topic(
+    def section(
         key: str, title: str, points: Iterable[AgendaPoint], summary: str | None = None
-    ) -> Topic:
+    ) -> AgendaSection:
         found = tuple(points)
-        return Topic(key, title, found, summary, unknown=week.is_unknown and not found)
+        return AgendaSection(key, title, found, summary, unknown=week.is_unknown and not found)
 
-    topics = (
-        topic("blockers", "Release blockers", _blockers(open_items)),
+    bugs = _bugs_and_tests(open_items, week)
+    urgent = (
+        section("blockers", "Release blockers", _blockers(open_items)),
         _keps_not_ready(keps, scope),
-        topic(
+        section(
             "api-review", "API reviews needed", _api_reviews(api, scope), unread_files(api_unread)
         ),
-        topic("closed", "Closed unmerged", _closed(week.closed, scope)),
-        topic("needs-approval", "Needs approval", _entered(approval.rows, open_items)),
-        topic(
+        _proposals(open_items),
+        section("needs-approval", "Needs approval", _entered(approval.rows, open_items)),
+        section(
             "no-active-assignee",
             "No active assignee",
             _entered(uncovered(open_items).on_our_side, open_items),
         ),
-        _proposals(open_items),
-        _bugs_and_tests(open_items, week),
     )
-    return tuple(_each_once(topics))
+    closed = section("closed", "Closed unmerged", _closed(week.closed, scope))
+    sections = (bugs, *urgent, closed) if scope.meeting.is_on_tests else (*urgent, bugs, closed)
+    return tuple(_each_once(sections))
 
 
-def _each_once(topics: Iterable[Topic]) -> Iterator[Topic]:
+def _each_once(sections: Iterable[AgendaSection]) -> Iterator[AgendaSection]:
     seen: set[Ref] = set()
-    for topic in topics:
-        fresh = [point for point in topic.points if Ref(point.repo, point.number) not in seen]
+    for section in sections:
+        fresh = [point for point in section.points if Ref(point.repo, point.number) not in seen]
         seen.update(Ref(point.repo, point.number) for point in fresh)
-        yield replace(topic, points=tuple(fresh))
+        yield replace(section, points=tuple(fresh))
 
 
 def _point(row: ItemRow, *, is_new: bool) -> AgendaPoint:
@@ -161,11 +164,11 @@ def _blockers(open_items: OpenItems) -> Iterator[AgendaPoint]:
         yield _point(row, is_new=not is_old)
 
 
-def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
+def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> AgendaSection:
     """Those that only wait on someone join those at risk in a deadline's last week."""
     schedule, as_of = scope.schedule, scope.as_of
     if schedule is None:
-        return Topic("keps", "KEPs not ready", (), unknown=True)
+        return AgendaSection("keps", "KEPs not ready", (), unknown=True)
 
     def is_due(row: KepRow) -> bool:
         is_near = schedule.has_passed(row.deadline, as_of + THIS_WEEK)
@@ -196,11 +199,13 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> Topic:
         for row in rows
     )
     doubtful = sum(row.status is Status.UNKNOWN for row in keps)
-    summary = f"The status of {doubtful} is unknown." if doubtful else None
+    summary = f"The status of {counted(doubtful, 'KEP')} is unknown." if doubtful else None
     if schedule.has_passed(Phase.RELEASE, as_of):
         summary = f"{schedule.release} is out."
     is_unread = bool(source_gaps([ENHANCEMENTS.name], as_of))
-    return Topic("keps", "KEPs not ready", points, summary, unknown=is_unread and not points)
+    return AgendaSection(
+        "keps", "KEPs not ready", points, summary, unknown=is_unread and not points
+    )
 
 
 def _api_reviews(rows: Sequence[ApiRow], scope: Scope) -> Iterator[AgendaPoint]:
@@ -239,7 +244,7 @@ def _entered(rows: Iterable[ItemRow], open_items: OpenItems) -> Iterator[AgendaP
         yield _point(row, is_new=since > open_items.scope.since)
 
 
-def _proposals(open_items: OpenItems) -> Topic:
+def _proposals(open_items: OpenItems) -> AgendaSection:
     """A KEP begins as a tracking issue."""
     scope = open_items.scope
     selection = replace(scope.selection, repos=(settings.SIGTRACK.enhancements_repo,))
@@ -252,33 +257,56 @@ def _proposals(open_items: OpenItems) -> Topic:
         for reason in [f"Proposed by {row.author or 'a deleted account'}"]
     )
     is_unread = open_items.fetched.of(selection, scope.since, scope.as_of).is_unread
-    return Topic("proposals", "New KEP proposals", points, unknown=is_unread and not points)
+    return AgendaSection("proposals", "New KEP proposals", points, unknown=is_unread and not points)
 
 
-def _bugs_and_tests(open_items: OpenItems, week: WeeklyReport) -> Topic:
-    labels, since = settings.SIGTRACK.labels, open_items.scope.since
-    bugs, tests = (
-        _issue_counts(open_items, kinds) for kinds in ((labels.bug,), labels.test_failures)
-    )
-    summary = (
-        f"Open bugs: {bugs.total()} ({bugs[Lane.TRIAGE]} to triage, "
-        f"{bugs[Lane.HIGH_PRIORITY]} of high priority). "
-        f"Issues on failing tests and flakes: {tests.total()}."
-    )
-    opened = open_items.rows_where(lambda item: item.created_at > since and not item.is_pull)
-    awake = [row for row in opened if not row.snoozed_until]
-    new = {row.ref: row for row in (*queues.bugs(awake), *queues.failing_tests(awake))}
-    points = tuple(_point(row, is_new=True) for row in new.values())
-    return Topic(
+@dataclass(frozen=True, slots=True)
+class IssueCounts:
+    """Of those that are open and not snoozed."""
+
+    bugs: int
+    to_triage: int  # of the bugs
+    high_priority: int  # likewise
+    on_tests: int
+
+    def __str__(self) -> str:
+        return (
+            f"Open bugs: {self.bugs} ({self.to_triage} to triage, "
+            f"{self.high_priority} of high priority). "
+            f"Issues on failing tests and flakes: {self.on_tests}."
+        )
+
+
+def issue_counts(open_items: OpenItems, week: WeeklyReport) -> IssueCounts | None:
+    labels = settings.SIGTRACK.labels
+    bugs, tests = (_by_lane(open_items, kinds) for kinds in ((labels.bug,), labels.test_failures))
+    if week.coverage.known(bugs.total() + tests.total()) is None:
+        return None
+    return IssueCounts(bugs.total(), bugs[Lane.TRIAGE], bugs[Lane.HIGH_PRIORITY], tests.total())
+
+
+def _bugs_and_tests(open_items: OpenItems, week: WeeklyReport) -> AgendaSection:
+    """The new ones. A meeting on tests also takes all that wait for triage."""
+    scope, counts = open_items.scope, issue_counts(open_items, week)
+    takes_all = scope.meeting.is_on_tests
+
+    def is_due(item: ItemAsOf) -> bool:
+        return item.created_at > scope.since or (takes_all and lane_now(item, scope) is Lane.TRIAGE)
+
+    due = open_items.rows_where(lambda item: not item.is_pull and is_due(item))
+    awake = [row for row in due if not row.snoozed_until]
+    rows = {row.ref: row for row in (*queues.bugs(awake), *queues.failing_tests(awake))}
+    points = tuple(_point(row, is_new=row.created_at > scope.since) for row in rows.values())
+    return AgendaSection(
         "bugs",
-        "New bugs and test failures",
+        "Bugs and test failures" if takes_all else "New bugs and test failures",
         points,
-        None if week.coverage.known(bugs.total() + tests.total()) is None else summary,
+        str(counts) if counts else None,
         unknown=week.is_unknown and not points,
     )
 
 
-def _issue_counts(open_items: OpenItems, labels: tuple[str, ...]) -> Counter[Lane | None]:
+def _by_lane(open_items: OpenItems, labels: tuple[str, ...]) -> Counter[Lane | None]:
     """Of those that carry any of the labels, and are not snoozed."""
     scope, issues = open_items.scope, (item for item in open_items.matching if not item.is_pull)
     labelled = (x for x in issues if not x.snapshot.labels.isdisjoint(labels))

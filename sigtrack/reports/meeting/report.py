@@ -1,7 +1,8 @@
-"""The weekly meeting: the table that opens it, and its agenda."""
+"""The meeting: its figures, what people bring to it, and what the data brings."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
+from typing import Any
 
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.meeting.calendar import previous_meeting
@@ -15,7 +16,16 @@ from sigtrack.reports.coverage import Coverage, CoverageIndex, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import kep_row
-from sigtrack.reports.meeting.agenda import THIS_WEEK, AgendaPoint, Topic, agenda
+from sigtrack.reports.meeting.actions import ActionRow, action_table
+from sigtrack.reports.meeting.agenda import (
+    THIS_WEEK,
+    AgendaSection,
+    IssueCounts,
+    agenda,
+    issue_counts,
+)
+from sigtrack.reports.meeting.notes import TopicRow, actions_on, topic_rows, topic_table
+from sigtrack.reports.meeting.topics import all_topics, topics_on
 from sigtrack.reports.reviews.api_review import api_rows
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
@@ -44,6 +54,13 @@ class MeetingReport(Report):
     sig_title: str
     release: Release | None
     coverage: Coverage
+    meeting: str | None  # its key, unless it is the main one
+    meeting_title: str
+    call_url: str | None
+    notes_url: str | None
+    is_on_tests: bool
+    weeks_known: bool  # or else it may not be held at `meeting_at`
+    day: date
     meeting_at: datetime | None  # the one that this prepares; None if the SIG's time is not known
     next_deadline: Deadline | None
     deadlines_this_week: tuple[Deadline, ...]
@@ -55,13 +72,28 @@ class MeetingReport(Report):
     keps_at_risk: int | None
     need_api_review: int | None
     release_blockers: int | None
+    issues: IssueCounts | None
     tests: TestStatus
     week: WeeklyReport
     trend: tuple[Total, ...]  # open pull requests at recent meetings, and now
-    agenda: tuple[Topic, ...]
+    topics: tuple[TopicRow, ...]
+    later_topics: tuple[TopicRow, ...]
+    action_items: tuple[ActionRow, ...]
+    agenda: tuple[AgendaSection, ...]
 
-    def tables(self) -> list[Table[AgendaPoint]]:
-        return [topic.table for topic in self.agenda]
+    def tables(self) -> list[Table[Any]]:
+        """In the order in which the meeting takes them: decisions before housekeeping."""
+        brought: list[Table[Any]] = [topic_table(self.topics), action_table(self.action_items)]
+        first, *rest, closed = (section.table for section in self.agenda)
+        if self.is_on_tests:
+            return [self.tests.table, first, *brought, *rest, closed]
+        return [*brought, first, *rest, self.tests.table, closed]
+
+    def summary_of(self, key: str) -> str | None:
+        """What is said above one of its tables."""
+        if key == self.tests.table.key:
+            return self.tests.summary
+        return next((section.summary for section in self.agenda if section.key == key), None)
 
 
 def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
@@ -82,6 +114,8 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
     )
     ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
     needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
+    day = scope.meeting_day
+    later = [entry for entry in all_topics(scope) if entry.content.day > day]
     return MeetingReport(
         as_of=as_of,
         sig=scope.sig.name,
@@ -89,6 +123,13 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         release=scope.release,
         coverage=meeting_coverage(scope),
         filter_notes=open_items.filter_notes,
+        meeting=scope.meeting_key,
+        meeting_title=scope.meeting.description,
+        call_url=scope.meeting.url,
+        notes_url=scope.meeting.notes_url,
+        is_on_tests=scope.meeting.is_on_tests,
+        weeks_known=scope.calendar is None or scope.calendar.knows_weeks,
+        day=day,
         meeting_at=scope.calendar.coming(as_of) if scope.calendar else None,
         next_deadline=next(iter(ahead), None),
         deadlines_this_week=tuple(d for d in ahead if d.at <= as_of + THIS_WEEK),
@@ -98,9 +139,13 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         keps_at_risk=None if not are_read or (is_doubtful and not at_risk) else at_risk,
         need_api_review=week.coverage.known(needing),
         release_blockers=week.coverage.known(len(open_items.blockers)),
+        issues=issue_counts(open_items, week),
         tests=status_of_tests(scope),
         week=week,
         trend=() if week.coverage.is_unknown else _trend(open_items),
+        topics=topic_rows(topics_on(day, scope), day, scope),
+        later_topics=topic_rows(sorted(later, key=lambda entry: entry.content.day), day, scope),
+        action_items=actions_on(day, scope),
         agenda=agenda(open_items, keps, api, api_unread, week),
     )
 

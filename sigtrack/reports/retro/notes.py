@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sigtrack.domain.entries import ActionDone, ActionItem, RetroNote
-from sigtrack.domain.releases import Release
+from sigtrack.domain.entries import RetroNote
 from sigtrack.domain.schedule import Phase
+from sigtrack.reports.meeting.actions import ActionRow, action_rows
 from sigtrack.reports.scope import Scope
 from sigtrack.store import entries
 
@@ -19,18 +19,6 @@ class RetroNoteRow:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class ActionRow:
-    id: str
-    at: datetime
-    author: str
-    release: Release  # of the retro that raised it
-    text: str
-    owner: str
-    done_at: datetime | None
-    done_id: str | None
-
-
 def note_rows(scope: Scope) -> tuple[RetroNoteRow, ...]:
     notes = entries.in_force(scope.as_of, RetroNote, sig=scope.sig.name, release=scope.release)
     return tuple(
@@ -38,24 +26,14 @@ def note_rows(scope: Scope) -> tuple[RetroNoteRow, ...]:
     )
 
 
-def action_rows(scope: Scope) -> tuple[ActionRow, ...]:
+def retro_actions(scope: Scope) -> tuple[ActionRow, ...]:
     """This retro's, and earlier ones' that were still open when this cycle began."""
     if scope.release is None:
         return ()
-    as_of, sig = scope.as_of, scope.sig.name
-    began = scope.schedule_of(scope.release).at(Phase.CYCLE_START) or as_of
-    done = {
-        entry.content.action_id: entry for entry in entries.in_force(as_of, ActionDone, sig=sig)
-    }
-    rows = []
-    for entry in entries.in_force(as_of, ActionItem, sig=sig):
-        said, end = entry.content, done.get(entry.id)
-        is_carried = said.release < scope.release and (end is None or end.at > began)
-        if is_carried or said.release == scope.release:
-            ending = (end.at, end.id) if end else (None, None)
-            rows.append(
-                ActionRow(
-                    entry.id, entry.at, entry.author, said.release, said.text, said.owner, *ending
-                )
-            )
-    return tuple(rows)
+    began = scope.schedule_of(scope.release).at(Phase.CYCLE_START) or scope.as_of
+    return tuple(
+        row
+        for row in action_rows(scope.as_of, sig=scope.sig.name)
+        if row.release and row.release <= scope.release
+        if row.release == scope.release or row.done_at is None or row.done_at > began
+    )

@@ -12,6 +12,7 @@ from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.ci.report import DAYS_COLUMNS, JobDays, days_green
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
+from sigtrack.reports.meeting.actions import ActionRow
 from sigtrack.reports.retro.exceptions import (
     EXCEPTION_COLUMNS,
     ExceptionRow,
@@ -19,7 +20,7 @@ from sigtrack.reports.retro.exceptions import (
     exceptions_gap,
 )
 from sigtrack.reports.retro.keps import OutcomeRow, code_histories, outcome_rows
-from sigtrack.reports.retro.notes import ActionRow, RetroNoteRow, action_rows, note_rows
+from sigtrack.reports.retro.notes import RetroNoteRow, note_rows, retro_actions
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     Table,
@@ -110,7 +111,7 @@ def retro_report(scope: Scope) -> RetroReport:
         timelines=sum(bool(case.pulls) for case in cases),
         days_green=days_green(scope),
         notes=note_rows(scope),
-        action_items=action_rows(scope),
+        action_items=retro_actions(scope),
     )
 
 

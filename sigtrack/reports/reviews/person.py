@@ -16,6 +16,7 @@ from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, kep_row
+from sigtrack.reports.meeting.actions import ActionRow, action_rows, action_table
 from sigtrack.reports.reviews.api_review import (
     API_COLUMNS,
     ApiRow,
@@ -40,6 +41,7 @@ class PersonReport(Report):
     login: str
     is_seen: bool  # in any item or KEP
     coverage: Coverage
+    action_items: tuple[ActionRow, ...]  # open ones
     to_review: tuple[ItemRow, ...]  # others' pull requests and issues, where it is their turn
     to_answer: tuple[ItemRow, ...]  # their own, likewise
     api_reviews: tuple[ApiRow, ...]
@@ -50,6 +52,7 @@ class PersonReport(Report):
     def tables(self) -> list[Table[Any]]:
         coverage = self.coverage
         return [
+            action_table(self.action_items),
             Table("api", "API reviews", API_COLUMNS, self.api_reviews, coverage.is_unknown),
             prr_table(self.prr_reviews, coverage),
             item_table("to-review", "Their turn on others’ work", self.to_review, coverage),
@@ -66,12 +69,14 @@ def person_report(scope: Scope) -> PersonReport:
     open_items = OpenItems(scope, involving=me)
     mine = {row.ref for row in open_items.awake if me in map(str.lower, row.waiting_on)}
     own = {row.ref for row in open_items.rows if (row.author or "").lower() == me}
+    actions = [x for x in action_rows(scope.as_of) if x.owner.lower() == me and not x.done_at]
     return PersonReport(
         as_of=scope.as_of,
         login=login,
-        is_seen=bool(open_items.items) or is_seen(login, scope.as_of),
+        is_seen=bool(open_items.items or actions) or is_seen(login, scope.as_of),
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,
+        action_items=tuple(actions),
         to_review=tuple(row for row in open_items.awake if row.ref in mine and row.ref not in own),
         to_answer=tuple(row for row in open_items.awake if row.ref in mine and row.ref in own),
         api_reviews=tuple(

@@ -144,10 +144,10 @@ def closed_unmerged(scope: Scope, rows: Iterable[ItemRow]) -> Iterator[tuple[Clo
         was_rotten = config.labels.rotten in row.labels
         closer, login = closed_by(row.author, was_rotten, past.get(ref, ()), config.file.activity)
         reason = {
-            Closer.ROTTED: "Rotted away",
+            Closer.ROTTED: "Closed by the robot, for inactivity",
             Closer.AUTHOR: "Closed by its author",
             Closer.MAINTAINER: f"Closed by {login}",
-            Closer.UNKNOWN: "Closed; by whom is unknown",
+            Closer.UNKNOWN: "Closed",
         }[closer]
         yield closer, row.because(reason, "/reopen" if closer is Closer.ROTTED else None)
 

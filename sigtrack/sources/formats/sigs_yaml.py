@@ -3,8 +3,9 @@
 import re
 
 from sigtrack.domain.items import REPO_NAME
-from sigtrack.domain.sigs import WG_PREFIX, Meeting, Sig, Subproject, match_sig
-from sigtrack.sources.formats._dates import find_clock
+from sigtrack.domain.sigs import WG_PREFIX, Meeting, Monthly, Sig, Subproject, match_sig
+from sigtrack.domain.urls import is_http_url
+from sigtrack.sources.formats._dates import find_clock, find_day
 from sigtrack.sources.formats._findings import Findings
 from sigtrack.sources.formats._values import match_login, match_weekday
 from sigtrack.sources.formats._yaml import YamlLoader
@@ -12,13 +13,15 @@ from sigtrack.sources.formats._yaml_tree import Node
 from sigtrack.sources.formats._zones import find_zone
 from sigtrack.sources.formats.parsed import Parsed
 
-# "monthly" is no whole number of weeks, so it stays unknown.
 _EVERY_WEEKS = {
     re.compile(r"weekly|every week\b"): 1,
     re.compile(r"bi[- ]?weekly|fortnightly|every (?:other|second|two|2) weeks?\b"): 2,
     re.compile(r"every (?:third|three|3) weeks?\b"): 3,
     re.compile(r"every (?:fourth|four|4) weeks?\b"): 4,
 }
+_NTH = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
+_NTH |= {"1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
+_NTH_WEEKDAY = re.compile(rf"\b({'|'.join(_NTH)}) (\w+day)")
 _SIDE_MEETING = re.compile(r"triage|scrub|office hours|subproject|\b(?:apac|asia|ci)\b")
 _MAIN_MEETING = re.compile(r"\b(?:main|regular)(?: sig| wg)? meeting")
 # A description with nothing but these and the SIG's name is of no special topic.
@@ -84,13 +87,27 @@ def _subproject(node: Node) -> Subproject:
 def _meeting(node: Node) -> Meeting:
     zone = find_zone(node.get("tz").text)
     frequency = node.get("frequency").text.lower()
+    start = re.search(r"\b(?:start\w*|since|from)\b.*", f"{node.get('day').text} {frequency}")
+    first = find_day(start[0]) if start else None
+    call, notes = (node.get(key).text for key in ("url", "archive_url"))
     return Meeting(
         description=node.get("description").text,
         weekday=match_weekday(node.get("day").text),
         starts=find_clock(node.get("time").text),
         zone=zone.name if zone else None,
         every_weeks=next((n for form, n in _EVERY_WEEKS.items() if form.match(frequency)), None),
+        anchor=first.as_stated() if first else None,
+        monthly=_monthly(frequency, node.get("day").text.lower()),
+        url=call if is_http_url(call) else None,
+        notes_url=notes if is_http_url(notes) else None,
     )
+
+
+def _monthly(frequency: str, day: str) -> Monthly | None:
+    if not re.search(r"(?<!bi-)\bmonthly|\b(?:the|every|each|once a) month\b", frequency):
+        return None
+    found = _NTH_WEEKDAY.search(f"{frequency} {day}")
+    return Monthly(_NTH[found[1]], match_weekday(found[2])) if found else Monthly()
 
 
 def _rank(meeting: Meeting, sig: str) -> tuple[bool, bool, int]:

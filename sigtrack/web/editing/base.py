@@ -54,7 +54,8 @@ class EntryForm(forms.Form):
     def offer_what_is_possible(self) -> bool:
         """Narrow the choices to what `reports.entries.checks` allows. False if nothing is."""
         try:
-            return self.narrow(resolve_scope(self.given("sig") or None, {}, clock.now()))
+            options = {"meeting": self.given("meeting")}
+            return self.narrow(resolve_scope(self.given("sig") or None, options, clock.now()))
         except (InputError, forms.ValidationError):  # it does not say what it is about
             return True
 
@@ -120,6 +121,10 @@ class SigForm(EntryForm):
     @property
     def subject(self) -> str:
         return f"sig/{sig}" if (sig := self["sig"].value()) else ""
+
+
+class MeetingForm(SigForm):
+    meeting = forms.CharField(required=False, widget=forms.HiddenInput)
 
 
 class ItemForm(EntryForm):

@@ -8,17 +8,12 @@ from django.conf import settings
 
 from sigtrack.domain.entries import MAX_TEXT_LENGTH
 from sigtrack.domain.items import REPO_NAME, Ref
+from sigtrack.domain.meeting.links import ITEM_URL
 from sigtrack.store.repos import held
 
 MOST_KEPS = 200
 
-_NUMBER = r"(?P<number>[1-9][0-9]{0,8})"
-_SHORT_REF = re.compile(rf"(?:(?P<repo>[\w./-]*)#)?{_NUMBER}", re.ASCII)
-_ITEM_URL = re.compile(
-    rf"(?:https?://)?(?:www\.)?github\.com/(?P<repo>{REPO_NAME.pattern})/(?:pull|issues)/{_NUMBER}"
-    r"(?:[/?#]\S*)?",
-    re.ASCII | re.IGNORECASE,
-)
+_SHORT_REF = re.compile(r"(?:([\w./-]*)#)?([1-9][0-9]{0,8})", re.ASCII)
 
 
 class TextField(forms.CharField):
@@ -63,10 +58,25 @@ class RefField(forms.Field):
     def to_python(self, value: Any) -> Ref | None:
         if not (text := (value or "").strip()):
             return None
-        found = _ITEM_URL.fullmatch(text) or _SHORT_REF.fullmatch(text)
-        if found and (repo := _full_name((found["repo"] or "").lower())):
-            return Ref(repo, int(found["number"]))
+        found = ITEM_URL.fullmatch(text) or _SHORT_REF.fullmatch(text)
+        if found and (repo := _full_name((found[1] or "").lower())):
+            return Ref(repo, int(found[2]))
         raise forms.ValidationError("Write a number, owner/name#123, or the address on GitHub.")
+
+
+class LinkField(forms.CharField):
+    """A topic's link. An item's short name is written out, since what it means can change."""
+
+    widget = forms.TextInput(attrs={"placeholder": "KEP-123, #123 or a URL"})
+
+    def to_python(self, value: Any) -> str:
+        text = super().to_python(value) or ""
+        if not (found := _SHORT_REF.fullmatch(text)):
+            return text
+        if found[1] is None:
+            raise forms.ValidationError(f"Write KEP-{text} for the KEP, or #{text} for the item.")
+        repo = _full_name(found[1].lower())
+        return f"{repo}#{found[2]}" if repo else text
 
 
 def _full_name(name: str) -> str | None:

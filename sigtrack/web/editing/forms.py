@@ -1,7 +1,7 @@
 """One form for each kind of entry in `domain.entries`."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any, TypeVar, get_args
 
 from django import forms
@@ -15,13 +15,13 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.times import format_day
 from sigtrack.domain.triage.lanes import Lane
 from sigtrack.domain.wording import spelled
-from sigtrack.reports.entries import checks
+from sigtrack.reports.entries import checks, meeting_checks
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.search import is_seen
 from sigtrack.store.keps.keps import keps
 from sigtrack.store.keps.links import claimed_for
-from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, KepsForm, SigForm
-from sigtrack.web.editing.fields import DayField, RefField, TextField
+from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, KepsForm, MeetingForm, SigForm
+from sigtrack.web.editing.fields import DayField, LinkField, RefField, TextField
 
 F = TypeVar("F", bound=EntryForm)
 
@@ -41,6 +41,10 @@ def _offer(form: EntryForm, name: str, choices: list[tuple[str, str]]) -> bool:
     if not form.fields[name].widget.is_hidden:
         form.fields[name].widget = forms.Select(choices=choices)
     return bool(choices)
+
+
+def _offer_days(form: EntryForm, days: Iterable[date]) -> bool:
+    return _offer(form, "day", [(str(day), f"{day:%a} {format_day(day)}") for day in days])
 
 
 def _keep_to_cycle(form: EntryForm, name: str, scope: Scope) -> bool:
@@ -225,14 +229,20 @@ class RetroNoteForm(SigForm):
 
 
 @register
-class ActionItemForm(SigForm):
+class ActionItemForm(MeetingForm):
     content_class = entries.ActionItem
     action = "Add an action item"
     done = "Action item added."
 
-    release = forms.CharField()
+    release = forms.CharField(required=False, widget=forms.HiddenInput)
+    day = DayField(required=False, widget=forms.HiddenInput)
+    topic_id = forms.CharField(required=False, widget=forms.HiddenInput)
     text = TextField(label="What to do")
-    owner = forms.CharField(label="Owner's GitHub login")
+    owner = forms.CharField(label="Owner’s GitHub login")
+
+    @property
+    def confirmation(self) -> str:
+        return f"{self.done}{_doubt_about(entries.parse_login(self.cleaned_data['owner']))}"
 
 
 @register
@@ -261,7 +271,7 @@ class JobIssueForm(SigForm, ItemForm):
 
 
 @register
-class CancellationForm(SigForm):
+class CancellationForm(MeetingForm):
     content_class = entries.Cancellation
     action = "Cancel a meeting"
     done = "Meeting cancelled. The next one covers its week too."
@@ -269,5 +279,53 @@ class CancellationForm(SigForm):
     day = DayField(label="Day of the meeting")
 
     def narrow(self, scope: Scope) -> bool:
-        days = checks.meetings_to_cancel(scope)
-        return _offer(self, "day", [(str(day), f"{day:%a} {format_day(day)}") for day in days])
+        return _offer_days(self, meeting_checks.meetings_to_cancel(scope))
+
+
+@register
+class MeetingWeeksForm(MeetingForm):
+    content_class = entries.MeetingWeeks
+    action = "Set the weeks"
+    done = "The meeting’s weeks now follow from {day}."
+
+    day = DayField(label="Day of the next meeting")
+
+    def narrow(self, scope: Scope) -> bool:
+        return _offer_days(self, meeting_checks.possible_anchors(scope))
+
+
+@register
+class TopicForm(MeetingForm):
+    content_class = entries.Topic
+    action = "Add a topic"
+    done = "Topic added for {day}."
+
+    text = TextField(label="Topic")
+    link = LinkField(label="KEP, pull request or link", required=False)
+    day = DayField(label="Meeting")
+
+    def narrow(self, scope: Scope) -> bool:
+        return _offer_days(self, meeting_checks.meetings_ahead(scope))
+
+
+@register
+class TopicOrderForm(MeetingForm):
+    content_class = entries.TopicOrder
+    action = "Order the topics"
+    done = "Topic moved."
+
+    topic_ids = forms.CharField()  # a line for each
+
+    def content_values(self) -> dict[str, Any]:
+        return super().content_values() | {"topic_ids": self.cleaned_data["topic_ids"].splitlines()}
+
+
+@register
+class DecisionForm(SigForm):
+    content_class = entries.Decision
+    action = "Note a decision"
+    done = "Noted for the meeting of {day}."
+
+    topic_id = forms.CharField()
+    day = DayField()
+    text = TextField(label="What was decided", required=False)

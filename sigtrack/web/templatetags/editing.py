@@ -29,17 +29,18 @@ def entry_form(
     owners: Owners,
     label: str = "",
     initial: dict[str, Any] | None = None,
+    also: str | None = None,
     **fixed: Any,
 ) -> str:
     """`{% entry_form "note" sig kep=2712 release=release %}`: a menu, or a button if all is fixed.
 
     An item is fixed as `item=`, with anything that has a repo and a number. A form about a SIG
-    takes its `sig` from `owners`.
+    takes its `sig` from `owners`. It shows to their editors, and to the login `also`.
     """
     form_class, names = FORMS[kind], _names(owners)
     if unknown := fixed.keys() - form_class.base_fields.keys():
         raise TypeError(f"{form_class.__name__} has no field {', '.join(sorted(unknown))}")
-    if not _is_editable(context.request, names):
+    if not _is_editable(context.request, names, also):
         return ""
     if "sig" in form_class.base_fields and len(names) == 1:
         fixed.setdefault("sig", names[0])
@@ -52,9 +53,13 @@ def entry_form(
 
 @register.simple_tag(takes_context=True)
 def retract_button(
-    context: RequestContext, entry_id: str, owners: Owners, label: str = "Retract"
+    context: RequestContext,
+    entry_id: str,
+    owners: Owners,
+    label: str = "Retract",
+    also: str | None = None,
 ) -> str:
-    if not _is_editable(context.request, _names(owners)):
+    if not _is_editable(context.request, _names(owners), also):
         return ""
     return _render(context.request, "retract", entry_id=entry_id, label=label)
 
@@ -78,8 +83,9 @@ def _names(owners: Owners) -> list[str]:
     return [owners] if isinstance(owners, str) else list(owners or ())
 
 
-def _is_editable(request: HttpRequest, sigs: list[str]) -> bool:
-    return rights_of(request).cover_any(sigs) and not _shows_past(request)
+def _is_editable(request: HttpRequest, sigs: list[str], also: str | None = None) -> bool:
+    is_named = also and also.lower() == request.user.get_username().lower()
+    return bool(is_named or rights_of(request).cover_any(sigs)) and not _shows_past(request)
 
 
 def _shows_past(request: HttpRequest) -> bool:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
+from datetime import date
 from importlib.metadata import version
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from django import template
 from django.conf import settings
@@ -22,8 +23,10 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.tables import Column
 from sigtrack.reports.triage.rows import short_name
+from sigtrack.web.tables import sorted_by_field
 
 register = template.Library()
+register.filter("sorted_for", sorted_by_field)
 
 _PLOTLY_VERSION = version("plotly")
 _ITEM_URL = re.compile(rf"{GITHUB_URL}/([^/]+/[^/]+)/(?:issues|pull)/(\d+)")
@@ -39,6 +42,12 @@ def kep_page(row: KepRow, query: str) -> str:
     """Of anything with a KEP's `number` and `folder`."""
     own = f"{'&' if query else '?'}folder={quote(row.folder)}" if row.folder else ""
     return f"{reverse('kep', args=[row.number])}{query}{own}"
+
+
+@register.simple_tag(takes_context=True)
+def notes_page(context: template.RequestContext, sig: str, meeting: str | None, day: date) -> str:
+    query = {"meeting": meeting, "day": day, "as_of": context.request.GET.get("as_of")}
+    return f"{reverse('notes', args=[sig])}?{urlencode({k: v for k, v in query.items() if v})}"
 
 
 @register.filter
@@ -67,6 +76,12 @@ def outward(url: str | None) -> str:
         return url or ""
     found = _ITEM_URL.fullmatch(url or "")
     return item_page(Ref(found[1], int(found[2]))) if found else ""
+
+
+@register.filter
+def topic_link(url: str) -> str:
+    """A person typed it, so on the demo too it leads where they meant, unless that is GitHub."""
+    return outward(url) if url.startswith(GITHUB_URL) else url
 
 
 @register.filter
@@ -126,13 +141,23 @@ def people(
 
 @register.simple_tag(takes_context=True)
 def sort_heading(
-    context: template.RequestContext, text: str, by: str = "", css: str = "", anchor: str = ""
+    context: template.RequestContext,
+    text: str,
+    by: str = "",
+    css: str = "",
+    anchor: str = "",
+    alone: bool = False,
 ) -> SafeString:
-    """A header that sorts by the column of its own name, or by the one whose key is `by`."""
+    """A header that sorts by the column of its own name, or by the key or field `by`.
+
+    With `alone`, it opens the list called `anchor` by itself, as one that is cut short needs.
+    """
     query, key = context.request.GET.copy(), by or slugify(text)
     order = {key: "ascending", f"-{key}": "descending"}.get(query.get("sort", ""), "none")
     query["sort"] = f"-{key}" if order == "ascending" else key
     query.pop("page", None)
+    if alone:
+        query["list"] = anchor
     target = f"?{query.urlencode(safe=':')}{'#' if anchor else ''}{anchor}"
     heading = '<th class="{}" aria-sort="{}"><a href="{}" rel="nofollow">{}</a></th>'
     return format_html(heading, css, order, target, text)

@@ -1,23 +1,42 @@
+"""The meeting's page, and the same as slides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.http import content_disposition_header
-from django.utils.safestring import mark_safe
-from markdown_it import MarkdownIt
 
-from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.domain.times import format_instant, format_moment, parse_instant
-from sigtrack.exports.formats import FORMATS, parse_format
-from sigtrack.reports.meeting.report import meeting_report
-from sigtrack.store import meeting_reports
+from sigtrack.domain.times import format_instant
+from sigtrack.reports.entries.members import may_bring_topics
+from sigtrack.reports.meeting.notes import TopicRow
+from sigtrack.reports.meeting.report import MeetingReport, meeting_report
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
-from sigtrack.web.tables import PAGE_ROWS, PREVIEW_ROWS, opened, preview
+from sigtrack.web.tables import ShownTable, opened, paged, preview
 
-# A stored report may come from a loaded archive, so it gets no HTML or images of its own.
-_MARKDOWN = MarkdownIt("js-default").disable("image")
+SLIDE_ROWS = 6
+_SHOWN_WHOLE = ("topics", "actions")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the report's tables, as a section of the page or as a slide."""
+
+    table: ShownTable[Any]
+    summary: str | None
+    topic: TopicRow | None = None  # each has a slide of its own
+
+    @property
+    def key(self) -> str:
+        return f"topic-{self.topic.id}" if self.topic else self.table.key
+
+    @property
+    def title(self) -> str:
+        return self.topic.text if self.topic else self.table.title
 
 
 @page
@@ -31,48 +50,62 @@ def home(request: HttpRequest) -> HttpResponse:
 def meeting(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.of(request, sig)
     scope, report = context.scope, meeting_report(context.scope, most_rows=0)
-    is_presenting = bool(request.GET.get("present"))
-    limit = PAGE_ROWS if is_presenting else PREVIEW_ROWS
-    topics = [(topic, preview(topic.table, request, limit)) for topic in report.agenda]
-    if alone := opened(request, report):
-        topics = [(topic, alone) for topic in report.agenda if topic.key == alone.key]
     calendar, held = scope.calendar, report.meeting_at
     later = calendar.after(held) if calendar and held and held < context.now else None
+    parts = [
+        Part(
+            preview(table, request, table.total)
+            if table.key in _SHOWN_WHOLE
+            else preview(table, request),
+            report.summary_of(table.key),
+        )
+        for table in report.tables()
+    ]
+    empty = [part for part in parts if not part.table.total]
+    shared = {
+        "week": report.week,
+        "earlier": format_instant(scope.since),
+        "later": format_instant(later) if later and later < context.now else None,
+        "clear": [part for part in empty if not part.table.table.unknown],
+        "unknown": [part for part in empty if part.table.table.unknown],
+    }
+    if request.GET.get("present"):
+        return context.render("meeting/slide.html", **shared, **_slide(parts, report, request))
+    alone, login = opened(request, report), request.user.get_username()
     return context.render_report(
         report,
-        week=report.week,
-        failures=preview(report.tests.table, request, 5),
-        topics=topics,
+        **shared,
+        parts=[Part(alone, report.summary_of(alone.key))] if alone else parts,
         is_alone=alone is not None,
-        is_presenting=is_presenting,
-        meeting_day=calendar.day_of(held) if calendar and held else None,
-        earlier=format_instant(scope.since),
-        later=format_instant(later) if later and later < context.now else None,
+        orders=_orders(report.topics),
+        member=login if login and may_bring_topics(login, scope) else None,
         cancellations=[c for c in scope.cancellations if c.content.day >= scope.since.date()],
     )
 
 
-@page
-def archive(request: HttpRequest, sig: str) -> HttpResponse:
-    context = PageContext.of(request, sig)
-    held = meeting_reports.meetings(context.scope.sig.name).items()
-    meetings = [(at, each) for at, each in held if each.stored_at <= context.scope.as_of]
-    return context.render("meeting/stored_reports.html", meetings=meetings, formats=FORMATS)
+def _slide(parts: Sequence[Part], report: MeetingReport, request: HttpRequest) -> dict[str, Any]:
+    """The address names it by its key, so that it stays put when the agenda changes."""
+    slides: list[Part] = []
+    for part in parts:
+        if part.key == "topics":
+            slides += (Part(part.table, None, topic) for topic in report.topics)
+        elif part.table.total:
+            slides.append(Part(paged(part.table.table, request, SLIDE_ROWS), part.summary))
+    keys = ["opening", *(slide.key for slide in slides)]
+    place = keys.index(asked) if (asked := request.GET.get("slide")) in keys else 0
+    return {
+        "report": report,
+        "slides": slides,
+        "part": slides[place - 1] if place else None,
+        "place": place + 1,
+        "last_place": len(keys),
+        "previous": keys[place - 1] if place else None,
+        "next_slide": slides[place] if place < len(slides) else None,
+    }
 
 
-@page
-def stored_report(request: HttpRequest, sig: str, moment: str) -> HttpResponse:
-    context, meeting_at = PageContext.of(request, sig), parse_instant(moment)
-    asked = request.GET.get("format")
-    chosen = parse_format(asked or "md")
-    data = meeting_reports.read(context.scope.sig.name, meeting_at, chosen.extension)
-    if data is None:
-        raise NotFoundError(f"No report is stored for a meeting on {format_moment(meeting_at)}.")
-    if not asked:
-        text = mark_safe(_MARKDOWN.render(data.decode(errors="replace")))
-        held = meeting_reports.meetings(context.scope.sig.name)[meeting_at]
-        values = {"text": text, "meeting_at": meeting_at, "held": held, "formats": FORMATS}
-        return context.render("meeting/stored_report.html", **values)
-    name = f"sig-{context.scope.sig.name}-{meeting_at:%Y-%m-%d}.{chosen.extension}"
-    disposition = content_disposition_header(as_attachment=True, filename=name)
-    return HttpResponse(data, chosen.content_type, headers={"Content-Disposition": disposition})
+def _orders(topics: Sequence[TopicRow]) -> dict[str, tuple[str | None, str | None]]:
+    """For each topic, the order of them all if it went up by one, and if it went down."""
+    ids = [topic.id for topic in topics]
+    swaps = ["\n".join([*ids[:n], ids[n + 1], ids[n], *ids[n + 2 :]]) for n in range(len(ids) - 1)]
+    return dict(zip(ids, zip([None, *swaps], [*swaps, None], strict=True), strict=False))

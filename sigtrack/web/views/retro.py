@@ -34,5 +34,6 @@ def retro(request: HttpRequest, sig: str) -> HttpResponse:
         outcomes=outcomes,
         sides=sides,
         chart=chart,
+        pulls=[(kep.number, pull) for kep in report.keps for pull in kep.pull_requests],
         days_green=preview(report.tables()[-1], request, 10),
     )

@@ -27,7 +27,7 @@ def api_reviewed(facts: KepFacts) -> Result:
 
 
 def _of_pull(pull: ItemAsOf, facts: KepFacts) -> Result:
-    name, url, author = f"#{pull.ref.number}", pull.ref.url, pull.author or "Its author"
+    name, url, author = f"#{pull.ref.number}", pull.ref.url, pull.author or "its author"
     if not pull.is_open:
         return met(Evidence(f"{name} merged", url, pull.snapshot.closed_at))
     review = facts.api_reviews.get(pull.ref)
@@ -39,7 +39,7 @@ def _of_pull(pull: ItemAsOf, facts: KepFacts) -> Result:
             return met(Evidence(f"Every OWNERS file of {name} has its approval", url))
         return unknown(f"The files that {name} changes are not all known")
     fact = Evidence(f"API review of {name}: {review.state.label.lower()}", url, review.since)
-    reviewers = " or ".join(review.reviewers[:2]) or "An API reviewer"
+    reviewers = " or ".join(review.reviewers[:2]) or "an API reviewer"
     task = {
         ApiState.NOT_REQUESTED: Task(
             author, f"ask for API review of {name}", command=f"/label {facts.labels.api_review}"

@@ -24,12 +24,12 @@ _WORST_FIRST = list(Standing)
 @dataclass(frozen=True, slots=True)
 class Task:
     who: str
-    what: str  # completes "must …"
+    what: str  # completes "Waiting for NAME to …"
     is_own: bool = True  # the KEP's authors can do it; otherwise they wait on someone else
     command: str | None = None  # the Prow command that does it
 
     def __str__(self) -> str:
-        return f"{self.who} must {self.what}."
+        return f"Waiting for {self.who} to {self.what}."
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ def all_of(results: Iterable[Result]) -> Result:
 def ready_for_review(pull: ItemAsOf, labels: Labels) -> Result:
     name, url = f"#{pull.ref.number}", pull.ref.url
     if pull.is_open and is_wip(pull.snapshot, labels):
-        task = Task(pull.author or "Its author", f"take {name} out of WIP")
+        task = Task(pull.author or "its author", f"take {name} out of WIP")
         return unmet(task, Evidence(f"{name} is work in progress", url))
     return met(Evidence(f"{name} is {'ready for review' if pull.is_open else 'merged'}", url))
 
@@ -92,15 +92,15 @@ def ready_to_merge(pull: ItemAsOf, labels: Labels) -> Result:
     if (draft := ready_for_review(pull, labels)).task:
         return draft
     if blockers := ", ".join(author_blockers(now, labels)):
-        task = Task(pull.author or "Its author", f"unblock {name} ({blockers})")
+        task = Task(pull.author or "its author", f"unblock {name} ({blockers})")
         return unmet(task, Evidence(f"{name}: {blockers}", url))
     assigned = " or ".join(sorted(now.assignees - {pull.author})[:2])
     for label, who, what in (
-        (labels.lgtm, assigned or "A reviewer", f"review {name}"),
+        (labels.lgtm, assigned or "a reviewer", f"review {name}"),
         # An assignee may be only a reviewer.
         (
             labels.approved,
-            "An approver",
+            "an approver",
             f"approve {name}{f' (ask {assigned})' if assigned else ''}",
         ),
     ):
@@ -108,6 +108,6 @@ def ready_to_merge(pull: ItemAsOf, labels: Labels) -> Result:
             task = Task(who, what, is_own=False)
             return unmet(task, Evidence(f"{name} lacks {label}", url))
     if blocks := sorted(x for x in now.labels if x.startswith(labels.blocks_merge_prefix)):
-        task = Task(pull.author or "Its author", f"clear {blocks[0]} from {name}")
+        task = Task(pull.author or "its author", f"clear {blocks[0]} from {name}")
         return unmet(task, Evidence(f"{name} is labelled {', '.join(blocks)}", url))
     return met(Evidence(f"{name} has {labels.lgtm} and {labels.approved}", url))

@@ -66,7 +66,7 @@ def code_ready(facts: KepFacts) -> Result:
             return result
         name = f"#{pull.ref.number}"
         task = Task(
-            "A milestone maintainer",
+            "a milestone maintainer",
             f"put {name} in {milestone}",
             is_own=False,
             command=f"/milestone {milestone}",

@@ -35,7 +35,7 @@ def opted_in(facts: KepFacts) -> Result:
     if issue.estimated and attempt.schedule.has_passed(Phase.RELEASE, facts.as_of):
         return unknown("The tracking issue's timeline is incomplete")
     command = f"/milestone {milestone}\n/label {label}"
-    task = Task("A SIG lead", "opt the KEP in", is_own=False, command=command)
+    task = Task("a SIG lead", "opt the KEP in", is_own=False, command=command)
     return unmet(task, Evidence(f"The tracking issue lacks {needs}", issue.ref.url))
 
 
