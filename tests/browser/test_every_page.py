@@ -11,6 +11,11 @@ from tests.servers import unavailable
 PAGES = [
     "/sig/node/",
     "/sig/node/?present=1",
+    "/sig/node/?present=1&slide=topic-demo-api",
+    "/sig/node/?present=1&slide=keps",
+    "/sig/node/?meeting=weekly-ci-triage-meeting",
+    "/sig/node/notes/",
+    "/sig/node/entries/",
     "/sig/node/reports/",
     "/sig/node/slack/",
     "/sig/node/triage/",
@@ -18,6 +23,11 @@ PAGES = [
     "/sig/node/queues/",
     "/sig/node/keps/",
     "/sig/all/keps/",
+    "/sig/node/plan/",
+    "/sig/all/prr/",
+    "/sig/node/gates/",
+    "/sig/node/ci/",
+    "/sig/node/annual/",
     "/sig/node/api-review/",
     "/sig/node/reviewers/",
     "/sig/node/burndown/",
@@ -58,3 +68,16 @@ def test_axe_finds_nothing(demo, page, path):
         result = page.evaluate("axe.run()")
         assert result["passes"]
         assert [(each["id"], each["nodes"][0]["html"]) for each in result["violations"]] == []
+
+
+@pytest.mark.parametrize("query", ["", "&meeting=weekly-ci-triage-meeting"])
+def test_the_arrow_keys_go_through_slides_that_each_fit_the_screen(demo, page, query):
+    page.goto(f"{demo}/sig/node/?present=1{query}")
+    titles = page.locator(".contents li").count()
+    hidden = "slide => slide.scrollHeight - slide.clientHeight"
+    for _ in range(titles):
+        with page.expect_navigation():
+            page.keyboard.press("ArrowRight")
+        assert page.evaluate("document.documentElement.scrollHeight") <= LAPTOP["height"]
+        assert page.locator(".slide").evaluate(hidden) <= 0
+    expect(page.locator(".slides")).to_contain_text(f"{titles} of {titles}")

@@ -168,3 +168,12 @@ def test_nodes_candidates_hold_most_of_what_came(release, start):
 def test_an_option_graduates_after_the_gate_that_it_shares():
     plan = export("plan", release="1.35", as_of="2025-10-17")
     assert {4540, 4622} <= {n for each in plan["approvers"] for n in each["keps"]}
+
+
+def test_sig_scheduling_meets_on_every_other_thursday():
+    def meeting(as_of):
+        report = export("meeting", "scheduling", as_of=as_of)
+        return report["week"]["since"][:10], report["day"]
+
+    assert meeting("2025-10-01") == meeting("2025-10-09") == ("2025-09-25", "2025-10-09")
+    assert meeting("2025-10-16") == ("2025-10-09", "2025-10-23")

@@ -2,7 +2,7 @@ from datetime import time
 
 import pytest
 
-from sigtrack.domain.sigs import Meeting, Sig
+from sigtrack.domain.sigs import Meeting, Monthly, Sig
 from sigtrack.sources.formats.parsed import Parsed
 from sigtrack.sources.formats.sigs_yaml import parse_sigs
 from tests.shared_data import needs_real_data
@@ -43,7 +43,7 @@ def main_meeting(text):
 def test_a_sig_has_its_current_leads_and_its_main_meeting_first():
     meetings = (
         Meeting("Regular SIG Meeting", 1, time(9), "America/Los_Angeles", 1),
-        Meeting("Bug Triage Meeting", 0, time(16, 30), "UTC", None),
+        Meeting("Bug Triage Meeting", 0, time(16, 30), "UTC", None, monthly=Monthly(1, 0)),
     )
     sig = Sig("warm-pools", "Warm Pools", ("ada-fern", "bo-lind"), meetings)
     assert parse_sigs(SIGS) == Parsed((sig, Sig("wg-cold-starts", "cold-starts")))

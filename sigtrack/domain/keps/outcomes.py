@@ -1,4 +1,4 @@
-"""Whether an attempt shipped. Each kind of evidence has a weight; see docs/definitions.md."""
+"""Whether an attempt shipped. Each kind of evidence has a weight; see docs/retro.md."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

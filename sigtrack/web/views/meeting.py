@@ -66,7 +66,7 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
         "week": report.week,
         "earlier": format_instant(scope.since),
         "later": format_instant(later) if later and later < context.now else None,
-        "clear": [part for part in empty if not part.table.table.unknown],
+        "clear": [part for part in empty if not part.table.table.unknown and part.key != "topics"],
         "unknown": [part for part in empty if part.table.table.unknown],
     }
     if request.GET.get("present"):
@@ -97,8 +97,7 @@ def _slide(parts: Sequence[Part], report: MeetingReport, request: HttpRequest) -
         "report": report,
         "slides": slides,
         "part": slides[place - 1] if place else None,
-        "place": place + 1,
-        "last_place": len(keys),
+        "place": place,
         "previous": keys[place - 1] if place else None,
         "next_slide": slides[place] if place < len(slides) else None,
     }

@@ -1,0 +1,56 @@
+"""A meeting, from a proposed topic to an action item that returns the next week."""
+
+import re
+from datetime import date, timedelta
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import clipboard, fill_in, sign_in
+
+
+def copy(page):
+    page.get_by_role("button", name="Copy report").click()
+    return clipboard(page)
+
+
+def part(markdown, heading):
+    return re.search(rf"^#+ {heading}.*?(?=^#|\Z)", markdown, re.MULTILINE | re.DOTALL)[0].strip()
+
+
+def test_from_a_topic_to_an_action_item_that_returns(demo, demo_installation, page):
+    sign_in(page, demo, demo_installation)
+    page.goto(f"{demo}/sig/storage/")
+    topics = page.locator(".topics > li")
+    fill_in(page, "Add a topic", text="Retire the old driver")
+    fill_in(page, "Add a topic", text="Who takes this one", link="example/orbit#47523")
+    with page.expect_navigation():
+        topics.last.get_by_role("button", name="Up").dblclick()
+    expect(topics).to_have_text([re.compile("Who takes this one"), re.compile("old driver")])
+    expect(topics.first.locator(".about .badge")).to_be_visible()
+
+    page.get_by_role("link", name="Present", exact=True).click()
+    page.wait_for_load_state()
+    with page.expect_navigation():
+        page.keyboard.press("ArrowRight")
+    fill_in(page, "Note a decision", text="It waits for the API review")
+    fill_in(page, "Add an action item", text="Ask for the review", owner="cyrus_mehta")
+    expect(page.locator(".one-topic")).to_contain_text("Action for cyrus_mehta")
+    page.get_by_role("link", name="Stop presenting").click()
+    copied = copy(page)
+    assert "Decided: It waits for the API review" in part(copied, "Topics")
+
+    day = page.request.get(f"{demo}/api/v1/sigs/storage/meeting").json()["day"]
+    page.goto(f"{demo}/sig/storage/notes/?day={day}")
+    expect(page.locator("#topics")).to_contain_text("It waits for the API review")
+    notes = copy(page)
+    for heading in ("Topics", "Action items"):
+        assert part(notes, heading) == part(copied, heading)
+
+    page.goto(f"{demo}/sig/storage/?as_of={date.fromisoformat(day) + timedelta(weeks=1)}")
+    expect(topics).to_have_text([re.compile(r"old driver.*carried over", re.DOTALL)])
+    expect(page.locator("#actions")).to_contain_text("Ask for the review")
+
+    page.goto(f"{demo}/people/cyrus_mehta/")
+    with page.expect_navigation():
+        page.locator("tr", has_text="Ask for the review").get_by_role("button").dblclick()
+    expect(page.locator("tr", has_text="Ask for the review")).to_have_count(0)
