@@ -136,7 +136,7 @@ def _tick(check: CheckResult, row: KepRow) -> str:
 
 
 def _to_do(task: Task) -> str:
-    return f"Please {task.what}" if task.is_own else f"{task.who} is to {task.what}"
+    return f"Please {task.what}" if task.is_own else f"Waiting for {task.who} to {task.what}"
 
 
 def _text(text: str, row: KepRow) -> str:

@@ -19,13 +19,14 @@ def test_the_demo_says_so_in_every_format_and_does_not_link_to_github(week, conf
         assert b"https://github.com" not in data
 
 
-@pytest.mark.parametrize("name", sorted(set(REPORTS) - {"kep"}))
+@pytest.mark.parametrize("name", sorted(set(REPORTS) - {"kep", "notes"}))
 def test_before_any_sync_a_report_reads_unknown(db, name):
     for extension in LAID_OUT:
         found = texts(written(name, extension), extension)
         assert "unknown" in " ".join(found).lower()
         assert "0" not in found
-        assert name in ("retro", "status") or "None." not in found
+        # What people enter is known without a sync.
+        assert name in ("retro", "status") or found.count("None.") <= (name == "person")
 
 
 @pytest.mark.parametrize("extension", LAID_OUT)

@@ -75,7 +75,10 @@ def test_each_omission_fails_its_own_check(project, merge, files, check):
     project.load(tracking_issue(labels=["sig/node", "stage/alpha"]))
     row = board_row(MAY)
     assert [name for name, state in states(row).items() if state != "met"] == [check]
-    assert (row["status"], row["next_step"].split(" must ")[0]) == ("at_risk", "ana_author")
+    assert (row["status"], row["next_step"].split(" to ")[0]) == (
+        "at_risk",
+        "Waiting for ana_author",
+    )
 
 
 def test_an_alpha_needs_only_the_first_part_of_the_questionnaire(merge):
@@ -101,13 +104,16 @@ class TestOnlyAnOpenPullRequest:
             "alpha",
             "unmet",
         )
-        assert (row["status"], row["next_step"]) == ("waiting", "A reviewer must review #500.")
+        assert (row["status"], row["next_step"]) == (
+            "waiting",
+            "Waiting for a reviewer to review #500.",
+        )
 
     def test_it_is_listed_even_with_no_tracking_issue(self, project):
         project.enhancements.propose(500, "2021-05-02", kep_files(unanswered=["Test Plan"]))
         project.load(kep_pull(500))
         sync_git()
-        assert board_row(MAY)["next_step"] == "ana_author must fill in “Test Plan”."
+        assert board_row(MAY)["next_step"] == "Waiting for ana_author to fill in “Test Plan”."
 
     def test_text_that_cannot_be_read_is_unknown(self, project):
         project.load(tracking_issue(), kep_pull(500))
@@ -120,8 +126,12 @@ class TestOnlyAnOpenPullRequest:
     [
         (code_pull(1, labels=READY), "tracked", "Nothing is left to do for code freeze."),
         (code_pull(1, event("2021-06-20", "merged")), "tracked", "Nothing is left"),
-        (code_pull(1, event("2021-07-02", "merged")), "waiting", "A reviewer must review #1."),
-        (code_pull(1, labels=["lgtm"]), "waiting", "An approver must approve #1."),
+        (
+            code_pull(1, event("2021-07-02", "merged")),
+            "waiting",
+            "Waiting for a reviewer to review #1.",
+        ),
+        (code_pull(1, labels=["lgtm"]), "waiting", "Waiting for an approver to approve #1."),
         (code_pull(1, labels=[*READY, "do-not-merge/hold"]), "at_risk", "unblock #1 (on hold)"),
         (code_pull(1, labels=READY, title="[WIP] First"), "at_risk", "take #1 out of WIP"),
         (code_pull(1, event("2021-06-20", "closed")), "at_risk", "open the code pull request"),
@@ -249,7 +259,7 @@ def test_after_code_freeze_finished_docs_do_not_hide_unfinished_code(project, ac
     sync_git()
     row = board_row("2021-07-12")
     assert (row["deadline"], row["status"]) == ("docs_freeze", "at_risk")
-    assert row["next_step"].startswith("A milestone maintainer must put #1 in v1.22")
+    assert row["next_step"].startswith("Waiting for a milestone maintainer to put #1 in v1.22")
 
 
 def test_what_enhancements_freeze_lacked_is_not_forgotten(project, merge):

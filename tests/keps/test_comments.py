@@ -54,7 +54,7 @@ def test_an_unknown_check_is_never_ticked_and_brings_no_command(as_of):
 def test_code_is_at_risk_and_then_removed_unless_an_exception_is_open(project):
     project.load(tracking_issue(code=[7]), code_pull(7))
     before, after = drafted("2021-07-05"), drafted("2021-07-10")
-    assert f"A reviewer is to review https://github.com/{CODE}/issues/7." in before
+    assert f"Waiting for a reviewer to review https://github.com/{CODE}/issues/7." in before
     assert ("At risk for code freeze" in before, REMOVAL in before) == (True, False)
     assert after.endswith(REMOVAL)
 

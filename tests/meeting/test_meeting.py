@@ -60,7 +60,11 @@ def test_each_closed_pull_request_says_who_closed_it(project):
     )
     [topic] = [t for t in export("meeting", as_of=MEETING)["agenda"] if t["key"] == "closed"]
     reasons = [point["reason"] for point in topic["points"]]
-    assert reasons == ["Rotted away", "Closed by mo_maintainer", "Closed by its author"]
+    assert reasons == [
+        "Closed by the robot, for inactivity",
+        "Closed by mo_maintainer",
+        "Closed by its author",
+    ]
 
 
 def test_without_github_data_nothing_reads_as_zero():

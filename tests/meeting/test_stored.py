@@ -5,6 +5,7 @@ import json
 import pytest
 
 from sigtrack.catalog import REPORTS
+from sigtrack.domain.entries import Decision, Topic
 from sigtrack.domain.errors import InputError
 from sigtrack.jobs.meeting_reports import store_due_reports
 from sigtrack.jobs.schedule import run_job
@@ -14,7 +15,7 @@ from sigtrack.store.models import Source
 from sigtrack.sync import archives
 from tests.feature import kep_files, tracking_issue
 from tests.invented import CODE, ENHANCEMENTS, WEBSITE, at, pull
-from tests.project import export, sync_git
+from tests.project import enter, export, sync_git
 
 MEETING = "2021-06-29T17:00:00Z"
 PAGE = f"/sig/node/reports/{MEETING}/"
@@ -155,3 +156,14 @@ def test_none_is_stored_while_the_history_is_being_derived_again(fetch):
     ensure_derived()
     run_job("store-reports", BEFORE)
     assert stored_total() == 1
+
+
+def test_what_is_written_after_a_report_was_stored_shows_as_its_notes(fetch, read):
+    fetch(pull(1, "2021-06-01"), through="2021-06-29T16:30")
+    topic = enter("2021-06-25", Topic(sig="node", day="2021-06-29", text="Warm pools"))
+    store_due_reports(BEFORE)
+    decision = Decision(sig="node", topic_id=topic.id, day="2021-06-29", text="They stay warm.")
+    enter("2021-07-01", decision)
+    stored = meeting_reports.read("node", at(MEETING), "md").decode()
+    assert ("Warm pools" in stored, "They stay warm." in stored) == (True, False)
+    assert "Decided: They stay warm." in read(PAGE)

@@ -84,7 +84,7 @@ def test_a_cancelled_meetings_topics_go_to_the_next():
     enter("2021-06-24", Cancellation(sig="node", day=SECOND))
     report = export("meeting", as_of=SECOND)
     assert (report["day"], [row["text"] for row in report["topics"]]) == (THIRD, ["Kept"])
-    text = written("meeting", "md", as_of=THIRD).decode()
+    text = written("meeting", "md", as_of=THIRD, since="").decode()
     assert ("22 Jun 2021" in text, "last week" in text.lower()) == (True, False)
 
 
@@ -95,8 +95,8 @@ def test_a_cancelled_meetings_topics_go_to_the_next():
         ("Is kep 100 late?", None, "KEP-100", "at_risk"),
         ("A", "https://github.com/kubernetes/enhancements/issues/100", "KEP-100", "at_risk"),
         ("A", "KEP-7", "KEP-7", "unknown"),
-        ("A", f"https://github.com/{CODE}/pull/1/files", f"{CODE}#1", "merged"),
-        ("A", f"{CODE}#999", f"{CODE}#999", "unknown"),
+        ("A", f"https://github.com/{CODE}/pull/1/files", "#1", "merged"),
+        ("A", f"{CODE}#999", "#999", "unknown"),
         ("A", "https://docs.example/plan", "docs.example", None),
     ],
 )
@@ -139,8 +139,8 @@ def test_a_keps_page_lists_the_meetings_that_discussed_it(read):
 def test_exports_hold_all_that_was_written(extension):
     decide(bring("Is it late", "KEP-100"), "It stays in")
     assign("Write it up")
-    for report, options in (("meeting", {"as_of": FIRST}), ("notes", {"day": FIRST})):
-        said = " ".join(texts(written(report, extension, **options), extension))
+    for report in ("meeting", "notes"):
+        said = " ".join(texts(written(report, extension, as_of=FIRST), extension))
         wanted = ("Is it late", "KEP-100", "It stays in", "Write it up")
         assert [each for each in wanted if each not in said] == []
 

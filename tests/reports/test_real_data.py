@@ -175,5 +175,5 @@ def test_sig_scheduling_meets_on_every_other_thursday():
         report = export("meeting", "scheduling", as_of=as_of)
         return report["week"]["since"][:10], report["day"]
 
-    assert meeting("2025-10-01") == meeting("2025-10-09") == ("2025-09-25", "2025-10-09")
-    assert meeting("2025-10-16") == ("2025-10-09", "2025-10-23")
+    assert meeting("2025-10-09") == meeting("2025-10-16") == ("2025-10-02", "2025-10-16")
+    assert meeting("2025-10-23") == ("2025-10-16", "2025-10-30")

@@ -173,7 +173,10 @@ def test_it_is_a_check_on_the_kep_and_fills_the_reviewers_queue(project):
     sync_git()
     story = labeled("2021-06-20", "api-review"), assigned("2021-06-21", "rae_reviewer")
     project.load(ALIASES, GUARDED, tracking_issue(code=[1]), code_pull(1, *story, files=TYPES))
-    assert board_row("2021-06-10")["next_step"] == "ana_author must ask for API review of #1."
+    assert (
+        board_row("2021-06-10")["next_step"]
+        == "Waiting for ana_author to ask for API review of #1."
+    )
     [queue] = export("api-review", as_of="2021-07-01")["queues"]
     assert (queue["login"], queue["pull_requests"][0]["kep"]) == ("rae_reviewer", 100)
     assert export("person", person="Rae_Reviewer", as_of="2021-07-01")["api_reviews"]

@@ -19,7 +19,7 @@ from sigtrack.web.editing.forms import FORMS
 from tests.feature import board_row, code_pull, kep_files, states, tracking_issue
 from tests.gitrepo import schedule_md
 from tests.invented import CODE, at, event, issue
-from tests.project import enter, export, job_fails, polled, sync_git
+from tests.project import SIGS_YAML, enter, export, job_fails, polled, sync_git
 from tests.sync.polling import rolled_back
 from tests.web.people import sign_in
 
@@ -29,6 +29,8 @@ LISTED, OPEN, ISSUE, MERGED, BLOCKER, UNKNOWN = 1, 2, 3, 4, 5, 999
 # For each kind: an entry that takes effect, and other values to try, of which some cannot.
 ITEMS = [LISTED, OPEN, ISSUE, MERGED, BLOCKER, UNKNOWN]
 DAYS = ["2020-01-07", "2021-06-22", "2021-06-29", "2021-06-30", "2021-07-06", "2031-07-01"]
+FORTNIGHTLY = {"sig": "node", "meeting": "pools"}
+POOLS = '  - {description: Pools, day: Thursday, time: "9:00", tz: UTC, frequency: biweekly}\n'
 OF_A_KEP = {"kep": [100, 7], "release": ["1.22", "1.9", "1.40"]}
 SAMPLES = {
     "wrangler": (KEP | {"login": "wren_wrangler"}, OF_A_KEP | {"login": ["ana_author"]}),
@@ -55,7 +57,17 @@ SAMPLES = {
     "retro_note": (SIG | {"went_well": True, "text": "Early."}, {"release": ["1.40"]}),
     "action": (SIG | {"text": "Ask.", "owner": "cleo_chair"}, {"release": ["1.40"]}),
     "action_done": ({"sig": "node"}, {"action_id": ["gone"]}),
-    "cancellation": ({"sig": "node", "day": "2021-07-06"}, {"day": DAYS}),
+    "cancellation": ({"sig": "node", "day": "2021-07-13"}, {"day": DAYS}),
+    "meeting_weeks": (FORTNIGHTLY | {"day": "2021-07-08"}, {"day": [*DAYS, "2021-07-01"]}),
+    "topic": (
+        {"sig": "node", "day": "2021-07-06", "text": "Pools"},
+        {"day": DAYS, "link": ["KEP-100", "#2", "#999", "2"]},
+    ),
+    "topic_order": ({"sig": "node"}, {"topic_ids": ["gone"]}),
+    "decision": (
+        {"sig": "node", "day": "2021-07-06", "text": "Yes."},
+        {"day": DAYS, "text": ["", "No."], "topic_id": ["gone"]},
+    ),
     "move": (
         {"item": OPEN, "lane": "waiting_on_author"},
         {"item": ITEMS, "lane": [lane.value for lane in entries.Lane]},
@@ -67,8 +79,8 @@ SAMPLES = {
 class Editor:
     """SIG Node's chair."""
 
-    def __init__(self, client, action):
-        self.client, self.action = client, action
+    def __init__(self, client, action, topics):
+        self.client, self.action, self.topics = client, action, topics
         sign_in(client, "cleo_chair")
 
     def post(self, path, values=None):
@@ -79,7 +91,13 @@ class Editor:
 
     def add(self, kind, **changes):
         """The confirmation, if there is one."""
-        values = {"action_id": self.action.id} | SAMPLES[kind][0] | changes
+        first, second = (topic.id for topic in self.topics)
+        ids = {
+            "action_done": {"action_id": self.action.id},
+            "decision": {"topic_id": first},
+            "topic_order": {"topic_ids": f"{second}\n{first}"},
+        }
+        values = ids.get(kind, {}) | SAMPLES[kind][0] | changes
         return self.post(f"/entries/add/{kind}/", values)
 
     def undo(self, confirmation):
@@ -89,6 +107,8 @@ class Editor:
 @pytest.fixture
 def editor(project, client, monkeypatch):
     project.enhancements.commit("2021-05-01", kep_files())
+    sigs = SIGS_YAML.replace("- dir: sig-storage", f"{POOLS}- dir: sig-storage")
+    project.community.commit("2020-02-01", {"sigs.yaml": sigs})
     sync_git()
     project.load(
         tracking_issue(code=[LISTED]),
@@ -102,7 +122,8 @@ def editor(project, client, monkeypatch):
     job_fails("node-e2e", NOW)
     monkeypatch.setattr(clock, "now", lambda: NOW)
     action = entries.ActionItem(**SIG, text="Plan earlier.", owner="cleo_chair")
-    return Editor(client, enter("2021-06-01", action))
+    topics = (entries.Topic(sig="node", day="2021-06-29", text=text) for text in "AB")
+    return Editor(client, enter("2021-06-01", action), [enter("2021-06-02", x) for x in topics])
 
 
 def reports():
@@ -113,8 +134,11 @@ def reports():
             export(name, release="1.22")
             for name in ("triage", "keps", "plan", "ci", "retro", "meeting")
         ),
+        export("notes"),
+        export("meeting", **FORTNIGHTLY),
         export("schedule", release="1.22", as_of=next_week),
         export("meeting", as_of=next_week)["week"]["since"],
+        export("meeting", as_of=next_week)["day"],
     ]
 
 
@@ -175,7 +199,7 @@ def test_what_is_confirmed_changes_a_report_and_one_undo_restores_it(editor, kin
 def test_what_could_not_take_effect_is_refused(editor, kind, changes, cause):
     assert editor.add(kind, **changes) is None
     assert (editor.response.status_code, cause in editor.response.text) == (400, True)
-    assert list(every_entry()) == [editor.action]
+    assert {x.id for x in every_entry()} == {x.id for x in (editor.action, *editor.topics)}
 
 
 def test_a_link_is_confirmed_by_its_title_and_doubted_if_it_is_another_keps(editor, project):

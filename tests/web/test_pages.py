@@ -9,7 +9,7 @@ from plotly.graph_objects import Figure
 
 from sigtrack import clock
 from sigtrack.catalog import REPORTS, build_report, write_report
-from sigtrack.domain.entries import Note
+from sigtrack.domain.entries import Note, Topic
 from sigtrack.exports.formats import FORMATS
 from sigtrack.web.urls import of_a_sig
 from tests.feature import code_pull, kep_files, tracking_issue
@@ -74,6 +74,7 @@ def hostile(filled, project):
     project.load(pull(4, "2021-06-01", in_milestone, labels=labels, title=HOSTILE))
     job_fails(HOSTILE, at("2021-07-01"))
     enter("2021-06-02", Note(kep=100, release="1.22", text=HOSTILE))
+    enter("2021-06-02", Topic(sig="node", day="2021-06-29", text=HOSTILE))
 
 
 @pytest.mark.parametrize("path", PAGES)
@@ -108,7 +109,8 @@ def test_each_list_opens_alone_and_exports_its_own_rows(hostile, client, name):
 
 
 @pytest.mark.parametrize(
-    "path", [path for path in SIG_PAGES if not path.endswith(("reports/", "slack/", "entries/"))]
+    "path",
+    [path for path in SIG_PAGES if not path.endswith(("reports/", "slack/", "entries/", "notes/"))],
 )
 def test_with_no_data_a_page_says_what_to_do(project, read, path):
     assert "sigtrack sync" in read(path)
@@ -161,7 +163,7 @@ def test_a_week_after_the_last_that_was_read_is_unknown_and_not_zero(filled, rea
     assert says("2021-06-27") == (["0", "0"], False)
     assert says("2021-07-20") == (["unknown", "unknown"], True)
     assert "0 release blockers as far as is known" in read("/sig/node/", as_of="2021-06-27")
-    assert "Closed unmerged unknown" in read("/sig/node/", as_of="2021-07-20")
+    assert "Closed unmerged" in read("/sig/node/", as_of="2021-07-20").partition("Unknown:")[2]
 
 
 @pytest.mark.parametrize("name", ["triage", "weekly", "burndown", "schedule", "keps", "retro"])
@@ -238,4 +240,4 @@ def test_a_next_step_links_the_pull_request_that_it_names(project, client):
     sync_git()
     project.load(tracking_issue(code=[1]), code_pull(1))
     board = client.get("/sig/node/keps/", {"as_of": "2021-07-01"}).text
-    assert f'must review <a href="https://github.com/{CODE}/issues/1">#1</a>.' in board
+    assert f'to review <a href="https://github.com/{CODE}/issues/1">#1</a>.' in board

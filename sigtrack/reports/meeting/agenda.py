@@ -200,11 +200,11 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> AgendaSection:
     )
     doubtful = sum(row.status is Status.UNKNOWN for row in keps)
     summary = f"The status of {counted(doubtful, 'KEP')} is unknown." if doubtful else None
-    if schedule.has_passed(Phase.RELEASE, as_of):
+    if is_out := schedule.has_passed(Phase.RELEASE, as_of):
         summary = f"{schedule.release} is out."
-    is_unread = bool(source_gaps([ENHANCEMENTS.name], as_of))
+    is_unsure = bool(source_gaps([ENHANCEMENTS.name], as_of) or (doubtful and not is_out))
     return AgendaSection(
-        "keps", "KEPs not ready", points, summary, unknown=is_unread and not points
+        "keps", "KEPs not ready", points, summary, unknown=is_unsure and not points
     )
 
 

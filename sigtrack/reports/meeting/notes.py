@@ -41,7 +41,7 @@ class TopicRow:
             return " ".join(decided)
         if self.is_discussed:
             return "Discussed"
-        return f"Not reached, first brought for {format_day(self.day)}" if self.is_carried else None
+        return f"Carried over from {format_day(self.day)}" if self.is_carried else None
 
 
 def _about(row: TopicRow) -> Cell:

@@ -38,6 +38,10 @@ class Part:
     def title(self) -> str:
         return self.topic.text if self.topic else self.table.title
 
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.summary})" if self.summary else self.title
+
 
 @page
 def home(request: HttpRequest) -> HttpResponse:
@@ -67,7 +71,12 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
         "earlier": format_instant(scope.since),
         "later": format_instant(later) if later and later < context.now else None,
         "clear": [part for part in empty if not part.table.table.unknown and part.key != "topics"],
-        "unknown": [part for part in empty if part.table.table.unknown],
+        # With nothing from GitHub, one notice says so for all that rests on it.
+        "unknown": [
+            part
+            for part in empty
+            if part.table.table.unknown and (part.key == "keps" or not report.coverage.is_unknown)
+        ],
     }
     if request.GET.get("present"):
         return context.render("meeting/slide.html", **shared, **_slide(parts, report, request))
