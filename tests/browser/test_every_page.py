@@ -81,3 +81,47 @@ def test_the_arrow_keys_go_through_slides_that_each_fit_the_screen(demo, page, q
         assert page.evaluate("document.documentElement.scrollHeight") <= LAPTOP["height"]
         assert page.locator(".slide").evaluate(hidden) <= 0
     expect(page.locator(".slides")).to_contain_text(f"{titles} of {titles}")
+
+
+UNSORTED = """async () => {
+  const load = async (url) => new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
+  const cells = (th) => [...th.closest("table").querySelectorAll(":scope > tbody > tr")]
+    .filter((row) => row.cells.length > 1)
+    .map((row) => row.cells[th.cellIndex]?.textContent.replace(/\\s+/g, " ").trim());
+  const sorted = (page, name) => [...page.querySelectorAll("th[aria-sort$=ending]")]
+    .filter((th) => th.textContent === name);
+  const links = new Map([...document.querySelectorAll("th[aria-sort] a")]
+    .map((link) => [link.search, link.textContent]));
+  const unsorted = [];
+  for (const [query, name] of links) {
+    const up = sorted(await load(query), name);
+    const down = sorted(await load(up[0].firstChild.search), name);
+    const varies = up.some((th) => new Set(cells(th)).size > 2);
+    if (varies && String(up.map(cells)) === String(down.map(cells))) unsorted.push(name);
+  }
+  return unsorted;
+}"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", PAGES)
+def test_a_second_click_on_a_heading_turns_its_column_round(demo, page, path):
+    page.goto(demo + path)
+    assert page.evaluate(UNSORTED) == []
+
+
+def test_a_list_sorts_by_its_heading_and_the_address_keeps_the_order(demo, page):
+    def numbers():
+        return [
+            int(text.strip())
+            for text in page.locator("[data-row] > td:first-child").all_inner_texts()
+        ]
+
+    page.goto(f"{demo}/sig/node/plan/")
+    by_urgency = numbers()
+    assert by_urgency != sorted(by_urgency)
+    for order in ("ascending", "descending"):
+        page.locator("th").get_by_role("link", name="KEP", exact=True).click()
+        expect(page.locator(f"th[aria-sort={order}]")).to_have_text("KEP")
+        page.reload()
+        assert numbers() == sorted(by_urgency, reverse=order == "descending")
