@@ -84,10 +84,12 @@ def test_the_arrow_keys_go_through_slides_that_each_fit_the_screen(demo, page, q
 
 
 UNSORTED = """async () => {
-  const load = async (url) => new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
+  const load = async (url) =>
+    new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
   const cells = (th) => [...th.closest("table").querySelectorAll(":scope > tbody > tr")]
     .filter((row) => row.cells.length > 1)
-    .map((row) => row.cells[th.cellIndex]?.textContent.replace(/\\s+/g, " ").trim());
+    .map((row) => row.cells[th.cellIndex]?.textContent.replace(/\\s+/g, " ").trim())
+    .filter((text) => !text?.startsWith("Perhaps"));  // a guess sorts as a blank cell
   const sorted = (page, name) => [...page.querySelectorAll("th[aria-sort$=ending]")]
     .filter((th) => th.textContent === name);
   const links = new Map([...document.querySelectorAll("th[aria-sort] a")]
@@ -114,7 +116,7 @@ def test_a_list_sorts_by_its_heading_and_the_address_keeps_the_order(demo, page)
     def numbers():
         return [
             int(text.strip())
-            for text in page.locator("[data-row] > td:first-child").all_inner_texts()
+            for text in page.locator("#candidates [data-row] > td:first-child").all_inner_texts()
         ]
 
     page.goto(f"{demo}/sig/node/plan/")
