@@ -127,3 +127,14 @@ def test_a_list_sorts_by_its_heading_and_the_address_keeps_the_order(demo, page)
         expect(page.locator(f"th[aria-sort={order}]")).to_have_text("KEP")
         page.reload()
         assert numbers() == sorted(by_urgency, reverse=order == "descending")
+
+
+def test_a_triage_row_is_two_lines_until_it_is_opened(demo, page):
+    page.set_viewport_size(LAPTOP)
+    page.goto(f"{demo}/sig/node/triage/?list=open")
+    heights = "all => all.map((x) => x.offsetHeight / parseFloat(getComputedStyle(x).lineHeight))"
+    assert max(page.locator(".items .two-lines").evaluate_all(heights)) < 2.5
+    row = page.locator("[data-row]").filter(has_text="no assignee can approve").first
+    row.get_by_text("More", exact=True).click()
+    assert row.locator(".two-lines").evaluate_all(heights)[0] > 2.5
+    expect(page.locator(".rest:visible")).to_contain_text("Labels: ")
