@@ -49,7 +49,7 @@ def _source(row: SourceRow, problems: Sequence[Problem]) -> Diagnosis:
         found = row.last_error or "failed"
         if row.kind == Source.Kind.ARCHIVE:
             return warning(row.name, found, "Mend the file, and load it again.")
-        return fault(row.name, found, "Mend the cause. Polling resumes by itself.")
+        return fault(row.name, found, "Polling resumes by itself once that is fixed.")
     if row.kind == Source.Kind.ARCHIVE:
         if skipped := [each.message for each in problems if each.source == row.name]:
             found = f"loaded only in part; {skipped[-1]}"

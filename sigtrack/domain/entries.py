@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import MAX_NUMBER, Ref, parse_repo
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
-from sigtrack.domain.meeting.links import Target, only_kep_in, parse_target
+from sigtrack.domain.meeting.links import MOST_LINKS, Target, named_in, parse_targets
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.times import YEARS, format_day
@@ -41,7 +41,7 @@ def _web_address(url: str) -> str:
 
 
 def _link(text: str) -> str:
-    parse_target(text)
+    parse_targets(text)
     return text
 
 
@@ -298,8 +298,9 @@ class Topic(AboutMeeting):
     link: Annotated[Text, AfterValidator(_link)] | None = Field(None, exclude_if=_is_none)
 
     @property
-    def target(self) -> Target | None:
-        return parse_target(self.link) if self.link else only_kep_in(self.text)
+    def targets(self) -> list[Target]:
+        found = [*parse_targets(self.link or ""), *named_in(self.text)]
+        return list(dict.fromkeys(found))[:MOST_LINKS]
 
     def __str__(self) -> str:
         return f"Topic for {format_day(self.day)}: {self.text}"

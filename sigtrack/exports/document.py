@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import zip_longest
 from typing import Any
 
 from sigtrack.reports.tables import Cell, Medium, Table
@@ -17,8 +18,13 @@ class Section:
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[Cell]] = ()
     as_bullets: bool = False  # in Markdown and HTML; a spreadsheet always has the table
+    sub_bullets: Sequence[Sequence[Line]] = ()  # under each row's bullet
     unknown: bool = False  # the data is missing, so no rows does not mean that there are none
     media: Medium = Medium.ANY
+
+    @property
+    def bullets(self) -> Iterator[tuple[Sequence[Cell], Sequence[Line]]]:
+        return zip_longest(self.rows, self.sub_bullets, fillvalue=())
 
     @property
     def sentences(self) -> Sequence[Line]:

@@ -5,7 +5,7 @@ from html import escape
 
 from sigtrack.domain.times import format_moment
 from sigtrack.exports.cells import parts_of, text_of, url_of
-from sigtrack.exports.document import Document, Section
+from sigtrack.exports.document import Document, Line, Section
 from sigtrack.reports.tables import Cell, Medium
 
 
@@ -20,15 +20,24 @@ def to_html(document: Document) -> bytes:
 
 def _section(section: Section) -> Iterator[str]:
     yield f"<h2>{_cell(section.title)}</h2>"
-    yield from (f"<p>{''.join(map(_cell, parts_of(line)))}</p>" for line in section.sentences)
+    yield from (f"<p>{_line(line)}</p>" for line in section.sentences)
     if section.rows and section.as_bullets:
         yield "<ul>"
-        yield from (f"<li>{' · '.join(filter(None, map(_cell, row)))}</li>" for row in section.rows)
+        yield from (_bullet(row, under) for row, under in section.bullets)
         yield "</ul>"
     elif section.rows:
         yield f"<table><thead>{_row('th', section.columns)}</thead><tbody>"
         yield from (_row("td", row) for row in section.rows)
         yield "</tbody></table>"
+
+
+def _bullet(row: Iterable[Cell], under: Iterable[Line]) -> str:
+    nested = "".join(f"<li>{_line(line)}</li>" for line in under)
+    return f"<li>{' · '.join(filter(None, map(_cell, row)))}{nested and f'<ul>{nested}</ul>'}</li>"
+
+
+def _line(line: Line) -> str:
+    return "".join(map(_cell, parts_of(line)))
 
 
 def _row(tag: str, cells: Iterable[Cell]) -> str:

@@ -1,11 +1,11 @@
 """A document as GitHub's Markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sigtrack.domain.times import format_moment
 from sigtrack.exports.cells import parts_of, text_of, url_of
-from sigtrack.exports.document import Document, Section
+from sigtrack.exports.document import Document, Line, Section
 from sigtrack.reports.tables import Cell, Medium, ProwCommand
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=\w+;|#)|(?<![^\W_])_|_(?![^\W_])")
@@ -22,14 +22,21 @@ def to_markdown(document: Document) -> bytes:
 
 def _section(section: Section) -> Iterator[str]:
     yield f"## {escape(section.title)}"
-    yield from ("".join(map(_cell, parts_of(line))) for line in section.sentences)
+    yield from map(_line, section.sentences)
     if section.rows and section.as_bullets:
-        bullets = (" · ".join(filter(None, map(_cell, row))) for row in section.rows)
-        yield "\n".join(f"- {bullet}" for bullet in bullets)
+        yield "\n".join(_bullet(row, under) for row, under in section.bullets)
     elif section.rows:
         head = [list(map(escape, section.columns)), ["---"] * len(section.columns)]
         rows = [*head, *(list(map(_cell, row)) for row in section.rows)]
         yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _bullet(row: Sequence[Cell], under: Sequence[Line]) -> str:
+    return "\n  - ".join([f"- {' · '.join(filter(None, map(_cell, row)))}", *map(_line, under)])
+
+
+def _line(line: Line) -> str:
+    return "".join(map(_cell, parts_of(line)))
 
 
 def _cell(cell: Cell) -> str:

@@ -48,10 +48,11 @@ def _brought(report: MeetingReport) -> Iterator[MessagePart]:
 
 
 def _topic(row: TopicRow) -> Line:
-    about = row.subject
-    link: list[TextRun | str] = [" — ", TextRun(about.name, about.url)] if about else []
-    state = [f" ({spelled(about.state).lower()})"] if about and about.state else []
-    return line("• ", row.text, *link, *state, f" · {row.author}")
+    links: list[TextRun | str] = []
+    for about in row.subjects:
+        links += [", " if links else " — ", TextRun(about.name, about.url)]
+        links += [f" ({spelled(about.state).lower()})"] if about.state else []
+    return line("• ", row.headline, *links, f" · {row.author}")
 
 
 def _table(report: MeetingReport) -> Line:

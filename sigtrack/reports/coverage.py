@@ -217,7 +217,7 @@ def _gaps(
     if not relevant:
         if not _is_fetched(selection, repo):
             sig = selection.sig
-            yield f"only recent items are fetched, because SIGTRACK_SIGS does not include {sig}."
+            yield f"older items are not fetched, because SIGTRACK_SIGS does not include {sig}."
         else:
             yield _UNREAD
         return

@@ -65,8 +65,21 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-autosubmit] select")) target.form.requestSubmit();
 });
 
+// Or else what is typed next would be taken for shortcuts.
+document.addEventListener("toggle", ({ target }) => {
+  if (target.matches(".edit[open]")) target.querySelector("textarea, select, input:not([type=hidden])")?.focus();
+}, true);
+
+// Leaving the page would lose a draft.
+let sent = null;
+addEventListener("beforeunload", (event) => {
+  const boxes = [...document.querySelectorAll(".edit textarea")];
+  if (boxes.some((box) => box.form !== sent && box.value.trim() !== box.defaultValue.trim())) event.preventDefault();
+});
+
 // An edit comes back to the same page, which should stay where it was.
 document.addEventListener("submit", ({ target }) => {
+  sent = target;
   if (target.method === "post") sessionStorage.setItem("place", `${scrollY} ${location.href}`);
 });
 

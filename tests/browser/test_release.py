@@ -40,7 +40,7 @@ def test_from_the_plan_to_the_freeze(demo, demo_installation, page):
     fill_in(page, "Add a note", text="Commented on the issue.")
     expect(page.locator(".message")).to_contain_text("Note added for 2 KEPs.")
     expect(page.locator(".rest", has_text="Commented on the issue.")).to_have_count(2)
-    page.get_by_role("button", name="Take it back").click()
+    page.locator(".message").get_by_role("button", name="Undo").click()
     expect(page.locator(".rest", has_text="Commented on the issue.")).to_have_count(0)
 
     row_of(page, "Container restart").locator("summary").click()

@@ -54,3 +54,16 @@ def test_from_a_topic_to_an_action_item_that_returns(demo, demo_installation, pa
     with page.expect_navigation():
         page.locator("tr", has_text="Ask for the review").get_by_role("button").dblclick()
     expect(page.locator("tr", has_text="Ask for the review")).to_have_count(0)
+
+
+def test_a_form_takes_the_typing_and_a_draft_is_not_lost_unasked(demo, demo_installation, page):
+    sign_in(page, demo, demo_installation)
+    page.goto(f"{demo}/sig/node/")
+    page.locator("summary", has_text="Add a topic").click()
+    box = page.locator(".edit[open] textarea")
+    expect(box).to_be_focused()
+    page.keyboard.type("Discuss swap")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    with page.expect_event("dialog"):
+        page.evaluate("location.reload()")
+    expect(box).to_have_value("Discuss swap")

@@ -44,5 +44,5 @@ def test_an_edit_keeps_the_place_and_can_be_taken_back(demo, demo_installation, 
     rows.last.get_by_role("button", name="Snooze a week").click()
     expect(rows).to_have_count(count - 1)
     expect(rows.last).to_be_in_viewport()
-    page.get_by_role("button", name="Take it back").click()
+    page.locator(".message").get_by_role("button", name="Undo").click()
     expect(rows).to_have_count(count)

@@ -52,6 +52,8 @@ def test_load_fails_on_a_dump_that_was_cut_off(sigtrack, tmp_path):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_dump_says_so(sigtrack, tmp_path, stop):
+    # A run in a shell's background ignores SIGINT, and the dump would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     long = [pull(number, "2021-06-01", title="x" * 200) for number in range(1, 400)]
     sigtrack.run("load", write_archive(tmp_path / "in.jsonl", long))
     os.mkfifo(pipe := tmp_path / "pipe")  # it fills, which holds the dump part of the way through

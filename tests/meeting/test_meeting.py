@@ -105,7 +105,7 @@ def test_the_agenda_says_what_it_could_not_see(project):
     project.load(pull(1, "2021-06-28"))
     report = export("meeting", as_of=MEETING)
     topics = {topic["key"]: topic for topic in report["agenda"]}
-    assert [key for key, topic in topics.items() if topic["unknown"]] == ["proposals"]
+    assert [key for key, topic in topics.items() if topic["unknown"]] == ["keps", "proposals"]
     assert "files of 1 more are not all known" in topics["api-review"]["summary"]
     assert (report["keps"], report["keps_unknown"]) == (1, 1)
 

@@ -87,7 +87,7 @@ def test_one_from_old_data_says_so_and_gives_way(fetch, client):
     fetch(pull(2, "2021-06-20"), through=AFTER)
     store_due_reports(AFTER)
     page = client.get(PAGE).text
-    assert (stored_total(), "Incomplete" in page, "Made up later" in page) == (2, False, True)
+    assert (stored_total(), "Incomplete" in page, "Rebuilt later" in page) == (2, False, True)
 
 
 def test_an_incomplete_one_is_mended_weeks_later(fetch):

@@ -1,5 +1,6 @@
 """What people bring to a meeting, what is decided, and where it shows afterwards."""
 
+import html
 import re
 
 import pytest
@@ -15,7 +16,7 @@ from sigtrack.store.entries import every_entry
 from sigtrack.sync import archives
 from tests.exports.reading import texts, written
 from tests.feature import code_pull, kep_files, tracking_issue
-from tests.invented import CODE, at, event, repo_file
+from tests.invented import CODE, at, event, pull, repo_file
 from tests.project import SIGS_YAML, enter, export, job_fails, polled, sync_git
 from tests.web.people import sign_in
 
@@ -94,6 +95,7 @@ def test_a_cancelled_meetings_topics_go_to_the_next():
         ("A", "KEP-100", "KEP-100", "at_risk"),
         ("Is kep 100 late?", None, "KEP-100", "at_risk"),
         ("A", "https://github.com/kubernetes/enhancements/issues/100", "KEP-100", "at_risk"),
+        (f"Who reviews https://github.com/{CODE}/pull/1?", None, "#1", "merged"),
         ("A", "KEP-7", "KEP-7", "unknown"),
         ("A", f"https://github.com/{CODE}/pull/1/files", "#1", "merged"),
         ("A", f"{CODE}#999", "#999", "unknown"),
@@ -102,13 +104,13 @@ def test_a_cancelled_meetings_topics_go_to_the_next():
 )
 def test_a_links_status_shows_beside_its_topic(text, link, name, state):
     bring(text, link)
-    subject = export("meeting")["topics"][0]["subject"]
+    [subject] = export("meeting")["topics"][0]["subjects"]
     assert (subject["name"], subject["state"]) == (name, state)
 
 
 def test_notes_keep_the_status_of_their_day():
     decide(bring("The code", f"{CODE}#1"), "Merge it.")
-    assert export("notes", day=FIRST)["topics"][0]["subject"]["state"] == "waiting_on_reviewer"
+    assert export("notes", day=FIRST)["topics"][0]["subjects"][0]["state"] == "waiting_on_reviewer"
 
 
 def test_an_action_item_returns_until_it_is_done_and_shows_on_its_owners_page(read):
@@ -217,7 +219,7 @@ def test_a_topic_with_a_decision_cannot_be_withdrawn(client):
     topic = bring("Pools")
     decide(topic, "Yes.")
     sign_in(client, "bo_lind")
-    assert client.post(f"/entries/retract/{topic.id}/").status_code == 400
+    assert "Undo its decisions" in client.post(f"/entries/retract/{topic.id}/", follow=True).text
     assert on_agenda(FIRST) == ["Pools"]
 
 
@@ -247,3 +249,76 @@ def test_a_slides_links_keep_the_date_and_the_mode(client):
     links = re.findall(r'href="([^"]*slide=[^"]*)"', page)
     assert len(links) > 2
     assert [x for x in links if "present=1" not in x or f"as_of={FIRST}" not in x] == []
+
+
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [
+        ({"link": "PR 1"}, ["#1"]),
+        ({"link": "PR #1, kep 100 and docs.example/d/a,b"}, ["#1", "KEP-100", "docs.example"]),
+        ({"link": "#1,#999"}, ["#1", "#999"]),
+        ({"text": "Can someone review #1? It is our #4 priority"}, ["#1"]),
+        ({"text": "See https://docs.example/d/plan#1"}, []),
+        ({"text": "KEP #100", "link": "KEP-100"}, ["KEP-100"]),
+    ],
+)
+def test_links_are_read_as_people_type_them(client, values, names):
+    assert post_topic(client, "cleo_chair", **values).status_code == 302
+    assert [each["name"] for each in export("meeting")["topics"][0]["subjects"]] == names
+
+
+def test_a_bare_number_is_the_sigs_own_item_in_whichever_repository(project, client):
+    ours = {"labels": ["sig/node"], "repo": "example/agent"}
+    project.load(pull(7, "2021-06-01", **ours), pull(8, "2021-06-01", **ours), code_pull(8))
+    post_topic(client, "cleo_chair", link="#7")
+    assert export("meeting")["topics"][0]["subjects"][0]["repo"] == "example/agent"
+    assert "#8 could be example/agent#8 or " in post_topic(client, "cleo_chair", link="#8").text
+    post_topic(client, "cleo_chair", link="#999")
+    assert "has not read #999" in client.get("/sig/node/").text
+
+
+def move(client, topic, way, past):
+    sign_in(client, "cleo_chair")
+    values = {"sig": "node", "topic_id": topic.id, "past": past.id, "way": way}
+    assert client.post("/entries/add/topic_order/", values).status_code == 302
+
+
+def test_a_move_in_an_old_tab_undoes_no_other(client):
+    a, b, c, d = map(bring, "ABCD")
+    move(client, d, "up", c)
+    move(client, a, "down", b)
+    assert on_agenda("now") == list("BADC")
+
+
+def test_ordering_the_next_agenda_leaves_past_notes_as_they_were(client):
+    a, b = map(bring, "AB")
+    move(client, b, "up", a)
+    assert [row["text"] for row in export("notes", day=FIRST)["topics"]] == list("AB")
+
+
+def test_the_copied_notes_nest_what_was_said_under_its_topic():
+    topic, _ = bring("Pools\n- Size\n- Cost", "https://docs.example/plan"), bring("Swap")
+    decide(topic, "Yes.")
+    assign("Write it up", day=FIRST, topic_id=topic.id)
+    assert (
+        "- Pools · bo_lind\n"
+        "  - Size\n"
+        "  - Cost\n"
+        "  - [docs.example](https://docs.example/plan)\n"
+        "  - Decided: Yes.\n"
+        "  - Action for bo_lind: Write it up\n"
+        "- Swap · bo_lind\n"
+        "  - Not reached, so it moved to the next meeting\n"
+    ) in written("notes", "md", day=FIRST, as_of="now").decode()
+
+
+def test_the_agenda_and_the_notes_are_two_views_of_one_meeting(client):
+    def switch(page, name):
+        url = re.search(rf'href="([^"]*)"[^>]*>{name}</a>', page)[1]
+        return client.get(html.unescape(url)).text
+
+    decide(bring("Pools"), "It stays in.")
+    notes = switch(client.get("/sig/node/", {"as_of": f"{FIRST}T17:00"}).text, "Notes")
+    assert "It stays in." in notes
+    assert "Tue 22 Jun<" in switch(notes, "Agenda")
+    assert "Tue 29 Jun 2021<" in switch(client.get("/sig/node/").text, "Notes")

@@ -100,7 +100,7 @@ def test_pull_requests_that_only_look_covered_are_found(project):
         code_pull(6, assigned("2021-06-30", "new_comer")),
     )
     assert {number: why.partition(".")[0] for number, why in queue("unattended").items()} == {
-        1: "gus_gone is inactive for 60 d",
+        1: "gus_gone has been inactive for 60 d",
         2: "emma_emeritus is emeritus",
     }
     assert sorted(queue("unassigned")) == [4, 5]

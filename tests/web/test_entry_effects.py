@@ -63,7 +63,7 @@ SAMPLES = {
         {"sig": "node", "day": "2021-07-06", "text": "Pools"},
         {"day": DAYS, "link": ["KEP-100", "#2", "#999", "2"]},
     ),
-    "topic_order": ({"sig": "node"}, {"topic_ids": ["gone"]}),
+    "topic_order": ({"sig": "node"}, {"past": ["gone"], "way": ["down"]}),
     "decision": (
         {"sig": "node", "day": "2021-07-06", "text": "Yes."},
         {"day": DAYS, "text": ["", "No."], "topic_id": ["gone"]},
@@ -95,7 +95,7 @@ class Editor:
         ids = {
             "action_done": {"action_id": self.action.id},
             "decision": {"topic_id": first},
-            "topic_order": {"topic_ids": f"{second}\n{first}"},
+            "topic_order": {"topic_id": second, "past": first, "way": "up"},
         }
         values = ids.get(kind, {}) | SAMPLES[kind][0] | changes
         return self.post(f"/entries/add/{kind}/", values)
@@ -170,9 +170,9 @@ def test_what_is_confirmed_changes_a_report_and_one_undo_restores_it(editor, kin
             assert str(editor.add(kind, **changes)) == "That was saved already."
             assert len(list(every_entry())) == count + 1
             assert reports() != before
-            assert editor.undo(confirmation).startswith("Retracted.")
+            assert editor.undo(confirmation).startswith("Undone.")
             assert reports() == before
-            assert editor.undo(confirmation) == "That was retracted already."
+            assert editor.undo(confirmation) == "That was undone already."
 
     holds()
     assert confirmed

@@ -61,7 +61,10 @@ class Calendar:
         return next(self._held(self.day_of(as_of), +1))
 
     def meets_on(self, day: date) -> bool:
-        return self.day_of(next(self._held(day, +1))) == day
+        return self.on_or_after(day) == day
+
+    def on_or_after(self, day: date) -> date:
+        return self.day_of(next(self._held(day, +1)))
 
     def after(self, meeting_at: datetime) -> datetime:
         return next(self._held(self.day_of(meeting_at) + timedelta(days=1), +1))

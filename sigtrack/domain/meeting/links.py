@@ -8,13 +8,15 @@ from sigtrack.domain.urls import is_http_url
 
 Target = int | Ref | str  # a KEP's number, an item, or an address
 
+MOST_LINKS = 8
+
 _NUMBER = r"([1-9][0-9]{0,8})"
 _KEP = re.compile(rf"\bKEP[- ]?#?{_NUMBER}\b", re.ASCII | re.IGNORECASE)
 _KEP_URL = re.compile(
     rf"https?://(?:(?:kep|features)\.k8s\.io/|\S+/keps/(?:[a-z][\w-]*/){{1,2}}){_NUMBER}\b\S*",
     re.ASCII,
 )
-_REF = re.compile(rf"({REPO_NAME.pattern})#{_NUMBER}", re.ASCII | re.IGNORECASE)
+_REF = re.compile(rf"(?<![\w./-])({REPO_NAME.pattern})#{_NUMBER}", re.ASCII | re.IGNORECASE)
 ITEM_URL = re.compile(
     rf"(?:https?://)?(?:www\.)?github\.com/({REPO_NAME.pattern})/(?:pull|issues)/{_NUMBER}"
     r"(?:[/?#]\S*)?",
@@ -22,7 +24,27 @@ ITEM_URL = re.compile(
 )
 
 
-def parse_target(link: str) -> Target:
+_KEP_AS_TYPED = re.compile(r"(?<![^\s,])KEP[- ]?#?(?=[0-9])", re.IGNORECASE)
+_ITEM_AS_TYPED = re.compile(r"(?<![^\s,])(?:PR|pull request|issue)\s*#?(?=[0-9])", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[,;]?\s+(?:and\s+)?|,(?=#|KEP-)")
+_WITHOUT_SCHEME = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}(?:/\S*)?", re.ASCII | re.IGNORECASE)
+_BARE_NUMBER = re.compile(rf"(?<![\w/&-])(?<!KEP )#{_NUMBER}\b", re.ASCII | re.IGNORECASE)
+
+
+def split_links(text: str) -> list[str]:
+    """One word for each, however they were typed."""
+    text = _ITEM_AS_TYPED.sub("#", _KEP_AS_TYPED.sub("KEP-", text.strip(" ,;")))
+    words = filter(None, _SEPARATOR.split(text))
+    return [f"https://{word}" if _WITHOUT_SCHEME.fullmatch(word) else word for word in words]
+
+
+def parse_targets(text: str) -> list[Target]:
+    if len(links := split_links(text)) > MOST_LINKS:
+        raise InputError(f"A topic can have at most {MOST_LINKS} links.")
+    return list(map(_parse_target, links))
+
+
+def _parse_target(link: str) -> Target:
     if found := _KEP.fullmatch(link) or _KEP_URL.fullmatch(link):
         return int(found[1])
     if found := _REF.fullmatch(link) or ITEM_URL.fullmatch(link):
@@ -32,6 +54,13 @@ def parse_target(link: str) -> Target:
     raise InputError("Write KEP-123, #123, owner/name#123, or an address beginning with https://.")
 
 
-def only_kep_in(text: str) -> int | None:
-    numbers = set(_KEP.findall(text))
-    return int(numbers.pop()) if len(numbers) == 1 else None
+def named_in(text: str) -> list[Target]:
+    """The KEPs and items that a sentence names beyond doubt."""
+    keps = [*_KEP.findall(text), *_KEP_URL.findall(text)]
+    items = [*ITEM_URL.findall(text), *_REF.findall(text)]
+    return [*map(int, keps), *(Ref(repo.lower(), int(number)) for repo, number in items)]
+
+
+def bare_numbers_in(text: str) -> list[int]:
+    """Those written like #104, which do not say their repository."""
+    return [int(number) for number in _BARE_NUMBER.findall(_ITEM_AS_TYPED.sub("#", text))]

@@ -33,7 +33,7 @@ def document(
         state = "Unknown" if coverage and coverage.is_unknown else "Partial"
         caveats.append(f"{state}: {' '.join(lacking)}")
     if coverage and coverage.is_past_the_end and not coverage.is_unknown:
-        caveats.append("This time has not been read, so lists show what was last seen.")
+        caveats.append("The data ends before this date, so lists show what was last seen.")
     if report.invented:
         sections = map(_off_github, sections)
     return Document(title, report.as_of, [*caveats, *gaps], list(sections))

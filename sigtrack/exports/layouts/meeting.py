@@ -1,17 +1,18 @@
 """The block that the chair pastes into the meeting's notes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from sigtrack.domain.times import format_day, format_moment
 from sigtrack.domain.wording import count
-from sigtrack.exports.document import Document, Section, section_of
+from sigtrack.exports.document import Document, Line, Section, section_of
 from sigtrack.exports.layouts.common import document, words
 from sigtrack.exports.layouts.weekly import sections_on_tests, weekly_lists, weekly_table
-from sigtrack.reports.meeting.notes import NotesReport
+from sigtrack.reports.meeting.actions import ActionRow
+from sigtrack.reports.meeting.notes import NotesReport, TopicRow
 from sigtrack.reports.meeting.report import MeetingReport
-from sigtrack.reports.tables import Medium, Table
+from sigtrack.reports.tables import Link, Medium, Table
 
 
 def meeting_document(report: MeetingReport) -> Document:
@@ -23,12 +24,13 @@ def meeting_document(report: MeetingReport) -> Document:
         *weekly_lists(report.week),
     ]
     late = report.made_up_at
-    notes = [f"Made up from history on {format_day(late)}, after the meeting."] if late else []
+    notes = [f"Rebuilt from history on {format_day(late)}, after the meeting."] if late else []
     return document(report, _title(report), sections, report.coverage, notes)
 
 
 def notes_document(report: NotesReport) -> Document:
-    sections = [section for table in report.tables() for section in _as_bullets(table)]
+    topics, actions = report.tables()
+    sections = [*_topics(topics, report.action_items), *_as_bullets(actions)]
     return document(report, f"{_title(report)}: notes", sections)
 
 
@@ -71,6 +73,8 @@ def _agenda(report: MeetingReport) -> Iterator[Section]:
         summary = report.summary_of(table.key)
         if table.key == report.tests.table.key:
             yield from sections_on_tests(report.tests)
+        elif table.key == "topics" and table.rows:
+            yield from _topics(table, report.action_items)
         elif table.rows or table.unknown or summary:
             yield from _as_bullets(table, summary)
         else:
@@ -78,6 +82,26 @@ def _agenda(report: MeetingReport) -> Iterator[Section]:
             yield section_of(table, Medium.SPREADSHEET)
     if empty:
         yield Section("Nothing to discuss", [" · ".join(empty)], media=Medium.PROSE)
+
+
+def _topics(table: Table[TopicRow], actions: Sequence[ActionRow]) -> Iterator[Section]:
+    yield section_of(table, Medium.SPREADSHEET)
+    yield Section(
+        table.title,
+        rows=[[row.headline, row.author] for row in table.rows],
+        as_bullets=True,
+        sub_bullets=[list(_under(row, actions)) for row in table.rows],
+        media=Medium.PROSE,
+    )
+
+
+def _under(topic: TopicRow, actions: Sequence[ActionRow]) -> Iterator[Line]:
+    yield from (line.strip().removeprefix("- ").removeprefix("* ") for line in topic.details)
+    for about in topic.subjects:
+        yield [Link(about.full_name, about.url), f": {about.status}" if about.status else None]
+    decided = [f"Decided: {each.text}" for each in topic.decisions if each.text]
+    yield from decided or filter(None, [topic.outcome])
+    yield from (f"Action for {x.owner}: {x.text}" for x in actions if x.topic_id == topic.id)
 
 
 def _as_bullets(table: Table[Any], summary: str | None = None) -> Iterator[Section]:

@@ -49,7 +49,7 @@ def check(content: Content, scope: Scope) -> None:
 def check_retraction(entry: Entry[Content], scope: Scope) -> None:
     if entry.id in days_discussed(scope.as_of):
         raise InputError(
-            "That topic is in a meeting’s notes. Take back its decisions and action items first."
+            "That topic is in a meeting’s notes. Undo its decisions and action items first."
         )
 
 

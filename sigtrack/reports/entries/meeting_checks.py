@@ -15,6 +15,8 @@ from sigtrack.store import sources
 from sigtrack.store.entries import in_force
 from sigtrack.store.items.by_ref import items_as_of
 
+TOPICS_CHANGED = "The topics have changed since the page was opened. Go back and reload."
+
 _MEETINGS_OFFERED = 13
 _DAYS_OFFERED = 28  # where no meeting time is known
 
@@ -56,7 +58,7 @@ def cancellation(said: entries.Cancellation, scope: Scope) -> None:
     if said.day > last:
         raise InputError(f"Meetings can be cancelled up to {format_day(last)}. Check the date.")
     if said.day in days_with_notes(scope):
-        raise InputError("That meeting has notes. Take them back first, if it was not held.")
+        raise InputError("That meeting has notes. Undo them first, if it was not held.")
 
 
 def weeks(said: entries.MeetingWeeks, scope: Scope) -> None:
@@ -65,6 +67,9 @@ def weeks(said: entries.MeetingWeeks, scope: Scope) -> None:
         raise InputError("The weeks of this meeting are fixed, by sigs.yaml or by the settings.")
     if said.day not in days:
         raise InputError(f"Choose {' or '.join(map(format_day, days))}.")
+    if said.day != scope.meeting_day and scope.meeting_day in days_with_notes(scope):
+        day = format_day(scope.meeting_day)
+        raise InputError(f"The meeting of {day} has notes. Change the weeks once it is over.")
 
 
 def topic(said: entries.Topic, scope: Scope) -> None:
@@ -72,14 +77,15 @@ def topic(said: entries.Topic, scope: Scope) -> None:
     _is_held(said.day, scope.calendar)
     if not first <= said.day <= last:
         raise InputError(f"Choose a meeting from {format_day(first)} to {format_day(last)}.")
-    if isinstance(ref := said.target, Ref) and not items_as_of([ref], scope.as_of):
+    refs = {target for target in said.targets if isinstance(target, Ref)}
+    for ref in refs - items_as_of(refs, scope.as_of).keys():
         sources.ask_for(ref)  # so that its status shows after the next poll
 
 
 def order(said: entries.TopicOrder, scope: Scope) -> None:
     ids = tuple(entry.id for entry in topics_on(scope.meeting_day, scope))
     if sorted(said.topic_ids) != sorted(ids):
-        raise InputError("The topics have changed since the page was opened. Go back and reload.")
+        raise InputError(TOPICS_CHANGED)
     if said.topic_ids == ids:
         raise InputError("The topics are in that order already.")
 

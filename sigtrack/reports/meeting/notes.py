@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from sigtrack.domain.entries import Decision, Entry, Topic
 from sigtrack.domain.errors import NotFoundError
-from sigtrack.domain.times import end_of_day, format_day
+from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.meeting.actions import ActionRow, action_rows, action_table
 from sigtrack.reports.meeting.subjects import Subject, subjects
-from sigtrack.reports.meeting.topics import all_topics, days_discussed, topics_on
+from sigtrack.reports.meeting.topics import (
+    all_topics,
+    days_discussed,
+    end_of_meeting_day,
+    topics_on,
+)
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Cell, Column, Link, Table
 from sigtrack.store import entries
@@ -31,9 +36,18 @@ class TopicRow:
     text: str
     day: date  # for which it was brought
     is_carried: bool  # from an earlier meeting
-    subject: Subject | None
+    subjects: tuple[Subject, ...]
     is_discussed: bool
+    is_left_over: bool  # its meeting is over, and did not reach it
     decisions: tuple[DecisionRow, ...]
+
+    @property
+    def headline(self) -> str:
+        return self.text.splitlines()[0]
+
+    @property
+    def details(self) -> list[str]:
+        return [line for line in self.text.splitlines()[1:] if line.strip()]
 
     @property
     def outcome(self) -> str | None:
@@ -41,20 +55,21 @@ class TopicRow:
             return " ".join(decided)
         if self.is_discussed:
             return "Discussed"
+        if self.is_left_over:
+            return "Not reached, so it moved to the next meeting"
         return f"Carried over from {format_day(self.day)}" if self.is_carried else None
 
 
 def _about(row: TopicRow) -> Cell:
-    if row.subject is None:
-        return None
-    return Link(" ".join(filter(None, (row.subject.name, row.subject.title))), row.subject.url)
+    names = "; ".join(each.full_name for each in row.subjects)
+    return Link(names, row.subjects[0].url) if row.subjects else None
 
 
 _COLUMNS: tuple[Column[TopicRow], ...] = (
     Column("Topic", lambda row: row.text),
     Column("Brought by", lambda row: row.author),
     Column("About", _about),
-    Column("Status", lambda row: row.subject.status if row.subject else None),
+    Column("Status", lambda row: "; ".join(x.status for x in row.subjects if x.status)),
     Column("Outcome", lambda row: row.outcome),
 )
 
@@ -82,8 +97,8 @@ class NotesReport(Report):
 def notes_report(scope: Scope) -> NotesReport:
     """By default, of the last meeting that has begun."""
     calendar, day = scope.calendar, scope.day or last_meeting_day(scope)
-    is_held = calendar is None or calendar.meets_on(day) or day in days_with_notes(scope)
-    if not is_held or day > scope.meeting_day:
+    is_held = (calendar is None or calendar.meets_on(day)) and day <= scope.meeting_day
+    if not is_held and day not in days_with_notes(scope):
         raise NotFoundError(f"No meeting has been held on {format_day(day)}.")
     return NotesReport(
         as_of=scope.as_of,
@@ -114,9 +129,9 @@ def topic_rows(topics: Sequence[Entry[Topic]], day: date, scope: Scope) -> tuple
     """A past meeting's links stand as they did at the end of its day."""
     if not topics:
         return ()
-    end = _end_of(day, scope)
+    end = end_of_meeting_day(day, scope)
     then = replace(scope, as_of=end, chosen_since=None) if end < scope.as_of else scope
-    linked = subjects({x for entry in topics if (x := entry.content.target)}, then)
+    linked = subjects({x for entry in topics for x in entry.content.targets}, then)
     discussed = days_discussed(scope.as_of)
     decisions = entries.in_force(scope.as_of, Decision, sig=scope.sig.name, day=day)
     return tuple(
@@ -126,8 +141,9 @@ def topic_rows(topics: Sequence[Entry[Topic]], day: date, scope: Scope) -> tuple
             text=said.text,
             day=said.day,
             is_carried=said.day < day,
-            subject=linked[said.target] if said.target else None,
+            subjects=tuple(dict.fromkeys(linked[target] for target in said.targets)),
             is_discussed=day in discussed.get(entry.id, ()),
+            is_left_over=day < scope.meeting_day and day not in discussed.get(entry.id, ()),
             decisions=tuple(
                 DecisionRow(each.id, each.author, each.content.text)
                 for each in decisions
@@ -142,7 +158,7 @@ def topic_rows(topics: Sequence[Entry[Topic]], day: date, scope: Scope) -> tuple
 def actions_on(day: date, scope: Scope) -> tuple[ActionRow, ...]:
     """The open ones, and then those that were done since the meeting before."""
     before = scope.calendar.before(day) if scope.calendar else day - timedelta(weeks=1)
-    start, end = _end_of(before, scope), _end_of(day, scope)
+    start, end = end_of_meeting_day(before, scope), end_of_meeting_day(day, scope)
     rows = [
         replace(row, done_at=None, done_id=None, done_by=None)
         if row.done_at and row.done_at > end
@@ -158,7 +174,3 @@ def _actions(scope: Scope) -> list[ActionRow]:
     """A retro's come to the main meeting."""
     rows = action_rows(scope.as_of, sig=scope.sig.name)
     return [row for row in rows if scope.own_key(row.meeting) == scope.meeting_key]
-
-
-def _end_of(day: date, scope: Scope) -> datetime:
-    return end_of_day(day, scope.calendar.zone if scope.calendar else UTC)

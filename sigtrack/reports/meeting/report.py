@@ -1,6 +1,6 @@
 """The meeting: its figures, what people bring to it, and what the data brings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any
 
@@ -115,7 +115,6 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
     ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
     needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
     day = scope.meeting_day
-    later = [entry for entry in all_topics(scope) if entry.content.day > day]
     return MeetingReport(
         as_of=as_of,
         sig=scope.sig.name,
@@ -144,7 +143,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         week=week,
         trend=() if week.coverage.is_unknown else _trend(open_items),
         topics=topic_rows(topics_on(day, scope), day, scope),
-        later_topics=topic_rows(sorted(later, key=lambda entry: entry.content.day), day, scope),
+        later_topics=_later_topics(scope),
         action_items=actions_on(day, scope),
         agenda=agenda(open_items, keps, api, api_unread, week),
     )
@@ -152,6 +151,14 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
 
 def meeting_coverage(scope: Scope) -> Coverage:
     return CoverageIndex().of_every_source(scope.selection, scope.since, scope.as_of)
+
+
+def _later_topics(scope: Scope) -> tuple[TopicRow, ...]:
+    """Each with the day that will take it, since its own may no longer have a meeting."""
+    day, calendar = scope.meeting_day, scope.calendar
+    later = topic_rows([x for x in all_topics(scope) if x.content.day > day], day, scope)
+    rows = (replace(row, day=calendar.on_or_after(row.day)) if calendar else row for row in later)
+    return tuple(sorted(rows, key=lambda row: row.day))
 
 
 def _trend(open_items: OpenItems) -> tuple[Total, ...]:

@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from sigtrack.domain.items import Ref
+from sigtrack.domain.errors import InputError
+from sigtrack.domain.items import Ref, State
 from sigtrack.domain.keps.kep import Kep
-from sigtrack.domain.meeting.links import Target
-from sigtrack.domain.schedule import Phase
+from sigtrack.domain.meeting.links import MOST_LINKS, Target, bare_numbers_in
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.facts import gather_facts
@@ -19,6 +19,7 @@ from sigtrack.reports.tables import UNKNOWN, item_name
 from sigtrack.reports.triage.rows import rows_of
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import keps
+from sigtrack.store.repos import held
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,15 +34,47 @@ class Subject:
     detail: str | None = None
 
     @property
+    def full_name(self) -> str:
+        return " ".join(filter(None, (self.name, self.title)))
+
+    @property
     def status(self) -> str | None:
         return ". ".join(filter(None, (self.state and spelled(self.state), self.detail))) or None
 
 
-def kep_number(target: Target | None) -> int | None:
+def kep_number(target: Target) -> int | None:
     """A tracking issue stands for its KEP."""
     if isinstance(target, Ref) and target.repo == settings.SIGTRACK.enhancements_repo:
         return target.number
     return target if isinstance(target, int) else None
+
+
+def with_repositories(links: str, text: str, scope: Scope) -> str:
+    """The links, with each #104 written out, and with those of the text that the SIG has."""
+
+    def written_out(link: str) -> str:
+        numbers = bare_numbers_in(link) if link.startswith("#") else []
+        if not numbers or link != f"#{numbers[0]}":
+            return link
+        found = _numbered(numbers[0], scope) or [Ref(settings.SIGTRACK.roles.code, numbers[0])]
+        if found[1:]:
+            raise InputError(f"{link} could be {' or '.join(map(str, found))}. Write which.")
+        return str(found[0])
+
+    typed = list(map(written_out, links.split()[: MOST_LINKS + 1]))
+    named = (_numbered(number, scope) for number in bare_numbers_in(text)[:MOST_LINKS])
+    more = [str(found[0]) for found in named if len(found) == 1 and str(found[0]) not in typed]
+    return " ".join([*typed, *list(dict.fromkeys(more))[: max(MOST_LINKS - len(typed), 0)]])
+
+
+def _numbered(number: int, scope: Scope) -> list[Ref]:
+    """Of the items with this number, the SIG's own, and of those any that are open."""
+    refs = [
+        Ref(repo, number) for repo in sorted(held()) if scope.all_repos_selection.includes(repo)
+    ]
+    items = list(items_as_of(refs, scope.as_of).values())
+    ours = [item for item in items if scope.covers(list(scope.sigs_of(item)))] or items
+    return sorted(item.ref for item in [x for x in ours if x.snapshot.state is State.OPEN] or ours)
 
 
 def subjects(targets: Collection[Target], scope: Scope) -> dict[Target, Subject]:
@@ -66,28 +99,23 @@ def subjects(targets: Collection[Target], scope: Scope) -> dict[Target, Subject]
 
 
 def _keps(found: Collection[Kep], scope: Scope) -> dict[int, Subject]:
-    """By its status in the release under way, and otherwise by its kep.yaml."""
-    aimed = [
-        each
-        for each in attempts_of(found, scope)
-        if each.release == scope.release
-        and not each.schedule.has_passed(Phase.RELEASE, scope.as_of)
-    ]
-    rows = {row.number: row for row in (kep_row(x, None) for x in gather_facts(aimed, scope))}
+    """As its own page does: in the release under way, or else in its latest."""
+    tries = sorted(attempts_of(found, scope), key=lambda x: (x.release == scope.release, x.release))
+    shown = {each.kep.number: each for each in tries}
+    facts = gather_facts(list(shown.values()), scope)
+    rows = {row.number: row for row in (kep_row(each, None) for each in facts)}
 
     def subject(kep: Kep) -> Subject:
         row, file = rows.get(kep.number), kep.latest_metadata
         state: str = row.status if row else (file and file.status) or UNKNOWN
-        last = (
-            file and file.latest_milestone and f"Its latest milestone is {file.latest_milestone}."
-        )
+        aim = f"{spelled(row.stage or 'stage unknown')} in {row.release}" if row else None
         return Subject(
             name=f"KEP-{kep.number}",
             url=_kep_url(kep.number),
             kep=kep.number,
             title=kep.title,
             state=state,
-            detail=row.explanation if row else last or None,
+            detail=f"{aim}. {row.explanation}" if row else "It has aimed at no release.",
         )
 
     return {kep.number: subject(kep) for kep in found}

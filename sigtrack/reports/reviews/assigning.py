@@ -71,7 +71,7 @@ def _absences(pull: ItemAsOf, open_items: OpenItems) -> dict[str, str | None]:
 
 
 def _explained(row: ItemRow, away: dict[str, str | None], advice: _Advice | None) -> ItemRow:
-    reason = ", ".join(f"{login} is {why}" for login, why in away.items()) or "Nobody is assigned"
+    reason = ", ".join(f"{login} {why}" for login, why in away.items()) or "Nobody is assigned"
     commands = [people_command("/unassign", away)] if away else []
     if advice:
         reason += f". {advice.text}"
@@ -136,7 +136,7 @@ def _suggestion(
     facts = (
         reviews and f"{reviews:,} review{pluralize(reviews)} here lately",
         first in owners_of(paths, repo.owners) and "in OWNERS",
-        f"load {loads.get(first, 0):g}",
+        f"review load {loads.get(first, 0):g}",
     )
     other = f", or {ranked[1]}" if ranked[1:] else ""
     because = ", ".join(fact for fact in facts if fact)

@@ -108,10 +108,10 @@ class OpenItems:
         key, is_active = login.lower(), login.lower() in self._active_assignees
         is_on_it = is_active and login in pull.snapshot.reviewers
         if key in self.owners[pull.ref.repo].emeritus and not is_on_it:
-            return "emeritus"
+            return "is emeritus"
         if is_active or not self.has_timelines or (pull.ref, key) in self.newly_assigned:
             return None
-        return f"inactive for {settings.SIGTRACK.file.activity.inactive_days} d"
+        return f"has been inactive for {settings.SIGTRACK.file.activity.inactive_days} d"
 
     @cached_property
     def _active_assignees(self) -> dict[str, datetime]:

@@ -54,10 +54,13 @@ class EntryForm(forms.Form):
     def offer_what_is_possible(self) -> bool:
         """Narrow the choices to what `reports.entries.checks` allows. False if nothing is."""
         try:
-            options = {"meeting": self.given("meeting")}
-            return self.narrow(resolve_scope(self.given("sig") or None, options, clock.now()))
+            return self.narrow(self.scope())
         except (InputError, forms.ValidationError):  # it does not say what it is about
             return True
+
+    def scope(self) -> Scope:
+        options = {"meeting": self.given("meeting")}
+        return resolve_scope(self.given("sig") or None, options, clock.now())
 
     def narrow(self, scope: Scope) -> bool:
         return True
@@ -77,6 +80,8 @@ class EntryForm(forms.Form):
             return
         try:
             self.contents = list(map(self.content_class.model_validate, self.values_of_each()))
+        except InputError as error:
+            self.add_error(None, str(error))
         except pydantic.ValidationError as error:
             for fault in error.errors():
                 field = next((name for name in self.fields if (name,) == fault["loc"][:1]), None)

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from sigtrack.domain.entries import MAX_TEXT_LENGTH
 from sigtrack.domain.items import REPO_NAME, Ref
-from sigtrack.domain.meeting.links import ITEM_URL
+from sigtrack.domain.meeting.links import ITEM_URL, split_links
 from sigtrack.store.repos import held
 
 MOST_KEPS = 200
@@ -65,18 +65,22 @@ class RefField(forms.Field):
 
 
 class LinkField(forms.CharField):
-    """A topic's link. An item's short name is written out, since what it means can change."""
+    """A topic's links. An item's short name is written out, since what it means can change."""
 
-    widget = forms.TextInput(attrs={"placeholder": "KEP-123, #123 or a URL"})
+    widget = forms.TextInput(attrs={"placeholder": "KEP-123, #123, or addresses"})
 
     def to_python(self, value: Any) -> str:
-        text = super().to_python(value) or ""
-        if not (found := _SHORT_REF.fullmatch(text)):
-            return text
-        if found[1] is None:
-            raise forms.ValidationError(f"Write KEP-{text} for the KEP, or #{text} for the item.")
-        repo = _full_name(found[1].lower())
-        return f"{repo}#{found[2]}" if repo else text
+        return " ".join(map(_written_out, split_links(super().to_python(value) or "")))
+
+
+def _written_out(link: str) -> str:
+    """A bare #123 is left for the form, which knows the SIG."""
+    if not (found := _SHORT_REF.fullmatch(link)):
+        return link
+    if found[1] is None:
+        raise forms.ValidationError(f"Write KEP-{link} for the KEP, or #{link} for the item.")
+    repo = found[1] and _full_name(found[1].lower())
+    return f"{repo}#{found[2]}" if repo else link
 
 
 def _full_name(name: str) -> str | None:

@@ -8,6 +8,7 @@ from django import forms
 
 from sigtrack import clock
 from sigtrack.domain import entries
+from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import CheckState, parse_number
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.outcomes import Outcome
@@ -16,8 +17,11 @@ from sigtrack.domain.times import format_day
 from sigtrack.domain.triage.lanes import Lane
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.entries import checks, meeting_checks
+from sigtrack.reports.meeting.subjects import subjects, with_repositories
+from sigtrack.reports.meeting.topics import topics_on
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.search import is_seen
+from sigtrack.reports.tables import listed
 from sigtrack.store.keps.keps import keps
 from sigtrack.store.keps.links import claimed_for
 from sigtrack.web.editing.base import EntryForm, ItemForm, KepForm, KepsForm, MeetingForm, SigForm
@@ -55,7 +59,7 @@ def _keep_to_cycle(form: EntryForm, name: str, scope: Scope) -> bool:
 
 def _doubt_about(login: str) -> str:
     is_known = is_seen(login, clock.now())
-    return "" if is_known else f" Nothing that was read names {login}: is it spelt right?"
+    return "" if is_known else f" sigtrack has not seen the login {login}: is it spelt right?"
 
 
 @register
@@ -274,7 +278,7 @@ class JobIssueForm(SigForm, ItemForm):
 class CancellationForm(MeetingForm):
     content_class = entries.Cancellation
     action = "Cancel a meeting"
-    done = "Meeting cancelled. The next one covers its week too."
+    done = "Meeting cancelled. The next one covers its time too, and takes its topics."
 
     day = DayField(label="Day of the meeting")
 
@@ -286,7 +290,7 @@ class CancellationForm(MeetingForm):
 class MeetingWeeksForm(MeetingForm):
     content_class = entries.MeetingWeeks
     action = "Set the weeks"
-    done = "The meeting’s weeks now follow from {day}."
+    done = "The next meeting is on {day}, and the later ones are counted from it."
 
     day = DayField(label="Day of the next meeting")
 
@@ -301,11 +305,27 @@ class TopicForm(MeetingForm):
     done = "Topic added for {day}."
 
     text = TextField(label="Topic")
-    link = LinkField(label="KEP, pull request or link", required=False)
+    link = LinkField(
+        label="KEPs, pull requests or links", required=False, max_length=entries.MAX_TEXT_LENGTH
+    )
     day = DayField(label="Meeting")
 
     def narrow(self, scope: Scope) -> bool:
         return _offer_days(self, meeting_checks.meetings_ahead(scope))
+
+    def content_values(self) -> dict[str, Any]:
+        values = super().content_values()
+        link = with_repositories(values.get("link", ""), values["text"], self.scope())
+        return values | {"link": link or None}
+
+    @property
+    def confirmation(self) -> str:
+        """With what is not known, since that is often a mistyped number."""
+        [said] = [x for x in self.contents if isinstance(x, entries.Topic)]
+        found = subjects(said.targets, self.scope()).values()
+        unread = [each.name for each in found if each.state and not each.title]
+        doubt = f" sigtrack has not read {listed(unread)}: is the number right?" if unread else ""
+        return f"{super().confirmation}{doubt}"
 
 
 @register
@@ -314,10 +334,20 @@ class TopicOrderForm(MeetingForm):
     action = "Order the topics"
     done = "Topic moved."
 
-    topic_ids = forms.CharField()  # a line for each
+    # One move, and not the whole order, so that an old tab undoes nobody else's.
+    topic_id = forms.CharField()
+    past = forms.CharField()  # the topic that it overtakes
+    way = forms.ChoiceField(choices=_choices(["up", "down"]))
 
     def content_values(self) -> dict[str, Any]:
-        return super().content_values() | {"topic_ids": self.cleaned_data["topic_ids"].splitlines()}
+        values, scope = super().content_values(), self.scope()
+        moved, past, way = (values.pop(name) for name in ("topic_id", "past", "way"))
+        ids = [entry.id for entry in topics_on(scope.meeting_day, scope)]
+        if moved == past or not {moved, past} <= set(ids):
+            raise InputError(meeting_checks.TOPICS_CHANGED)
+        ids.remove(moved)
+        ids.insert(ids.index(past) + (way == "down"), moved)
+        return values | {"topic_ids": ids}
 
 
 @register

@@ -75,14 +75,18 @@ def retract(request: HttpRequest, uid: str) -> HttpResponse:
         for entry in found:
             if not (entry.author == author and isinstance(entry.content, OPEN_KINDS)):
                 _require_rights(request, owners.if_known(entry.content))
-            check_retraction(entry, scope)
+            try:
+                check_retraction(entry, scope)
+            except InputError as error:
+                messages.error(request, str(error))
+                return HttpResponseRedirect(safe_next(request))
         left = [saving.retract(x, author, scope.as_of) for x in found if not x.retracted_at]
         if not left:
-            said = "That was retracted already."
+            said = "That was undone already."
         elif other := next(filter(None, left), None):
-            said = f"Retracted. Another entry, by {other.author}, holds: {other.content}"
+            said = f"Undone. Another entry, by {other.author}, holds: {other.content}"
         else:
-            said = "Retracted. Earlier dates still show it."
+            said = "Undone. Earlier dates still show it."
     messages.success(request, said)
     return HttpResponseRedirect(safe_next(request))
 

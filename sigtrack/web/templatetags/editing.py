@@ -56,7 +56,7 @@ def retract_button(
     context: RequestContext,
     entry_id: str,
     owners: Owners,
-    label: str = "Retract",
+    label: str = "Undo",
     also: str | None = None,
 ) -> str:
     if not _is_editable(context.request, _names(owners), also):

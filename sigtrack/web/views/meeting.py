@@ -12,11 +12,12 @@ from django.urls import reverse
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.entries.members import may_bring_topics
-from sigtrack.reports.meeting.notes import TopicRow
+from sigtrack.reports.meeting.notes import TopicRow, days_with_notes
 from sigtrack.reports.meeting.report import MeetingReport, meeting_report
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
 from sigtrack.web.tables import ShownTable, opened, paged, preview
+from sigtrack.web.views.past_meetings import meeting_switch
 
 SLIDE_ROWS = 6
 _SHOWN_WHOLE = ("topics", "actions")
@@ -36,7 +37,7 @@ class Part:
 
     @property
     def title(self) -> str:
-        return self.topic.text if self.topic else self.table.title
+        return self.topic.headline if self.topic else self.table.title
 
     @property
     def label(self) -> str:
@@ -86,7 +87,10 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
         **shared,
         parts=[Part(alone, report.summary_of(alone.key))] if alone else parts,
         is_alone=alone is not None,
-        orders=_orders(report.topics),
+        neighbours=_neighbours(report.topics),
+        switch=meeting_switch(context, report.day),
+        days_with_notes=days_with_notes(scope),
+        last_day=calendar.before(report.day) if calendar else None,
         member=login if login and may_bring_topics(login, scope) else None,
         cancellations=[c for c in scope.cancellations if c.content.day >= scope.since.date()],
     )
@@ -112,8 +116,7 @@ def _slide(parts: Sequence[Part], report: MeetingReport, request: HttpRequest) -
     }
 
 
-def _orders(topics: Sequence[TopicRow]) -> dict[str, tuple[str | None, str | None]]:
-    """For each topic, the order of them all if it went up by one, and if it went down."""
+def _neighbours(topics: Sequence[TopicRow]) -> dict[str, tuple[str | None, str | None]]:
+    """For each topic, the one above it and the one below."""
     ids = [topic.id for topic in topics]
-    swaps = ["\n".join([*ids[:n], ids[n + 1], ids[n], *ids[n + 2 :]]) for n in range(len(ids) - 1)]
-    return dict(zip(ids, zip([None, *swaps], [*swaps, None], strict=True), strict=False))
+    return dict(zip(ids, zip([None, *ids], [*ids[1:], None], strict=False), strict=False))

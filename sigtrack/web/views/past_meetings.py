@@ -1,8 +1,9 @@
 """What is kept of each meeting: the report that was stored before it, and its notes."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, date, datetime
 from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
@@ -10,12 +11,12 @@ from django.utils.safestring import mark_safe
 from markdown_it import MarkdownIt
 
 from sigtrack.domain.errors import NotFoundError
-from sigtrack.domain.times import format_moment, parse_instant
+from sigtrack.domain.times import format_instant, format_moment, parse_instant
 from sigtrack.exports.formats import FORMATS, parse_format
 from sigtrack.reports.meeting.notes import days_with_notes, notes_report
 from sigtrack.store import meeting_reports
 from sigtrack.web.caching import page
-from sigtrack.web.context import PageContext
+from sigtrack.web.context import MenuItem, PageContext
 from sigtrack.web.tables import opened, shown_whole
 
 # A stored report may come from a loaded archive, so it gets no HTML or images of its own.
@@ -29,7 +30,26 @@ def notes(request: HttpRequest, sig: str) -> HttpResponse:
     if alone := opened(request, report):
         return context.render_list(report, alone)
     days = sorted({*days_with_notes(context.scope), report.day}, reverse=True)
-    return context.render_report(report, days=days)
+    return context.render_report(report, days=days, switch=meeting_switch(context, report.day))
+
+
+def meeting_switch(context: PageContext, day: date) -> list[MenuItem]:
+    """Two views of one meeting. Its agenda is as it began, and its notes are as they are now."""
+    scope, asked = context.scope, context.request.GET.get("as_of")
+    calendar, began = scope.calendar, asked
+    if day < scope.meeting_day:
+        start = datetime.combine(day, calendar.starts, calendar.zone) if calendar else None
+        began = format_instant(start.astimezone(UTC)) if start else str(day)
+
+    def asking(item: MenuItem, **values: str | None) -> MenuItem:
+        kept = {k: v for k, v in ({"meeting": scope.meeting_key} | values).items() if v}
+        return replace(item, url=urlsplit(item.url)._replace(query=urlencode(kept)).geturl())
+
+    agenda, notes = context.switch
+    return [
+        asking(agenda, as_of=began),
+        asking(notes, day=str(day), as_of=asked if context.is_future else None),
+    ]
 
 
 @page
@@ -61,7 +81,7 @@ def stored_report(request: HttpRequest, sig: str, moment: str) -> HttpResponse:
 def _notes(context: PageContext, meeting_at: datetime) -> dict[str, Any]:
     scope = context.scope.for_meeting(None)
     day = scope.calendar.day_of(meeting_at) if scope.calendar else meeting_at.date()
-    if day not in days_with_notes(scope) or day > scope.meeting_day:
+    if day not in days_with_notes(scope):
         return {"day": day}
     report = notes_report(replace(scope, day=day))
     return {"day": day, "report": report, "tables": shown_whole(report, context.request)}

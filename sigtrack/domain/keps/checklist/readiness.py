@@ -102,7 +102,8 @@ def readiness(
     if attempt.schedule.has_passed(Phase.RELEASE, as_of):
         if judgement.outcome is Outcome.SHIPPED:
             return Readiness(Status.TRACKED, f"Shipped in {attempt.release}.")
-        return Readiness(Status.UNKNOWN, f"{judgement.evidence[0].text}.")
+        why = f"{judgement.evidence[0].text}."
+        return Readiness(Status.UNKNOWN, why, doubt=why)
 
     if judged.deadline not in (Phase.PRR_FREEZE, Phase.ENHANCEMENTS_FREEZE):
         admission = lists[Phase.ENHANCEMENTS_FREEZE]
