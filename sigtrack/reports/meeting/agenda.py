@@ -14,7 +14,7 @@ from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.triage.lanes import Lane
 from sigtrack.domain.triage.rot import Closer
-from sigtrack.domain.wording import counted
+from sigtrack.domain.wording import count, counted
 from sigtrack.reports.coverage import source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
@@ -267,13 +267,13 @@ class IssueCounts:
     bugs: int
     to_triage: int  # of the bugs
     high_priority: int  # likewise
-    on_tests: int
+    on_tests: int | None  # None if a zero could not be trusted
 
     def __str__(self) -> str:
         return (
             f"Open bugs: {self.bugs} ({self.to_triage} to triage, "
             f"{self.high_priority} of high priority). "
-            f"Issues on failing tests and flakes: {self.on_tests}."
+            f"Issues on failing tests and flakes: {count(self.on_tests)}."
         )
 
 
@@ -282,7 +282,8 @@ def issue_counts(open_items: OpenItems, week: WeeklyReport) -> IssueCounts | Non
     bugs, tests = (_by_lane(open_items, kinds) for kinds in ((labels.bug,), labels.test_failures))
     if week.coverage.known(bugs.total() + tests.total()) is None:
         return None
-    return IssueCounts(bugs.total(), bugs[Lane.TRIAGE], bugs[Lane.HIGH_PRIORITY], tests.total())
+    on_tests = week.coverage.known(tests.total())
+    return IssueCounts(bugs.total(), bugs[Lane.TRIAGE], bugs[Lane.HIGH_PRIORITY], on_tests)
 
 
 def _bugs_and_tests(open_items: OpenItems, week: WeeklyReport) -> AgendaSection:
