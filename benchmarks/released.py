@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from argparse import Namespace
+from http import HTTPStatus
 from random import Random
 from statistics import geometric_mean, median
 
@@ -38,7 +39,7 @@ def run(options: Namespace) -> None:
         installation.run("sync", "--only", "git").check_returncode()
     moments = random_moments(Random(options.seed), options.samples)
     with old.serving("up", "--no-sync") as before, new.serving("up", "--no-sync") as after:
-        compare(before, after, addresses(keps, moments))
+        compare(before, after, _in_both(before, addresses(keps, moments)))
 
 
 def compare(before: str, after: str, pages: dict[str, list[str]]) -> None:
@@ -52,6 +53,14 @@ def compare(before: str, after: str, pages: dict[str, list[str]]) -> None:
             {"Page": name, "Released": f"{old:.0f}", "Now": f"{new:.0f}", "Ratio": f"{ratio:.2f}"}
         )
     print_table(f"Median ms. The ratios' geometric mean is {geometric_mean(ratios):.2f}.", rows)
+
+
+def _in_both(before: str, pages: dict[str, list[str]]) -> dict[str, list[str]]:
+    def is_old(path: str) -> bool:
+        return requests.get(before + path, timeout=120).status_code != HTTPStatus.NOT_FOUND
+
+    # Asked without its date, so that no timed address is cached.
+    return {name: paths for name, paths in pages.items() if is_old(paths[0].partition("?")[0])}
 
 
 def _seconds(url: str) -> float:
