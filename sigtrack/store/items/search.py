@@ -1,5 +1,6 @@
 """Finding items and people by what someone types. Words are matched as they are today."""
 
+import json
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
@@ -19,10 +20,13 @@ _MATCHING = {
     "postgresql": "SELECT id FROM store_searchtext WHERE words @@ to_tsquery('simple', %s)",
 }
 _BEST_ISSUES = {
+    # SQLite's own rank would read the whole text of every match.
     "sqlite": (
-        "SELECT t.id, repo, number FROM searchtext_index JOIN store_searchtext t "
-        "ON t.id = searchtext_index.rowid WHERE searchtext_index MATCH %s AND is_issue "
-        "AND created_at <= %s ORDER BY rank, t.created_at DESC LIMIT %s"
+        "SELECT t.id, repo, number FROM (SELECT searchtext_index.rowid AS id, count(*) AS shared "
+        "FROM json_each(%s) word CROSS JOIN searchtext_index "
+        "WHERE searchtext_index MATCH word.value GROUP BY 1) found "
+        "CROSS JOIN store_searchtext t ON t.id = found.id WHERE is_issue AND created_at <= %s "
+        "ORDER BY shared DESC, length(title), created_at DESC LIMIT %s"
     ),
     "postgresql": (
         "SELECT id, repo, number FROM store_searchtext, to_tsquery('simple', %s) asked "
@@ -41,7 +45,7 @@ def with_words(text: str, as_of: datetime, most: int) -> list[Ref]:
     """Those that have them all in the title come first; and of those the open, then the newest."""
     found: list[Ref] = []
     for in_title in (True, False) if (words := words_of(text)) else ():
-        asked = _query(words, any_of=False, in_title=in_title)
+        asked = _query(words, in_title=in_title)
         rows = SearchText.objects.filter(pk__in=RawSQL(_MATCHING[connection.vendor], [asked]))
         rows = rows.filter(created_at__lte=as_of).order_by("-is_open", "-created_at", "-number")
         if len(found) < most:
@@ -54,19 +58,23 @@ def issues_like(terms: Collection[str], as_of: datetime) -> list[Ref]:
     if not (words := [word for word in sorted(terms) if word.isalnum() and len(word) > 2][:30]):
         return []
     moment = SearchText._meta.get_field("created_at").get_db_prep_value(as_of, connection)
-    asked = [_query(words, any_of=True, in_title=True), moment, _CANDIDATES]
+    if connection.vendor == "sqlite":
+        wanted = json.dumps([_query([word], in_title=True) for word in words])
+    else:
+        wanted = " | ".join(_query([word], in_title=True) for word in words)
+    asked = [wanted, moment, _CANDIDATES]
     return [
         Ref(x.repo, x.number)
         for x in SearchText.objects.raw(_BEST_ISSUES[connection.vendor], asked)
     ]
 
 
-def _query(words: Sequence[str], *, any_of: bool, in_title: bool) -> str:
+def _query(words: Sequence[str], *, in_title: bool) -> str:
     """Each word may be the start of one. They hold only letters and digits."""
     if connection.vendor == "sqlite":
-        terms = (" OR " if any_of else " AND ").join(f'"{word}"*' for word in words)
+        terms = " AND ".join(f'"{word}"*' for word in words)
         return f"title: ({terms})" if in_title else terms
-    return (" | " if any_of else " & ").join(f"{word}:*{'A' * in_title}" for word in words)
+    return " & ".join(f"{word}:*{'A' * in_title}" for word in words)
 
 
 def logins(start: str, as_of: datetime, most: int) -> list[str]:
