@@ -26,7 +26,7 @@ setup: $(TOOLS) ## install sigtrack and the test tools into .venv
 test: $(TOOLS) ## run the tests; ARGS go to pytest
 	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
 
-test-slow: $(TOOLS) ## run the worker, fault and installation tests; needs Redis and PostgreSQL installed
+test-slow: $(TOOLS) ## run the worker, fault, installation and long property tests; needs Redis and PostgreSQL installed
 	$(BIN)/pytest -n 2 -m slow $(ARGS)
 
 format: $(TOOLS) ## format the code and the templates

@@ -67,7 +67,9 @@ document.addEventListener("change", ({ target }) => {
 
 // Or else what is typed next would be taken for shortcuts.
 document.addEventListener("toggle", ({ target }) => {
-  if (target.matches(".edit[open]")) target.querySelector("textarea, select, input:not([type=hidden])")?.focus();
+  if (!target.matches(".edit[open]") || target.querySelector("form :focus")) return;
+  const fields = [...target.querySelectorAll("textarea, select, input:not([type=hidden])")];
+  (fields.find((field) => field.required && !field.value) ?? fields[0])?.focus();
 }, true);
 
 // Leaving the page would lose a draft.

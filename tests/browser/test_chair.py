@@ -55,5 +55,5 @@ def test_presenting_stepping_back_and_cancelling(demo, demo_installation, page):
     page.get_by_role("link", name="Back to now").click()
     page.get_by_role("button", name="Cancel this meeting").click()
     expect(page.get_by_role("heading", level=1)).not_to_have_text(this_week)
-    page.get_by_role("button", name="Undo").click()
+    page.locator(".foot").get_by_role("button", name="Undo").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(this_week)

@@ -109,6 +109,7 @@ def test_titles_stay_text_and_only_known_people_are_mentioned(slack, project, co
 
 
 @pytest.mark.parametrize("text", ["&" * 5000, "🎉" * 5000, "<!here>\n" * 500], ids=range(3))
+@pytest.mark.slow
 def test_any_text_keeps_within_the_limits(text):
     listed = section(text, [bullet(TextRun(text, "http://h/"), text, text)] * 12)
     payload = Message(text, text, (listed,) * 50, TextRun("More", "http://h/")).payload()

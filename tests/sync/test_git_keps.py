@@ -136,6 +136,7 @@ def test_a_failed_fetch_of_pull_requests_does_not_cost_the_main_branch(repo, mon
 
 
 @needs_real_data
+@pytest.mark.slow
 def test_real_readmes_that_kept_the_template_are_unanswered(project, configure):
     configure(enhancements_git=str(DATA / "git" / "enhancements.bundle"))
     sync_git()

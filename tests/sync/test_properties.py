@@ -33,6 +33,7 @@ def every_row():
 
 @settings(max_examples=20)
 @given(projects(), st.lists(interrupted_syncs, max_size=3), moments, sigs)
+@pytest.mark.slow
 def test_polling_in_interrupted_steps_equals_loading(hub, configure, stories, syncs, as_of, sig):
     configure(sigs=sig)
     hub.replace(records(stories))

@@ -153,6 +153,7 @@ class TestPolling:
         assert self.unfollowed() == ["drivers"]
         assert "no subproject frist" in export("status")["problems"][-1]["message"]
 
+    @pytest.mark.slow
     def test_an_idle_poll_of_forty_takes_two_requests_and_a_change_in_any_is_found(
         self, hub, configure
     ):

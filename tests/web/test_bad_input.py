@@ -142,6 +142,7 @@ def test_no_address_breaks_an_empty_project(project, client):
     assert failures(client, addresses(random.Random(1), rounds=1)) == {}
 
 
+@pytest.mark.slow
 def test_no_address_breaks_a_filled_project(filled, client):
     sign_in(client, "cleo_chair")
     assert failures(client, addresses(random.Random(2), rounds=2)) == {}

@@ -152,6 +152,7 @@ def attempts(kind):
 
 
 @pytest.mark.parametrize("kind", FORMS)
+@pytest.mark.slow
 def test_what_is_confirmed_changes_a_report_and_one_undo_restores_it(editor, kind):
     confirmed = []
 
