@@ -1,9 +1,9 @@
 """Git repositories over HTTP on loopback, for a source that is slow or hangs."""
 
+import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 from tests.project import Project
@@ -16,12 +16,29 @@ def serving_git(folder, on_contact: Callable[[], object]) -> Iterator[dict[str, 
     `on_contact` runs each time that a git command begins to talk to one.
     """
 
-    class Handler(SimpleHTTPRequestHandler):
+    class Handler(BaseHTTPRequestHandler):
+        """Git's smart protocol, which a shallow fetch needs."""
+
         def do_GET(self):
-            if "/info/refs" in self.path:
-                on_contact()
+            on_contact()
+            greeting = b"001e# service=git-upload-pack\n0000"
+            self.answer("advertisement", greeting + self.upload_pack("--advertise-refs"))
+
+        def do_POST(self):
+            asked = self.rfile.read(int(self.headers["Content-Length"]))
+            self.answer("result", self.upload_pack(asked=asked))
+
+        def upload_pack(self, *flags, asked=b""):
+            repo = folder / self.path.split("/")[1]
+            command = ["git", "upload-pack", "--stateless-rpc", *flags, repo]
+            return subprocess.run(command, input=asked, capture_output=True, check=False).stdout
+
+        def answer(self, kind, body):
             with suppress(ConnectionError):
-                super().do_GET()
+                self.send_response(200)
+                self.send_header("Content-Type", f"application/x-git-upload-pack-{kind}")
+                self.end_headers()
+                self.wfile.write(body)
 
         def log_message(self, *_):
             pass
@@ -30,9 +47,7 @@ def serving_git(folder, on_contact: Callable[[], object]) -> Iterator[dict[str, 
     project.website.commit("2020-01-01", {"README.md": "Invented"})
     names = ("enhancements", "release", "community", "website")
     repos = {name: getattr(project, name) for name in names}
-    for repo in repos.values():
-        repo.git("update-server-info")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
         try:

@@ -53,7 +53,8 @@ def test_git_sources_are_read_at_once(sigtrack, stack, database, start, tmp_path
     served = serving_git(tmp_path / "git", lambda: have_met.is_set() or all_four.wait())
     sigtrack.variables |= stack.enter_context(served)
     start()
-    wait_until(lambda: count(database, "store_source WHERE state = 'current'") == 4)
+    caught_up = "store_source WHERE kind = 'git' AND state = 'current'"
+    wait_until(lambda: count(database, caught_up) == 4)
     assert not all_four.broken
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 
@@ -76,7 +77,7 @@ def save_card(card: Card) -> None:
 
 def every_card() -> Iterator[Card]:
     rows = models.Card.objects.order_by("board", "seen_at", "uid").values_list(*_COLUMNS)
-    return (Card(*row) for row in rows.iterator())
+    return map(_card, rows.iterator())
 
 
 @cached(models.Card, models.RepoStatus)
@@ -86,4 +87,10 @@ def _versions(name: str | None) -> list[Card]:
 
 def _read(name: str) -> list[Card]:
     rows = models.Card.objects.filter(board=name).order_by("seen_at", "pk")
-    return [Card(*row) for row in rows.values_list(*_COLUMNS)]
+    return list(map(_card, rows.values_list(*_COLUMNS)))
+
+
+def _card(row: tuple[Any, ...]) -> Card:
+    """With its fields in one order, since PostgreSQL does not keep the one that they had."""
+    card = Card(*row)
+    return replace(card, fields=card.fields and dict(sorted(card.fields.items())))
