@@ -43,5 +43,7 @@ def test_a_backup_moves_an_instance_from_sqlite_to_postgresql(tmp_path):
         assert records(again) == records(backup)
         for report in ("triage", "keps", "api-review", "burndown", "retro"):
             restored = new.export(report, "--as-of", as_of)
-            assert restored == old.export(report, "--as-of", as_of) | {"invented": False}
+            # The new instance has not polled the boards itself, and says so.
+            gaps = {"board_gaps": ["Project boards: not read yet."]} if report == "keps" else {}
+            assert restored == old.export(report, "--as-of", as_of) | {"invented": False} | gaps
     assert any(b'"entry"' in line for line in records(backup))
