@@ -35,6 +35,7 @@ def test_a_backup_moves_an_instance_from_sqlite_to_postgresql(tmp_path):
             SIGTRACK_ENHANCEMENTS_GIT=remotes / "enhancements.git",
             SIGTRACK_RELEASE_GIT=remotes / "sig-release.git",
             SIGTRACK_COMMUNITY_GIT=remotes / "community.git",
+            SIGTRACK_WEBSITE_GIT=remotes / "website.git",
         )
         assert "Run `sigtrack migrate`" in new.run("load", backup).stderr
         for command in (["migrate"], ["load", backup], ["sync", "--only", "git"], ["dump", again]):
