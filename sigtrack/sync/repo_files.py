@@ -11,6 +11,7 @@ from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
 from sigtrack.sources.formats.feature_gates import parse_gate_list
 from sigtrack.sources.formats.owners_yaml import parse_aliases, parse_owners
 from sigtrack.sources.formats.parsed import Parsed
+from sigtrack.store import site
 from sigtrack.store.files.feature_gates import save_gate_list
 from sigtrack.store.files.owners import ALIASES_PATH
 from sigtrack.store.models import RepoFile
@@ -39,6 +40,7 @@ def save_repo_file(
     }
     # A write makes every process resolve the repository's owners afresh.
     if RepoFile.objects.filter(repo=repo, path=path).values(*fields).first() != fields:
+        site.write_marker("saving files", "")  # a lock first, so that two writers cannot deadlock
         RepoFile.objects.update_or_create(repo=repo, path=path, defaults=fields)
 
 
