@@ -38,7 +38,7 @@ def save_entry(entry: Entry[Content]) -> None:
 def one_editor_at_a_time() -> Iterator[None]:
     """So that two requests cannot both find that an entry is new."""
     with transaction.atomic():
-        site.write_marker("editing", "")  # which locks that row
+        site.lock("editing")
         yield
 
 

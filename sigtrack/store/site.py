@@ -20,6 +20,11 @@ def write_marker(name: str, value: str) -> None:
     Marker.objects.update_or_create(name=name, defaults={"value": value})
 
 
+def lock(name: str) -> None:
+    """Until the transaction ends, others who ask for this name wait."""
+    write_marker(name, "")
+
+
 def remember_url(url: str) -> None:
     write_marker(_SERVED_AT, url)
 

@@ -40,7 +40,7 @@ def save_repo_file(
     }
     # A write makes every process resolve the repository's owners afresh.
     if RepoFile.objects.filter(repo=repo, path=path).values(*fields).first() != fields:
-        site.write_marker("saving files", "")  # a lock first, so that two writers cannot deadlock
+        site.lock("saving files")  # first, so that two writers cannot deadlock
         RepoFile.objects.update_or_create(repo=repo, path=path, defaults=fields)
 
 

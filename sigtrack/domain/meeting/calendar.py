@@ -47,6 +47,9 @@ class Calendar:
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()
 
+    def start_on(self, day: date) -> datetime:
+        return datetime.combine(day, self.starts, self.zone).astimezone(UTC)
+
     def previous(self, as_of: datetime) -> datetime:
         """When the last meeting before `as_of`'s day began.
 
@@ -77,7 +80,7 @@ class Calendar:
         first = start + direction * timedelta(direction * (self.weekday - start.weekday()) % 7)
         for day in (first + direction * weeks * _WEEK for weeks in count()):
             if self._takes(day) and day not in self.cancelled:
-                yield datetime.combine(day, self.starts, self.zone).astimezone(UTC)
+                yield self.start_on(day)
 
     def _takes(self, day: date) -> bool:
         if self.monthly and self.monthly.nth and self.monthly.weekday is not None:

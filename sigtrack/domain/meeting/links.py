@@ -61,6 +61,11 @@ def named_in(text: str) -> list[Target]:
     return [*map(int, keps), *(Ref(repo.lower(), int(number)) for repo, number in items)]
 
 
+def bare_number(link: str) -> int | None:
+    found = _BARE_NUMBER.fullmatch(link)
+    return int(found[1]) if found else None
+
+
 def bare_numbers_in(text: str) -> list[int]:
     """Those written like #104, which do not say their repository."""
     return [int(number) for number in _BARE_NUMBER.findall(_ITEM_AS_TYPED.sub("#", text))]

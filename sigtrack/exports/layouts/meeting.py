@@ -99,8 +99,7 @@ def _under(topic: TopicRow, actions: Sequence[ActionRow]) -> Iterator[Line]:
     yield from (line.strip().removeprefix("- ").removeprefix("* ") for line in topic.details)
     for about in topic.subjects:
         yield [Link(about.full_name, about.url), f": {about.status}" if about.status else None]
-    decided = [f"Decided: {each.text}" for each in topic.decisions if each.text]
-    yield from decided or filter(None, [topic.outcome])
+    yield from topic.outcomes
     yield from (f"Action for {x.owner}: {x.text}" for x in actions if x.topic_id == topic.id)
 
 

@@ -50,14 +50,14 @@ class TopicRow:
         return [line for line in self.text.splitlines()[1:] if line.strip()]
 
     @property
-    def outcome(self) -> str | None:
+    def outcomes(self) -> list[str]:
         if decided := [f"Decided: {each.text}" for each in self.decisions if each.text]:
-            return " ".join(decided)
+            return decided
         if self.is_discussed:
-            return "Discussed"
+            return ["Discussed"]
         if self.is_left_over:
-            return "Not reached, so it moved to the next meeting"
-        return f"Carried over from {format_day(self.day)}" if self.is_carried else None
+            return ["Not reached, so it moved to the next meeting"]
+        return [f"Carried over from {format_day(self.day)}"] if self.is_carried else []
 
 
 def _about(row: TopicRow) -> Cell:
@@ -70,7 +70,7 @@ _COLUMNS: tuple[Column[TopicRow], ...] = (
     Column("Brought by", lambda row: row.author),
     Column("About", _about),
     Column("Status", lambda row: "; ".join(x.status for x in row.subjects if x.status)),
-    Column("Outcome", lambda row: row.outcome),
+    Column("Outcome", lambda row: " ".join(row.outcomes) or None),
 )
 
 

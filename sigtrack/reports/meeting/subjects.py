@@ -9,7 +9,7 @@ from django.conf import settings
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import Ref, State
 from sigtrack.domain.keps.kep import Kep
-from sigtrack.domain.meeting.links import MOST_LINKS, Target, bare_numbers_in
+from sigtrack.domain.meeting.links import MOST_LINKS, Target, bare_number, bare_numbers_in
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.facts import gather_facts
@@ -53,10 +53,9 @@ def with_repositories(links: str, text: str, scope: Scope) -> str:
     """The links, with each #104 written out, and with those of the text that the SIG has."""
 
     def written_out(link: str) -> str:
-        numbers = bare_numbers_in(link) if link.startswith("#") else []
-        if not numbers or link != f"#{numbers[0]}":
+        if (number := bare_number(link)) is None:
             return link
-        found = _numbered(numbers[0], scope) or [Ref(settings.SIGTRACK.roles.code, numbers[0])]
+        found = _numbered(number, scope) or [Ref(settings.SIGTRACK.roles.code, number)]
         if found[1:]:
             raise InputError(f"{link} could be {' or '.join(map(str, found))}. Write which.")
         return str(found[0])

@@ -1,7 +1,7 @@
 """What is kept of each meeting: the report that was stored before it, and its notes."""
 
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -38,8 +38,7 @@ def meeting_switch(context: PageContext, day: date) -> list[MenuItem]:
     scope, asked = context.scope, context.request.GET.get("as_of")
     calendar, began = scope.calendar, asked
     if day < scope.meeting_day:
-        start = datetime.combine(day, calendar.starts, calendar.zone) if calendar else None
-        began = format_instant(start.astimezone(UTC)) if start else str(day)
+        began = format_instant(calendar.start_on(day)) if calendar else str(day)
 
     def asking(item: MenuItem, **values: str | None) -> MenuItem:
         kept = {k: v for k, v in ({"meeting": scope.meeting_key} | values).items() if v}
