@@ -33,7 +33,8 @@ def test_from_the_plan_to_the_freeze(demo, demo_installation, page):
     page.keyboard.press("c")
     first = clipboard(page)
     assert "At risk for code freeze" in first
-    assert "- [ ] " in first
+    assert "- [x] Code merged or approved" in first
+    assert "- [ ] Feature gate at the stage. VolumeShrink is beta." in first
     for key in "xjx":
         page.keyboard.press(key)
     expect(page.get_by_text("2 KEPs ticked")).to_be_visible()
