@@ -31,7 +31,6 @@ PAGES = {
     "KEPs": "/sig/node/keps/",
     "Plan": "/sig/node/plan/",
     "PRR": "/sig/all/prr/",
-    "CI": "/sig/node/ci/",
     "API review": "/sig/node/api-review/",
     "Reviewers": "/sig/node/reviewers/",
     "Burndown": "/sig/node/burndown/",
@@ -84,8 +83,8 @@ def run(options: Namespace) -> None:
     )
 
 
-def random_moments(random: Random, count: int) -> list[datetime]:
-    return [_EARLIEST + (world.NOW - _EARLIEST) * random.random() for _ in range(count)]
+def random_moments(random: Random, count: int, earliest: datetime = _EARLIEST) -> list[datetime]:
+    return [earliest + (world.NOW - earliest) * random.random() for _ in range(count)]
 
 
 def addresses(keps: list[Kep], moments: list[datetime]) -> dict[str, list[str]]:
@@ -130,11 +129,11 @@ def _settle(database: str) -> None:
 def _measure(database: str, paths: list[str]) -> list[Sample]:
     use_database(database)
     client = Client(headers={"host": "localhost"})
-    _view(client, paths[-1])  # imports, templates and the connection load once
-    return [_view(client, path) for path in paths]
+    view(client, paths[-1])  # imports, templates and the connection load once
+    return [view(client, path) for path in paths]
 
 
-def _view(client: Client, url: str) -> Sample:
+def view(client: Client, url: str) -> Sample:
     queries = 0
 
     # Django's own log of queries would add a tenth to the time.

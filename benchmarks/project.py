@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import chain
-from pathlib import Path
 from random import Random
 
 from django.conf import settings
@@ -12,8 +11,7 @@ from django.db.models import Max, Model
 from benchmarks.invented import items, keps, owners, releases, world
 from benchmarks.invented.links import Links
 from benchmarks.scratch import configure, sync
-from sigtrack.domain.items import Item, RepoFile
-from sigtrack.sources.archive import write_archive
+from sigtrack.sources.archive import Record, write_archive
 from sigtrack.store import models
 from sigtrack.sync import archives
 
@@ -43,10 +41,10 @@ def fill(seed: int, count: int) -> list[keps.Kep]:
     issues = [keps.tracking_issue(random, kep) for kep in invented]
     recent = items.recent_items(random, count - len(issues), first_number=HISTORY_FACTOR * count)
     links = Links(invented)
-    records: Iterable[Item | RepoFile] = chain(
+    records: Iterable[Record] = chain(
         links.citing(recent), links.listing(issues), owners.owners_files(random)
     )
-    _load(folder / "recent.jsonl", records)
+    load(records)
     return invented
 
 
@@ -57,7 +55,7 @@ def multiply_closed_history(seed: int) -> None:
     """
     share = models.Item.objects.count() * (HISTORY_FACTOR - 1) // _SHARES
     before = _last_id()
-    _load(settings.SIGTRACK.data_dir / "old.jsonl", items.old_items(Random(seed), share, _UNLINKED))
+    load(items.old_items(Random(seed), share, _UNLINKED))
     last = _last_id()
     for copy in range(1, _SHARES):
         ids, numbers = (last - before) * copy, share * copy
@@ -68,7 +66,8 @@ def multiply_closed_history(seed: int) -> None:
                 _copy(relation.field.model, column, before, last, {column: ids, "number": numbers})
 
 
-def _load(path: Path, records: Iterable[Item | RepoFile]) -> None:
+def load(records: Iterable[Record]) -> None:
+    path = settings.SIGTRACK.data_dir / "invented.jsonl"
     write_archive(path, records, "Invented for the benchmark")
     if findings := archives.load(path, world.NOW).findings:
         raise SystemExit(f"The invented archive is faulty: {findings[0]}")

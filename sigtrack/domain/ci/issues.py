@@ -1,8 +1,9 @@
 """Which jobs and tests an issue is about."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from sigtrack.domain.ci.jobs import FailingRow, JobState
@@ -43,26 +44,24 @@ class FailureIssue:
         if str(job.key).lower() in self.mentions.links:
             return "links this tab"
         names = (name.lower() for name in (job.job, job.tab) if name)
-        return "names the job" if any(name in self._jobs for name in names) else None
+        return "names the job" if any(name in self.mentions.jobs for name in names) else None
 
-    def names(self, row: FailingRow) -> bool:
-        words, longest = _name_of(row)
-        if longest in self._words and f" {words} " in self._padded:
-            return True
-        title = self.mentions.title_words
-        return bool(title) and f" {title} " in f" {words} "
 
-    @cached_property
-    def _jobs(self) -> frozenset[str]:
-        return frozenset(self.mentions.jobs)
-
-    @cached_property
-    def _words(self) -> frozenset[str]:
-        return frozenset(self.mentions.test_words.split())
-
-    @cached_property
-    def _padded(self) -> str:
-        return f" {self.mentions.test_words} "
+def issues_by_test(
+    rows: Iterable[FailingRow], issues: Sequence[FailureIssue]
+) -> dict[str, list[Ref]]:
+    """Those that have the test's name, or whose title is a part of it. They keep their order."""
+    names = {row.test: _name_of(row) for row in rows}
+    with_text, with_title = defaultdict(list), defaultdict(list)
+    for place, issue in enumerate(issues):
+        with_text[issue.mentions.test_words].append(place)
+        with_title[issue.mentions.title_words].append(place)
+    found, distinct = defaultdict(set), set(names.values())
+    for name, text in _occurrences(distinct, with_text):
+        found[name].update(with_text[text])
+    for title, name in _occurrences(with_title, distinct):
+        found[name].update(with_title[title])
+    return {test: [issues[x].ref for x in sorted(found[name])] for test, name in names.items()}
 
 
 def mentions_of(issue: Item, labels: Labels) -> Mentions | None:
@@ -100,14 +99,24 @@ def mentions_of(issue: Item, labels: Labels) -> Mentions | None:
     )
 
 
-@lru_cache(maxsize=4096)
-def _name_of(row: FailingRow) -> tuple[str, str]:
-    """Its words and the longest of them. Nothing, if they are too few to tell it by."""
+def _occurrences(phrases: Iterable[str], texts: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each phrase with each text that has it. Trying every pair takes seconds."""
+    by_start = defaultdict(list)
+    for phrase in filter(None, phrases):
+        by_start[tuple(phrase.split()[:_FEWEST_WORDS])].append(phrase)
+    lengths = {len(start) for start in by_start}
+    for text in texts:
+        words = text.split()
+        for length in lengths:
+            for start in by_start.keys() & zip(*(words[n:] for n in range(length)), strict=False):
+                yield from ((x, text) for x in by_start[start] if f" {x} " in f" {text} ")
+
+
+def _name_of(row: FailingRow) -> str:
+    """Its words. Nothing, if they are too few to tell it by."""
     go_test = _GO_TEST.search(row.name)
     words = _plain(go_test[1] if go_test else row.test)
-    if row.is_a_step or not (go_test or words.count(" ") >= 2):
-        return "", ""
-    return words, max(words.split(), key=len)
+    return words if not row.is_a_step and (go_test or words.count(" ") >= 2) else ""
 
 
 def _plain(text: str) -> str:

@@ -8,10 +8,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils.functional import cached_property
 
-from sigtrack.domain.ci.issues import FailureIssue
+from sigtrack.domain.ci.issues import FailureIssue, issues_by_test
 from sigtrack.domain.ci.jobs import (
     Change,
-    FailingRow,
     Health,
     JobState,
     Reading,
@@ -150,18 +149,12 @@ class SigJobs:
             if evidence := issue.evidence_for(state):
                 yield Match(state.key, self._items[issue.ref], evidence)
         for row in state.failing or state.flaky:
-            for ref in self._naming(row):
+            for ref in self._by_test[row.test]:
                 yield Match(state.key, self._items[ref], "names the test", row.test)
 
     def _by_job_name(self, state: JobState) -> list[FailureIssue]:
         names = (name.lower() for name in (str(state.key), state.tab, state.job) if name)
         return list({x.ref: x for name in names for x in self._by_mention.get(name, ())}.values())
-
-    def _naming(self, row: FailingRow) -> list[Ref]:
-        if row.test not in self._by_test:
-            issues = () if row.is_a_step else self._issues
-            self._by_test[row.test] = [issue.ref for issue in issues if issue.names(row)]
-        return self._by_test[row.test]
 
     @cached_property
     def _every_state(self) -> list[JobState]:
@@ -208,7 +201,8 @@ class SigJobs:
 
     @cached_property
     def _by_test(self) -> dict[str, list[Ref]]:
-        return {}
+        rows = (row for state in self.states for row in state.failing or state.flaky)
+        return issues_by_test(rows, self._issues)
 
 
 def blocking_news(scope: Scope) -> list[tuple[JobState, Change]]:
