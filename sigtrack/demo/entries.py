@@ -44,7 +44,9 @@ def _meetings(cycle: DemoRelease) -> Iterator[Entry[Content]]:
     reached = f"{ID_PREFIX}beta"
     decided = "It stays in the release, if its code is up for review by Friday."
     to_do = "Find a second reviewer for the rollback code."
-    yield entry("beta", 47, "noor_haddad", topic(last, "Can this still make beta?", "KEP-7723"))
+    yield entry(
+        "beta", 47, "noor_haddad", topic(last, "Can this still make the release?", "KEP-7723")
+    )
     yield entry("rota", 48, "anjali_rao", topic(last, "A rota for triaging flaky tests"))
     yield entry(
         "decided", 50.8, NODE.chair, Decision(sig=sig, topic_id=reached, day=last, text=decided)

@@ -200,6 +200,11 @@ def repos_read() -> set[str]:
     return {row.repo for row in sources.covered()}
 
 
+def is_from_git_alone() -> bool:
+    """No tracking issue, and no pull request on a KEP, has been read."""
+    return settings.SIGTRACK.enhancements_repo not in repos_read()
+
+
 def _by_cause(gaps: dict[str, list[str]]) -> list[str]:
     """A SIG can have dozens of repositories, most with the same gap."""
     repos = defaultdict(list)

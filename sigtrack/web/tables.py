@@ -14,6 +14,7 @@ from django.http import HttpRequest
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import Filter
+from sigtrack.domain.wording import count
 from sigtrack.exports.cells import text_of
 from sigtrack.reports.base import Report
 from sigtrack.reports.tables import UNKNOWN, Cell, Column, Medium, Table, find_table
@@ -44,6 +45,10 @@ class ShownTable(Generic[T]):
     @property
     def total(self) -> int:
         return self.table.total
+
+    @property
+    def count(self) -> str:
+        return UNKNOWN if self.table.unknown and not self.total else count(self.total)
 
     @property
     def columns(self) -> list[Column[T]]:

@@ -189,3 +189,14 @@ def test_a_prr_approver_is_waited_for_until_the_kep_merges(project):
     [request] = export("api-review", as_of="2021-05-10")["prr_queue"]
     assert (request["approver"], request["kep"]) == ("pria_prr", 100)
     assert export("api-review", as_of="2021-05-13")["prr_queue"] == []
+
+
+def test_the_prr_queue_is_unknown_until_the_keps_pull_requests_are_read(project, client):
+    heading = 'PRR approvers’ queues <span class="count">{}</span>'
+    address = "/sig/node/api-review/?as_of=2021-06-05"
+    project.load(code_pull(1, ASKED))
+    sync_git()
+    assert heading.format("unknown") in client.get(address).text
+
+    project.load(kep_pull(500, event("2021-05-12", "merged")))
+    assert heading.format(0) in client.get(address).text

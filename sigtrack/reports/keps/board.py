@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.conf import settings
-
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.checklist.readiness import Status, next_gate
 from sigtrack.domain.keps.disagreements import sigs_involved
@@ -14,7 +12,7 @@ from sigtrack.domain.keps.projects import SOURCE_NAME, ProjectBoard
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import repos_read, source_gaps
+from sigtrack.reports.coverage import is_from_git_alone, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, gates_of, kep_row, riskiest_first
@@ -99,7 +97,7 @@ def keps_report(scope: Scope) -> KepsReport:
         release=scope.release,
         deadline=scope.deadline or (next_gate(schedule, as_of) if schedule else None),
         deadlines=tuple(gates_of(schedule)) if schedule else (),
-        from_git_alone=settings.SIGTRACK.enhancements_repo not in repos_read(),
+        from_git_alone=is_from_git_alone(),
         narrowed_to=_filters_in_words(scope),
         total=len(owned),
         by_status={status: counts[status] for status in Status},

@@ -18,7 +18,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.stages import stages_reached
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
-from sigtrack.reports.coverage import repos_read
+from sigtrack.reports.coverage import is_from_git_alone
 from sigtrack.reports.keps.attempts import release_attempts
 from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
@@ -191,7 +191,7 @@ def plan_report(scope: Scope) -> PlanReport:
         sig=scope.sig.name,
         release=release,
         is_open=release is not None and is_plannable(release, scope),
-        from_git_alone=settings.SIGTRACK.enhancements_repo not in repos_read(),
+        from_git_alone=is_from_git_alone(),
         size=sum(each.is_in for each in found) if release and documents.has_been_read() else None,
         # Not by decision, or a row would move away as it is decided.
         candidates=tuple(sorted(found, key=lambda x: (list(Reason).index(x.reasons[0]), x.number))),

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.conf import settings
-
 from sigtrack.domain.keps.attempts import stage_for
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
@@ -16,7 +14,7 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.domain.triage.lanes import is_wip
 from sigtrack.domain.wording import Labelled
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import repos_read
+from sigtrack.reports.coverage import is_from_git_alone
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
@@ -117,7 +115,7 @@ def prr_report(scope: Scope) -> PrrReport:
         as_of=as_of,
         sig=scope.sig.name,
         release=release,
-        from_git_alone=settings.SIGTRACK.enhancements_repo not in repos_read(),
+        from_git_alone=is_from_git_alone(),
         keps=tuple(sorted(rows, key=lambda row: ((row.approver or "").lower(), row.number))),
         approvers=tuple(each for each in carried if each.keps),
         free_approvers=tuple(each for each in carried if not each.keps),

@@ -18,7 +18,7 @@ from sigtrack.domain.reviews.suggestions import best_first
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.triage.lanes import is_wip
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.coverage import Coverage, is_from_git_alone
 from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
@@ -117,8 +117,8 @@ _PRR_COLUMNS: tuple[Column[PrrRequest], ...] = (
 )
 
 
-def prr_table(rows: Sequence[PrrRequest], coverage: Coverage) -> Table[PrrRequest]:
-    return Table("prr", "Production readiness reviews", _PRR_COLUMNS, rows, coverage.is_unknown)
+def prr_table(rows: Sequence[PrrRequest], unknown: bool) -> Table[PrrRequest]:
+    return Table("prr", "Production readiness reviews", _PRR_COLUMNS, rows, unknown)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,6 +130,7 @@ class ApiReviewReport(Report):
     pull_requests: tuple[ApiRow, ...]  # furthest from done first
     queues: tuple[ApiQueue, ...]
     prr_queue: tuple[PrrRequest, ...]
+    from_git_alone: bool  # so the PRR queue is unknown
 
     def tables(self) -> list[Table[Any]]:
         """One for each state, and then the two kinds of queue."""
@@ -140,7 +141,7 @@ class ApiReviewReport(Report):
                 for x in ApiState
             ),
             Table("queues", "API reviewers’ queues", _QUEUE_COLUMNS, self.queues, unknown),
-            prr_table(self.prr_queue, self.coverage),
+            prr_table(self.prr_queue, unknown or self.from_git_alone),
         ]
 
 
@@ -173,6 +174,7 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
         pull_requests=rows,
         queues=tuple(ApiQueue(x, x in approvers, tuple(queues[x])) for x in sorted(queues)),
         prr_queue=tuple(sorted(prr_requests(scope), key=lambda r: (r.approver.lower(), r.since))),
+        from_git_alone=is_from_git_alone(),
     )
 
 

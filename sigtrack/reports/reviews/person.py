@@ -12,7 +12,7 @@ from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.coverage import Coverage, is_from_git_alone
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, kep_row
@@ -46,6 +46,7 @@ class PersonReport(Report):
     to_answer: tuple[ItemRow, ...]  # their own, likewise
     api_reviews: tuple[ApiRow, ...]
     prr_reviews: tuple[PrrRequest, ...]
+    from_git_alone: bool  # so the PRR reviews are unknown
     keps: tuple[KepRow, ...]  # of the release, in which they have a part
     waiting_on_others: tuple[ItemRow, ...]
 
@@ -54,7 +55,7 @@ class PersonReport(Report):
         return [
             action_table(self.action_items),
             Table("api", "API reviews", API_COLUMNS, self.api_reviews, coverage.is_unknown),
-            prr_table(self.prr_reviews, coverage),
+            prr_table(self.prr_reviews, coverage.is_unknown or self.from_git_alone),
             item_table("to-review", "Their turn on others’ work", self.to_review, coverage),
             item_table("to-answer", "Their turn on their own", self.to_answer, coverage),
             item_table("waiting", "Waiting on others", self.waiting_on_others, coverage),
@@ -85,6 +86,7 @@ def person_report(scope: Scope) -> PersonReport:
             if me in row.reviewers and row.state in (ApiState.IN_REVIEW, ApiState.NOT_REQUESTED)
         ),
         prr_reviews=tuple(each for each in prr_requests(scope) if each.approver.lower() == me),
+        from_git_alone=is_from_git_alone(),
         keps=_keps(open_items, me),
         waiting_on_others=tuple(
             row
