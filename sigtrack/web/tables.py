@@ -85,13 +85,16 @@ def sorted_rows(table: Table[T], request: HttpRequest) -> Sequence[T]:
 
 
 def _in_order(rows: Sequence[T], column: Column[T], request: HttpRequest) -> list[T]:
-    """A dash before the value of `sort` reverses it. Blank cells come last."""
+    """A dash before the value of `sort` reverses it, ties too. Blank cells come last."""
     key = column.sort_key or (lambda row: _in_natural_order(column.value(row)))
     filled, blank = list[T](), list[T]()
     for row in rows:
         is_blank = not column.sort_key and column.value(row) in (None, "", UNKNOWN)
         (blank if is_blank else filled).append(row)
-    return [*sorted(filled, key=key, reverse=request.GET["sort"].startswith("-")), *blank]
+    filled.sort(key=key)
+    if request.GET["sort"].startswith("-"):
+        filled.reverse()
+    return [*filled, *blank]
 
 
 def sorted_by_field(rows: Sequence[T], request: HttpRequest) -> Sequence[T]:
