@@ -13,7 +13,7 @@ from sigtrack.reports.scope import resolve_scope
 from tests.ci.conftest import BLOCKING, OURS, poll
 from tests.faketestgrid import tab, table
 from tests.invented import CODE, at, comment, event, issue, pull
-from tests.project import enter, export
+from tests.project import SIGS_YAML, enter, export, sync_git
 
 NOW = "2021-06-30T12:10"
 EVICTS = "E2eNode Suite.[It] [sig-node] Eviction [Slow] should evict the largest pod first [Serial]"
@@ -184,3 +184,19 @@ def test_search_finds_an_item_of_any_age_by_its_words(project, read):
         assert "CrashLoopBackOff" in read("/search/suggestions/", q=words)
     project.load(old | {"body": "", "updated_at": "2022-01-01T00:00:00Z"})
     assert "CrashLoopBackOff" not in read("/search/suggestions/", q="zombie")
+
+
+def test_the_issues_of_another_sigs_subproject_say_nothing_of_our_failures(grid, project):
+    theirs = "example-sigs/driver"
+    owners = f"https://github.com/{theirs}/blob/main/OWNERS"
+    listed = f"{SIGS_YAML}  subprojects:\n  - {{name: driver, owners: ['{owners}']}}\n"
+    project.community.commit("2020-02-01", {"sigs.yaml": listed})
+    sync_git()
+    grid.summaries[OURS]["node-serial"] = red(EVICTS)
+    poll()
+
+    project.load(issue(1, "2021-06-21", labels=(), repo=theirs))
+    assert not report()["issues_known"]
+
+    project.load(issue(2, "2021-06-21"))
+    assert report()["issues_known"]

@@ -118,7 +118,7 @@ def status_of_tests(scope: Scope, jobs: SigJobs | None = None) -> TestStatus:
     return TestStatus(
         coverage=jobs.coverage,
         counts=jobs.counts,
-        issues_known=not repos_read().issubset(settings.SIGTRACK.side_repos),
+        issues_known=any(map(scope.all_repos_selection.includes, repos_read())),
         failures=tuple(sorted(rows, key=_by_urgency)),
     )
 
