@@ -33,7 +33,7 @@ from sigtrack.reports.tables import (
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, item_table
 from sigtrack.store import entries
-from sigtrack.store.keps import keps
+from sigtrack.store.keps import documents, keps
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,10 +48,12 @@ class PersonReport(Report):
     prr_reviews: tuple[PrrRequest, ...]
     from_git_alone: bool  # so the PRR reviews are unknown
     keps: tuple[KepRow, ...]  # of the release, in which they have a part
+    keps_are_read: bool
     waiting_on_others: tuple[ItemRow, ...]
 
     def tables(self) -> list[Table[Any]]:
         coverage = self.coverage
+        keps_unknown = coverage.is_unknown or not self.keps_are_read
         return [
             action_table(self.action_items),
             Table("api", "API reviews", API_COLUMNS, self.api_reviews, coverage.is_unknown),
@@ -59,7 +61,7 @@ class PersonReport(Report):
             item_table("to-review", "Their turn on others’ work", self.to_review, coverage),
             item_table("to-answer", "Their turn on their own", self.to_answer, coverage),
             item_table("waiting", "Waiting on others", self.waiting_on_others, coverage),
-            Table("keps", "Their KEPs", KEP_COLUMNS, self.keps, coverage.is_unknown),
+            Table("keps", "Their KEPs", KEP_COLUMNS, self.keps, keps_unknown),
         ]
 
 
@@ -88,6 +90,7 @@ def person_report(scope: Scope) -> PersonReport:
         prr_reviews=tuple(each for each in prr_requests(scope) if each.approver.lower() == me),
         from_git_alone=is_from_git_alone(),
         keps=_keps(open_items, me),
+        keps_are_read=documents.has_been_read(),
         waiting_on_others=tuple(
             row
             for row in open_items.awake
