@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from sigtrack.domain.keps.checklist.readiness import Status
 from tests.servers import unavailable
 
 PAGES = [
@@ -138,3 +139,13 @@ def test_a_triage_row_is_two_lines_until_it_is_opened(demo, page):
     row.get_by_text("More", exact=True).click()
     assert row.locator(".two-lines").evaluate_all(heights)[0] > 2.5
     expect(page.locator(".rest:visible")).to_contain_text("Labels: ")
+
+
+def test_every_status_fits_the_boards_column_on_one_line(demo, page):
+    page.set_viewport_size(LAPTOP)
+    page.goto(f"{demo}/sig/node/keps/")
+    badge = page.locator(".board [data-row] .badge").first
+    # The demo has no unknown KEP, though with no token every real one is.
+    height = "(badge, text) => { badge.textContent = text; return badge.offsetHeight; }"
+    heights = {status.label: badge.evaluate(height, status.label) for status in Status}
+    assert heights == dict.fromkeys(heights, badge.evaluate(height, "x"))
