@@ -73,3 +73,11 @@ class RepoStatus:
     repo: str
     private: bool = False
     dropped_at: datetime | None = None  # when polling it stopped
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """All that had been read of a repository was deleted on purpose."""
+
+    repo: str
+    at: datetime

@@ -34,6 +34,11 @@ def save_entry(entry: Entry[Content]) -> None:
         standing.update(retracted_at=entry.retracted_at, retracted_by=entry.retracted_by)
 
 
+def lacks(entry: Entry[Content]) -> bool:
+    """Return whether a backup's copy of an entry holds something that the database does not."""
+    return not models.Entry.objects.filter(uid=entry.id).exists()
+
+
 @contextmanager
 def one_editor_at_a_time() -> Iterator[None]:
     """So that two requests cannot both find that an entry is new."""

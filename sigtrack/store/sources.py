@@ -39,6 +39,12 @@ def polled_repos() -> list[str]:
     return [each.name for each in every_source() if each.kind == Source.Kind.GITHUB and each.due_at]
 
 
+def repos_served() -> set[str]:
+    """Return the polled repositories that GitHub has answered for, and does not refuse now."""
+    working = (x for x in every_source() if x.last_success_at and x.state != Source.State.FAILED)
+    return {each.name for each in working}.intersection(polled_repos())
+
+
 def repos_to_be_read() -> list[str]:
     """Those that are polled, or were and now lack only a token."""
     named = settings.SIGTRACK.polled_repos

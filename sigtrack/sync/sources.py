@@ -4,8 +4,10 @@ from datetime import datetime
 
 from django.db import transaction
 
+from sigtrack import clock
 from sigtrack.domain.errors import InputError, NotFoundError
-from sigtrack.store import models, site
+from sigtrack.domain.stored import Forgotten
+from sigtrack.store import forgotten, models, site
 from sigtrack.store.items import visibility
 from sigtrack.store.items.save import batched
 from sigtrack.store.models import Source
@@ -86,4 +88,5 @@ def forget(repo: str) -> tuple[int, int]:
     models.Coverage.objects.filter(repo=repo).delete()
     source.delete()
     visibility.set_dropped(repo, None)  # that it is private stays known, for the stored reports
+    forgotten.save(Forgotten(repo, clock.now()))
     return len(ids), files

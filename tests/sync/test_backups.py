@@ -61,7 +61,7 @@ def test_a_fresh_site_does_not_replace_the_only_copy_of_an_entry(backup):
     before = backup.read_bytes()
     delete_entries()
     enter("2021-06-02", Note(kep=100, release="1.22", text="Another."))
-    with pytest.raises(InputError, match=r"lacks \(entries: 1; stored reports: 0\).*was kept"):
+    with pytest.raises(InputError, match=r"lacks \(entries: 1\).*was kept"):
         archives.dump(backup, clock.now())
     assert backup.read_bytes() == before
     archives.load(backup, clock.now())

@@ -4,6 +4,7 @@ from sigtrack.sources.archive.files import (
     Archive,
     Incomplete,
     VersionError,
+    faults_in,
     may_hold_data,
     open_archive,
 )
@@ -15,6 +16,7 @@ __all__ = [
     "Incomplete",
     "Record",
     "VersionError",
+    "faults_in",
     "may_hold_data",
     "open_archive",
     "write_archive",

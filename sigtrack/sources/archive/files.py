@@ -5,7 +5,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,7 +17,7 @@ from pydantic import TypeAdapter, ValidationError
 from sigtrack.domain.entries import Repo
 from sigtrack.domain.errors import Finding, InputError, describe_invalid
 from sigtrack.sources.archive import limits
-from sigtrack.sources.archive.records import Instant, Record, from_json
+from sigtrack.sources.archive.records import Instant, Record, from_json, to_json
 from sigtrack.sources.json_text import load_json
 
 FORMAT = "sigtrack-archive"
@@ -46,10 +46,10 @@ class Archive:
 
 
 @contextmanager
-def open_archive(path: Path, only: Collection[str] | None = None) -> Iterator[Archive]:
+def open_archive(path: Path, *, is_strict: bool = False) -> Iterator[Archive]:
     """Raises InputError if the file is no archive that this version can read.
 
-    With `only`, records of other kinds are passed over unread.
+    With `is_strict`, a record of an unknown kind is a bad line, and is not passed over.
     """
     with ExitStack() as stack:
         try:
@@ -62,7 +62,9 @@ def open_archive(path: Path, only: Collection[str] | None = None) -> Iterator[Ar
             raise InputError(error.strerror or str(error)) from None
         header = _read_header(next(lines, None))
         description = str(header.get("description") or "")
-        yield Archive(description, _read_through(header), _entries(header, lines, budget, only))
+        yield Archive(
+            description, _read_through(header), _entries(header, lines, budget, is_strict)
+        )
 
 
 def may_hold_data(path: Path) -> bool:
@@ -71,6 +73,15 @@ def may_hold_data(path: Path) -> bool:
         file = _open_text(stack.enter_context(path.open("rb", buffering=0)), stack)
         return bool(_SIGN_OF_DATA.search(file.read(limits.MAX_LINE_LENGTH)))
     return False
+
+
+def faults_in(records: Iterable[Record]) -> Iterator[str]:
+    """Say why any of these records would be a bad line, if they were written and read back."""
+    for record in records:
+        try:
+            from_json(_read_object(json.dumps(to_json(record))))
+        except ValueError as error:
+            yield _describe(error)
 
 
 def _open_text(file: io.RawIOBase, stack: ExitStack) -> TextIO:
@@ -134,7 +145,7 @@ def _entries(
     header: dict[str, Any],
     lines: Iterator[tuple[int, str] | Finding],
     budget: limits.Budget,
-    only: Collection[str] | None,
+    is_strict: bool,
 ) -> Iterator[Record | Finding]:
     tally = _Tally(header)
     for line in lines:
@@ -151,19 +162,21 @@ def _entries(
                 tally = _Tally(fields)
             elif fields.get("record") == END:
                 yield from tally.end(fields.get("records"), number)
-            elif only is not None and str(fields.get("record")).strip().lower() not in only:
-                budget.records += 1
             elif record := from_json(fields):
                 budget.records += 1
                 yield record
+            elif is_strict:
+                yield Finding(f"record: {fields['record'][:40]!r} is unknown", number)
         except VersionError as error:
             yield Incomplete(f"{error} Stopped here.", number)
             return
-        except ValidationError as error:
-            yield Finding(describe_invalid(error), number)
         except ValueError as error:
-            yield Finding(str(error), number)
+            yield Finding(_describe(error), number)
     yield from tally.cut_off(None)
+
+
+def _describe(error: ValueError) -> str:
+    return describe_invalid(error) if isinstance(error, ValidationError) else str(error)
 
 
 class _Tally:

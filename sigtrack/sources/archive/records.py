@@ -33,7 +33,7 @@ from sigtrack.domain.items import (
     State,
 )
 from sigtrack.domain.keps.projects import Card, parse_board
-from sigtrack.domain.stored import ProposedFile, RepoStatus, SentMessage, StoredReport
+from sigtrack.domain.stored import Forgotten, ProposedFile, RepoStatus, SentMessage, StoredReport
 from sigtrack.domain.times import format_instant, parse_instant
 from sigtrack.sources.archive.limits import MAX_EVENTS
 
@@ -48,6 +48,7 @@ Record = (
     | ProposedFile
     | SentMessage
     | RepoStatus
+    | Forgotten
 )
 
 # The keys that hold an event's `subject` and `text`.
@@ -227,6 +228,11 @@ class _RepoLine(_Line):
     dropped_at: Instant | None = None
 
 
+class _ForgottenLine(_Line):
+    repo: Repo
+    at: Instant
+
+
 class _CardLine(_Line):
     board: Annotated[str, AfterValidator(parse_board)]
     id: Annotated[Name, Field(min_length=1)]
@@ -280,6 +286,7 @@ _PLAIN: dict[str, tuple[type[Record], type[_Line]]] = {
     "job": (JobState, _JobLine),
     "reading": (Reading, _ReadingLine),
     "repo": (RepoStatus, _RepoLine),
+    "forgotten": (Forgotten, _ForgottenLine),
 }
 
 

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 
 from django.conf import settings
+from django.db.models import Q
 
 from sigtrack.domain.items import GITHUB_URL, RepoFile
 from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH, Gate
@@ -51,6 +52,13 @@ def save_gate_list(repo: str, text: str, seen_at: datetime) -> None:
     before = GateList.objects.filter(repo=repo, seen_at__lte=seen_at).order_by("seen_at").last()
     if before is None or before.text != text:
         GateList.objects.update_or_create(repo=repo, seen_at=seen_at, defaults={"text": text})
+
+
+def lacks_gate_list(file: RepoFile) -> bool:
+    """A version that repeats the one before it has no row, so its text is what counts."""
+    rows = GateList.objects.filter(repo=file.repo, seen_at__lte=file.seen_at or FOREVER)
+    is_held = rows.filter(Q(text=file.text) | Q(seen_at=file.seen_at)).exists()
+    return not is_held and bool(parse_gate_list(file.text).value)
 
 
 def every_gate_list() -> Iterator[RepoFile]:

@@ -34,9 +34,12 @@ def misplaced() -> list[str]:
 
 
 def statuses() -> list[RepoStatus]:
-    return [
-        RepoStatus(x.repo, x.private, x.dropped_at) for x in _rows() if x.private or x.dropped_at
-    ]
+    return [RepoStatus(row.repo, row.private, row.dropped_at) for row in _rows()]
+
+
+def set_found(repo: str) -> None:
+    """Record that GitHub has had the repository, which one from an archive may never have been."""
+    models.RepoStatus.objects.get_or_create(repo=repo)
 
 
 def set_dropped(repo: str, at: datetime | None) -> None:
