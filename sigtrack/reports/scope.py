@@ -25,7 +25,7 @@ from sigtrack.domain.errors import InputError, NotFoundError, parse_choice
 from sigtrack.domain.evidence import Revision
 from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.history.replay import ItemAsOf
-from sigtrack.domain.items import Event, Ref, parse_number, parse_repo
+from sigtrack.domain.items import Event, EventType, Ref, parse_number, parse_repo
 from sigtrack.domain.keps.checklist.gates import parse_gate
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
@@ -162,9 +162,21 @@ class Scope:
     def events_since_moves(self) -> dict[Ref, list[Event]]:
         """What people did on each item after it was moved by hand."""
         moved = {ref: entry.at for ref, entry in self.moves.items()}
-        since = min(moved.values(), default=self.as_of)
-        found = by_ref.timelines(moved, (*SPEECH, *PUSHES), since, self.as_of)
-        return {ref: [x for x in found.get(ref, ()) if x.at > at] for ref, at in moved.items()}
+        return self._events_since(moved, (*SPEECH, *PUSHES))
+
+    @cached_property
+    def events_since_snoozes(self) -> dict[Ref, list[Event]]:
+        """All that has happened to each item whose snooze is not yet due."""
+        today = self.as_of.date()
+        snoozed = {ref: x.at for ref, x in self.snoozes.items() if today < x.content.until}
+        return self._events_since(snoozed, list(EventType))
+
+    def _events_since(
+        self, moments: dict[Ref, datetime], types: Collection[EventType]
+    ) -> dict[Ref, list[Event]]:
+        since = min(moments.values(), default=self.as_of)
+        found = by_ref.timelines(moments, types, since, self.as_of)
+        return {ref: [x for x in found.get(ref, ()) if x.at > at] for ref, at in moments.items()}
 
     @cached_property
     def frozen_for(self) -> Release | None:

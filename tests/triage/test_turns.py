@@ -245,9 +245,9 @@ def test_an_issue_that_another_sig_accepted_is_new_to_us_until_we_triage_it(proj
         ("waiting_on_author", labeled("2021-06-20", "lifecycle/stale"), True),
         ("waiting_on_author", comment("2021-06-20", AUTHOR), False),
         ("waiting_on_author", labeled("2021-06-20", "lgtm"), False),
-        ("waiting_on_approver", comment("2021-06-20", AUTHOR, "Ping"), True),
-        ("waiting_on_approver", comment("2021-06-20", "abe_approver"), False),
-        ("waiting_on_approver", event("2021-06-20", "committed", AUTHOR), False),
+        ("triage", comment("2021-06-20", AUTHOR, "Ping"), True),
+        ("triage", comment("2021-06-20", "abe_approver"), False),
+        ("triage", event("2021-06-20", "committed", AUTHOR), False),
     ],
 )
 def test_a_move_lasts_until_it_is_acted_on(project, lane, later, holds):

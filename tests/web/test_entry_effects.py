@@ -218,7 +218,8 @@ def test_a_page_offers_only_what_is_possible(editor, client):
     def offers(number, text):
         return text in client.get(f"/items/{CODE}/{number}/").text
 
-    assert (offers(OPEN, 'value="approved"'), offers(OPEN, 'value="triaged"')) == (True, False)
+    lanes = ("waiting_on_author", "approved", "triaged")
+    assert [offers(OPEN, f'value="{lane}"') for lane in lanes] == [True, False, False]
     assert [offers(x, "/add/snooze/") for x in (OPEN, BLOCKER, MERGED)] == [True, False, False]
 
 

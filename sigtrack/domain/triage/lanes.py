@@ -95,6 +95,23 @@ def informal_issue_lane(now: Snapshot, labels: Labels, *, an_owner_answered: boo
     return _by_priority(now, labels)
 
 
+def labels_allow(lane: Lane, now: Snapshot, labels: Labels, *, uses_triage_labels: bool) -> bool:
+    """A move by hand may pass the turn, but may not skip a step that the labels record."""
+    is_triaged = labels.accepted in now.labels or not uses_triage_labels
+    match lane:
+        case Lane.WAITING_ON_APPROVER:
+            return labels.lgtm in now.labels
+        case Lane.APPROVED:
+            cannot_merge = any(name.startswith(labels.blocks_merge_prefix) for name in now.labels)
+            is_held = now.draft or cannot_merge or carried(now, labels.waiting_on_author)
+            return {labels.lgtm, labels.approved} <= now.labels and not is_held
+        case Lane.HIGH_PRIORITY:
+            return is_triaged
+        case Lane.TRIAGED:
+            return is_triaged and not carried(now, labels.high_priority)
+    return True
+
+
 def _pull_lane(now: Snapshot, labels: Labels) -> Lane:
     if any(author_blockers(now, labels)):
         return Lane.WAITING_ON_AUTHOR

@@ -85,6 +85,13 @@ def ends_move(event: Event, item: ItemAsOf, lane: Lane, mover: str, activity: Ac
     return event.actor in people or (is_review and not is_an_aside)
 
 
+def ends_snooze(event: Event, activity: Activity) -> bool:
+    """A cross-reference is written on another item, so it is no news of this one."""
+    if event.type is EventType.CROSS_REFERENCED:
+        return False
+    return event.type in PUSHES or not activity.is_robot(event.actor)
+
+
 def able_to_approve(item: ItemAsOf, lacking: Lacking, activity: Activity) -> tuple[str, ...]:
     """Of those who are on it. One who can only review has done their part."""
     now = item.snapshot

@@ -18,7 +18,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import end_of_day_anywhere, format_day
-from sigtrack.domain.triage.lanes import LANES, Lane
+from sigtrack.domain.triage.lanes import Lane
 from sigtrack.reports.ci.jobs import SigJobs
 from sigtrack.reports.entries import meeting_checks
 from sigtrack.reports.keps.attempts import attempts_of
@@ -27,7 +27,7 @@ from sigtrack.reports.keps.plan import is_plannable
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.meeting.topics import days_discussed
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.urgency import is_blocker, lane_now
+from sigtrack.reports.triage.urgency import can_be_in, is_blocker, lane_now
 from sigtrack.store import sources
 from sigtrack.store.entries import in_force
 from sigtrack.store.items import visibility
@@ -54,7 +54,7 @@ def check_retraction(entry: Entry[Content], scope: Scope) -> None:
 
 
 def possible_lanes(item: ItemAsOf, scope: Scope) -> list[Lane]:
-    return [lane for lane in LANES[item.type] if lane is not lane_now(item, scope)]
+    return [x for x in Lane if can_be_in(x, item, scope) and x is not lane_now(item, scope)]
 
 
 def possible_statuses(number: int, release: Release, scope: Scope) -> list[Status]:
@@ -76,7 +76,8 @@ def _move(move: entries.Move, scope: Scope) -> None:
         raise InputError(f"{move.ref} is in “{move.lane.label}” already.")
     if move.lane not in possible_lanes(item, scope):
         what = "A pull request" if item.is_pull else "An issue"
-        raise InputError(f"{what} cannot be in “{move.lane.label}”.")
+        why = " with the labels that it has" if item.type in move.lane.holds else ""
+        raise InputError(f"{what} cannot be in “{move.lane.label}”{why}.")
 
 
 def _snooze(snooze: entries.Snooze, scope: Scope) -> None:

@@ -9,8 +9,14 @@ from django.conf import settings
 from sigtrack.domain.entries import Entry, Move, Snooze
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import CheckState
-from sigtrack.domain.triage.lanes import LANES, Lane, informal_issue_lane, is_release_blocker
-from sigtrack.domain.triage.turns import ends_move, waiting_since
+from sigtrack.domain.triage.lanes import (
+    LANES,
+    Lane,
+    informal_issue_lane,
+    is_release_blocker,
+    labels_allow,
+)
+from sigtrack.domain.triage.turns import ends_move, ends_snooze, waiting_since
 from sigtrack.reports.scope import Scope
 
 _LANES = {lane.value: lane for lane in Lane}
@@ -52,7 +58,7 @@ def is_snoozed(item: ItemAsOf, scope: Scope) -> bool:
 
 
 def standing_snooze(item: ItemAsOf, scope: Scope) -> Entry[Snooze] | None:
-    """It holds until the item changes, or one of its checks fails."""
+    """It holds until a person acts on the item, its lane changes, or one of its checks fails."""
     entry = scope.snoozes.get(item.ref)
     if entry is None or not item.is_open or is_blocker(item, scope):
         return None
@@ -60,17 +66,28 @@ def standing_snooze(item: ItemAsOf, scope: Scope) -> Entry[Snooze] | None:
     has_broken = item.checks is CheckState.FAILURE and (
         known is None or not item.failing_jobs.issubset(known)
     )
-    is_due = scope.as_of.date() >= entry.content.until or item.last_activity > entry.at
-    return None if is_due or has_broken else entry
+    is_due = scope.as_of.date() >= entry.content.until
+    if is_due or has_broken or (item.lane_since or entry.at) > entry.at:
+        return None
+    events = scope.events_since_snoozes[item.ref] if item.last_activity > entry.at else ()
+    activity = settings.SIGTRACK.file.activity
+    return None if any(ends_snooze(event, activity) for event in events) else entry
+
+
+def can_be_in(lane: Lane, item: ItemAsOf, scope: Scope) -> bool:
+    uses_labels = item.is_pull or scope.repository(item.ref.repo).uses_triage_labels
+    return lane in LANES[item.type] and labels_allow(
+        lane, item.snapshot, settings.SIGTRACK.labels, uses_triage_labels=uses_labels
+    )
 
 
 def standing_move(item: ItemAsOf, scope: Scope) -> Entry[Move] | None:
-    """It holds until it has been acted on."""
+    """It holds until it has been acted on, and only while the labels allow it."""
     entry = scope.moves.get(item.ref)
     if entry is None or not item.is_open:
         return None
     lane, activity = entry.content.lane, settings.SIGTRACK.file.activity
-    if lane not in LANES[item.type] or (item.lane_since or entry.at) > entry.at:
+    if (item.lane_since or entry.at) > entry.at or not can_be_in(lane, item, scope):
         return None
     events = scope.events_since_moves[item.ref] if item.last_activity > entry.at else ()
     return None if any(ends_move(x, item, lane, entry.author, activity) for x in events) else entry
