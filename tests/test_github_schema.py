@@ -19,6 +19,7 @@ from sigtrack.sources.github.queries import (
     item_details,
     latest_items,
     next_page,
+    privacy,
     pull_checks,
 )
 from tests.fakehub.planning import schema as stand_in_schema
@@ -33,6 +34,7 @@ def every_query():
         item_details(2),
         file_texts(2),
         latest_items(2),
+        privacy(2),
         pull_checks([[1], [2, 3]]),
         *pages,
     ]

@@ -1,8 +1,13 @@
 """What a backup keeps besides items, files and entries, since nothing could make it again."""
 
 import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
+
+from sigtrack.domain.items import Ref, parse_repo
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,26 @@ class StoredReport:
             return Shortcomings(bool(is_provisional), is_made_up, tuple(map(str, said["gaps"])))
         except (KeyError, TypeError, ValueError, RecursionError):  # an archive can bring anything
             return Shortcomings(False, is_made_up, ())
+
+    @property
+    def titles(self) -> dict[Ref, str]:
+        """Read the items' titles that the stored JSON gives."""
+        found = {}
+
+        def note(row: dict[str, Any]) -> None:
+            match row:
+                case {"repo": str(repo), "number": int(number), "title": str(title)} if title:
+                    found[Ref(parse_repo(repo), number)] = title
+
+        with suppress(KeyError, ValueError, RecursionError):
+            json.loads(self.files["json"], object_hook=note)
+        return found
+
+
+def repo_mention(repo: str) -> re.Pattern[str]:
+    """Match an item's repository or address. A gap may name it too, and gives nothing away."""
+    name = re.escape(repo)
+    return re.compile(rf'"repo":\s*"{name}"|{name}(?<![\w.-]{name})(#|/pull/|/issues/)')
 
 
 @dataclass(frozen=True)

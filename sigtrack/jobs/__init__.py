@@ -1,1 +1,1 @@
-"""What runs by the clock, besides polling."""
+"""Work that spans sources and reports: what runs by the clock, and forgetting a repository."""

@@ -1,15 +1,15 @@
 """The reports that were stored before meetings."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from sigtrack.domain.errors import NotFoundError
-from sigtrack.domain.stored import Shortcomings, StoredReport
+from sigtrack.domain.stored import Shortcomings, StoredReport, repo_mention
 from sigtrack.store.items import visibility
 from sigtrack.store.models import StoredFile
 
@@ -44,6 +44,17 @@ def store(report: StoredReport) -> None:
     StoredFile.objects.bulk_create(rows, ignore_conflicts=True)
 
 
+@transaction.atomic
+def rewrite(report: StoredReport) -> None:
+    """Replace the files of a stored report, and keep what is recorded of its shortcomings."""
+    rows = StoredFile.objects.filter(sig=report.sig, meeting_at=report.meeting_at)
+    about = rows.values("sig", "meeting_at", "stored_at", "is_provisional", "gaps")[0]
+    rows.delete()
+    StoredFile.objects.bulk_create(
+        StoredFile(**about, format=name, data=data) for name, data in report.files.items()
+    )
+
+
 def meetings(sig: str) -> dict[datetime, ReportSummary]:
     """Newest first."""
     rows = StoredFile.objects.filter(sig=sig).order_by("-meeting_at")
@@ -58,21 +69,40 @@ def meetings(sig: str) -> dict[datetime, ReportSummary]:
 def read(sig: str, meeting_at: datetime, format_name: str) -> bytes | None:
     """Raises NotFoundError if the report holds an item of a repository that is hidden."""
     rows = StoredFile.objects.filter(sig=sig, meeting_at=meeting_at)
-    for repo in visibility.hidden():
-        # As an item's repository, or in its address. A gap may name it, and gives nothing away.
-        mention = re.compile(
-            rb'"repo":\s*"%b"|%b(#|/pull/|/issues/)' % ((re.escape(repo.encode()),) * 2)
-        )
-        if any(mention.search(bytes(data)) for data in rows.values_list("data", flat=True)):
-            raise NotFoundError(
-                "This report is withheld, since it lists a private repository's work."
-            )
+    if _listed_in(rows, visibility.hidden()):
+        raise NotFoundError("This report is withheld, since it lists a private repository's work.")
     row = rows.filter(format=format_name).first()
     return bytes(row.data) if row else None
 
 
+def listed(repos: Collection[str]) -> set[str]:
+    """Return those of the repositories whose work any stored report lists."""
+    return _listed_in(StoredFile.objects.all(), repos)
+
+
+def listing(repo: str) -> Iterator[StoredReport]:
+    """Yield the reports that list the repository's work. Each may be rewritten meanwhile."""
+    for sig, at in list(StoredFile.objects.values_list("sig", "meeting_at").distinct()):
+        if _listed_in(rows := StoredFile.objects.filter(sig=sig, meeting_at=at), [repo]):
+            yield from list(_reports(rows))
+
+
 def every_report() -> Iterator[StoredReport]:
-    rows = StoredFile.objects.order_by("sig", "meeting_at", "format").iterator(20)
+    return _reports(StoredFile.objects.all())
+
+
+def _listed_in(rows: QuerySet[StoredFile], repos: Collection[str]) -> set[str]:
+    sought = {repo: repo_mention(repo) for repo in repos}
+    for data in rows.values_list("data", flat=True).iterator(20) if sought else ():
+        text = bytes(data).decode(errors="replace")
+        sought = {x: found for x, found in sought.items() if not (x in text and found.search(text))}
+        if not sought:
+            break
+    return set(repos) - sought.keys()
+
+
+def _reports(stored: QuerySet[StoredFile]) -> Iterator[StoredReport]:
+    rows = stored.order_by("sig", "meeting_at", "format").iterator(20)
     for (sig, meeting_at), group in groupby(rows, key=lambda row: (row.sig, row.meeting_at)):
         files = list(group)
         data = {row.format: bytes(row.data) for row in files}

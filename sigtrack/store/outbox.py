@@ -80,9 +80,11 @@ def withdraw(messages: QuerySet[OutboxMessage]) -> None:
     messages.filter(state=State.QUEUED).update(state=State.EXPIRED)
 
 
-def withdraw_naming(repo: str) -> None:
-    keys = [message.key for message in queued() if f"/{repo}/" in str(message.payload)]
-    withdraw(OutboxMessage.objects.filter(key__in=keys))
+def clear_naming(repo: str) -> None:
+    """Withdraw and empty the messages that link to the repository. Their keys stay."""
+    naming = OutboxMessage.objects.filter(payload__icontains=f"/{repo}/")
+    withdraw(naming)
+    naming.update(payload={})
 
 
 def every_sent() -> Iterator[SentMessage]:

@@ -168,6 +168,8 @@ def _record(path: Path, archive: Archive, loading: Loading, findings: list[str])
         )
         coverage.through = max(coverage.through, through)
         coverage.save()
+    for repo in loading.quoted - set(sources.read_through()):
+        visibility.set_found(repo)  # it was forgotten, and these reports are all that name it
     # Those files were no archives at all, and nothing else would ever clear their warnings.
     Source.objects.filter(kind=Source.Kind.ARCHIVE, last_success_at=None).delete()
 

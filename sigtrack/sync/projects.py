@@ -31,6 +31,8 @@ _MOST_PAGES = 100
 _AFTER_A_REFUSAL = timedelta(minutes=15)
 _WITHOUT_THE_SCOPE = timedelta(hours=6)
 
+_Board = tuple[bool, list[Card] | None]  # whether it is public; its cards, if they were asked for
+
 
 def names() -> list[str]:
     has_boards = projects.boards_to_poll() or projects.earlier_boards()
@@ -38,14 +40,26 @@ def names() -> list[str]:
 
 
 def step(source: Source, lease: Lease, now: datetime) -> None:
-    """The cursor has the boards that are `left` in this round, and all that were ever `read`."""
+    """The cursor has the boards that are `left` in this round, and all that were ever `read`.
+
+    Once an `hour`, a round also asks whether those that are no longer in use are still public.
+    """
     read: list[str] = source.cursor.get("read", [])
     unread = [name for name in projects.earlier_boards() if name not in read]
-    left: list[str] = source.cursor.get("left") or [*projects.boards_to_poll(), *unread]
+    in_use, left, hour = (
+        projects.boards_to_poll(),
+        source.cursor.get("left"),
+        source.cursor.get("hour"),
+    )
+    unused = [name for name in read if name not in in_use]
+    if not left:
+        last_hour, hour = hour, f"{now:%Y-%m-%dT%H}"
+        left = [*in_use, *unread, *(unused if hour != last_hour else ())]
     try:
         if (quota := quota_left(now)) and quota.spare(LEFT_BY_POLLS) <= 0:
             raise RateLimitedError("Pausing, to save quota.", quota.resets_at - now)
-        found = _whole_board(left[0], max(_PAGE_SIZE >> source.failures, 10)) if left else None
+        size = max(_PAGE_SIZE >> source.failures, 10)
+        found = _read_board(left[0], size, with_cards=left[0] not in unused) if left else None
     except GitHubError as error:
         _note_failure(source, now, error)
         with lease.commit():
@@ -54,31 +68,33 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
     with lease.commit():
         for name in left[:1]:
             _store(source, name, found, now)
-        source.cursor = {"left": left[1:], "read": sorted({*read, *left[:1]})}
+        source.cursor = {"left": left[1:], "read": sorted({*read, *left[:1]}), "hour": hour}
         if left[1:]:
             outcomes.advanced(source, now, f"Reading boards, {len(left) - 1} to go")
         else:
             wait = timedelta(seconds=settings.SIGTRACK.file.polling.git_seconds)
-            outcomes.caught_up(source, now, now + wait, ", ".join(projects.boards_to_poll()))
+            outcomes.caught_up(source, now, now + wait, ", ".join(in_use))
         source.save()
 
 
-def _whole_board(name: str, size: int) -> tuple[bool, list[Card]] | None:
-    """Whether it is public, and its cards."""
+def _read_board(name: str, size: int, *, with_cards: bool) -> _Board | None:
     config, after, cards = settings.SIGTRACK, None, []
+    size = size if with_cards else 1
     for _ in range(_MOST_PAGES):
         page = read_board(
             client_for(config), name, config.enhancements_repo, size=size, after=after
         )
         if page is None:
             return None
+        if not with_cards:
+            return page.is_public, None
         cards += page.cards
         if not (after := page.next_after) or not (page.is_public or config.private):
             return page.is_public, cards
     raise OverloadedError(f"The board {name} has more than {size * _MOST_PAGES:,} items.")
 
 
-def _store(source: Source, name: str, found: tuple[bool, list[Card]] | None, now: datetime) -> None:
+def _store(source: Source, name: str, found: _Board | None, now: datetime) -> None:
     url = board_url(name)
     source.findings = [each for each in source.findings if not each.startswith(f"{url} ")]
     if found is None:
@@ -89,10 +105,10 @@ def _store(source: Source, name: str, found: tuple[bool, list[Card]] | None, now
         return
     is_public, cards = found
     set_private(name, is_private=not is_public)
-    if is_public or settings.SIGTRACK.private:
-        projects.save_board(name, cards, now)
-    else:
+    if not (is_public or settings.SIGTRACK.private):
         source.findings.append(f"{url} is private, and this site is not, so it is left out.")
+    elif cards is not None:
+        projects.save_board(name, cards, now)
 
 
 def _note_failure(source: Source, now: datetime, error: GitHubError) -> None:

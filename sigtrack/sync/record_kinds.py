@@ -40,6 +40,7 @@ class Loading:
     read_through: Mapping[str, datetime]  # as the archive says
     changed: int = 0  # items
     dropped: set[str] = field(default_factory=set)  # repositories, as the archive says
+    quoted: set[str] = field(default_factory=set)  # repositories, in its stored reports
     newest: dict[str, datetime] = field(default_factory=dict)  # change, in each repository
 
 
@@ -84,8 +85,14 @@ def _save_statuses(statuses: list[RepoStatus], loading: Loading) -> None:
 
 def _lacks_status() -> Lacks[RepoStatus]:
     """A stored status that differs is GitHub's later word, or is about to be checked with it."""
-    known = {status.repo for status in visibility.statuses()}
+    known = visibility.found()
     return lambda status: bool(status.private or status.dropped_at) and status.repo not in known
+
+
+def _save_reports(reports: list[StoredReport], loading: Loading) -> None:
+    for report in reports:
+        meeting_reports.store(report)
+        loading.quoted |= {ref.repo for ref in report.titles}
 
 
 def _save_proposals(files: list[ProposedFile], loading: Loading) -> None:
@@ -174,7 +181,7 @@ RECORD_KINDS: dict[type[Record], RecordKind[Any]] = {
     StoredReport: RecordKind(
         "stored reports",
         meeting_reports.every_report,
-        _one_by_one(meeting_reports.store),
+        _save_reports,
         lambda: meeting_reports.is_better,
     ),
     SentMessage: RecordKind(

@@ -4,13 +4,10 @@ from datetime import datetime
 
 from django.db import transaction
 
-from sigtrack import clock
-from sigtrack.domain.errors import InputError, NotFoundError
-from sigtrack.domain.stored import Forgotten
-from sigtrack.store import forgotten, models, site
+from sigtrack.store import site
 from sigtrack.store.items import visibility
-from sigtrack.store.items.save import batched
 from sigtrack.store.models import Source
+from sigtrack.sync.github import unpolled
 from sigtrack.sync.github.step import poll_at_once
 from sigtrack.sync.kinds import SOURCE_KINDS
 
@@ -23,6 +20,8 @@ def register(
     A restart is how a new token or URL arrives, so earlier failures and quota are forgotten.
     """
     names, can_poll = SOURCE_KINDS[kind].names(), SOURCE_KINDS[kind].can_poll()
+    if kind == Source.Kind.GITHUB:
+        unpolled.set_due(now)
     with transaction.atomic():
         sources = Source.objects.select_for_update().filter(kind=kind)
         sources.update(quota_remaining=None, quota_limit=None, quota_resets_at=None)
@@ -67,26 +66,3 @@ def make_due(source: Source, now: datetime, *, with_reconcile: bool = False) -> 
         visibility.set_dropped(source.name, None)
         poll_at_once(source, with_reconcile=with_reconcile)
     source.save()
-
-
-@transaction.atomic
-def forget(repo: str) -> tuple[int, int]:
-    """Returns how many items and files were deleted."""
-    source = Source.objects.filter(kind=Source.Kind.GITHUB, name=repo)
-    if source.exclude(due_at=None).exists():
-        raise InputError(
-            f"{repo} is still polled, and would be fetched again. "
-            "Take it out of the settings, and restart sigtrack first."
-        )
-    ids = list(models.Item.objects.filter(repo=repo).values_list("pk", flat=True))
-    files, _ = models.RepoFile.objects.filter(repo=repo).delete()
-    if not (ids or files or source.exists()):
-        raise NotFoundError(f"Nothing is held of {repo}. Status lists the repositories.")
-    for batch in batched(ids):
-        models.Item.objects.filter(pk__in=batch).delete()
-    models.GateList.objects.filter(repo=repo).delete()
-    models.Coverage.objects.filter(repo=repo).delete()
-    source.delete()
-    visibility.set_dropped(repo, None)  # that it is private stays known, for the stored reports
-    forgotten.save(Forgotten(repo, clock.now()))
-    return len(ids), files

@@ -10,13 +10,13 @@ from sigtrack import clock
 from sigtrack.domain.ci.jobs import JobState
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
+from sigtrack.jobs.forgetting import forget
 from sigtrack.sources.archive import Record
 from sigtrack.store import ci, models
 from sigtrack.store.items import derive
 from sigtrack.store.items.rebuild import set_private
 from sigtrack.sync import archives
 from sigtrack.sync.record_kinds import RECORD_KINDS
-from sigtrack.sync.sources import forget
 from tests.invented import CODE, at, pull, write_archive
 from tests.sync.polling import load
 
@@ -117,7 +117,7 @@ def test_last_nights_backup_is_replaced_whatever_the_day_brought(backup):
     ci.save_summary("sig-node", [JobState("sig-node", "e2e", later, "failing", job="x")], later)
     assert [reading.through for reading in ci.every_reading()] == [later]
     set_private("example/vault", is_private=False)
-    forget(OLD)
+    forget(OLD, clock.now())
     dump(backup)
     assert "approvers" not in backup.read_text()
 
@@ -125,7 +125,7 @@ def test_last_nights_backup_is_replaced_whatever_the_day_brought(backup):
 def test_what_was_forgotten_stays_so_after_a_restore(backup, tmp_path):
     load(RECORDS.values())
     dump(last_week := tmp_path / "last-week.jsonl")
-    forget(OLD)
+    forget(OLD, clock.now())
     dump(backup)
     models.Marker.objects.all().delete()
     archives.load(backup, clock.now())

@@ -8,13 +8,13 @@ from sigtrack.config import load_config
 from sigtrack.domain.entries import LinkCorrection, Move
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.exports.formats import FORMATS
+from sigtrack.jobs.forgetting import forget
 from sigtrack.jobs.meeting_reports import store_due_reports
 from sigtrack.store import meeting_reports, models
 from sigtrack.store.entries import every_entry
 from sigtrack.store.items.rebuild import rebuild_derived
 from sigtrack.store.site import remember_as_servers, with_the_servers
 from sigtrack.sync import archives
-from sigtrack.sync.sources import forget
 from tests.feature import board_row, code_pull, kep_files, tracking_issue
 from tests.invented import CODE, at, event, issue, milestoned, pull
 from tests.project import enter, export, sync_git
@@ -189,9 +189,9 @@ class TestDropped:
     def test_forgetting_deletes_its_history_and_keeps_entries(self, poller):
         enter("2021-06-20", Move(repo=VAULT, number=7, lane="waiting_on_author"))
         with pytest.raises(InputError, match="is still polled"):
-            forget(VAULT)
+            forget(VAULT, clock.now())
         poller.sync(is_server=True)
-        assert forget(VAULT)[0] == 2
+        assert forget(VAULT, clock.now())[0] == 2
         assert (open_pulls("2021-06-30"), len(list(every_entry()))) == ([1], 1)
         with pytest.raises(NotFoundError, match="Nothing is held"):
-            forget(VAULT)
+            forget(VAULT, clock.now())

@@ -6,6 +6,8 @@ from sigtrack import clock
 from sigtrack.doctor.github import check_github
 from sigtrack.reports.status.health import sync_health
 from sigtrack.store import models
+from sigtrack.store.items import visibility
+from sigtrack.store.items.rebuild import set_private
 from sigtrack.sync import archives
 from sigtrack.sync.runner import run_step
 from sigtrack.sync.sources import register
@@ -160,6 +162,23 @@ def test_a_board_that_turns_private_is_hidden(poll, hub, where):
     poll(card(Status="Secret"))
     assert board_row(NOW)["card"] is None
     assert any("projects/7" in message for _, message in problems())
+
+
+def test_a_board_that_is_no_longer_in_use_is_still_asked_about(poll, hub, configure):
+    poll(card(Status="Secret"))
+    configure(file={"boards": {"1.22": "kubernetes/8"}})
+    poll(card(Status="Not read"), moment="2021-07-02T02:00")
+    assert (models.Card.objects.count(), visibility.hidden()) == (1, set())
+    hub.missing.add(BOARD)
+    poll(card(), moment="2021-07-02T04:00")
+    assert visibility.hidden() == {BOARD}
+
+
+def test_a_card_does_not_show_the_title_of_a_private_issue(poll):
+    poll(card(5, title="Embargoed", SIG="sig-node"))
+    assert "Embargoed" in str(export("keps", release="1.22", as_of=NOW))
+    set_private("kubernetes/enhancements", is_private=True)
+    assert "Embargoed" not in str(export("keps", release="1.22", as_of=NOW))
 
 
 def test_a_failure_halfway_removes_no_card(poll, hub):

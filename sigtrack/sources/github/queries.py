@@ -191,6 +191,11 @@ def latest_items(count: int) -> str:
     )
 
 
+def privacy(count: int) -> str:
+    """Ask `count` repositories whether they are private."""
+    return _of_repositories("Privacy", ["isPrivate"] * count)
+
+
 def pull_checks(numbers: Sequence[Sequence[int]]) -> str:
     """Ask for the checks of each repository's pull requests. Number 7 comes back as n7."""
     selections = [

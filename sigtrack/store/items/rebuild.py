@@ -48,7 +48,7 @@ def apply_privacy() -> None:
 @transaction.atomic
 def set_private(repo: str, *, is_private: bool) -> None:
     is_hidden = is_private and not settings.SIGTRACK.private
-    if not is_private and not models.RepoStatus.objects.filter(repo=repo, private=True).exists():
+    if not is_private and models.RepoStatus.objects.filter(repo=repo, private=False).exists():
         return
     row, _ = models.RepoStatus.objects.select_for_update().get_or_create(repo=repo)
     was_hidden, row.private, row.hidden = row.hidden, is_private, is_hidden
@@ -59,7 +59,7 @@ def set_private(repo: str, *, is_private: bool) -> None:
     if is_hidden:
         for table in TABLES:
             table.objects.filter(item__in=items).delete()
-        outbox.withdraw_naming(repo)
+        outbox.clear_naming(repo)
     else:
         for batch in batched(list(items.values_list("pk", flat=True))):
             _derive(items.filter(pk__in=batch))

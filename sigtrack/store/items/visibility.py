@@ -37,6 +37,10 @@ def statuses() -> list[RepoStatus]:
     return [RepoStatus(row.repo, row.private, row.dropped_at) for row in _rows()]
 
 
+def found() -> set[str]:
+    return {row.repo for row in _rows()}
+
+
 def set_found(repo: str) -> None:
     """Record that GitHub has had the repository, which one from an archive may never have been."""
     models.RepoStatus.objects.get_or_create(repo=repo)

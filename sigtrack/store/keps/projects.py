@@ -1,6 +1,6 @@
 """The Projects boards: which there are, and how each stood at a moment."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -75,6 +75,14 @@ def save_card(card: Card) -> None:
     )
 
 
+def clear_titles(titles: Mapping[int, str]) -> None:
+    """A card does not name its issue's repository, so it is known by the number and the title."""
+    cards = models.Card.objects.exclude(issue=None)
+    for uid, number, title in list(cards.values_list("uid", "issue", "title").distinct()):
+        if titles.get(number or 0) == title:
+            cards.filter(uid=uid).update(title="")
+
+
 def every_card() -> Iterator[Card]:
     rows = models.Card.objects.order_by("board", "seen_at", "uid").values_list(*_COLUMNS)
     return map(_card, rows.iterator())
@@ -82,7 +90,11 @@ def every_card() -> Iterator[Card]:
 
 @cached(models.Card, models.RepoStatus)
 def _versions(name: str | None) -> list[Card]:
-    return _read(name) if name and name not in visibility.hidden() else []
+    hidden = visibility.hidden()
+    cards = _read(name) if name and name not in hidden else []
+    if settings.SIGTRACK.enhancements_repo in hidden:  # a card repeats its issue's title
+        return [card for card in cards if card.issue is None]
+    return cards
 
 
 def _read(name: str) -> list[Card]:

@@ -61,7 +61,7 @@ class Coverage(models.Model):
 
 
 class RepoStatus(models.Model):
-    """Why reports may leave a repository out; see `store.items.visibility`."""
+    """A repository that GitHub has had, and why reports may leave it out; see `visibility`."""
 
     repo = models.TextField(primary_key=True)
     private = models.BooleanField(default=False)

@@ -30,7 +30,16 @@ from sigtrack.store.items.rebuild import set_private
 from sigtrack.store.models import Source, WantedItem
 from sigtrack.store.sources import quota_left
 from sigtrack.sync import outcomes
-from sigtrack.sync.github import backfill, checks, owners, progress, reconcile, scans, wanted
+from sigtrack.sync.github import (
+    backfill,
+    checks,
+    owners,
+    progress,
+    reconcile,
+    scans,
+    unpolled,
+    wanted,
+)
 from sigtrack.sync.github.credentials import client_for
 from sigtrack.sync.github.cursor import (
     BATCH_SIZE,
@@ -92,6 +101,8 @@ class GitHubStep:
                 self._wait_for(quota, is_poll=is_poll)
             return
         try:
+            if unpolled.is_due(self.now) and self._ask_about_unpolled():
+                return
             waiting, size = self._waiting(scan), cursor.details.within(BATCH_SIZE)
             if self.source.name in visibility.hidden():
                 self._ask_if_still_private()
@@ -149,6 +160,22 @@ class GitHubStep:
         return (
             pending.filter(urgent=True) if scan and scan is self.cursor.poll else pending
         ).count()
+
+    def _ask_about_unpolled(self) -> bool:
+        """Whichever repository has a step first asks for all. Return False if none is held."""
+        repos = unpolled.held()
+        answers, failure = unpolled.ask(self.client, repos)
+        with self.lease.commit():
+            for repo, is_private in answers.items():
+                set_private(repo, is_private=is_private)
+            unpolled.set_due(self.now + unpolled.INTERVAL)
+            if failure:
+                said = (
+                    f"Asking whether repositories that are no longer polled are private: {failure}"
+                )
+                outcomes.note_error(self.source, self.now, said)
+                self._save()
+        return bool(repos)
 
     def _ask_if_still_private(self) -> None:
         listing = self._lightest_request()
