@@ -13,6 +13,9 @@ _WG_LABEL_PREFIX = "wg/"
 
 _SIG = re.compile(r"(?:sig[-/ _]+|(wg)[-/ _]+)?([a-z0-9][a-z0-9 _-]{0,59})")
 _ON_TESTS = re.compile(r"\b(?:ci|triage|scrub|tests?)\b", re.IGNORECASE)
+_SAYS_NO_TOPIC = re.compile(
+    r"sig|wg|main|regular|(?:bi)?weekly|bi|monthly|meetings?|calls?|ones?|the|our|and|for|of"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,10 @@ class Meeting:
     monthly: Monthly | None = None
     url: str | None = None  # of the call
     notes_url: str | None = None
+    alternates_with: str | None = None  # another meeting, in the file's words
+    # These come from the file's history. The first key is the lasting one, and the rest also work.
+    keys: tuple[str, ...] = ()
+    main_order: int | None = None  # 1 for the SIG's first main meeting, 2 for its successor
 
     @property
     def is_on_tests(self) -> bool:
@@ -57,6 +64,7 @@ class Sig:
     meetings: tuple[Meeting, ...] = ()  # the main one first
     subprojects: tuple[Subproject, ...] = ()
     stakeholders: tuple[str, ...] = ()  # the SIGs behind a working group
+    ended_meetings: tuple[Meeting, ...] = ()  # as they were last listed
 
     @property
     def full_title(self) -> str:
@@ -66,12 +74,36 @@ class Sig:
 
     @property
     def meetings_by_key(self) -> dict[str, Meeting]:
-        """The key is made from the description, and names the meeting in addresses and entries."""
-        found: dict[str, Meeting] = {}
-        for place, meeting in enumerate(self.meetings, start=1):
-            key = "-".join(re.findall(r"[a-z0-9]+", meeting.description.lower()))[:80] or "meeting"
-            found[f"{key}-{place}" if key in found else key] = meeting
-        return found
+        """Those that are listed, by the key that names each in addresses and entries."""
+        keyed = zip(description_keys(self.meetings), self.meetings, strict=True)
+        return {next(iter(meeting.keys), key): meeting for key, meeting in keyed}
+
+    def lasting_key(self, key: str) -> str:
+        """Return the first key of the meeting that has this one. An unknown key stays as it is."""
+        meetings = (*self.meetings, *self.ended_meetings)
+        return next((meeting.keys[0] for meeting in meetings if key in meeting.keys), key)
+
+
+def description_key(description: str) -> str:
+    return "-".join(_words(description))[:80] or "meeting"
+
+
+def description_keys(meetings: Iterable[Meeting]) -> list[str]:
+    keys: list[str] = []
+    for place, meeting in enumerate(meetings, start=1):
+        key = description_key(meeting.description)
+        keys.append(f"{key}-{place}" if key in keys else key)
+    return keys
+
+
+def topic_words(description: str, sig: str) -> set[str]:
+    """Return the words that tell a meeting from the SIG's others."""
+    words = set(_words(description)) - set(_words(sig))
+    return {word for word in words if not _SAYS_NO_TOPIC.fullmatch(word)}
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", text.lower())
 
 
 def match_sig(text: str) -> str | None:

@@ -30,6 +30,7 @@ from sigtrack.domain.keps.checklist.gates import parse_gate
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.keps.public_record import PublicRecord
+from sigtrack.domain.meeting.alternation import day_between, partner_of
 from sigtrack.domain.meeting.calendar import Calendar, previous_meeting
 from sigtrack.domain.prow import PUSHES, SPEECH
 from sigtrack.domain.releases import Release
@@ -49,7 +50,6 @@ from sigtrack.store.items.selection import Selection
 from sigtrack.store.keps import keps
 
 T = TypeVar("T")
-M = TypeVar("M", bound=AboutMeeting)
 
 MAX_WINDOW_YEARS = 3  # a window reads every item that was active in it
 
@@ -87,15 +87,31 @@ class Scope:
 
     def for_meeting(self, key: str | None) -> "Scope":
         """Raises NotFoundError if the SIG has no such meeting."""
-        if key and key not in (keys := self.sig.meetings_by_key):
-            others = f" Choose from {', '.join(keys)}." if keys else ""
-            raise NotFoundError(f"{self.sig.full_title} has no meeting {key[:40]!r}.{others}")
-        own = self.own_key(key)
+        own, listed = self.own_key(key), self.sig.meetings_by_key
+        if own and own not in listed and own not in self.ended_meetings:
+            others = f" Choose from {', '.join(listed)}." if listed else ""
+            raise NotFoundError(f"{self.sig.full_title} has no meeting {own[:40]!r}.{others}")
         return self if own == self.meeting_key else replace(self, meeting_key=own)
 
     def own_key(self, key: str | None) -> str | None:
-        """None for the main meeting, which also inherits from one that sigs.yaml has dropped."""
-        return key if key in list(self.sig.meetings_by_key)[1:] else None
+        """Turn any key that a meeting has had into its lasting one, or None for the main one."""
+        lasting = self.sig.lasting_key(key) if key else None
+        return None if lasting == self._main_key else lasting
+
+    @cached_property
+    def _main_key(self) -> str | None:
+        return next(iter(self.sig.meetings_by_key), None)
+
+    @cached_property
+    def ended_meetings(self) -> dict[str, Meeting]:
+        """Those that have entries but are not in sigs.yaml, by key. They have no days."""
+        entered = entries.in_force(FOREVER, AboutMeeting, sig=self.sig.name)
+        keys = {self.own_key(key) for key in {entry.content.meeting for entry in entered}}
+        titles = {meeting.keys[0]: meeting.description for meeting in self.sig.ended_meetings}
+        return {
+            key: Meeting(titles.get(key) or key, None, None, None, None)
+            for key in sorted(filter(None, keys - self.sig.meetings_by_key.keys()))
+        }
 
     @cached_property
     def published_schedules(self) -> dict[Release, Revision[Schedule]]:
@@ -196,24 +212,55 @@ class Scope:
 
     @cached_property
     def cancellations(self) -> list[Entry[Cancellation]]:
-        return self._of_meeting(Cancellation, self.as_of)
+        entered = entries.in_force(self.as_of, Cancellation, sig=self.sig.name)
+        return [x for x in entered if self.own_key(x.content.meeting) == self.meeting_key]
 
     @cached_property
     def meeting(self) -> Meeting:
         """As sigs.yaml lists it, but for what an editor, and above them the settings, say."""
-        main = next(iter(self.sig.meetings), None)
-        listed = self.sig.meetings_by_key[self.meeting_key] if self.meeting_key else main
+        meeting, partner = self._as_configured, self._partner
         # The first answer holds for earlier dates too, or past meetings would have no days.
-        said = self._of_meeting(MeetingWeeks, self.as_of)[-1:]
-        said = said or self._of_meeting(MeetingWeeks, FOREVER)[:1]
-        chosen = self.meeting_settings
-        meeting = chosen.over(listed)
-        return replace(meeting, anchor=chosen.anchor or said[0].content.day) if said else meeting
+        said = self._weeks_said(self.as_of)[-1:] or self._weeks_said(FOREVER)[:1]
+        implied = self._day_between(partner._as_configured.anchor) if partner else None
+        anchors = (self.meeting_settings.anchor, *said, meeting.anchor, implied)
+        return replace(meeting, anchor=next(filter(None, anchors), None))
 
     @property
     def meeting_settings(self) -> MeetingSettings:
-        of_sig = settings.SIGTRACK.of_sig(self.sig.name)
-        return MeetingSettings() if self.meeting_key else of_sig.meeting
+        """They are the main meeting's, but also fix the weeks of one that alternates with it."""
+        chosen = settings.SIGTRACK.of_sig(self.sig.name).meeting
+        if not self.meeting_key:
+            return chosen
+        follows_main = self._partner and not self._partner.meeting_key
+        return MeetingSettings(anchor=self._day_between(chosen.anchor) if follows_main else None)
+
+    @cached_property
+    def _as_configured(self) -> Meeting:
+        listed = self.sig.meetings_by_key
+        if key := self.meeting_key:
+            return listed.get(key) or self.ended_meetings[key]
+        return self.meeting_settings.over(next(iter(listed.values()), None))
+
+    @cached_property
+    def _partner(self) -> "Scope | None":
+        key = partner_of(self.meeting_key or self._main_key or "", self.sig)
+        return self.for_meeting(key) if key else None
+
+    def _day_between(self, partners_day: date | None) -> date | None:
+        if not self._partner:
+            return None
+        return day_between(partners_day, self._partner._as_configured, self._as_configured)
+
+    def _weeks_said(self, as_of: datetime) -> list[date]:
+        """Return a day of this meeting for each choice of its weeks, or of its partner's."""
+        days: list[date | None] = []
+        for entry in entries.in_force(as_of, MeetingWeeks, sig=self.sig.name):
+            key = self.own_key(entry.content.meeting)
+            if key == self.meeting_key:
+                days.append(entry.content.day)
+            elif self._partner and key == self._partner.meeting_key:
+                days.append(self._day_between(entry.content.day))
+        return list(filter(None, days))
 
     @cached_property
     def calendar(self) -> Calendar | None:
@@ -224,12 +271,6 @@ class Scope:
         """That of today's meeting, or else the next. With no calendar, any day may have one."""
         calendar = self.calendar
         return calendar.day_of(calendar.coming(self.as_of)) if calendar else self.as_of.date()
-
-    def _of_meeting(self, kind: type[M], as_of: datetime) -> list[Entry[M]]:
-        main = next(iter(self.sig.meetings_by_key), None)
-        keys = (self.meeting_key,) if self.meeting_key else (None, main)
-        entered = entries.in_force(as_of, kind, sig=self.sig.name)
-        return [entry for entry in entered if entry.content.meeting in keys]
 
     @cached_property
     def owning_sigs(self) -> dict[str, list[str]]:

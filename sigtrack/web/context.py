@@ -170,16 +170,18 @@ class PageContext:
     @property
     def meeting_menu(self) -> list[MenuItem]:
         """Empty unless the SIG has several."""
-        meetings, path = self.scope.sig.meetings_by_key, self.request.path
+        listed, ended = self.scope.sig.meetings_by_key, self.scope.ended_meetings
+        titles = {key: x.description or key for key, x in listed.items()} or {"": "Main meeting"}
+        titles |= {key: f"{x.description} (not in sigs.yaml)" for key, x in ended.items()}
         return [
             MenuItem(
-                meeting.description or key,
-                path + self._query("as_of", **({"meeting": own} if own else {})),
+                title,
+                self.request.path + self._query("as_of", **({"meeting": own} if own else {})),
                 own == self.scope.meeting_key,
             )
-            for key, meeting in meetings.items()
+            for key, title in titles.items()
             for own in [self.scope.own_key(key)]
-            if len(meetings) > 1
+            if len(titles) > 1
         ]
 
     @property

@@ -16,9 +16,15 @@ from sigtrack.sources.formats.parsed import Parsed
 _EVERY_WEEKS = {
     re.compile(r"weekly|every week\b"): 1,
     re.compile(r"bi[- ]?weekly|fortnightly|every (?:other|second|two|2) weeks?\b"): 2,
+    re.compile(r"(?:on )?alternat(?:e|ing) (?:weeks|\w+days)\b"): 2,
     re.compile(r"every (?:third|three|3) weeks?\b"): 3,
     re.compile(r"every (?:fourth|four|4) weeks?\b"): 4,
 }
+_ALTERNATES = re.compile(
+    r"\b(?:(?:alternat|interleav|rotat)\w+(?: (?:every|other|[\w-]*week\w*|\w+days?)){0,3} with"
+    r"|(?:opposite|off|alternate)[ -]weeks? (?:of|from|to)|opposite(?: of| to| from)?)"
+    r" (.+?)(?= (?:start\w*|since|at|on)\b| - |[,;.]|$)"
+)
 _NTH = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
 _NTH |= {"1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 _NTH_WEEKDAY = re.compile(rf"\b({'|'.join(_NTH)}) (\w+day)")
@@ -90,17 +96,28 @@ def _meeting(node: Node) -> Meeting:
     start = re.search(r"\b(?:start\w*|since|from)\b.*", f"{node.get('day').text} {frequency}")
     first = find_day(start[0]) if start else None
     call, notes = (node.get(key).text for key in ("url", "archive_url"))
+    partner = _partner(node)
+    weeks = next((n for form, n in _EVERY_WEEKS.items() if form.match(frequency)), None)
+    monthly = _monthly(frequency, node.get("day").text.lower())
+    if partner and not monthly and weeks in (None, 1):  # "weekly" is then said of the pair
+        weeks = 2
     return Meeting(
         description=node.get("description").text,
         weekday=match_weekday(node.get("day").text),
         starts=find_clock(node.get("time").text),
         zone=zone.name if zone else None,
-        every_weeks=next((n for form, n in _EVERY_WEEKS.items() if form.match(frequency)), None),
+        every_weeks=weeks,
         anchor=first.as_stated() if first else None,
-        monthly=_monthly(frequency, node.get("day").text.lower()),
+        monthly=monthly,
         url=call if is_http_url(call) else None,
         notes_url=notes if is_http_url(notes) else None,
+        alternates_with=partner,
     )
+
+
+def _partner(node: Node) -> str | None:
+    texts = (node.get(key).text.lower()[:500] for key in ("frequency", "day", "description"))
+    return next((found[1] for found in map(_ALTERNATES.search, texts) if found), None)
 
 
 def _monthly(frequency: str, day: str) -> Monthly | None:

@@ -2,15 +2,21 @@ from datetime import datetime
 
 from django.conf import settings
 
+from sigtrack.domain.evidence import Revision
 from sigtrack.domain.sigs import ALL_SIGS, Sig
 from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import file_index
 
 
+def latest_version() -> Revision[tuple[Sig, ...]] | None:
+    versions = file_index(FileKind.SIGS).readable
+    return versions[-1].revision if versions else None
+
+
 def sigs() -> dict[str, Sig]:
     """Today's sigs.yaml, which serves for every date."""
-    versions = file_index(FileKind.SIGS).readable
-    return {sig.name: sig for sig in versions[-1].revision.content} if versions else {}
+    version = latest_version()
+    return {sig.name: sig for sig in version.content} if version else {}
 
 
 def followed() -> list[str]:

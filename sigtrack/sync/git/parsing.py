@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 def fill(row: ParsedFile, file: KnownPath, data: bytes | None, template: Template) -> None:
     """The row must have its path, commit and start."""
-    parsed = _parse(row, file, data, template)
+    parsed = parse(row, file, data, template)
     row.kind, row.kep = file.kind, file.kep
     if isinstance(parsed.value, KepMetadata | Announcement):
         row.releases = join_tags(parsed.value.releases_named)
@@ -46,7 +46,7 @@ def learn(template: Template, change: FileChange, read_blob: Callable[[str], byt
         template.learn(_text(read_blob(change.blob) or b""))
 
 
-def _parse(row: ParsedFile, file: KnownPath, data: bytes | None, template: Template) -> Parsed[Any]:
+def parse(row: ParsedFile, file: KnownPath, data: bytes | None, template: Template) -> Parsed[Any]:
     if data is None:
         return Parsed(None, (Finding(f"the file is larger than {MAX_FILE_BYTES:,} bytes"),))
     try:

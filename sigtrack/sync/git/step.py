@@ -12,6 +12,7 @@ from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.git import FileChange, GitError, Head, Mirror
 from sigtrack.store.files.kinds import (
+    COMMUNITY,
     ENHANCEMENTS,
     GIT_REPOSITORIES,
     PARSERS_VERSION,
@@ -22,6 +23,7 @@ from sigtrack.store.files.kinds import (
 from sigtrack.store.files.versions import save_proposals, save_versions
 from sigtrack.store.models import FileRevision, ProposedRevision, Source
 from sigtrack.sync import outcomes
+from sigtrack.sync.git.meetings import MeetingHistory
 from sigtrack.sync.git.parsing import fill, learn, template_up_to
 from sigtrack.sync.git.proposals import parse_again, read_proposals
 from sigtrack.sync.leases import Lease
@@ -122,26 +124,30 @@ def _read(mirror: Mirror, repository: GitRepository, head: Head, cursor: GitCurs
     if kept is KeptHistory.NONE or (cursor.commit and not mirror.continues(cursor.commit)):
         cursor = GitCursor()
     changes = _changes(mirror, repository, cursor.commit)
+    meetings = MeetingHistory.of(changes) if repository is COMMUNITY else None
+    if is_lazy:
+        changes = list({(x.path, x.at.year): x for x in changes}.values())
+        wanted = (*changes, *(meetings.changes if meetings else ()))
+        mirror.fetch_blobs({change.blob for change in wanted if change.blob})
     update = Update(cursor.model_copy(update={"commit": tip}), replaces_all=cursor.commit is None)
     with mirror.blobs() as read_blob:
         template = Template()
         if cursor.commit and repository is ENHANCEMENTS:
             template = template_up_to(mirror, cursor.commit, read_blob)
         _collect(update, repository, changes, read_blob, template)
+        if meetings:
+            meetings.add_keys(update.revisions, read_blob)
     return update
 
 
 def _changes(mirror: Mirror, repository: GitRepository, after: str | None) -> Iterable[FileChange]:
-    """The contents of each are in the mirror."""
     if repository.history is KeptHistory.ALL:
         return mirror.changes(after, repository.folders)
     if repository.history is KeptHistory.NONE:
         found = mirror.tip(repository.folders)
     else:
         found = mirror.changes(after, repository.folders)
-    last = {(x.path, x.at.year): x for x in found if recognise(repository, x.path)}
-    mirror.fetch_blobs(change.blob for change in last.values() if change.blob)
-    return last.values()
+    return [change for change in found if recognise(repository, change.path)]
 
 
 def _collect(
