@@ -4,8 +4,10 @@ import json
 import re
 from typing import Any
 
+REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def load_json(text: str) -> Any:
@@ -20,9 +22,9 @@ def load_json(text: str) -> Any:
 def _cleaned(value: Any) -> Any:
     match value:
         case str():
-            return _LONE_SURROGATE.sub("\ufffd", value.replace("\0", ""))
+            return UNSTORABLE.sub(REPLACEMENT, value.replace("\0", ""))
         case list():
             return [_cleaned(entry) for entry in value]
         case dict():
-            return {key: _cleaned(entry) for key, entry in value.items()}
+            return {_cleaned(key): _cleaned(entry) for key, entry in value.items()}
     return value

@@ -1,35 +1,40 @@
 """Asking TestGrid, and reading its replies."""
 
+import re
 import time
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import chain, islice, repeat
-from typing import Annotated, Any, TypeVar
+from itertools import islice, repeat
 from urllib.parse import quote
 
 import requests
-from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from sigtrack.domain.ci.jobs import STOPPED_AFTER, FailingRow, JobState, Result, Run, is_noise
 from sigtrack.domain.times import YEARS
-from sigtrack.sources.json_text import load_json
+from sigtrack.sources.json_slices import NULL, elements, fields, members, number, text
+from sigtrack.sources.json_text import REPLACEMENT
 
 MAX_BYTES = 30_000_000
+MAX_DASHBOARDS = 20_000
 MAX_TABS = 2000
 MAX_FAILING = 200  # rows kept of one tab
 TIMEOUT_SECONDS = 20
 _RUNS_READ, _FLAKY_KEPT = 30, 5
-_RESULTS = (
+_LONGEST_STATUS = 40
+_LAST_SECOND = datetime(YEARS[-1], 1, 1, tzinfo=UTC).timestamp()
+_NOT_FOUND = re.compile(rb"\s*+Dashboard .{1,1000} not found\.*\s*")
+_OF_A_TAB = ("overall_status", "last_run_timestamp", "last_update_timestamp", "tests")
+_OF_A_FAILURE = ("test_name", "display_name", "fail_timestamp", "pass_timestamp")
+_RESULTS: dict[float, Result] = (
     dict.fromkeys((1, 2, 3, 15), Result.PASSED)
     | dict.fromkeys((9, 10, 11, 12, 14), Result.FAILED)
     | dict.fromkeys((4, 5, 6, 7, 8), Result.OTHER)
     | {13: Result.FLAKED}
 )
 _WORST_FIRST = (Result.FAILED, Result.FLAKED, Result.OTHER, Result.PASSED)
-
-T = TypeVar("T")
 
 
 class TestGridError(Exception):
@@ -44,57 +49,6 @@ class OutageError(TestGridError):
     """Other requests would fare no better just now."""
 
 
-def _instant(value: Any) -> datetime | None:
-    """Seconds and milliseconds come mixed, and zero means none."""
-    number = float(value) if isinstance(value, int | float | str) and value else 0
-    seconds = number / 1000 if number > 1e11 else number
-    is_a_time = 0 < seconds < datetime(YEARS[-1], 1, 1, tzinfo=UTC).timestamp()
-    return datetime.fromtimestamp(int(seconds), UTC) if is_a_time else None
-
-
-Instant = Annotated[datetime | None, BeforeValidator(_instant)]
-Name = Annotated[str, BeforeValidator(lambda text: text[:500] if isinstance(text, str) else text)]
-
-
-class _Alert(BaseModel):
-    test_name: Name = ""
-    display_name: Name = ""
-    fail_timestamp: Instant = None
-    pass_timestamp: Instant = None
-
-
-class _TabSummary(BaseModel):
-    overall_status: Name | None
-    last_run_timestamp: Instant = None
-    last_update_timestamp: Instant = None
-    tests: list[_Alert] | None = None
-
-
-class _Cells(BaseModel):
-    count: int = Field(ge=0, le=1_000_000)
-    value: int
-
-
-class _Row(BaseModel):
-    name: Name
-    statuses: list[_Cells]
-
-
-class _Table(BaseModel):
-    query: Name = ""
-    timestamps: list[Instant]
-    tests: list[_Row] | None = None
-
-
-class _Listed(BaseModel):
-    name: Name
-    dashboard_group_name: Name = ""
-
-
-class _Listing(BaseModel):
-    dashboards: list[_Listed]
-
-
 @dataclass(frozen=True)
 class Runs:
     job: str | None
@@ -104,96 +58,137 @@ class Runs:
 
 def list_dashboards(api_url: str) -> dict[str, str]:
     """Each one's group. One that has none is a group by itself."""
-    listing = _checked(_Listing, _get(f"{api_url}/api/v1/dashboards"))
-    return {each.name: each.dashboard_group_name or each.name for each in listing.dashboards}
+    groups = {}
+    with _reply(f"{api_url}/api/v1/dashboards") as reply:
+        for each in elements(fields(reply, "dashboards")["dashboards"]):
+            said = fields(each, "name", "dashboard_group_name")
+            name = text(said["name"])
+            groups[name] = text(said.get("dashboard_group_name", NULL)) or name
+            if len(groups) > MAX_DASHBOARDS:
+                raise TestGridError(f"TestGrid lists more than {MAX_DASHBOARDS:,} dashboards.")
+    return groups
 
 
 def read_summary(
     url: str, dashboard: str, before: Mapping[str, JobState], now: datetime
 ) -> list[JobState]:
     """A tab that cannot be read is there, with an unknown status."""
-    tabs = _checked(dict[str, Any], _get(f"{url}/{quote(dashboard, safe='')}/summary"))
+    with _reply(f"{url}/{quote(dashboard, safe='')}/summary") as reply:
+        tabs = [(name or REPLACEMENT, tab) for name, tab in islice(members(reply), MAX_TABS + 1)]
     if len(tabs) > MAX_TABS:
         raise TestGridError(f"The dashboard has more than {MAX_TABS:,} tabs.")
-    summaries: dict[str, _TabSummary | None] = {}
-    for tab, fields in tabs.items():
-        try:
-            summaries[tab[:500]] = _TabSummary.model_validate(fields)
-        except ValidationError:
-            summaries[tab[:500]] = None
-    if not any(summaries.values()):
+    uses, holds_a_tab = Counter(name for name, _ in tabs), False
+    states = {name: JobState(dashboard, name, now, "unknown") for name in uses}
+    for name, tab in tabs:
+        with suppress(KeyError, ValueError):
+            said = fields(tab, *_OF_A_TAB)
+            holds_a_tab |= "overall_status" in said
+            # A name that is damaged or used twice does not tell whose verdict this is.
+            if REPLACEMENT not in name and uses[name] == 1:
+                states[name] = _state(states[name], said, before.get(name))
+    if not holds_a_tab:
         raise TestGridError("TestGrid’s reply held no tab.")
-    return [
-        _state(JobState(dashboard, tab, now, "unknown"), summary, before.get(tab))
-        for tab, summary in summaries.items()
-        if not is_noise(tab)
-    ]
+    return [state for name, state in states.items() if not is_noise(name)]
 
 
 def read_runs(url: str, dashboard: str, tab: str) -> Runs:
     query = f"tab={quote(tab, safe='')}&exclude-non-failed-tests="
-    table = _checked(_Table, _get(f"{url}/{quote(dashboard, safe='')}/table?{query}"))
-    times, columns = table.timestamps[:_RUNS_READ], [set[Result]() for _ in range(_RUNS_READ)]
-    failures, first_failed = Counter[str](), {}
-    for row in table.tests or ():
-        cells = chain.from_iterable(repeat(x.value, x.count) for x in row.statuses)
-        for at, column, value in zip(times, columns, islice(cells, _RUNS_READ), strict=False):
-            if result := _RESULTS.get(value):
+    with _reply(f"{url}/{quote(dashboard, safe='')}/table?{query}") as reply:
+        return _runs(fields(reply, "query", "timestamps", "tests"))
+
+
+def _runs(table: Mapping[str, memoryview]) -> Runs:
+    times = [_instant(each) for each in islice(elements(table["timestamps"]), _RUNS_READ)]
+    columns = [set[Result]() for _ in times]
+    failures: dict[FailingRow, int] = {}
+    for each in elements(table.get("tests", NULL)):
+        row, failed_at = fields(each, "name", "statuses"), []
+        for at, column, result in zip(times, columns, _results(row["statuses"]), strict=False):
+            if result:
                 column.add(result)
-            if result in (Result.FAILED, Result.FLAKED) and not FailingRow(row.name, at).is_a_step:
-                failures[row.name] += 1
-                first_failed[row.name] = at
+            if result in (Result.FAILED, Result.FLAKED):
+                failed_at.append(at)
+        if failed_at and not (test := FailingRow(text(row["name"]), failed_at[-1])).is_a_step:
+            failures = dict(Counter(failures | {test: len(failed_at)}).most_common(_FLAKY_KEPT))
     return Runs(
-        job=table.query.rstrip("/").rpartition("/")[2] or None,
+        job=text(table.get("query", NULL)).rstrip("/").rpartition("/")[2] or None,
         runs=tuple(
             Run(at, min(column, key=_WORST_FIRST.index, default=Result.OTHER))
-            for at, column in zip(times, columns, strict=False)
+            for at, column in zip(times, columns, strict=True)
             if at
         ),
-        flaky=tuple(FailingRow(x, first_failed[x]) for x, _ in failures.most_common(_FLAKY_KEPT)),
+        flaky=tuple(failures),
     )
 
 
-def _state(blank: JobState, summary: _TabSummary | None, before: JobState | None) -> JobState:
-    if summary is None:
-        return blank
-    status, ran = (summary.overall_status or "unknown").lower(), summary.last_run_timestamp
-    if status == "passing" and (
-        not ran or ran + STOPPED_AFTER < (summary.last_update_timestamp or ran)
-    ):
+def _results(statuses: memoryview) -> Iterator[Result | None]:
+    """Yield a row's cells, which come as values with a count each."""
+    for each in elements(statuses):
+        said = fields(each, "count", "value")
+        count = int(min(max(number(said["count"]), 0), _RUNS_READ))
+        yield from repeat(_RESULTS.get(number(said["value"])), count)
+
+
+def _state(blank: JobState, said: Mapping[str, memoryview], before: JobState | None) -> JobState:
+    status = text(said["overall_status"]).lower()[:_LONGEST_STATUS] or "unknown"
+    ran = _instant(said.get("last_run_timestamp", NULL))
+    updated = _instant(said.get("last_update_timestamp", NULL))
+    if status == "passing" and (not ran or ran + STOPPED_AFTER < (updated or ran)):
         status = "stale"
+
+    def earliest(rows: Mapping[str, FailingRow]) -> list[FailingRow]:
+        return sorted(rows.values(), key=lambda x: (x.since or blank.seen_at, x.name))[:MAX_FAILING]
+
     known = {row.name: row.since for row in before.failing} if before else {}
-    rows = {row.name: row for each in summary.tests or () if (row := _failing(each, known)).name}
-    earliest = sorted(rows.values(), key=lambda row: (row.since or blank.seen_at, row.name))
-    own = (name.removesuffix(".Overall") for name in rows if name.endswith(".Overall"))
-    return JobState(
-        blank.dashboard,
-        blank.tab,
-        blank.seen_at,
-        status,
+    job, rows = None, dict[str, FailingRow]()
+    for each in elements(said.get("tests", NULL)):
+        if row := _failing(fields(each, *_OF_A_FAILURE), known):
+            rows[row.name] = row
+            if not job and row.name.endswith(".Overall"):
+                job = row.name.removesuffix(".Overall")
+            if len(rows) > 2 * MAX_FAILING:
+                rows = {kept.name: kept for kept in earliest(rows)}
+    return replace(
+        blank,
+        status=status,
         is_stopped=ran is not None and ran + STOPPED_AFTER < blank.seen_at,
-        failing=tuple(earliest[:MAX_FAILING]),
-        job=next(own, None),
+        failing=tuple(earliest(rows)),
+        job=job,
         last_run_at=ran,
     )
 
 
-def _failing(alert: _Alert, known: Mapping[str, datetime | None]) -> FailingRow:
+def _failing(
+    said: Mapping[str, memoryview], known: Mapping[str, datetime | None]
+) -> FailingRow | None:
     """TestGrid forgets old runs, so the first failure that it names keeps moving up."""
-    name = alert.test_name or alert.display_name
-    since, passed = known.get(name), alert.pass_timestamp
+    if not (name := text(said.get("test_name", NULL)) or text(said.get("display_name", NULL))):
+        return None
+    since, passed = known.get(name), _instant(said.get("pass_timestamp", NULL))
     is_unbroken = since is not None and (passed is None or passed < since)
-    return FailingRow(name, since if is_unbroken else alert.fail_timestamp)
+    return FailingRow(name, since if is_unbroken else _instant(said.get("fail_timestamp", NULL)))
 
 
-def _checked(kind: type[T], value: Any) -> T:
+def _instant(value: memoryview) -> datetime | None:
+    """Seconds and milliseconds come mixed, and zero means none."""
+    given = number(value)
+    seconds = given / 1000 if given > 1e11 else given
+    if seconds >= _LAST_SECOND:
+        raise ValueError("not a time")
+    return datetime.fromtimestamp(int(seconds), UTC) if seconds > 0 else None
+
+
+@contextmanager
+def _reply(url: str) -> Iterator[memoryview]:
+    """Fetch a reply. Reading it inside this block raises TestGridError if it is malformed."""
+    body = _get(url)
     try:
-        return TypeAdapter(kind).validate_python(value)
-    except ValidationError:
-        raise TestGridError("TestGrid’s reply has an unknown shape.") from None
+        yield memoryview(body)
+    except (KeyError, ValueError):
+        raise TestGridError("TestGrid’s reply is not the JSON that was expected.") from None
 
 
-def _get(url: str) -> Any:
+def _get(url: str) -> bytearray:
     deadline, body = time.monotonic() + 3 * TIMEOUT_SECONDS, bytearray()
     headers = {"User-Agent": "sigtrack"}
     try:
@@ -208,13 +203,9 @@ def _get(url: str) -> Any:
         raise OutageError(f"TestGrid gave no answer in {TIMEOUT_SECONDS} s.") from None
     except requests.RequestException as error:
         raise TestGridError(f"Cannot read TestGrid ({type(error).__name__}).") from None
-    text = body.decode(errors="replace").strip()
     # Only the words tell: the status of this reply varies, and a 404 may be an outage.
-    if text.startswith("Dashboard ") and text.rstrip(".").endswith(" not found"):
+    if _NOT_FOUND.fullmatch(body):
         raise NoDashboardError("TestGrid has no such dashboard.")
     if not reply.ok:
         raise TestGridError(f"TestGrid answered {reply.status_code}.")
-    try:
-        return load_json(text)
-    except ValueError:
-        raise TestGridError("TestGrid’s reply is not JSON.") from None
+    return body

@@ -1,6 +1,8 @@
 """Reading TestGrid lightly, and never taking silence for green."""
 
 import json
+import tracemalloc
+from contextlib import suppress
 
 import pytest
 
@@ -9,7 +11,8 @@ from sigtrack.sources import testgrid
 from sigtrack.store import models
 from sigtrack.sync import archives
 from tests.ci.conftest import BLOCKING, OURS, poll
-from tests.faketestgrid import tab, table
+from tests.faketestgrid import FakeTestGrid, tab, table
+from tests.invented import at
 from tests.project import export
 from tests.shared_data import DATA, needs_real_data
 from tests.sync.polling import status
@@ -122,6 +125,55 @@ def test_what_has_stopped_or_is_no_longer_read_does_not_pass(grid):
         "odd": "unknown",
     }
     assert jobs("2021-07-01")["node-green"]["status"] == "unknown"
+
+
+def test_a_tab_with_a_bad_name_or_time_costs_only_itself(grid, tmp_path):
+    times = {"huge": 10**400, "words": "today", "late": 9e10, "list": [1], "nan": float("nan")}
+    grid.summaries[OURS] |= {name: tab() | {"last_run_timestamp": x} for name, x in times.items()}
+    grid.summaries[OURS] |= dict.fromkeys(["a\ud800", "b\0", "", "c" * 501, "twice"], tab())
+    text = json.dumps(grid.summaries[OURS]).replace("{", '{"twice": {"overall_status": ""},', 1)
+    grid.summaries[OURS] = 200, text.replace("0" * 400, "0" * 5000).encode()
+    poll()
+    names = [*times, "a\ufffd", "b\ufffd", "\ufffd", "c" * 499 + "\ufffd", "twice"]
+    found = {name: job["status"] for name, job in jobs("2021-06-30T13:00").items()}
+    assert found == {"node-green": "passing"} | dict.fromkeys(names, "unknown")
+    archives.dump(tmp_path / "backup.jsonl", clock.now())
+    assert not archives.load(tmp_path / "backup.jsonl", clock.now()).findings
+
+
+def test_the_earliest_of_many_failing_rows_are_kept(grid):
+    rows = [(f"test {n:03}", "2021-06-01" if n % 5 == 0 else "2021-06-20") for n in range(1000)]
+    grid.summaries[OURS] = {"job": tab("FAILING", failing=rows)}
+    [state] = testgrid.read_summary(grid.url, OURS, {}, at("2021-06-30"))
+    assert [row.name for row in state.failing] == [name for name, _ in rows[::5]]
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("tests", [0] * 20_000),
+        ("tests", [{"name": "a", "statuses": []}] * 3_000),
+        ("tests", [{"name": "\U0001f600" + "a" * 400_000, "statuses": [], "test_name": "a"}]),
+        ("timestamps", [1] * 20_000),
+        ("other", [[]] * 20_000),
+    ],
+    ids=range(5),
+)
+def test_a_reply_takes_little_more_memory_than_its_size(key, value):
+    body = {"overall_status": "FAILING", "timestamps": [], key: value}
+    with FakeTestGrid() as grid:
+        grid.summaries[OURS] = 200, json.dumps({"job": body}).encode()
+        grid.tables["job"] = 200, json.dumps(body).encode()
+        testgrid.read_summary(grid.url, OURS, {}, at("2021-06-30"))  # which imports what it needs
+        tracemalloc.start()
+        try:
+            testgrid.read_summary(grid.url, OURS, {}, at("2021-06-30"))
+            with suppress(testgrid.TestGridError):
+                testgrid.read_runs(grid.url, OURS, "job")
+            _, peak = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+    assert peak < 300_000 + 2 * len(grid.tables["job"][1])
 
 
 @needs_real_data
