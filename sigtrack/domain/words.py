@@ -28,6 +28,7 @@ def words_of(text: str) -> list[str]:
 
 def searchable(title: str, body: str) -> tuple[str, str]:
     """The words of the title, and the others: the parts of its compounds, and the body's start."""
+    title = title[:_LONGEST_BODY]  # an archive's can be longer than PostgreSQL will index
     parts = (part for word in _WORD.findall(title) for part in _PART.findall(word)[1:])
     prose = _TEMPLATE_LINE.sub("", HTML_COMMENT.sub("", body[: 5 * _LONGEST_BODY]))
     others = dict.fromkeys(words_of(f"{' '.join(parts)} {prose[:_LONGEST_BODY]}"))

@@ -1,6 +1,7 @@
 """Finding items and people by what someone types. Words are matched as they are today."""
 
 import json
+import re
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
@@ -34,6 +35,9 @@ _BEST_ISSUES = {
         "ORDER BY ts_rank(words, asked) DESC, length(title), created_at DESC LIMIT %s"
     ),
 }
+# Letters today, but marks in Unicode 6.1, where SQLite's index stays. It ends a word at each,
+# and refuses a quoted word that turns out to be two.
+_ENDS_A_WORD_IN_SQLITE = re.compile("[\u19b0-\u19c0\u19c8\u19c9\u1cf2\u1cf3]")
 _LAST_LOGIN = "z" * 39
 
 
@@ -72,7 +76,8 @@ def issues_like(terms: Collection[str], as_of: datetime) -> list[Ref]:
 def _query(words: Sequence[str], *, in_title: bool) -> str:
     """Each word may be the start of one. They hold only letters and digits."""
     if connection.vendor == "sqlite":
-        terms = " AND ".join(f'"{word}"*' for word in words)
+        parts = _ENDS_A_WORD_IN_SQLITE.sub(" ", " ".join(words)).split() or words
+        terms = " AND ".join(f'"{part}"*' for part in parts)
         return f"title: ({terms})" if in_title else terms
     return " & ".join(f"{word}:*{'A' * in_title}" for word in words)
 
