@@ -11,6 +11,7 @@ from sigtrack.reports.keps.backtest import refresh_backtest
 from sigtrack.reports.status.health import sync_health
 from sigtrack.store import site
 from sigtrack.store.items.rebuild import is_pending
+from sigtrack.store.sources import read_by_other_parsers
 from sigtrack.sync import leases
 
 TICK_SECONDS = 15
@@ -22,6 +23,7 @@ def refresh_backtest_daily(now: datetime) -> None:
     if (
         health.git.is_complete
         and not health.overall.progress
+        and not read_by_other_parsers()
         and site.read_marker("backtested") != today
     ):
         site.write_marker("backtested", today)

@@ -25,6 +25,7 @@ _LONGEST_LULL = timedelta(weeks=2)  # with nothing open or active; a longer one 
 NEEDED_EVERY_WEEK = (RELEASE.name, ENHANCEMENTS.name, COMMUNITY.name)
 _PRIVATE = "private or deleted, so it is left out."
 _UNREAD = "the open items have not all been fetched yet."
+_OLD_PARSERS = "not read again since sigtrack was upgraded, so details may be missing or wrong."
 _NO_ITEMS = "No pull requests or issues have been read yet."
 
 
@@ -166,7 +167,7 @@ def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:
 
 
 def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
-    """Of those sources, which are unread, and which were last read too long before."""
+    """Of those sources, which are unread, read by older parsers, or last read too long before."""
     if settings.SIGTRACK.demo or not names:
         return ()
     holds = {name: repository.holds for name, repository in GIT_REPOSITORIES.items()}
@@ -179,6 +180,7 @@ def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
     stale = {x: read[x][0] for x in names if x in read and read[x][1] + _STALE_AFTER < as_of}
     unread = [name for name in names if name not in read]
     causes = {"not read from git yet." if set(unread) <= set(holds) else "not read yet.": unread}
+    causes[_OLD_PARSERS] = [name for name in names if name in sources.read_by_other_parsers()]
     if stale:
         causes[_known_until(min(stale.values()))] = list(stale)
     return tuple(

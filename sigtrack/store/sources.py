@@ -9,6 +9,7 @@ from django.db.models import Max
 from sigtrack.domain.backfill import Quota
 from sigtrack.domain.items import Ref
 from sigtrack.store.cache import cached
+from sigtrack.store.files.kinds import PARSERS_VERSION
 from sigtrack.store.items import visibility
 from sigtrack.store.models import Coverage, RepoStatus, Source, WantedItem
 
@@ -25,6 +26,13 @@ class Covered(NamedTuple):
 @cached(Source)
 def every_source() -> tuple[Source, ...]:
     return tuple(Source.objects.defer("cursor", "findings").order_by("priority", "pk"))
+
+
+@cached(Source)
+def read_by_other_parsers() -> frozenset[str]:
+    """Return the git sources whose files have not been read again since an upgrade."""
+    rows = Source.objects.filter(kind=Source.Kind.GIT).values_list("name", "cursor__parsers")
+    return frozenset(name for name, parsers in rows if parsers not in (None, PARSERS_VERSION))
 
 
 def quota_left(now: datetime) -> Quota | None:

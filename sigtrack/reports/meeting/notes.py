@@ -80,8 +80,6 @@ def topic_table(rows: Sequence[TopicRow]) -> Table[TopicRow]:
 
 @dataclass(frozen=True, kw_only=True)
 class NotesReport(Report):
-    reads = ()
-
     sig: str
     sig_title: str
     meeting: str | None  # its key, unless it is the main one
