@@ -11,6 +11,7 @@ from django.core.management import execute_from_command_line, find_commands, loa
 from sigtrack import management
 from sigtrack.config import misspelt_variables
 from sigtrack.domain.errors import InputError
+from sigtrack.store.disk import DISK_IS_FULL, is_disk_full
 
 
 def main() -> None:
@@ -35,6 +36,10 @@ def main() -> None:
         execute_from_command_line(["sigtrack", *arguments])
     except KeyboardInterrupt:
         sys.exit(130)
+    except Exception as error:
+        if is_disk_full(error):
+            sys.exit(f"sigtrack: {DISK_IS_FULL} Free some space, and try again.")
+        raise
 
 
 def _overview() -> str:

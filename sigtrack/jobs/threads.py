@@ -13,7 +13,7 @@ from django.db import close_old_connections, connection
 
 from sigtrack import clock
 from sigtrack.jobs.schedule import JOBS, TICK_SECONDS, run_job
-from sigtrack.store.items.rebuild import ensure_derived
+from sigtrack.store.items.rebuild import DERIVING, ensure_derived
 from sigtrack.sync import runner
 from sigtrack.sync.kinds import lease_name
 from sigtrack.sync.sources import register_as_server
@@ -31,6 +31,18 @@ def start() -> None:
     _repeat("rebuild", ensure_derived, TICK_SECONDS)
     for name in JOBS:
         _repeat(name, partial(_run_job, name), TICK_SECONDS)
+
+
+def derive() -> None:
+    """Bring the derived rows up to date in the background, trying again after any failure."""
+
+    def work() -> None:
+        ensure_derived()
+        connection.close()
+        DERIVING.clear()
+
+    DERIVING.set()
+    _repeat("derive", work, 0, goes_on=DERIVING.is_set)
 
 
 def _run_job(name: str) -> None:
@@ -56,9 +68,14 @@ def _poll(source_id: int | None) -> None:
         connection.close()
 
 
-def _repeat(name: str, work: Callable[[], None], rest_seconds: int) -> None:
+def _repeat(
+    name: str,
+    work: Callable[[], None],
+    rest_seconds: int,
+    goes_on: Callable[[], bool] = lambda: True,
+) -> None:
     def loop() -> None:
-        while True:
+        while goes_on():
             try:
                 close_old_connections()
                 work()

@@ -14,6 +14,7 @@ from sigtrack import clock
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.times import format_day
 from sigtrack.store import site
+from sigtrack.store.disk import is_disk_full
 from sigtrack.store.items import rebuild
 from sigtrack.store.site import needs_migrating
 
@@ -41,6 +42,8 @@ class Command(BaseCommand):
         except InputError as error:
             raise CommandError(str(error)) from error
         except OperationalError as error:
+            if is_disk_full(error):
+                raise  # `sigtrack.cli` names it, for Django's commands too
             raise CommandError(f"The database cannot be used: {error}") from error
 
     def prepare_database(self) -> None:

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import Case, IntegerField, QuerySet, When
 
 from sigtrack import clock
+from sigtrack.store.disk import DISK_IS_FULL, is_disk_full
 from sigtrack.store.models import Source
 from sigtrack.sync import leases, outcomes
 from sigtrack.sync.kinds import SOURCE_KINDS, lease_name
@@ -69,7 +70,8 @@ def _step(wanted: Source, now: datetime) -> Source | None:
         except Exception as error:  # a bug must cost one source, not the poller
             logger.exception("A step of %s failed", source.name)
             source.refresh_from_db()
-            outcomes.stumbled(source, now, f"Unexpected {type(error).__name__}; see the log.")
+            unexpected = f"Unexpected {type(error).__name__}; see the log."
+            outcomes.stumbled(source, now, DISK_IS_FULL if is_disk_full(error) else unexpected)
             with lease.commit():
                 source.save()
         _log(source, now, time.monotonic() - began)

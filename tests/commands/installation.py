@@ -8,6 +8,8 @@ import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import requests
+
 from tests.servers import free_port, wait_until
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
@@ -53,7 +55,11 @@ class Installation:
         with self.running(command, "--port", port, *arguments) as server:
             wait_until(lambda: server.poll() is not None or port in self.log.read_text())
             assert server.poll() is None, self.log.read_text()
-            yield f"http://127.0.0.1:{port}"
+            url = f"http://127.0.0.1:{port}"
+            wait_until(
+                lambda: not requests.get(f"{url}/healthz", timeout=60).json().get("deriving")
+            )
+            yield url
         assert "Traceback" not in self.log.read_text()
 
     def process(self, arguments):

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
-from django.core.wsgi import get_wsgi_application
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from waitress.server import create_server
@@ -12,12 +11,12 @@ from waitress.server import create_server
 from sigtrack.jobs import threads
 from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
-from sigtrack.store.items.rebuild import ensure_derived, is_pending
+from sigtrack.management.wsgi import application
+from sigtrack.store.items.rebuild import is_pending
 from sigtrack.store.site import remember_url
 
-_THREADS = 32  # most only wait their turn; see `web.workload`
 # A browser keeps up to six connections open, so waitress's 100 would lock out the 18th viewer.
-_MAX_CONNECTIONS = 500
+_MAX_CONNECTIONS = 500 + 10  # with room for health checks, and for waitress's own sockets
 _IDLE_SECONDS = 20
 _MAX_BODY_BYTES = 1_000_000  # waitress would spool a gigabyte to disk before Django saw it
 _LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "localhost", "::1": "[::1]"}  # as in a URL
@@ -48,10 +47,10 @@ class Command(base.Command):
         connection_created.connect(_tune_for_pages)
         try:
             server = create_server(
-                get_wsgi_application(),
+                application(),
                 host=host,
                 port=port,
-                threads=_THREADS,
+                threads=_MAX_CONNECTIONS,
                 connection_limit=_MAX_CONNECTIONS,
                 channel_timeout=_IDLE_SECONDS,
                 cleanup_interval=_IDLE_SECONDS // 2,
@@ -64,13 +63,6 @@ class Command(base.Command):
             raise CommandError(f"Cannot serve on {host}:{port}: {cause}. Try --port.") from None
 
         remember_url(f"http://{_LOOPBACK.get(host, '127.0.0.1')}:{port}")
-        if not (config.redis_url or no_sync):
-            threads.start()
-        if is_pending():  # pages from half-derived rows would be wrong
-            self.stdout.write("The rules have changed, so the stored history is derived again.")
-            self.stdout.flush()
-            ensure_derived()
-
         address = f"http://{_LOOPBACK.get(host, host)}:{port}"
         self.stdout.write(f"sigtrack is at {address}/ (Ctrl-C stops it)")
         # A server's output goes to logs that others read, so it gets no link.
@@ -81,6 +73,12 @@ class Command(base.Command):
         self.stdout.write(f"{'Invented demo data' if config.demo else 'Data'}: {config.data_dir}")
         if config.redis_url:
             self.stdout.write("REDIS_URL is set, so polling is left to `sigtrack worker --beat`.")
+        if is_outdated := is_pending():
+            self.stdout.write("The rules have changed, so pages wait while the history is derived.")
+        if not (config.redis_url or no_sync):
+            threads.start()
+        if is_outdated:  # last, since its writes would hold up those above
+            threads.derive()
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         server.run()

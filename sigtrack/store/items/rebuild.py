@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Event
 
 from django.conf import settings
 from django.db import transaction
@@ -11,6 +12,8 @@ from sigtrack.store import models, outbox
 from sigtrack.store.items import visibility
 from sigtrack.store.items.derive import TABLES, derive, rules_digest
 from sigtrack.store.items.save import BATCH_SIZE, batched, read_with_keys
+
+DERIVING = Event()  # set while this server, as it starts, finds rows derived by other rules
 
 
 def is_pending() -> bool:

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 from sigtrack import clock
 from sigtrack.reports.status.health import sync_health
 from sigtrack.reports.status.report import status_report
+from sigtrack.store.items.rebuild import DERIVING
 from sigtrack.web.context import PageContext
 from sigtrack.web.tables import shown_whole
 
@@ -33,4 +34,4 @@ def healthz(request: HttpRequest) -> HttpResponse:
             cursor.execute("SELECT 1")
     except DatabaseError:
         return JsonResponse({"status": "the database does not answer"}, status=503)
-    return JsonResponse({"status": "ok"})
+    return JsonResponse({"status": "ok", "deriving": DERIVING.is_set()})
