@@ -50,7 +50,9 @@ def _database(config: Config) -> dict[str, Any]:
         _keep_to_owner(Path(database["NAME"]))
         # WAL lets pages read during a sync; IMMEDIATE makes writers queue instead of fail.
         database["OPTIONS"] = {
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            # With secure_delete, erased text does not linger in the free pages of the file.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; "
+            "PRAGMA secure_delete=ON",
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
         }

@@ -5,7 +5,9 @@ from django.utils.html import strip_tags
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from sigtrack import clock
 from sigtrack.config import Config
+from tests.chair import Chair
 from tests.project import Project
 
 hypothesis_settings.register_profile(
@@ -47,6 +49,13 @@ def configure(settings, tmp_path):
 @pytest.fixture
 def project(db, configure, tmp_path):
     return Project(tmp_path / "project", configure)
+
+
+@pytest.fixture
+def chair(project, client, monkeypatch):
+    chair = Chair(project, client)
+    monkeypatch.setattr(clock, "now", lambda: chair.now)
+    return chair
 
 
 @pytest.fixture

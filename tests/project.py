@@ -8,9 +8,10 @@ from sigtrack import clock
 from sigtrack.catalog import build_report
 from sigtrack.domain.ci.jobs import JobState, Reading
 from sigtrack.domain.entries import Entry
+from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.exports.json import to_json
 from sigtrack.store import ci
-from sigtrack.store.entries import save_entry
+from sigtrack.store.entries import every_entry, merge
 from sigtrack.store.models import Source
 from sigtrack.sync import archives
 from sigtrack.sync.foreground import catch_up
@@ -63,6 +64,15 @@ def enter(moment, content, author="cleo_chair"):
     entry = Entry(uuid4().hex, at(moment), author, content)
     save_entry(entry)
     return entry
+
+
+def save_entry(entry):
+    merge(EntryHistory.of(entry))
+
+
+def all_entries():
+    """Each as it stands now, retracted or not."""
+    return [history.latest for history in every_entry()]
 
 
 def polled(since, through, sig="node", repo=CODE):

@@ -21,6 +21,7 @@ from sigtrack.demo.subproject import SubprojectTraffic
 from sigtrack.demo.topics import Topics
 from sigtrack.demo.traffic import Traffic
 from sigtrack.demo.website import gate_lists, website_history
+from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.sources.archive import Record, write_archive
 
 _VOLUMES = {NODE: 1.0, STORAGE: 0.18, NETWORK: 0.16}
@@ -54,7 +55,7 @@ def write_project(folder: Path, now: datetime) -> None:
         *owners_files(),
         *gate_lists(works, now),
         *items,
-        *entries(hub.cycle),
+        *map(EntryHistory.of, entries(hub.cycle)),
         *cards(hub.cycle, works),
         *testgrid.records(hub),
     ]

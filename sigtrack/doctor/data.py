@@ -10,12 +10,13 @@ from django.conf import settings
 from sigtrack.doctor.results import Diagnosis, fault, ok, warning
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day, format_instant
+from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.report import meeting_coverage
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.health import sync_health
 from sigtrack.reports.status.report import Problem, SourceRow, status_report
-from sigtrack.store import ci, meeting_reports
+from sigtrack.store import ci
 from sigtrack.store.files.sigs import followed, sigs
 from sigtrack.store.models import Source
 from sigtrack.store.repos import unknown_subprojects
@@ -84,7 +85,7 @@ def _stored_reports(now: datetime) -> Iterator[Diagnosis]:
             continue
         last = scope.calendar.previous(now)
         held, subject = (
-            meeting_reports.meetings(name).get(last),
+            MeetingLog(scope).stored_reports.get(last),
             f"The report of {name} for {format_day(last)}",
         )
         if held is None:

@@ -1,8 +1,9 @@
-"""What people add by hand. Entries are only added or retracted, so any date can be replayed."""
+"""The kinds of entry that people add by hand."""
 
+import operator
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
 
@@ -11,14 +12,16 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import MAX_NUMBER, Ref, parse_repo
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
-from sigtrack.domain.meeting.links import MOST_LINKS, Target, named_in, parse_targets
+from sigtrack.domain.meeting.links import Target, named_in, parse_targets
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import parse_sig
-from sigtrack.domain.times import YEARS, format_day
+from sigtrack.domain.times import BEGINNING, YEARS, format_day
 from sigtrack.domain.triage.lanes import Lane
 from sigtrack.domain.urls import is_http_url
 
 MAX_TEXT_LENGTH = 2000
+MAX_NAME_LENGTH = 100
+ERASED = "(erased)"
 LOGIN = re.compile(r"[\w-]{1,39}(?:\[bot\])?", re.ASCII)
 
 
@@ -55,8 +58,13 @@ Repo = Annotated[str, AfterValidator(parse_repo)]
 Number = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 Day = Annotated[date, AfterValidator(_in_range)]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 WebAddress = Annotated[Text, AfterValidator(_web_address)]
 Priority = Literal["high", "medium", "low"]
+
+
+# The fields that hold free text, and what stands in each once it is erased.
+_WHEN_ERASED = {"text": ERASED, "reason": ERASED, "presenter": None, "link": None, "url": None}
 
 
 class Content(BaseModel):
@@ -65,10 +73,33 @@ class Content(BaseModel):
     decides: ClassVar[tuple[str, ...]] = ()
     # Whether saying the same again on another day is news.
     recurs: ClassVar[bool] = False
+    # Whether it would overwrite an answer to the same question that its sender has not seen.
+    overrules: ClassVar[bool] = True
+    # The fields in which an edit is a correction, and so shows on every date.
+    corrects: ClassVar[tuple[str, ...]] = ("text", "reason")
 
     @property
     def question(self) -> tuple[object, ...]:
         return (type(self), *(value for name, value in self if name not in self.decides))
+
+    @property
+    def free_texts(self) -> list[str]:
+        return [text for name, text in self if name in _WHEN_ERASED and text not in (None, ERASED)]
+
+    def differs_in_substance(self, other: Self) -> bool:
+        return any(x != getattr(other, name) for name, x in self if name not in self.corrects)
+
+    def decides_anew(self, earlier: Self) -> bool:
+        return bool(self.decides) and self.differs_in_substance(earlier)
+
+    def erased(self, kept: Self | None = None) -> Self:
+        """Return a copy with no free text but that which `kept` has too."""
+        gone = (
+            name
+            for name, text in self
+            if name in _WHEN_ERASED and text and text != getattr(kept, name, None)
+        )
+        return self.model_copy(update={name: _WHEN_ERASED[name] for name in gone})
 
 
 class AboutKep(Content):
@@ -94,7 +125,7 @@ class AboutItem(Content):
 
 
 class Wrangler(AboutKep):
-    decides = ("login",)
+    decides = corrects = ("login",)
 
     kind: Literal["wrangler"] = "wrangler"
     login: Login
@@ -135,7 +166,7 @@ class LinkCorrection(AboutKep, AboutItem):
 
 
 class ExceptionEntry(AboutKep):
-    decides = ("status", "until", "requested_on", "url")
+    decides, corrects = ("status", "until", "requested_on", "url"), ("requested_on", "url")
 
     kind: Literal["exception"] = "exception"
     freeze: Freeze
@@ -210,7 +241,7 @@ class OutcomeCorrection(AboutKep):
 
 
 class RetroNote(AboutSig):
-    recurs = True
+    corrects, recurs = ("text", "went_well"), True
 
     kind: Literal["retro_note"] = "retro_note"
     release: Release
@@ -224,7 +255,7 @@ class RetroNote(AboutSig):
 class ActionItem(AboutMeeting):
     """Raised in a release's retro, or in the meeting of a day."""
 
-    recurs = True
+    corrects, recurs = ("text", "owner"), True
 
     kind: Literal["action"] = "action"
     release: Release | None = Field(None, exclude_if=_is_none)
@@ -292,22 +323,27 @@ class MeetingWeeks(AboutMeeting):
 
 
 class Topic(AboutMeeting):
+    corrects = ("text", "link", "presenter")
+
     kind: Literal["topic"] = "topic"
     day: Day  # of the first meeting that may reach it
     text: Text
     link: Annotated[Text, AfterValidator(_link)] | None = Field(None, exclude_if=_is_none)
+    presenter: Name | None = Field(None, exclude_if=_is_none)
+    # It was written into the notes of a meeting that was over, and belongs to that one alone.
+    afterwards: bool = Field(False, exclude_if=operator.not_)
 
     @property
     def targets(self) -> list[Target]:
-        found = [*parse_targets(self.link or ""), *named_in(self.text)]
-        return list(dict.fromkeys(found))[:MOST_LINKS]
+        return list(dict.fromkeys([*parse_targets(self.link or ""), *named_in(self.text)]))
 
     def __str__(self) -> str:
-        return f"Topic for {format_day(self.day)}: {self.text}"
+        presented = f", presented by {self.presenter}" if self.presenter else ""
+        return f"Topic for {format_day(self.day)}{presented}: {self.text}"
 
 
 class TopicOrder(AboutMeeting):
-    decides = ("topic_ids",)
+    decides, overrules = ("topic_ids",), False  # it is made from the order that holds
 
     kind: Literal["topic_order"] = "topic_order"
     topic_ids: tuple[Text, ...]
@@ -357,12 +393,17 @@ C = TypeVar("C", bound=Content)
 
 @dataclass(frozen=True)
 class Entry(Generic[C_co]):
+    """An entry as it stood at one moment. `EntryHistory` holds all that was done to it."""
+
     id: str  # random, so that entries from two installations can be merged
-    at: datetime
+    at: datetime  # when it was added, or when its decision was changed
     author: str
     content: C_co
     retracted_at: datetime | None = None
     retracted_by: str | None = None
+    # Its history gives these two.
+    added_at: datetime = field(default=BEGINNING, compare=False)
+    is_edited: bool = False
 
     def repeats(self, other: "Entry[Content]") -> bool:
         """As a double click or a second tab would."""

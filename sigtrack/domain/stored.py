@@ -37,6 +37,7 @@ class StoredReport:
     meeting_at: datetime
     stored_at: datetime
     files: dict[str, bytes]  # by format
+    meeting: str | None = None  # its key, unless it is the main one
 
     @property
     def shortcomings(self) -> Shortcomings:

@@ -29,6 +29,15 @@ def first_few(names: Sequence[str], most: int = 2) -> str:
     return ", ".join(names[:most]) + rest
 
 
+def shortened(text: str, most: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1].rstrip()}…"
+
+
+def marked(text: str, is_edited: bool) -> str:
+    return f"{text} (edited)" if is_edited else text
+
+
 class Labelled(StrEnum):
     @property
     def label(self) -> str:

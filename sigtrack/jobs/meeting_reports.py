@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from sigtrack.catalog import write_report
 from sigtrack.domain.stored import Shortcomings, StoredReport
 from sigtrack.exports.formats import FORMATS
+from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.report import meeting_coverage, meeting_report
 from sigtrack.reports.scope import Scope, resolve_scope
-from sigtrack.store import meeting_reports
+from sigtrack.store import entries, meeting_reports
 from sigtrack.store.cache import memoizing
 from sigtrack.store.files.sigs import followed
 
@@ -20,17 +21,26 @@ def store_due_reports(now: datetime) -> None:
     """One that was missed, as on a laptop that was shut, is made up from history."""
     everyone = resolve_scope(None, {}, now)
     for name in followed():
-        scope, held = everyone.for_sig(name), meeting_reports.meetings(name)
-        if not (calendar := scope.calendar):
-            continue
-        due = {at for at in (calendar.previous(now), calendar.coming(now)) if now >= at - AHEAD}
-        due |= {
-            at for at, x in held.items() if x.shortcomings.is_provisional and now < at + _MENDED_FOR
-        }
-        for meeting_at in sorted(due):
-            then = replace(scope, as_of=min(now, meeting_at))
-            if report := _better_report(then, meeting_at, now, held.get(meeting_at)):
-                meeting_reports.store(report)
+        sig = everyone.for_sig(name)
+        for key in sig.sig.meetings_by_key or [None]:
+            _store_due(sig.for_meeting(key))
+
+
+def _store_due(scope: Scope) -> None:
+    if not (calendar := scope.calendar):
+        return
+    now, held = scope.as_of, MeetingLog(scope).stored_reports
+    due = {at for at in (calendar.previous(now), calendar.coming(now)) if now >= at - AHEAD}
+    due |= {
+        at for at, x in held.items() if x.shortcomings.is_provisional and now < at + _MENDED_FOR
+    }
+    for meeting_at in sorted(due):
+        serial, then = entries.last_serial(), replace(scope, as_of=min(now, meeting_at))
+        if report := _better_report(then, meeting_at, now, held.get(meeting_at)):
+            with entries.one_editor_at_a_time():
+                # Or else it may hold text that was erased meanwhile, and the next run stores it.
+                if not any(x.is_erased and x.serial > serial for x in entries.every_entry()):
+                    meeting_reports.store(report)
 
 
 @memoizing()
@@ -43,4 +53,6 @@ def _better_report(
         return None
     report = replace(meeting_report(scope), made_up_at=now if is_late else None)
     files = {name: write_report(report, each) for name, each in FORMATS.items()}
-    return StoredReport(scope.sig.name, meeting_at, now, files)
+    return StoredReport(
+        scope.sig.name, meeting_at, now, files, held.meeting if held else scope.meeting_key
+    )

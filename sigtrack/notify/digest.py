@@ -52,7 +52,7 @@ def _topic(row: TopicRow) -> Line:
     for about in row.subjects:
         links += [", " if links else " — ", TextRun(about.name, about.url)]
         links += [f" ({spelled(about.state).lower()})"] if about.state else []
-    return line("• ", row.headline, *links, f" · {row.author}")
+    return line("• ", row.headline, *links, f" · {row.people}")
 
 
 def _table(report: MeetingReport) -> Line:

@@ -40,7 +40,7 @@ from sigtrack.domain.schedule import Phase, Schedule, current_release
 from sigtrack.domain.sigs import ALL_SIGS, Meeting, Sig, groups_of, parse_sig, unlisted_sig
 from sigtrack.domain.times import FOREVER, parse_day, parse_instant, parse_year
 from sigtrack.reports.repos import Repository
-from sigtrack.store import entries, repos
+from sigtrack.store import entries, meeting_reports, repos
 from sigtrack.store.files import releases
 from sigtrack.store.files.feature_gates import public_record
 from sigtrack.store.files.sigs import sigs
@@ -104,9 +104,12 @@ class Scope:
 
     @cached_property
     def ended_meetings(self) -> dict[str, Meeting]:
-        """Those that have entries but are not in sigs.yaml, by key. They have no days."""
-        entered = entries.in_force(FOREVER, AboutMeeting, sig=self.sig.name)
-        keys = {self.own_key(key) for key in {entry.content.meeting for entry in entered}}
+        """Return, by key, those that left records but are not in sigs.yaml. They have no days."""
+        named = {
+            x.latest.content.meeting for x in entries.histories(AboutMeeting, sig=self.sig.name)
+        }
+        named |= {report.meeting for report in meeting_reports.summaries(self.sig.name)}
+        keys = set(map(self.own_key, named))
         titles = {meeting.keys[0]: meeting.description for meeting in self.sig.ended_meetings}
         return {
             key: Meeting(titles.get(key) or key, None, None, None, None)

@@ -2,106 +2,153 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from django.db import transaction
-from django.db.models import Q
-from pydantic import TypeAdapter, ValidationError
+from django.db.models import Max
+from pydantic import Field, TypeAdapter, ValidationError
 
 from sigtrack.domain.entries import AboutItem, AboutKep, AnyContent, C, Content, Entry
+from sigtrack.domain.entry_history import Change, EntryHistory
+from sigtrack.domain.erasure import Erasure
 from sigtrack.store import models, site
 from sigtrack.store.cache import cached
 from sigtrack.store.items import visibility
 
-BATCH_MARK = "__"
-_CONTENT: TypeAdapter[Any] = TypeAdapter(AnyContent)
+_CHANGES: TypeAdapter[Any] = TypeAdapter(
+    Annotated[tuple[Change[AnyContent], ...], Field(min_length=1)]
+)
 
 logger = logging.getLogger(__name__)
 
 
-@transaction.atomic
-def save_entry(entry: Entry[Content]) -> None:
-    """An entry never changes, except that it can be retracted once."""
-    content = entry.content.model_dump(mode="json")
-    models.Entry.objects.get_or_create(
-        uid=entry.id, defaults={"at": entry.at, "author": entry.author, "content": content}
-    )
-    if entry.retracted_at:
-        standing = models.Entry.objects.filter(uid=entry.id, retracted_at=None)
-        standing.update(retracted_at=entry.retracted_at, retracted_by=entry.retracted_by)
-
-
-def lacks(entry: Entry[Content]) -> bool:
-    """Return whether a backup's copy of an entry holds something that the database does not."""
-    return not models.Entry.objects.filter(uid=entry.id).exists()
-
-
 @contextmanager
 def one_editor_at_a_time() -> Iterator[None]:
-    """So that two requests cannot both find that an entry is new."""
+    """Run a transaction in which no other can change an entry."""
     with transaction.atomic():
         site.lock("editing")
         yield
+
+
+def write(changed: Iterable[EntryHistory[Content]]) -> int:
+    """Store the entries as one save, and return its serial. The caller must be the one editor."""
+    serial: int = (models.Entry.objects.aggregate(last=Max("serial"))["last"] or 0) + 1
+    for history in changed:
+        changes = [change.to_json() for change in history.changes]
+        models.Entry.objects.update_or_create(
+            uid=history.id, defaults={"at": history.added.at, "changes": changes, "serial": serial}
+        )
+    return serial
+
+
+@one_editor_at_a_time()
+def merge(copy: EntryHistory[Content]) -> Erasure | None:
+    """Add what only this copy of an entry has, and return the text that either copy erased."""
+    held = _stored(copy.id)
+    merged = _merged(held, copy)
+    if merged != held:
+        write([merged])
+    return Erasure.of([*copy.texts, *held.texts], merged) if held and merged.is_erased else None
+
+
+def lacks(copy: EntryHistory[Content]) -> bool:
+    """Tell whether a copy of an entry has a change that the database does not."""
+    held = _stored(copy.id)
+    return _merged(held, copy) != held
+
+
+def _merged(
+    held: EntryHistory[Content] | None, copy: EntryHistory[Content]
+) -> EntryHistory[Content]:
+    is_same = held and type(held.latest.content) is type(copy.latest.content)
+    return held.merged(copy) if held and is_same else held or copy
 
 
 def delete_entries(id_prefix: str = "") -> None:
     models.Entry.objects.filter(uid__startswith=id_prefix).delete()
 
 
-def find_entries(uid: str) -> list[Entry[Content]]:
-    """The one with that id, or all that were saved together under it."""
-    rows = models.Entry.objects.filter(Q(uid=uid) | Q(uid__startswith=uid + BATCH_MARK))
-    return list(map(_decode, rows.order_by("pk")))
+def find(uid: str) -> EntryHistory[Content] | None:
+    return _index().by_id.get(uid)
+
+
+def last_serial() -> int:
+    """Return the newest save that this request's entries include."""
+    return _index().last_serial
+
+
+def changed_by(serial: int) -> list[EntryHistory[Content]]:
+    """Return the entries that one save changed, and that no later one has."""
+    return [history for history in _index().by_id.values() if history.serial == serial]
+
+
+def histories(*kinds: type[C], **values: object) -> list[EntryHistory[C]]:
+    """Return, oldest first, those that now have these `values`. No kinds means every kind."""
+    found = (
+        (place, history)
+        for kind, entered in _index().by_kind.items()
+        if issubclass(kind, kinds or Content)
+        for place, history in entered
+        if all(getattr(history.latest.content, name) == x for name, x in values.items())
+    )
+    return [history for _, history in sorted(found)]
 
 
 def in_force(as_of: datetime, *kinds: type[C], **values: object) -> list[Entry[C]]:
-    """Oldest first, of those whose content has these `values`. With no kinds, of every kind."""
-    found = (
-        (place, entry)
-        for kind, entered in _by_kind().items()
-        if issubclass(kind, kinds or Content)
-        for place, entry in entered
-        if entry.at <= as_of and (entry.retracted_at is None or as_of < entry.retracted_at)
-        if all(getattr(entry.content, name) == wanted for name, wanted in values.items())
-    )
-    return [entry for _, entry in sorted(found)]
+    """Return the `histories` that stood at a moment, as they stood then."""
+    entries = (history.as_of(as_of) for history in histories(*kinds, **values))
+    return [entry for entry in entries if entry and not entry.retracted_at]
 
 
 def answering(content: Content, as_of: datetime) -> list[Entry[Content]]:
-    """Those in force on the same question, oldest first."""
-    return [x for x in in_force(as_of, type(content)) if x.content.question == content.question]
+    """Return those in force on the same question, oldest first."""
+    question = content.question
+    return [x for x in in_force(as_of, type(content)) if x.content.question == question]
 
 
 def about_keps(numbers: Collection[int], as_of: datetime) -> list[Entry[AboutKep]]:
     return [entry for entry in in_force(as_of, AboutKep) if entry.content.kep in numbers]
 
 
-def every_entry() -> Iterator[Entry[Content]]:
+def every_entry() -> Iterator[EntryHistory[Content]]:
     return map(_decode, _in_order())
+
+
+def _stored(uid: str) -> EntryHistory[Content] | None:
+    row = models.Entry.objects.filter(uid=uid).first()
+    return _decode(row) if row else None
 
 
 def _in_order() -> Iterator[models.Entry]:
     return models.Entry.objects.order_by("at", "pk").iterator()
 
 
+@dataclass(frozen=True)
+class _Index:
+    by_id: dict[str, EntryHistory[Any]]
+    by_kind: dict[type[Content], list[tuple[int, EntryHistory[Any]]]]  # each with its place
+    last_serial: int
+
+
 @cached(models.Entry, models.RepoStatus)
-def _by_kind() -> dict[type[Content], list[tuple[int, Entry[Any]]]]:
-    """Each with its place among them all. Those on a hidden repository are left out."""
-    by_kind, hidden = defaultdict(list), visibility.hidden()
+def _index() -> _Index:
+    """Read every entry but those on a hidden repository."""
+    by_id, by_kind, hidden = {}, defaultdict(list), visibility.hidden()
     for place, row in enumerate(_in_order()):
         try:
-            entry = _decode(row)
+            history = _decode(row)
         except ValidationError:  # a newer release may have written it; it costs only itself
             logger.warning("The entry %s cannot be read, and is left out", row.uid)
             continue
-        if not (isinstance(entry.content, AboutItem) and entry.content.repo in hidden):
-            by_kind[type(entry.content)].append((place, entry))
-    return by_kind
+        if not any(isinstance(x, AboutItem) and x.repo in hidden for x in history.contents):
+            by_id[history.id] = history
+            by_kind[type(history.latest.content)].append((place, history))
+    return _Index(by_id, by_kind, max((x.serial for x in by_id.values()), default=0))
 
 
-def _decode(row: models.Entry) -> Entry[Any]:
-    content = _CONTENT.validate_python(row.content)
-    return Entry(row.uid, row.at, row.author, content, row.retracted_at, row.retracted_by)
+def _decode(row: models.Entry) -> EntryHistory[Any]:
+    return EntryHistory(row.uid, _CHANGES.validate_python(row.changes), row.serial)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.db import transaction
@@ -13,15 +14,20 @@ from sigtrack.domain.stored import Shortcomings, StoredReport, repo_mention
 from sigtrack.store.items import visibility
 from sigtrack.store.models import StoredFile
 
+_WHICH = ("sig", "meeting", "meeting_at")
+
 
 class ReportSummary(NamedTuple):
+    sig: str
+    meeting: str | None  # its key, unless it is the main one
+    meeting_at: datetime
     stored_at: datetime
     shortcomings: Shortcomings
 
 
 def is_better(report: StoredReport) -> bool:
-    """Than what is stored for its meeting, if anything is."""
-    held = meetings(report.sig).get(report.meeting_at)
+    """Tell whether it is better than what is stored for its meeting, if anything is."""
+    held = next(iter(_summaries(_rows_of(report))), None)
     return bool(report.files) and (
         not held or report.shortcomings.are_fewer_than(held.shortcomings)
     )
@@ -30,46 +36,24 @@ def is_better(report: StoredReport) -> bool:
 @transaction.atomic
 def store(report: StoredReport) -> None:
     """What is already stored gives way only to a report with fewer shortcomings."""
-    if not is_better(report):
-        return
-    ours = report.shortcomings
-    which = {"sig": report.sig, "meeting_at": report.meeting_at}
-    about = {
-        "stored_at": report.stored_at,
-        "is_provisional": ours.is_provisional,
-        "gaps": ours.gaps,
-    }
-    StoredFile.objects.filter(**which).delete()
-    rows = [StoredFile(**which, **about, format=name, data=x) for name, x in report.files.items()]
-    StoredFile.objects.bulk_create(rows, ignore_conflicts=True)
+    if is_better(report):
+        _write(report, report.shortcomings)
 
 
 @transaction.atomic
 def rewrite(report: StoredReport) -> None:
     """Replace the files of a stored report, and keep what is recorded of its shortcomings."""
-    rows = StoredFile.objects.filter(sig=report.sig, meeting_at=report.meeting_at)
-    about = rows.values("sig", "meeting_at", "stored_at", "is_provisional", "gaps")[0]
-    rows.delete()
-    StoredFile.objects.bulk_create(
-        StoredFile(**about, format=name, data=data) for name, data in report.files.items()
-    )
+    _write(report, _summaries(_rows_of(report))[0].shortcomings)
 
 
-def meetings(sig: str) -> dict[datetime, ReportSummary]:
-    """Newest first."""
-    rows = StoredFile.objects.filter(sig=sig).order_by("-meeting_at")
-    return {
-        at: ReportSummary(stored_at, Shortcomings(is_provisional, stored_at > at, tuple(gaps)))
-        for at, stored_at, is_provisional, gaps in rows.values_list(
-            "meeting_at", "stored_at", "is_provisional", "gaps"
-        )
-    }
+def summaries(sig: str) -> list[ReportSummary]:
+    """Return those of all a SIG's meetings, newest first."""
+    return _summaries(StoredFile.objects.filter(sig=sig))
 
 
-def read(sig: str, meeting_at: datetime, format_name: str) -> bytes | None:
+def read(report: ReportSummary, format_name: str) -> bytes | None:
     """Raises NotFoundError if the report holds an item of a repository that is hidden."""
-    rows = StoredFile.objects.filter(sig=sig, meeting_at=meeting_at)
-    if _listed_in(rows, visibility.hidden()):
+    if _listed_in(rows := _rows_of(report), visibility.hidden()):
         raise NotFoundError("This report is withheld, since it lists a private repository's work.")
     row = rows.filter(format=format_name).first()
     return bytes(row.data) if row else None
@@ -82,13 +66,56 @@ def listed(repos: Collection[str]) -> set[str]:
 
 def listing(repo: str) -> Iterator[StoredReport]:
     """Yield the reports that list the repository's work. Each may be rewritten meanwhile."""
-    for sig, at in list(StoredFile.objects.values_list("sig", "meeting_at").distinct()):
-        if _listed_in(rows := StoredFile.objects.filter(sig=sig, meeting_at=at), [repo]):
+    for rows in map(_rows_of, _summaries(StoredFile.objects.all())):
+        if _listed_in(rows, [repo]):
             yield from list(_reports(rows))
+
+
+def stored_since(moment: datetime) -> Iterator[StoredReport]:
+    """Yield the reports that were stored from then on. Each may be rewritten meanwhile."""
+    for summary in _summaries(StoredFile.objects.filter(stored_at__gte=moment)):
+        yield from list(_reports(_rows_of(summary)))
 
 
 def every_report() -> Iterator[StoredReport]:
     return _reports(StoredFile.objects.all())
+
+
+def _rows_of(report: StoredReport | ReportSummary) -> QuerySet[StoredFile]:
+    return StoredFile.objects.filter(
+        sig=report.sig, meeting=report.meeting or "", meeting_at=report.meeting_at
+    )
+
+
+def _write(report: StoredReport, shortcomings: Shortcomings) -> None:
+    about = {
+        "sig": report.sig,
+        "meeting": report.meeting or "",
+        "meeting_at": report.meeting_at,
+        "stored_at": report.stored_at,
+        "is_provisional": shortcomings.is_provisional,
+        "gaps": shortcomings.gaps,
+    }
+    _rows_of(report).delete()
+    rows = [StoredFile(**about, format=name, data=data) for name, data in report.files.items()]
+    StoredFile.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def _summaries(stored: QuerySet[StoredFile]) -> list[ReportSummary]:
+    rows = stored.order_by("-meeting_at").values_list(
+        *_WHICH, "stored_at", "is_provisional", "gaps"
+    )
+    found = (
+        ReportSummary(
+            sig,
+            key or None,
+            at,
+            stored_at,
+            Shortcomings(is_provisional, stored_at > at, tuple(gaps)),
+        )
+        for sig, key, at, stored_at, is_provisional, gaps in rows
+    )
+    return list(dict.fromkeys(found))
 
 
 def _listed_in(rows: QuerySet[StoredFile], repos: Collection[str]) -> set[str]:
@@ -102,8 +129,8 @@ def _listed_in(rows: QuerySet[StoredFile], repos: Collection[str]) -> set[str]:
 
 
 def _reports(stored: QuerySet[StoredFile]) -> Iterator[StoredReport]:
-    rows = stored.order_by("sig", "meeting_at", "format").iterator(20)
-    for (sig, meeting_at), group in groupby(rows, key=lambda row: (row.sig, row.meeting_at)):
+    rows = stored.order_by(*_WHICH, "format").iterator(20)
+    for (sig, key, meeting_at), group in groupby(rows, key=attrgetter(*_WHICH)):
         files = list(group)
         data = {row.format: bytes(row.data) for row in files}
-        yield StoredReport(sig, meeting_at, files[0].stored_at, data)
+        yield StoredReport(sig, meeting_at, files[0].stored_at, data, key or None)

@@ -11,7 +11,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 
-from sigtrack.domain.entries import Entry
+from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.domain.errors import Finding, InputError
 from sigtrack.domain.items import Item, RepoFile
 from sigtrack.domain.sigs import ALL_SIGS
@@ -73,7 +73,7 @@ def load(path: Path, now: datetime) -> Loaded:
             _record_failure(path, now, error)
         raise
     loaded.items, loaded.changed, loaded.files = read[Item], loading.changed, read[RepoFile]
-    loaded.entries, loaded.reports = read[Entry], read[StoredReport]
+    loaded.entries, loaded.reports = read[EntryHistory], read[StoredReport]
     _record(path, archive, loading, loaded.findings)
     return loaded
 

@@ -10,7 +10,7 @@ from sigtrack.demo.project import write_project
 from sigtrack.domain.entries import AboutItem
 from sigtrack.reports.keps.backtest import refresh_backtest
 from sigtrack.store import models
-from sigtrack.store.entries import delete_entries, every_entry, in_force, save_entry
+from sigtrack.store.entries import delete_entries, every_entry, in_force, merge
 from sigtrack.sync import archives
 from sigtrack.sync.foreground import catch_up
 
@@ -26,7 +26,7 @@ def ensure_demo(now: datetime) -> date:
     is_edited = any(not entry.id.startswith(ID_PREFIX) for entry in in_force(now, AboutItem))
     if told_at and (told_at.date() == now.date() or is_edited):
         return told_at.date()
-    undone = [x for x in every_entry() if x.id.startswith(ID_PREFIX) and x.retracted_at]
+    changed = [x for x in every_entry() if x.id.startswith(ID_PREFIX) and x.changes[1:]]
     with transaction.atomic():
         for model in (
             models.Source,
@@ -45,8 +45,8 @@ def ensure_demo(now: datetime) -> date:
     write_project(folder, now)
     _read_git()
     archives.load(folder / "items.jsonl.gz", now)
-    for entry in undone:
-        save_entry(entry)
+    for history in changed:
+        merge(history)
     _read_git()  # again, now that we know which pull requests propose KEPs
     refresh_backtest(now)
     return now.date()

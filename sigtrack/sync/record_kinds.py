@@ -9,7 +9,9 @@ from typing import Any, Generic, TypeVar
 from pydantic import ValidationError
 
 from sigtrack.domain.ci.jobs import JobState, Reading
-from sigtrack.domain.entries import Entry
+from sigtrack.domain.entries import Content
+from sigtrack.domain.entry_history import EntryHistory
+from sigtrack.domain.erasure import Erasure
 from sigtrack.domain.errors import Finding, describe_invalid
 from sigtrack.domain.items import Item, RepoFile
 from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
@@ -17,7 +19,7 @@ from sigtrack.domain.keps.projects import Card
 from sigtrack.domain.stored import Forgotten, ProposedFile, RepoStatus, SentMessage, StoredReport
 from sigtrack.domain.times import BEGINNING
 from sigtrack.sources.archive import Record
-from sigtrack.store import ci, entries, forgotten, meeting_reports, models, outbox, sources
+from sigtrack.store import ci, entries, erasing, forgotten, meeting_reports, models, outbox, sources
 from sigtrack.store.files import feature_gates, versions
 from sigtrack.store.files.kinds import ENHANCEMENTS
 from sigtrack.store.items import visibility
@@ -41,6 +43,7 @@ class Loading:
     changed: int = 0  # items
     dropped: set[str] = field(default_factory=set)  # repositories, as the archive says
     quoted: set[str] = field(default_factory=set)  # repositories, in its stored reports
+    erasures: list[Erasure] = field(default_factory=list)  # that its reports may have missed
     newest: dict[str, datetime] = field(default_factory=dict)  # change, in each repository
 
 
@@ -89,8 +92,16 @@ def _lacks_status() -> Lacks[RepoStatus]:
     return lambda status: bool(status.private or status.dropped_at) and status.repo not in known
 
 
+def _save_entries(copies: list[EntryHistory[Content]], loading: Loading) -> None:
+    for erasure in filter(None, map(entries.merge, copies)):
+        erasing.erase(erasure)
+        loading.erasures.append(erasure)
+
+
 def _save_reports(reports: list[StoredReport], loading: Loading) -> None:
     for report in reports:
+        for erasure in loading.erasures:
+            report = erasure.applied_to(report)
         meeting_reports.store(report)
         loading.quoted |= {ref.repo for ref in report.titles}
 
@@ -175,9 +186,7 @@ RECORD_KINDS: dict[type[Record], RecordKind[Any]] = {
         _one_by_one(forgotten.save),
         _unless_held(forgotten.every, "repo"),
     ),
-    Entry: RecordKind(
-        "entries", entries.every_entry, _one_by_one(entries.save_entry), lambda: entries.lacks
-    ),
+    EntryHistory: RecordKind("entries", entries.every_entry, _save_entries, lambda: entries.lacks),
     StoredReport: RecordKind(
         "stored reports",
         meeting_reports.every_report,

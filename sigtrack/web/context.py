@@ -32,10 +32,7 @@ _TABS = {name: each.tab_title or each.title for name, each in REPORTS.items() if
 # By the name of the route.
 _UNDER_A_TAB = {name: each.tab for name, each in REPORTS.items()} | {
     "item": "triage",
-    "archive": "meeting",
-    "stored-report": "meeting",
     "slack-preview": "meeting",
-    "entries": "meeting",
 }
 
 

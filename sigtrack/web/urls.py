@@ -5,7 +5,6 @@ from django.urls.converters import IntConverter
 
 from sigtrack.catalog import REPORTS
 from sigtrack.domain.items import MAX_NUMBER
-from sigtrack.web.editing import views as editing
 from sigtrack.web.views import (
     api,
     assets,
@@ -60,10 +59,10 @@ of_a_sig = [
         for name, each in REPORTS.items()
         if each.template
     ),
-    path("reports/", past_meetings.archive, name="archive"),
+    path("reports/", past_meetings.section_of_notes, {"section": "meetings"}),
     path("reports/<moment>/", past_meetings.stored_report, name="stored-report"),
     path("deadlines.ics", keps.calendar, name="calendar"),
-    path("entries/", editing.entries, name="entries"),
+    path("entries/", past_meetings.section_of_notes, {"section": "entries"}),
     path("slack/", slack.preview, name="slack-preview"),
 ]
 

@@ -1,11 +1,22 @@
-// The KEP board has one form of each kind. A row's buttons and the ticks say which KEPs it is about.
+// The KEP board has one form of each kind for several KEPs. The ticks say which it is about.
 "use strict";
 
-function aimFormsAt(numbers) {
-  for (const input of document.querySelectorAll(".bulk [name=kep]")) input.value = numbers.join(", ");
-}
-
 const ticked = () => [...new Set([...document.querySelectorAll("[data-kep]:checked")].map((box) => box.dataset.kep))];
+
+// A draft stays with the KEPs that it was written for.
+const drafts = new Map();
+
+function aim(form, keps) {
+  const { kep } = form.elements;
+  const fields = [...form.querySelectorAll("label > [name]:not([name=kep])")];
+  if (kep.value && kep.value !== keps) {
+    drafts.set(`${form.action} ${kep.value}`, fields.map((field) => field.value));
+    form.reset();
+  }
+  drafts.get(`${form.action} ${keps}`)?.forEach((value, place) => (fields[place].value = value));
+  drafts.delete(`${form.action} ${keps}`);
+  kep.value = keps;
+}
 
 document.addEventListener("change", ({ target }) => {
   if (!target.matches("[data-kep]")) return;
@@ -14,10 +25,7 @@ document.addEventListener("change", ({ target }) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  if (target.matches(".bulk summary")) aimFormsAt(ticked());
-  if (!target.matches("[data-edit]")) return;
-  const form = document.querySelector(`.bulk form[action$="/${target.dataset.edit}/"]`);
-  aimFormsAt([target.value]);
-  form.closest("details").open = true;
-  form.querySelector("label:nth-of-type(2) > *").focus();
+  if (target.matches(".bulk details:not([open]) > summary") && ticked().length) {
+    aim(target.parentElement.querySelector("form"), ticked().join(", "));
+  }
 });

@@ -37,9 +37,9 @@ document.addEventListener("keydown", (event) => {
   }
   const isTyping = event.target.closest("input:not([type=checkbox]), select, textarea");
   const arrow = [...document.querySelectorAll(".presenting [data-arrow]")].find((x) => x.dataset.arrow === event.key);
-  // An open form may hold what someone has typed.
-  const act = arrow && !document.querySelector(".edit[open]") ? () => arrow.click() : shortcuts[event.key];
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !act) return;
+  const act = arrow ? () => arrow.click() : shortcuts[event.key];
+  // An open form may hold what someone has typed, or be about to take it.
+  if (isTyping || document.querySelector(".edit[open]") || event.ctrlKey || event.metaKey || event.altKey || !act) return;
   event.preventDefault();
   act();
 });

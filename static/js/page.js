@@ -55,7 +55,6 @@ function keepLive(element) {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-copy]");
   if (button) copy(button);
-  if (!target.closest(".message")) document.querySelector(".message")?.remove();
   for (const menu of document.querySelectorAll(".menu[open]")) {
     menu.open = menu.contains(target) && !(button && menu.matches(".choices"));
   }
@@ -65,32 +64,5 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-autosubmit] select")) target.form.requestSubmit();
 });
 
-// Or else what is typed next would be taken for shortcuts.
-document.addEventListener("toggle", ({ target }) => {
-  if (!target.matches(".edit[open]") || target.querySelector("form :focus")) return;
-  const fields = [...target.querySelectorAll("textarea, select, input:not([type=hidden])")];
-  (fields.find((field) => field.required && !field.value) ?? fields[0])?.focus();
-}, true);
-
-// Leaving the page would lose a draft.
-let sent = null;
-addEventListener("beforeunload", (event) => {
-  const boxes = [...document.querySelectorAll(".edit textarea")];
-  if (boxes.some((box) => box.form !== sent && box.value.trim() !== box.defaultValue.trim())) event.preventDefault();
-});
-
-// An edit comes back to the same page, which should stay where it was.
-document.addEventListener("submit", ({ target }) => {
-  sent = target;
-  if (target.method === "post") sessionStorage.setItem("place", `${scrollY} ${location.href}`);
-});
-
-function restorePlace() {
-  const [top, url] = (sessionStorage.getItem("place") ?? "").split(" ");
-  sessionStorage.removeItem("place");
-  if (url?.split("#")[0] === location.href) scrollTo(0, Number(top));
-}
-
-restorePlace();
 showLocalTimes();
 document.querySelectorAll("[data-live]").forEach(keepLive);

@@ -14,7 +14,7 @@ def sign_in(page, url, installation):
 def fill_in(page, action, within=None, **values):
     """Open an entry's form by its name, and send it."""
     form = (within or page).locator("details.edit", has_text=action).first
-    form.locator("summary").click()
+    form.locator("summary").first.click()
     for name, value in values.items():
         field = form.locator(f"[name={name}]")
         is_choice = field.evaluate("field => field.tagName") == "SELECT"

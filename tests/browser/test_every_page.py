@@ -16,8 +16,6 @@ PAGES = [
     "/sig/node/?present=1&slide=keps",
     "/sig/node/?meeting=weekly-ci-triage-meeting",
     "/sig/node/notes/",
-    "/sig/node/entries/",
-    "/sig/node/reports/",
     "/sig/node/slack/",
     "/sig/node/triage/",
     "/sig/node/triage/?list=open&split=3",

@@ -35,6 +35,10 @@ def test_from_a_topic_to_an_action_item_that_returns(demo, demo_installation, pa
     fill_in(page, "Note a decision", text="It waits for the API review")
     fill_in(page, "Add an action item", text="Ask for the review", owner="cyrus_mehta")
     expect(page.locator(".one-topic")).to_contain_text("Action for cyrus_mehta")
+    message = page.locator(".message").bounding_box()
+    assert message["y"] + message["height"] <= page.locator(".page").bounding_box()["y"]
+    fill_in(page, "Edit", page.locator(".one-topic > .controls"), text="Who takes this one?")
+    expect(page.locator(".one-topic .title")).to_contain_text("Who takes this one? edited")
     page.get_by_role("link", name="Stop presenting").click()
     copied = copy(page)
     assert "Decided: It waits for the API review" in part(copied, "Topics")
@@ -52,7 +56,9 @@ def test_from_a_topic_to_an_action_item_that_returns(demo, demo_installation, pa
 
     page.goto(f"{demo}/people/cyrus_mehta/")
     with page.expect_navigation():
-        page.locator("tr", has_text="Ask for the review").get_by_role("button").dblclick()
+        page.locator("tr", has_text="Ask for the review").get_by_role(
+            "button", name="Done"
+        ).dblclick()
     expect(page.locator("tr", has_text="Ask for the review")).to_have_count(0)
 
 

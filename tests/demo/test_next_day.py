@@ -5,9 +5,8 @@ import pytest
 from sigtrack import clock
 from sigtrack.config import load_config
 from sigtrack.domain.entries import Note, Snooze
-from sigtrack.store.entries import every_entry
 from sigtrack.sync.demo import ensure_demo
-from tests.project import enter, export
+from tests.project import all_entries, enter, export
 
 
 @pytest.mark.slow
@@ -18,7 +17,7 @@ def test_what_a_user_entered_is_still_there_the_next_day(db, settings, tmp_path)
     release = export("keps", as_of=yesterday.isoformat())["release"]
     mine = enter(yesterday, Note(kep=7912, release=release, text="Mine."), "(local)")
     ensure_demo(clock.now())
-    assert mine in every_entry()
+    assert mine in all_entries()
     assert "Mine." in str(export("kep", kep=7912, release=release)["readiness"]["notes"])
 
     row = export("triage")["pull_requests"][0]

@@ -6,7 +6,6 @@ import pytest
 
 from sigtrack.domain import entries
 from sigtrack.domain.errors import InputError
-from sigtrack.store.entries import save_entry
 from tests.feature import BEFORE_CODE_FREEZE as JULY
 from tests.feature import BEFORE_ENHANCEMENTS_FREEZE as MAY
 from tests.feature import (
@@ -19,7 +18,7 @@ from tests.feature import (
     tracking_issue,
 )
 from tests.invented import WEBSITE, at, demilestoned, event, labeled
-from tests.project import SCHEDULE_1_22, enter, export, sync_git
+from tests.project import SCHEDULE_1_22, enter, export, save_entry, sync_git
 
 READY = ("lgtm", "approved")
 OF_THE_KEP = {"kep": 100, "release": "1.22"}

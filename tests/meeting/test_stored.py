@@ -46,8 +46,16 @@ def fetch(project):
     return put
 
 
+def stored():
+    return {each.meeting_at: each for each in meeting_reports.summaries("node")}
+
+
+def stored_file(extension):
+    return meeting_reports.read(stored()[at(MEETING)], extension)
+
+
 def stored_total():
-    return len(json.loads(meeting_reports.read("node", at(MEETING), "json"))["week"]["open"])
+    return len(json.loads(stored_file("json"))["week"]["open"])
 
 
 def forget_the_keps():
@@ -57,12 +65,12 @@ def forget_the_keps():
 
 def test_a_whole_report_never_changes_and_survives_a_dump(fetch, client, tmp_path):
     store_due_reports(BEFORE)
-    assert not meeting_reports.meetings("node")  # nothing has been fetched
+    assert not stored()  # nothing has been fetched
 
     hostile = pull(1, "2021-06-01", title="<script>x</script>", labels=["sig/node", "lgtm"])
     fetch(hostile, through=BEFORE)
     store_due_reports(at("2021-06-29T15:00"))
-    assert at(MEETING) not in meeting_reports.meetings("node")
+    assert at(MEETING) not in stored()
     store_due_reports(BEFORE)
     first = client.get(PAGE, {"format": "md"}).content
     assert b"Total active pull requests: 1" in first
@@ -74,19 +82,19 @@ def test_a_whole_report_never_changes_and_survives_a_dump(fetch, client, tmp_pat
     models.StoredFile.objects.all().delete()
     archives.load(tmp_path / "dump.jsonl", AFTER)
     assert client.get(PAGE, {"format": "md"}).content == first
-    assert "&lt;script&gt;" in client.get(PAGE).text
-    assert PAGE in client.get("/sig/node/reports/").text
+    assert "&lt;script&gt;" in client.get(PAGE, follow=True).text
+    assert PAGE in client.get("/sig/node/reports/", follow=True).text
 
 
 def test_one_from_old_data_says_so_and_gives_way(fetch, client):
     fetch(pull(1, "2021-06-01"), through="2021-06-08")
     store_due_reports(BEFORE)
-    assert "Incomplete" in client.get(PAGE).text
+    assert "Incomplete" in client.get(PAGE, follow=True).text
     assert "nothing is known after 8 Jun 2021" in client.get(PAGE, {"format": "md"}).text
 
     fetch(pull(2, "2021-06-20"), through=AFTER)
     store_due_reports(AFTER)
-    page = client.get(PAGE).text
+    page = client.get(PAGE, follow=True).text
     assert (stored_total(), "Incomplete" in page, "Rebuilt later" in page) == (2, False, True)
 
 
@@ -102,7 +110,7 @@ def test_an_incomplete_one_is_mended_weeks_later(fetch):
 def test_the_real_one_comes_back_from_a_backup(fetch, tmp_path, through):
     fetch(pull(1, "2021-06-01"), through=BEFORE)
     store_due_reports(BEFORE)
-    real = meeting_reports.read("node", at(MEETING), "md")
+    real = stored_file("md")
     archives.dump(backup := tmp_path / "real.jsonl", AFTER)
 
     models.StoredFile.objects.all().delete()
@@ -114,7 +122,7 @@ def test_the_real_one_comes_back_from_a_backup(fetch, tmp_path, through):
         archives.dump(backup, AFTER)
     for path in (backup, worse):
         archives.load(path, AFTER)
-        assert meeting_reports.read("node", at(MEETING), "md") == real
+        assert stored_file("md") == real
 
 
 def test_keps_that_were_not_read_are_unknown_and_a_gap(fetch, client):
@@ -126,7 +134,7 @@ def test_keps_that_were_not_read_are_unknown_and_a_gap(fetch, client):
     store_due_reports(BEFORE)
     assert "## KEPs not ready\n\nUnknown" in client.get(PAGE, {"format": "md"}).text
     assert "KEPs at risk: unknown" in client.get("/sig/node/slack/", {"as_of": MEETING}).text
-    assert meeting_reports.meetings("node")[at(MEETING)].shortcomings.is_provisional
+    assert stored()[at(MEETING)].shortcomings.is_provisional
 
 
 def test_the_tracking_issues_are_one_of_the_meetings_sources(fetch):
@@ -152,7 +160,7 @@ def test_none_is_stored_while_the_history_is_being_derived_again(fetch):
     fetch(pull(1, "2021-06-01"), through=BEFORE)
     models.Item.objects.update(derived_with="other rules")
     run_job("store-reports", BEFORE)
-    assert not meeting_reports.meetings("node")
+    assert not stored()
     ensure_derived()
     run_job("store-reports", BEFORE)
     assert stored_total() == 1
@@ -164,6 +172,6 @@ def test_what_is_written_after_a_report_was_stored_shows_as_its_notes(fetch, rea
     store_due_reports(BEFORE)
     decision = Decision(sig="node", topic_id=topic.id, day="2021-06-29", text="They stay warm.")
     enter("2021-07-01", decision)
-    stored = meeting_reports.read("node", at(MEETING), "md").decode()
-    assert ("Warm pools" in stored, "They stay warm." in stored) == (True, False)
+    text = stored_file("md").decode()
+    assert ("Warm pools" in text, "They stay warm." in text) == (True, False)
     assert "Decided: They stay warm." in read(PAGE)

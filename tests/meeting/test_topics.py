@@ -12,12 +12,11 @@ from sigtrack.notify.digest import digest
 from sigtrack.reports.meeting.report import meeting_report
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store import models
-from sigtrack.store.entries import every_entry
 from sigtrack.sync import archives
 from tests.exports.reading import texts, written
 from tests.feature import code_pull, kep_files, tracking_issue
 from tests.invented import CODE, at, event, pull, repo_file
-from tests.project import SIGS_YAML, enter, export, job_fails, polled, sync_git
+from tests.project import SIGS_YAML, all_entries, enter, export, job_fails, polled, sync_git
 from tests.web.people import sign_in
 
 FIRST, SECOND, THIRD = "2021-06-22", "2021-06-29", "2021-07-06"
@@ -191,7 +190,7 @@ def test_a_setting_opens_topics_to_anyone_but_nothing_else(client, configure):
     other, own, theirs = bring("Theirs"), assign("Mine", "sam_stranger"), assign("Theirs")
     assert post_topic(client, "sam_stranger").status_code == 302
     assert post_topic(client, "sam_stranger", sig="storage").status_code == 403
-    [topic] = (each for each in every_entry() if each.author == "sam_stranger")
+    [topic] = (each for each in all_entries() if each.author == "sam_stranger")
 
     def status(path, **values):
         return client.post(f"/entries/{path}/", {"sig": "node"} | values).status_code
@@ -207,7 +206,7 @@ def test_a_setting_opens_topics_to_anyone_but_nothing_else(client, configure):
         ({"link": "100"}, "Write KEP-100 for the KEP, or #100"),
         ({"link": "javascript:alert(1)"}, "an address beginning with https://"),
         ({"day": "2021-06-30"}, "There is no meeting on 30 Jun 2021"),
-        ({"day": FIRST}, "Choose a meeting from 29 Jun 2021"),
+        ({"day": "2022-06-28"}, "Choose a meeting from 29 Jun 2021"),
     ],
 )
 def test_a_topic_that_could_not_take_effect_is_refused(client, values, cause):
@@ -219,7 +218,7 @@ def test_a_topic_with_a_decision_cannot_be_withdrawn(client):
     topic = bring("Pools")
     decide(topic, "Yes.")
     sign_in(client, "bo_lind")
-    assert "Undo its decisions" in client.post(f"/entries/retract/{topic.id}/", follow=True).text
+    assert "stays in its meeting" in client.post(f"/entries/retract/{topic.id}/", follow=True).text
     assert on_agenda(FIRST) == ["Pools"]
 
 

@@ -54,7 +54,7 @@ def test_any_write_of_any_connection_shows(write, expected):
 
 def test_it_outlasts_writes_that_change_nothing_of_its_own(django_assert_num_queries):
     repos()
-    Entry.objects.create(uid="x", at="2021-06-01T00:00Z", author="a", content={})
+    Entry.objects.create(uid="x", at="2021-06-01T00:00Z")
     ROWS.filter(repo="absent").update(private=True)
     with django_assert_num_queries(1), memoizing():  # for the versions
         assert repos() == repos() == []

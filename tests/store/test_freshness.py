@@ -9,13 +9,12 @@ from sigtrack.config import ConfigFile
 from sigtrack.domain.entries import LinkCorrection, Wrangler
 from sigtrack.domain.items import Ref
 from sigtrack.store import models
-from sigtrack.store.entries import save_entry
 from sigtrack.store.items.rebuild import ensure_derived, rebuild_derived
 from sigtrack.store.keps.links import unfetched
 from sigtrack.sync.repo_files import save_repo_file
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, ENHANCEMENTS, at, comment, demilestoned, pull
-from tests.project import enter, export, sync_git
+from tests.project import enter, export, save_entry, sync_git
 from tests.retro.cycle import KEP_PATH, track, write_kep
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -111,7 +110,9 @@ def test_a_pull_request_that_is_linked_by_hand_is_wanted_until_that_is_retracted
 def test_an_entry_that_cannot_be_read_costs_only_itself(project):
     write_kep(project)
     sync_git()
-    models.Entry.objects.create(uid="x", at=at("2021-05-01"), author="a", content={"kind": "new"})
+    added = {"at": "2021-05-01T00:00:00Z", "author": "a", "action": "added"}
+    changes = [added | {"content": {"kind": "new"}}]
+    models.Entry.objects.create(uid="x", at=at("2021-05-01"), changes=changes)
     enter("2021-05-05", Wrangler(kep=812, release="1.22", login="wren_wrangler"))
     assert board("wrangler") == ["wren_wrangler"]
 

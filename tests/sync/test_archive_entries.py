@@ -3,10 +3,11 @@
 import pytest
 
 from sigtrack import clock
-from sigtrack.store.entries import delete_entries, every_entry
+from sigtrack.store.entries import delete_entries
 from sigtrack.sync import archives
 from tests.fakehub.archive import read_archive
 from tests.fakehub.store import Store
+from tests.project import all_entries
 from tests.sync.polling import load
 
 pytestmark = pytest.mark.django_db
@@ -27,19 +28,19 @@ FREEZE = NOTE | {
 
 def test_entries_survive_in_order_with_their_retractions(tmp_path):
     load([RETRACTED, FREEZE])
-    before = list(every_entry())
+    before = all_entries()
     archives.dump(path := tmp_path / "backup.jsonl", clock.now())
     assert list(read_archive(path))[1:-1] == [RETRACTED, FREEZE]
     delete_entries()
     for _ in range(2):
         assert archives.load(path, clock.now()).entries == 2
-        assert list(every_entry()) == before
+        assert all_entries() == before
 
 
 @pytest.mark.parametrize("records", [[NOTE, RETRACTED], [RETRACTED, NOTE]])
 def test_a_retraction_wins_in_either_order(records):
     load(records)
-    assert [entry.retracted_by for entry in every_entry()] == ["(local)"]
+    assert [entry.retracted_by for entry in all_entries()] == ["(local)"]
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ from sigtrack.domain.entries import Note
 from sigtrack.domain.errors import InputError
 from sigtrack.sources.archive import write_archive
 from sigtrack.store import models
-from sigtrack.store.entries import delete_entries, every_entry
+from sigtrack.store.entries import delete_entries
 from sigtrack.sync import archives
 from tests.feature import BEFORE_ENHANCEMENTS_FREEZE, board_row, kep_files, kep_pull, tracking_issue
 from tests.invented import as_item, pull
-from tests.project import enter, sync_git
+from tests.project import all_entries, enter, sync_git
 from tests.sync.polling import load, pulls
 
 pytestmark = pytest.mark.django_db
@@ -66,7 +66,7 @@ def test_a_fresh_site_does_not_replace_the_only_copy_of_an_entry(backup):
     assert backup.read_bytes() == before
     archives.load(backup, clock.now())
     archives.dump(backup, clock.now())
-    assert len(list(every_entry())) == archives.load(backup, clock.now()).entries == 2
+    assert len(all_entries()) == archives.load(backup, clock.now()).entries == 2
 
 
 @pytest.mark.parametrize(

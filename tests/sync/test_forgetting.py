@@ -81,7 +81,7 @@ class TestTurningPrivate:
         assert leaks(client) == []
         getattr(hub, how).clear()
         poller.later(minutes=16)
-        assert SECRET in client.get(REPORT).text
+        assert SECRET in client.get(REPORT, follow=True).text
 
     @pytest.mark.slow
     def test_it_is_asked_about_while_only_a_report_lists_it(self, hub, poller, client):

@@ -11,13 +11,12 @@ from sigtrack.exports.formats import FORMATS
 from sigtrack.jobs.forgetting import forget
 from sigtrack.jobs.meeting_reports import store_due_reports
 from sigtrack.store import meeting_reports, models
-from sigtrack.store.entries import every_entry
 from sigtrack.store.items.rebuild import rebuild_derived
 from sigtrack.store.site import remember_as_servers, with_the_servers
 from sigtrack.sync import archives
 from tests.feature import board_row, code_pull, kep_files, tracking_issue
 from tests.invented import CODE, at, event, issue, milestoned, pull
-from tests.project import enter, export, sync_git
+from tests.project import all_entries, enter, export, sync_git
 from tests.sync.polling import load, open_pulls, status
 from tests.sync.polling import stored as held
 from tests.web.people import sign_in
@@ -43,13 +42,15 @@ def _two_repositories(project, hub, configure):
     configure(repos=f"{CODE},{VAULT}", file={"repos": {VAULT: {"kubernetes": True}}})
 
 
+def stored():
+    return {each.meeting_at: each for each in meeting_reports.summaries("node")}
+
+
 def leaks(client):
     """Each address at which a reader finds something of the private repository's work."""
     of_items = [f"/items/{VAULT}/7/", "/search/?q=fix", "/search/suggestions/?q=ivy"]
     exports = [f"/api/v1/sigs/{sig}/{name}" for sig in ("node", "all") for name in REPORTS]
-    meetings = [
-        f"/sig/node/reports/{x:%Y-%m-%dT%H:%M:%SZ}/" for x in meeting_reports.meetings("node")
-    ]
+    meetings = [f"/sig/node/reports/{x:%Y-%m-%dT%H:%M:%SZ}/" for x in stored()]
     downloads = [f"{path}?format={name}" for path in meetings for name in FORMATS]
     query = "release=1.22&kep=100&person=ana_author"
     found = []
@@ -105,7 +106,7 @@ class TestPrivate:
         hub.missing.clear()
         poller.sync()
         store_due_reports(at("2021-06-30"))
-        assert meeting_reports.meetings("node")[at("2021-06-29T17:00")].shortcomings.gaps == ()
+        assert stored()[at("2021-06-29T17:00")].shortcomings.gaps == ()
 
     def test_a_link_to_it_by_hand_is_hidden_too(self, hub, poller, client):
         poller.sync()
@@ -182,9 +183,7 @@ class TestDropped:
         load([pull(3, "2021-06-01", repo="example/elsewhere")])
         poller.sync(is_server=True)
         store_due_reports(at("2021-06-29T16:30"))
-        assert not meeting_reports.meetings("node")[
-            at("2021-06-29T17:00")
-        ].shortcomings.is_provisional
+        assert not stored()[at("2021-06-29T17:00")].shortcomings.is_provisional
 
     def test_forgetting_deletes_its_history_and_keeps_entries(self, poller):
         enter("2021-06-20", Move(repo=VAULT, number=7, lane="waiting_on_author"))
@@ -192,6 +191,6 @@ class TestDropped:
             forget(VAULT, clock.now())
         poller.sync(is_server=True)
         assert forget(VAULT, clock.now())[0] == 2
-        assert (open_pulls("2021-06-30"), len(list(every_entry()))) == ([1], 1)
+        assert (open_pulls("2021-06-30"), len(all_entries())) == ([1], 1)
         with pytest.raises(NotFoundError, match="Nothing is held"):
             forget(VAULT, clock.now())

@@ -158,7 +158,7 @@ def enter(client, some):
 def addresses(some):
     """Yield every page. Only the slow run, on single characters, has every export."""
     yield from (f"/sig/node/{kind.path}" for kind in REPORTS.values() if kind.template)
-    yield from (f"/sig/node/{path}" for path in ("entries/", "slack/", "deadlines.ics"))
+    yield from (f"/sig/node/{path}" for path in ("slack/", "deadlines.ics"))
     yield from (
         "/sig/node/?present=1",
         "/keps/100/",

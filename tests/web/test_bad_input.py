@@ -12,11 +12,10 @@ from django.urls import URLResolver, get_resolver
 from sigtrack import clock
 from sigtrack.catalog import OPTIONS, REPORTS
 from sigtrack.exports.formats import FORMATS
-from sigtrack.store.entries import every_entry
 from sigtrack.web.accounts import rates
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, at, event, issue, milestoned, pull
-from tests.project import sync_git
+from tests.project import all_entries, sync_git
 from tests.web.people import sign_in
 
 AWKWARD = [
@@ -199,7 +198,7 @@ class TestRates:
         allowed, refused = add(), add()
         assert (allowed.status_code, refused.status_code) == (302, 429)
         assert "More than 300 changes" in refused.text
-        assert len(list(every_entry())) == 1
+        assert len(all_entries()) == 1
         sign_in(client, "stef_storage")
         assert add().status_code == 403
         sign_in(client, "cleo_chair")

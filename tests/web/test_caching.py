@@ -69,7 +69,7 @@ def test_an_editors_page_is_kept_and_its_forms_and_messages_still_work(django_as
         first = browser.get(item)
         with django_assert_num_queries(3):  # the versions, the session and the user
             assert browser.get(item).content == first.content
-    assert "until 1 Jan 2199, or until" in snooze(browsers[0])
+    assert "Snoozed it until 1 Jan 2199”. It comes back" in snooze(browsers[0])
     assert "saved already" in snooze(browsers[1])
     assert "saved already" not in browsers[1].get(item).text
 

@@ -14,11 +14,11 @@ from sigtrack.reports.entries.checks import CHECKS
 from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store.cache import memoizing
-from sigtrack.store.entries import every_entry, in_force, save_entry
+from sigtrack.store.entries import in_force
 from sigtrack.web.editing.forms import FORMS
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, WEBSITE, at, labeled, pull, unlabeled
-from tests.project import sync_git
+from tests.project import all_entries, save_entry, sync_git
 from tests.web.people import sign_in
 
 KEP_PATH = "keps/sig-node/812-warm-pools/kep.yaml"
@@ -53,7 +53,7 @@ def add(client, kind, **changes):
 
 
 def saved():
-    return [entry.content for entry in every_entry()]
+    return [entry.content for entry in all_entries()]
 
 
 def test_every_kind_of_entry_has_a_form_and_a_check():
@@ -66,14 +66,14 @@ class TestAdding:
     def test_an_entry_is_dated_and_attributed(self, lead, kind):
         before = clock.now()
         assert add(lead, kind, author="some_other").status_code == 302
-        (entry,) = every_entry()
+        (entry,) = all_entries()
         assert (entry.content.kind, entry.author) == (kind, "cleo_chair")
         assert before <= entry.at <= clock.now()
 
     def test_it_returns_to_the_page_with_a_message(self, lead, read):
         page = "/sig/node/triage/?release=1.22"
         assert add(lead, "note", next=page).url == page
-        assert "Note added." in read(page)
+        assert "Saved: “KEP-812 · Asked for a review.”" in read(page)
 
     @pytest.mark.parametrize("target", ["https://example.com/", "//example.com", "/\\a", "/a\nb"])
     def test_next_never_leaves_the_site(self, lead, target):
@@ -176,7 +176,8 @@ class TestRetracting:
     def test_it_goes_from_now_and_stays_in_the_past(self, lead):
         assert self.retract(lead) == 302
         assert in_force(clock.now()) == []
-        assert [entry.retracted_by for entry in in_force(at("2021-06-02"))] == ["cleo_chair"]
+        assert [entry.id for entry in in_force(at("2021-06-02"))] == ["abc"]
+        assert [entry.retracted_by for entry in all_entries()] == ["cleo_chair"]
 
     def test_it_takes_the_right_to_edit(self, client):
         assert self.retract(client) == 403
@@ -195,7 +196,10 @@ class TestTags:
     ALL = NOTE + '{% retract_button "abc" "node" %}{% edit_hint "add notes" %}'
 
     @pytest.fixture
-    def show(self, rf):
+    def show(self, rf, node_kep):
+        note = entries.Note(kep=812, release="1.22", text="Old")
+        save_entry(entries.Entry("abc", at("2021-06-01"), "wren_wrangler", note))
+
         def render(source, login="cleo_chair", query=None, **values):
             request = rf.get("/sig/node/keps/", query)
             request.user = User(username=login) if login else AnonymousUser()
@@ -233,7 +237,7 @@ class TestTags:
 
     def test_rights_are_looked_up_once_a_page(self, show, django_assert_num_queries):
         show(self.NOTE)  # a process reads sigs.yaml only once
-        with memoizing(), django_assert_num_queries(1):
+        with memoizing(), django_assert_num_queries(3):  # sigs.yaml, and two for the entries
             show(self.NOTE * 5)
 
 
@@ -248,8 +252,8 @@ class TestConfirming:
         assert "Choose a day after today" in snooze(clock.now().date().isoformat())
         assert saved() == []
         page = snooze("2199-01-05")
-        assert f"Snoozed {CODE}#7 until 5 Jan 2199" in page
-        assert next(every_entry()).id in page  # the button that takes it back
+        assert "#7 · Snoozed it until 5 Jan 2199" in page
+        assert "/entries/undo/1/" in page  # the button that takes it back
 
     @pytest.mark.parametrize(("login", "doubted"), [("Ana_Author", False), ("ana_auhtor", True)])
     def test_a_login_that_nothing_names_is_doubted(self, lead, read, login, doubted):

@@ -12,16 +12,17 @@ from sigtrack import clock
 from sigtrack.domain import entries
 from sigtrack.domain.items import CheckState
 from sigtrack.store import models
-from sigtrack.store.entries import every_entry, in_force
+from sigtrack.store.entries import in_force
 from sigtrack.store.items.save import read_items, save_items
 from sigtrack.web.accounts.rates import COUNTS
 from sigtrack.web.editing.forms import FORMS
 from tests.feature import board_row, code_pull, kep_files, states, tracking_issue
 from tests.gitrepo import schedule_md
 from tests.invented import CODE, at, event, issue
-from tests.project import SIGS_YAML, enter, export, job_fails, polled, sync_git
+from tests.project import SIGS_YAML, all_entries, enter, export, job_fails, polled, sync_git
 from tests.sync.polling import rolled_back
 from tests.web.people import sign_in
+from tests.web.tabs import Tab
 
 NOW = at("2021-06-30")
 KEP, SIG = {"kep": 100, "release": "1.22"}, {"sig": "node", "release": "1.22"}
@@ -101,7 +102,7 @@ class Editor:
         return self.post(f"/entries/add/{kind}/", values)
 
     def undo(self, confirmation):
-        return str(self.post(f"/entries/retract/{confirmation.extra_tags}/"))
+        return str(self.post(f"/entries/undo/{confirmation.extra_tags}/"))
 
 
 @pytest.fixture
@@ -162,18 +163,18 @@ def test_what_is_confirmed_changes_a_report_and_one_undo_restores_it(editor, kin
         with rolled_back():
             if earlier is not None:
                 editor.add(kind, **earlier)
-            before, count = reports(), len(list(every_entry()))
+            before, count = reports(), len(all_entries())
             confirmation = editor.add(kind, **changes)
             if confirmation is None or "already" in str(confirmation):
-                assert len(list(every_entry())) == count
+                assert len(all_entries()) == count
                 return
             confirmed.append(changes)
-            assert str(editor.add(kind, **changes)) == "That was saved already."
-            assert len(list(every_entry())) == count + 1
+            assert str(editor.add(kind, **changes)).startswith("That was saved already")
+            assert len(all_entries()) == count + 1
             assert reports() != before
-            assert editor.undo(confirmation).startswith("Undone.")
+            assert editor.undo(confirmation).startswith("Undone")
             assert reports() == before
-            assert editor.undo(confirmation) == "That was undone already."
+            assert editor.undo(confirmation).startswith("That was undone already")
 
     holds()
     assert confirmed
@@ -200,7 +201,7 @@ def test_what_is_confirmed_changes_a_report_and_one_undo_restores_it(editor, kin
 def test_what_could_not_take_effect_is_refused(editor, kind, changes, cause):
     assert editor.add(kind, **changes) is None
     assert (editor.response.status_code, cause in editor.response.text) == (400, True)
-    assert {x.id for x in every_entry()} == {x.id for x in (editor.action, *editor.topics)}
+    assert {x.id for x in all_entries()} == {x.id for x in (editor.action, *editor.topics)}
 
 
 def test_a_link_is_confirmed_by_its_title_and_doubted_if_it_is_another_keps(editor, project):
@@ -280,12 +281,48 @@ def test_an_override_is_named_in_exports_and_lapses_with_a_rejection(editor, cli
 
 
 def test_one_page_lists_every_entry_of_the_sig_with_its_undo(editor, client):
-    old = enter("2021-01-04", entries.Cancellation(sig="node", day="2021-01-05"), "tao_lead")
+    enter("2021-01-04", entries.Cancellation(sig="node", day="2021-01-05"), "tao_lead")
     other = enter(
         "2021-06-01", entries.RetroNote(**SIG | {"sig": "storage"}, went_well=1, text="S")
     )
-    ids = [old.id, editor.action.id, *(editor.add(kind).extra_tags for kind in FORMS)]
-    client.get("/help/")  # which shows the confirmations, each with an Undo of its own
-    page = client.get("/sig/node/entries/").text
+    assert all(editor.add(kind) for kind in FORMS)
+    ids = [entry.id for entry in all_entries() if entry != other]
+    page = client.get("/sig/node/entries/", follow=True).text
     assert [each for each in ids if f"/entries/retract/{each}/" not in page] == []
     assert ("tao_lead" in page, "4 Jan 2021" in page, other.id in page) == (True, True, False)
+
+
+EDITS = {
+    "wrangler": {"login": "ana_author"},
+    "note": {"text": "Other."},
+    "status": {"status": "moved"},
+    "link": {"item": f"{CODE}#{BLOCKER}"},
+    "exception": {"until": "2021-07-15"},
+    "outcome": {"outcome": "shipped"},
+    "plan": {"priority": "low"},
+    "job_issue": {"linked": "False"},
+    "soft_freeze": {"day": "2021-07-01"},
+    "retro_note": {"went_well": "False"},
+    "action": {"owner": "ana_author"},
+    "cancellation": {"day": "2021-07-20"},
+    "meeting_weeks": {"day": "2021-07-01"},
+    "topic": {"link": "KEP-100"},
+    "decision": {"text": "No."},
+    "move": {"lane": "triage"},
+    "snooze": {"until": "2021-07-08"},
+}
+
+
+def test_every_entry_that_says_anything_can_be_edited_in_place(editor, client):
+    assert EDITS.keys() == FORMS.keys() - {"action_done", "topic_order"}
+    for kind, changes in EDITS.items():
+        with rolled_back():
+            editor.add(kind)
+            *others, entry = all_entries()
+            form = Tab(client, f"/entries/edit/{entry.id}/?next=/help/").form("Save")
+            assert "saved already" in form.send().message, kind
+            page = form.send(**changes)
+            *same, edited = all_entries()
+            assert (same, edited.id, edited.is_edited) == (others, entry.id, True), kind
+            page.form("Undo").send()
+            assert all_entries()[-1] == entry, kind

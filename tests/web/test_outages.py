@@ -8,9 +8,8 @@ import pytest
 from django.db import OperationalError, connection
 from django.test import Client
 
-from sigtrack.store.entries import every_entry
 from sigtrack.store.items.rebuild import DERIVING
-from tests.project import sync_git
+from tests.project import all_entries, sync_git
 from tests.web.people import sign_in
 
 ADD = "/entries/add/retro_note/"
@@ -74,7 +73,7 @@ def test_a_save_on_a_full_disk_says_so_and_can_be_sent_again(chair, table):
     assert "Content-Security-Policy" in response
     assert "Undo" not in chair.get("/help/").text
     assert chair.post(ADD, form_in(response)).status_code == 302
-    assert [entry.content.text for entry in every_entry()] == [TEXT]
+    assert [entry.content.text for entry in all_entries()] == [TEXT]
 
 
 @pytest.mark.django_db(transaction=True)
@@ -102,4 +101,4 @@ def test_while_history_is_derived_only_what_needs_none_answers(chair):
         for path in ("/healthz", "/metrics", "/sign-in/", "/static/css/base.css"):
             assert Client().get(path).status_code == 200
         assert form_in(chair.post(ADD, NOTE))["text"] == TEXT
-    assert not list(every_entry())
+    assert not all_entries()

@@ -81,9 +81,7 @@ def hostile(filled, project):
 def test_text_from_outside_shows_as_text(hostile, client, path):
     response = client.get(path, {"as_of": "2021-07-01"}, follow=True)
     assert HOSTILE not in response.text
-    # The list of stored reports has such text only in its header.
-    main = response.text if path.endswith("/reports/") else response.text.partition("<main")[2]
-    assert escape(HOSTILE) in main
+    assert escape(HOSTILE) in response.text.partition("<main")[2]
     assert "default-src 'self'" in response["Content-Security-Policy"]
 
 

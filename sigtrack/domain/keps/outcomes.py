@@ -9,7 +9,7 @@ from sigtrack.domain.keps import record
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.schedule import Phase
-from sigtrack.domain.wording import Labelled
+from sigtrack.domain.wording import Labelled, marked
 
 _ENOUGH = 2  # by which one side must outweigh the other
 
@@ -33,7 +33,8 @@ class Judgement:
 
 def judge(facts: KepFacts) -> Judgement:
     if entry := latest(facts.entries, OutcomeCorrection):
-        fact = Evidence(f"{entry.author}: {entry.content.reason}", at=entry.at)
+        reason = marked(entry.content.reason, entry.is_edited)
+        fact = Evidence(f"{entry.author}: {reason}", at=entry.at)
         return Judgement(Outcome(entry.content.outcome), (fact,), entry.author)
     attempt, notes = facts.attempt, facts.notes
     proofs = (*(record.merged_code(attempt, notes) if notes else ()), *record.merged_pulls(facts))

@@ -16,6 +16,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Schedule
 from sigtrack.domain.times import end_of_day
+from sigtrack.domain.wording import marked
 
 
 def file_entries(kep: Kep) -> Iterator[Evidence]:
@@ -48,7 +49,7 @@ def attempt_entries(facts: KepFacts) -> Iterator[Evidence]:
             if now.closed_at:
                 yield Evidence(f"{name} {now.state}", link.ref.url, now.closed_at)
     for entry in facts.entries:
-        yield Evidence(f"{entry.author}: {entry.content}", at=entry.at)
+        yield Evidence(marked(f"{entry.author}: {entry.content}", entry.is_edited), at=entry.at)
 
 
 def _exception_entries(attempt: Attempt) -> Iterator[Evidence]:

@@ -1,12 +1,22 @@
 """What a topic is about: a KEP, a pull request or issue, or any web address."""
 
 import re
+from dataclasses import dataclass
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import REPO_NAME, Ref
 from sigtrack.domain.urls import is_http_url
 
-Target = int | Ref | str  # a KEP's number, an item, or an address
+
+@dataclass(frozen=True)
+class BareNumber:
+    """An item that is written like #104, which does not say its repository."""
+
+    number: int
+    is_in_passing: bool = False  # in a sentence, where it may be no item at all
+
+
+Target = int | Ref | BareNumber | str  # a KEP's number, an item, or an address
 
 MOST_LINKS = 8
 
@@ -49,23 +59,21 @@ def _parse_target(link: str) -> Target:
         return int(found[1])
     if found := _REF.fullmatch(link) or ITEM_URL.fullmatch(link):
         return Ref(found[1].lower(), int(found[2]))
+    if found := _BARE_NUMBER.fullmatch(link):
+        return BareNumber(int(found[1]))
     if is_http_url(link):
         return link
     raise InputError("Write KEP-123, #123, owner/name#123, or an address beginning with https://.")
 
 
 def named_in(text: str) -> list[Target]:
-    """The KEPs and items that a sentence names beyond doubt."""
+    """Return the first few KEPs and items that a sentence names."""
     keps = [*_KEP.findall(text), *_KEP_URL.findall(text)]
     items = [*ITEM_URL.findall(text), *_REF.findall(text)]
-    return [*map(int, keps), *(Ref(repo.lower(), int(number)) for repo, number in items)]
-
-
-def bare_number(link: str) -> int | None:
-    found = _BARE_NUMBER.fullmatch(link)
-    return int(found[1]) if found else None
-
-
-def bare_numbers_in(text: str) -> list[int]:
-    """Those written like #104, which do not say their repository."""
-    return [int(number) for number in _BARE_NUMBER.findall(_ITEM_AS_TYPED.sub("#", text))]
+    bare = _BARE_NUMBER.findall(_ITEM_AS_TYPED.sub("#", text))
+    found: list[Target] = [
+        *map(int, keps),
+        *(Ref(repo.lower(), int(number)) for repo, number in items),
+        *(BareNumber(int(number), is_in_passing=True) for number in bare),
+    ]
+    return list(dict.fromkeys(found))[:MOST_LINKS]

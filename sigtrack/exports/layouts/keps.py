@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.wording import count, spelled
+from sigtrack.domain.wording import count, marked, spelled
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import NO_KEPS, document, sig_title, words
 from sigtrack.reports.keps.board import KepsReport
@@ -74,7 +74,7 @@ def _of_one(report: KepReport) -> Iterator[Section]:
             ],
             unknown=not row.pull_requests,  # they may not have been fetched
         )
-        notes = [(note.at, note.author, note.text) for note in row.notes]
+        notes = [(x.at, x.author, marked(x.text, x.is_edited)) for x in row.notes]
         yield Section("Notes", columns=("When", "Author", "Text"), rows=notes, as_bullets=True)
     yield Section(
         "Releases",

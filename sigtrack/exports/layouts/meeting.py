@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sigtrack.domain.times import format_day, format_moment
-from sigtrack.domain.wording import count
+from sigtrack.domain.wording import count, marked
 from sigtrack.exports.document import Document, Line, Section, section_of
 from sigtrack.exports.layouts.common import document, words
 from sigtrack.exports.layouts.weekly import sections_on_tests, weekly_lists, weekly_table
@@ -88,7 +88,7 @@ def _topics(table: Table[TopicRow], actions: Sequence[ActionRow]) -> Iterator[Se
     yield section_of(table, Medium.SPREADSHEET)
     yield Section(
         table.title,
-        rows=[[row.headline, row.author] for row in table.rows],
+        rows=[[marked(row.headline, row.is_edited), row.people] for row in table.rows],
         as_bullets=True,
         sub_bullets=[list(_under(row, actions)) for row in table.rows],
         media=Medium.PROSE,
@@ -100,7 +100,9 @@ def _under(topic: TopicRow, actions: Sequence[ActionRow]) -> Iterator[Line]:
     for about in topic.subjects:
         yield [Link(about.full_name, about.url), f": {about.status}" if about.status else None]
     yield from topic.outcomes
-    yield from (f"Action for {x.owner}: {x.text}" for x in actions if x.topic_id == topic.id)
+    for action in actions:
+        if action.topic_id == topic.id:
+            yield marked(f"Action for {action.owner}: {action.text}", action.is_edited)
 
 
 def _as_bullets(table: Table[Any], summary: str | None = None) -> Iterator[Section]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.retro.pace import Pace
+from sigtrack.domain.wording import marked
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import NO_KEPS, document, sig_title, tables_document, words
 from sigtrack.reports.retro.annual import AnnualReport
@@ -73,7 +74,11 @@ def _sections(report: RetroReport) -> Iterator[Section]:
             for f in report.findings
             if f.went_well is went_well
         ]
-        noted = [(note.text, note.author) for note in report.notes if note.went_well is went_well]
+        noted = [
+            (marked(x.text, x.is_edited), x.author)
+            for x in report.notes
+            if x.went_well is went_well
+        ]
         gap = (
             []
             if report.timelines
@@ -84,7 +89,12 @@ def _sections(report: RetroReport) -> Iterator[Section]:
         "Action items",
         columns=("Action", "Owner", "Raised", "State"),
         rows=[
-            (row.text, row.owner, f"from {row.release}", "done" if row.done_at else "open")
+            (
+                marked(row.text, row.is_edited),
+                row.owner,
+                f"from {row.release}",
+                "done" if row.done_at else "open",
+            )
             for row in report.action_items
         ],
         as_bullets=True,

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from sigtrack import clock
-from sigtrack.domain.entries import Entry
+from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.domain.items import Item, RepoFile
 from sigtrack.domain.stored import StoredReport
 from sigtrack.domain.wording import counted
@@ -35,7 +35,7 @@ class Command(base.Command):
             (
                 counted(written[Item], "item"),
                 counted(written[RepoFile], "file"),
-                counted(written[Entry], "entry", "entries"),
+                counted(written[EntryHistory], "entry", "entries"),
             )
         )
         if reports := written[StoredReport]:

@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any
 
 from sigtrack.domain import entries
-from sigtrack.domain.entries import AboutKep, AboutMeeting, AboutSig, Content, Entry
+from sigtrack.domain.entries import AboutKep, AboutMeeting, AboutSig, Content
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
@@ -25,7 +25,7 @@ from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.kep import kep_report
 from sigtrack.reports.keps.plan import is_plannable
 from sigtrack.reports.keps.rows import KepRow
-from sigtrack.reports.meeting.topics import days_discussed
+from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.urgency import can_be_in, is_blocker, lane_now
 from sigtrack.store import sources
@@ -44,13 +44,14 @@ def check(content: Content, scope: Scope) -> None:
     if isinstance(content, AboutMeeting):
         scope = scope.for_meeting(content.meeting)
     CHECKS[type(content)](content, scope)
+    check_correction(content)
 
 
-def check_retraction(entry: Entry[Content], scope: Scope) -> None:
-    if entry.id in days_discussed(scope.as_of):
-        raise InputError(
-            "That topic is in a meeting’s notes. Undo its decisions and action items first."
-        )
+def check_correction(content: Content) -> None:
+    """Refuse words that no entry may have, however old it is."""
+    is_declined = isinstance(content, entries.PlanDecision) and content.decision == "declined"
+    if is_declined and not content.free_texts:
+        raise InputError("Give a reason for declining it. Its authors will ask.")
 
 
 def possible_lanes(item: ItemAsOf, scope: Scope) -> list[Lane]:
@@ -162,8 +163,6 @@ def _outcome(said: entries.OutcomeCorrection, scope: Scope) -> None:
 def _plan(said: entries.PlanDecision, scope: Scope) -> None:
     if not is_plannable(said.release, scope):
         raise InputError(f"{said.release} is out, or too far ahead to be planned.")
-    if said.decision == "declined" and not said.reason:
-        raise InputError("Give a reason for declining it. Its authors will ask.")
 
 
 def _job_issue(said: entries.JobIssue, scope: Scope) -> None:
@@ -204,7 +203,7 @@ def _action(said: entries.ActionItem, scope: Scope) -> None:
     if said.release:
         _in_a_retro(said.release, scope)
     if said.day:
-        meeting_checks.written_at(said.day, said.topic_id, scope)
+        meeting_checks.written_at(said.day, said.topic_id, MeetingLog(scope))
 
 
 def _is_known(release: Release, scope: Scope) -> bool:

@@ -1,22 +1,32 @@
 """Every entry of a SIG, and whether each still has an effect."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sigtrack.domain.entries import (
+    ERASED,
+    AboutItem,
+    AboutKep,
     ActionDone,
     Content,
     Decision,
     Entry,
+    JobIssue,
+    LinkCorrection,
     Move,
     Snooze,
+    SoftFreeze,
     StatusOverride,
+    Topic,
 )
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
+from sigtrack.domain.wording import shortened
 from sigtrack.reports.entries.checks import possible_statuses
 from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Column, Table, item_name
+from sigtrack.reports.triage.rows import short_name
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import entries
 
@@ -29,18 +39,49 @@ class EntryRow:
     is_replaced: bool  # by a later entry
     has_ended: bool  # by itself
 
+    @property
+    def about(self) -> str:
+        match said := self.entry.content:
+            case AboutKep():
+                return f"KEP-{said.kep}"
+            case AboutItem() | JobIssue():
+                return short_name(said.repo, said.number)
+            case SoftFreeze():
+                return "Deadlines"
+        return "Retro" if dict(said).get("release") else "Meeting"
+
+    @property
+    def is_of_one_meeting(self) -> bool:
+        """Tell whether it is only in one meeting's notes, so that retracting it changes those."""
+        said = self.entry.content
+        return isinstance(said, Decision) or (isinstance(said, Topic) and said.afterwards)
+
+
+_COLUMNS: tuple[Column[EntryRow], ...] = (
+    Column("About", lambda row: row.about),
+    Column("Entry", lambda row: row.text),
+    Column("By", lambda row: row.entry.author),
+    Column("When", lambda row: row.entry.at),
+)
+
+
+def entry_table(rows: Sequence[EntryRow]) -> Table[EntryRow]:
+    return Table("entries", "Entries", _COLUMNS, rows)
+
 
 def entry_rows(scope: Scope) -> list[EntryRow]:
-    """Newest first. Those whose subject has gone are listed under all SIGs."""
-    entered: list[Entry[Content]] = entries.in_force(scope.as_of)
+    """Return them newest first, retracted or not. Those with no subject come under all SIGs."""
+    histories = entries.histories(Content)
+    entered = list(filter(None, (history.as_of(scope.as_of) for history in histories)))
     owners = EntryOwners([entry.content for entry in entered], scope)
-    by_id, latest = {x.id: x for x in entered}, {x.content.question: x for x in entered}
+    latest = {x.content.question: x for x in entered if not x.retracted_at}
     return [
         EntryRow(
             entry=entry,
-            text=_text(entry.content, by_id),
+            text=in_words(entry.content),
             owners=sigs,
-            is_replaced=bool(entry.content.decides) and latest[entry.content.question] is not entry,
+            is_replaced=bool(entry.content.decides)
+            and latest.get(entry.content.question) is not entry,
             has_ended=has_ended(entry, owners.items, scope),
         )
         for entry in reversed(entered)
@@ -57,9 +98,30 @@ def has_ended(entry: Entry[Content], items: Mapping[Ref, ItemAsOf], scope: Scope
     return not item or entry not in (standing_move(item, scope), standing_snooze(item, scope))
 
 
-def _text(content: Content, by_id: Mapping[str, Entry[Content]]) -> str:
-    if isinstance(content, ActionDone) and (action := by_id.get(content.action_id)):
-        return f"Marked as done. {action.content}"
-    if isinstance(content, Decision) and (topic := by_id.get(content.topic_id)):
-        return f"{content if content.text else 'Discussed'} ({topic.content})"
+def holder(content: Content, scope: Scope) -> Entry[Content] | None:
+    """Return the entry that now decides the same question, if one does."""
+    rivals = entries.answering(content, scope.as_of) if content.decides else []
+    if not rivals:
+        return None
+    items = EntryOwners([content], scope).items if isinstance(content, AboutItem) else {}
+    return None if has_ended(rivals[-1], items, scope) else rivals[-1]
+
+
+def in_words(content: Content) -> str:
+    """Say what was entered, with the action item or the topic that it hangs on."""
+    if isinstance(content, ActionDone) and (action := entries.find(content.action_id)):
+        return f"Marked as done. {action.latest.content}"
+    if isinstance(content, Decision) and (topic := entries.find(content.topic_id)):
+        about = shortened(next(iter(topic.latest.content.free_texts), ERASED), 40)
+        return f"{content} (on: {about})" if content.text else f"Marked as discussed: {about}"
     return str(content)
+
+
+def summary(content: Content, most: int = 110) -> str:
+    """Say in one line what an entry is about, and how it begins."""
+    about = ""
+    if isinstance(content, AboutKep):
+        about = f"KEP-{content.kep} · "
+    if isinstance(content, AboutItem) and not isinstance(content, LinkCorrection):
+        about = f"{item_name(content.repo, content.number)} · "
+    return about + shortened(in_words(content), most)

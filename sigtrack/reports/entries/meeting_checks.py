@@ -5,24 +5,24 @@ from datetime import date, timedelta
 
 from sigtrack.domain import entries
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.items import Ref
 from sigtrack.domain.meeting.calendar import Calendar
 from sigtrack.domain.times import format_day
-from sigtrack.reports.meeting.notes import days_with_notes
-from sigtrack.reports.meeting.topics import days_discussed, topics_on
+from sigtrack.reports.meeting.log import MeetingLog, MeetingLogs
 from sigtrack.reports.scope import Scope
-from sigtrack.store import sources
-from sigtrack.store.entries import in_force
-from sigtrack.store.items.by_ref import items_as_of
+from sigtrack.store.entries import find, in_force
 
 TOPICS_CHANGED = "The topics have changed since the page was opened. Go back and reload."
+TOPIC_IN_NOTES = (
+    "That topic has a decision or an action item, so it stays in its meeting’s notes. "
+    "You can still edit its words."
+)
 
 _MEETINGS_OFFERED = 13
 _DAYS_OFFERED = 28  # where no meeting time is known
 
 
 def meetings_ahead(scope: Scope) -> list[date]:
-    """Today's included."""
+    """Return the days of the coming meetings, with today's even if it is over."""
     if not (calendar := scope.calendar):
         return [scope.meeting_day + timedelta(days) for days in range(_DAYS_OFFERED)]
     held = [calendar.coming(scope.as_of)]
@@ -32,10 +32,10 @@ def meetings_ahead(scope: Scope) -> list[date]:
 
 
 def meetings_to_cancel(scope: Scope) -> list[date]:
-    """The last one, since that widens this week's window, and those ahead."""
+    """Return those ahead, and then the last one, since that widens this week's window."""
     if not (calendar := scope.calendar):
         return []
-    return [calendar.day_of(calendar.previous(scope.as_of)), *meetings_ahead(scope)]
+    return [*meetings_ahead(scope), calendar.day_of(calendar.previous(scope.as_of))]
 
 
 def possible_anchors(scope: Scope) -> list[date]:
@@ -52,13 +52,28 @@ def possible_anchors(scope: Scope) -> list[date]:
 
 def cancellation(said: entries.Cancellation, scope: Scope) -> None:
     _is_held(said.day, _calendar(scope))
-    first, *_, last = meetings_to_cancel(scope)
+    *_, last, first = meetings_to_cancel(scope)
     if said.day < first:
         raise InputError("A later meeting has been held, so cancelling this would change nothing.")
     if said.day > last:
         raise InputError(f"Meetings can be cancelled up to {format_day(last)}. Check the date.")
-    if said.day in days_with_notes(scope):
-        raise InputError("That meeting has notes. Undo them first, if it was not held.")
+    has_no_decisions(said.day, scope)
+
+
+def was_held(day: date, scope: Scope) -> bool:
+    """Tell whether a meeting has decisions, which no other meeting can take over."""
+    log = MeetingLog(scope)
+    return any(day == decided for _, decided in log.decisions) or any(
+        entry.content.afterwards for entry in log.topics_on(day)
+    )
+
+
+def has_no_decisions(day: date, scope: Scope) -> None:
+    if was_held(day, scope):
+        raise InputError(
+            f"The meeting of {format_day(day)} has decisions in its notes. "
+            "Remove them first, if it was not held."
+        )
 
 
 def weeks(said: entries.MeetingWeeks, scope: Scope) -> None:
@@ -67,23 +82,41 @@ def weeks(said: entries.MeetingWeeks, scope: Scope) -> None:
         raise InputError("The weeks of this meeting are fixed, by sigs.yaml or by the settings.")
     if said.day not in days:
         raise InputError(f"Choose {' or '.join(map(format_day, days))}.")
-    if said.day != scope.meeting_day and scope.meeting_day in days_with_notes(scope):
+    if said.day != scope.meeting_day:
+        has_no_notes_yet(scope)
+
+
+def has_no_notes_yet(scope: Scope) -> None:
+    if scope.meeting_day in MeetingLog(scope).days_with_notes:
         day = format_day(scope.meeting_day)
         raise InputError(f"The meeting of {day} has notes. Change the weeks once it is over.")
 
 
 def topic(said: entries.Topic, scope: Scope) -> None:
+    if said.afterwards:
+        written_at(said.day, None, MeetingLog(scope))
+        return
+    if scope.meeting_key in scope.ended_meetings:
+        raise InputError("That meeting is no longer in sigs.yaml. Bring the topic to another.")
     first, *_, last = meetings_ahead(scope)
     _is_held(said.day, scope.calendar)
     if not first <= said.day <= last:
         raise InputError(f"Choose a meeting from {format_day(first)} to {format_day(last)}.")
-    refs = {target for target in said.targets if isinstance(target, Ref)}
-    for ref in refs - items_as_of(refs, scope.as_of).keys():
-        sources.ask_for(ref)  # so that its status shows after the next poll
+
+
+def is_in_notes(entry: entries.Entry[entries.Content], scope: Scope) -> bool:
+    """Tell whether it is a topic on which a decision or an action item hangs."""
+    if not isinstance(said := entry.content, entries.Topic):
+        return False
+    log = MeetingLogs(scope).of(said)
+    if not said.afterwards:
+        return entry.id in log.reached
+    actions = in_force(scope.as_of, entries.ActionItem, topic_id=entry.id)
+    return bool(actions) or any(entry.id == topic_id for topic_id, _ in log.decisions)
 
 
 def order(said: entries.TopicOrder, scope: Scope) -> None:
-    ids = tuple(entry.id for entry in topics_on(scope.meeting_day, scope))
+    ids = tuple(entry.id for entry in MeetingLog(scope).topics_on(scope.meeting_day))
     if sorted(said.topic_ids) != sorted(ids):
         raise InputError(TOPICS_CHANGED)
     if said.topic_ids == ids:
@@ -91,20 +124,21 @@ def order(said: entries.TopicOrder, scope: Scope) -> None:
 
 
 def decision(said: entries.Decision, scope: Scope) -> None:
-    topics = in_force(scope.as_of, entries.Topic, sig=said.sig)
-    key = next((entry.content.meeting for entry in topics if entry.id == said.topic_id), None)
-    written_at(said.day, said.topic_id, scope.for_meeting(scope.own_key(key)))
-    if not said.text and said.day in days_discussed(scope.as_of).get(said.topic_id, ()):
+    about = (history := find(said.topic_id)) and history.latest.content
+    if not isinstance(about, entries.Topic) or about.sig != said.sig:
+        raise InputError(f"That topic is not on the agenda of {format_day(said.day)}.")
+    written_at(said.day, said.topic_id, log := MeetingLogs(scope).of(about))
+    if not said.text and said.day in log.reached.get(said.topic_id, ()):
         raise InputError("That topic is marked as discussed already. Write what was decided.")
 
 
-def written_at(day: date, topic_id: str | None, scope: Scope) -> None:
-    """Notes are for the meeting at hand, or for an earlier one."""
-    if day not in days_with_notes(scope):
-        _is_held(day, scope.calendar)
-    if day > scope.meeting_day:
+def written_at(day: date, topic_id: str | None, log: MeetingLog) -> None:
+    """Refuse a note unless it is for the meeting at hand, or for an earlier one."""
+    if day not in log.days_with_notes:
+        _is_held(day, log.scope.calendar)
+    if day > log.scope.meeting_day:
         raise InputError(f"The meeting of {format_day(day)} is not the next one.")
-    if topic_id and all(entry.id != topic_id for entry in topics_on(day, scope)):
+    if topic_id and all(entry.id != topic_id for entry in log.topics_on(day)):
         raise InputError(f"That topic is not on the agenda of {format_day(day)}.")
 
 

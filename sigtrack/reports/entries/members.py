@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from sigtrack.domain.entries import ActionDone, Content, Topic
+from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.domain.sigs import Sig, sig_label
 from sigtrack.reports.meeting.actions import action_rows
 from sigtrack.reports.scope import Scope
@@ -16,11 +17,18 @@ OPEN_KINDS = (Topic, ActionDone)
 
 def is_open_to(login: str, content: Content, scope: Scope) -> bool:
     if isinstance(content, Topic):
-        return may_bring_topics(login, scope.for_sig(content.sig))
+        return not content.afterwards and may_bring_topics(login, scope.for_sig(content.sig))
     return isinstance(content, ActionDone) and any(
         row.id == content.action_id and row.owner.lower() == login.lower()
-        for row in action_rows(scope.as_of, sig=content.sig)
+        for row in action_rows(scope, sig=content.sig)
     )
+
+
+def is_own(login: str, history: EntryHistory[Content]) -> bool:
+    """Tell whether this person may change the entry without being an editor."""
+    said = history.latest.content
+    is_open = isinstance(said, OPEN_KINDS) and not (isinstance(said, Topic) and said.afterwards)
+    return is_open and history.added.author.lower() == login.lower()
 
 
 def may_bring_topics(login: str, scope: Scope) -> bool:

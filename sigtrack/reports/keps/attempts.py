@@ -124,13 +124,17 @@ def _with_entered(
             kep=said.kep,
             freeze=said.freeze,
             status=said.status,
-            requested_on=day,
+            requested_on=entry.added_at.date(),
             reviewed_on=None,
             thread=None,
             pull_requests=(),
         )
         if alike:
             requests.remove(request := alike[-1])
+        # Approving a request grants the day that it asked for, unless an edit took that out.
+        keeps_day = not request.entered_by or (
+            request.status is Verdict.PENDING is not said.status and not entry.is_edited
+        )
         decided = None if said.status is Verdict.PENDING else request.reviewed_on or day
         requests.append(
             replace(
@@ -139,7 +143,7 @@ def _with_entered(
                 reviewed_on=decided,
                 requested_on=said.requested_on or request.requested_on,
                 thread=said.url or request.thread,
-                until=said.until or (None if request.entered_by else request.until),
+                until=said.until or (request.until if keeps_day else None),
                 entered_by=entry.author,
             )
         )

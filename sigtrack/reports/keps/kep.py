@@ -27,7 +27,7 @@ from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
 from sigtrack.reports.keps.signals import proven_signals
-from sigtrack.reports.meeting.topics import Discussion, discussions_of
+from sigtrack.reports.meeting.notes import Discussion, discussions_of
 from sigtrack.reports.scope import Scope
 from sigtrack.store.files.feature_gates import code_gates
 from sigtrack.store.keps import documents, keps
@@ -131,7 +131,7 @@ def kep_report(scope: Scope) -> KepReport:
         version_skew=_version_skew(kep, rows, scope),
         releases=rows,
         history=_history(kep, tries, scope),
-        meetings=discussions_of(kep.number, as_of),
+        meetings=discussions_of(kep.number, scope),
     )
 
 

@@ -56,18 +56,13 @@ class Candidate:
     reason: str | None  # for the decision
     decided_by: str | None
     entry_id: str | None
+    is_edited: bool
     problems: tuple[str, ...]  # where GitHub or the SIG's rule differs from the plan
     command: str | None  # that brings the tracking issue in line
 
     @property
     def named(self) -> tuple[str, ...]:
         return (*self.approvers, *self.approver_groups)
-
-    @property
-    def choices(self) -> dict[str, str | None]:
-        """Those made so far, by the names of `PlanDecision`."""
-        made = {"reason": self.reason, "priority": self.priority, "approver": self.chosen_approver}
-        return made | {"decision": self.decision}
 
     @property
     def is_in(self) -> bool:
@@ -290,6 +285,7 @@ def _candidate(
         reason=said.reason if said else None,
         decided_by=entry.author if entry else None,
         entry_id=entry.id if entry else None,
+        is_edited=bool(entry and entry.is_edited),
         problems=(),
         command=None,
     )

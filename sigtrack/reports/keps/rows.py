@@ -55,6 +55,8 @@ class NoteRow:
     at: datetime
     author: str
     text: str
+    id: str
+    is_edited: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,7 +218,7 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
         against_the_board=tuple(disagreements.with_the_board(facts, verdict.status, lists)),
         people=_people(facts),
         notes=tuple(
-            NoteRow(note.at, note.author, note.content.text)
+            NoteRow(note.at, note.author, note.content.text, note.id, note.is_edited)
             for note in of_kind(facts.entries, Note)
         ),
     )

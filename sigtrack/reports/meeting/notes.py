@@ -2,21 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
-from sigtrack.domain.entries import Decision, Entry, Topic
+from sigtrack.domain.entries import Entry, Topic
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.times import format_day
+from sigtrack.domain.wording import marked
 from sigtrack.reports.base import Report
-from sigtrack.reports.meeting.actions import ActionRow, action_rows, action_table
-from sigtrack.reports.meeting.subjects import Subject, subjects
-from sigtrack.reports.meeting.topics import (
-    all_topics,
-    days_discussed,
-    end_of_meeting_day,
-    topics_on,
-)
+from sigtrack.reports.meeting.actions import ActionRow, action_table, actions_on
+from sigtrack.reports.meeting.log import MeetingLog, MeetingLogs
+from sigtrack.reports.meeting.subjects import Subject, kep_number, subjects, targets_of
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Cell, Column, Link, Table
 from sigtrack.store import entries
@@ -27,6 +23,10 @@ class DecisionRow:
     id: str
     author: str
     text: str | None
+    is_edited: bool
+
+    def __str__(self) -> str:
+        return marked(self.text or "", self.is_edited)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +34,13 @@ class TopicRow:
     id: str
     author: str
     text: str
+    presenter: str | None
+    is_edited: bool
     day: date  # for which it was brought
     is_carried: bool  # from an earlier meeting
     subjects: tuple[Subject, ...]
     is_discussed: bool
+    is_from_afterwards: bool  # it was written into the notes once the meeting was over
     is_left_over: bool  # its meeting is over, and did not reach it
     decisions: tuple[DecisionRow, ...]
 
@@ -46,12 +49,16 @@ class TopicRow:
         return self.text.splitlines()[0]
 
     @property
+    def people(self) -> str:
+        return f"{self.author}, presented by {self.presenter}" if self.presenter else self.author
+
+    @property
     def details(self) -> list[str]:
         return [line for line in self.text.splitlines()[1:] if line.strip()]
 
     @property
     def outcomes(self) -> list[str]:
-        if decided := [f"Decided: {each.text}" for each in self.decisions if each.text]:
+        if decided := [f"Decided: {each}" for each in self.decisions if each.text]:
             return decided
         if self.is_discussed:
             return ["Discussed"]
@@ -66,11 +73,12 @@ def _about(row: TopicRow) -> Cell:
 
 
 _COLUMNS: tuple[Column[TopicRow], ...] = (
-    Column("Topic", lambda row: row.text),
+    Column("Topic", lambda row: marked(row.text, row.is_edited)),
     Column("Brought by", lambda row: row.author),
     Column("About", _about),
     Column("Status", lambda row: "; ".join(x.status for x in row.subjects if x.status)),
     Column("Outcome", lambda row: " ".join(row.outcomes) or None),
+    Column("Presenter", lambda row: row.presenter),
 )
 
 
@@ -96,7 +104,8 @@ def notes_report(scope: Scope) -> NotesReport:
     """By default, of the last meeting that has begun."""
     calendar, day = scope.calendar, scope.day or last_meeting_day(scope)
     is_held = (calendar is None or calendar.meets_on(day)) and day <= scope.meeting_day
-    if not is_held and day not in days_with_notes(scope):
+    log = MeetingLog(scope)
+    if not (is_held or day in log.days_with_notes or day in log.stored):
         raise NotFoundError(f"No meeting has been held on {format_day(day)}.")
     return NotesReport(
         as_of=scope.as_of,
@@ -105,8 +114,8 @@ def notes_report(scope: Scope) -> NotesReport:
         meeting=scope.meeting_key,
         meeting_title=scope.meeting.description,
         day=day,
-        topics=topic_rows(topics_on(day, scope), day, scope),
-        action_items=actions_on(day, scope),
+        topics=topic_rows(log.topics_on(day), day, log),
+        action_items=actions_on(day, log),
     )
 
 
@@ -117,58 +126,62 @@ def last_meeting_day(scope: Scope) -> date:
     return calendar.before(scope.meeting_day)
 
 
-def days_with_notes(scope: Scope) -> set[date]:
-    discussed = days_discussed(scope.as_of)
-    days = {day for entry in all_topics(scope) for day in discussed.get(entry.id, ())}
-    return days | {row.day for row in _actions(scope) if row.day}
-
-
-def topic_rows(topics: Sequence[Entry[Topic]], day: date, scope: Scope) -> tuple[TopicRow, ...]:
-    """A past meeting's links stand as they did at the end of its day."""
+def topic_rows(topics: Sequence[Entry[Topic]], day: date, log: MeetingLog) -> tuple[TopicRow, ...]:
+    """Make a meeting's rows. A past meeting's links stand as they did at the end of its day."""
     if not topics:
         return ()
-    end = end_of_meeting_day(day, scope)
+    scope, end = log.scope, log.end_of_day(day)
     then = replace(scope, as_of=end, chosen_since=None) if end < scope.as_of else scope
-    linked = subjects({x for entry in topics for x in entry.content.targets}, then)
-    discussed = days_discussed(scope.as_of)
-    decisions = entries.in_force(scope.as_of, Decision, sig=scope.sig.name, day=day)
+    targets = {entry.id: targets_of(entry.content, entry.added_at, scope) for entry in topics}
+    linked = subjects({x for each in targets.values() for x in each}, then)
     return tuple(
         TopicRow(
             id=entry.id,
             author=entry.author,
             text=said.text,
+            presenter=said.presenter,
+            is_edited=entry.is_edited,
             day=said.day,
             is_carried=said.day < day,
-            subjects=tuple(dict.fromkeys(linked[target] for target in said.targets)),
-            is_discussed=day in discussed.get(entry.id, ()),
-            is_left_over=day < scope.meeting_day and day not in discussed.get(entry.id, ()),
-            decisions=tuple(
-                DecisionRow(each.id, each.author, each.content.text)
-                for each in decisions
-                if each.content.topic_id == entry.id
-            ),
+            subjects=tuple(dict.fromkeys(linked[target] for target in targets[entry.id])),
+            is_discussed=is_discussed,
+            is_from_afterwards=said.afterwards,
+            is_left_over=day < scope.meeting_day and not is_discussed,
+            decisions=_decisions(entry.id, day, log),
         )
         for entry in topics
-        for said in [entry.content]
+        for said, is_discussed in [(entry.content, day in log.reached.get(entry.id, ()))]
     )
 
 
-def actions_on(day: date, scope: Scope) -> tuple[ActionRow, ...]:
-    """The open ones, and then those that were done since the meeting before."""
-    before = scope.calendar.before(day) if scope.calendar else day - timedelta(weeks=1)
-    start, end = end_of_meeting_day(before, scope), end_of_meeting_day(day, scope)
-    rows = [
-        replace(row, done_at=None, done_id=None, done_by=None)
-        if row.done_at and row.done_at > end
-        else row
-        for row in _actions(scope)
-        if (row.day <= day if row.day else row.at <= end)
-        if row.done_at is None or row.done_at > start or row.day == day
-    ]
-    return tuple(sorted(rows, key=lambda row: row.done_at is not None))
+def _decisions(topic_id: str, day: date, log: MeetingLog) -> tuple[DecisionRow, ...]:
+    entered = log.decisions.get((topic_id, day), ())
+    return tuple(DecisionRow(x.id, x.author, x.content.text, x.is_edited) for x in entered)
 
 
-def _actions(scope: Scope) -> list[ActionRow]:
-    """A retro's come to the main meeting."""
-    rows = action_rows(scope.as_of, sig=scope.sig.name)
-    return [row for row in rows if scope.own_key(row.meeting) == scope.meeting_key]
+@dataclass(frozen=True, slots=True)
+class Discussion:
+    sig: str
+    meeting: str | None
+    day: date
+    topic: str
+    decisions: tuple[str, ...]
+
+
+def discussions_of(kep: int, scope: Scope) -> tuple[Discussion, ...]:
+    """Return the meetings of any SIG that discussed a KEP, newest first."""
+    logs = MeetingLogs(scope)
+    found = (
+        Discussion(
+            sig=entry.content.sig,
+            meeting=log.scope.meeting_key,
+            day=day,
+            topic=marked(entry.content.text, entry.is_edited),
+            decisions=tuple(str(x) for x in _decisions(entry.id, day, log) if x.text),
+        )
+        for entry in entries.in_force(scope.as_of, Topic)
+        if kep in map(kep_number, entry.content.targets)
+        for log in [logs.of(entry.content)]
+        for day in log.reached.get(entry.id, ())
+    )
+    return tuple(sorted(found, key=lambda each: each.day, reverse=True))

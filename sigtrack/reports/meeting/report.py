@@ -16,7 +16,7 @@ from sigtrack.reports.coverage import Coverage, CoverageIndex, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import kep_row
-from sigtrack.reports.meeting.actions import ActionRow, action_table
+from sigtrack.reports.meeting.actions import ActionRow, action_table, actions_on
 from sigtrack.reports.meeting.agenda import (
     THIS_WEEK,
     AgendaSection,
@@ -24,8 +24,8 @@ from sigtrack.reports.meeting.agenda import (
     agenda,
     issue_counts,
 )
-from sigtrack.reports.meeting.notes import TopicRow, actions_on, topic_rows, topic_table
-from sigtrack.reports.meeting.topics import all_topics, topics_on
+from sigtrack.reports.meeting.log import MeetingLog
+from sigtrack.reports.meeting.notes import TopicRow, topic_rows, topic_table
 from sigtrack.reports.reviews.api_review import api_rows
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
@@ -114,7 +114,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
     )
     ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
     needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
-    day = scope.meeting_day
+    day, log = scope.meeting_day, MeetingLog(scope)
     return MeetingReport(
         as_of=as_of,
         sig=scope.sig.name,
@@ -142,9 +142,9 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         tests=status_of_tests(scope),
         week=week,
         trend=() if week.coverage.is_unknown else _trend(open_items),
-        topics=topic_rows(topics_on(day, scope), day, scope),
-        later_topics=_later_topics(scope),
-        action_items=actions_on(day, scope),
+        topics=topic_rows(log.topics_on(day), day, log),
+        later_topics=_later_topics(log),
+        action_items=actions_on(day, log),
         agenda=agenda(open_items, keps, api, api_unread, week),
     )
 
@@ -153,12 +153,11 @@ def meeting_coverage(scope: Scope) -> Coverage:
     return CoverageIndex().of_every_source(scope.selection, scope.since, scope.as_of)
 
 
-def _later_topics(scope: Scope) -> tuple[TopicRow, ...]:
-    """Each with the day that will take it, since its own may no longer have a meeting."""
-    day, calendar = scope.meeting_day, scope.calendar
-    later = topic_rows([x for x in all_topics(scope) if x.content.day > day], day, scope)
-    rows = (replace(row, day=calendar.on_or_after(row.day)) if calendar else row for row in later)
-    return tuple(sorted(rows, key=lambda row: row.day))
+def _later_topics(log: MeetingLog) -> tuple[TopicRow, ...]:
+    """Give each the day that will take it, since its own may no longer have a meeting."""
+    later = sorted(log.later_topics(), key=lambda pair: pair[0])
+    rows = topic_rows([entry for _, entry in later], log.scope.meeting_day, log)
+    return tuple(replace(row, day=day) for row, (day, _) in zip(rows, later, strict=True))
 
 
 def _trend(open_items: OpenItems) -> tuple[Total, ...]:

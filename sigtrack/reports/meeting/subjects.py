@@ -2,14 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from urllib.parse import urlsplit
 
 from django.conf import settings
 
+from sigtrack.domain.entries import Topic
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import Ref, State
 from sigtrack.domain.keps.kep import Kep
-from sigtrack.domain.meeting.links import MOST_LINKS, Target, bare_number, bare_numbers_in
+from sigtrack.domain.meeting.links import MOST_LINKS, BareNumber, Target, parse_targets, split_links
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.facts import gather_facts
@@ -17,6 +19,7 @@ from sigtrack.reports.keps.rows import kep_row
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import UNKNOWN, item_name
 from sigtrack.reports.triage.rows import rows_of
+from sigtrack.store import sources
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import keps
 from sigtrack.store.repos import held
@@ -25,7 +28,7 @@ from sigtrack.store.repos import held
 @dataclass(frozen=True, slots=True)
 class Subject:
     name: str
-    url: str
+    url: str | None  # None while an item's repository is not known
     kep: int | None = None  # these three are set only if sigtrack has a page for it
     repo: str | None = None
     number: int | None = None
@@ -49,29 +52,50 @@ def kep_number(target: Target) -> int | None:
     return target if isinstance(target, int) else None
 
 
-def with_repositories(links: str, text: str, scope: Scope) -> str:
-    """The links, with each #104 written out, and with those of the text that the SIG has."""
-
-    def written_out(link: str) -> str:
-        if (number := bare_number(link)) is None:
-            return link
-        found = _numbered(number, scope) or [Ref(settings.SIGTRACK.roles.code, number)]
+def with_repositories(links: str, scope: Scope) -> str:
+    """Write out each bare #104 that has been read. Raise InputError if it could be several."""
+    written = []
+    for link, target in zip(split_links(links), parse_targets(links), strict=True):
+        is_bare = isinstance(target, BareNumber)
+        found = _numbered(int(link[1:]), scope, scope.as_of) if is_bare else []
         if found[1:]:
             raise InputError(f"{link} could be {' or '.join(map(str, found))}. Write which.")
-        return str(found[0])
-
-    typed = list(map(written_out, links.split()[: MOST_LINKS + 1]))
-    named = (_numbered(number, scope) for number in bare_numbers_in(text)[:MOST_LINKS])
-    more = [str(found[0]) for found in named if len(found) == 1 and str(found[0]) not in typed]
-    return " ".join([*typed, *list(dict.fromkeys(more))[: max(MOST_LINKS - len(typed), 0)]])
+        written.append(str(found[0]) if found else link)
+    return " ".join(written)
 
 
-def _numbered(number: int, scope: Scope) -> list[Ref]:
-    """Of the items with this number, the SIG's own, and of those any that are open."""
-    refs = [
-        Ref(repo, number) for repo in sorted(held()) if scope.all_repos_selection.includes(repo)
-    ]
-    items = list(items_as_of(refs, scope.as_of).values())
+def targets_of(topic: Topic, written_at: datetime, scope: Scope) -> list[Target]:
+    """Return a topic's links, with each bare #104 tied to its item if that has been read."""
+    found: list[Target] = []
+    for target in topic.targets:
+        if isinstance(target, BareNumber):
+            # As the items stood then, so that a later one with that number takes nothing over.
+            refs = _numbered(target.number, scope, written_at)
+            refs = refs or _numbered(target.number, scope, scope.as_of)
+            if len(refs) == 1 or not target.is_in_passing:
+                found.append(refs[0] if len(refs) == 1 else target)
+        else:
+            found.append(target)
+    return list(dict.fromkeys(found))[:MOST_LINKS]
+
+
+def ask_for_unread(targets: Collection[Target], scope: Scope) -> None:
+    """Have the next poll fetch the items that are not held, wherever each may be."""
+    refs = {x for x in targets if isinstance(x, Ref)}
+    bare = (x.number for x in targets if isinstance(x, BareNumber))
+    refs |= {Ref(repo, number) for number in bare for repo in _repositories(scope)}
+    for ref in refs - items_as_of(refs, scope.as_of).keys():
+        sources.ask_for(ref)
+
+
+def _repositories(scope: Scope) -> list[str]:
+    """Return those in which a bare #104 may be."""
+    return [repo for repo in sorted(held()) if scope.all_repos_selection.includes(repo)]
+
+
+def _numbered(number: int, scope: Scope, as_of: datetime) -> list[Ref]:
+    """Return the items with this number: the SIG's own if it has any, and of those the open."""
+    items = list(items_as_of([Ref(repo, number) for repo in _repositories(scope)], as_of).values())
     ours = [item for item in items if scope.covers(list(scope.sigs_of(item)))] or items
     return sorted(item.ref for item in [x for x in ours if x.snapshot.state is State.OPEN] or ours)
 
@@ -84,6 +108,10 @@ def subjects(targets: Collection[Target], scope: Scope) -> dict[Target, Subject]
     def subject(target: Target) -> Subject:
         if isinstance(target, str):
             return Subject(urlsplit(target).hostname or "link", target)
+        if isinstance(target, BareNumber):
+            found_in = " or ".join(map(str, _numbered(target.number, scope, scope.as_of)))
+            detail = f"It could be {found_in}." if found_in else "It has not been read."
+            return Subject(f"#{target.number}", None, state=UNKNOWN, detail=detail)
         if found := known.get(kep_number(target) or 0):
             return found
         if isinstance(target, int):

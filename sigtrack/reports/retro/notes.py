@@ -17,12 +17,14 @@ class RetroNoteRow:
     author: str
     went_well: bool
     text: str
+    is_edited: bool
 
 
 def note_rows(scope: Scope) -> tuple[RetroNoteRow, ...]:
     notes = entries.in_force(scope.as_of, RetroNote, sig=scope.sig.name, release=scope.release)
     return tuple(
-        RetroNoteRow(n.id, n.at, n.author, n.content.went_well, n.content.text) for n in notes
+        RetroNoteRow(n.id, n.at, n.author, n.content.went_well, n.content.text, n.is_edited)
+        for n in notes
     )
 
 
@@ -33,7 +35,7 @@ def retro_actions(scope: Scope) -> tuple[ActionRow, ...]:
     began = scope.schedule_of(scope.release).at(Phase.CYCLE_START) or scope.as_of
     return tuple(
         row
-        for row in action_rows(scope.as_of, sig=scope.sig.name)
+        for row in action_rows(scope, sig=scope.sig.name)
         if row.release and row.release <= scope.release
         if row.release == scope.release or row.done_at is None or row.done_at > began
     )

@@ -72,7 +72,7 @@ def person_report(scope: Scope) -> PersonReport:
     open_items = OpenItems(scope, involving=me)
     mine = {row.ref for row in open_items.awake if me in map(str.lower, row.waiting_on)}
     own = {row.ref for row in open_items.rows if (row.author or "").lower() == me}
-    actions = [x for x in action_rows(scope.as_of) if x.owner.lower() == me and not x.done_at]
+    actions = [x for x in action_rows(scope) if x.owner.lower() == me and not x.done_at]
     return PersonReport(
         as_of=scope.as_of,
         login=login,

@@ -18,6 +18,7 @@ from pydantic import (
 
 from sigtrack.domain.ci.jobs import FailingRow, JobState, Reading, Result, Run
 from sigtrack.domain.entries import AnyContent, Content, Entry, Repo, SigName
+from sigtrack.domain.entry_history import Action, Change, EntryHistory
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.history.replay import check_size
 from sigtrack.domain.items import (
@@ -43,7 +44,7 @@ Record = (
     | Card
     | JobState
     | Reading
-    | Entry[Content]
+    | EntryHistory[Content]
     | StoredReport
     | ProposedFile
     | SentMessage
@@ -187,6 +188,13 @@ class _ItemLine(_Line):
     events: Events = ()
 
 
+class _ChangeLine(_Line):
+    at: Instant
+    author: Name = ""
+    action: Annotated[Action, Keyword]
+    content: AnyContent | None = None
+
+
 class _EntryLine(_Line):
     id: Annotated[str, Field(pattern=r"^[0-9A-Za-z_-]{1,64}$")]  # it goes into a URL
     at: Instant
@@ -194,10 +202,23 @@ class _EntryLine(_Line):
     content: AnyContent
     retracted_at: Instant | None = None
     retracted_by: Name | None = None
+    changes: Annotated[tuple[_ChangeLine, ...], FailFast()] = ()
+
+    def history(self) -> EntryHistory[Content]:
+        if not self.changes:
+            return EntryHistory.of(Entry(**{k: v for k, v in self if k != "changes"}))
+        for place, change in enumerate(self.changes):
+            if (change.action is Action.ADDED) != (place == 0):
+                raise InputError('changes: the first, and no other, must be "added"')
+            if change.action.has_content != (type(change.content) is type(self.content)):
+                raise InputError(f"changes: the content of number {place + 1} does not suit it")
+        first, *later = (Change[Content](**dict(change)) for change in self.changes)
+        return EntryHistory(self.id, (first,)).merged(EntryHistory(self.id, (first, *later)))
 
 
 class _ReportLine(_Line):
     sig: SigName
+    meeting: Name | None = None
     meeting_at: Instant
     stored_at: Instant
     files: dict[Annotated[str, Field(pattern="^[a-z]{1,10}$")], Base64Bytes]
@@ -306,7 +327,7 @@ def from_json(record: dict[str, Any]) -> Record | None:
         case "report":
             return StoredReport(**dict(_ReportLine.model_validate(record)))
         case "entry":
-            return Entry(**dict(_EntryLine.model_validate(record)))
+            return _EntryLine.model_validate(record).history()
         case str(kind):
             _refuse_misspelt(kind, record)
             return None
@@ -330,11 +351,12 @@ def to_json(record: Record) -> dict[str, Any]:
         return {
             "record": "report",
             "sig": record.sig,
+            **({"meeting": record.meeting} if record.meeting else {}),
             "meeting_at": format_instant(record.meeting_at),
             "stored_at": format_instant(record.stored_at),
             "files": {name: b64encode(data).decode() for name, data in record.files.items()},
         }
-    if isinstance(record, Entry):
+    if isinstance(record, EntryHistory):
         return _entry_to_json(record)
     assert isinstance(record, Item)
     line: dict[str, Any] = {"record": "item"}
@@ -360,17 +382,20 @@ def _written(value: object) -> object:
     return value
 
 
-def _entry_to_json(entry: Entry[Content]) -> dict[str, Any]:
+def _entry_to_json(history: EntryHistory[Content]) -> dict[str, Any]:
+    entry = history.latest
     line: dict[str, Any] = {
         "record": "entry",
         "id": entry.id,
-        "at": format_instant(entry.at),
-        "author": entry.author,
+        "at": format_instant(history.added.at),
+        "author": history.added.author,
         "content": entry.content.model_dump(mode="json"),
     }
     if entry.retracted_at:
         line["retracted_at"] = format_instant(entry.retracted_at)
         line["retracted_by"] = entry.retracted_by
+    if [change.action for change in history.changes[1:]] not in ([], [Action.RETRACTED]):
+        line["changes"] = [change.to_json() for change in history.changes]
     return line
 
 

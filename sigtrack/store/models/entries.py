@@ -2,11 +2,9 @@ from django.db import models
 
 
 class Entry(models.Model):
-    """Something that a person added; see `domain.entries`."""
+    """Something that a person added; see `domain.entry_history`."""
 
     uid = models.TextField(unique=True)
     at = models.DateTimeField()
-    author = models.TextField()
-    retracted_at = models.DateTimeField(null=True)
-    retracted_by = models.TextField(null=True)
-    content = models.JSONField()
+    changes = models.JSONField(default=list)
+    serial = models.PositiveIntegerField(default=0, db_index=True)

@@ -5,6 +5,7 @@ class StoredFile(models.Model):
     """One format of the report that was stored before a meeting."""
 
     sig = models.TextField()
+    meeting = models.TextField(default="")  # its key, unless it is the main one
     meeting_at = models.DateTimeField()
     stored_at = models.DateTimeField()
     format = models.TextField()
@@ -14,5 +15,7 @@ class StoredFile(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["sig", "meeting_at", "format"], name="stored_once")
+            models.UniqueConstraint(
+                fields=["sig", "meeting", "meeting_at", "format"], name="stored_once"
+            )
         ]

@@ -1,18 +1,20 @@
 """What the forms of all entries share. A form reads the text, and its content class judges it."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date
-from typing import Any, ClassVar
+from contextlib import suppress
+from typing import Any, ClassVar, Self
 
 import pydantic
 from django import forms
 
 from sigtrack import clock
-from sigtrack.domain.entries import Content
+from sigtrack.domain.entries import Content, Entry
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.history.replay import ItemAsOf
-from sigtrack.domain.times import format_day
+from sigtrack.domain.items import Ref
+from sigtrack.reports.entries.listing import holder
 from sigtrack.reports.scope import Scope, resolve_scope
+from sigtrack.store.entries import in_force
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.web.editing.fields import KepsField, RefField
 
@@ -20,7 +22,10 @@ from sigtrack.web.editing.fields import KepsField, RefField
 class EntryForm(forms.Form):
     content_class: ClassVar[type[Content]]
     action: ClassVar[str]  # "Add a note"
-    done: ClassVar[str]  # "Note added."; it may name fields, as in "Moved {item}."
+    noun: ClassVar[str] = "entry"
+    edits: ClassVar[tuple[str, ...]] = ()  # the fields that can be changed afterwards
+
+    opened_on = forms.CharField(required=False, widget=forms.HiddenInput)  # the id of an entry
 
     contents: list[Content]  # once the form is valid; one for each thing that it is about
 
@@ -30,12 +35,51 @@ class EntryForm(forms.Form):
         *,
         fixed: Iterable[str] = (),
         initial: dict[str, Any] | None = None,
+        edited: Entry[Content] | None = None,
     ) -> None:
         """The page supplies the `fixed` fields, and the person the others."""
         # No ids: a page has the same form in every row.
         super().__init__(data, initial=initial, auto_id=False)
+        self.edited = edited
+        if edited:
+            self.initial = self.values_of(edited.content) | {"opened_on": edited.id}
+            fixed = self.fields.keys() - self.edits
         for name in self.fields.keys() & fixed:
             self.fields[name].widget = forms.HiddenInput()
+            self.fields[name].disabled = edited is not None
+
+    @classmethod
+    def opened(cls, values: dict[str, Any], fixed: Iterable[str]) -> Self:
+        """Return an empty form, or one that is filled in with the decision that holds now."""
+        form = cls(fixed=fixed, initial=values)
+        if cls.content_class.decides and form.visible_fields():
+            with suppress(InputError, forms.ValidationError):  # it does not say what it is about
+                held = form.what_holds()
+                form.initial.update({name: held[name] for name in held.keys() - set(fixed)})
+        return form
+
+    def what_holds(self) -> dict[str, Any]:
+        about = self.fields.keys() - {*self.content_class.decides, "opened_on"}
+        for entry in reversed(in_force(clock.now(), self.content_class)):
+            values = self.values_of(entry.content)
+            if all(
+                str(self.fields[x].prepare_value(values.get(x)) or "") == self.given(x)
+                for x in about
+            ):
+                is_held = holder(entry.content, self.scope()) is not None
+                return values | {"opened_on": entry.id} if is_held else {}
+        return {}
+
+    def values_of(self, content: Content) -> dict[str, Any]:
+        """Return a content's values by the names of the fields. It reverses `content_values`."""
+        return dict(content)
+
+    def replacing(self, held: Entry[Content] | None, content: Content) -> Content:
+        """Keep what holds in each field that was left blank, unless the form showed it."""
+        if held is None or held.id == self.cleaned_data["opened_on"]:
+            return content
+        blank = (name for name, value in content if value is None and name in self.edits)
+        return content.model_copy(update={name: getattr(held.content, name) for name in blank})
 
     @classmethod
     def kind(cls) -> str:
@@ -47,9 +91,31 @@ class EntryForm(forms.Form):
         return ""
 
     @property
-    def confirmation(self) -> str:
-        days = {k: format_day(v) for k, v in self.cleaned_data.items() if isinstance(v, date)}
-        return self.done.format_map(self.cleaned_data | days)
+    def title(self) -> str:
+        if not self.edited:
+            return self.action
+        return f"{'Erase' if self.edited.retracted_at else 'Edit'} the {self.noun}"
+
+    @property
+    def reach(self) -> str:
+        """Say from when an edit counts."""
+        edits = {field.name for field in self.visible_fields()}
+        corrects = edits.intersection(self.content_class.corrects)
+        said = ["A correction shows on every date, marked as edited."] if corrects else []
+        return " ".join(said + ["A changed decision counts from now."] * bool(edits - corrects))
+
+    @property
+    def answers(self) -> list[tuple[str, str]]:
+        """Return the label and the value of each field that is filled in."""
+        return [
+            (str(x.label), str(dict(getattr(x.field, "choices", ())).get(x.value(), x.value())))
+            for x in self.visible_fields()
+            if x.value() not in (None, "")
+        ]
+
+    def follow_up(self) -> str:
+        """Do whatever follows a save, and return what else the person should be told."""
+        return ""
 
     def offer_what_is_possible(self) -> bool:
         """Narrow the choices to what `reports.entries.checks` allows. False if nothing is."""
@@ -59,8 +125,11 @@ class EntryForm(forms.Form):
             return True
 
     def scope(self) -> Scope:
-        options = {"meeting": self.given("meeting")}
-        return resolve_scope(self.given("sig") or None, options, clock.now())
+        scope, key = (
+            resolve_scope(self.given("sig") or None, {}, clock.now()),
+            self.given("meeting"),
+        )
+        return scope.for_meeting(scope.own_key(key) if self.edited else key)
 
     def narrow(self, scope: Scope) -> bool:
         return True
@@ -110,11 +179,6 @@ class KepsForm(EntryForm):
         kep, release = self.given("kep"), self.given("release")
         return f"KEP-{kep} in {release}" if kep.isdigit() and release else ""
 
-    @property
-    def confirmation(self) -> str:
-        done = super().confirmation
-        return f"{done[:-1]} for {len(self.contents)} KEPs." if self.contents[1:] else done
-
     def values_of_each(self) -> list[dict[str, Any]]:
         values = self.content_values()
         return [values | {"kep": number} for number in values["kep"]]
@@ -138,6 +202,10 @@ class ItemForm(EntryForm):
     @property
     def subject(self) -> str:
         return self.given("item")
+
+    def values_of(self, content: Content) -> dict[str, Any]:
+        values = super().values_of(content)
+        return values | {"item": str(Ref(values["repo"], values["number"]))}
 
     def held_item(self) -> ItemAsOf | None:
         ref = self.fields["item"].clean(self.given("item"))

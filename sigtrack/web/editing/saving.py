@@ -1,69 +1,234 @@
-"""Adding and retracting, so that doing either twice is the same as doing it once."""
+"""Changing entries. Doing a thing twice does it once, and nothing unseen is overwritten."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
+from operator import attrgetter
 from uuid import uuid4
 
-from sigtrack.domain.entries import AboutKep, Content, Entry
+from sigtrack.domain.entries import AboutKep, Cancellation, Content, Entry, MeetingWeeks, Topic
+from sigtrack.domain.entry_history import MAX_CHANGES, Action, Change, EntryHistory
+from sigtrack.domain.erasure import Erasure
 from sigtrack.domain.errors import InputError
-from sigtrack.reports.entries.checks import check
-from sigtrack.reports.entries.listing import has_ended
-from sigtrack.reports.entries.ownership import EntryOwners
-from sigtrack.reports.scope import resolve_scope
-from sigtrack.store.entries import BATCH_MARK, answering, save_entry
+from sigtrack.domain.times import format_moment
+from sigtrack.domain.wording import counted
+from sigtrack.reports.entries import meeting_checks
+from sigtrack.reports.entries.checks import check, check_correction
+from sigtrack.reports.entries.listing import holder, summary
+from sigtrack.reports.meeting.log import MeetingLogs
+from sigtrack.reports.scope import Scope
+from sigtrack.store import entries, erasing
+
+History = EntryHistory[Content]
 
 
-def add(contents: Sequence[Content], author: str, now: datetime) -> tuple[str, bool]:
-    """An id that finds them all, and whether any is new. One that could not take effect raises
-    InputError, and then none is saved.
-    """
-    uid, scope = uuid4().hex, resolve_scope(None, {}, now)
-    repeated = [_repeated(Entry(uid, now, author, content), now) for content in contents]
-    new = [content for content, other in zip(contents, repeated, strict=True) if other is None]
-    for content in new:
-        try:
-            check(content, scope)
-        except InputError as error:
-            if (
-                isinstance(content, AboutKep)
-                and contents[1:]
-                and f"KEP-{content.kep}" not in str(error)
-            ):
-                raise InputError(f"KEP-{content.kep}: {error}") from None
-            raise
-    for place, content in enumerate(new):
-        save_entry(
-            Entry(f"{uid}{BATCH_MARK}{place}" if contents[1:] else uid, now, author, content)
+class StaleError(InputError):
+    """The sender has not seen what these entries say now."""
+
+    def __init__(self, unseen: Sequence[Entry[Content]], last: Change[Content]) -> None:
+        who = f"{last.author or 'Someone'}, on {format_moment(last.at)}"
+        super().__init__(f"This was changed after your page was opened, by {who}.")
+        self.unseen = unseen
+
+
+@dataclass(frozen=True)
+class Saved:
+    message: str
+    serial: int | None = None  # of the save that can be taken back
+    is_new: bool = True
+
+
+@dataclass(frozen=True)
+class Editor:
+    """One person's request, which must hold `one_editor_at_a_time`."""
+
+    login: str
+    scope: Scope
+    seen: int | None  # the last save that their page showed
+
+    def add(self, contents: Sequence[Content]) -> Saved:
+        """Add them all, or raise InputError and add none."""
+        now = self.scope.as_of
+        added = [Entry(uuid4().hex, now, self.login, content) for content in contents]
+        new = [entry for entry in added if not self._repeated(entry)]
+        if not new:
+            return self._already(_history(self._repeated(added[0]) or added[0]), Action.ADDED)
+        self._refuse_unseen(entry.content for entry in new)
+        for content in (entry.content for entry in new):
+            try:
+                check(content, self.scope)
+            except InputError as error:
+                kep = f"KEP-{content.kep}" if isinstance(content, AboutKep) and added[1:] else ""
+                raise error if kep in str(error) else InputError(f"{kep}: {error}") from None
+        return Saved(_told("Saved", [x.content for x in new]), entries.write(map(History.of, new)))
+
+    def edit(self, history: History, content: Content) -> Saved:
+        entry = history.latest
+        if content == entry.content:
+            return self._already(history, Action.EDITED)
+        self._refuse_if_changed(history)
+        if entry.retracted_at:
+            raise InputError("This was withdrawn. Put it back before you edit it.")
+        check_correction(content)
+        if content.differs_in_substance(entry.content):
+            self._refuse_unseen([content])
+            self._check_change_of_mind(entry, content)
+        serial = entries.write([self._changed(history, Action.EDITED, content)])
+        return Saved(_told("Edited", [content]), serial)
+
+    def retract(self, history: History, action: Action) -> Saved:
+        """Retract it with its repeats, which older data can have."""
+        entry = history.latest
+        if entry.retracted_at:
+            return self._already(history, action)
+        self._refuse_if_changed(history)
+        rivals = entries.answering(entry.content, self.scope.as_of)
+        place = rivals.index(entry) if entry in rivals else 0
+        before, after = reversed(rivals[:place]), rivals[place:]
+        twins = {entry, *takewhile(entry.repeats, before), *takewhile(entry.repeats, after)}
+        return self._save([self._changed(_history(each), action) for each in twins])
+
+    def restore(self, history: History) -> Saved:
+        if not history.latest.retracted_at:
+            return self._already(history, Action.RESTORED)
+        self._refuse_if_changed(history)
+        self._refuse_unseen([history.latest.content])
+        return self._save([self._changed(history, Action.RESTORED)])
+
+    def undo(self, saved: Sequence[History]) -> Saved:
+        """Take back the last change to each of the entries that one save changed."""
+        if not saved:
+            return Saved("That was undone already, or has been changed since.", is_new=False)
+        self._refuse_unseen(history.latest.content for history in saved)
+        return self._save([self._undone(history) for history in saved])
+
+    def erase(self, found: Sequence[History], *, keeps_latest: bool) -> Saved:
+        """Erase the first entry's text, also from the others, which are copies of it."""
+        first = found[0]
+        if not keeps_latest:
+            self._refuse_if_changed(first)
+        gone = set(first.earlier_texts if keeps_latest else first.texts)
+        if not gone:
+            return Saved("There is nothing left to erase.", is_new=False)
+        for history in found:
+            if gone.intersection(history.texts):
+                said = history.latest.content
+                keeps = gone.isdisjoint(said.free_texts)
+                left = self._changed(history, Action.ERASED, said if keeps else said.erased())
+                entries.write([left])
+                erasing.erase(Erasure.of(history.texts, left))
+        return Saved(
+            f"{'Its earlier wording' if keeps_latest else 'Its text'} is erased from every date "
+            "and from the stored reports. Older backups, and what Slack was sent, still hold it."
         )
-    if new:
-        return uid, True
-    ids = [
-        other.id.partition(BATCH_MARK)[0] if contents[1:] else other.id
-        for other in repeated
-        if other
+
+    def _undone(self, history: History) -> History:
+        match history.changes[-1].action:
+            case Action.ADDED:
+                return self._changed(history, Action.REMOVED)
+            case Action.EDITED | Action.REVERTED:
+                return self._changed(history, Action.REVERTED, history.contents[-2])
+            case Action.RETRACTED | Action.REMOVED:
+                return self._changed(history, Action.RESTORED)
+            case Action.RESTORED:
+                return self._changed(history, history.last_retraction)
+        raise InputError("An erasure cannot be taken back.")
+
+    def _save(self, changed: Sequence[History]) -> Saved:
+        """Store a retraction, a restoration or an undoing, and say what holds after it."""
+        for history in changed:
+            self._check_standing(history)
+        serial, entry = entries.write(changed), changed[0].latest
+        verb = {Action.RESTORED: "Put back", Action.REVERTED: "Changed back"}
+        said = _told(
+            verb.get(changed[0].changes[-1].action, "Undone"),
+            list(dict.fromkeys(history.latest.content for history in changed)),
+        )
+        if entry.content.decides and not changed[1:]:
+            scope = replace(self.scope)  # afresh, since a scope keeps what it read
+            held = holder(entry.content, scope)
+            if held and held.id != entry.id:
+                said += f" Another entry, by {held.author}, holds: {summary(held.content)}"
+            elif not held and not entry.retracted_at:
+                said += " It has ended, so it has no effect."
+        return Saved(said, serial)
+
+    def _check_standing(self, history: History) -> None:
+        """Refuse what would take a meeting's notes out of view."""
+        entry, before = history.latest, _history(history.latest).latest
+        said = entry.content
+        is_leaving = entry.retracted_at or said.differs_in_substance(before.content)
+        if is_leaving and meeting_checks.is_in_notes(before, self.scope):
+            raise InputError(meeting_checks.TOPIC_IN_NOTES)
+        if isinstance(said, Cancellation) and not entry.retracted_at:
+            meeting_checks.has_no_decisions(said.day, MeetingLogs(self.scope).of(said).scope)
+        if isinstance(said, MeetingWeeks):
+            meeting_checks.has_no_notes_yet(MeetingLogs(self.scope).of(said).scope)
+
+    def _check_change_of_mind(self, entry: Entry[Content], content: Content) -> None:
+        if isinstance(content, Topic) and meeting_checks.is_in_notes(entry, self.scope):
+            raise InputError(meeting_checks.TOPIC_IN_NOTES)
+        rivals = entries.answering(content, self.scope.as_of) if content.decides else []
+        if rivals and rivals[-1].id != entry.id and rivals[-1].added_at >= entry.added_at:
+            raise InputError(
+                f"A later entry, by {rivals[-1].author}, has replaced this one, so only its words "
+                f"can be corrected. That entry says: {summary(rivals[-1].content)}"
+            )
+        check(content, self.scope)
+
+    def _changed(self, history: History, action: Action, content: Content | None = None) -> History:
+        if len(history.changes) >= MAX_CHANGES and action is not Action.ERASED:
+            raise InputError(f"An entry can be changed at most {MAX_CHANGES} times.")
+        return history.then(Change(self.scope.as_of, self.login, action, content))
+
+    def _repeated(self, entry: Entry[Content]) -> Entry[Content] | None:
+        said = entry.content
+        rivals = [holder(said, self.scope)] if said.decides else entries.answering(said, entry.at)
+        return next((other for other in rivals if other and entry.repeats(other)), None)
+
+    def _already(self, history: History, action: Action) -> Saved:
+        """Answer a double click, whose first message may never be shown, with its Undo."""
+        last = history.changes[-1]
+        is_theirs = (last.author, last.action) == (self.login, action)
+        verb = "undone" if history.latest.retracted_at else "saved"
+        said = _told(f"That was {verb} already", [history.latest.content])
+        return Saved(said, history.serial if is_theirs else None, is_new=False)
+
+    def _refuse_if_changed(self, history: History) -> None:
+        if self.seen is not None and history.serial > self.seen:
+            raise StaleError([history.latest], history.changes[-1])
+
+    def _refuse_unseen(self, contents: Iterable[Content]) -> None:
+        """Refuse to overrule a decision that was made, or came back, after the page was opened."""
+        unseen, changes = [], list[Change[Content]]()
+        for content in contents:
+            if self.seen is not None and content.decides and content.overrules:
+                alike = entries.histories(type(content))
+                newer = (x for x in alike if x.serial > self.seen)
+                rivals = [x for x in newer if x.latest.content.question == content.question]
+                if rivals and (held := holder(content, self.scope)):
+                    unseen.append(held)
+                    changes += (each.changes[-1] for each in rivals)
+        if unseen:
+            raise StaleError(unseen, max(reversed(changes), key=attrgetter("at")))
+
+
+def copies_of(history: History) -> list[History]:
+    """Return the entry, and then those that were saved with it or answer the same question."""
+    said, added = history.latest.content, history.added
+    return [history] + [
+        other
+        for other in entries.histories(type(said))
+        if other.id != history.id and not set(other.texts).isdisjoint(history.texts)
+        if (other.added.at, other.added.author) == (added.at, added.author)
+        or not {x.question for x in other.contents}.isdisjoint(x.question for x in history.contents)
     ]
-    return ids[0] if len(set(ids)) == 1 else "", False
 
 
-def _repeated(entry: Entry[Content], now: datetime) -> Entry[Content] | None:
-    earlier = answering(entry.content, now)
-    rivals = earlier[-1:] if entry.content.decides else earlier
-    return next((other for other in rivals if entry.repeats(other) and _holds(other, now)), None)
+def _history(entry: Entry[Content]) -> History:
+    return entries.find(entry.id) or History.of(entry)
 
 
-def retract(entry: Entry[Content], author: str, now: datetime) -> Entry[Content] | None:
-    """With its repeats, which older data can have. Returns the entry that now decides, if any."""
-    rivals = answering(entry.content, now)
-    place = rivals.index(entry) if entry in rivals else 0
-    before, after = reversed(rivals[:place]), rivals[place:]
-    for each in {entry, *takewhile(entry.repeats, before), *takewhile(entry.repeats, after)}:
-        save_entry(replace(each, retracted_at=now, retracted_by=author))
-    left = answering(entry.content, now) if entry.content.decides else []
-    return left[-1] if left and _holds(left[-1], now) else None
-
-
-def _holds(entry: Entry[Content], now: datetime) -> bool:
-    scope = resolve_scope(None, {}, now)
-    return not has_ended(entry, EntryOwners([entry.content], scope).items, scope)
+def _told(verb: str, contents: Sequence[Content]) -> str:
+    more = f", and {counted(len(contents) - 1, 'more', 'more')}" if contents[1:] else ""
+    return f"{verb}: “{summary(contents[0])}”{more}."

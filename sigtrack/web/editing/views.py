@@ -1,41 +1,37 @@
+"""The addresses that add and change entries. Each checks who may, against what is held."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
-from django.views.decorators.http import require_POST
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
 
 from sigtrack import clock
 from sigtrack.domain.entries import Content, Topic
+from sigtrack.domain.entry_history import Action
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.sigs import sig_label
-from sigtrack.reports.entries.checks import check_retraction
-from sigtrack.reports.entries.listing import entry_rows
-from sigtrack.reports.entries.members import OPEN_KINDS, is_open_to
+from sigtrack.reports.entries.listing import holder, summary
+from sigtrack.reports.entries.members import OPEN_KINDS, is_open_to, is_own
 from sigtrack.reports.entries.ownership import EntryOwners
-from sigtrack.reports.scope import resolve_scope
-from sigtrack.reports.tables import Table
-from sigtrack.store.entries import find_entries, one_editor_at_a_time
+from sigtrack.reports.scope import Scope, resolve_scope
+from sigtrack.store import entries
 from sigtrack.web.accounts.permissions import rights_of
 from sigtrack.web.accounts.rates import limit_writes
 from sigtrack.web.accounts.redirects import safe_next
-from sigtrack.web.caching import page
-from sigtrack.web.context import PageContext
-from sigtrack.web.editing import saving
 from sigtrack.web.editing.base import EntryForm
-from sigtrack.web.editing.forms import FORMS
-from sigtrack.web.tables import paged, sorted_by_field
+from sigtrack.web.editing.forms import FORMS, form_class_of
+from sigtrack.web.editing.saving import Editor, History, Saved, StaleError, copies_of
+
+_has_a_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
-@page
-def entries(request: HttpRequest, sig: str) -> HttpResponse:
-    context = PageContext.of(request, sig)
-    rows = sorted_by_field(entry_rows(context.scope), request)
-    return context.render(
-        "editing/entries.html", table=paged(Table("entries", "Entries", (), rows), request)
-    )
-
-
-@require_POST
+@_has_a_form
+@never_cache
 @limit_writes
 def add(request: HttpRequest, kind: str) -> HttpResponse:
     author = _login(request)
@@ -43,64 +39,155 @@ def add(request: HttpRequest, kind: str) -> HttpResponse:
         raise NotFoundError(f"There is no kind of entry called {kind}.")
     if not (rights_of(request).anywhere or FORMS[kind].content_class in OPEN_KINDS):
         raise PermissionDenied(f"{author} is not a lead or an editor of any SIG.")
+    if request.method != "POST":
+        fixed = request.GET.keys() - FORMS[kind].edits
+        return _ask(request, FORMS[kind].opened(request.GET.dict(), fixed), 200)
     form = FORMS[kind](request.POST, fixed=request.POST.getlist("fixed"))
-    if not form.is_valid():
-        return _ask_again(request, form, 400)
-    with one_editor_at_a_time():
-        scope = resolve_scope(None, {}, clock.now())
-        try:
-            owners = EntryOwners(form.contents, scope)
-            for content in form.contents:
-                sigs = owners.of(content)
-                if not is_open_to(author, content, scope):
-                    _require_rights(request, sigs, content)
-            uid, is_new = saving.add(form.contents, author, scope.as_of)
-        except InputError as error:
-            form.add_error(None, str(error))
-            return _ask_again(request, form, 404 if isinstance(error, NotFoundError) else 400)
-    said = form.confirmation if is_new else "That was saved already."
-    messages.success(request, said, extra_tags=uid)  # for its Undo button
-    return HttpResponseRedirect(safe_next(request))
+
+    def save(editor: Editor) -> Saved:
+        owners = EntryOwners(form.contents, editor.scope)
+        for content in form.contents:
+            sigs = owners.of(content)
+            if not is_open_to(author, content, editor.scope):
+                _require_rights(request, sigs, content)
+        return editor.add([form.replacing(holder(x, editor.scope), x) for x in form.contents])
+
+    return _submit(request, form, save)
+
+
+@_has_a_form
+@never_cache
+@limit_writes
+def edit(request: HttpRequest, uid: str) -> HttpResponse:
+    _login(request)
+    scope = resolve_scope(None, {}, clock.now())
+    history = _changeable(request, uid, scope)
+    data = request.POST if request.method == "POST" else None
+    form = form_class_of(history.latest)(data, edited=history.latest)
+    may_erase = rights_of(request).cover_any(_owners(history, scope))
+    values = {"history": history, "may_erase": may_erase}
+    if not form.is_bound:
+        return _ask(request, form, 200, **values)
+
+    def save(editor: Editor) -> Saved:
+        held, [content] = _changeable(request, uid, editor.scope), form.contents
+        EntryOwners([content], editor.scope).of(content)
+        return editor.edit(held, form.replacing(held.latest, content))
+
+    return _submit(request, form, save, **values)
 
 
 @require_POST
 @limit_writes
 def retract(request: HttpRequest, uid: str) -> HttpResponse:
-    author = _login(request)
-    with one_editor_at_a_time():
+    action = Action.REMOVED if request.POST.get("is_mistake") else Action.RETRACTED
+    return _act(request, lambda x: x.retract(_changeable(request, uid, x.scope), action))
+
+
+@require_POST
+@limit_writes
+def restore(request: HttpRequest, uid: str) -> HttpResponse:
+    return _act(request, lambda editor: editor.restore(_changeable(request, uid, editor.scope)))
+
+
+@require_POST
+@limit_writes
+def undo(request: HttpRequest, serial: int) -> HttpResponse:
+    def take_back(editor: Editor) -> Saved:
+        saved = entries.changed_by(serial)
+        return editor.undo([_changeable(request, each.id, editor.scope) for each in saved])
+
+    return _act(request, take_back)
+
+
+@require_POST
+@limit_writes
+def erase(request: HttpRequest, uid: str) -> HttpResponse:
+    def erase_copies(editor: Editor) -> Saved:
+        history, *copies = copies_of(_changeable(request, uid, editor.scope))
+        _require_rights(request, _owners(history, editor.scope))
+        theirs = (x for x in copies if rights_of(request).cover_any(_owners(x, editor.scope)))
+        return editor.erase([history, *theirs], keeps_latest=request.POST.get("what") == "earlier")
+
+    return _act(request, erase_copies)
+
+
+@contextmanager
+def _editing(request: HttpRequest) -> Iterator[Editor]:
+    login, seen = _login(request), request.POST.get("seen", "")
+    with entries.one_editor_at_a_time():
         scope = resolve_scope(None, {}, clock.now())
-        if not (found := find_entries(uid)):
-            raise NotFoundError("There is no such entry.")
-        owners = EntryOwners([entry.content for entry in found], scope)
-        for entry in found:
-            if not (entry.author == author and isinstance(entry.content, OPEN_KINDS)):
-                _require_rights(request, owners.if_known(entry.content))
-            try:
-                check_retraction(entry, scope)
-            except InputError as error:
-                messages.error(request, str(error))
-                return HttpResponseRedirect(safe_next(request))
-        left = [saving.retract(x, author, scope.as_of) for x in found if not x.retracted_at]
-        if not left:
-            said = "That was undone already."
-        elif other := next(filter(None, left), None):
-            said = f"Undone. Another entry, by {other.author}, holds: {other.content}"
-        else:
-            said = "Undone. Earlier dates still show it."
-    messages.success(request, said)
+        yield Editor(login, scope, int(seen) if seen.isdecimal() and len(seen) < 10 else None)
+
+
+def _submit(
+    request: HttpRequest, form: EntryForm, save: Callable[[Editor], Saved], **values: object
+) -> HttpResponse:
+    """Save a form, or else show it again with all that was typed."""
+    seen = request.POST.get("seen", "")
+    if not form.is_valid():
+        return _ask(request, form, 400, seen=seen, **values)
+    try:
+        with _editing(request) as editor:
+            saved = save(editor)
+    except StaleError as error:
+        form.add_error(None, str(error))
+        unseen = [form_class_of(entry)(edited=entry) for entry in error.unseen]
+        return _ask(request, form, 409, unseen=unseen, **values)
+    except InputError as error:
+        form.add_error(None, str(error))
+        status = 404 if isinstance(error, NotFoundError) else 400
+        return _ask(request, form, status, seen=seen, **values)
+    _confirm(request, saved, form.follow_up())
     return HttpResponseRedirect(safe_next(request))
 
 
-def _ask_again(request: HttpRequest, form: EntryForm, status: int) -> HttpResponse:
+def _act(request: HttpRequest, change: Callable[[Editor], Saved]) -> HttpResponse:
+    """Do what a button asks. Nothing was typed, so a refusal is only a message."""
+    try:
+        with _editing(request) as editor:
+            saved = change(editor)
+    except NotFoundError:
+        raise
+    except StaleError as error:
+        now = summary(error.unseen[0].content)
+        messages.error(request, f"Nothing was done. {error} It now says: “{now}”.")
+    except InputError as error:
+        messages.error(request, f"Nothing was done. {error}")
+    else:
+        _confirm(request, saved)
+    return HttpResponseRedirect(safe_next(request))
+
+
+def _confirm(request: HttpRequest, saved: Saved, remark: str = "") -> None:
+    level = messages.SUCCESS if saved.is_new else messages.INFO
+    said = f"{saved.message} {remark}".strip()
+    messages.add_message(request, level, said, extra_tags=str(saved.serial or ""))
+
+
+def _ask(request: HttpRequest, form: EntryForm, status: int, **values: object) -> HttpResponse:
     form.offer_what_is_possible()
-    context = {"form": form, "next": safe_next(request)}
-    return render(request, "editing/invalid.html", context, status=status)
+    context = {"form": form, "next": safe_next(request), "seen": entries.last_serial()} | values
+    return render(request, "editing/page.html", context, status=status)
 
 
 def _login(request: HttpRequest) -> str:
     if not request.user.is_authenticated:
         raise PermissionDenied("Sign in to make changes.")
     return request.user.get_username()
+
+
+def _changeable(request: HttpRequest, uid: str, scope: Scope) -> History:
+    if not (history := entries.find(uid)):
+        raise NotFoundError("There is no such entry.")
+    if not is_own(request.user.get_username(), history):
+        _require_rights(request, _owners(history, scope))
+    return history
+
+
+def _owners(history: History, scope: Scope) -> list[str]:
+    content = history.latest.content
+    return EntryOwners([content], scope).if_known(content)
 
 
 def _require_rights(request: HttpRequest, owners: list[str], added: Content | None = None) -> None:

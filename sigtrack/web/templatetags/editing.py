@@ -1,21 +1,31 @@
-"""The controls that add and retract entries. Every template has these without loading them.
+"""The controls that add and change entries. Every template has these without loading them.
 
 They only decide what to show. The views check again, against what the entry is really about.
 """
 
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import urlencode
 
 from django import template
-from django.http import HttpRequest
+from django.contrib.messages import INFO
+from django.contrib.messages.storage.base import Message
+from django.http import HttpRequest, QueryDict
 from django.template import RequestContext
 from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.safestring import mark_safe
 
 from sigtrack import clock
+from sigtrack.domain.entries import Content
+from sigtrack.domain.entry_history import Action, EntryHistory
 from sigtrack.domain.sigs import Sig
 from sigtrack.domain.times import parse_instant
+from sigtrack.reports.entries.listing import EntryRow
+from sigtrack.reports.entries.members import is_own
+from sigtrack.store import entries
 from sigtrack.web.accounts.permissions import rights_of
-from sigtrack.web.editing.forms import FORMS
+from sigtrack.web.editing.forms import FORMS, form_class_of
 
 register = template.Library()
 
@@ -28,27 +38,49 @@ def entry_form(
     kind: str,
     owners: Owners,
     label: str = "",
-    initial: dict[str, Any] | None = None,
     also: str | None = None,
-    **fixed: Any,
+    on_demand: bool = False,
+    **values: Any,
 ) -> str:
     """`{% entry_form "note" sig kep=2712 release=release %}`: a menu, or a button if all is fixed.
 
-    An item is fixed as `item=`, with anything that has a repo and a number. A form about a SIG
-    takes its `sig` from `owners`. It shows to their editors, and to the login `also`.
+    An item is fixed as `item=`, with anything that has a repo and a number. `initial_status=` only
+    fills a field in, if no entry does. A form about a SIG takes its `sig` from `owners`. It shows
+    to their editors, and to the login `also`. One in every row of a list is loaded `on_demand`.
     """
     form_class, names = FORMS[kind], _names(owners)
-    if unknown := fixed.keys() - form_class.base_fields.keys():
+    fixed = {name for name in values if not name.startswith("initial_")}
+    values = {name.removeprefix("initial_"): value for name, value in values.items()}
+    if unknown := values.keys() - form_class.base_fields.keys():
         raise TypeError(f"{form_class.__name__} has no field {', '.join(sorted(unknown))}")
     if not _is_editable(context.request, names, also):
         return ""
+    label = label or form_class.action
+    if on_demand:
+        return _menu_for(context.request, reverse("add-entry", args=[kind]), label, **values)
     if "sig" in form_class.base_fields and len(names) == 1:
-        fixed.setdefault("sig", names[0])
-    form = form_class(fixed=fixed, initial=(initial or {}) | fixed)
+        values.setdefault("sig", names[0])
+        fixed.add("sig")
+    form = form_class.opened(values, fixed)
     name = "menu" if form.visible_fields() else "button"
     if name == "menu" and not form.offer_what_is_possible():
         return ""
-    return _render(context.request, name, form=form, label=label or form.action)
+    return _render(context.request, name, form=form, label=label)
+
+
+@register.simple_tag(takes_context=True)
+def edit_menu(context: RequestContext, entry_id: str, owners: Owners, label: str = "Edit") -> str:
+    """Offer to edit an entry. A correction shows on every date, so past dates offer it too."""
+    if not (history := _changeable(context.request, entry_id, owners)):
+        return ""
+    entry = history.latest
+    if entry.retracted_at:
+        if not (history.texts and rights_of(context.request).cover_any(_names(owners))):
+            return ""
+        label = "Erase"
+    elif not form_class_of(entry).edits or (entry.content.decides and _shows_past(context.request)):
+        return ""
+    return _menu_for(context.request, reverse("edit-entry", args=[entry_id]), label)
 
 
 @register.simple_tag(takes_context=True)
@@ -57,11 +89,61 @@ def retract_button(
     entry_id: str,
     owners: Owners,
     label: str = "Undo",
-    also: str | None = None,
+    is_mistake: bool = False,
 ) -> str:
-    if not _is_editable(context.request, _names(owners), also):
+    """Offer to retract an entry, or to put it back. A mistake also leaves past meetings' notes."""
+    history = _changeable(context.request, entry_id, owners)
+    if not history or _shows_past(context.request):
         return ""
-    return _render(context.request, "retract", entry_id=entry_id, label=label)
+    if history.latest.retracted_at:
+        url, label = reverse("restore-entry", args=[entry_id]), "Put back"
+    else:
+        url = reverse("retract-entry", args=[entry_id])
+    return _render(context.request, "act", url=url, label=label, is_mistake=is_mistake)
+
+
+@register.simple_tag(takes_context=True)
+def undo_button(context: RequestContext, serial: str) -> str:
+    """Offer to take back a save, unless that is too late or impossible."""
+    saved = entries.changed_by(int(serial)) if serial.isdecimal() else []
+    if not saved:
+        return ""
+    action = saved[0].changes[-1].action
+    label = "Redo" if action is Action.REVERTED else "Put back" if action.retracts else "Undo"
+    return _render(context.request, "act", url=reverse("undo-save", args=[serial]), label=label)
+
+
+@register.filter
+def where_shown(row: EntryRow, when: str) -> str:
+    """Return the address of the page on which an entry has its effect."""
+    said, query = dict(row.entry.content), QueryDict(when.removeprefix("?")).dict()
+    query |= {name: str(said[name]) for name in ("release", "meeting") if said.get(name)}
+    if "kep" in said:
+        return reverse("kep", args=[said["kep"]], query=query)
+    if "repo" in said:
+        return reverse("item", args=[*said["repo"].split("/"), said["number"]], query=query)
+    if said["kind"] == "soft_freeze":
+        return reverse("keps", args=[said["sig"]], query=query, fragment="deadlines")
+    return reverse("retro" if said.get("release") else "meeting", args=[said["sig"]], query=query)
+
+
+@register.simple_tag(takes_context=True)
+def is_withdrawn(context: RequestContext, entry_id: str) -> bool:
+    """Tell whether an entry that is in a past meeting's notes has been retracted since."""
+    entry = (history := entries.find(entry_id)) and history.as_of(context["as_of"])
+    return bool(entry and entry.retracted_at)
+
+
+@register.filter
+def edited_mark(is_edited: bool) -> str:
+    return mark_safe('<span class="edited">edited</span>') if is_edited else ""
+
+
+@register.filter
+def worth_showing(messages: Iterable[Message]) -> list[Message]:
+    """Keep only the last that is news. A double click sends two, of which the second is not."""
+    sent = list(messages)
+    return [message for message in sent if message.level != INFO][-1:] or sent[-1:]
 
 
 @register.simple_tag(takes_context=True)
@@ -75,6 +157,18 @@ def edit_hint(context: RequestContext, what: str) -> str:
     request = context.request
     is_of_use = not request.user.is_authenticated and not _shows_past(request)
     return _render(request, "hint", what=what) if is_of_use else ""
+
+
+def _changeable(request: HttpRequest, uid: str, owners: Owners) -> EntryHistory[Content] | None:
+    if not request.user.is_authenticated or not (history := entries.find(uid)):
+        return None
+    is_editor = rights_of(request).cover_any(_names(owners))
+    return history if is_editor or is_own(request.user.get_username(), history) else None
+
+
+def _menu_for(request: HttpRequest, path: str, label: str, **values: Any) -> str:
+    query = urlencode(values | {"next": request.get_full_path()})
+    return render_to_string("editing/menu.html", {"url": f"{path}?{query}", "label": label})
 
 
 def _names(owners: Owners) -> list[str]:
@@ -95,5 +189,5 @@ def _shows_past(request: HttpRequest) -> bool:
 
 
 def _render(request: HttpRequest, name: str, **values: Any) -> str:
-    values["next"] = request.get_full_path()
+    values |= {"next": request.get_full_path(), "seen": entries.last_serial()}
     return render_to_string(f"editing/{name}.html", values, request)

@@ -11,8 +11,10 @@ from django.urls import reverse
 
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_instant
+from sigtrack.reports.entries.meeting_checks import was_held
 from sigtrack.reports.entries.members import may_bring_topics
-from sigtrack.reports.meeting.notes import TopicRow, days_with_notes
+from sigtrack.reports.meeting.log import MeetingLog
+from sigtrack.reports.meeting.notes import TopicRow
 from sigtrack.reports.meeting.report import MeetingReport, meeting_report
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
@@ -89,7 +91,8 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
         is_alone=alone is not None,
         neighbours=_neighbours(report.topics),
         switch=meeting_switch(context, report.day),
-        days_with_notes=days_with_notes(scope),
+        days_with_notes=MeetingLog(scope).days_with_notes,
+        was_held=was_held(report.day, scope),
         last_day=calendar.before(report.day) if calendar else None,
         member=login if login and may_bring_topics(login, scope) else None,
         cancellations=[c for c in scope.cancellations if c.content.day >= scope.since.date()],

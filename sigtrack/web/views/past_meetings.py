@@ -1,11 +1,13 @@
-"""What is kept of each meeting: the report that was stored before it, and its notes."""
+"""A SIG's history: each meeting's notes and stored report, and all that people entered."""
 
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.safestring import mark_safe
 from markdown_it import MarkdownIt
@@ -13,24 +15,71 @@ from markdown_it import MarkdownIt
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.times import format_instant, format_moment, parse_instant
 from sigtrack.exports.formats import FORMATS, parse_format
-from sigtrack.reports.meeting.notes import days_with_notes, notes_report
-from sigtrack.store import meeting_reports
+from sigtrack.reports.entries.listing import entry_rows, entry_table
+from sigtrack.reports.entries.members import is_own
+from sigtrack.reports.meeting.history import PastMeeting, past_meetings
+from sigtrack.reports.meeting.log import MeetingLog
+from sigtrack.reports.meeting.notes import notes_report
+from sigtrack.store import entries, meeting_reports
+from sigtrack.web.accounts.permissions import rights_of
 from sigtrack.web.caching import page
 from sigtrack.web.context import MenuItem, PageContext
-from sigtrack.web.tables import opened, shown_whole
+from sigtrack.web.tables import opened, paged, preview
+from sigtrack.web.templatetags.links import outward
 
 # A stored report may come from a loaded archive, so it gets no HTML or images of its own.
 _MARKDOWN = MarkdownIt("js-default").disable("image")
+_MEETINGS_SHOWN = 8
+_ENTRIES_SHOWN = 30
 
 
 @page
 def notes(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.of(request, sig)
-    report = notes_report(context.scope)
+    scope, report = context.scope, notes_report(context.scope)
     if alone := opened(request, report):
         return context.render_list(report, alone)
-    days = sorted({*days_with_notes(context.scope), report.day}, reverse=True)
-    return context.render_report(report, days=days, switch=meeting_switch(context, report.day))
+    meetings, login = past_meetings(scope), request.user.get_username()
+    this = next(
+        (x for x in meetings.rows if (x.day, x.meeting) == (report.day, report.meeting)), None
+    )
+    # What was undone shows only to those who can put it back.
+    entered = [
+        row
+        for row in entry_rows(scope)
+        if not row.entry.retracted_at
+        or rights_of(request).cover_any(row.owners)
+        or ((history := entries.find(row.entry.id)) and is_own(login, history))
+    ]
+    most = meetings.total if request.GET.get("all_meetings") else _MEETINGS_SHOWN
+    return context.render_report(
+        report,
+        switch=meeting_switch(context, report.day),
+        is_over=MeetingLog(scope).is_over(report.day),
+        meetings=preview(meetings, request, most),
+        entered=paged(entry_table(entered), request, _ENTRIES_SHOWN),
+        formats=FORMATS,
+        **_stored(this),
+    )
+
+
+def _stored(row: PastMeeting | None) -> dict[str, Any]:
+    if row is None or row.report is None:
+        return {}
+    try:
+        data = meeting_reports.read(row.report, "md") or b""
+    except NotFoundError as error:
+        return {"stored": row, "withheld": str(error)}
+    return {"stored": row, "stored_text": _as_html(data.decode(errors="replace"))}
+
+
+def _as_html(markdown: str) -> str:
+    blocks = _MARKDOWN.parse(markdown)
+    for token in (child for block in blocks for child in block.children or ()):
+        if token.type == "link_open":
+            address = outward(str(token.attrs.pop("href")))
+            token.attrs.update({"href": address} if address else {})
+    return mark_safe(_MARKDOWN.renderer.render(blocks, _MARKDOWN.options, {}))
 
 
 def meeting_switch(context: PageContext, day: date) -> list[MenuItem]:
@@ -52,35 +101,22 @@ def meeting_switch(context: PageContext, day: date) -> list[MenuItem]:
 
 
 @page
-def archive(request: HttpRequest, sig: str) -> HttpResponse:
-    context = PageContext.of(request, sig)
-    held = meeting_reports.meetings(context.scope.sig.name).items()
-    meetings = [(at, each) for at, each in held if each.stored_at <= context.scope.as_of]
-    return context.render("meeting/stored_reports.html", meetings=meetings, formats=FORMATS)
+def section_of_notes(request: HttpRequest, sig: str, section: str) -> HttpResponse:
+    return redirect(reverse("notes", args=[sig], query=request.GET, fragment=section))
 
 
 @page
 def stored_report(request: HttpRequest, sig: str, moment: str) -> HttpResponse:
-    context, meeting_at = PageContext.of(request, sig), parse_instant(moment)
-    asked = request.GET.get("format")
-    chosen = parse_format(asked or "md")
-    data = meeting_reports.read(context.scope.sig.name, meeting_at, chosen.extension)
+    """Send one of the report's files, or lead to its meeting's notes if none is asked for."""
+    scope, meeting_at = PageContext.of(request, sig).scope, parse_instant(moment)
+    asked, log = request.GET.get("format"), MeetingLog(scope)
+    chosen, held = parse_format(asked or "md"), log.stored_reports.get(meeting_at)
+    data = held and meeting_reports.read(held, chosen.extension)
     if data is None:
         raise NotFoundError(f"No report is stored for a meeting on {format_moment(meeting_at)}.")
     if not asked:
-        text = mark_safe(_MARKDOWN.render(data.decode(errors="replace")))
-        held = meeting_reports.meetings(context.scope.sig.name)[meeting_at]
-        values = {"text": text, "meeting_at": meeting_at, "held": held, "formats": FORMATS}
-        return context.render("meeting/stored_report.html", **values, **_notes(context, meeting_at))
-    name = f"sig-{context.scope.sig.name}-{meeting_at:%Y-%m-%d}.{chosen.extension}"
-    disposition = content_disposition_header(as_attachment=True, filename=name)
+        query = request.GET.dict() | {"day": str(log.day_at(meeting_at)), "stored": "1"}
+        return redirect(reverse("notes", args=[sig], query=query, fragment="stored"))
+    name = "-".join(filter(None, ("sig", scope.sig.name, scope.meeting_key, f"{meeting_at:%F}")))
+    disposition = content_disposition_header(True, f"{name}.{chosen.extension}")
     return HttpResponse(data, chosen.content_type, headers={"Content-Disposition": disposition})
-
-
-def _notes(context: PageContext, meeting_at: datetime) -> dict[str, Any]:
-    scope = context.scope.for_meeting(None)
-    day = scope.calendar.day_of(meeting_at) if scope.calendar else meeting_at.date()
-    if day not in days_with_notes(scope):
-        return {"day": day}
-    report = notes_report(replace(scope, day=day))
-    return {"day": day, "report": report, "tables": shown_whole(report, context.request)}

@@ -1,0 +1,154 @@
+"""Someone pastes a secret, and an editor erases it."""
+
+import base64
+import io
+import json
+import zipfile
+
+import pytest
+
+from sigtrack.domain.entries import Decision, Note, Topic
+from sigtrack.domain.errors import InputError
+from sigtrack.domain.meeting.slack import MessageKind
+from sigtrack.jobs.meeting_reports import store_due_reports
+from sigtrack.store import meeting_reports, models, outbox
+from sigtrack.sync import archives
+from tests.exports.reading import texts
+from tests.invented import at
+from tests.project import all_entries, enter, export
+from tests.web.tabs import Tab
+
+DAY, SECRET = "2021-06-22", "s3cr3t"
+
+
+def bring(text, **more):
+    return enter("2021-06-20", Topic(sig="node", day=DAY, text=text, **more))
+
+
+def store(chair):
+    store_due_reports(at(f"{DAY}T16:30"))
+    chair.opens(on="2021-06-23")
+
+
+def erase(chair, entry, what="all"):
+    forms = Tab(chair.client, f"/entries/edit/{entry.id}/").forms
+    return forms[-1].send(what=what)
+
+
+def stored_files():
+    [report] = (x for x in meeting_reports.every_report() if x.meeting_at == at(f"{DAY}T17:00"))
+    return report.files
+
+
+def everything_held(tmp_path):
+    """The text of a backup, with its stored reports unpacked."""
+    archives.dump(path := tmp_path / "now.jsonl", at("2021-07-01"))
+    found = [path.read_bytes()]
+    for line in map(json.loads, path.read_text().splitlines()):
+        for name, data in line["files"].items() if line.get("record") == "report" else ():
+            found.append(data := base64.b64decode(data))
+            if name == "xlsx":
+                book = zipfile.ZipFile(io.BytesIO(data))
+                found += map(book.read, book.namelist())
+    return b"".join(found).decode(errors="replace")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        {"text": SECRET},
+        {"text": f"Login\n- {SECRET}\nno", "presenter": f"{SECRET}2"},
+        {"text": f'=a_b  <i>"&amp;" @me; +{SECRET}* | größe 大小 \\ _x0041_ `[x]` \x01'},
+        {"text": f'{{\n  "type": "pr",\n  "key": "{SECRET}"\n}}'},
+        {"text": "Doc", "link": f"KEP-100 https://docs.example/a(b)?k={SECRET}&x=é#{SECRET}key"},
+    ],
+)
+def test_erased_text_leaves_every_date_the_stored_reports_and_later_backups(chair, tmp_path, said):
+    topic, _ = bring(**said), bring("Is KEP-100 late, or not?")
+    store(chair)
+    assert SECRET in everything_held(tmp_path)
+    assert "erased from every date" in erase(chair, topic).message
+    assert SECRET not in everything_held(tmp_path)
+    assert SECRET not in json.dumps(export("meeting", as_of=DAY))
+    for name, data in stored_files().items():
+        words = data.decode() if name == "json" else " ".join(texts(data, name))
+        assert ("(erased)" in words, "Is KEP-100 late, or not?" in words) == (True, True)
+    assert json.loads(stored_files()["json"])["week"]["open"][0]["type"] == "pr"
+
+
+def test_erasing_a_short_word_takes_no_other_with_it(chair):
+    topic = bring("open")
+    store(chair)
+    before = json.loads(stored_files()["json"])
+    erase(chair, topic)
+    before["topics"][0]["text"] = "(erased)"
+    assert json.loads(stored_files()["json"]) == before
+
+
+def test_the_earlier_wording_alone_can_be_erased(chair, tmp_path):
+    topic = bring(f"Pools\ntoken {SECRET}")
+    enter(DAY, Decision(sig="node", topic_id=topic.id, day=DAY, text="Yes."))
+    store(chair)
+    chair.opens("/sig/node/notes/").form("Edit", topic.id).send(text="Pools")
+    page = erase(chair, topic, "earlier")
+    assert (SECRET in everything_held(tmp_path), page.offers("Undo", "/undo/")) == (False, False)
+    [row] = export("meeting", as_of=f"{DAY}T17:00")["topics"]
+    assert (row["text"], row["decisions"][0]["text"]) == ("Pools", "Yes.")
+    assert b"- Pools" in stored_files()["md"]
+
+
+def test_it_goes_from_a_withdrawn_entry_and_from_those_saved_with_it(chair, tmp_path):
+    first, _ = (enter(DAY, Note(kep=100, release=x, text=SECRET)) for x in ("1.22", "1.23"))
+    page = chair.opens("/sig/node/entries/", on="2021-06-23").form("Undo", first.id).send()
+    page.form("Erase", first.id).send(what="all")
+    assert SECRET not in everything_held(tmp_path)
+
+
+def test_a_stale_tab_does_not_bring_it_back_unasked(chair):
+    topic = bring(SECRET)
+    old = chair.opens().form("Edit")
+    erase(chair, topic)
+    assert (old.send(presenter="ana").status, all_entries()[0].content.text) == (409, "(erased)")
+
+
+def test_slack_is_not_sent_it(chair):
+    topic = bring(f"The token is {SECRET}, and more")
+    for key, text in [("with", "• The token is s3c…"), ("without", "Other")]:
+        outbox.enqueue(key, "node", MessageKind.DIGEST, {"text": text}, chair.now)
+    erase(chair, topic)
+    assert [message.key for message in outbox.queued()] == ["without"]
+
+
+def test_an_older_backup_revives_nothing_and_may_be_replaced(chair, tmp_path):
+    leak, typo, withdrawn = bring(f"Use the token {SECRET}"), bring("Tpyo"), bring("Back again")
+    undone = chair.opens().form("Withdraw", withdrawn.id).send()
+    store(chair)
+    archives.dump(old := tmp_path / "old.jsonl", chair.now)
+    erase(chair, leak)
+    chair.opens().form("Edit", typo.id).send(text="Typo")
+    undone.form("Put back").send()
+    models.StoredFile.objects.all().delete()
+
+    archives.load(old, chair.now)
+    assert [x["text"] for x in export("meeting")["topics"]] == ["(erased)", "Typo", "Back again"]
+    assert (SECRET in everything_held(tmp_path), bool(stored_files())) == (False, True)
+    archives.dump(old, chair.now)
+    assert SECRET not in old.read_text()
+
+
+def test_a_newer_backup_brings_its_edits_and_erasures_and_is_protected(chair, tmp_path):
+    leak, typo = bring(f"Use the token {SECRET}"), bring("Tpyo")
+    store(chair)
+    archives.dump(old := tmp_path / "old.jsonl", chair.now)
+    erase(chair, leak)
+    chair.opens().form("Edit", typo.id).send(text="Typo")
+    archives.dump(new := tmp_path / "new.jsonl", chair.now)
+    latest = all_entries()
+    for model in (models.Entry, models.StoredFile):
+        model.objects.all().delete()
+
+    archives.load(old, chair.now)
+    with pytest.raises(InputError, match="entries: 2"):
+        archives.dump(new, chair.now)
+    archives.load(new, chair.now)
+    assert (all_entries(), SECRET in everything_held(tmp_path)) == (latest, False)
