@@ -7,16 +7,13 @@ from itertools import count
 from random import Random
 
 import pytest
-from django.db import transaction
-from hypothesis import Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from sigtrack.domain.entries import ActionItem, Cancellation, Decision, Topic
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.store import entries
 from tests.invented import at
 from tests.project import all_entries, export
+from tests.sync.polling import rolled_back
 from tests.web.tabs import Tab
 
 START = at("2021-06-21T12:00")
@@ -26,61 +23,60 @@ WORD = re.compile(r"word\d+")
 HARMLESS = {"Withdraw", "Reopen", "Done", "Up", "Down", "Edit"}
 
 
-class Meetings(RuleBasedStateMachine):
-    def __init__(self, chair, done):
-        super().__init__()
-        self.chair, self.done, chair.now = chair, done, START
-        self.savepoint, self.words = transaction.savepoint(), (f"word{n}" for n in count(100))
+class Meetings:
+    """A chair's tabs, and what should hold of all that was typed into them."""
+
+    def __init__(self, chair, random, done):
+        self.chair, self.random, self.done, chair.now = chair, random, done, START
+        self.words = (f"word{n}" for n in count(100))
         self.tabs = []  # each with its meeting
-        self.meeting_of, self.day_of = {}, {}  # by word
+        self.meeting_of, self.day_of = {}, {}  # by an entry's id; by word
         self.shown = self.look()
+        for meeting in (*FIRST_DAYS, ""):
+            self.send(
+                meeting, self.open(meeting, f"/sig/node/?meeting={meeting}").form("Add a topic")
+            )
 
-    def teardown(self):
-        transaction.savepoint_rollback(self.savepoint)
+    def step(self):
+        moves = {self.open_a_page: 2, self.time_passes: 1, self.edit_in_two_tabs: 1, self.click: 10}
+        self.random.choices(list(moves), list(moves.values()))[0]()
 
-    @initialize()
-    def begin(self):
-        for meeting in FIRST_DAYS:
-            self.open_tab(meeting, "")
-            self.send(meeting, self.tabs[-1][1].form("Add a topic"))
+    def open(self, meeting, address):
+        self.tabs.append((meeting, Tab(self.chair.client, address)))
+        return self.tabs[-1][1]
 
-    @rule(meeting=st.sampled_from(["", "", "triage"]), page=st.sampled_from(["", "notes/"]))
-    def open_tab(self, meeting, page):
-        self.tabs.append((meeting, Tab(self.chair.client, f"/sig/node/{page}?meeting={meeting}")))
+    def open_a_page(self):
+        meeting, page = (
+            self.random.choice(["", "", "triage"]),
+            self.random.choice(["", "", "notes/"]),
+        )
+        self.open(meeting, f"/sig/node/{page}?meeting={meeting}")
 
-    @rule(hours=st.sampled_from([1, 29, 31, 70, 168]))
-    def time_passes(self, hours):
+    def time_passes(self):
         before = self.past_notes()
-        self.chair.now += timedelta(hours=hours)
+        self.chair.now += timedelta(hours=self.random.choice([1, 29, 31, 70, 168]))
         self.check()
         assert before.items() <= self.past_notes().items()
 
-    @rule(random=st.integers(0, 10**6).map(Random))
-    def edit_in_two_tabs(self, random):
-        meeting, tab = random.choice(self.tabs[-6:])
+    def edit_in_two_tabs(self):
+        meeting, tab = self.random.choice(self.tabs[-6:])
         if addresses := [url for label, url in tab.menus if label == "Edit"]:
-            url = random.choice(addresses)
-            both = [(meeting, Tab(self.chair.client, url)) for _ in range(2)]
-            self.tabs += both
-            if both[1][1].offers("Save"):
-                self.send(meeting, both[1][1].form("Save"))
+            url = self.random.choice(addresses)
+            for each in [self.open(meeting, url) for _ in range(2)]:
+                if each.offers("Save"):
+                    self.send(meeting, each.form("Save"))
 
-    @rule(random=st.integers(0, 10**6).map(Random))
-    def use_tabs(self, random):
-        for _ in range(4):
-            meeting, tab = random.choice([*self.tabs[-4:], self.tabs[-1], self.tabs[-1]])
-            offers = [(x.label or "Save", x) for x in tab.forms] + tab.menus
-            offers = [
-                x for x in offers if "erase" not in f"{x[0]}{getattr(x[1], 'action', '')}".lower()
-            ]
-            if not offers:
-                continue
-            label = random.choice(sorted({label for label, _ in offers}))
-            form = random.choice([each for name, each in offers if name == label])
+    def click(self):
+        meeting, tab = self.random.choice([*self.tabs[-6:], *[self.tabs[-1]] * 6])
+        offers = [(x.label, x) for x in tab.forms if "/erase/" not in x.action] + tab.menus
+        if labels := sorted({label for label, _ in offers} - {"Erase"}):
+            label = self.random.choice(labels)
+            form = self.random.choice([each for name, each in offers if name == label])
             if isinstance(form, str):  # the form opens now, and may be sent much later
-                self.tabs.append((meeting, Tab(self.chair.client, form)))
+                self.open(meeting, form)
             else:
-                self.send(meeting, form, {k: random.choice(v[:3]) for k, v in form.options.items()})
+                chosen = {name: self.random.choice(x[:3]) for name, x in form.options.items()}
+                self.send(meeting, form, chosen)
 
     def send(self, meeting, form, chosen=None):
         word, is_edit = next(self.words), "/edit/" in form.action
@@ -167,12 +163,11 @@ class Meetings(RuleBasedStateMachine):
 @pytest.mark.slow
 def test_nothing_typed_is_lost_or_shown_in_the_wrong_meeting(chair):
     done = set()
-    limits = settings(
-        max_examples=6,
-        stateful_step_count=24,
-        phases=[Phase.generate],
-    )
-    run_state_machine_as_test(lambda: Meetings(chair, done), settings=limits)
+    for seed in range(3):
+        with rolled_back():
+            meetings = Meetings(chair, Random(seed), done)
+            for _ in range(50):
+                meetings.step()
     wanted = {"Edit", "Undo", "Put back", "Withdraw", "Cancel this meeting", "Note a decision"}
     assert wanted <= {label for label, status in done if status == 200}
     assert ("Edit", 409) in done

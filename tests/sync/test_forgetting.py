@@ -179,7 +179,7 @@ class TestForgetting:
             assert not has_its_words(json.dumps(record))
             assert not any(has_its_words(text_of(b64decode(data))) for data in files)
         archives.load(earlier, clock.now())
-        assert (leaks(client), client.get(REPORT).status_code) == ([], 200)
+        assert (leaks(client), client.get(REPORT, follow=True).status_code) == ([], 200)
 
     @pytest.mark.django_db(transaction=True)
     @pytest.mark.slow

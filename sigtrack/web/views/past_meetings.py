@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import content_disposition_header
-from django.utils.safestring import mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 from sigtrack.domain.errors import NotFoundError
@@ -79,7 +79,7 @@ def _as_html(markdown: str) -> str:
         if token.type == "link_open":
             address = outward(str(token.attrs.pop("href")))
             token.attrs.update({"href": address} if address else {})
-    return mark_safe(_MARKDOWN.renderer.render(blocks, _MARKDOWN.options, {}))
+    return SafeString(_MARKDOWN.renderer.render(blocks, _MARKDOWN.options, {}))
 
 
 def meeting_switch(context: PageContext, day: date) -> list[MenuItem]:
