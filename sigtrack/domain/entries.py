@@ -86,6 +86,11 @@ class Content(BaseModel):
     def free_texts(self) -> list[str]:
         return [text for name, text in self if name in _WHEN_ERASED and text not in (None, ERASED)]
 
+    @property
+    def wording(self) -> str | None:
+        """Return its main free text."""
+        return next((x for name, x in self if _WHEN_ERASED.get(name) and x != ERASED), None)
+
     def differs_in_substance(self, other: Self) -> bool:
         return any(x != getattr(other, name) for name, x in self if name not in self.corrects)
 

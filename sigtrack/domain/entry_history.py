@@ -14,8 +14,7 @@ from sigtrack.domain.entries import C_co, Content, Entry
 from sigtrack.domain.times import format_instant
 
 MAX_CHANGES = 500
-
-_SECOND_THOUGHTS = timedelta(days=1)
+SECOND_THOUGHTS = timedelta(hours=1)  # an entry that is taken back sooner was a mistake
 
 
 class Action(StrEnum):
@@ -105,7 +104,7 @@ class EntryHistory(Generic[C_co]):
             return None
         if then := self.as_of(min(end, as_of)):
             return None if then.retracted_at else then
-        is_slip = now.retracted_at and now.retracted_at - now.added_at < _SECOND_THOUGHTS
+        is_slip = now.retracted_at and now.retracted_at - now.added_at < SECOND_THOUGHTS
         return None if is_slip else now
 
     def then(self, change: Change[C_co]) -> Self:
@@ -153,9 +152,10 @@ class EntryHistory(Generic[C_co]):
             states.append(replace(state, content=change.content or state.content))
         contents = _corrected([state.content for state in states])
         return [
-            replace(x, content=said, added_at=self.added.at, is_edited=is_edited)
+            replace(
+                x, content=said, added_at=self.added.at, is_edited=self.is_erased or said != first
+            )
             for x, said in zip(states, contents, strict=True)
-            for is_edited in [self.is_erased or said != first]
         ]
 
 

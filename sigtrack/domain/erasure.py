@@ -1,4 +1,4 @@
-"""Taking erased text out of a stored report, whose files are otherwise left as they are."""
+"""Taking erased text out of stored reports and messages, which are otherwise left as they are."""
 
 import csv
 import html
@@ -6,144 +6,187 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
-from sigtrack.domain.entries import ERASED, Content
+from sigtrack.domain.entries import ERASED, AboutKep, AboutSig, Content
 from sigtrack.domain.entry_history import EntryHistory
-from sigtrack.domain.errors import InputError
-from sigtrack.domain.meeting.links import parse_targets
+from sigtrack.domain.items import REPO_NAME
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.stored import StoredReport
 from sigtrack.domain.urls import is_http_url
 
-# A shorter line, such as "Yes", goes only where it stands alone, or other words would go with it.
+Clear = Callable[[str], str]
+
+# A shorter line, such as "Yes", may well be part of other words.
 _DISTINCTIVE = 12
-_ALONE = r"(?:^|(?<=[-:.|] )|(?<=by )|(?<=^'))(?:{})(?=\.?$|\.? (?:[·|(]|&#183;|Decided:|Set by))"
-_KEYS_OF_ENTRIES = ("text", "reason", "presenter", "detail")
-_HTML_TEXT = re.compile(r'(?<=>)[^<]+|(?<=href=")[^"]+')
-_XLSX_TEXT = re.compile(r'[^<>]+(?=</t>)|(?:(?<=Target=")|(?<=location="))[^"]+')
+# What the layouts put before and after a line that a person wrote.
+_BEFORE = r"(?:^|(?<=[-:.|·•—] )|(?<=&#183; )|(?<=by )|(?<=^')|(?<=\]\())"
+_AFTER = r"(?=\.?$|\)|\.? (?:[·|(—]|&#183;|Decided:|Set by))"
+_KEYS_OF_TEXT = ("text", "reason", "presenter", "detail", "url")
+_NAMES_ALONE = re.compile(rf"(?:\s*(?:KEP-|(?:{REPO_NAME.pattern})?#)\d+)+", re.IGNORECASE)
+# Each leaves out the headings.
+_MARKDOWN_TEXT = re.compile(r"^(?!#+ ).+", re.MULTILINE)
+_HTML_TEXT = re.compile(r'(?<=>)(?<!<h[12]>)(?<!<th>)[^<]+|(?<=href=")[^"]+')
+_XLSX_TEXT = re.compile(r'(?<=>)[^<>]+(?=</t>)|(?:(?<=Target=")|(?<=location="))[^"]+')
 
 
 @dataclass(frozen=True)
 class Erasure:
-    since: datetime  # nothing that was made earlier can hold the text
-    lines: frozenset[str]
+    entries: tuple[EntryHistory[Content], ...]  # as they are left
+    lines: tuple[str, ...]  # longest first, since one may contain another
 
     @classmethod
-    def of(cls, texts: Iterable[str], left: EntryHistory[Content]) -> "Erasure | None":
-        """Return what must go of the texts that an entry has had, given what is `left` of it."""
-        kept = "\n".join(left.texts)
-        lines = frozenset(line for text in texts for line in _lines(text) if line not in kept)
-        return cls(left.added.at, lines) if lines else None
+    def of(cls, texts: Iterable[str], left: Sequence[EntryHistory[Content]]) -> "Erasure | None":
+        """Return what must go of the texts that some entries had, given what is `left` of them."""
+        kept = {line for history in left for text in history.texts for line in _lines(text)}
+        lines = {line for text in texts for line in _lines(text)} - kept
+        return cls(tuple(left), tuple(sorted(lines, key=len, reverse=True))) if lines else None
+
+    @property
+    def since(self) -> datetime:
+        """Return the moment before which nothing can hold the text."""
+        return min(history.added.at for history in self.entries)
 
     def applied_to(self, report: StoredReport) -> StoredReport:
-        if report.stored_at < self.since:
-            return report
-        files = {name: self._file(name, data) for name, data in report.files.items()}
-        # The JSON tells an entry's words from the same words in a title.
-        if "json" in files and files["json"] == report.files["json"]:
-            return report
+        """Clear a report. Its JSON tells these entries' words from the same words elsewhere."""
+        files, others = dict(report.files), ""
+        with suppress(KeyError, ValueError, RecursionError):  # an archive can bring anything
+            cleared = self._in_json(said := json.loads(files["json"]))
+            if cleared == said:
+                return report
+            files["json"] = f"{json.dumps(cleared, indent=2, ensure_ascii=False)}\n".encode()
+            others = "\n".join(_strings(cleared))
+        clear = partial(self._cleared, anywhere=[x for x in self._long if x not in others])
+        for name in files.keys() - ({"json"} if others else set()):
+            files[name] = _cleared_file(name, files[name], clear)
         return replace(report, files=files)
 
-    def may_be_in(self, payload: object) -> bool:
-        """Tell whether a message has the start of any line, since it may have cut one short."""
-        said = json.dumps(payload)
-        starts = (" ".join(line.split())[:_DISTINCTIVE] for line in self.lines)
-        return any(json.dumps(start)[1:-1] in said for start in starts)
+    def in_message(self, sig: str, payload: Any) -> Any:
+        """Return a SIG's Slack message without the text, which it may have cut short."""
+        said = self.entries[0].latest.content
+        if isinstance(said, AboutSig) and sig not in (said.sig, ALL_SIGS):
+            return payload
 
-    def _file(self, extension: str, data: bytes) -> bytes:
-        with suppress(ValueError, RecursionError, csv.Error, zipfile.BadZipFile):
-            match extension:
-                case "json":
-                    erased = self._json(said := json.loads(data))
-                    text = json.dumps(erased, indent=2, ensure_ascii=False)
-                    return data if erased == said else f"{text}\n".encode()
-                case "csv":
-                    rows = csv.reader(io.StringIO(data.decode("utf-8-sig"), newline=""))
-                    csv.writer(out := io.StringIO()).writerows(map(self._text, x) for x in rows)
-                    return out.getvalue().encode("utf-8-sig")
-                case "html":
-                    return self._markup(_HTML_TEXT, data)
-                case "xlsx":
-                    return self._workbook(data)
-        # Markdown, and whatever an archive brought under a wrong name.
-        return self._text(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        def clear(text: str) -> str:
+            for line in self._long:
+                cut_short = re.compile(f"{_however_written(line[:_DISTINCTIVE])}[^\n…]*…")
+                text = cut_short.sub(ERASED, text)
+            return self._cleared(text, self._long)
 
-    def _json(self, value: Any, key: str = "text") -> Any:
-        if isinstance(value, dict):
-            return {name: self._json(each, name) for name, each in value.items()}
+        return _with_strings(payload, clear)
+
+    def _in_json(self, value: Any, *, is_ours: bool = False) -> Any:
         if isinstance(value, list):
-            return [self._json(each, key) for each in value]
-        if isinstance(value, str) and key != "title":
-            return self._text(value, short_too=key in _KEYS_OF_ENTRIES)
-        return value
+            return [self._in_json(each, is_ours=is_ours) for each in value]
+        if not isinstance(value, dict):
+            return value
+        if "id" in value:
+            is_ours = any(history.id == value["id"] for history in self.entries)
+        kep = value.get("number" if value.get("is_kep") else "kep")
+        is_ours = is_ours or (isinstance(kep, int) and kep in self._keps)
+        return {
+            key: self._cleared(each, self._long)
+            if is_ours and key in _KEYS_OF_TEXT and isinstance(each, str)
+            else self._in_json(each, is_ours=is_ours)
+            for key, each in value.items()
+        }
 
-    def _workbook(self, data: bytes) -> bytes:
-        out = io.BytesIO()
-        with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(out, "w") as new:
-            for part in old.infolist():
-                new.writestr(part, self._markup(_XLSX_TEXT, old.read(part)))
-        return out.getvalue()
-
-    def _markup(self, texts: re.Pattern[str], data: bytes) -> bytes:
-        return texts.sub(lambda found: self._text(found[0]), data.decode()).encode()
-
-    def _text(self, text: str, *, short_too: bool = True) -> str:
-        for is_short, pattern in self._patterns:
-            if short_too or not is_short:
-                text = pattern.sub(ERASED, text)
+    def _cleared(self, text: str, anywhere: Sequence[str]) -> str:
+        """Erase each line where it stands alone, and those in `anywhere` wherever they occur."""
+        for line, (alone, plain) in self._patterns.items():
+            text = (plain if line in anywhere else alone).sub(ERASED, text)
         return text
 
     @cached_property
-    def _patterns(self) -> list[tuple[bool, re.Pattern[str]]]:
-        """Put the longest first, since it may contain another."""
-        return [
-            (is_short, re.compile(_ALONE.format(pattern) if is_short else pattern, re.MULTILINE))
-            for line in sorted(self.lines, key=len, reverse=True)
-            for is_short in [len(line) < _DISTINCTIVE]
-            for pattern in [r"\s+".join(map(_however_written, line.split()))]
-        ]
+    def _keps(self) -> set[int]:
+        contents = (history.latest.content for history in self.entries)
+        return {said.kep for said in contents if isinstance(said, AboutKep)}
+
+    @cached_property
+    def _long(self) -> list[str]:
+        return [line for line in self.lines if len(line) >= _DISTINCTIVE]
+
+    @cached_property
+    def _patterns(self) -> dict[str, tuple[re.Pattern[str], re.Pattern[str]]]:
+        written = {line: _however_written(line) for line in self.lines}
+        return {
+            line: (re.compile(f"{_BEFORE}{x}{_AFTER}", re.MULTILINE), re.compile(x))
+            for line, x in written.items()
+        }
 
 
 def _lines(text: str) -> Iterator[str]:
     """Yield the pieces in which a report may show a text. A KEP's or item's name is no secret."""
     for piece in (text, *text.splitlines()):
         line = piece.strip().removeprefix("- ").removeprefix("* ").strip()
-        if any(map(str.isalnum, line)) and not all(map(_is_public, line.split())):
+        if any(map(str.isalnum, line)) and not _NAMES_ALONE.fullmatch(line):
             yield line
-            for url in (x for x in line.split() if is_http_url(x) and not _is_public(x)):
+            for url in filter(is_http_url, line.split()):
                 yield from filter(None, (url, *url.split("#", 1)))  # a workbook splits it
 
 
-def _is_public(word: str) -> bool:
-    try:
-        return not any(isinstance(target, str) for target in parse_targets(word))
-    except InputError:
-        return False
+def _cleared_file(extension: str, data: bytes, clear: Clear) -> bytes:
+    def within(texts: re.Pattern[str], data: bytes) -> bytes:
+        text = data.decode(errors="surrogateescape")
+        return texts.sub(lambda found: clear(found[0]), text).encode(errors="surrogateescape")
+
+    with suppress(ValueError, csv.Error, zipfile.BadZipFile):
+        if extension == "csv":
+            rows = csv.reader(io.StringIO(data.decode("utf-8-sig"), newline=""))
+            csv.writer(text := io.StringIO()).writerows(map(clear, row) for row in rows)
+            return text.getvalue().encode("utf-8-sig")
+        if extension == "xlsx":
+            book = io.BytesIO()
+            with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(book, "w") as new:
+                for part in old.infolist():
+                    new.writestr(part, within(_XLSX_TEXT, old.read(part)))
+            return book.getvalue()
+    return within(_HTML_TEXT if extension == "html" else _MARKDOWN_TEXT, data)
 
 
-def _however_written(word: str) -> str:
-    """Match a word as any format, of any release, escapes it."""
+def _with_strings(value: Any, change: Clear) -> Any:
+    if isinstance(value, dict):
+        return {key: x if key == "type" else _with_strings(x, change) for key, x in value.items()}
+    if isinstance(value, list):
+        return [_with_strings(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value
 
-    def character(char: str) -> str:
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings(each)
+
+
+def _however_written(line: str) -> str:
+    """Match a line as any format, of any release, escapes it."""
+
+    def run_of(char: str, length: int) -> str:
         if char.isascii() and char.isalnum():
-            return char
+            return char * length
         forms = [
             html.escape(char),
             f"&#{ord(char)};",
             quote(char, safe="", errors="replace"),
             *(["_x005F_"] if char == "_" else []),
-            *([] if char.isprintable() else ["\ufffd", "&#65533;"]),
+            *([] if char.isprintable() else ["\ufffd", "&#65533;", " "]),
             f"\\{char}",
             f"'{char}",
             char,
         ]
         longest_first = sorted(set(forms), key=len, reverse=True)
-        return f"(?:{'|'.join(map(re.escape, longest_first))})(?:\u2060|'(?=[\\s\"]*[=+@-]))?"
+        one = f"(?:{'|'.join(map(re.escape, longest_first))})(?:\u2060|'(?=[\\s\"]*[=+@-]))?"
+        # These two also escape others, so counting a long run of them would never end.
+        return f"(?:{one})++" if char in "\\'" else one * length
 
-    return "".join(map(character, word))
+    runs = ((run_of(char, len(list(same))) for char, same in groupby(x)) for x in line.split())
+    return r"\s+".join(map("".join, runs))

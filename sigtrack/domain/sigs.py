@@ -74,7 +74,7 @@ class Sig:
 
     @property
     def meetings_by_key(self) -> dict[str, Meeting]:
-        """Those that are listed, by the key that names each in addresses and entries."""
+        """Return the listed meetings by the key that names each in addresses and entries."""
         keyed = zip(description_keys(self.meetings), self.meetings, strict=True)
         return {next(iter(meeting.keys), key): meeting for key, meeting in keyed}
 

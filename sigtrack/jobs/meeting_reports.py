@@ -39,7 +39,7 @@ def _store_due(scope: Scope) -> None:
         if report := _better_report(then, meeting_at, now, held.get(meeting_at)):
             with entries.one_editor_at_a_time():
                 # Or else it may hold text that was erased meanwhile, and the next run stores it.
-                if not any(x.is_erased and x.serial > serial for x in entries.every_entry()):
+                if not entries.erased_since(serial):
                     meeting_reports.store(report)
 
 

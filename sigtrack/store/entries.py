@@ -52,7 +52,7 @@ def merge(copy: EntryHistory[Content]) -> Erasure | None:
     merged = _merged(held, copy)
     if merged != held:
         write([merged])
-    return Erasure.of([*copy.texts, *held.texts], merged) if held and merged.is_erased else None
+    return Erasure.of([*copy.texts, *held.texts], [merged]) if held and merged.is_erased else None
 
 
 def lacks(copy: EntryHistory[Content]) -> bool:
@@ -84,6 +84,11 @@ def last_serial() -> int:
 def changed_by(serial: int) -> list[EntryHistory[Content]]:
     """Return the entries that one save changed, and that no later one has."""
     return [history for history in _index().by_id.values() if history.serial == serial]
+
+
+def erased_since(serial: int) -> bool:
+    """Tell whether a later save may have erased any text."""
+    return any(x.is_erased and x.serial > serial for x in _index().by_id.values())
 
 
 def histories(*kinds: type[C], **values: object) -> list[EntryHistory[C]]:

@@ -13,11 +13,9 @@ def erase(erasure: Erasure | None) -> None:
     for report in meeting_reports.stored_since(erasure.since):
         if (left := erasure.applied_to(report)) != report:
             meeting_reports.rewrite(left)
-    messages = OutboxMessage.objects.filter(created_at__gte=erasure.since)
-    keys = [key for key, said in messages.values_list("key", "payload") if erasure.may_be_in(said)]
-    # One that is still due is then written afresh.
-    messages.filter(key__in=keys, state=OutboxMessage.State.QUEUED).delete()
-    messages.filter(key__in=keys).update(payload={})
+    for message in OutboxMessage.objects.filter(created_at__gte=erasure.since):
+        if (payload := erasure.in_message(message.sig, message.payload)) != message.payload:
+            OutboxMessage.objects.filter(pk=message.pk).update(payload=payload)
     transaction.on_commit(_empty_log)
 
 

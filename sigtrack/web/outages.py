@@ -12,7 +12,7 @@ from sigtrack.store.items.rebuild import DERIVING
 from sigtrack.web.workload import RETRY_SECONDS
 
 _NEED_NO_DERIVED_ROWS = ("/healthz", "/metrics", "/sign-in/", "/sign-out/")
-_NOT_TYPED = ("csrfmiddlewaretoken", "next", "fixed")
+_NOT_TYPED = ("csrfmiddlewaretoken", "next", "fixed", "seen", "opened_on", "is_mistake", "what")
 
 
 class OutageMiddleware(SessionMiddleware):

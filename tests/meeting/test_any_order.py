@@ -130,7 +130,7 @@ class Meetings:
                     (x["id"], x["is_discussed"], [y["id"] for y in x["decisions"]])
                     for x in held["topics"]
                 ],
-                [(x["id"], x["done_at"]) for x in held["action_items"]],
+                [(x["id"], x["done_at"]) for x in held["action_items"] if x["at"][:10] <= key[1]],
             )
             for key, held in self.shown.items()
             if key[1] < today

@@ -250,3 +250,46 @@ def test_one_page_holds_the_history_of_every_meeting(chair, client):
     assert "Flakes" in client.get(f"{file}&format=md").text
     assert "Flakes" not in client.get(f"/sig/node/reports/{FIRST}T17:00:00Z/?format=md").text
     assert "as it was stored" in chair.opens(file).text
+
+
+def test_withdrawing_a_topic_leaves_another_with_the_same_words(chair, client):
+    _, mine = bring("Pools", author="cleo_chair"), bring("Mine")
+    sign_in(client, "bo_lind")
+    chair.opens().form("Edit", mine.id).send(text="Pools").form("Withdraw", mine.id).send()
+    assert [row["author"] for row in export("meeting")["topics"]] == ["cleo_chair"]
+
+
+def test_neither_a_member_nor_an_old_undo_takes_a_topic_out_of_past_notes(chair, client):
+    theirs, page = bring("Theirs"), chair.opens().form("Add a topic").send(text="Mine")
+    chair.opens(on="2021-07-01")
+    page.form("Undo", "/undo/").send()
+    sign_in(client, "bo_lind")
+    assert chair.opens().form("Withdraw", theirs.id).send(is_mistake="1").status == 403
+    assert (texts("notes", day=FIRST), texts("meeting")) == (["Theirs", "Mine"], ["Theirs"])
+
+
+def test_saving_something_again_offers_no_undo_of_an_old_save(chair):
+    chair.opens().form("Add a topic").send(text="- A\n- B", day=THIRD)
+    page = chair.opens(on="2021-07-01").form("Add a topic").send(text="B", day=THIRD)
+    assert ("saved already" in page.message, page.offers("Undo", "/undo/")) == (True, False)
+
+
+def test_nothing_moves_between_meetings_that_are_over(chair):
+    bring("Pools")
+    chair.opens().form("Note a decision").send(text="Yes.").form("Remove").send()
+    chair.opens().form("Cancel this meeting").send()
+    _, decision, cancellation = all_entries()
+    page, before = chair.opens(NOTES, on="2021-07-01"), notes(SECOND)
+    assert "has been cancelled since" in page.form("Put back", decision.id).send().message
+    assert "has been held since" in page.form("Undo", cancellation.id).send().message
+    assert page.form("Edit", cancellation.id).send(day=THIRD).status == 400
+    old = chair.opens(f"{NOTES}?day=2021-06-15").form("Add an action item")
+    old.send(text="Late", owner="bo_lind")
+    assert (notes(SECOND), texts("meeting", "action_items")) == (before, ["Late"])
+
+
+def test_a_stale_reopen_does_not_claim_to_have_worked(chair):
+    assign("Write it up")
+    old = chair.opens(on="2021-06-25").form("Done").send().form("Reopen")
+    chair.opens().form("Reopen").send().form("Done").send()
+    assert "Nothing was done" in old.send().message

@@ -7,10 +7,13 @@ import zipfile
 
 import pytest
 
-from sigtrack.domain.entries import Decision, Note, Topic
+from sigtrack.domain.entries import ActionItem, Decision, Note, StatusOverride, Topic
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.jobs.meeting_reports import store_due_reports
+from sigtrack.notify.digest import digest
+from sigtrack.reports.meeting.report import meeting_report
+from sigtrack.reports.scope import resolve_scope
 from sigtrack.store import meeting_reports, models, outbox
 from sigtrack.sync import archives
 from tests.exports.reading import texts
@@ -60,6 +63,8 @@ def everything_held(tmp_path):
         {"text": f"Login\n- {SECRET}\nno", "presenter": f"{SECRET}2"},
         {"text": f'=a_b  <i>"&amp;" @me; +{SECRET}* | größe 大小 \\ _x0041_ `[x]` \x01'},
         {"text": f'{{\n  "type": "pr",\n  "key": "{SECRET}"\n}}'},
+        {"text": f"Look\nhttps://github.com/example/orbit/pull/1?token={SECRET}"},
+        {"text": "\\" * 60 + "*" + "'" * 60 + f"={SECRET}"},
         {"text": "Doc", "link": f"KEP-100 https://docs.example/a(b)?k={SECRET}&x=é#{SECRET}key"},
     ],
 )
@@ -112,11 +117,15 @@ def test_a_stale_tab_does_not_bring_it_back_unasked(chair):
 
 
 def test_slack_is_not_sent_it(chair):
-    topic = bring(f"The token is {SECRET}, and more")
-    for key, text in [("with", "• The token is s3c…"), ("without", "Other")]:
-        outbox.enqueue(key, "node", MessageKind.DIGEST, {"text": text}, chair.now)
+    topic = bring(f"Q&A: the token is {SECRET}, and more\nok")
+    whole = digest(meeting_report(resolve_scope("node", {}, chair.now))).payload()
+    cut = {"text": "• Q&amp;A: the token is s3c… · bo_lind\n• Look, it is broken"}
+    for key, payload in enumerate((whole, cut)):
+        outbox.enqueue(str(key), "node", MessageKind.DIGEST, payload, chair.now)
     erase(chair, topic)
-    assert [message.key for message in outbox.queued()] == ["without"]
+    first, second = (message.payload for message in outbox.queued())
+    assert (SECRET in str(whole), SECRET in str(first)) == (True, False)
+    assert second == {"text": "• (erased) · bo_lind\n• Look, it is broken"}
 
 
 def test_an_older_backup_revives_nothing_and_may_be_replaced(chair, tmp_path):
@@ -152,3 +161,51 @@ def test_a_newer_backup_brings_its_edits_and_erasures_and_is_protected(chair, tm
         archives.dump(new, chair.now)
     archives.load(new, chair.now)
     assert (all_entries(), SECRET in everything_held(tmp_path)) == (latest, False)
+
+
+def test_a_short_secret_goes_from_every_kind_of_entry_that_a_report_shows(chair, tmp_path):
+    about = {"sig": "node", "day": DAY, "topic_id": bring("Pools").id}
+    said = [
+        ActionItem(**about, text=f"pw: {SECRET}", owner="bo_lind"),
+        Decision(**about, text=f"1. {SECRET}"),
+        StatusOverride(kep=100, release="1.22", status="at_risk", reason=f"{SECRET}."),
+    ]
+    entered = [enter("2021-06-20", each) for each in said]
+    store(chair)
+    for entry in entered:
+        erase(chair, entry)
+    assert SECRET not in everything_held(tmp_path)
+
+
+def test_the_same_words_elsewhere_in_a_report_stay(chair):
+    topic = bring(f"Freeze is near\nAction items\nkubernetes/kubernetes\n{SECRET}")
+    bring("Freeze is near, so who reviews?")
+    enter("2021-06-19", ActionItem(sig="node", day="2021-06-15", text="Do", owner="bo_lind"))
+    store(chair)
+    erase(chair, topic)
+    text = stored_files()["md"].decode()
+    kept = ("Freeze is near, so who reviews?", "## Action items", "/kubernetes/kubernetes/")
+    assert ([each for each in kept if each not in text], SECRET in text) == ([], False)
+
+
+def test_the_other_topics_of_a_pasted_list_stay(chair):
+    chair.opens().form("Add a topic").send(text=f"- {SECRET}\n- Swap", presenter="ana")
+    erase(chair, all_entries()[0])
+    rows = export("meeting")["topics"]
+    assert [(x["text"], x["presenter"]) for x in rows] == [("(erased)", None), ("Swap", "ana")]
+
+
+def test_copies_keep_what_the_corrected_entry_keeps(chair):
+    text = f"Useful. {SECRET}"
+    first, _ = (enter(DAY, Note(kep=100, release=x, text=text)) for x in ("1.22", "1.23"))
+    chair.opens(f"/entries/edit/{first.id}/", on="2021-06-23").form("Save").send(text="Useful.")
+    erase(chair, first, "earlier")
+    assert [entry.content.text for entry in all_entries()] == ["Useful."] * 2
+
+
+def test_a_stale_tab_erases_no_wording_that_it_has_not_seen(chair):
+    topic = bring(f"Pools {SECRET}")
+    page = chair.opens().form("Edit").send(text="Pools")
+    old = Tab(chair.client, f"/entries/edit/{topic.id}/").forms[-1]
+    page.form("Undo", "/undo/").send()
+    assert "Nothing was done" in old.send(what="earlier").message

@@ -1,7 +1,8 @@
 """Every entry of a SIG, and whether each still has an effect."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sigtrack.domain.entries import (
     ERASED,
@@ -19,6 +20,7 @@ from sigtrack.domain.entries import (
     StatusOverride,
     Topic,
 )
+from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
 from sigtrack.domain.wording import shortened
@@ -33,11 +35,12 @@ from sigtrack.store import entries
 
 @dataclass(frozen=True, slots=True)
 class EntryRow:
+    history: EntryHistory[Content]
     entry: Entry[Content]
     text: str
     owners: list[str]
     is_replaced: bool  # by a later entry
-    has_ended: bool  # by itself
+    has_ended: Callable[[], bool]  # by itself; this takes queries, so only shown rows are asked
 
     @property
     def about(self) -> str:
@@ -71,18 +74,19 @@ def entry_table(rows: Sequence[EntryRow]) -> Table[EntryRow]:
 
 def entry_rows(scope: Scope) -> list[EntryRow]:
     """Return them newest first, retracted or not. Those with no subject come under all SIGs."""
-    histories = entries.histories(Content)
-    entered = list(filter(None, (history.as_of(scope.as_of) for history in histories)))
+    histories = {history.id: history for history in entries.histories(Content)}
+    entered = list(filter(None, (history.as_of(scope.as_of) for history in histories.values())))
     owners = EntryOwners([entry.content for entry in entered], scope)
     latest = {x.content.question: x for x in entered if not x.retracted_at}
     return [
         EntryRow(
+            history=histories[entry.id],
             entry=entry,
             text=in_words(entry.content),
             owners=sigs,
             is_replaced=bool(entry.content.decides)
             and latest.get(entry.content.question) is not entry,
-            has_ended=has_ended(entry, owners.items, scope),
+            has_ended=partial(has_ended, entry, owners.items, scope),
         )
         for entry in reversed(entered)
         if scope.covers(sigs := owners.if_known(entry.content))

@@ -35,7 +35,8 @@ def meetings_to_cancel(scope: Scope) -> list[date]:
     """Return those ahead, and then the last one, since that widens this week's window."""
     if not (calendar := scope.calendar):
         return []
-    return [*meetings_ahead(scope), calendar.day_of(calendar.previous(scope.as_of))]
+    last = calendar.day_of(calendar.previous(scope.as_of))
+    return meetings_ahead(scope) + ([] if MeetingLog(scope).is_over(scope.meeting_day) else [last])
 
 
 def possible_anchors(scope: Scope) -> list[date]:
@@ -52,12 +53,11 @@ def possible_anchors(scope: Scope) -> list[date]:
 
 def cancellation(said: entries.Cancellation, scope: Scope) -> None:
     _is_held(said.day, _calendar(scope))
-    *_, last, first = meetings_to_cancel(scope)
-    if said.day < first:
-        raise InputError("A later meeting has been held, so cancelling this would change nothing.")
+    _is_the_last(said.day, MeetingLog(scope))
+    last = max(meetings_to_cancel(scope))
     if said.day > last:
         raise InputError(f"Meetings can be cancelled up to {format_day(last)}. Check the date.")
-    has_no_decisions(said.day, scope)
+    _has_no_decisions(said.day, scope)
 
 
 def was_held(day: date, scope: Scope) -> bool:
@@ -68,7 +68,39 @@ def was_held(day: date, scope: Scope) -> bool:
     )
 
 
-def has_no_decisions(day: date, scope: Scope) -> None:
+def keeps_notes_in_place(
+    before: entries.Entry[entries.Content], after: entries.Entry[entries.Content], scope: Scope
+) -> None:
+    """Refuse a change of an entry's standing that would move notes to another meeting."""
+    said = after.content
+    topic = find(said.topic_id) if isinstance(said, entries.Decision) else None
+    about = topic.latest.content if topic else said
+    if not isinstance(about, entries.AboutMeeting):
+        return
+    log = MeetingLogs(scope).of(about)
+    cancelled = log.scope.calendar.cancelled if log.scope.calendar else ()
+    match said:
+        case entries.MeetingWeeks():
+            _has_no_notes_yet(log.scope)
+        case entries.Cancellation(day=day):
+            if not after.retracted_at:
+                _has_no_decisions(day, log.scope)
+            for each in {day, dict(before.content)["day"]}:
+                _is_the_last(each, log)
+        case entries.Decision(day=day) | entries.Topic(day=day, afterwards=True):
+            if day in cancelled and before.retracted_at:
+                raise InputError(f"The meeting of {format_day(day)} has been cancelled since.")
+
+
+def _is_the_last(day: date, log: MeetingLog) -> None:
+    calendar = log.scope.calendar
+    if calendar and log.is_over(later := calendar.on_or_after(day + timedelta(days=1))):
+        raise InputError(
+            f"The meeting of {format_day(later)} has been held since. This would alter its notes."
+        )
+
+
+def _has_no_decisions(day: date, scope: Scope) -> None:
     if was_held(day, scope):
         raise InputError(
             f"The meeting of {format_day(day)} has decisions in its notes. "
@@ -83,10 +115,10 @@ def weeks(said: entries.MeetingWeeks, scope: Scope) -> None:
     if said.day not in days:
         raise InputError(f"Choose {' or '.join(map(format_day, days))}.")
     if said.day != scope.meeting_day:
-        has_no_notes_yet(scope)
+        _has_no_notes_yet(scope)
 
 
-def has_no_notes_yet(scope: Scope) -> None:
+def _has_no_notes_yet(scope: Scope) -> None:
     if scope.meeting_day in MeetingLog(scope).days_with_notes:
         day = format_day(scope.meeting_day)
         raise InputError(f"The meeting of {day} has notes. Change the weeks once it is over.")

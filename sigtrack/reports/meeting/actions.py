@@ -76,7 +76,7 @@ def actions_on(day: date, log: MeetingLog) -> tuple[ActionRow, ...]:
     rows = [
         row
         for row in (_row(entry, log, then.get(entry.id), now.get(entry.id)) for entry in listed)
-        if (row.day <= day if row.day else row.at <= end)
+        if row.day == day or (row.at <= end and (row.day or day) <= day)
         if row.done_at is None or row.done_at > start or row.day == day
     ]
     return tuple(sorted(rows, key=lambda row: row.done_at is not None))

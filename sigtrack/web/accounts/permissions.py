@@ -8,6 +8,9 @@ from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.http import HttpRequest
 
+from sigtrack.domain.entries import Content
+from sigtrack.domain.entry_history import EntryHistory
+from sigtrack.reports.entries.members import is_own
 from sigtrack.store.files.sigs import sigs
 from sigtrack.web.accounts.users import LOCAL_NAME
 
@@ -35,6 +38,11 @@ def rights_of(request: HttpRequest) -> Rights:
     if request not in _OF_REQUEST:
         _OF_REQUEST[request] = _rights(request.user)
     return _OF_REQUEST[request]
+
+
+def may_change(request: HttpRequest, history: EntryHistory[Content], owners: list[str]) -> bool:
+    """Tell whether the visitor may edit an entry, take it back or put it back."""
+    return rights_of(request).cover_any(owners) or is_own(request.user.get_username(), history)
 
 
 def _rights(user: Visitor) -> Rights:

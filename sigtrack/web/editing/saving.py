@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from itertools import takewhile
 from operator import attrgetter
 from uuid import uuid4
 
-from sigtrack.domain.entries import AboutKep, Cancellation, Content, Entry, MeetingWeeks, Topic
-from sigtrack.domain.entry_history import MAX_CHANGES, Action, Change, EntryHistory
+from sigtrack.domain.entries import AboutKep, Cancellation, Content, Entry, Topic
+from sigtrack.domain.entry_history import MAX_CHANGES, SECOND_THOUGHTS, Action, Change, EntryHistory
 from sigtrack.domain.erasure import Erasure
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.times import format_moment
@@ -15,11 +16,12 @@ from sigtrack.domain.wording import counted
 from sigtrack.reports.entries import meeting_checks
 from sigtrack.reports.entries.checks import check, check_correction
 from sigtrack.reports.entries.listing import holder, summary
-from sigtrack.reports.meeting.log import MeetingLogs
 from sigtrack.reports.scope import Scope
 from sigtrack.store import entries, erasing
 
 History = EntryHistory[Content]
+
+_DOUBLE_CLICK = timedelta(seconds=30)
 
 
 class StaleError(InputError):
@@ -79,10 +81,14 @@ class Editor:
     def retract(self, history: History, action: Action) -> Saved:
         """Retract it with its repeats, which older data can have."""
         entry = history.latest
+        rivals = entries.answering(entry.content, self.scope.as_of)
         if entry.retracted_at:
+            if again := [x for x in rivals if x.content == entry.content]:
+                raise StaleError(again, _history(again[-1]).changes[-1])
             return self._already(history, action)
         self._refuse_if_changed(history)
-        rivals = entries.answering(entry.content, self.scope.as_of)
+        # One that was made alike by an edit, or is another member's, is no repeat.
+        rivals = [x for x in rivals if x == entry or _may_repeat(x, entry)]
         place = rivals.index(entry) if entry in rivals else 0
         before, after = reversed(rivals[:place]), rivals[place:]
         twins = {entry, *takewhile(entry.repeats, before), *takewhile(entry.repeats, after)}
@@ -105,18 +111,22 @@ class Editor:
     def erase(self, found: Sequence[History], *, keeps_latest: bool) -> Saved:
         """Erase the first entry's text, also from the others, which are copies of it."""
         first = found[0]
-        if not keeps_latest:
-            self._refuse_if_changed(first)
         gone = set(first.earlier_texts if keeps_latest else first.texts)
         if not gone:
             return Saved("There is nothing left to erase.", is_new=False)
-        for history in found:
-            if gone.intersection(history.texts):
-                said = history.latest.content
-                keeps = gone.isdisjoint(said.free_texts)
-                left = self._changed(history, Action.ERASED, said if keeps else said.erased())
-                entries.write([left])
-                erasing.erase(Erasure.of(history.texts, left))
+        self._refuse_if_changed(first)
+        instead = dict(first.latest.content if keeps_latest else first.latest.content.erased())
+        holding, left = [x for x in found if gone.intersection(x.texts)], []
+        for history in holding:
+            said = history.latest.content
+            update = {
+                name: instead[name]
+                for name, value in said
+                if value in gone.intersection(said.free_texts)
+            }
+            left.append(self._changed(history, Action.ERASED, said.model_copy(update=update)))
+        entries.write(left)
+        erasing.erase(Erasure.of((text for x in holding for text in x.texts), left))
         return Saved(
             f"{'Its earlier wording' if keeps_latest else 'Its text'} is erased from every date "
             "and from the stored reports. Older backups, and what Slack was sent, still hold it."
@@ -125,7 +135,8 @@ class Editor:
     def _undone(self, history: History) -> History:
         match history.changes[-1].action:
             case Action.ADDED:
-                return self._changed(history, Action.REMOVED)
+                is_slip = self.scope.as_of - history.added.at < SECOND_THOUGHTS
+                return self._changed(history, Action.REMOVED if is_slip else Action.RETRACTED)
             case Action.EDITED | Action.REVERTED:
                 return self._changed(history, Action.REVERTED, history.contents[-2])
             case Action.RETRACTED | Action.REMOVED:
@@ -160,10 +171,7 @@ class Editor:
         is_leaving = entry.retracted_at or said.differs_in_substance(before.content)
         if is_leaving and meeting_checks.is_in_notes(before, self.scope):
             raise InputError(meeting_checks.TOPIC_IN_NOTES)
-        if isinstance(said, Cancellation) and not entry.retracted_at:
-            meeting_checks.has_no_decisions(said.day, MeetingLogs(self.scope).of(said).scope)
-        if isinstance(said, MeetingWeeks):
-            meeting_checks.has_no_notes_yet(MeetingLogs(self.scope).of(said).scope)
+        meeting_checks.keeps_notes_in_place(before, entry, self.scope)
 
     def _check_change_of_mind(self, entry: Entry[Content], content: Content) -> None:
         if isinstance(content, Topic) and meeting_checks.is_in_notes(entry, self.scope):
@@ -174,6 +182,8 @@ class Editor:
                 f"A later entry, by {rivals[-1].author}, has replaced this one, so only its words "
                 f"can be corrected. That entry says: {summary(rivals[-1].content)}"
             )
+        if isinstance(content, Cancellation):
+            meeting_checks.keeps_notes_in_place(entry, replace(entry, content=content), self.scope)
         check(content, self.scope)
 
     def _changed(self, history: History, action: Action, content: Content | None = None) -> History:
@@ -189,7 +199,8 @@ class Editor:
     def _already(self, history: History, action: Action) -> Saved:
         """Answer a double click, whose first message may never be shown, with its Undo."""
         last = history.changes[-1]
-        is_theirs = (last.author, last.action) == (self.login, action)
+        is_recent = self.scope.as_of - last.at < _DOUBLE_CLICK
+        is_theirs = is_recent and (last.author, last.action) == (self.login, action)
         verb = "undone" if history.latest.retracted_at else "saved"
         said = _told(f"That was {verb} already", [history.latest.content])
         return Saved(said, history.serial if is_theirs else None, is_new=False)
@@ -216,13 +227,19 @@ class Editor:
 def copies_of(history: History) -> list[History]:
     """Return the entry, and then those that were saved with it or answer the same question."""
     said, added = history.latest.content, history.added
+    wordings = {each.wording for each in history.contents} - {None}
     return [history] + [
         other
         for other in entries.histories(type(said))
-        if other.id != history.id and not set(other.texts).isdisjoint(history.texts)
+        if other.id != history.id and not wordings.isdisjoint(x.wording for x in other.contents)
         if (other.added.at, other.added.author) == (added.at, added.author)
         or not {x.question for x in other.contents}.isdisjoint(x.question for x in history.contents)
     ]
+
+
+def _may_repeat(one: Entry[Content], other: Entry[Content]) -> bool:
+    is_anothers = isinstance(one.content, Topic) and one.author != other.author
+    return not (one.is_edited or other.is_edited or is_anothers)
 
 
 def _history(entry: Entry[Content]) -> History:

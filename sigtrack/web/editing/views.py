@@ -16,11 +16,11 @@ from sigtrack.domain.entry_history import Action
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.sigs import sig_label
 from sigtrack.reports.entries.listing import holder, summary
-from sigtrack.reports.entries.members import OPEN_KINDS, is_open_to, is_own
+from sigtrack.reports.entries.members import OPEN_KINDS, is_open_to
 from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.store import entries
-from sigtrack.web.accounts.permissions import rights_of
+from sigtrack.web.accounts.permissions import may_change, rights_of
 from sigtrack.web.accounts.rates import limit_writes
 from sigtrack.web.accounts.redirects import safe_next
 from sigtrack.web.editing.base import EntryForm
@@ -80,8 +80,14 @@ def edit(request: HttpRequest, uid: str) -> HttpResponse:
 @require_POST
 @limit_writes
 def retract(request: HttpRequest, uid: str) -> HttpResponse:
-    action = Action.REMOVED if request.POST.get("is_mistake") else Action.RETRACTED
-    return _act(request, lambda x: x.retract(_changeable(request, uid, x.scope), action))
+    def take_back(editor: Editor) -> Saved:
+        history = _changeable(request, uid, editor.scope)
+        if not request.POST.get("is_mistake"):
+            return editor.retract(history, Action.RETRACTED)
+        _require_rights(request, _owners(history, editor.scope))
+        return editor.retract(history, Action.REMOVED)
+
+    return _act(request, take_back)
 
 
 @require_POST
@@ -180,8 +186,8 @@ def _login(request: HttpRequest) -> str:
 def _changeable(request: HttpRequest, uid: str, scope: Scope) -> History:
     if not (history := entries.find(uid)):
         raise NotFoundError("There is no such entry.")
-    if not is_own(request.user.get_username(), history):
-        _require_rights(request, _owners(history, scope))
+    if not may_change(request, history, owners := _owners(history, scope)):
+        _require_rights(request, owners)
     return history
 
 

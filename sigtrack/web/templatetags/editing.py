@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from django import template
 from django.contrib.messages import INFO
 from django.contrib.messages.storage.base import Message
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest
 from django.template import RequestContext
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -21,10 +21,8 @@ from sigtrack.domain.entries import Content
 from sigtrack.domain.entry_history import Action, EntryHistory
 from sigtrack.domain.sigs import Sig
 from sigtrack.domain.times import parse_instant
-from sigtrack.reports.entries.listing import EntryRow
-from sigtrack.reports.entries.members import is_own
 from sigtrack.store import entries
-from sigtrack.web.accounts.permissions import rights_of
+from sigtrack.web.accounts.permissions import may_change, rights_of
 from sigtrack.web.editing.forms import FORMS, form_class_of
 
 register = template.Library()
@@ -113,20 +111,6 @@ def undo_button(context: RequestContext, serial: str) -> str:
     return _render(context.request, "act", url=reverse("undo-save", args=[serial]), label=label)
 
 
-@register.filter
-def where_shown(row: EntryRow, when: str) -> str:
-    """Return the address of the page on which an entry has its effect."""
-    said, query = dict(row.entry.content), QueryDict(when.removeprefix("?")).dict()
-    query |= {name: str(said[name]) for name in ("release", "meeting") if said.get(name)}
-    if "kep" in said:
-        return reverse("kep", args=[said["kep"]], query=query)
-    if "repo" in said:
-        return reverse("item", args=[*said["repo"].split("/"), said["number"]], query=query)
-    if said["kind"] == "soft_freeze":
-        return reverse("keps", args=[said["sig"]], query=query, fragment="deadlines")
-    return reverse("retro" if said.get("release") else "meeting", args=[said["sig"]], query=query)
-
-
 @register.simple_tag(takes_context=True)
 def is_withdrawn(context: RequestContext, entry_id: str) -> bool:
     """Tell whether an entry that is in a past meeting's notes has been retracted since."""
@@ -162,8 +146,7 @@ def edit_hint(context: RequestContext, what: str) -> str:
 def _changeable(request: HttpRequest, uid: str, owners: Owners) -> EntryHistory[Content] | None:
     if not request.user.is_authenticated or not (history := entries.find(uid)):
         return None
-    is_editor = rights_of(request).cover_any(_names(owners))
-    return history if is_editor or is_own(request.user.get_username(), history) else None
+    return history if may_change(request, history, _names(owners)) else None
 
 
 def _menu_for(request: HttpRequest, path: str, label: str, **values: Any) -> str:

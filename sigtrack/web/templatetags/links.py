@@ -9,6 +9,7 @@ from urllib.parse import quote, urlencode
 
 from django import template
 from django.conf import settings
+from django.http import QueryDict
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -20,6 +21,7 @@ from sigtrack.domain.items import GITHUB_URL, Ref
 from sigtrack.domain.wording import first_few
 from sigtrack.exports.cells import text_of, url_of
 from sigtrack.reports.base import Report
+from sigtrack.reports.entries.listing import EntryRow
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.tables import Column
 from sigtrack.reports.triage.rows import short_name
@@ -48,6 +50,20 @@ def kep_page(row: KepRow, query: str) -> str:
 def notes_page(context: template.RequestContext, sig: str, meeting: str | None, day: date) -> str:
     query = {"meeting": meeting, "day": day, "as_of": context.request.GET.get("as_of")}
     return f"{reverse('notes', args=[sig])}?{urlencode({k: v for k, v in query.items() if v})}"
+
+
+@register.filter
+def where_shown(row: EntryRow, when: str) -> str:
+    """Return the address of the page on which an entry has its effect."""
+    said, query = dict(row.entry.content), QueryDict(when.removeprefix("?")).dict()
+    query |= {name: str(said[name]) for name in ("release", "meeting") if said.get(name)}
+    if "kep" in said:
+        return reverse("kep", args=[said["kep"]], query=query)
+    if "repo" in said:
+        return reverse("item", args=[*said["repo"].split("/"), said["number"]], query=query)
+    if said["kind"] == "soft_freeze":
+        return reverse("keps", args=[said["sig"]], query=query, fragment="deadlines")
+    return reverse("retro" if said.get("release") else "meeting", args=[said["sig"]], query=query)
 
 
 @register.filter

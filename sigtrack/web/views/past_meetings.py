@@ -16,12 +16,11 @@ from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.times import format_instant, format_moment, parse_instant
 from sigtrack.exports.formats import FORMATS, parse_format
 from sigtrack.reports.entries.listing import entry_rows, entry_table
-from sigtrack.reports.entries.members import is_own
 from sigtrack.reports.meeting.history import PastMeeting, past_meetings
 from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.notes import notes_report
-from sigtrack.store import entries, meeting_reports
-from sigtrack.web.accounts.permissions import rights_of
+from sigtrack.store import meeting_reports
+from sigtrack.web.accounts.permissions import may_change
 from sigtrack.web.caching import page
 from sigtrack.web.context import MenuItem, PageContext
 from sigtrack.web.tables import opened, paged, preview
@@ -39,7 +38,7 @@ def notes(request: HttpRequest, sig: str) -> HttpResponse:
     scope, report = context.scope, notes_report(context.scope)
     if alone := opened(request, report):
         return context.render_list(report, alone)
-    meetings, login = past_meetings(scope), request.user.get_username()
+    meetings = past_meetings(scope)
     this = next(
         (x for x in meetings.rows if (x.day, x.meeting) == (report.day, report.meeting)), None
     )
@@ -47,9 +46,7 @@ def notes(request: HttpRequest, sig: str) -> HttpResponse:
     entered = [
         row
         for row in entry_rows(scope)
-        if not row.entry.retracted_at
-        or rights_of(request).cover_any(row.owners)
-        or ((history := entries.find(row.entry.id)) and is_own(login, history))
+        if not row.entry.retracted_at or may_change(request, row.history, row.owners)
     ]
     most = meetings.total if request.GET.get("all_meetings") else _MEETINGS_SHOWN
     return context.render_report(
