@@ -65,6 +65,8 @@ Priority = Literal["high", "medium", "low"]
 
 # The fields that hold free text, and what stands in each once it is erased.
 _WHEN_ERASED = {"text": ERASED, "reason": ERASED, "presenter": None, "link": None, "url": None}
+# An entry needs these, so only their earlier values can be erased.
+_CORRECTED_LOGINS = ("owner", "login")
 
 
 class Content(BaseModel):
@@ -87,6 +89,10 @@ class Content(BaseModel):
         return [text for name, text in self if name in _WHEN_ERASED and text not in (None, ERASED)]
 
     @property
+    def logins(self) -> list[str]:
+        return [login for name, login in self if name in _CORRECTED_LOGINS]
+
+    @property
     def wording(self) -> str | None:
         """Return its main free text."""
         return next((x for name, x in self if _WHEN_ERASED.get(name) and x != ERASED), None)
@@ -104,7 +110,8 @@ class Content(BaseModel):
             for name, text in self
             if name in _WHEN_ERASED and text and text != getattr(kept, name, None)
         )
-        return self.model_copy(update={name: _WHEN_ERASED[name] for name in gone})
+        logins = {name: login for name, login in kept or () if name in _CORRECTED_LOGINS}
+        return self.model_copy(update={name: _WHEN_ERASED[name] for name in gone} | logins)
 
 
 class AboutKep(Content):

@@ -78,7 +78,10 @@ class EntryHistory(Generic[C_co]):
 
     @property
     def texts(self) -> list[str]:
-        return list(dict.fromkeys(text for said in self.contents for text in said.free_texts))
+        """Return all that can be erased of it."""
+        needed = self.latest.content.logins
+        typed = (text for said in self.contents for text in (*said.free_texts, *said.logins))
+        return [text for text in dict.fromkeys(typed) if text not in needed]
 
     @property
     def earlier_texts(self) -> list[str]:

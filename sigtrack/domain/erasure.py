@@ -27,9 +27,9 @@ Clear = Callable[[str], str]
 # A shorter line, such as "Yes", may well be part of other words.
 _DISTINCTIVE = 12
 # What the layouts put before and after a line that a person wrote.
-_BEFORE = r"(?:^|(?<=[-:.|·•—] )|(?<=&#183; )|(?<=by )|(?<=^')|(?<=\]\())"
-_AFTER = r"(?=\.?$|\)|\.? (?:[·|(—]|&#183;|Decided:|Set by))"
-_KEYS_OF_TEXT = ("text", "reason", "presenter", "detail", "url")
+_BEFORE = r"(?:^|(?<=[-:.|·•—] )|(?<=&#183; )|(?<=by )|(?<=Action for )|(?<=^')|(?<=\]\())"
+_AFTER = r"(?=\.?$|\)|: |\.? (?:[·|(—]|&#183;|Decided:|Set by))"
+_KEYS_OF_TEXT = ("text", "reason", "presenter", "detail", "url", "owner")
 _NAMES_ALONE = re.compile(rf"(?:\s*(?:KEP-|(?:{REPO_NAME.pattern})?#)\d+)+", re.IGNORECASE)
 # Each leaves out the headings.
 _MARKDOWN_TEXT = re.compile(r"^(?!#+ ).+", re.MULTILINE)
@@ -56,14 +56,17 @@ class Erasure:
 
     def applied_to(self, report: StoredReport) -> StoredReport:
         """Clear a report. Its JSON tells these entries' words from the same words elsewhere."""
-        files, others = dict(report.files), ""
+        files, others = dict(report.files), set[str]()
         with suppress(KeyError, ValueError, RecursionError):  # an archive can bring anything
             cleared = self._in_json(said := json.loads(files["json"]))
             if cleared == said:
                 return report
             files["json"] = f"{json.dumps(cleared, indent=2, ensure_ascii=False)}\n".encode()
-            others = "\n".join(_strings(cleared))
-        clear = partial(self._cleared, anywhere=[x for x in self._long if x not in others])
+            others = set(_strings(cleared))
+        # What is a whole value elsewhere, such as a login, is no secret and cannot be told apart.
+        own = replace(self, lines=tuple(line for line in self.lines if line not in others))
+        anywhere = [line for line in own._long if not any(line in text for text in others)]
+        clear = partial(own._cleared, anywhere=anywhere)
         for name in files.keys() - ({"json"} if others else set()):
             files[name] = _cleared_file(name, files[name], clear)
         return replace(report, files=files)

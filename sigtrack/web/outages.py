@@ -58,6 +58,7 @@ def _unavailable(request: HttpRequest, cause: str, advice: str, status: int = 50
         response: HttpResponse = JsonResponse({"detail": f"{cause} {advice}"}, status=status)
     else:
         hidden = {*_NOT_TYPED, *request.POST.getlist("fixed")}
+        hidden.update(name for name in request.POST if name.startswith("initial-"))
         sent = [
             {"name": name, "value": value, "is_typed": bool(value) and name not in hidden}
             for name, values in request.POST.lists()

@@ -41,8 +41,11 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
-document.addEventListener("click", ({ target }) => {
-  if (target.matches("[data-dismiss]")) target.closest(".message").remove();
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  if (target.matches("[data-dismiss]")) (target.closest(".message-row") ?? target.closest(".message")).remove();
+  // The second half of a double click may land on the next page, where another row has moved up.
+  if (event.detail > 1 && target.closest("form[method=post] button")) event.preventDefault();
 });
 
 // Leaving the page would lose a draft.
@@ -57,25 +60,46 @@ const nameOf = (fold) => fold.id || fold.firstElementChild.ariaLabel || fold.fir
 const here = location.pathname + location.search;
 
 // An edit comes back to the same page, perhaps by way of a form's own, and should find it as it was.
-let sentAt = -Infinity;
-document.addEventListener("submit", (event) => {
-  if (event.target.method !== "post") return;
-  if (sent === event.target && event.timeStamp - sentAt < 1000) return event.preventDefault();
-  [sent, sentAt] = [event.target, event.timeStamp];
-  if (document.querySelector("[data-form-part]")) return;
+document.addEventListener("submit", ({ target }) => {
+  sent = target;
+  if (target.method !== "post" || document.querySelector("[data-form-part]")) return;
+  const y = (target.closest(".edit") ?? target).getBoundingClientRect().top;
+  const old = document.querySelector(".message")?.getBoundingClientRect();
+  const top = scrollY - (old && old.bottom <= y ? old.height : 0);
   const open = folds().filter((fold) => fold.open).map(nameOf);
   const slide = document.querySelector(".slide")?.scrollTop;
-  sessionStorage.setItem("place", JSON.stringify({ here, top: scrollY, slide, open }));
+  sessionStorage.setItem("place", JSON.stringify({ here, top, y, slide, open }));
 });
+
+// A message takes room of its own below the row that was changed, so it covers nothing and is in view.
+function showBelow(y, message) {
+  const blocks = [...document.querySelectorAll(".page > *, .page :is(section, section > *, ol > li, ul > li, tbody > tr)")]
+    .filter((each) => !each.closest(".menu, nav") && each.checkVisibility())
+    .filter((each) => ["block", "table-row-group"].includes(getComputedStyle(each.parentElement).display))
+    .filter((each) => !(each.nextElementSibling?.matches(".rest") && each.nextElementSibling.checkVisibility()))
+    .map((each) => [each, each.getBoundingClientRect().bottom])
+    .filter(([, bottom]) => bottom > 60 && bottom < innerHeight - 80)
+    .sort(([, a], [, b]) => a - b);
+  const [block] = blocks.find(([, bottom]) => bottom > y) ?? blocks.at(-1) ?? [];
+  if (!block) return document.querySelector("main").prepend(message);
+  if (!block.matches("tr")) return block.after(message);
+  const row = Object.assign(document.createElement("tr"), { className: "message-row" });
+  const columns = [...block.cells].filter((cell) => cell.checkVisibility()).reduce((sum, cell) => sum + cell.colSpan, 0);
+  Object.assign(row.insertCell(), { colSpan: columns }).append(message);
+  (block.nextElementSibling?.matches(".rest") ? block.nextElementSibling : block).after(row);
+}
 
 function restorePlace() {
   if (document.querySelector("[data-form-part]")) return;
   const place = JSON.parse(sessionStorage.getItem("place"));
   sessionStorage.removeItem("place");
   if (place?.here !== here) return;
+  const message = document.querySelector(".message");
+  message?.remove();
   for (const fold of folds()) fold.open ||= place.open.includes(nameOf(fold));
   document.querySelector(".slide")?.scrollTo(0, place.slide);
   scrollTo(0, place.top);
+  if (message) showBelow(place.y, message);
 }
 
 restorePlace();

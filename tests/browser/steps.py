@@ -37,3 +37,15 @@ def search(page, text):
 
 def open_tab(page, name):
     page.get_by_role("navigation", name="Pages").get_by_role("link", name=name).click()
+
+
+def covered(page):
+    """Return the words of each control that the message lies over."""
+    return page.locator(".message").evaluate("""message => {
+      const over = message.getBoundingClientRect();
+      return [...document.querySelectorAll("a, button, summary")].filter((each) => {
+        const box = each.getBoundingClientRect();
+        return each.checkVisibility() && !message.contains(each) && box.top < over.bottom
+          && box.bottom > over.top && box.left < over.right && box.right > over.left;
+      }).map((each) => each.textContent);
+    }""")

@@ -3,9 +3,10 @@
 import re
 from datetime import date, timedelta
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import clipboard, fill_in, sign_in
+from tests.browser.steps import clipboard, covered, fill_in, sign_in
 
 
 def copy(page):
@@ -35,8 +36,7 @@ def test_from_a_topic_to_an_action_item_that_returns(demo, demo_installation, pa
     fill_in(page, "Note a decision", text="It waits for the API review")
     fill_in(page, "Add an action item", text="Ask for the review", owner="cyrus_mehta")
     expect(page.locator(".one-topic")).to_contain_text("Action for cyrus_mehta")
-    message = page.locator(".message").bounding_box()
-    assert message["y"] + message["height"] <= page.locator(".page").bounding_box()["y"]
+    assert covered(page) == []
     fill_in(page, "Edit", page.locator(".one-topic > .controls"), text="Who takes this one?")
     expect(page.locator(".one-topic .title")).to_contain_text("Who takes this one? edited")
     page.get_by_role("link", name="Stop presenting").click()
@@ -59,7 +59,7 @@ def test_from_a_topic_to_an_action_item_that_returns(demo, demo_installation, pa
         page.locator("tr", has_text="Ask for the review").get_by_role(
             "button", name="Done"
         ).dblclick()
-    expect(page.locator("tr", has_text="Ask for the review")).to_have_count(0)
+    expect(page.locator("[data-row]", has_text="Ask for the review")).to_have_count(0)
 
 
 def test_a_form_takes_the_typing_and_a_draft_is_not_lost_unasked(demo, demo_installation, page):
@@ -73,3 +73,15 @@ def test_a_form_takes_the_typing_and_a_draft_is_not_lost_unasked(demo, demo_inst
     with page.expect_event("dialog"):
         page.evaluate("location.reload()")
     expect(box).to_have_value("Discuss swap")
+
+
+def test_a_save_leaves_the_page_where_it_was_and_covers_nothing(demo, demo_installation, page):
+    sign_in(page, demo, demo_installation)
+    page.goto(f"{demo}/sig/network/")
+    fill_in(page, "Add a topic", text="\n".join(f"- Point {n}" for n in range(16)))
+    row = page.locator(".topics > li", has_text="Point 9")
+    row.evaluate("row => row.scrollIntoView({block: 'center'})")
+    top = row.bounding_box()["y"]
+    fill_in(page, "Edit", row, presenter="mira_okafor")
+    expect(page.locator(".message")).to_be_in_viewport(ratio=1)
+    assert (row.bounding_box()["y"], covered(page)) == (pytest.approx(top, abs=16), [])

@@ -108,3 +108,9 @@ def test_a_stale_form_for_several_keps_overwrites_none(chair):
     old = next(form for form in forms if form.label == "Set the wrangler")
     chair.opens(PAGE).form("Set the wrangler").send(login="noor")
     assert (old.send(kep="100", login="wren").status, board_row("now")["wrangler"]) == (409, "noor")
+
+
+def test_changing_only_the_reason_in_any_form_corrects_the_entry(chair):
+    entry = enter("2021-06-01", entries.StatusOverride(**KEP, status="tracked", reason="Fnie."))
+    chair.opens("/sig/node/keps/").form("Override the status", "kep=100").send(reason="Fine.")
+    assert ([x.id for x in all_entries()], status("2021-06-05")[1]) == ([entry.id], "Fine.")

@@ -55,7 +55,7 @@ def test_an_edit_can_be_undone_and_redone(chair):
     bring("One")
     page = chair.opens().form("Edit").send(text="Two").form("Undo", "/undo/").send()
     assert [(x["text"], x["is_edited"]) for x in export("meeting")["topics"]] == [("One", False)]
-    page.form("Redo").send()
+    assert page.form("Redo").send().offers("Undo", "/undo/")
     assert texts("meeting") == ["Two"]
 
 
@@ -74,6 +74,9 @@ def test_only_its_author_and_editors_may_edit_a_topic(chair, client):
         assert sent.status_code == status
     assert client.post(f"/entries/erase/{topic.id}/").status_code == 403
     assert texts("meeting") == ["bo_lind"]
+    for login, verb, status in [("cleo_chair", "retract", 302), ("bo_lind", "restore", 403)]:
+        sign_in(client, login)
+        assert client.post(f"/entries/{verb}/{topic.id}/").status_code == status
 
 
 def test_an_edit_cannot_move_an_entry_to_another_sig(chair):
@@ -85,12 +88,12 @@ def test_an_edit_cannot_move_an_entry_to_another_sig(chair):
 def test_a_stale_edit_shows_both_texts_and_saves_neither(chair):
     bring("One")
     old, new = chair.opens().form("Edit"), chair.opens().form("Edit")
-    new.send(text="Theirs")
+    new.send(text="Theirs", presenter="ana")
     refused = old.send(text="Mine")
     assert (refused.status, texts("meeting")) == (409, ["Theirs"])
     assert ("Theirs" in refused.text, refused.forms[0].values["text"]) == (True, "Mine")
     refused.forms[0].send()
-    assert texts("meeting") == ["Mine"]
+    assert [(x["text"], x["presenter"]) for x in export("meeting")["topics"]] == [("Mine", "ana")]
 
 
 def test_a_mistake_in_a_stale_form_does_not_make_it_fresh(chair):
@@ -207,6 +210,9 @@ def test_an_item_that_is_done_on_the_meetings_day_shows_as_done_once(chair, time
         ("● A\n○ under\n● B", ["A\n- under", "B"]),
         ("1. A\n2) B\n\t- under", ["A", "B\n- under"]),
         ("- [ ] A\n- [x] B\n- ", ["A", "B"]),
+        ("Oct 14, 2025\nAgenda for Tuesday:\n* A\n* B", ["A", "B"]),
+        ("• <https://example.org/x|The doc>\n▪︎ under", ["The doc https://example.org/x\n- under"]),
+        ("Agenda order\n- A\n- B", ["Agenda order\n- A\n- B"]),
         ("Pools\n- Size\n- Cost", ["Pools\n- Size\n- Cost"]),
         ("1.34 is late\n-1 from me", ["1.34 is late\n-1 from me"]),
         ("*Urgent*: pools", ["*Urgent*: pools"]),

@@ -209,3 +209,12 @@ def test_a_stale_tab_erases_no_wording_that_it_has_not_seen(chair):
     old = Tab(chair.client, f"/entries/edit/{topic.id}/").forms[-1]
     page.form("Undo", "/undo/").send()
     assert "Nothing was done" in old.send(what="earlier").message
+
+
+def test_an_owner_that_was_corrected_can_be_erased(chair, tmp_path):
+    about = {"sig": "node", "day": DAY, "topic_id": bring("Pools").id}
+    action = enter("2021-06-20", ActionItem(**about, text="Ask", owner=SECRET))
+    store(chair)
+    chair.opens().form("Edit", action.id).send(owner="bo_lind")
+    erase(chair, action, "earlier")
+    assert SECRET not in everything_held(tmp_path)

@@ -172,7 +172,7 @@ def test_what_is_confirmed_changes_a_report_and_one_undo_restores_it(editor, kin
             assert str(editor.add(kind, **changes)).startswith("That was saved already")
             assert len(all_entries()) == count + 1
             assert reports() != before
-            assert editor.undo(confirmation).startswith("Undone")
+            assert editor.undo(confirmation).startswith(("Undone", "Withdrawn"))
             assert reports() == before
             assert editor.undo(confirmation).startswith("That was undone already")
 

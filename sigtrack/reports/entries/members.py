@@ -28,7 +28,8 @@ def is_own(login: str, history: EntryHistory[Content]) -> bool:
     """Tell whether this person may change the entry without being an editor."""
     said = history.latest.content
     is_open = isinstance(said, OPEN_KINDS) and not (isinstance(said, Topic) and said.afterwards)
-    return is_open and history.added.author.lower() == login.lower()
+    deciders = {history.added.author, history.latest.retracted_by or login}
+    return is_open and {each.lower() for each in deciders} == {login.lower()}
 
 
 def may_bring_topics(login: str, scope: Scope) -> bool:

@@ -38,12 +38,15 @@ def past_meetings(scope: Scope) -> Table[PastMeeting]:
 
 
 def _rows(log: MeetingLog) -> Iterator[PastMeeting]:
-    for day in log.days_with_notes | log.stored.keys():
-        counts = {
-            "topic": sum(day in days for days in log.reached.values()),
-            "action item": sum(day == raised_on for raised_on, _ in log.raised),
+    today = log.day_at(log.scope.as_of)
+    for day in {day for day in log.days_with_notes if day <= today} | log.stored.keys():
+        topics = sum(day in days for days in log.reached.values())
+        actions = sum(day == raised_on for raised_on, _ in log.raised)
+        said = {
+            f"{counted(topics, 'topic')} discussed": topics,
+            counted(actions, "action item"): actions,
         }
-        noted = ", ".join(counted(number, noun) for noun, number in counts.items() if number)
+        noted = ", ".join(words for words, number in said.items() if number)
         scope = log.scope
         title = scope.meeting.description or "Meeting"
         yield PastMeeting(day, scope.meeting_key, title, noted, log.stored.get(day))

@@ -166,6 +166,8 @@ class Discussion:
     day: date
     topic: str
     decisions: tuple[str, ...]
+    topic_id: str
+    decision_rows: tuple[DecisionRow, ...]
 
 
 def discussions_of(kep: int, scope: Scope) -> tuple[Discussion, ...]:
@@ -178,6 +180,8 @@ def discussions_of(kep: int, scope: Scope) -> tuple[Discussion, ...]:
             day=day,
             topic=marked(entry.content.text, entry.is_edited),
             decisions=tuple(str(x) for x in _decisions(entry.id, day, log) if x.text),
+            topic_id=entry.id,
+            decision_rows=_decisions(entry.id, day, log),
         )
         for entry in entries.in_force(scope.as_of, Topic)
         if kep in map(kep_number, entry.content.targets)

@@ -1,7 +1,8 @@
 """What the forms of all entries share. A form reads the text, and its content class judges it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from typing import Any, ClassVar, Self
 
 import pydantic
@@ -12,6 +13,7 @@ from sigtrack.domain.entries import Content, Entry
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
+from sigtrack.domain.times import format_day
 from sigtrack.reports.entries.listing import holder
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.store.entries import in_force
@@ -47,6 +49,28 @@ class EntryForm(forms.Form):
         for name in self.fields.keys() & fixed:
             self.fields[name].widget = forms.HiddenInput()
             self.fields[name].disabled = edited is not None
+        for name in self.edits if edited or self.content_class.decides else ():
+            self.fields[name].show_hidden_initial = not self.fields[name].widget.is_hidden
+
+    def over(self, newer: "EntryForm") -> Self:
+        """Return this form with the values of a `newer` one in each field that was left alone."""
+        data = dict(self.data.items())
+        for name in (name for name in self.edits if self.fields[name].show_hidden_initial):
+            value = "" if newer[name].value() is None else str(newer[name].value())
+            data[self[name].html_initial_name] = value
+            if name not in self.changed_data:
+                data[name] = value
+        fixed = [field.name for field in self.hidden_fields()]
+        return type(self)(data, fixed=fixed, edited=self.edited)
+
+    def corrects(
+        self, held: Sequence[Entry[Content] | None], contents: Sequence[Content]
+    ) -> Entry[Content] | None:
+        """Return the entry that the form opened on, if nothing but its words were changed."""
+        entry = held[0] if len(held) == 1 else None
+        if entry is None or entry.id != self.cleaned_data["opened_on"] or entry.content.logins:
+            return None
+        return None if contents[0].differs_in_substance(entry.content) else entry
 
     @classmethod
     def opened(cls, values: dict[str, Any], fixed: Iterable[str]) -> Self:
@@ -107,11 +131,8 @@ class EntryForm(forms.Form):
     @property
     def answers(self) -> list[tuple[str, str]]:
         """Return the label and the value of each field that is filled in."""
-        return [
-            (str(x.label), str(dict(getattr(x.field, "choices", ())).get(x.value(), x.value())))
-            for x in self.visible_fields()
-            if x.value() not in (None, "")
-        ]
+        filled = (field for field in self.visible_fields() if field.value() not in (None, ""))
+        return [(str(field.label), _in_words(field)) for field in filled]
 
     def follow_up(self) -> str:
         """Do whatever follows a save, and return what else the person should be told."""
@@ -156,6 +177,12 @@ class EntryForm(forms.Form):
                 field = next((name for name in self.fields if (name,) == fault["loc"][:1]), None)
                 cause = fault.get("ctx", {}).get("error")
                 self.add_error(field, str(cause) if isinstance(cause, InputError) else fault["msg"])
+
+
+def _in_words(field: forms.BoundField) -> str:
+    if isinstance(value := field.value(), date):
+        return format_day(value)
+    return str(dict(getattr(field.field, "choices", ())).get(value, value))
 
 
 class KepForm(EntryForm):

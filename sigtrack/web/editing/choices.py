@@ -38,7 +38,7 @@ def offer(form: EntryForm, name: str, choices: list[tuple[str, str]]) -> bool:
     if form.edited and (held := form.initial[name]) and str(held) not in dict(choices):
         choices = [(str(held), f"{_choice(held)[1]} (as it is)"), *choices]
     if not form.fields[name].widget.is_hidden:
-        form.fields[name].widget = forms.Select(choices=choices)
+        form.fields[name].widget = forms.Select(form.fields[name].widget.attrs, choices)
     return bool(choices)
 
 

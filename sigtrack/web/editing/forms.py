@@ -29,6 +29,8 @@ from sigtrack.web.editing.choices import (
 )
 from sigtrack.web.editing.fields import DayField, RefField, TextField
 
+_CLEARS_REASON = forms.Select(attrs={"data-clears": "reason"})
+
 
 class WranglerForm(KepsForm):
     content_class = entries.Wrangler
@@ -56,7 +58,8 @@ class StatusOverrideForm(KepsForm):
     edits = ("status", "reason")
 
     status = forms.ChoiceField(
-        choices=[UNCHOSEN, *choices_of(allowed(entries.StatusOverride, "status"))]
+        choices=[UNCHOSEN, *choices_of(allowed(entries.StatusOverride, "status"))],
+        widget=_CLEARS_REASON,
     )
     reason = TextField()
 
@@ -134,7 +137,7 @@ class PlanDecisionForm(KepForm):
 
     decision = forms.ChoiceField(
         choices=[("accepted", "Accept"), ("declined", "Decline")],
-        widget=forms.Select(attrs={"data-clears": "reason"}),
+        widget=_CLEARS_REASON,
     )
     priority = forms.ChoiceField(
         choices=[("", "None"), *choices_of(get_args(entries.Priority))], required=False
@@ -214,7 +217,8 @@ class OutcomeForm(KepForm):
     edits = ("outcome", "reason")
 
     outcome = forms.ChoiceField(
-        choices=[UNCHOSEN, *choices_of(allowed(entries.OutcomeCorrection, "outcome"))]
+        choices=[UNCHOSEN, *choices_of(allowed(entries.OutcomeCorrection, "outcome"))],
+        widget=_CLEARS_REASON,
     )
     reason = TextField()
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from operator import attrgetter
 from uuid import uuid4
 
-from sigtrack.domain.entries import AboutKep, Cancellation, Content, Entry, Topic
+from sigtrack.domain.entries import AboutKep, ActionItem, Cancellation, Content, Entry, Topic
 from sigtrack.domain.entry_history import MAX_CHANGES, SECOND_THOUGHTS, Action, Change, EntryHistory
 from sigtrack.domain.erasure import Erasure
 from sigtrack.domain.errors import InputError
@@ -21,7 +21,7 @@ from sigtrack.store import entries, erasing
 
 History = EntryHistory[Content]
 
-_DOUBLE_CLICK = timedelta(seconds=30)
+_DOUBLE_CLICK = timedelta(seconds=3)
 
 
 class StaleError(InputError):
@@ -127,8 +127,10 @@ class Editor:
             left.append(self._changed(history, Action.ERASED, said.model_copy(update=update)))
         entries.write(left)
         erasing.erase(Erasure.of((text for x in holding for text in x.texts), left))
+        what = "Its earlier wording" if keeps_latest else "Its text"
+        copies = f", from {counted(len(left) - 1, 'copy', 'copies')}" if left[1:] else ""
         return Saved(
-            f"{'Its earlier wording' if keeps_latest else 'Its text'} is erased from every date "
+            f"{what} is erased from every date{copies} "
             "and from the stored reports. Older backups, and what Slack was sent, still hold it."
         )
 
@@ -150,9 +152,8 @@ class Editor:
         for history in changed:
             self._check_standing(history)
         serial, entry = entries.write(changed), changed[0].latest
-        verb = {Action.RESTORED: "Put back", Action.REVERTED: "Changed back"}
         said = _told(
-            verb.get(changed[0].changes[-1].action, "Undone"),
+            _verb(changed[0]),
             list(dict.fromkeys(history.latest.content for history in changed)),
         )
         if entry.content.decides and not changed[1:]:
@@ -244,6 +245,15 @@ def _may_repeat(one: Entry[Content], other: Entry[Content]) -> bool:
 
 def _history(entry: Entry[Content]) -> History:
     return entries.find(entry.id) or History.of(entry)
+
+
+def _verb(history: History) -> str:
+    action, said = history.changes[-1].action, history.latest.content
+    if action is Action.RETRACTED and isinstance(said, Topic | ActionItem):
+        return "Withdrawn"
+    if action.retracts:
+        return "Undone"
+    return "Put back" if action is Action.RESTORED else "It now says"
 
 
 def _told(verb: str, contents: Sequence[Content]) -> str:

@@ -50,7 +50,11 @@ def add(request: HttpRequest, kind: str) -> HttpResponse:
             sigs = owners.of(content)
             if not is_open_to(author, content, editor.scope):
                 _require_rights(request, sigs, content)
-        return editor.add([form.replacing(holder(x, editor.scope), x) for x in form.contents])
+        held = [holder(content, editor.scope) for content in form.contents]
+        contents = list(map(form.replacing, held, form.contents))
+        if (entry := form.corrects(held, contents)) and (history := entries.find(entry.id)):
+            return editor.edit(history, contents[0])
+        return editor.add(contents)
 
     return _submit(request, form, save)
 
@@ -137,8 +141,9 @@ def _submit(
         with _editing(request) as editor:
             saved = save(editor)
     except StaleError as error:
-        form.add_error(None, str(error))
         unseen = [form_class_of(entry)(edited=entry) for entry in error.unseen]
+        form = form if unseen[1:] else form.over(unseen[0])
+        form.add_error(None, str(error))
         return _ask(request, form, 409, unseen=unseen, **values)
     except InputError as error:
         form.add_error(None, str(error))

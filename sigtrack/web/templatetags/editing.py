@@ -4,6 +4,7 @@ They only decide what to show. The views check again, against what the entry is 
 """
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any
 from urllib.parse import urlencode
 
@@ -76,7 +77,7 @@ def edit_menu(context: RequestContext, entry_id: str, owners: Owners, label: str
         if not (history.texts and rights_of(context.request).cover_any(_names(owners))):
             return ""
         label = "Erase"
-    elif not form_class_of(entry).edits or (entry.content.decides and _shows_past(context.request)):
+    elif not form_class_of(entry).edits:
         return ""
     return _menu_for(context.request, reverse("edit-entry", args=[entry_id]), label)
 
@@ -97,6 +98,8 @@ def retract_button(
         url, label = reverse("restore-entry", args=[entry_id]), "Put back"
     else:
         url = reverse("retract-entry", args=[entry_id])
+        # It would be taken for undoing the edit.
+        label = "Withdraw" if label == "Undo" and history.latest.is_edited else label
     return _render(context.request, "act", url=url, label=label, is_mistake=is_mistake)
 
 
@@ -106,8 +109,9 @@ def undo_button(context: RequestContext, serial: str) -> str:
     saved = entries.changed_by(int(serial)) if serial.isdecimal() else []
     if not saved:
         return ""
-    action = saved[0].changes[-1].action
-    label = "Redo" if action is Action.REVERTED else "Put back" if action.retracts else "Undo"
+    actions = [change.action for change in reversed(saved[0].changes)]
+    is_reverted = len(list(takewhile(lambda x: x is Action.REVERTED, actions))) % 2
+    label = "Redo" if is_reverted else "Put back" if actions[0].retracts else "Undo"
     return _render(context.request, "act", url=reverse("undo-save", args=[serial]), label=label)
 
 
