@@ -70,6 +70,7 @@ class FailingRow:
 
     name: str
     since: datetime | None
+    failures: int | None = None  # in how many of the runs that were read
 
     @property
     def is_a_step(self) -> bool:
@@ -113,8 +114,16 @@ class JobState:
     def failing_since(self) -> datetime | None:
         return min((row.since for row in self.failing if row.since), default=None)
 
+    @property
+    def fails_before_tests(self) -> bool:
+        """It is true only if the latest run's table was read, and no test failed in it."""
+        return False
+
     def is_like(self, other: "JobState") -> bool:
-        mine, theirs = ((x.status, x.is_stopped, x.failing) for x in (self, other))
+        mine, theirs = (
+            (x.status, x.is_stopped, [(row.name, row.since) for row in x.failing])
+            for x in (self, other)
+        )
         return mine == theirs
 
     def as_of(self, moment: datetime) -> "JobState":
