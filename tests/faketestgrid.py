@@ -1,7 +1,9 @@
 """A stand-in for TestGrid and its API, on loopback."""
 
 import json
+import re
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import groupby
 from threading import Thread
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -22,15 +24,35 @@ def tab(status="PASSING", ran="2021-06-29", failing=(), updated=None):
     }
 
 
-def table(job, ran, *cells, test="Overall"):
-    """The cells' values, newest first, an hour apart."""
+PASS, RUNNING, FAIL, FLAKY, EMPTY = 1, 4, 12, 13, 0
+
+
+def table(job, ran, *cells, test="Overall", rows=None, folder="logs"):
+    """The cells' values, newest first, an hour apart. `rows` has more rows' cells, by name."""
     times = [(at(ran).timestamp() - 3600 * place) * 1000 for place in range(len(cells))]
-    row = {"name": test, "statuses": [{"count": 1, "value": value} for value in cells]}
-    return {"query": f"bucket/logs/{job}", "timestamps": times, "tests": [row]}
+    tests = [
+        {"name": name, "statuses": [{"count": len(list(x)), "value": v} for v, x in groupby(row)]}
+        for name, row in ({test: cells} | (rows or {})).items()
+    ]
+    return {"query": f"bucket/{folder}/{job}", "timestamps": times, "tests": tests}
+
+
+def _filtered(reply, query):
+    """Rows that never failed are dropped, even the one that shows a run in progress."""
+    if not isinstance(reply, dict) or "tests" not in reply:
+        return reply
+    rows = reply["tests"]
+    for pattern in query.get("include-filter-by-regex", ()):
+        rows = [row for row in rows if re.search(pattern, row["name"])]
+    for pattern in query.get("exclude-filter-by-regex", ()):
+        rows = [row for row in rows if not re.search(pattern, row["name"])]
+    if "exclude-non-failed-tests" in query:
+        rows = [row for row in rows if any(9 <= x["value"] <= 14 for x in row["statuses"])]
+    return reply | {"tests": rows}
 
 
 class FakeTestGrid:
-    """A reply is JSON, or a status and bytes."""
+    """A reply is JSON, or a status and bytes. A table's key is (dashboard, tab), or the tab."""
 
     def __init__(self):
         self.summaries, self.tables, self.groups, self.paths = {}, {}, {}, []
@@ -74,4 +96,7 @@ class FakeTestGrid:
             return 200, f"Dashboard {dashboard} not found".encode()
         if what == "summary":
             return self.summaries[dashboard]
-        return self.tables.get(parse_qs(parts.query)["tab"][0], (500, b"No table"))
+        query = parse_qs(parts.query, keep_blank_values=True)
+        [name] = query["tab"]
+        reply = self.tables.get((dashboard, name), self.tables.get(name, (500, b"No table")))
+        return _filtered(reply, query)

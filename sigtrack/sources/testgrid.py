@@ -3,16 +3,27 @@
 import re
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import islice, repeat
+from heapq import nsmallest
+from itertools import chain, islice, repeat
 from urllib.parse import quote
 
 import requests
 
-from sigtrack.domain.ci.jobs import STOPPED_AFTER, FailingRow, JobState, Result, Run, is_noise
+from sigtrack.domain.ci.jobs import (
+    RED_RUNS,
+    RUNS_READ,
+    STEADY,
+    STOPPED_AFTER,
+    FailingRow,
+    JobState,
+    Result,
+    Run,
+)
+from sigtrack.domain.ci.updates import Streak, Table
 from sigtrack.domain.times import YEARS
 from sigtrack.sources.json_slices import NULL, elements, fields, members, number, text
 from sigtrack.sources.json_text import REPLACEMENT
@@ -22,7 +33,10 @@ MAX_DASHBOARDS = 20_000
 MAX_TABS = 2000
 MAX_FAILING = 200  # rows kept of one tab
 TIMEOUT_SECONDS = 20
-_RUNS_READ, _FLAKY_KEPT = 30, 5
+_RUNS_SEARCHED = 500  # for the start of a failure
+_ROWS_READ = 5000  # of those that failed
+_FLAKY_KEPT = 10
+_RUNNING = 4
 _LONGEST_STATUS = 40
 _LAST_SECOND = datetime(YEARS[-1], 1, 1, tzinfo=UTC).timestamp()
 _NOT_FOUND = re.compile(rb"\s*+Dashboard .{1,1000} not found\.*\s*")
@@ -34,6 +48,7 @@ _RESULTS: dict[float, Result] = (
     | dict.fromkeys((4, 5, 6, 7, 8), Result.OTHER)
     | {13: Result.FLAKED}
 )
+_BAD = (Result.FAILED, Result.FLAKED)
 _WORST_FIRST = (Result.FAILED, Result.FLAKED, Result.OTHER, Result.PASSED)
 
 
@@ -49,11 +64,14 @@ class OutageError(TestGridError):
     """Other requests would fare no better just now."""
 
 
-@dataclass(frozen=True)
-class Runs:
-    job: str | None
-    runs: tuple[Run, ...]
-    flaky: tuple[FailingRow, ...]
+@dataclass(frozen=True, slots=True)
+class _Row:
+    """A row of a table that has failed. Its places are columns, and 0 is the newest."""
+
+    flake: FailingRow
+    last_failure: int
+    streak: Streak
+    in_a_row: int
 
 
 def list_dashboards(api_url: str) -> dict[str, str]:
@@ -88,45 +106,81 @@ def read_summary(
                 states[name] = _state(states[name], said, before.get(name))
     if not holds_a_tab:
         raise TestGridError("TestGrid’s reply held no tab.")
-    return [state for name, state in states.items() if not is_noise(name)]
+    return list(states.values())
 
 
-def read_runs(url: str, dashboard: str, tab: str) -> Runs:
+def read_runs(url: str, dashboard: str, tab: str) -> Table:
     query = f"tab={quote(tab, safe='')}&exclude-non-failed-tests="
     with _reply(f"{url}/{quote(dashboard, safe='')}/table?{query}") as reply:
-        return _runs(fields(reply, "query", "timestamps", "tests"))
+        return _table(fields(reply, "query", "timestamps", "tests"))
 
 
-def _runs(table: Mapping[str, memoryview]) -> Runs:
-    times = [_instant(each) for each in islice(elements(table["timestamps"]), _RUNS_READ)]
-    columns = [set[Result]() for _ in times]
-    failures: dict[FailingRow, int] = {}
+def _table(table: Mapping[str, memoryview]) -> Table:
+    times = [_instant(each) for each in islice(elements(table["timestamps"]), _RUNS_SEARCHED)]
+    columns, rows = [set[float]() for _ in times[:RUNS_READ]], list[_Row]()
+    with_failed_tests = set[int]()
     for each in elements(table.get("tests", NULL)):
-        row, failed_at = fields(each, "name", "statuses"), []
-        for at, column, result in zip(times, columns, _results(row["statuses"]), strict=False):
-            if result:
-                column.add(result)
-            if result in (Result.FAILED, Result.FLAKED):
-                failed_at.append(at)
-        if failed_at and not (test := FailingRow(text(row["name"]), failed_at[-1])).is_a_step:
-            failures = dict(Counter(failures | {test: len(failed_at)}).most_common(_FLAKY_KEPT))
-    return Runs(
-        job=text(table.get("query", NULL)).rstrip("/").rpartition("/")[2] or None,
-        runs=tuple(
-            Run(at, min(column, key=_WORST_FIRST.index, default=Result.OTHER))
-            for at, column in zip(times, columns, strict=True)
-            if at
-        ),
-        flaky=tuple(failures),
+        said = fields(each, "name", "statuses")
+        cells = _cells(said["statuses"])
+        recent = list(islice(cells, len(columns)))
+        for column, cell in zip(columns, recent, strict=False):
+            column.add(cell if cell in _RESULTS else 0)
+        failed_in = [n for n, x in enumerate(recent) if _RESULTS.get(x) in _BAD]
+        if failed_in:
+            flake = FailingRow(text(said["name"]), times[failed_in[-1]], len(failed_in))
+            with_failed_tests.update(() if flake.is_a_step else failed_in)
+            if len(rows) < _ROWS_READ:
+                rows.append(_Row(flake, failed_in[0], *_streak(flake, chain(recent, cells), times)))
+    results = [
+        min(filter(None, map(_RESULTS.get, column)), key=_WORST_FIRST.index, default=Result.OTHER)
+        for column in columns
+    ]
+    finished = [place for place, result in enumerate(results) if result is not Result.OTHER]
+    last = finished[0] if finished else 0
+    is_in_a_step = finished and results[last] is Result.FAILED and last not in with_failed_tests
+    path = text(table.get("query", NULL)).rstrip("/").split("/")
+    tests = (row for row in rows if not row.flake.is_a_step)
+    worst = nsmallest(_FLAKY_KEPT, tests, lambda x: (-(x.flake.failures or 0), x.last_failure))
+    return Table(
+        job=path[-1] or None,
+        is_presubmit="pr-logs" in path,
+        runs=tuple(Run(at, result) for at, result in zip(times, results, strict=False) if at),
+        is_running=any(_RUNNING in column for column in columns),
+        failing=_still_failing(rows, last),
+        flaky=tuple(row.flake for row in worst),
+        failures={row.flake.name: row.flake.failures or 0 for row in rows},
+        only_steps_failed_at=times[last] if is_in_a_step else None,
     )
 
 
-def _results(statuses: memoryview) -> Iterator[Result | None]:
+def _streak(
+    row: FailingRow, cells: Iterator[float], times: Sequence[datetime | None]
+) -> tuple[Streak, int]:
+    since, passed_at, length = None, None, 0
+    for at, result in zip(times, map(_RESULTS.get, cells), strict=False):
+        if result is Result.FAILED:
+            since, length = at, length + 1
+        elif result in (Result.PASSED, Result.FLAKED):
+            passed_at = at
+            break
+    return Streak(replace(row, since=since), passed_at), length
+
+
+def _still_failing(rows: Sequence[_Row], last_run: int) -> tuple[Streak, ...]:
+    """Those that fail steadily. If no test does, those of the last run too."""
+    found = [x for x in rows if x.in_a_row >= STEADY and x.last_failure < last_run + RED_RUNS]
+    if all(row.flake.is_a_step for row in found):
+        found += [x for x in rows if 0 < x.in_a_row < STEADY and x.last_failure <= last_run]
+    longest = nsmallest(MAX_FAILING, found, lambda x: (-x.in_a_row, x.flake.name))
+    return tuple(row.streak for row in longest)
+
+
+def _cells(statuses: memoryview) -> Iterator[float]:
     """Yield a row's cells, which come as values with a count each."""
     for each in elements(statuses):
         said = fields(each, "count", "value")
-        count = int(min(max(number(said["count"]), 0), _RUNS_READ))
-        yield from repeat(_RESULTS.get(number(said["value"])), count)
+        count = int(min(max(number(said["count"]), 0), _RUNS_SEARCHED))
+        yield from repeat(number(said["value"]), count)
 
 
 def _state(blank: JobState, said: Mapping[str, memoryview], before: JobState | None) -> JobState:
@@ -161,12 +215,10 @@ def _state(blank: JobState, said: Mapping[str, memoryview], before: JobState | N
 def _failing(
     said: Mapping[str, memoryview], known: Mapping[str, datetime | None]
 ) -> FailingRow | None:
-    """TestGrid forgets old runs, so the first failure that it names keeps moving up."""
     if not (name := text(said.get("test_name", NULL)) or text(said.get("display_name", NULL))):
         return None
-    since, passed = known.get(name), _instant(said.get("pass_timestamp", NULL))
-    is_unbroken = since is not None and (passed is None or passed < since)
-    return FailingRow(name, since if is_unbroken else _instant(said.get("fail_timestamp", NULL)))
+    row = FailingRow(name, _instant(said.get("fail_timestamp", NULL)))
+    return Streak(row, _instant(said.get("pass_timestamp", NULL))).continuing(known)
 
 
 def _instant(value: memoryview) -> datetime | None:

@@ -1,7 +1,7 @@
 """The jobs' states through time, which dashboards are whose, and the issues on failures."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
 
@@ -9,7 +9,15 @@ from django.conf import settings
 from pydantic import TypeAdapter
 
 from sigtrack.domain.ci.issues import FailureIssue, Mentions
-from sigtrack.domain.ci.jobs import TRUSTED_FOR, JobState, Reading, Tab, group_of, is_noise
+from sigtrack.domain.ci.jobs import (
+    TRUSTED_FOR,
+    JobState,
+    Reading,
+    Tab,
+    is_group_of,
+    is_noisy_dashboard,
+)
+from sigtrack.domain.ci.updates import after_summary
 from sigtrack.domain.items import Ref
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import FOREVER
@@ -23,38 +31,71 @@ _MENTIONS = TypeAdapter(Mentions)
 
 
 def dashboards_of(sig: str) -> list[str]:
-    """Those that its settings name, or else those of its group."""
+    """Those that its settings name, or else those of its groups."""
     config = settings.SIGTRACK
     if sig != ALL_SIGS and (named := config.of_sig(sig).dashboards) is not None:
         return list(dict.fromkeys(named))
     groups = _listing() or {each.dashboard: each.group or "" for each in every_reading()}
-    if sig != ALL_SIGS:
-        return sorted(x for x in groups if groups[x] == group_of(sig) and not is_noise(x))
-    found = {
-        x for each in {*config.sigs, *config.file.sigs} - {ALL_SIGS} for x in dashboards_of(each)
-    }
-    if ALL_SIGS in config.sigs:
-        found |= {x for x in groups if groups[x].startswith("sig-") and not is_noise(x)}
+    found = set[str]()
+    if sig == ALL_SIGS:
+        found = found.union(*map(dashboards_of, {*config.sigs, *config.file.sigs} - {ALL_SIGS}))
+    if sig != ALL_SIGS or ALL_SIGS in config.sigs:
+        found |= {x for x in groups if is_group_of(sig, groups[x]) and not is_noisy_dashboard(x)}
     return sorted(found)
 
 
 def states_at(dashboards: Collection[str], as_of: datetime) -> list[JobState]:
+    """Presubmits and image pushes are left out."""
     rows = models.JobState.objects.filter(dashboard__in=dashboards, start__lte=as_of, end__gt=as_of)
     found = map(
         _STATE.validate_json, rows.order_by("dashboard", "tab").values_list("json", flat=True)
     )
-    return [state.as_of(as_of) for state in found if state.status is not None]
+    there = _with_jobs([state for state in found if state.status is not None])
+    return [state.as_of(as_of) for state in there if not state.is_left_out]
 
 
 def histories(
     dashboards: Collection[str], since: datetime, as_of: datetime
 ) -> dict[Tab, list[JobState]]:
-    """The states that were in force in that time, oldest first."""
+    """The states that were in force in that time, oldest first.
+
+    A tab counts as gone while it shows a presubmit or an image push.
+    """
     rows = models.JobState.objects.filter(dashboard__in=dashboards, start__lte=as_of, end__gt=since)
-    found = defaultdict(list)
-    for state in map(_STATE.validate_json, rows.order_by("start").values_list("json", flat=True)):
-        found[state.key].append(state)
+    stored = list(rows.order_by("start").values_list("json", "end"))
+    states = _with_jobs([_STATE.validate_json(text) for text, _ in stored])
+    found: dict[Tab, list[JobState]] = {}
+    for state, (_, end) in zip(states, stored, strict=True):
+        if not state.is_left_out:
+            phases = (x for x in state.phases() if x.seen_at <= as_of and x.seen_at < end)
+            found.setdefault(state.key, []).extend(phases)
+        elif state.key in found:
+            found[state.key].append(JobState(*state.key, state.seen_at, None))
     return found
+
+
+def _with_jobs(states: Sequence[JobState]) -> list[JobState]:
+    """A state with no job gets the one that its tab was next known to show, or else last."""
+    lacking = [state for state in states if state.job is None]
+    rows = models.JobState.objects.filter(
+        dashboard__in={x.dashboard for x in lacking}, tab__in={x.tab for x in lacking}
+    ).exclude(json__contains='"job":null')
+    known = defaultdict(list)
+    for *tab, start, pk in rows.order_by("start").values_list("dashboard", "tab", "start", "pk"):
+        known[Tab(*tab)].append((start, pk))
+    nearest = {
+        (x.key, x.seen_at): next((pk for start, pk in each if start > x.seen_at), each[-1][1])
+        for x in lacking
+        if (each := known.get(x.key))
+    }
+    texts = models.JobState.objects.only("json").in_bulk(set(nearest.values()))
+    told = {key: _STATE.validate_json(texts[pk].json) for key, pk in nearest.items()}
+    return [
+        replace(x, job=other.job, is_presubmit=other.is_presubmit)
+        if x.job is None and (other := told.get((x.key, x.seen_at)))
+        else x
+        for x in states
+    ]
 
 
 def latest_states(dashboard: str, only: str | None = None) -> dict[str, JobState]:
@@ -68,19 +109,13 @@ def latest_states(dashboard: str, only: str | None = None) -> dict[str, JobState
 def save_summary(dashboard: str, states: Collection[JobState], now: datetime) -> None:
     """Every tab of the dashboard. Only a change of state takes a row."""
     before, seen = latest_states(dashboard), {state.tab for state in states}
-    gone = [JobState(dashboard, tab, now, None) for tab in before.keys() - seen]
+    gone = [
+        JobState(dashboard, tab, now, None) for tab in before.keys() - seen if before[tab].status
+    ]
     for state in (*states, *gone):
-        if (old := before.get(state.tab)) is None:
-            save_state(state)
-            continue
-        start = old.seen_at if state.is_like(old) else now
-        kept = replace(
-            state, seen_at=start, job=old.job or state.job, runs=old.runs, flaky=old.flaky
-        )
-        if state.status == "passing":  # its table is not read, so these would only grow stale
-            kept = replace(kept, runs=(), flaky=())
-        if kept != old:
-            save_state(kept)
+        old = before.get(state.tab)
+        if (new := after_summary(old, state) if old else state) != old:
+            save_state(new)
     last = models.Reading.objects.filter(dashboard=dashboard).order_by("since").last()
     is_unbroken = last and not last.failed_at and now <= last.through + TRUSTED_FOR
     since = last.since if last and is_unbroken else now
@@ -106,6 +141,14 @@ def save_state(state: JobState) -> None:
             end=later.first() or FOREVER,
             json=text,
         )
+
+
+def mark_presubmit(state: JobState) -> None:
+    """Its job was one in the tab's earlier states too, though its name did not say so."""
+    rows = models.JobState.objects.filter(dashboard=state.dashboard, tab=state.tab)
+    for each in map(_STATE.validate_json, list(rows.values_list("json", flat=True))):
+        if each.job == state.job and not each.is_left_out:
+            save_state(replace(each, is_presubmit=True))
 
 
 def save_reading(reading: Reading) -> None:

@@ -30,12 +30,13 @@ def test_before_anything_is_read_it_is_unknown(grid, read):
     assert "The state of the tests is unknown" in read("/sig/node/ci/")
 
 
-def test_it_asks_for_a_table_only_after_a_new_run_that_did_not_pass(grid):
-    grid.summaries[OURS] |= {"node-red": RED, "pull-node": RED}
-    grid.tables["node-red"] = table("ci-node-red", "2021-06-29", 4, 12, 13, 1)
+def test_an_idle_poll_asks_for_no_table(grid):
+    grid.summaries[OURS] |= {"node-red": RED}
+    grid.tables = dict.fromkeys(["node-green", "gce-default"], table("ci-ok", "2021-06-29", 1))
+    grid.tables["node-red"] = table("ci-node-red", "2021-06-29", 5, 12, 13, 1)
     poll()
     poll("2021-06-30T12:30")
-    assert sum("/table" in path for path in grid.paths) == 1
+    assert sum("/table" in path for path in grid.paths) == 3
     assert not [path for path in grid.paths if "presubmits" in path or "sig-apps" in path]
     assert (models.JobState.objects.count(), models.Reading.objects.count()) == (3, 2)
     red = jobs()["node-red"]

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import groupby, takewhile
 from typing import NamedTuple
 from urllib.parse import quote
 
 from sigtrack.domain.releases import Release
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.wording import Labelled
 
 PUBLIC_URL = "https://testgrid.k8s.io"
@@ -15,8 +17,23 @@ POLL_EVERY = timedelta(minutes=30)
 TRUSTED_FOR = timedelta(hours=2)  # after a read
 STOPPED_AFTER = timedelta(days=8)  # some jobs run weekly
 
+RUNS_READ = 30
+RED_RUNS = 10  # in a row, which make a job failing whatever TestGrid says
+STEADY = 3  # failures in a row, from which TestGrid too calls a row failing and not flaky
+
 _GROUPS = {"architecture": "sig-arch", "contributor-experience": "sig-contribex"}
-_NOISE = re.compile(r"presubmit|image-push|^pull-", re.IGNORECASE)
+_SUBPROJECT_GROUPS = {
+    "api-machinery": ("kubernetes-clients",),
+    "cloud-provider": ("provider",),
+    "cluster-lifecycle": ("cluster-api", "kops", "minikube"),
+}
+_NOISY_DASHBOARD = re.compile(r"presubmit|image-push|^pull-", re.IGNORECASE)
+_NOISY_JOB = re.compile(
+    r"^pull-|^(?!ci-|periodic-).*presubmit"
+    r"|\b(?:images?-push(?:es|ing)?|push-images?|push-to-staging)\b"
+    r"|^post-.*-(?:push\b|images?$)",
+    re.IGNORECASE,
+)
 _OF_A_RELEASE = re.compile(r"sig-release-(?:master|\d\.\d+)-(blocking|informing)")
 _STEP = re.compile(
     r"(?:.*\.)?(?:Overall|Pod)|(?:kubetest2?|step graph)\..*|Build|Up|Down|Test|Node Tests|Timeout"
@@ -88,7 +105,7 @@ class FailingRow:
 
 @dataclass(frozen=True)
 class JobState:
-    """A tab, from when it was seen like this. The last four fields change without ending that."""
+    """A tab, from when it was seen like this. Only what `is_like` compares ends that."""
 
     dashboard: str
     tab: str
@@ -99,7 +116,10 @@ class JobState:
     job: str | None = None  # its name in Prow
     last_run_at: datetime | None = None
     runs: tuple[Run, ...] = ()  # newest first
-    flaky: tuple[FailingRow, ...] = ()  # those that failed most of late
+    flaky: tuple[FailingRow, ...] = ()  # those that failed most of late, the worst first
+    verdict: Health | None = None  # of the runs, where they overrule `status`
+    is_presubmit: bool = False  # by where its results are kept, whatever its name
+    only_steps_failed_at: datetime | None = None  # the last finished run, if no test failed in it
 
     @property
     def key(self) -> Tab:
@@ -107,7 +127,7 @@ class JobState:
 
     @property
     def health(self) -> Health:
-        health = _HEALTH.get(self.status or "", Health.UNKNOWN)
+        health = self.verdict or self._by_runs() or _HEALTH.get(self.status or "", Health.UNKNOWN)
         return Health.STALE if self.is_stopped and health is not Health.FAILING else health
 
     @property
@@ -117,24 +137,90 @@ class JobState:
     @property
     def fails_before_tests(self) -> bool:
         """It is true only if the latest run's table was read, and no test failed in it."""
-        return False
+        last = next((run.at for run in self.runs if run.result is not Result.OTHER), None)
+        return (
+            last is not None
+            and last == self.only_steps_failed_at
+            and self.runs[0].at >= (self.last_run_at or last)
+            and all(row.is_a_step for row in self.failing)
+        )
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.is_presubmit or is_noisy_job(self.job or "")
 
     def is_like(self, other: "JobState") -> bool:
         mine, theirs = (
-            (x.status, x.is_stopped, [(row.name, row.since) for row in x.failing])
+            (x.status, x.verdict, x.is_stopped, [(row.name, row.since) for row in x.failing])
             for x in (self, other)
         )
         return mine == theirs
 
+    def judged(self) -> "JobState":
+        """The verdict is kept, since a past date has too few of the runs to reach it again."""
+        return replace(self, verdict=self._by_runs())
+
     def as_of(self, moment: datetime) -> "JobState":
+        times = (self.last_run_at, *(x.at for x in self.runs), *(x.since for x in self.flaky))
+        if all(at and at <= moment for at in times):
+            return self._settled()
         runs = tuple(run for run in self.runs if run.at <= moment)
         ran = (self.last_run_at, *(run.at for run in runs[:1]))
-        return replace(
-            self,
-            runs=runs,
-            last_run_at=max((at for at in ran if at and at <= moment), default=None),
-            flaky=tuple(row for row in self.flaky if row.since and row.since <= moment),
-        )
+        failing, flaky = self.failing, tuple(x for x in self.flaky if x.since and x.since <= moment)
+        if len(runs) < len(self.runs):  # the counts include later runs
+            failing, flaky = _uncounted(failing), _uncounted(flaky)
+        last = max((at for at in ran if at and at <= moment), default=None)
+        return replace(self, runs=runs, last_run_at=last, failing=failing, flaky=flaky)._settled()
+
+    def phases(self) -> list["JobState"]:
+        """A state that was stored with no verdict is split where its runs came to overrule it."""
+        last = self._settled()
+        if last.seen_at == self.seen_at:
+            return [last]
+        runs = tuple(run for run in self.runs if run.at < last.seen_at)
+        return [*replace(self, runs=runs).phases(), last]
+
+    def _by_runs(self) -> Health | None:
+        if not self.runs or self.status is None or _HEALTH.get(self.status) is Health.FAILING:
+            return None
+        if len(_red_streak(self.runs)) >= RED_RUNS:
+            return Health.FAILING
+        return Health.FLAKY if self.status == "passing" and _has_flaked(self.runs) else None
+
+    def _settled(self) -> "JobState":
+        """Work out from the runs what a poll would have stored."""
+        if self.verdict or not (verdict := self._by_runs()):
+            return self
+        failing = self.failing
+        if verdict is Health.FLAKY:
+            start = min(x.at for x in self.runs if x.result in (Result.FAILED, Result.FLAKED))
+        else:
+            streak = _red_streak(self.runs)
+            start, first = streak[-RED_RUNS].at, streak[-1].at
+            tests = (replace(x, since=max(x.since or first, first)) for x in self.flaky)
+            failing = failing or (FailingRow("Overall", first), *tests)
+        return replace(self, verdict=verdict, seen_at=max(self.seen_at, start), failing=failing)
+
+
+def _uncounted(rows: tuple[FailingRow, ...]) -> tuple[FailingRow, ...]:
+    return tuple(FailingRow(row.name, row.since) for row in rows)
+
+
+def _red_streak(runs: Sequence[Run]) -> list[Run]:
+    finished = (run for run in runs if run.result is not Result.OTHER)
+    return list(takewhile(lambda run: run.result is Result.FAILED, finished))
+
+
+def _has_flaked(runs: Sequence[Run]) -> bool:
+    """One breakage that has been mended is no flake."""
+    results = [run.result for run in runs if run.result is not Result.OTHER]
+    spells = [len(list(same)) for result, same in groupby(results) if result is Result.FAILED]
+    if Result.FLAKED in results or len(spells) > 1:
+        return True
+    if not spells or results[0] is Result.FAILED:
+        return bool(spells)
+    is_cut_off = results[-1] is Result.FAILED and len(runs) >= RUNS_READ
+    return spells[0] < STEADY and not is_cut_off
 
 
 @dataclass(frozen=True)
@@ -162,9 +248,22 @@ def group_of(sig: str) -> str:
     return _GROUPS.get(sig) or (sig if sig.startswith("wg-") else f"sig-{sig}")
 
 
-def is_noise(name: str) -> bool:
-    """Of a dashboard or a tab that tests unmerged code, or only builds images."""
-    return bool(_NOISE.search(name))
+def is_group_of(sig: str, group: str) -> bool:
+    """A group counts with those whose names go on from its own, as `provider-aws` does."""
+    if sig == ALL_SIGS:
+        stems = ["sig", *(stem for each in _SUBPROJECT_GROUPS.values() for stem in each)]
+    else:
+        stems = [group_of(sig), *_SUBPROJECT_GROUPS.get(sig, ())]
+    return any(f"{group}-".startswith(f"{stem}-") for stem in stems)
+
+
+def is_noisy_dashboard(name: str) -> bool:
+    return bool(_NOISY_DASHBOARD.search(name))
+
+
+def is_noisy_job(name: str) -> bool:
+    """It tests unmerged code, or only pushes images."""
+    return bool(_NOISY_JOB.search(name))
 
 
 def release_dashboards(release: Release | None) -> list[str]:

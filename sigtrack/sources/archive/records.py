@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from sigtrack.domain.ci.jobs import FailingRow, JobState, Reading, Result, Run
+from sigtrack.domain.ci.jobs import FailingRow, Health, JobState, Reading, Result, Run
 from sigtrack.domain.entries import AnyContent, Content, Entry, Repo, SigName
 from sigtrack.domain.entry_history import Action, Change, EntryHistory
 from sigtrack.domain.errors import InputError
@@ -266,6 +266,7 @@ class _CardLine(_Line):
 class _RowLine(_Line):
     name: str
     since: Instant | None = None
+    failures: Count | None = None
 
 
 class _RunLine(_Line):
@@ -277,6 +278,18 @@ _Rows = tuple[Annotated[_RowLine, AfterValidator(lambda row: FailingRow(**dict(r
 _Runs = tuple[Annotated[_RunLine, AfterValidator(lambda run: Run(**dict(run)))], ...]
 
 
+def _worst_first(rows: tuple[FailingRow, ...]) -> tuple[FailingRow, ...]:
+    return tuple(sorted(rows, key=lambda row: -(row.failures or 0)))
+
+
+def _newest_first(runs: tuple[Run, ...]) -> tuple[Run, ...]:
+    return tuple(sorted(runs, key=attrgetter("at"), reverse=True))
+
+
+def _overruling(verdict: Health | None) -> Health | None:
+    return verdict if verdict in (Health.FAILING, Health.FLAKY) else None
+
+
 class _JobLine(_Line):
     dashboard: Name
     tab: Annotated[str, Field(max_length=500)]
@@ -286,8 +299,11 @@ class _JobLine(_Line):
     failing: Annotated[_Rows, FailFast()] = ()
     job: str | None = None
     last_run_at: Instant | None = None
-    runs: Annotated[_Runs, FailFast()] = ()
-    flaky: Annotated[_Rows, FailFast()] = ()
+    runs: Annotated[_Runs, FailFast(), AfterValidator(_newest_first)] = ()
+    flaky: Annotated[_Rows, FailFast(), AfterValidator(_worst_first)] = ()
+    verdict: Annotated[Health | None, AfterValidator(_overruling)] = None
+    is_presubmit: bool = False
+    only_steps_failed_at: Instant | None = None
 
 
 class _ReadingLine(_Line):
