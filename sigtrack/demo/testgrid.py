@@ -19,6 +19,9 @@ _EVICTION = "[sig-node] Eviction should evict the pod that uses most memory firs
 _RESTART = "[sig-node] Restart should keep containers running when the kubelet restarts"
 _PROBES = "[sig-node] Probes should restart a container whose liveness probe times out"
 _SWAP = "[sig-node] Swap should not be given to guaranteed pods [Feature:Swap]"
+_UNTAGGED = "example.com/orbit/test/integration/kubelet.TestStaticPods"
+_RESIZE = "[sig-node] Resize should shrink a pod's memory in place"
+_DRIVER = "[sig-storage] Volumes [Driver: {}] should keep data across a restart"
 _MOUNTS = "[sig-storage] Mounts should be cleaned up after a forced deletion"
 
 
@@ -29,11 +32,18 @@ class _Job:
     status: str = "passing"
     days: float = 150  # for which it has had that status
     tests: tuple[str, ...] = ()
+    name: str | None = None  # of the job, if it is not the tab's after "ci-"
 
 
 _JOBS = (
     _Job(_BLOCKING, "orbit-e2e-default", "failing", 1.5, (_RESTART, _MOUNTS)),
     _Job(_BLOCKING, "orbit-unit"),
+    _Job(_BLOCKING, "orbit-integration", "failing", 4, (_UNTAGGED,)),
+    _Job(_BLOCKING, "build-main"),
+    _Job(_RUNTIMES, "build-main", "failing", 6, name="ci-runtime-build"),
+    _Job(_KUBELET, "verify", "failing", 1, name="pull-orbit-node-verify"),
+    _Job("sig-storage-csi", "orbit-csi-granite", "failing", 5, (_DRIVER.format("granite"),)),
+    _Job(_KUBELET, "orbit-node-resize", "flaky", 12, (_RESIZE,)),
     _Job(_KUBELET, "orbit-node-serial-containerd", "failing", 9, (_EVICTION,)),
     _Job(_RUNTIMES, "orbit-node-serial-crio", "failing", 9, (_EVICTION,)),
     _Job(_KUBELET, "orbit-node-swap-fedora", "failing", 83, (_SWAP,)),
@@ -66,6 +76,17 @@ def file_issues(hub: Hub) -> None:
     left.accept(left.opened_at + HOUR, "important-longterm")
     left.say(left.opened_at + DAY, left.author, f"/assign @{NODE.emeritus[0]}")
     filed(40, "The cgroup v1 job cannot start its nodes", f"{link}cgroupv1")
+    # The same job fails for Storage too, which nobody has taken up.
+    blocking = f"### Testgrid link\n\nhttps://testgrid.example.com/{_BLOCKING}#orbit-"
+    asks = "### Which tests are failing?\n\n"
+    restarts = filed(
+        1, "Containers restart with the kubelet", f"{asks}{_RESTART}\n\n{blocking}e2e-default"
+    )
+    restarts.say(restarts.opened_at + HOUR, NODE.reviewers[1], "/assign")
+    filed(
+        3, "Static pods time out in integration", f"{asks}TestStaticPods\n\n{blocking}integration"
+    )
+    filed(20, "Volumes lose data with basalt", asks + _DRIVER.format("basalt"))
     closed = filed(70, f"[Failing test] {_PROBES}", "It began after the runtime was updated.")
     closed.say(hub.now - 60 * DAY, closed.author, "Green for a week.\n\n/close")
     for days in (5, 1):
@@ -80,8 +101,9 @@ def records(hub: Hub) -> Iterator[Reading | JobState]:
         yield Reading(name, start, hub.now, group_of(name.split("-")[1]))
     for job in _JOBS:
         since = hub.now - job.days * DAY
-        state = JobState(job.dashboard, job.tab, since, job.status, last_run_at=hub.now - HOUR)
-        yield JobState(job.dashboard, job.tab, start, "flaky" if job.days == 19 else "passing")
+        first = JobState(job.dashboard, job.tab, start, "passing", job=job.name or f"ci-{job.tab}")
+        state = replace(first, seen_at=since, status=job.status, last_run_at=hub.now - HOUR)
+        yield replace(first, status="flaky") if job.days == 19 else first
         yield (
             replace(state, last_run_at=since)
             if job.status == "stale"
@@ -94,11 +116,14 @@ def _with_runs(state: JobState, job: _Job, hub: Hub) -> JobState:
         return state
     is_flaky = job.status == "flaky"
     times = [hub.now - HOUR - place * 6 * HOUR for place in range(12)]
-    failed = [place % 4 == 1 if is_flaky else at > state.seen_at for place, at in enumerate(times)]
+    every = 6 if _RESIZE in job.tests else 3
+    failed = [
+        place % every == 1 if is_flaky else at > state.seen_at for place, at in enumerate(times)
+    ]
     runs = tuple(map(Run, times, (Result.FAILED if x else Result.PASSED for x in failed)))
-    rows = tuple(FailingRow(_SUITE + name, state.seen_at) for name in job.tests)
+    rows = tuple(FailingRow(_SUITE * ("[" in x) + x, state.seen_at, sum(failed)) for x in job.tests)
     if is_flaky:
         return replace(state, runs=runs, flaky=rows)
     return replace(
-        state, runs=runs, failing=(FailingRow(f"ci-{job.tab}.Overall", state.seen_at), *rows)
+        state, runs=runs, failing=(FailingRow(f"{state.job}.Overall", state.seen_at), *rows)
     )

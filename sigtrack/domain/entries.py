@@ -18,6 +18,7 @@ from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.times import BEGINNING, YEARS, format_day
 from sigtrack.domain.triage.lanes import Lane
 from sigtrack.domain.urls import is_http_url
+from sigtrack.domain.wording import first_few
 
 MAX_TEXT_LENGTH = 2000
 MAX_NAME_LENGTH = 100
@@ -295,13 +296,15 @@ class ActionDone(AboutSig):
 
 
 class JobIssue(AboutSig):
-    """Whether an issue is about a job, whatever its text says."""
+    """An editor's word on whether an issue is about some failures, whatever its text says."""
 
     decides = ("linked",)
 
     kind: Literal["job_issue"] = "job_issue"
     dashboard: Text
     tab: Text
+    # Empty for the job itself. None stands for every failure that the SIG sees in it.
+    tests: tuple[str, ...] | None = Field(None, exclude_if=_is_none)
     repo: Repo
     number: Number
     linked: bool
@@ -311,7 +314,8 @@ class JobIssue(AboutSig):
         return Ref(self.repo, self.number)
 
     def __str__(self) -> str:
-        return f"Said that {self.ref} is {'' if self.linked else 'not '}about {self.tab}"
+        tests = f": {first_few(self.tests, 1)}" if self.tests else ""
+        return f"Said that {self.ref} is {'' if self.linked else 'not '}about {self.tab}{tests}"
 
 
 class Cancellation(AboutMeeting):

@@ -70,7 +70,7 @@ def release_blockers(state: SigState) -> Iterator[Alert]:
 def blocking_jobs_red(state: SigState) -> Iterator[Alert]:
     for job, news in state.blocking_jobs:
         if news.is_red:
-            tests = [row.test for row in job.failing if not row.is_a_step]
+            tests = [row.test for row in job.tests]
             yield _job_alert(
                 job, news, state.scope.as_of, "is failing", first_few(tests, 1) or None
             )

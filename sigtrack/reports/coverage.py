@@ -197,6 +197,13 @@ def _expected_at(source: Source, read_at: datetime) -> datetime:
     return read_at + timedelta(seconds=settings.SIGTRACK.file.polling.git_seconds)
 
 
+def is_read_through(repo: str, sig: str, moment: datetime) -> bool:
+    """Tell whether a SIG's items that were open in a repository at that moment are held."""
+    rows = (x for x in sources.covered() if x.repo == repo and x.sig in (sig, ALL_SIGS))
+    is_read = any((x.since or moment) <= moment <= x.through + _STALE_AFTER for x in rows)
+    return bool(settings.SIGTRACK.demo) or (is_read and repo not in visibility.hidden())
+
+
 def repos_read() -> set[str]:
     """Those whose open items we hold, by poll or from an archive."""
     return {row.repo for row in sources.covered()}

@@ -1,19 +1,14 @@
 """Failures, their issues, and the news of them."""
 
-from html import unescape
-from urllib.parse import unquote_plus
-
 import pytest
-from django.utils.html import strip_tags
 
-from sigtrack import clock
 from sigtrack.domain.entries import JobIssue
 from sigtrack.notify import alerts
 from sigtrack.reports.scope import resolve_scope
 from tests.ci.conftest import BLOCKING, OURS, poll
 from tests.faketestgrid import tab, table
-from tests.invented import CODE, at, comment, event, issue, pull
-from tests.project import SIGS_YAML, enter, export, sync_git
+from tests.invented import CODE, at, comment, event, issue
+from tests.project import enter, export, polled
 
 NOW = "2021-06-30T12:10"
 EVICTS = "E2eNode Suite.[It] [sig-node] Eviction [Slow] should evict the largest pod first [Serial]"
@@ -58,7 +53,9 @@ def issues_by_tab():
             "### Which tests are failing?\n[sig-node] Eviction should evict the largest pod first",
             True,
         ),
-        ("[Flaky test] should evict the largest pod first", "", True),
+        ("[Flaky test] should evict the largest pod first", "", False),
+        ("should evict the largest pod first", f"https://testgrid.k8s.io/{OURS}#node-serial", True),
+        ("Everything is failing", f"See https://testgrid.k8s.io/{OURS}.", True),
         ("Eviction should evict the smallest pod first", "<!-- node-serial -->", False),
     ],
 )
@@ -67,7 +64,8 @@ def test_an_issue_is_matched_by_link_job_or_test(grid, project, title, body, is_
     grid.tables["node-serial"] = table("ci-kubelet-serial", "2021-06-29", 12)
     project.load(issue(1, "2021-06-21", title=title, body=body, labels=FAILING))
     poll()
-    assert issues_by_tab() == {"node-green": [], "node-serial": [1] * is_matched}
+    is_wide = title.startswith("Everything")
+    assert issues_by_tab() == {"node-green": [1] * is_wide, "node-serial": [1] * is_matched}
 
 
 def test_what_nobody_is_on_comes_first_and_a_shared_test_is_one_row(grid, project):
@@ -85,12 +83,13 @@ def test_what_nobody_is_on_comes_first_and_a_shared_test_is_one_row(grid, projec
             1,
             "2021-06-21",
             comment("2021-06-25", "wil_works"),
-            body=f"{link}a-2",
+            title=EVICTS,
             assignees=["wil_works"],
         ),
         issue(2, "2021-06-21", body=f"{link}b-1"),
     )
     poll()
+    polled("2021-01-01", NOW)
     assert [(len(x["jobs"]), x["attention"], x["is_new"]) for x in report()["failures"]] == [
         (1, "no_issue", True),
         (1, "no_owner", False),
@@ -134,17 +133,6 @@ def test_issues_that_the_jobs_have_overtaken(grid, project):
     assert (found, issues_by_tab()["node-serial"]) == ([[1], [3]], [])
 
 
-def test_the_page_offers_to_file_after_looking_for_one_like_it(grid, project, client, monkeypatch):
-    grid.summaries[OURS] |= {"a-1": red(EVICTS), "b-1": red("<b>@all</b>\n/close `x` now")}
-    project.load(issue(7, "2021-06-21", title="The largest pod is not first in eviction"))
-    poll()
-    monkeypatch.setattr(clock, "now", lambda: at(NOW))
-    page = client.get("/sig/node/ci/").text
-    assert "<b>@all" not in page
-    assert "Perhaps #7" in " ".join(strip_tags(page).split())
-    assert "- `<b>@all</b> /close x now`" in unquote_plus(unescape(page))
-
-
 def test_a_blocking_job_is_news_when_it_turns_and_not_while_it_flaps(grid):
     told = []
     for hour, is_red in enumerate([False, True, True, False, True, False, *[True] * 8]):
@@ -157,46 +145,15 @@ def test_a_blocking_job_is_news_when_it_turns_and_not_while_it_flaps(grid):
     assert [each[:2] for each in told] == [(1, "red"), (3, "recovered"), (12, "red")]
 
 
-def test_a_likely_duplicate_shows_on_its_row_and_its_page(project, read):
-    title = "[Flaky test] Pod groups when one fails it can be replaced"
-    project.load(
-        issue(1, "2019-01-01", event("2019-02-01", "closed"), title=title),
-        issue(2, "2021-06-20", title="Flaky e2e: pod groups when one fails it can be replac"),
-        issue(3, "2021-06-20", title=title.replace("replaced", "deleted")),
-        pull(4, "2021-06-20", title=title),
-    )
-    assert read("/sig/node/triage/", as_of=NOW).count("may repeat") == 1
-    page = read(f"/items/{CODE}/2/", as_of=NOW)
-    assert f"Similar issues #1 {title} Closed Likely duplicate #3" in page
-    assert "Similar issues" not in read(f"/items/{CODE}/1/", as_of="2020-01-01")
+def test_no_issue_is_said_only_where_the_issues_have_been_read_up_to_then(grid, project):
+    def said():
+        return report()["issues_known"], report()["failures"][0]["attention"]
 
-
-def test_search_finds_an_item_of_any_age_by_its_words(project, read):
-    old = issue(
-        1,
-        "2014-01-01",
-        event("2014-02-01", "closed"),
-        title="CrashLoopBackOff",
-        body="Café's zombie",
-    )
-    project.load(old, issue(2, "2021-06-01", title="Other"))
-    for words in ("crashloop", "loop zomb", "CAFÉ", 'zombie" * -'):
-        assert "CrashLoopBackOff" in read("/search/suggestions/", q=words)
-    project.load(old | {"body": "", "updated_at": "2022-01-01T00:00:00Z"})
-    assert "CrashLoopBackOff" not in read("/search/suggestions/", q="zombie")
-
-
-def test_the_issues_of_another_sigs_subproject_say_nothing_of_our_failures(grid, project):
-    theirs = "example-sigs/driver"
-    owners = f"https://github.com/{theirs}/blob/main/OWNERS"
-    listed = f"{SIGS_YAML}  subprojects:\n  - {{name: driver, owners: ['{owners}']}}\n"
-    project.community.commit("2020-02-01", {"sigs.yaml": listed})
-    sync_git()
     grid.summaries[OURS]["node-serial"] = red(EVICTS)
     poll()
-
-    project.load(issue(1, "2021-06-21", labels=(), repo=theirs))
-    assert not report()["issues_known"]
-
+    project.load(issue(1, "2021-06-30T12:00", labels=(), repo="example-sigs/driver"))
+    assert said() == (False, "unknown")
     project.load(issue(2, "2021-06-21"))
-    assert report()["issues_known"]
+    assert said() == (False, "unknown")
+    polled("2021-01-01", NOW)
+    assert said() == (True, "no_issue")

@@ -1,38 +1,123 @@
-"""Finding the issues that name a test, without trying every pair."""
+"""Which tests an issue names, as people write them."""
 
-from random import Random
+from datetime import UTC, datetime
+from types import SimpleNamespace
 
-from sigtrack.domain.ci.issues import FailureIssue, Mentions, issues_by_test
+import pytest
+
+from sigtrack.domain.ci.issues import Subject, mentions_of
 from sigtrack.domain.ci.jobs import FailingRow
-from sigtrack.domain.items import Ref
+from sigtrack.domain.ci.names import Fit, PhraseIndex, name_of
+from sigtrack.domain.rules import Labels
+
+PROBES = "[sig-node] Lantern probes should restart a container that stops [Conformance]"
+MOUNTS = "[sig-storage] Mounts [Driver: granite] [Testpattern: Dynamic PV (ext4)] should keep data"
+WATCHER = "[sig-node] LanternWatcher [Feature:LanternWatcher] when the log rotates should report"
+GO = "k8s.io/orbit/test/integration/pools.TestWarmPool/one_spare"
+PACKAGE = "k8s.io/orbit/test/integration/pools.pools"
+SURE, PERHAPS, NONE = "sure", "perhaps", None
 
 
-def test_it_finds_what_trying_every_pair_finds():
-    random = Random(1)
-
-    def words(fewest, most):
-        return " ".join(random.choices(("pod", "pods", "node"), k=random.randint(fewest, most)))
-
-    issues = [
-        FailureIssue(Ref("example/orbit", n), Mentions((), (), words(5, 6), words(0, 20)))
-        for n in range(200)
-    ]
-    tests = [words(3, 9) for _ in range(200)]
-
-    found = issues_by_test([FailingRow(test, None) for test in tests], issues)
-
-    assert any(found.values())
-    for test in tests:
-        assert found[test] == [
-            x.ref
-            for x in issues
-            if f" {test} " in f" {x.mentions.test_words} "
-            or f" {x.mentions.title_words} " in f" {test} "
-        ]
+def said(title="Red", tests=None, body=""):
+    body += f"### Which tests are failing?\n\n{tests}\n\n### Since when?\n" if tests else ""
+    issue = SimpleNamespace(title=title, body=body, labels=["kind/flake"])
+    return mentions_of(issue, Labels())
 
 
-def test_a_go_test_is_known_by_one_word_and_a_step_or_a_short_name_by_none():
-    issue = FailureIssue(Ref("example/orbit", 1), Mentions((), (), "", "testevict node tests up"))
-    rows = [FailingRow(name, None) for name in ("pkg/kubelet.TestEvict", "Node Tests", "tests up")]
+def verdict(mentions, test):
+    row = FailingRow(f"Orbit e2e suite.[It] {test}" if "[" in test else test, datetime.now(UTC))
+    index = PhraseIndex((phrase, None) for phrase in mentions.tests)
+    best = max((fit for *_, fit in index.fitting(name_of(row.test))), default=None)
+    return best and (SURE if best >= Fit.START else PERHAPS)
 
-    assert list(issues_by_test(rows, [issue]).values()) == [[issue.ref], [], []]
+
+@pytest.mark.parametrize(
+    ("answer", "test", "expected"),
+    [
+        (f"Kubernetes e2e suite.[It] {PROBES}", PROBES, SURE),
+        (f"* `Kubernetes e2e suite: [It] {PROBES}`", PROBES, SURE),
+        (f"1. [E2eNode Suite.[It] {PROBES}](https://prow.example/a(b))", PROBES, SURE),
+        (f"```\n{PROBES} [sig-node, Conformance] 2m31s\n```", PROBES, SURE),
+        (f"**{PROBES}**", PROBES, SURE),
+        (PROBES.replace("[", "\\[").replace("]", "\\]"), PROBES, SURE),
+        (f"{MOUNTS}, {PROBES}", PROBES, SURE),
+        ("Lantern probes should restart a container that stops [Serial]", PROBES, SURE),
+        ("[sig-node] Lantern probes", PROBES, SURE),
+        ("[sig-node] Lantern probes should restart a contai...", PROBES, SURE),
+        ("LanternWatcher [Feature:LanternWatcher]", WATCHER, SURE),
+        ("[sig-node] Lantern probes should restart a container that starts", PROBES, NONE),
+        ("[sig-node] Lantern probes should restart a container that stops twice", PROBES, PERHAPS),
+        ("should restart a container that stops", PROBES, PERHAPS),
+        ("Lantern", PROBES, PERHAPS),
+        (PROBES.replace("node", "windows"), PROBES, PERHAPS),
+        (MOUNTS.replace("granite", "basalt"), MOUNTS, PERHAPS),
+        (MOUNTS.replace("ext4", "xfs"), MOUNTS, PERHAPS),
+        (MOUNTS.replace(": ", ":"), MOUNTS, SURE),
+        ("[sig-storage] Mounts [Driver: granite]", MOUNTS, SURE),
+        ("[sig-storage] Mounts [Driver: basalt]", MOUNTS, PERHAPS),
+        ("[sig-net] Pings [IPv4] should work", "[sig-net] Pings [IPv6] should work", PERHAPS),
+        ("TestWarmPool", GO, SURE),
+        ("--- FAIL: TestWarmPool/one_spare (0.31s)", GO, SURE),
+        ("k8s.io/orbit/test/integration: pools TestWarmPool", GO, SURE),
+        ("`test/integration/pools: TestWarmPool`", GO, SURE),
+        ("TestWarmPool/two_spares", GO, NONE),
+        ("TestWarmPoolSize", GO, NONE),
+        ("k8s.io/orbit/pkg/other.TestWarmPool", GO, PERHAPS),
+        ("k8s.io/orbit/test/integration: pools", GO, SURE),
+        ("k8s.io/orbit/test/integration: pools", PACKAGE, SURE),
+        ("k8s.io/orbit/test/integration: pools\n\n- TestOther", PACKAGE, SURE),
+        ("k8s.io/orbit/test/integration: pools\n\n- TestOther", GO, NONE),
+        ("k8s.io/orbit/test/integration", PACKAGE, NONE),
+    ],
+)
+def test_the_answer_to_which_tests(answer, test, expected):
+    assert verdict(said(tests=answer), test) == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "test", "expected"),
+    [
+        (f"[Flaky Test] {PROBES}", PROBES, SURE),
+        (f"Failing test: {PROBES} is flaky on arm64", PROBES, SURE),
+        (f'ci-orbit-serial: "{PROBES}" fails', PROBES, SURE),
+        ("LanternWatcher [Feature:LanternWatcher] fails now and then", WATCHER, SURE),
+        ("Lantern probes are broken", PROBES, PERHAPS),
+        ("Lantern probes ignore their timeout", PROBES, NONE),
+        ("Flaky TestWarmPool in CI", GO, SURE),
+        ("TestGrid shows nothing", "pkg/a.TestGrid", NONE),
+    ],
+)
+def test_a_title(title, test, expected):
+    assert verdict(said(title), test) == expected
+
+
+def test_a_title_does_not_widen_what_the_body_names():
+    other = "[sig-node] Lantern probes should restart a pod"
+    assert verdict(said("[sig-node] Lantern probes should restart", other), PROBES) is NONE
+
+
+@pytest.mark.parametrize(
+    ("title", "answer", "subject"),
+    [
+        *(("Red", x, Subject.JOBS) for x in ("N/A", "_No response_", "All of them", "kubetest.Up")),
+        ("[sig-node] ci-orbit-serial is failing", "ci-orbit-serial.Overall", Subject.JOBS),
+        ("Red", "The ones on swap", Subject.UNCLEAR),
+        ("Flaky test for a single pod", None, Subject.UNCLEAR),
+        ("[Failing Test] The nodes do not start", None, Subject.JOBS),
+        ("Flaky: Queues when full Should wait", None, Subject.TESTS),
+        ("Red", PROBES, Subject.TESTS),
+        (PROBES, "See the title", Subject.TESTS),
+    ],
+)
+def test_whether_it_names_tests_at_all(title, answer, subject):
+    assert said(title, answer).subject is subject
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["{}", "[here]({}).", "({})", "{}&width=20", "<{}>", "{}, and so on"],
+)
+@pytest.mark.parametrize("tab", ["serial%20(arm64)", "e2e[ipv6]", "plain"])
+def test_a_link_to_a_tab_is_read_whole(typed, tab):
+    mentions = said(body=typed.format(f"https://testgrid.k8s.io/sig-node-orbit#{tab}"))
+    assert mentions.links == (f"sig-node-orbit#{tab.replace('%20', ' ')}",)

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from sigtrack import clock
 from sigtrack.domain import entries
 from sigtrack.domain.items import CheckState
+from sigtrack.reports.ci.report import ci_report
+from sigtrack.reports.scope import resolve_scope
 from sigtrack.store import models
 from sigtrack.store.entries import in_force
 from sigtrack.store.items.save import read_items, save_items
@@ -51,8 +53,8 @@ SAMPLES = {
         OF_A_KEP | {"decision": ["declined"], "reason": ["No time."], "approver": ["abe_approver"]},
     ),
     "job_issue": (
-        {"sig": "node", "tabs": "sig-node-all#node-e2e", "item": ISSUE, "linked": True},
-        {"item": ITEMS, "linked": [False], "tabs": ["sig-node-all#other"]},
+        {"sig": "node", "item": ISSUE, "linked": True},
+        {"item": ITEMS, "linked": [False], "failure": ["gone"]},
     ),
     "soft_freeze": (SIG | {"day": "2021-07-02"}, {"day": DAYS, "release": ["1.40"]}),
     "retro_note": (SIG | {"went_well": True, "text": "Early."}, {"release": ["1.40"]}),
@@ -82,6 +84,7 @@ class Editor:
 
     def __init__(self, client, action, topics):
         self.client, self.action, self.topics = client, action, topics
+        self.failure = ci_report(resolve_scope("node", {}, NOW)).failures[0].key
         sign_in(client, "cleo_chair")
 
     def post(self, path, values=None):
@@ -96,6 +99,7 @@ class Editor:
         ids = {
             "action_done": {"action_id": self.action.id},
             "decision": {"topic_id": first},
+            "job_issue": {"failure": self.failure},
             "topic_order": {"topic_id": second, "past": first, "way": "up"},
         }
         values = ids.get(kind, {}) | SAMPLES[kind][0] | changes

@@ -1,38 +1,61 @@
-"""Which jobs and tests an issue is about."""
+"""What an issue says of jobs and tests, as its form, its links and its title give them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from urllib.parse import unquote
 
-from sigtrack.domain.ci.jobs import FailingRow, JobState
+from sigtrack.domain.ci.jobs import FailingRow
+from sigtrack.domain.ci.names import GO_PACKAGE, GO_TEST, SHOULD, SUITE, Fit, Name, name_of
 from sigtrack.domain.items import Item, Ref
 from sigtrack.domain.keps.citations import HTML_COMMENT
 from sigtrack.domain.rules import Labels
-from sigtrack.domain.words import words_of
 
-_LONGEST_READ, _LONGEST_KEPT = 20_000, 3_000
+# In an issue that sigtrack drafted, whose names are whole, and so the start of no other test's.
+WHOLE_NAMES = "<!-- Each line is a test's whole name. -->"
+
+_LONGEST_READ, _LONGEST_LINE, _MOST_KEPT = 20_000, 1_000, 100
 _LINK = re.compile(
     r"(?:https?://[\w.:-]{1,100}|testgrid\.k8s\.io)/([\w.%-]{1,200})/?(?:\?[^\s#]{0,200})?"
-    r"#([^\s&<>\"'`\])]{1,300})[^\s<>)]{0,2000}"
+    r"(?:#((?:[^\s&<>\"`()\[\]]|\([^\s()&]{0,100}\)|\[[^\s\[\]&]{0,100}\]){1,300})[^\s<>)]{0,2000}"
+    r"|(?![\w/%-]))"
 )
-_HEADING = re.compile(r"^[ \t]*(?:#{1,6} |\*\*)(.{1,200})$", re.MULTILINE)
+_URL = re.compile(r"\]\(https?://\S*\)|<?https?://\S+")
+_HEADING = re.compile(r"^[ \t]*(?:#{1,6} |\*\*(?=[^\n\[]{1,200}$))(.{1,200})$", re.MULTILINE)
 _JOB_NAME = re.compile(r"[a-z\d]{1,60}(?:[-_.][a-z\d]{1,60}){1,40}")
 _PROW_JOB = re.compile(r"/logs/([\w.-]{1,200})|[?&]job=([\w.-]{1,200})")
-_ABOUT_TESTS = re.compile(r"fail|flak|broken|\w-\w+-\w", re.IGNORECASE)
-_TAG = re.compile(r"\[[^\[\]]{0,80}\](?!\()")
-_GO_TEST = re.compile(r"[./]((?:Test|Benchmark|Fuzz)[A-Z_]\S*)$")
-_TITLE_PREFIX = re.compile(r"^(?:(?:failing|flaky|flaking|flakes?|e2e|tests?|it) )+")
-_FEWEST_WORDS = 5  # of a title that is only part of a test's name
+_ABOUT_TESTS = re.compile(r"fail|flak|broken|\w-\w+-\w|\[sig-", re.IGNORECASE)
+_COMPLAINS = re.compile(r"fail|flak|broken|\bred\b|\bdown\b", re.IGNORECASE)
+_TITLE_PREFIX = re.compile(
+    r"(?:\[(?!sig-|it\])[^\[\]:]{0,40}\]|(?:failing|failed|flaky|flaking|flakes?|e2e|integration|unit|tests?)\b|[\s:\"'`-])*",
+    re.IGNORECASE,
+)
+_BULLET = re.compile(r"^(?:[\s>*+•`\"'-]|\d{1,2}[.)] |\[[ x]\] |\[FAIL(?:ED)?\])*|[\s*`\"']*$")
+_ONE_TEST = re.compile(r"\btest\b(?![\]:])", re.IGNORECASE)
+_PLACE_IN_A_LOG = re.compile(r"\s*(?:at:|-) /")
+_NEXT_NAME = re.compile(r"(?:[,;]| and) +(?=\[sig-)")
+_LOOKS_LIKE_A_TEST = re.compile(r"\[It\]|\[[\w-]+: ?\w|\[sig-[\w-]+\].* (?i:should|must|when) ")
+_NAMES_NO_TEST = re.compile(
+    r"_?(?:all|almost|most|many|multiple|several|various|every\w*|any|none|no|not|n/?a|unknown|see"
+    r"|(?:the )?(?:whole |entire )?(?:jobs?|cluster|setup)|overall)\b",
+    re.IGNORECASE,
+)
+
+
+class Subject(StrEnum):
+    TESTS = "tests"
+    JOBS = "jobs"  # it names no test
+    UNCLEAR = "unclear"  # it answers with words that may or may not be a test's
 
 
 @dataclass(frozen=True)
 class Mentions:
-    links: tuple[str, ...]  # to tabs, as dashboard#tab
-    jobs: tuple[str, ...]  # names that may be a job's or a tab's
-    title_words: str
-    test_words: str  # of the title, and of where it names its tests
+    subject: Subject = Subject.UNCLEAR
+    tests: tuple[Name, ...] = ()
+    links: tuple[str, ...] = ()  # to tabs, as dashboard#tab
+    jobs: tuple[str, ...] = ()  # names that may be a job's, a tab's or a dashboard's
+    dashboards: tuple[str, ...] = ()  # that it links whole, if it names no job
 
 
 @dataclass(frozen=True)
@@ -40,85 +63,105 @@ class FailureIssue:
     ref: Ref
     mentions: Mentions
 
-    def evidence_for(self, job: JobState) -> str | None:
-        if str(job.key).lower() in self.mentions.links:
-            return "links this tab"
-        names = (name.lower() for name in (job.job, job.tab) if name)
-        return "names the job" if any(name in self.mentions.jobs for name in names) else None
-
-
-def issues_by_test(
-    rows: Iterable[FailingRow], issues: Sequence[FailureIssue]
-) -> dict[str, list[Ref]]:
-    """Those that have the test's name, or whose title is a part of it. They keep their order."""
-    names = {row.test: _name_of(row) for row in rows}
-    with_text, with_title = defaultdict(list), defaultdict(list)
-    for place, issue in enumerate(issues):
-        with_text[issue.mentions.test_words].append(place)
-        with_title[issue.mentions.title_words].append(place)
-    found, distinct = defaultdict(set), set(names.values())
-    for name, text in _occurrences(distinct, with_text):
-        found[name].update(with_text[text])
-    for title, name in _occurrences(with_title, distinct):
-        found[name].update(with_title[title])
-    return {test: [issues[x].ref for x in sorted(found[name])] for test, name in names.items()}
-
 
 def mentions_of(issue: Item, labels: Labels) -> Mentions | None:
-    """None unless it may report a failure."""
-    body = HTML_COMMENT.sub("", issue.body[:_LONGEST_READ])
+    """Return None unless it may report a failure."""
+    body, title = HTML_COMMENT.sub("", issue.body[:_LONGEST_READ]), issue.title[:_LONGEST_LINE]
     parts = _HEADING.split(body)
-    sections = [(name.lower(), text) for name, text in zip(parts[1::2], parts[2::2], strict=True)]
+    sections = [(name, text) for name, text in zip(parts[1::2], parts[2::2], strict=True)]
     jobs, tests = (
-        "\n".join(f"{name.partition(':')[2]} {text}" for name, text in sections if asks in name)
+        "\n".join(f"{x.partition(':')[2]}\n{text}" for x, text in sections if asks in x.lower())
         for asks in ("which job", "which test")
     )
     is_labelled = not {*labels.test_failures}.isdisjoint(issue.labels)
-    links = [
-        f"{unquote(x)}#{unquote(tab).rstrip('.,;:')}".lower() for x, tab in _LINK.findall(body)
-    ]
-    if not (is_labelled or jobs or tests or "testgrid" in body or _ABOUT_TESTS.search(issue.title)):
-        return None
-    # A link to a tab means that tab alone, and not its namesakes on other dashboards.
     is_a_report = is_labelled or "testgrid" in body
-    named = _LINK.sub(
-        " ", f"{issue.title}\n{jobs or (body if is_a_report and not tests else '')}"
-    ).lower()
-    whole_lines = (line.strip(" \t-*`") for line in _LINK.sub(" ", jobs).lower().splitlines())
-    in_prow = (
-        name.lower() for pair in _PROW_JOB.findall(jobs or body * is_labelled) for name in pair
-    )
-    title = _TITLE_PREFIX.sub("", _plain(issue.title))
+    if not (is_a_report or jobs or tests or _ABOUT_TESTS.search(title)):
+        return None
+    found = [(unquote(x).lower().rstrip("."), _tab(tab)) for x, tab in _LINK.findall(body)]
+    links = _first_few(f"{dashboard}#{tab}" for dashboard, tab in found if tab)
+    whole = _first_few(dashboard for dashboard, tab in found if not tab)
+    # A link to a tab means that tab alone, and not its namesakes on other dashboards.
+    answer = _URL.sub(" ", _LINK.sub(" ", jobs)).lower()
+    prose = _LINK.sub(" ", body).lower() if is_a_report and not jobs and not tests else ""
+    in_prow = [
+        x.lower() for pair in _PROW_JOB.findall(jobs or body * is_labelled) for x in pair if x
+    ]
+    named = [*_JOB_NAME.findall(answer), *in_prow]
+    lines = (_BULLET.sub("", line[:_LONGEST_LINE]).lstrip("[") for line in answer.splitlines())
+    is_narrower = links or any(not any(x.endswith(name) for x in whole) for name in named)
+    is_wide = not is_narrower and (is_labelled or _COMPLAINS.search(title))
+    subject, phrases = _tests_in(title, tests, body, is_drafted=WHOLE_NAMES in issue.body)
     return Mentions(
-        links=tuple(dict.fromkeys(links))[:100],
-        jobs=tuple(
-            filter(None, dict.fromkeys((*_JOB_NAME.findall(named), *whole_lines, *in_prow)))
-        )[:200],
-        title_words=title if len(title.split()) >= _FEWEST_WORDS else "",
-        test_words=_plain(f"{issue.title}\n{tests or body}")[:_LONGEST_KEPT],
+        subject=subject,
+        tests=tuple(dict.fromkeys(phrases))[:_MOST_KEPT],
+        links=links,
+        jobs=_first_few([*named, *lines, *_JOB_NAME.findall(f"{title.lower()}\n{prose}")]),
+        dashboards=whole if is_wide else (),
     )
 
 
-def _occurrences(phrases: Iterable[str], texts: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each phrase with each text that has it. Trying every pair takes seconds."""
-    by_start = defaultdict(list)
-    for phrase in filter(None, phrases):
-        by_start[tuple(phrase.split()[:_FEWEST_WORDS])].append(phrase)
-    lengths = {len(start) for start in by_start}
-    for text in texts:
-        words = text.split()
-        for length in lengths:
-            for start in by_start.keys() & zip(*(words[n:] for n in range(length)), strict=False):
-                yield from ((x, text) for x in by_start[start] if f" {x} " in f" {text} ")
+def _tab(fragment: str) -> str:
+    tab = unquote(fragment).rstrip(".,;:'").lower()
+    return "" if tab == "summary" else tab
 
 
-def _name_of(row: FailingRow) -> str:
-    """Its words. Nothing, if they are too few to tell it by."""
-    go_test = _GO_TEST.search(row.name)
-    words = _plain(go_test[1] if go_test else row.test)
-    return words if not row.is_a_step and (go_test or words.count(" ") >= 2) else ""
+def _first_few(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, dict.fromkeys(names)))[:_MOST_KEPT]
 
 
-def _plain(text: str) -> str:
-    """People paste a test's name with some of its tags, or with none."""
-    return " ".join(words_of(_TAG.sub(" ", text)))
+def _tests_in(
+    title: str, answer: str, body: str, *, is_drafted: bool
+) -> tuple[Subject, list[Name]]:
+    if is_drafted and (quoted := re.findall(r"^- `(.+)`\s*$", answer, re.MULTILINE)):
+        return Subject.TESTS, [replace(name_of(name), least=Fit.EXACT) for name in quoted]
+    answered = [line for line in _lines(answer) if _is_a_test(line) or not _names_no_test(line)]
+    # Further down a form are logs, which name many tests that the issue is not about.
+    lines = answered if answer.strip() else list(filter(_is_a_test, _lines(body)))
+    names_tests = any(_is_a_test(x) or "[sig-" in x or GO_PACKAGE.match(x) for x in lines)
+    phrases = [name for line in lines for name in _phrases(line)]
+    rest = _TITLE_PREFIX.sub("", title, count=1)
+    for piece in dict.fromkeys([rest, *re.split(r": (?![^\[]*\])| - |[\"“”]", rest)[1:]]):
+        # A title often shortens the name that the body gives in full.
+        least = Fit.WHOLE if names_tests else Fit.LIKE
+        phrases += (replace(x, is_title=True, least=least) for x in _phrases(piece))
+    if functions := [name for name in phrases if name.is_go and name.words and not name.is_title]:
+        packages = [name.package for name in phrases if name.is_go and not name.words]
+        phrases = [name for name in phrases if name.words]  # and not the package's other tests
+        phrases += (
+            replace(x, package=path) for x in functions if not x.package for path in packages[:5]
+        )
+    if names_tests or _is_a_test(title) or SHOULD.search(title):
+        return Subject.TESTS, phrases
+    is_on_one_test = _ONE_TEST.search(title) and not _JOB_NAME.search(title.replace(".", " "))
+    return Subject.UNCLEAR if answered or is_on_one_test else Subject.JOBS, phrases
+
+
+def _lines(text: str) -> Iterator[str]:
+    for whole in text.splitlines():
+        line = _BULLET.sub("", whole[:_LONGEST_LINE]).replace("\\[", "[").replace("\\]", "]")
+        line = _URL.sub("", line.removeprefix("[") if "](http" in line else line)
+        for piece in (piece for part in _NEXT_NAME.split(line) for piece in SUITE.split(part)):
+            if any(map(str.isalnum, piece)) and not _PLACE_IN_A_LOG.match(piece):
+                yield f"[It] {piece.strip()}" if SUITE.search(line) else piece.strip()
+
+
+def _phrases(text: str) -> Iterator[Name]:
+    """Yield each way in which a line may hold a name."""
+    before, tag, after = text.partition("[sig-")
+    variants = [text, *([tag + after] if before and tag else [])]
+    names = [name_of(each) for each in variants]
+    if not any(name.is_go for name in names) and not SHOULD.search(text):
+        names += map(name_of, GO_TEST.findall(text))
+    # A short word alone is a scrap of a log.
+    return (
+        x for x in names if x.package or x.is_go or len(" ".join(x.words)) > (0 if x.tags else 5)
+    )
+
+
+def _is_a_test(line: str) -> bool:
+    return bool(_LOOKS_LIKE_A_TEST.search(line) or GO_TEST.search(line))
+
+
+def _names_no_test(line: str) -> bool:
+    is_a_job = _JOB_NAME.fullmatch(line) and line.count("-") > 1
+    return bool(_NAMES_NO_TEST.match(line) or is_a_job or FailingRow(line, None).is_a_step)

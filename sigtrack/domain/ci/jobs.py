@@ -131,6 +131,19 @@ class JobState:
         return Health.STALE if self.is_stopped and health is not Health.FAILING else health
 
     @property
+    def tests(self) -> tuple[FailingRow, ...]:
+        """Return the tests that fail, or that flake if the job only flakes."""
+        health = self.health
+        rows = (
+            self.failing
+            if health is Health.FAILING
+            else self.flaky
+            if health is Health.FLAKY
+            else ()
+        )
+        return tuple(row for row in rows if not row.is_a_step)
+
+    @property
     def failing_since(self) -> datetime | None:
         return min((row.since for row in self.failing if row.since), default=None)
 

@@ -1,20 +1,24 @@
 """What is failing, one row for each problem, and whether anyone is on it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
+from typing import NamedTuple
 
 from django.conf import settings
 
-from sigtrack.domain.ci.jobs import Health, JobState, Run
-from sigtrack.domain.history.replay import ItemAsOf
+from sigtrack.domain.ci.jobs import FailingRow, Health, JobState, Result, Run, role_in_release
 from sigtrack.domain.items import State
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.wording import Labelled, count, first_few
-from sigtrack.reports.ci.jobs import Match, SigJobs, by_job
-from sigtrack.reports.coverage import Coverage, repos_read
+from sigtrack.reports.ci.jobs import SigJobs
+from sigtrack.reports.ci.links import Match
+from sigtrack.reports.coverage import Coverage, is_read_through
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.tables import Column, Link, Medium, Table, item_name, known, listed
+from sigtrack.reports.tables import UNKNOWN, Column, Link, Medium, Table, item_name, known, listed
+from sigtrack.store import sources
 
 RUNS_SHOWN = 12
 
@@ -23,6 +27,7 @@ class Attention(Labelled):
     """Most wanting first."""
 
     NO_ISSUE = "no_issue"
+    UNKNOWN = "unknown"  # no issue is known, but the issues have not been read up to that date
     NO_OWNER = "no_owner"
     OWNED = "owned"
 
@@ -36,7 +41,6 @@ class IssueRow:
     state: State
     evidence: str
     owners: tuple[str, ...]  # the assignees who are active
-    tabs: str  # those that it was matched to, each on a line
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +48,12 @@ class JobLink:
     dashboard: str
     tab: str
     url: str
+    job: str | None  # its name in Prow
 
 
 @dataclass(frozen=True)
 class Failure:
-    """A job, or tests that fail in the same several jobs."""
+    """Failures that have the same jobs and the same issues. Each is a test in a job, or a job."""
 
     title: str
     health: Health
@@ -59,33 +64,69 @@ class Failure:
     blocks_release: bool | None
     last_run_at: datetime | None
     runs: tuple[Run, ...]  # of its first job, oldest first
-    issues: tuple[IssueRow, ...]  # the open ones
+    issues: tuple[IssueRow, ...]  # the open ones that are about it
+    perhaps: tuple[IssueRow, ...]  # open ones that may be, and so own nothing
     attention: Attention
+    sigs: tuple[str, ...]  # that its tests' tags name
+    failed_runs: int | None  # of the test that fails most, or else of the job
+    runs_read: int | None
+    fails_before_tests: bool  # as its runs show
 
     @property
-    def places(self) -> str:
-        return "\n".join(f"{job.dashboard}#{job.tab}" for job in self.jobs)
+    def name(self) -> str:
+        """Return the title with a test, since one job can have several rows."""
+        if not self.tests:
+            return self.title
+        tests = first_few(self.tests, 1)
+        return tests if self.title == self.tests[0] else f"{self.title}: {tests}"
+
+    @property
+    def owners(self) -> list[str]:
+        return list(dict.fromkeys(login for issue in self.issues for login in issue.owners))
+
+    @property
+    def places(self) -> list[str]:
+        return [f"{job.dashboard}#{job.tab}" for job in self.jobs]
+
+    @property
+    def key(self) -> str:
+        """Return a name for these very failures, which a page or a form can refer to."""
+        return sha256(repr((self.places, sorted(self.tests))).encode()).hexdigest()[:16]
+
+    @property
+    def rate(self) -> float:
+        return (self.failed_runs or 0) / (self.runs_read or 1)
 
 
 def _yes_or_no(value: bool | None) -> str:
     return {True: "yes", False: "no", None: "unknown"}[value]
 
 
-def _issue(row: Failure) -> Link | None:
-    names = listed(item_name(each.repo, each.number) for each in row.issues)
-    return Link(names, row.issues[0].url) if row.issues else None
+def _issue(row: Failure) -> Link | str | None:
+    if not (shown := row.issues or row.perhaps):
+        return UNKNOWN if row.attention is Attention.UNKNOWN else None
+    names = listed(item_name(each.repo, each.number) for each in shown)
+    return Link(names if row.issues else f"perhaps {names}", shown[0].url)
 
 
 FAILURE_COLUMNS: tuple[Column[Failure], ...] = (
-    Column("What", lambda row: Link(row.title, row.jobs[0].url)),
+    Column("What", lambda row: Link(row.name, row.jobs[0].url)),
     Column("Since", lambda row: row.since.date() if row.since else known(None)),
     Column("Blocks the release", lambda row: _yes_or_no(row.blocks_release)),
     Column("Began in this cycle", lambda row: _yes_or_no(row.is_new), Medium.SPREADSHEET),
     Column("Issue", _issue),
-    Column("Owner", lambda row: listed(dict.fromkeys(x for i in row.issues for x in i.owners))),
+    Column("Owner", lambda row: listed(row.owners)),
     Column("Jobs", lambda row: first_few([job.tab for job in row.jobs]), Medium.PROSE),
-    Column("Jobs", lambda row: listed(row.places.splitlines()), Medium.SPREADSHEET),
+    Column("Jobs", lambda row: listed(row.places), Medium.SPREADSHEET),
     Column("Tests", lambda row: "; ".join(row.tests), Medium.SPREADSHEET),
+    Column(
+        "Failed runs",
+        lambda row: known(row.failed_runs),
+        Medium.SPREADSHEET,
+        is_number=True,
+        sort_key=lambda row: row.rate,
+    ),
+    Column("Runs read", lambda row: known(row.runs_read), Medium.SPREADSHEET, is_number=True),
 )
 
 
@@ -113,88 +154,117 @@ class TestStatus:
 
 def status_of_tests(scope: Scope, jobs: SigJobs | None = None) -> TestStatus:
     jobs = jobs or SigJobs(scope)
-    failing = [state for state in jobs.states if state.health is Health.FAILING]
-    rows = (failure(each, tests, jobs) for each, tests in _problems(failing))
     return TestStatus(
         coverage=jobs.coverage,
         counts=jobs.counts,
-        issues_known=any(map(scope.all_repos_selection.includes, repos_read())),
-        failures=tuple(sorted(rows, key=_by_urgency)),
+        issues_known=_are_issues_known(scope),
+        failures=tuple(sorted(failures(jobs, Health.FAILING), key=_by_urgency)),
     )
 
 
-def _problems(failing: Sequence[JobState]) -> Iterator[tuple[list[JobState], list[str]]]:
-    """The tabs and the tests of each."""
-    jobs, where = by_job(failing), defaultdict(set)
-    for place, same in enumerate(jobs):
-        for row in (row for state in same for row in state.failing if not row.is_a_step):
-            where[row.test].add(place)
-    together = defaultdict(list)
-    for test, places in where.items():
-        together[tuple(sorted(places))].append(test)
-    with_tests = {place for places in together for place in places}
-    for key, tests in together.items():
-        yield [state for place in key for state in jobs[place]], tests
-    yield from ((same, []) for place, same in enumerate(jobs) if place not in with_tests)
+class _Failing(NamedTuple):
+    """One test in one job, or the job itself, with the open issues on it."""
+
+    tabs: list[JobState]
+    state: JobState
+    row: FailingRow | None
+    matches: list[Match]
 
 
-def failure(states: Sequence[JobState], tests: Sequence[str], jobs: SigJobs) -> Failure:
-    scope, first, base = jobs.scope, states[0], settings.SIGTRACK.testgrid_url
-    is_shared = len(by_job(states)) > 1
-    rows = [row for x in states for row in x.failing if not is_shared or row.test in tests]
-    own = [row for row in rows if row.is_a_step or row.test in tests]
-    since = min((row.since for row in own if row.since), default=None)
-    starts = scope.schedule_of(scope.running_release).starts if scope.running_release else None
-    found = (x for state in states for x in jobs.matches(state) if x.item.is_open)
-    issues = issue_rows([x for x in found if x.test is None or x.test in tests], scope)
+def failures(jobs: SigJobs, *healths: Health) -> Iterator[Failure]:
+    """Yield the rows of the jobs whose worst tab has one of those healths."""
+    by_test, order = defaultdict(list), {health: place for place, health in enumerate(Health)}
+    for same in jobs.by_job:
+        worst = min((state.health for state in same), key=order.__getitem__)
+        if worst in healths:
+            tabs = [state for state in same if state.health is worst]
+            for each in _in_job(tabs, jobs):
+                issues = frozenset(x.item.ref for x in each.matches if x.is_sure)
+                by_test[each.row.test if each.row else tabs[0].key, issues].append(each)
+    together: dict[object, list[_Failing]] = defaultdict(list)
+    for (_, issues), found in by_test.items():
+        places = tuple(each.tabs[0].key for each in found)
+        # On a job of the release, each SIG's tests are a matter of their own.
+        is_shared = any(role_in_release(x.dashboard) for each in found for x in each.tabs)
+        sigs = tuple(found[0].row.sigs) if is_shared and found[0].row else ()
+        together[places, issues, sigs] += found
+    lacking = Attention.NO_ISSUE if _are_issues_known(jobs.scope) else Attention.UNKNOWN
+    sure = (x for each in together.values() for one in each for x in one.matches if x.is_sure)
+    active = jobs.scope.last_active({x for each in sure for x in each.item.snapshot.assignees})
+    return (_row(found, jobs, lacking, active.keys()) for found in together.values())
+
+
+def _in_job(tabs: list[JobState], jobs: SigJobs) -> Iterator[_Failing]:
+    tests = {row.test: (state, row) for state in reversed(tabs) for row in state.tests}
+    for state, row in tests.values() or [(tabs[0], None)]:
+        yield _Failing(tabs, state, row, [x for x in jobs.links.of(state, row) if x.item.is_open])
+
+
+def _row(
+    found: Sequence[_Failing], jobs: SigJobs, lacking: Attention, active: Collection[str]
+) -> Failure:
+    states = list({state.key: state for each in found for state in each.tabs}.values())
+    rows, first = [each.row for each in found if each.row], states[0]
+    tests = tuple(dict.fromkeys(row.test for row in sorted(rows, key=lambda x: -(x.failures or 0))))
+    since = min(
+        (x.since for x in rows or (y for x in states for y in x.failing) if x.since), default=None
+    )
+    matches = [match for each in found for match in each.matches]
+    issues = _issue_rows((x for x in matches if x.is_sure), active)
     blocks = {jobs.blocks_release(state) for state in states}
+    failed, read = max(map(_failed_runs, found), key=lambda x: (x[0] or 0) / (x[1] or 1))
+    attention = Attention.OWNED if any(x.owners for x in issues) else Attention.NO_OWNER
     return Failure(
-        title=tests[0] if is_shared else first.tab,
+        title=tests[0] if len({id(each.tabs) for each in found}) > 1 else first.tab,
         health=first.health,
-        tests=tuple(tests),
-        jobs=tuple(JobLink(x.dashboard, x.tab, x.key.url(base)) for x in states),
+        tests=tests,
+        jobs=tuple(
+            JobLink(x.dashboard, x.tab, x.key.url(settings.SIGTRACK.testgrid_url), x.job)
+            for x in states
+        ),
         since=since,
-        is_new=since >= starts if since and starts else None,
+        is_new=since >= jobs.cycle_start if since and jobs.cycle_start else None,
         blocks_release=True if True in blocks else None if None in blocks else False,
         last_run_at=max(filter(None, (x.last_run_at for x in states)), default=None),
         runs=next((x.runs for x in states if x.runs), ())[:RUNS_SHOWN][::-1],
         issues=issues,
-        attention=_attention(issues),
+        perhaps=_issue_rows((x for x in matches if not x.is_sure), ()),
+        attention=attention if issues else lacking,
+        sigs=tuple(dict.fromkeys(sig for row in rows for sig in row.sigs)),
+        failed_runs=failed,
+        runs_read=read,
+        fails_before_tests=not tests and any(state.fails_before_tests for state in states),
     )
 
 
-def issue_rows(matches: Sequence[Match], scope: Scope) -> tuple[IssueRow, ...]:
-    active = scope.last_active({x for each in matches for x in each.item.snapshot.assignees})
-
-    def owners(item: ItemAsOf) -> tuple[str, ...]:
-        """With no timeline, nobody seems to have done anything."""
-        return tuple(
-            x for x in sorted(item.snapshot.assignees) if x.lower() in active or item.estimated
-        )
-
-    first = {each.item.ref: each for each in reversed(matches)}
-    return tuple(
-        IssueRow(
-            ref.repo,
-            ref.number,
-            ref.url,
-            now.title,
-            now.state,
-            x.evidence,
-            owners(x.item),
-            "\n".join(dict.fromkeys(str(y.tab) for y in matches if y.item is x.item)),
-        )
-        for ref, x in sorted(first.items(), reverse=True)
-        for now in [x.item.snapshot]
-    )
+def _failed_runs(one: _Failing) -> tuple[int | None, int | None]:
+    if not (runs := one.state.runs):
+        return None, None
+    if one.row and one.row.failures is not None:
+        return one.row.failures, len(runs)
+    return sum(run.result in (Result.FAILED, Result.FLAKED) for run in runs), len(runs)
 
 
-def _attention(issues: Sequence[IssueRow]) -> Attention:
-    if not issues:
-        return Attention.NO_ISSUE
-    return Attention.OWNED if any(each.owners for each in issues) else Attention.NO_OWNER
+def _issue_rows(matches: Iterable[Match], active: Collection[str]) -> tuple[IssueRow, ...]:
+    def row(match: Match) -> IssueRow:
+        item, ref, now = match.item, match.item.ref, match.item.snapshot
+        # With no timeline, nobody seems to have done anything.
+        owners = (x for x in sorted(now.assignees) if x.lower() in active or item.estimated)
+        about = (ref.repo, ref.number, ref.url, now.title, now.state, match.evidence)
+        return IssueRow(*about, tuple(owners) if match.is_sure else ())
+
+    by_ref = {match.item.ref: match for match in matches}
+    return tuple(row(by_ref[ref]) for ref in sorted(by_ref, reverse=True))
+
+
+def _are_issues_known(scope: Scope) -> bool:
+    """Tell whether every repository in which the SIG files such issues was read up to then."""
+    selection = scope.all_repos_selection
+    own = set(selection.own_repos).intersection(sources.polled_repos())
+    wanted = {settings.SIGTRACK.roles.code: scope.sig.name} | dict.fromkeys(own, ALL_SIGS)
+    return all(is_read_through(repo, sig, scope.as_of) for repo, sig in wanted.items())
 
 
 def _by_urgency(row: Failure) -> tuple[int, bool, float, str]:
     newest_first = -row.since.timestamp() if row.since else 0
-    return list(Attention).index(row.attention), not row.blocks_release, newest_first, row.title
+    return list(Attention).index(row.attention), not row.blocks_release, newest_first, row.name

@@ -8,7 +8,8 @@ from typing import Any
 
 from django.conf import settings
 
-from sigtrack.domain.ci.jobs import Health, JobState, Result, Run, health_by_day
+from sigtrack.domain.ci.jobs import Health, JobState, Run, health_by_day
+from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.items import Ref
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_day
@@ -17,10 +18,11 @@ from sigtrack.reports.ci.failures import (
     FAILURE_COLUMNS,
     Attention,
     Failure,
-    failure,
+    failures,
     status_of_tests,
 )
-from sigtrack.reports.ci.jobs import Match, SigJobs, by_job
+from sigtrack.reports.ci.jobs import SigJobs
+from sigtrack.reports.ci.links import Match
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Link, Table, item_link, known
@@ -30,6 +32,7 @@ _GREEN_FOR = timedelta(weeks=2)
 _CLOSED_WITHIN = timedelta(days=180)
 _TITLES = {
     Attention.NO_ISSUE: "Failing, with no issue",
+    Attention.UNKNOWN: "Failing, and not known to have an issue",
     Attention.NO_OWNER: "Failing, with no active owner",
     Attention.OWNED: "Failing, and being worked on",
 }
@@ -108,21 +111,29 @@ class CiReport(Report):
     failing_again: tuple[IssueToRevisit, ...]
 
     def failure_tables(self) -> list[Table[Failure]]:
-        titles = _TITLES if self.issues_known else {Attention.NO_ISSUE: "Failing"}
+        lacking = Attention.NO_ISSUE if self.issues_known else Attention.UNKNOWN
+        kinds = {"no-issue": lacking, "no-owner": Attention.NO_OWNER, "owned": Attention.OWNED}
         is_unknown = not self.coverage.is_complete
         return [
             *(
-                Table(key.replace("_", "-"), title, FAILURE_COLUMNS, rows, is_unknown)
-                for key, title in titles.items()
-                for rows in [
-                    [row for row in self.failures if row.attention is key or not self.issues_known]
-                ]
+                Table(key, _TITLES[kind], FAILURE_COLUMNS, self._with(kind), is_unknown)
+                for key, kind in kinds.items()
             ),
             Table("flaky", "Flaky", FAILURE_COLUMNS, self.flaky, is_unknown),
             Table(
                 "stale", "Stale or unknown", FAILURE_COLUMNS, self.stale, self.coverage.is_unknown
             ),
         ]
+
+    def _with(self, attention: Attention) -> list[Failure]:
+        return [row for row in self.failures if row.attention is attention]
+
+    def row(self, key: str) -> Failure:
+        """Raises NotFoundError if no row has those very failures."""
+        for row in (*self.failures, *self.flaky, *self.stale):
+            if row.key == key:
+                return row
+        raise NotFoundError("Those failures have changed since the page was opened. Reload it.")
 
     def tables(self) -> list[Table[Any]]:
         is_unknown = self.coverage.is_unknown or not self.issues_known
@@ -149,14 +160,6 @@ class CiReport(Report):
 def ci_report(scope: Scope) -> CiReport:
     jobs = SigJobs(scope, _CLOSED_WITHIN)
     status = status_of_tests(scope, jobs)
-
-    def rows(*wanted: Health) -> tuple[Failure, ...]:
-        groups = by_job(state for state in jobs.states if state.health in wanted)
-        found = (failure(same, [row.test for row in same[0].flaky], jobs) for same in groups)
-        return tuple(
-            sorted(found, key=lambda row: (not row.blocks_release, -_misses(row), row.title))
-        )
-
     return CiReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
@@ -165,8 +168,8 @@ def ci_report(scope: Scope) -> CiReport:
         counts=status.counts,
         jobs=tuple(_job_row(state, jobs) for state in jobs.states),
         failures=status.failures,
-        flaky=rows(Health.FLAKY),
-        stale=rows(Health.STALE, Health.UNKNOWN),
+        flaky=tuple(sorted(failures(jobs, Health.FLAKY), key=_most_often_first)),
+        stale=tuple(sorted(failures(jobs, Health.STALE, Health.UNKNOWN), key=_blocking_first)),
         green_again=tuple(_green_again(jobs)),
         failing_again=tuple(_failing_again(jobs)),
     )
@@ -189,8 +192,16 @@ def days_green(scope: Scope) -> tuple[JobDays, ...]:
     return tuple(sorted(rows, key=lambda row: (row.green / row.read, -row.failing, row.tab)))
 
 
-def _misses(row: Failure) -> int:
-    return sum(run.result in (Result.FAILED, Result.FLAKED) for run in row.runs)
+def _most_often_first(row: Failure) -> tuple[float, bool, str]:
+    return -row.rate, *_blocking_first(row)
+
+
+def _blocking_first(row: Failure) -> tuple[bool, str]:
+    return not row.blocks_release, row.title
+
+
+def _matches(state: JobState, jobs: SigJobs) -> list[Match]:
+    return [x for row in state.tests or [None] for x in jobs.links.of(state, row) if x.is_sure]
 
 
 def _url(state: JobState) -> str:
@@ -211,7 +222,7 @@ def _job_row(state: JobState, jobs: SigJobs) -> JobRow:
         blocks_release=jobs.blocks_release(state),
         last_run_at=state.last_run_at,
         runs=state.runs,
-        issues=tuple(sorted({x.item.ref for x in jobs.matches(state) if x.item.is_open})),
+        issues=tuple(sorted({x.item.ref for x in _matches(state, jobs) if x.item.is_open})),
     )
 
 
@@ -221,11 +232,12 @@ def _to_revisit(match: Match, why: str, state: JobState) -> IssueToRevisit:
 
 
 def _green_again(jobs: SigJobs) -> Iterator[IssueToRevisit]:
-    """Only if every job that it is about has passed for long enough."""
+    """Yield an open issue only if every job that it is about has passed for long enough."""
     about, start = defaultdict(list), jobs.scope.as_of - _GREEN_FOR
     for state in jobs.states:
-        for match in (each for each in jobs.matches(state) if each.item.is_open):
-            about[match.item.ref].append((match, state))
+        for match in (*_matches(state, jobs), *jobs.links.on_job(state).values()):
+            if match.is_sure and match.item.is_open:
+                about[match.item.ref].append((match, state))
     for found in about.values():
         match, last = max(found, key=lambda pair: pair[1].seen_at)
         is_green = all(state.health is Health.PASSING for _, state in found)
@@ -236,13 +248,16 @@ def _green_again(jobs: SigJobs) -> Iterator[IssueToRevisit]:
 
 
 def _failing_again(jobs: SigJobs) -> Iterator[IssueToRevisit]:
-    """Unless an open issue has taken the test up."""
+    """Yield the closed issues on a failing test, unless an open one has taken it up."""
     found = {}
     for state in (each for each in jobs.states if each.health is Health.FAILING):
-        taken = {match.test for match in jobs.matches(state) if match.item.is_open}
-        for match in jobs.matches(state):
-            closed, ran = match.item.snapshot.closed_at, state.last_run_at
-            if match.test and match.test not in taken and closed and (ran is None or closed < ran):
-                why = f"Closed on {format_day(closed)}, and its test fails in {state.tab}"
-                found[match.item.ref] = _to_revisit(match, why, state)
+        for row in state.tests:
+            matches = [x for x in jobs.links.of(state, row) if x.is_sure]
+            if any(match.item.is_open for match in matches):
+                continue
+            for match in matches:
+                closed, ran = match.item.snapshot.closed_at, state.last_run_at
+                if match.names_the_test and closed and (ran is None or closed < ran):
+                    why = f"Closed on {format_day(closed)}, and its test fails in {state.tab}"
+                    found[match.item.ref] = _to_revisit(match, why, state)
     return iter(found.values())

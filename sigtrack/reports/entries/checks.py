@@ -19,7 +19,6 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import end_of_day_anywhere, format_day
 from sigtrack.domain.triage.lanes import Lane
-from sigtrack.reports.ci.jobs import SigJobs
 from sigtrack.reports.entries import meeting_checks
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.kep import kep_report
@@ -166,17 +165,9 @@ def _plan(said: entries.PlanDecision, scope: Scope) -> None:
 
 
 def _job_issue(said: entries.JobIssue, scope: Scope) -> None:
-    jobs, item = SigJobs(scope), items_as_of([said.ref], scope.as_of).get(said.ref)
-    state = next((x for x in jobs.states if x.key == (said.dashboard, said.tab)), None)
-    if state is None:
-        raise InputError(f"{scope.sig.full_title} has no job {said.tab}.")
+    item = items_as_of([said.ref], scope.as_of).get(said.ref)
     if item is None or item.is_pull or not item.is_open:
         raise InputError(f"{said.ref} is not known as an open issue. Check the number.")
-    matched = [match for match in jobs.matches(state) if match.item.ref == said.ref]
-    if any(match.test is None for match in matched) if said.linked else not matched:
-        raise InputError(
-            f"{said.ref} is {'already' if said.linked else 'not'} linked to {said.tab}."
-        )
 
 
 def _row(said: AboutKep, scope: Scope) -> KepRow:

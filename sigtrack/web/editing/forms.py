@@ -7,10 +7,12 @@ from django import forms
 
 from sigtrack import clock
 from sigtrack.domain import entries
+from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import CheckState, parse_number
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.releases import Release
 from sigtrack.domain.triage.lanes import Lane
+from sigtrack.reports.ci.report import ci_report
 from sigtrack.reports.entries import checks
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.scope import Scope
@@ -238,18 +240,36 @@ class JobIssueForm(SigForm, ItemForm):
     action, noun = "Link an issue", "link"
     edits = ("item", "linked")
 
-    tabs = forms.CharField()  # a line for each, as dashboard#tab
+    failure = forms.CharField(required=False)  # the key of a row
     item = RefField(label="Issue")
-    linked = forms.ChoiceField(label="About this job", choices=[(True, "Yes"), (False, "No")])
+    test = forms.CharField(label="About", required=False)
+    linked = forms.ChoiceField(label="It is about this", choices=[(True, "Yes"), (False, "No")])
 
-    def values_of(self, content: entries.Content) -> dict[str, Any]:
-        values = super().values_of(content)
-        return values | {"tabs": f"{values['dashboard']}#{values['tab']}"}
+    def narrow(self, scope: Scope) -> bool:
+        tests = () if self.edited else ci_report(scope).row(self.given("failure")).tests
+        if len(tests) < 2:
+            self.fields["test"].widget = forms.HiddenInput()
+        each = [(str(place), test) for place, test in enumerate(sorted(tests))]
+        return offer(self, "test", [("", f"All {len(tests)} tests"), *each])
+
+    def what_holds(self) -> dict[str, Any]:
+        return {}
 
     def values_of_each(self) -> list[dict[str, Any]]:
-        values, tabs = self.content_values(), self.cleaned_data["tabs"].splitlines()
-        parts = (line.partition("#") for line in dict.fromkeys(tabs[:200]))
-        return [values | {"dashboard": dashboard, "tab": tab} for dashboard, _, tab in parts]
+        values = self.content_values()
+        if self.edited:
+            return [dict(self.edited.content) | values]
+        row, ref = ci_report(self.scope()).row(self.given("failure")), self.cleaned_data["item"]
+        is_linked = any((x.repo, x.number) == ref for x in row.issues)
+        is_offered = is_linked or any((x.repo, x.number) == ref for x in row.perhaps)
+        if is_linked if values["linked"] == "True" else not is_offered:
+            raise InputError(
+                f"{ref} is {'already' if is_linked else 'not'} linked to this failure."
+            )
+        tests = [x for n, x in enumerate(sorted(row.tests)) if values.get("test") in (None, str(n))]
+        if row.tests and not tests:
+            raise InputError("Choose one of the tests.")
+        return [values | {"dashboard": x.dashboard, "tab": x.tab, "tests": tests} for x in row.jobs]
 
 
 FORMS: dict[str, type[EntryForm]] = {

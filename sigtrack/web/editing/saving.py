@@ -258,4 +258,5 @@ def _verb(history: History) -> str:
 
 def _told(verb: str, contents: Sequence[Content]) -> str:
     more = f", and {counted(len(contents) - 1, 'more', 'more')}" if contents[1:] else ""
-    return f"{verb}: “{summary(contents[0])}”{more}."
+    said = summary(contents[0])
+    return f"{verb}: “{said}”{more}{'' if said[-1] in '.?!…' and not more else '.'}"

@@ -21,6 +21,8 @@ from sigtrack.domain.items import GITHUB_URL, Ref
 from sigtrack.domain.wording import first_few
 from sigtrack.exports.cells import text_of, url_of
 from sigtrack.reports.base import Report
+from sigtrack.reports.ci.drafts import draft_of
+from sigtrack.reports.ci.failures import Failure
 from sigtrack.reports.entries.listing import EntryRow
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.tables import Column
@@ -64,6 +66,11 @@ def where_shown(row: EntryRow, when: str) -> str:
     if said["kind"] == "soft_freeze":
         return reverse("keps", args=[said["sig"]], query=query, fragment="deadlines")
     return reverse("retro" if said.get("release") else "meeting", args=[said["sig"]], query=query)
+
+
+@register.filter
+def filing_url(row: Failure, sig: str) -> str:
+    return draft_of(row, sig).url
 
 
 @register.filter
