@@ -10,7 +10,7 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.reviews.api_review import ApiRow, api_rows_of
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_of
-from sigtrack.reports.triage.similar import SimilarIssue, similar_issues
+from sigtrack.reports.triage.similar import SimilarIssue, earlier_issues
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import models
 from sigtrack.store.items import visibility
@@ -46,7 +46,7 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
         api_review=next(iter(api), None),
         move=standing_move(then, scope),
         snooze=standing_snooze(then, scope),
-        similar=() if then.is_pull else similar_issues([(ref, row.title)], scope.as_of)[0],
+        similar=() if then.is_pull else earlier_issues(then, item.body, scope.as_of),
         files=item.files,
         changed_files=item.changed_files,
         events=tuple(reversed(events)),

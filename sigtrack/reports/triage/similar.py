@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import ItemType, Ref, State
 from sigtrack.domain.triage.lanes import Lane
-from sigtrack.domain.words import Likeness, likeness, terms_of
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.store.items.by_ref import items_as_of
-from sigtrack.store.items.search import issues_like
+from sigtrack.store.items.similar import nearest, originals
 
 _MOST = 3
 
@@ -21,35 +21,38 @@ class SimilarIssue:
     url: str
     title: str
     state: State
-    likeness: Likeness
-
-    @property
-    def is_likely(self) -> bool:
-        return self.likeness is Likeness.LIKELY_DUPLICATE
+    is_likely: bool  # to be the original
 
 
-def similar_issues(
-    titles: Collection[tuple[Ref | None, str]], as_of: datetime
-) -> list[tuple[SimilarIssue, ...]]:
-    """For each title, the likeliest first. An issue is not like itself."""
-    wanted = [(ref, terms := terms_of(title), issues_like(terms, as_of)) for ref, title in titles]
-    items = items_as_of({each for *_, found in wanted for each in found}, as_of)
+def similar_issues(text: str, as_of: datetime) -> tuple[SimilarIssue, ...]:
+    """Return the issues most like any text. It is a search, so do not call it for each row."""
+    return tuple(_described(nearest(text, "", as_of, _MOST), as_of).values())
 
-    def nearest(own: Ref | None, terms: frozenset[str], found: list[Ref]) -> list[SimilarIssue]:
-        ranked = []
-        for item in (items[ref] for ref in found if ref != own and ref in items):
-            now, ref = item.snapshot, item.ref
-            score, how = likeness(terms, terms_of(now.title))
-            if how:
-                row = SimilarIssue(ref.repo, ref.number, ref.url, now.title, now.state, how)
-                ranked.append(((not row.is_likely, -score, -ref.number), row))
-        return [row for _, row in sorted(ranked, key=lambda pair: pair[0])]
 
-    return [tuple(nearest(*each)[:_MOST]) for each in wanted]
+def earlier_issues(issue: ItemAsOf, body: str, as_of: datetime) -> tuple[SimilarIssue, ...]:
+    """Return the earlier issues most like this one, led by the one that it may repeat."""
+    likely = originals([issue.ref], as_of).values()
+    refs = [*likely, *nearest(issue.snapshot.title, body, as_of, _MOST, before=issue)]
+    return tuple(_described(refs, as_of, likely).values())[:_MOST]
 
 
 def duplicates(rows: Iterable[ItemRow], as_of: datetime) -> dict[Ref, SimilarIssue]:
-    """For the issues among them that are still to be triaged."""
-    asked = [(x.ref, x.title) for x in rows if x.type is ItemType.ISSUE and x.lane is Lane.TRIAGE]
-    found = zip(asked, similar_issues(asked, as_of), strict=True)
-    return {ref: others[0] for (ref, _), others in found if others and others[0].is_likely}
+    """Map the issues that are still to be triaged to those that they may repeat."""
+    refs = [row.ref for row in rows if row.type is ItemType.ISSUE and row.lane is Lane.TRIAGE]
+    found = originals(refs, as_of)
+    likely = set(found.values())
+    described = _described(likely, as_of, likely)
+    return {ref: described[other] for ref, other in found.items() if other in described}
+
+
+def _described(
+    refs: Collection[Ref], as_of: datetime, likely: Collection[Ref] = ()
+) -> dict[Ref, SimilarIssue]:
+    then = {ref: item.snapshot for ref, item in items_as_of(set(refs), as_of).items()}
+    return {
+        ref: SimilarIssue(
+            ref.repo, ref.number, ref.url, then[ref].title, then[ref].state, ref in likely
+        )
+        for ref in refs
+        if ref in then
+    }

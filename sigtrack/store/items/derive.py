@@ -25,7 +25,7 @@ from sigtrack.domain.triage.lanes import Lane, lane_of
 from sigtrack.domain.words import searchable
 from sigtrack.store import models
 from sigtrack.store.fields import join_tags
-from sigtrack.store.items import visibility
+from sigtrack.store.items import similar, visibility
 from sigtrack.store.items.bins import bin_of
 from sigtrack.store.items.bulk import insert
 from sigtrack.store.items.spans import ITEM_COLUMNS
@@ -44,6 +44,8 @@ TABLES = (
     models.Participant,
     models.FailureIssue,
     models.SearchText,
+    models.IssueTerm,
+    models.TitleForm,
 )
 _SPANS_HELD = 5_000  # before they are written, so that a batch of long timelines stays small
 
@@ -86,6 +88,9 @@ def derive(items: Mapping[int, Item]) -> None:
         rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
         if item.type is ItemType.ISSUE and item.repo == config.enhancements_repo:
             rows[models.TrackingRemark] += _remark_rows(item_id, item)
+        if item.type is ItemType.ISSUE:
+            rows[models.IssueTerm] += similar.term_rows(item_id, item, history.spans)
+            rows[models.TitleForm] += similar.form_rows(item_id, item, history.spans)
         rows[models.Presence] += _presence_rows(item_id, item, history, moments)
         rows[models.Participant] += _participant_rows(item_id, item)
         rows[models.FailureIssue] += _failure_rows(item_id, item)

@@ -1,8 +1,7 @@
 """Finding items and people by what someone types. Words are matched as they are today."""
 
-import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import connection
@@ -14,26 +13,10 @@ from sigtrack.domain.words import words_of
 from sigtrack.store.items.visibility import not_hidden
 from sigtrack.store.models import Item, Participant, SearchText
 
-_CANDIDATES = 12
 # The two databases have different full-text indexes; see the migration that makes them.
 _MATCHING = {
     "sqlite": "SELECT rowid FROM searchtext_index WHERE searchtext_index MATCH %s",
     "postgresql": "SELECT id FROM store_searchtext WHERE words @@ to_tsquery('simple', %s)",
-}
-_BEST_ISSUES = {
-    # SQLite's own rank would read the whole text of every match.
-    "sqlite": (
-        "SELECT t.id, repo, number FROM (SELECT searchtext_index.rowid AS id, count(*) AS shared "
-        "FROM json_each(%s) word CROSS JOIN searchtext_index "
-        "WHERE searchtext_index MATCH word.value GROUP BY 1) found "
-        "CROSS JOIN store_searchtext t ON t.id = found.id WHERE is_issue AND created_at <= %s "
-        "ORDER BY shared DESC, length(title), created_at DESC LIMIT %s"
-    ),
-    "postgresql": (
-        "SELECT id, repo, number FROM store_searchtext, to_tsquery('simple', %s) asked "
-        "WHERE words @@ asked AND is_issue AND created_at <= %s "
-        "ORDER BY ts_rank(words, asked) DESC, length(title), created_at DESC LIMIT %s"
-    ),
 }
 # Letters today, but marks in Unicode 6.1, where SQLite's index stays. It ends a word at each,
 # and refuses a quoted word that turns out to be two.
@@ -55,22 +38,6 @@ def with_words(text: str, as_of: datetime, most: int) -> list[Ref]:
         if len(found) < most:
             found += (Ref(*row) for row in rows.values_list("repo", "number")[:most])
     return list(dict.fromkeys(found))[:most]
-
-
-def issues_like(terms: Collection[str], as_of: datetime) -> list[Ref]:
-    """The few whose titles have most of them."""
-    if not (words := [word for word in sorted(terms) if word.isalnum() and len(word) > 2][:30]):
-        return []
-    moment = SearchText._meta.get_field("created_at").get_db_prep_value(as_of, connection)
-    if connection.vendor == "sqlite":
-        wanted = json.dumps([_query([word], in_title=True) for word in words])
-    else:
-        wanted = " | ".join(_query([word], in_title=True) for word in words)
-    asked = [wanted, moment, _CANDIDATES]
-    return [
-        Ref(x.repo, x.number)
-        for x in SearchText.objects.raw(_BEST_ISSUES[connection.vendor], asked)
-    ]
 
 
 def _query(words: Sequence[str], *, in_title: bool) -> str:

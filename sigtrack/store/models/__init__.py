@@ -22,6 +22,7 @@ from sigtrack.store.models.items import (
 )
 from sigtrack.store.models.outbox import Hook, OutboxMessage, Watch
 from sigtrack.store.models.reports import StoredFile
+from sigtrack.store.models.similar import IssueTerm, TitleForm
 from sigtrack.store.models.sources import Coverage, Lease, Marker, RepoStatus, Source, WantedItem
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "FileRevision",
     "GateList",
     "Hook",
+    "IssueTerm",
     "Item",
     "JobState",
     "KepLink",
@@ -51,6 +53,7 @@ __all__ = [
     "Source",
     "Span",
     "StoredFile",
+    "TitleForm",
     "TrackingRemark",
     "WantedItem",
     "Watch",

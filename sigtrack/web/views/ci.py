@@ -24,7 +24,7 @@ def ci(request: HttpRequest, sig: str) -> HttpResponse:
             lists=[preview(Table("failure", "One failure", FAILURE_COLUMNS, [row]), request)],
             is_alone=True,
             draft=draft,
-            similar=similar_issues([(None, draft.title)], report.as_of)[0],
+            similar=similar_issues(draft.title, report.as_of),
         )
     tables, alone = report.failure_tables(), opened(request, report)
     if alone and alone.key not in (table.key for table in tables):
