@@ -9,6 +9,7 @@ from django.db import connection
 # Each is a module with a `run`. They use the models, so they load only once Django is set up.
 PARTS = (
     "pages",
+    "growth",
     "ci",
     "released",
     "workers",

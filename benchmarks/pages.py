@@ -66,10 +66,10 @@ def run(options: Namespace) -> None:
     replay, small_size = seconds_to_replay("node", moments[0]), _size()
     _repeated(PAGES["Meeting"])
     with second_database() as (small, large):
-        _settle(small)
+        settle(small)
         use_database(large)
         project.multiply_closed_history(options.seed)
-        _settle(large)
+        settle(large)
         large_size = _size()
         # Page by page, so that a machine's changing speed touches both sizes alike.
         rows = [
@@ -118,7 +118,7 @@ def _row(name: str, small: list[Sample], large: list[Sample], replay: float) -> 
     }
 
 
-def _settle(database: str) -> None:
+def settle(database: str) -> None:
     use_database(database)
     if connection.vendor == "postgresql":  # autovacuum would, at a moment of its own choosing
         with connection.cursor() as cursor:
