@@ -56,11 +56,11 @@ class Graph:
     missing: Collection[str] = ()
     private: Collection[str] = ()
 
-    def root(self, rate_limit: Node) -> Node:
+    def root(self, rate_limit: Node, withheld: str | None = None) -> Node:
         return {
             "repository": lambda arguments: self._repository(repository_name(arguments)),
             "organization": lambda arguments: organization(
-                self.store.cards, self.now, self.missing, self.private, arguments["login"]
+                self.store.cards, self.now, self.missing, self.private, arguments["login"], withheld
             ),
             "viewer": user_node(VIEWER),
             "rateLimit": rate_limit,

@@ -40,6 +40,7 @@ class FakeHub:
         )  # repositories and boards; any other that no record names is empty
         self.private: set[str] = set()  # those that the token can read all the same
         self.has_project_scope = True
+        self.withheld: str | None = None  # see `projects.organization`
         self.revoked: set[str] = set()  # tokens
 
         self.requests = 0
@@ -184,7 +185,10 @@ class FakeHub:
             "remaining": self.budget.remaining,
             "resetAt": format_time(self.budget.reset_at(now)),
         }
-        return execute(plan, Graph(self._store, now, self.missing, self.private).root(rate_limit))
+        return execute(
+            plan,
+            Graph(self._store, now, self.missing, self.private).root(rate_limit, self.withheld),
+        )
 
     def _clock(self) -> int:
         return to_seconds(self.now or datetime.now(UTC))

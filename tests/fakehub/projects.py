@@ -21,8 +21,11 @@ def organization(
     missing: Collection[str],
     private: Collection[str],
     login: str,
-) -> Node:
-    def project(arguments: Node) -> Node:
+    withheld: str | None = None,
+) -> Node | None:
+    """`withheld` names the level that is null, with no error, as for a fine-grained token."""
+
+    def project(arguments: Node) -> Node | None:
         name = f"{login}/{arguments['number']}"
         if name in missing:
             raise NotFoundError(f"a ProjectV2 with the number {arguments['number']}")
@@ -30,9 +33,13 @@ def organization(
         items = [
             _item(x) for x in {x["id"]: x for x in seen}.values() if x.get("fields") is not None
         ]
-        return {"public": name not in private, "items": partial(_page, items)}
+        nulls = {"content": None, "fieldValues": partial(_page, [None, None])}
+        if withheld in nulls:
+            items = [item | {withheld: nulls[withheld]} for item in items]
+        page = partial(_page, [None] * len(items) if withheld == "items" else items)
+        return None if withheld == "projectV2" else {"public": name not in private, "items": page}
 
-    return {"projectV2": project}
+    return None if withheld == "organization" else {"projectV2": project}
 
 
 def _page(nodes: Sequence[Node], arguments: Node) -> Node:

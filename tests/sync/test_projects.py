@@ -155,6 +155,17 @@ def test_a_token_without_the_scope_costs_nothing_else(poll, hub):
     assert said.level == "warning"
 
 
+@pytest.mark.parametrize("level", ["organization", "projectV2", "items", "content", "fieldValues"])
+def test_nulls_without_an_error_mean_no_scope_and_remove_nothing(poll, hub, level):
+    poll(card(Status="Kept"))
+    hub.withheld, before = level, hub.requests
+    poll(card(Status="Kept"), moment="2021-07-02T02:00")
+    assert (status(SOURCE)["state"], hub.requests - before) == ("no_scope", 1)
+    assert board_row("2021-07-03")["card"]["status"] == "Kept"
+    [said] = [x for x in check_github(hub.now, has_database=True) if BOARD in x.subject]
+    assert said.level == "warning"
+
+
 @pytest.mark.parametrize("where", ["private", "missing"])
 def test_a_board_that_turns_private_is_hidden(poll, hub, where):
     poll(card(Status="Secret"))

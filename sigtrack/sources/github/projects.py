@@ -31,7 +31,8 @@ def read_board(
     except NoRepositoryError:
         return None
     project, errors = reply.repository["projectV2"], {error.type for error in reply.errors}
-    if project is None and "FORBIDDEN" in errors:  # as a GitHub App is told
+    # An App is told FORBIDDEN. A fine-grained token may get the nulls alone.
+    if errors <= {"FORBIDDEN"} and _is_withheld(project, is_first_page=after is None):
         raise NoScopeError("The token may not read projects.")
     if project is None and "NOT_FOUND" in errors:
         return None
@@ -46,6 +47,15 @@ def read_board(
             cards.append(_card(board, node, reply))
     more = items["pageInfo"]
     return BoardPage(project["public"], cards, more["endCursor"] if more["hasNextPage"] else None)
+
+
+def _is_withheld(project: dict[str, Any] | None, *, is_first_page: bool) -> bool:
+    if project is None:
+        return True
+    # Every item has a title among its values. A short last page may well be all redacted.
+    nodes = project["items"]["nodes"] or ()
+    is_readable = (x and x["content"] and any(x["fieldValues"]["nodes"] or ()) for x in nodes)
+    return is_first_page and bool(nodes) and not any(is_readable)
 
 
 def _card(board: str, node: dict[str, Any], reply: Reply) -> Card:

@@ -83,6 +83,8 @@ def read_replies(
     answered = [key for key in keys if isinstance(data, dict) and isinstance(data.get(key), dict)]
     if answered and now:
         return {key: Reply(body["data"][key], _errors_of(key, errors), now) for key in answered}
+    if data == {"organization": None} and types <= {"FORBIDDEN"}:
+        raise NoScopeError(f"The token may not read the organisation. {message}".strip())
     if types & {"NOT_FOUND", "FORBIDDEN"}:
         error = NoRepositoryError if "NOT_FOUND" in types else RefusedError
         raise error(f"The repository does not exist, or the token cannot read it. {message}")
