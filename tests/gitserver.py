@@ -1,5 +1,7 @@
 """Git repositories over HTTP on loopback, for a source that is slow or hangs."""
 
+import gzip
+import os
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,14 +12,15 @@ from tests.project import Project
 
 
 @contextmanager
-def serving_git(folder, on_contact: Callable[[], object]) -> Iterator[dict[str, str]]:
+def serving_git(folder, on_contact: Callable[[], object], traffic=None) -> Iterator[dict[str, str]]:
     """Give the variables that name an invented project's four repositories.
 
-    `on_contact` runs each time that a git command begins to talk to one.
+    `on_contact` runs each time that a git command begins to talk to one. The list `traffic` gets
+    the body of every request and reply.
     """
 
     class Handler(BaseHTTPRequestHandler):
-        """Git's smart protocol, which a shallow fetch needs."""
+        """Git's smart protocol, in the version that the client asks for, as on GitHub."""
 
         def do_GET(self):
             on_contact()
@@ -26,12 +29,19 @@ def serving_git(folder, on_contact: Callable[[], object]) -> Iterator[dict[str, 
 
         def do_POST(self):
             asked = self.rfile.read(int(self.headers["Content-Length"]))
+            if self.headers["Content-Encoding"] == "gzip":  # as git sends a long request
+                asked = gzip.decompress(asked)
             self.answer("result", self.upload_pack(asked=asked))
 
         def upload_pack(self, *flags, asked=b""):
             repo = folder / self.path.split("/")[1]
-            command = ["git", "upload-pack", "--stateless-rpc", *flags, repo]
-            return subprocess.run(command, input=asked, capture_output=True, check=False).stdout
+            options = ["-c", "uploadpack.allowFilter=true"]
+            command = ["git", *options, "upload-pack", "--stateless-rpc", *flags, repo]
+            env = os.environ | {"GIT_PROTOCOL": self.headers.get("Git-Protocol", "")}
+            done = subprocess.run(command, input=asked, capture_output=True, check=False, env=env)
+            if traffic is not None:
+                traffic.extend([asked, done.stdout])
+            return done.stdout
 
         def answer(self, kind, body):
             with suppress(ConnectionError):

@@ -4,8 +4,8 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,8 +15,7 @@ MAX_FILE_BYTES = 20_000_000
 _LOCAL_REF = "refs/heads/mirror"
 _REMOTE = "source"
 _KEPT_HEADS = "refs/proposed"
-_PULL_HEAD = re.compile(r"^(\w+)\trefs/pull/(\d{1,9})/head$", re.MULTILINE)
-_REFS_PER_FETCH = 200  # within the shortest command line, Windows's
+_PULL_HEAD = re.compile(r"^refs/pull/(\d{1,9})/head (\w+) (.*)$", re.MULTILINE)
 _LIST_SECONDS = 60
 _WORK_SECONDS = 1800
 _CREDENTIALS = re.compile(r"(?<=://)\S+@")  # a password may hold an unescaped / or @
@@ -69,7 +68,29 @@ class Mirror:
                 return Head(ref, commits[ref])
         raise GitError(f"{without_credentials(self.url)} has no HEAD, main or master branch.")
 
-    def fetch(self, ref: str, *, lazily: bool = False, tip_only: bool = False) -> str:
+    def poll_head(self, *, lazily: bool, tip_only: bool) -> Head:
+        """Ask where the main branch stands, by fetching it if there is a clone to fetch into.
+
+        A server sends every pull request's ref to `ls-remote`, but to a fetch only what it names.
+        """
+        if self.folder.exists() and not self._is_local:
+            with suppress(GitError):  # the listing then tells a dead server from a damaged clone
+                tip = self.fetch("HEAD", lazily=lazily, tip_only=tip_only, timeout=_LIST_SECONDS)
+                return Head("HEAD", tip)
+        return self.remote_head()
+
+    @property
+    def _is_local(self) -> bool:
+        return Path(self.url).is_absolute()
+
+    def fetch(
+        self,
+        ref: str,
+        *,
+        lazily: bool = False,
+        tip_only: bool = False,
+        timeout: int = _WORK_SECONDS,
+    ) -> str:
         """Bring the mirror up to date, and return the commit that it now stands at.
 
         `lazily` leaves the files' contents to `fetch_blobs`.
@@ -78,10 +99,10 @@ class Mirror:
             self.folder.mkdir(0o700, parents=True)
             self._run(["init", "--quiet", "--bare", "--template=", str(self.folder)])
         refspec = f"+{ref}:{_LOCAL_REF}"
-        if lazily and not Path(self.url).is_absolute():  # a bundle or a folder gives all or nothing
-            self._fetch_lazily(*["--depth=1"] * tip_only, _REMOTE, refspec)
+        if lazily and not self._is_local:  # a bundle or a folder gives all or nothing
+            self._fetch_lazily(*["--depth=1"] * tip_only, _REMOTE, refspec, timeout=timeout)
         else:
-            self._local("fetch", "--quiet", "--no-tags", "--", self.url, refspec)
+            self._local("fetch", "--quiet", "--no-tags", "--", self.url, refspec, timeout=timeout)
         return self._local("rev-parse", "--verify", _LOCAL_REF).strip()
 
     def fetch_blobs(self, blobs: Iterable[str]) -> None:
@@ -93,14 +114,14 @@ class Mirror:
                 "--no-write-fetch-head", "--stdin", _REMOTE, stdin="\n".join(missing)
             )
 
-    def _fetch_lazily(self, *arguments: str, stdin: str = "") -> None:
+    def _fetch_lazily(self, *arguments: str, stdin: str = "", timeout: int = _WORK_SECONDS) -> None:
         # The remote is never saved, or git would ask it for each missing blob by itself.
         remote = {"url": self.url, "promisor": "true", "partialCloneFilter": "blob:none"}
         options = [f"remote.{_REMOTE}.{name}={value}" for name, value in remote.items()]
         options += ["fetch.negotiationAlgorithm=noop"] * bool(stdin)
         settings = (word for option in options for word in ("-c", option))
         flags = ("--quiet", "--no-tags", "--filter=blob:none")
-        self._local(*settings, "fetch", *flags, *arguments, stdin=stdin)
+        self._local(*settings, "fetch", *flags, *arguments, stdin=stdin, timeout=timeout)
 
     def tip(self, folders: Sequence[str]) -> Iterator[FileChange]:
         """Each file under the folders, as if the branch's last commit had added it."""
@@ -108,25 +129,19 @@ class Mirror:
         for path, blob in self.files(commit, folders).items():
             yield FileChange(commit, _instant(seconds), None, path, blob)
 
-    def remote_pull_heads(self) -> dict[int, str]:
-        """Each pull request's commit. A bundle or a plain copy has none."""
-        listing = self._run(["ls-remote", "--", self.url, "refs/pull/*/head"], _LIST_SECONDS)
-        return {int(number): commit for commit, number in _PULL_HEAD.findall(listing)}
-
-    def fetch_pulls(self, listed: Mapping[int, str]) -> dict[int, PullHead]:
-        """Give the heads that arrived, which a push may have moved since they were listed."""
-        # A ref for each head keeps it from git's garbage collection after a force push.
-        refs = {number: f"{_KEPT_HEADS}/{number}-{commit}" for number, commit in listed.items()}
-        wanted = [f"+refs/pull/{number}/head:{ref}" for number, ref in refs.items()]
-        for start in range(0, len(wanted), _REFS_PER_FETCH):
-            batch = wanted[start : start + _REFS_PER_FETCH]
-            self._local("fetch", "--quiet", "--no-tags", "--", self.url, *batch)
+    def fetch_pulls(self, numbers: Collection[int]) -> dict[int, PullHead]:
+        """Fetch the heads of just these pull requests. A bundle or a plain copy has none."""
+        # Unlike a name, a pattern may match nothing, and the server still sends only its matches.
+        wanted = "".join(f"+refs/pull/{n}/head*:refs/pull/{n}/head*\n" for n in numbers)
+        self._local("fetch", "--quiet", "--no-tags", "--stdin", "--", self.url, stdin=wanted)
         columns = "--format=%(refname) %(objectname) %(committerdate:unix)"
-        kept = {}
-        for line in self._local("for-each-ref", columns, _KEPT_HEADS).splitlines():
-            ref, commit, seconds = line.split(" ")
-            kept[ref] = PullHead(commit, _instant(seconds))
-        return {number: kept[ref] for number, ref in refs.items()}
+        heads = _PULL_HEAD.findall(self._local("for-each-ref", columns, "refs/pull"))
+        return {int(n): PullHead(commit, _instant(seconds)) for n, commit, seconds in heads}
+
+    def keep(self, commits: Mapping[int, str]) -> None:
+        """Save these pull requests' heads from git's garbage collection after a force push."""
+        updates = (f"update {_KEPT_HEADS}/{n}-{commit} {commit}\n" for n, commit in commits.items())
+        self._local("update-ref", "--stdin", stdin="".join(updates))
 
     def files(self, commit: str, paths: Sequence[str]) -> dict[str, str]:
         """The blob of each file at or under the paths."""
@@ -200,8 +215,8 @@ class Mirror:
 
             yield read
 
-    def _local(self, *arguments: str, stdin: str = "") -> str:
-        return self._run([f"--git-dir={self.folder}", *arguments], stdin=stdin)
+    def _local(self, *arguments: str, stdin: str = "", timeout: int = _WORK_SECONDS) -> str:
+        return self._run([f"--git-dir={self.folder}", *arguments], timeout, stdin)
 
     def _run(self, arguments: Sequence[str], timeout: int = _WORK_SECONDS, stdin: str = "") -> str:
         try:

@@ -86,7 +86,7 @@ def test_each_push_adds_a_version_that_is_no_older_than_the_last(repo):
 
 def test_a_poll_with_nothing_new_fetches_nothing(repo, monkeypatch):
     monkeypatch.delattr(Mirror, "fetch")
-    monkeypatch.delattr(Mirror, "fetch_pulls")
+    monkeypatch.delattr(Mirror, "blobs")
     sync_git()
     assert (status("enhancements")["state"], proposed("path")) == ("current", [(KEP,)])
 

@@ -37,18 +37,16 @@ class _Pull:
 
 
 def read_proposals(
-    source: Source, mirror: Mirror, main_ref: str, seen: dict[int, str], now: datetime
+    source: Source, mirror: Mirror, seen: dict[int, str], now: datetime
 ) -> Proposals:
     pulls = list(_held_pulls())
-    listed = mirror.remote_pull_heads() if pulls else {}
-    pulls = [pull for pull in pulls if pull.number in listed]
+    heads = mirror.fetch_pulls([pull.number for pull in pulls]) if pulls else {}
+    pulls = [pull for pull in pulls if pull.number in heads]
     result = Proposals({pull.number: seen[pull.number] for pull in pulls if pull.number in seen})
-    changed = [pull for pull in pulls if pull.digest(listed[pull.number]) != seen.get(pull.number)]
+    changed = [x for x in pulls if x.digest(heads[x.number].commit) != seen.get(x.number)]
     if not changed:
         return result
-    if not mirror.folder.exists():
-        mirror.fetch(main_ref)
-    heads = mirror.fetch_pulls({pull.number: listed[pull.number] for pull in changed})
+    mirror.keep({pull.number: heads[pull.number].commit for pull in changed})
     with mirror.blobs() as read_blob:
         template = template_up_to(mirror, None, read_blob)
         for pull in changed:

@@ -59,9 +59,12 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
     if cursor.parsers != PARSERS_VERSION:
         cursor = GitCursor()
     try:
-        head = mirror.remote_head()
+        head = mirror.poll_head(
+            lazily=repository.history is not KeptHistory.ALL,
+            tip_only=repository.history is KeptHistory.NONE,
+        )
         update = Update(cursor)
-        if head.commit != cursor.commit:
+        if head.commit != cursor.commit or not mirror.folder.exists():
             if cursor.commit is None:
                 Source.objects.filter(pk=source.pk).update(progress="Reading the whole history")
             update = _read_healing(mirror, repository, head, cursor)
@@ -71,9 +74,7 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
             source.save()
         return
 
-    failure = (
-        _add_proposals(update, source, mirror, head, now) if repository is ENHANCEMENTS else None
-    )
+    failure = _add_proposals(update, source, mirror, now) if repository is ENHANCEMENTS else None
     with lease.commit():
         _store(source, update)
         source.cursor = update.cursor.model_dump(mode="json")
@@ -88,13 +89,13 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
 
 
 def _add_proposals(
-    update: Update, source: Source, mirror: Mirror, head: Head, now: datetime
+    update: Update, source: Source, mirror: Mirror, now: datetime
 ) -> GitError | BrokenPipeError | None:
     """Give back a failure, so that it does not cost what was read from the main branch."""
     try:
         if update.replaces_all:
             update.parsed_again = parse_again(source, mirror)
-        proposals = read_proposals(source, mirror, head.ref, update.cursor.proposals, now)
+        proposals = read_proposals(source, mirror, update.cursor.proposals, now)
     except (GitError, BrokenPipeError) as error:
         # Twice running may be a damaged clone. Once is too little to give up the heads it keeps.
         if source.failures == 1:
