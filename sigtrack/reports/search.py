@@ -1,29 +1,40 @@
-"""The KEPs, items, people and SIGs that a search may mean."""
+"""The KEPs, items, people, SIGs and subprojects that a search may mean."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from operator import attrgetter
 
 from django.conf import settings
 
 from sigtrack.domain.entries import LOGIN, ActionItem, Wrangler
+from sigtrack.domain.errors import InputError
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import KepMetadata
 from sigtrack.domain.reviews.owners import is_unknown_alias
-from sigtrack.domain.search import Query
+from sigtrack.domain.search import Closeness, Query, parse_query, plain_query
 from sigtrack.domain.sigs import match_sig, unlisted_sig
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.rows import matching
 from sigtrack.store import entries, repos
 from sigtrack.store.files.owners import owners
 from sigtrack.store.files.sigs import sigs
-from sigtrack.store.items import search
+from sigtrack.store.items import search, visibility
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import keps
+
+MOST_FOUND = 1000
+_MOST_FILTERED = 10_000
+_BATCH = 200
+_IN_A_TURN = 4
 
 
 class HitKind(StrEnum):
     SIG = "sig"
+    SUBPROJECT = "subproject"
     PERSON = "person"
     KEP = "kep"
     ITEM = "item"
@@ -35,27 +46,104 @@ class Hit:
     key: str | int | Ref
     title: str
     about: str = ""
-    is_exact: bool = False
+    is_exact: bool = False  # it was asked for by its number or its name
+    closeness: Closeness = Closeness.ELSEWHERE
+    repo: str | None = None  # of a subproject, whose key is its SIG
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return self.kind, self.key, self.repo, self.kind is HitKind.SUBPROJECT and self.title
 
 
-def find(query: Query, scope: Scope, most: int) -> list[Hit]:
-    """At most `most` of each kind, exact ones first."""
-    if not query.words:
-        return []
-    as_of = scope.as_of
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]
+    filter_notes: tuple[str, ...] = ()
+    mistake: str | None = None
+
+    @property
+    def only_meaning(self) -> Hit | None:
+        """Return the hit to go straight to, unless there is a choice or something to say."""
+        named = [hit for hit in self.hits if hit.is_exact]
+        titled = [hit for hit in self.hits if hit.closeness is Closeness.SAME and not hit.is_exact]
+        meant = named + titled if named else self.hits
+        return meant[0] if len(meant) == 1 and not (self.filter_notes or self.mistake) else None
+
+
+def find(text: str, scope: Scope, most: int = MOST_FOUND) -> Found:
+    """Find the best hits. With a smaller `most`, they are the first of the same list."""
+    literal, mistake = plain_query(text), None
+    try:
+        query = parse_query(text)
+    except InputError as error:
+        query, mistake = literal, str(error)
+    if mistake or query.filter:
+        # A title may look like a filter, as "Run with -race" does.
+        same = items_as_of(search.with_words(literal.text, scope.as_of, _BATCH), scope.as_of)
+        if any(literal.is_title(item.snapshot.title) for item in same.values()):
+            query, mistake = literal, None
+    items, notes = _items(query, scope, most)
+    # The filter's words are about pull requests and issues.
+    others = [] if query.filter or not query.words else list(_others(query, scope))
+    listed = [_item(item, query) for item in items]
+    if not query.filter.order:
+        # Only the first batch is mixed with the others, or the start would depend on `most`.
+        listed[:_BATCH] = _ranked([*others, *listed[:_BATCH]], query)
+    # A KEP may match by its file and by its issue. It gets the better place, and the file's facts.
+    fuller = {hit.identity: hit for hit in others}
+    hits = {hit.identity: fuller.get(hit.identity, hit) for hit in listed}
+    return Found(list(hits.values())[:most], notes, mistake)
+
+
+def _ranked(hits: Iterable[Hit], query: Query) -> list[Hit]:
+    """Among equals the kinds take turns, so that many of one do not bury another."""
+    seen = Counter[tuple[HitKind, Closeness]]()
+
+    def rank(hit: Hit) -> tuple[bool, bool, Closeness, int, int]:
+        turn = seen[hit.kind, hit.closeness] // _IN_A_TURN
+        seen[hit.kind, hit.closeness] += 1
+        kind = list(HitKind).index(hit.kind)
+        return not hit.is_exact, not query.is_title(hit.title), hit.closeness, turn, kind
+
+    return sorted(hits, key=rank)
+
+
+def _items(query: Query, scope: Scope, most: int) -> tuple[list[ItemAsOf], tuple[str, ...]]:
+    """Return the items that match, and what must be said of the search."""
+    wanted, as_of, scope = query.filter, scope.as_of, replace(scope, filter=query.filter)
+    enough = MOST_FOUND if wanted.order else max(most, _BATCH)
+    limit = _MOST_FILTERED if wanted else enough
+    if query.number is None:
+        refs = search.with_words(query.text, as_of, limit + 1, wanted)
+    else:
+        refs = [x for x in search.with_number(query.number, as_of) if _is_meant(query, x.repo)]
+    found: list[ItemAsOf] = []
+    for start in range(0, min(len(refs), limit), _BATCH):
+        if len(found) <= enough:
+            held = items_as_of(batch := refs[start : start + _BATCH], as_of)
+            found += matching((held[ref] for ref in batch if ref in held), scope)
+    found = [item for item in found if not (query.only_keps and item.is_pull)]
+    notes = wanted.notes((), as_of)
+    if wanted and len(refs) > limit and len(found) < enough:
+        notes += (f"Only the best {limit:,} items were tried against the filter. Add a word.",)
+    if wanted.order:
+        found.sort(key=attrgetter(wanted.order.field), reverse=wanted.order.is_descending)
+    return found, notes
+
+
+def _others(query: Query, scope: Scope) -> Iterator[Hit]:
     if query.number is not None:
-        return list(_numbered(query, query.number, as_of))
-    files = sorted(keps.current_metadata(as_of), key=lambda file: -file[0])
-    groups = (
-        _sigs(query, scope),
-        _people(query, as_of, most),
-        (_kep(n, m.title, m) for n, m in files if query.matches(_searchable(m))),
-        _items(search.with_words(" ".join(query.words), as_of, most), as_of),
-    )
-    hits: dict[tuple[HitKind, object], Hit] = {}
-    for hit in (hit for group in groups for hit in _exact_first(group)[:most]):
-        hits.setdefault((hit.kind, hit.key), hit)  # a KEP may match by its file and by its issue
-    return _exact_first(sorted(hits.values(), key=lambda hit: list(HitKind).index(hit.kind)))
+        if _is_meant(query, settings.SIGTRACK.enhancements_repo):
+            for kep in keps.keps([query.number], scope.as_of)[:1]:
+                yield replace(_kep(query.number, kep.title, kep.metadata), is_exact=True)
+        return
+    yield from _sigs(query, scope)
+    yield from _subprojects(query, scope)
+    yield from _people(query, scope.as_of)
+    for number, file in sorted(keps.current_metadata(scope.as_of), key=lambda file: -file[0]):
+        names = [file.title, *(gate.name for gate in file.feature_gates)]
+        if query.matches(" ".join(names)):
+            yield replace(_kep(number, file.title, file), closeness=query.closeness(*names))
 
 
 def is_seen(login: str, as_of: datetime) -> bool:
@@ -75,21 +163,11 @@ def _in_files(as_of: datetime) -> Iterator[str]:
         yield from each.serving | each.emeritus | each.expand(each.aliases)
 
 
-def _exact_first(hits: Iterable[Hit]) -> list[Hit]:
-    return sorted(hits, key=lambda hit: not hit.is_exact)
-
-
-def _numbered(query: Query, number: int, as_of: datetime) -> Iterator[Hit]:
-    roles = settings.SIGTRACK.roles
-
-    def is_meant(repo: str) -> bool:
-        return not query.repo or roles.expand(query.repo) in (repo, repo.partition("/")[2])
-
-    found = keps.keps([number], as_of)[:1] if is_meant(roles.enhancements) else []
-    yield from (_kep(number, kep.title, kep.metadata, is_exact=True) for kep in found)
-    refs = [] if query.only_keps else search.with_number(number, as_of)
-    shown = Ref(roles.enhancements, number) if found else None
-    yield from _items([r for r in refs if is_meant(r.repo) and r != shown], as_of, is_exact=True)
+def _is_meant(query: Query, repo: str) -> bool:
+    config = settings.SIGTRACK
+    if query.only_keps:
+        return repo == config.enhancements_repo
+    return not query.repo or config.roles.expand(query.repo) in (repo, repo.partition("/")[2])
 
 
 def _sigs(query: Query, scope: Scope) -> Iterator[Hit]:
@@ -97,10 +175,35 @@ def _sigs(query: Query, scope: Scope) -> Iterator[Hit]:
     named = match_sig("-".join(query.words))
     for name, sig in known.items():
         if name == named or query.matches(f"{sig.full_title} {name}"):
-            yield Hit(HitKind.SIG, name, sig.full_title, is_exact=name == named)
+            how = query.closeness(sig.full_title, name)
+            yield Hit(HitKind.SIG, name, sig.full_title, "", name == named, how)
 
 
-def _people(query: Query, as_of: datetime, most: int) -> Iterator[Hit]:
+def _subprojects(query: Query, scope: Scope) -> Iterator[Hit]:
+    """Yield a hit for each repository, or for the SIG alone where a subproject owns none whole."""
+    hidden, known = visibility.hidden(), scope.known_sigs
+    listed = [
+        (sig.name, each.name, repo)
+        for sig in known.values()
+        for each in sig.subprojects
+        for repo in each.repos or ("",)
+    ]
+    taken = {(sig, repo) for sig, _, repo in listed}
+    listed += (
+        (sig, repo.partition("/")[2], repo)
+        for repo, its_sigs in repos.owning_sigs().items()
+        for sig in its_sigs
+        if (sig, repo) not in taken
+    )
+    for sig, name, repo in listed:
+        names = [name, repo if "/" in query.text else repo.partition("/")[2]]
+        if repo not in hidden and query.matches(" ".join(names)):
+            owner = (known.get(sig) or unlisted_sig(sig)).full_title
+            about, how = " · ".join(filter(None, [owner, repo])), query.closeness(*names)
+            yield Hit(HitKind.SUBPROJECT, sig, name, about, closeness=how, repo=repo or None)
+
+
+def _people(query: Query, as_of: datetime) -> Iterator[Hit]:
     if len(query.words) > 1:
         return
     [part] = query.words
@@ -112,26 +215,21 @@ def _people(query: Query, as_of: datetime, most: int) -> Iterator[Hit]:
     logins = [
         *(x for x in entered if x.lower().startswith(part)),
         *named,
-        *search.logins(part, as_of, most),
+        *search.logins(part, as_of, MOST_FOUND),
     ]
     for lower, login in sorted({x.lower(): x for x in logins if LOGIN.fullmatch(x)}.items()):
-        yield Hit(HitKind.PERSON, login, login, is_exact=lower == part)
+        yield Hit(HitKind.PERSON, login, login, "", lower == part, Closeness.STARTS_OF_WORDS)
 
 
-def _searchable(metadata: KepMetadata) -> str:
-    return " ".join([metadata.title, *(gate.name for gate in metadata.feature_gates)])
-
-
-def _kep(number: int, title: str, file: KepMetadata | None, *, is_exact: bool = False) -> Hit:
+def _kep(number: int, title: str, file: KepMetadata | None) -> Hit:
     facts = (file.owning_sig, file.stage, file.latest_milestone) if file else ()
-    return Hit(HitKind.KEP, number, title, " · ".join(map(str, filter(None, facts))), is_exact)
+    return Hit(HitKind.KEP, number, title, " · ".join(map(str, filter(None, facts))))
 
 
-def _items(refs: list[Ref], as_of: datetime, *, is_exact: bool = False) -> Iterator[Hit]:
-    items = items_as_of(refs, as_of)
-    for item in filter(None, map(items.get, refs)):
-        if item.ref.repo == settings.SIGTRACK.enhancements_repo and not item.is_pull:
-            yield Hit(HitKind.KEP, item.ref.number, item.snapshot.title, "tracking issue", is_exact)
-            continue
-        about = f"{item.snapshot.state} {'pull request' if item.is_pull else 'issue'}"
-        yield Hit(HitKind.ITEM, item.ref, item.snapshot.title, about, is_exact)
+def _item(item: ItemAsOf, query: Query) -> Hit:
+    title, is_exact = item.snapshot.title, query.number is not None
+    how = Closeness.ELSEWHERE if is_exact else query.closeness(title)
+    if item.ref.repo == settings.SIGTRACK.enhancements_repo and not item.is_pull:
+        return Hit(HitKind.KEP, item.ref.number, title, "tracking issue", is_exact, how)
+    about = f"{item.snapshot.state} {'pull request' if item.is_pull else 'issue'}"
+    return Hit(HitKind.ITEM, item.ref, title, about, is_exact, how)

@@ -47,6 +47,7 @@ TABLES = (
     models.IssueTerm,
     models.TitleForm,
 )
+_RENAMES_SEARCHED = 10  # each repeats the description's words
 _SPANS_HELD = 5_000  # before they are written, so that a batch of long timelines stays small
 
 
@@ -94,7 +95,7 @@ def derive(items: Mapping[int, Item]) -> None:
         rows[models.Presence] += _presence_rows(item_id, item, history, moments)
         rows[models.Participant] += _participant_rows(item_id, item)
         rows[models.FailureIssue] += _failure_rows(item_id, item)
-        rows[models.SearchText].append(_search_row(item_id, item))
+        rows[models.SearchText] += _search_rows(item_id, item, history)
         if len(rows[models.Span]) > _SPANS_HELD:
             insert(models.Span, rows[models.Span])
             rows[models.Span] = []
@@ -115,18 +116,21 @@ def _failure_rows(item_id: int, item: Item) -> Iterator[Row]:
         yield of_item | {"start": item.created_at, "end": end, "mentions": asdict(said)}
 
 
-def _search_row(item_id: int, item: Item) -> Row:
-    title, body = searchable(item.title, item.body)
-    return {
-        "item_id": item_id,
-        "repo": item.repo,
-        "number": item.number,
-        "is_issue": item.type is ItemType.ISSUE,
-        "is_open": item.state is State.OPEN,
-        "created_at": item.created_at,
-        "title": title,
-        "body": body,
-    }
+def _search_rows(item_id: int, item: Item, history: History) -> Iterator[Row]:
+    titled = [next(run) for _, run in groupby(history.spans, key=lambda span: span.snapshot.title)]
+    del titled[1:-_RENAMES_SEARCHED]
+    for span in titled:
+        title, body = searchable(span.snapshot.title, item.body)
+        yield {
+            "item_id": item_id,
+            "repo": item.repo,
+            "number": item.number,
+            "is_issue": item.type is ItemType.ISSUE,
+            "is_open": item.state is State.OPEN,
+            "created_at": span.start,
+            "title": title,
+            "body": body,
+        }
 
 
 def _participant_rows(item_id: int, item: Item) -> Iterator[Row]:

@@ -1,26 +1,44 @@
-"""Finding items and people by what someone types. Words are matched as they are today."""
+"""Finding items and people by what someone types. Descriptions are matched as they are today."""
 
 import re
 from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import connection
-from django.db.models import Min, QuerySet
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 
-from sigtrack.domain.items import Ref
-from sigtrack.domain.words import words_of
+from sigtrack.domain.filters import Filter
+from sigtrack.domain.items import ItemType, Ref, State
+from sigtrack.domain.search import closeness
+from sigtrack.domain.words import search_words
 from sigtrack.store.items.visibility import not_hidden
-from sigtrack.store.models import Item, Participant, SearchText
+from sigtrack.store.models import Item, Participant, SearchText, Span
 
 # The two databases have different full-text indexes; see the migration that makes them.
 _MATCHING = {
     "sqlite": "SELECT rowid FROM searchtext_index WHERE searchtext_index MATCH %s",
     "postgresql": "SELECT id FROM store_searchtext WHERE words @@ to_tsquery('simple', %s)",
 }
-# Letters today, but marks in Unicode 6.1, where SQLite's index stays. It ends a word at each,
-# and refuses a quoted word that turns out to be two.
-_ENDS_A_WORD_IN_SQLITE = re.compile("[\u19b0-\u19c0\u19c8\u19c9\u1cf2\u1cf3]")
+_STATES = {
+    "open": Q(state=State.OPEN),
+    "closed": ~Q(state=State.OPEN),
+    "merged": Q(state=State.MERGED),
+}
+_TRAITS = {
+    "pr": Q(type=ItemType.PR),
+    "issue": Q(type=ItemType.ISSUE),
+    "draft": Q(draft=True),
+    "blocker": Q(state=State.OPEN),
+    **_STATES,
+}
+_NAMES = {
+    "label": "labels",
+    "author": "author",
+    "assignee": "assignees",
+    "reviewed-by": "reviewers",
+}
+_PLAIN_NAME = re.compile(r"[\w/.-]+", re.ASCII)  # one that the filter compares as it is written
 _LAST_LOGIN = "z" * 39
 
 
@@ -28,23 +46,70 @@ def with_number(number: int, as_of: datetime) -> list[Ref]:
     return _refs(_existing(as_of).filter(number=number).order_by("repo"))
 
 
-def with_words(text: str, as_of: datetime, most: int) -> list[Ref]:
-    """Those that have them all in the title come first; and of those the open, then the newest."""
+def with_words(text: str, as_of: datetime, most: int, wanted: Filter | None = None) -> list[Ref]:
+    """Return the closest titles first, then those spelt as typed, the open and the newest.
+
+    The filter only narrows the search, and the caller must still apply it.
+    """
+    words, wanted = search_words(text), wanted or Filter()
+    if not words and (text or not wanted):
+        return []
+    spans = Span.objects.filter(item=OuterRef("item"), start__lte=as_of, end__gt=as_of)
+    begun = SearchText.objects.filter(created_at__lte=as_of)
+    renamed = begun.filter(item=OuterRef("item"), created_at__gt=OuterRef("created_at"))
+    rows = begun.filter(~Exists(renamed)).annotate(was_open=Exists(spans.filter(state=State.OPEN)))
+    if narrowing := _narrowing(wanted):
+        rows = rows.filter(Exists(spans.filter(narrowing)))
+    if order := wanted.order:
+        column = "item__created_at" if order.field == "created_at" else "item__updated_at"
+        rows = rows.order_by("-" * order.is_descending + column, "repo", "number")
+    else:
+        rows = rows.order_by("-was_open", "-item__created_at", "-number", "item")
+
+    def holding(*, in_title: bool) -> QuerySet[SearchText]:
+        asked = [_query(words, in_title=in_title)]
+        return rows.filter(pk__in=RawSQL(_MATCHING[connection.vendor], asked)) if words else rows
+
     found: list[Ref] = []
-    for in_title in (True, False) if (words := words_of(text)) else ():
-        asked = _query(words, in_title=in_title)
-        rows = SearchText.objects.filter(pk__in=RawSQL(_MATCHING[connection.vendor], [asked]))
-        rows = rows.filter(created_at__lte=as_of).order_by("-is_open", "-created_at", "-number")
-        if len(found) < most:
-            found += (Ref(*row) for row in rows.values_list("repo", "number")[:most])
+    if words and not order:
+        titled = holding(in_title=True).annotate(shown=Subquery(spans.values("title")[:1]))
+        phrase = " ".join(words)
+        ranked = sorted(
+            titled.values_list("repo", "number", "title", "shown"),
+            key=lambda row: (closeness(phrase, row[2]), text not in (row[3] or "").lower()),
+        )
+        found = [Ref(repo, number) for repo, number, *_ in ranked[:most]]
+    if len(found) < most:
+        others = holding(in_title=wanted.fields == {"title"})
+        found += (Ref(*row) for row in others.values_list("repo", "number")[:most])
     return list(dict.fromkeys(found))[:most]
+
+
+def _narrowing(wanted: Filter) -> Q:
+    """Rule out, by their spans, most of the items that the filter would refuse."""
+    places = [term for term in wanted.terms if term.is_a_place]
+    narrowing = Q(repo__in=wanted.repos) if {term.key for term in places} == {"repo"} else Q()
+    for term in wanted.terms:
+        tests = [_may_match(term.key, value) for value in term.values]
+        if all(tests) and not term.is_negated:
+            narrowing &= Q(*tests, _connector=Q.OR)
+    return narrowing
+
+
+def _may_match(key: str | None, value: str) -> Q:
+    if key in ("is", "type", "state"):
+        return _TRAITS.get(value, Q())
+    if key in _NAMES and _PLAIN_NAME.fullmatch(value):
+        return Q(**{f"{_NAMES[key]}__icontains": value.removeprefix("app/")})
+    if key in ("lane", "waiting"):
+        return Q(state=State.OPEN)
+    return Q()
 
 
 def _query(words: Sequence[str], *, in_title: bool) -> str:
     """Each word may be the start of one. They hold only letters and digits."""
     if connection.vendor == "sqlite":
-        parts = _ENDS_A_WORD_IN_SQLITE.sub(" ", " ".join(words)).split() or words
-        terms = " AND ".join(f'"{part}"*' for part in parts)
+        terms = " AND ".join(f'"{word}"*' for word in words)
         return f"title: ({terms})" if in_title else terms
     return " & ".join(f"{word}:*{'A' * in_title}" for word in words)
 

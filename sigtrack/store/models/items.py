@@ -237,6 +237,7 @@ class FailureIssue(models.Model):
 class SearchText(models.Model):
     """An item's words, which the database's own full-text index covers; see `items.search`.
 
+    An item has a row for each title that it has had, and `created_at` is when it got that one.
     On SQLite, triggers keep the index. A migration that alters this table must make them again.
     """
 

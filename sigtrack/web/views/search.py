@@ -1,20 +1,22 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from urllib.parse import urlencode
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
 from sigtrack import clock
 from sigtrack.domain.items import Ref
-from sigtrack.domain.search import parse_query
 from sigtrack.reports.scope import resolve_scope
-from sigtrack.reports.search import Hit, HitKind, find
+from sigtrack.reports.search import MOST_FOUND, Found, Hit, HitKind, find
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
+from sigtrack.web.tables import sorted_by_field
 from sigtrack.web.templatetags.links import item_name, item_page
 
-_MOST_SUGGESTED = 4
-_MOST_LISTED = 25
+_MOST_SUGGESTED = 10
+_PAGE_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -26,27 +28,34 @@ class SearchResult:
 
 @page
 def search(request: HttpRequest) -> HttpResponse:
-    context, results = _look(request, _MOST_LISTED)
-    exact = [result for result in results if result.hit.is_exact] or results
-    if len(exact) == 1:
-        return redirect(exact[0].url)
-    return context.render("search/search.html", results=results, most=_MOST_LISTED)
+    context, found = _look(request, MOST_FOUND)
+    if hit := found.only_meaning:
+        return redirect(_result(hit, context.when).url)
+    results = sorted_by_field([_result(hit, context.when) for hit in found.hits], request)
+    shown = Paginator(results, _PAGE_ROWS).get_page(request.GET.get("page"))
+    return replace(context, filter_mistake=found.mistake).render(
+        "search/search.html",
+        report=found,
+        results=shown,
+        table={"page": shown, "title": "results"},
+        most=MOST_FOUND,
+    )
 
 
 @page
 def suggestions(request: HttpRequest) -> HttpResponse:
-    context, results = _look(request, _MOST_SUGGESTED)
-    return context.render("search/_suggestions.html", results=results)
+    context, found = _look(request, _MOST_SUGGESTED)
+    results = [_result(hit, context.when) for hit in found.hits]
+    return context.render("search/_suggestions.html", report=found, results=results)
 
 
-def _look(request: HttpRequest, most: int) -> tuple[PageContext, list[SearchResult]]:
+def _look(request: HttpRequest, most: int) -> tuple[PageContext, Found]:
     now = clock.now()
-    # Here `q` is no filter, so the scope must not read it.
+    # Here `q` is more than a filter, so the scope must not read it.
     context = PageContext(
         request, now, resolve_scope(None, {"as_of": request.GET.get("as_of")}, now)
     )
-    hits = find(parse_query(request.GET.get("q", "")), context.scope, most)
-    return context, [_result(hit, context.when) for hit in hits]
+    return context, find(request.GET.get("q", ""), context.scope, most)
 
 
 def _result(hit: Hit, when: str) -> SearchResult:
@@ -56,5 +65,8 @@ def _result(hit: Hit, when: str) -> SearchResult:
         HitKind.KEP: (f"KEP-{hit.key}", "kep"),
         HitKind.PERSON: ("Person", "person"),
         HitKind.SIG: ("SIG", "meeting"),
+        HitKind.SUBPROJECT: ("Subproject", "meeting"),
     }[hit.kind]
+    if hit.repo:
+        when += ("&" if when else "?") + urlencode({"repo": hit.repo}, safe="/")
     return SearchResult(hit, name, reverse(route, args=[hit.key]) + when)
