@@ -125,5 +125,8 @@ def _with_runs(state: JobState, job: _Job, hub: Hub) -> JobState:
     if is_flaky:
         return replace(state, runs=runs, flaky=rows)
     return replace(
-        state, runs=runs, failing=(FailingRow(f"{state.job}.Overall", state.seen_at), *rows)
+        state,
+        runs=runs,
+        only_steps_failed_at=None if rows else times[0],
+        failing=(FailingRow(f"{state.job}.Overall", state.seen_at), *rows),
     )

@@ -121,8 +121,8 @@ def test_a_draft_keeps_a_name_as_text_and_claims_nothing_unknown(grid):
     report = ci_report(resolve_scope("node", {}, grid.now))
     drafts = {row.title: draft_of(row, "node").body for row in report.failures}
     assert "- `<b>@all</b> /close x now`" in drafts["odd"]
-    assert ("before any test" in drafts["build"], "Unknown" in drafts["build"]) == (False, True)
-    assert "before any test" not in grid.opens("/sig/node/ci/").text
+    assert ("no test does" in drafts["build"], "Unknown" in drafts["build"]) == (False, True)
+    assert "no test fails" not in grid.opens("/sig/node/ci/").text
 
 
 def test_a_stored_link_to_a_whole_job_holds_for_what_its_sig_saw(grid, project):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import groupby, takewhile
 from typing import NamedTuple
 from urllib.parse import quote
@@ -121,16 +122,16 @@ class JobState:
     is_presubmit: bool = False  # by where its results are kept, whatever its name
     only_steps_failed_at: datetime | None = None  # the last finished run, if no test failed in it
 
-    @property
+    @cached_property
     def key(self) -> Tab:
         return Tab(self.dashboard, self.tab)
 
-    @property
+    @cached_property
     def health(self) -> Health:
         health = self.verdict or self._by_runs() or _HEALTH.get(self.status or "", Health.UNKNOWN)
         return Health.STALE if self.is_stopped and health is not Health.FAILING else health
 
-    @property
+    @cached_property
     def tests(self) -> tuple[FailingRow, ...]:
         """Return the tests that fail, or that flake if the job only flakes."""
         health = self.health

@@ -133,14 +133,21 @@ class PhraseIndex(Generic[T]):
     def __init__(self, phrases: Iterable[tuple[Name, T]]) -> None:
         self._filed: dict[tuple[str, ...], list[tuple[Name, T]]] = defaultdict(list)
         for phrase, source in phrases:
-            keys = {phrase.words[:1], phrase.package[-1:]}
+            # One word of a title proves too little, unless a tag goes with it.
+            start = 1 if phrase.is_go or phrase.tags or not phrase.is_title else 2
+            keys = {phrase.words[:start] if phrase.words[start - 1 :] else (), phrase.package[-1:]}
             keys |= {phrase.words[:_KEY_WORDS]} if len(phrase.words) >= _FEWEST_WORDS else set()
             for key in filter(None, keys):
                 self._filed[key].append((phrase, source))
 
     def fitting(self, test: Name) -> Iterator[tuple[Name, T, Fit]]:
         pieces = zip(*(test.words[n:] for n in range(1, _KEY_WORDS + 1)), strict=False)
-        for key in self._filed.keys() & {test.words[:1], test.package[-1:], *pieces}:
+        for key in self._filed.keys() & {
+            test.words[:1],
+            test.words[:2],
+            test.package[-1:],
+            *pieces,
+        }:
             for phrase, source in self._filed[key]:
                 if found := fit(phrase, test):
                     yield phrase, source, found

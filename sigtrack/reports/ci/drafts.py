@@ -51,7 +51,7 @@ def draft_of(row: Failure, viewer: str) -> Draft:
 def _tests(row: Failure) -> str:
     if not row.tests:
         unknown = "Unknown: TestGrid names no test."
-        return "The job fails before any test does." if row.fails_before_tests else unknown
+        return "The job fails, but no test does." if row.fails_before_tests else unknown
     lines = list(map(_quoted, row.tests[:100]))
     sizes = accumulate(len(quote_plus(line, errors="replace")) for line in lines)
     named = lines[: max(sum(size <= _ROOM_FOR_TESTS for size in sizes), 1)]

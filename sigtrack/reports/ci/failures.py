@@ -158,7 +158,7 @@ def status_of_tests(scope: Scope, jobs: SigJobs | None = None) -> TestStatus:
         coverage=jobs.coverage,
         counts=jobs.counts,
         issues_known=_are_issues_known(scope),
-        failures=tuple(sorted(failures(jobs, Health.FAILING), key=_by_urgency)),
+        failures=tuple(sorted(rows_of(grouped(jobs, Health.FAILING), jobs), key=_by_urgency)),
     )
 
 
@@ -171,8 +171,11 @@ class _Failing(NamedTuple):
     matches: list[Match]
 
 
-def failures(jobs: SigJobs, *healths: Health) -> Iterator[Failure]:
-    """Yield the rows of the jobs whose worst tab has one of those healths."""
+Group = list[_Failing]
+
+
+def grouped(jobs: SigJobs, *healths: Health) -> list[Group]:
+    """Group into rows the failures of the jobs whose worst tab has one of those healths."""
     by_test, order = defaultdict(list), {health: place for place, health in enumerate(Health)}
     for same in jobs.by_job:
         worst = min((state.health for state in same), key=order.__getitem__)
@@ -181,17 +184,26 @@ def failures(jobs: SigJobs, *healths: Health) -> Iterator[Failure]:
             for each in _in_job(tabs, jobs):
                 issues = frozenset(x.item.ref for x in each.matches if x.is_sure)
                 by_test[each.row.test if each.row else tabs[0].key, issues].append(each)
-    together: dict[object, list[_Failing]] = defaultdict(list)
+    together: dict[object, Group] = defaultdict(list)
     for (_, issues), found in by_test.items():
         places = tuple(each.tabs[0].key for each in found)
         # On a job of the release, each SIG's tests are a matter of their own.
         is_shared = any(role_in_release(x.dashboard) for each in found for x in each.tabs)
         sigs = tuple(found[0].row.sigs) if is_shared and found[0].row else ()
         together[places, issues, sigs] += found
+    return list(together.values())
+
+
+def most_often_first(group: Group) -> tuple[float, str]:
+    failed, read = _worst(group)
+    return -(failed or 0) / (read or 1), group[0].tabs[0].tab
+
+
+def rows_of(groups: Sequence[Group], jobs: SigJobs) -> Iterator[Failure]:
     lacking = Attention.NO_ISSUE if _are_issues_known(jobs.scope) else Attention.UNKNOWN
-    sure = (x for each in together.values() for one in each for x in one.matches if x.is_sure)
+    sure = (x for each in groups for one in each for x in one.matches if x.is_sure)
     active = jobs.scope.last_active({x for each in sure for x in each.item.snapshot.assignees})
-    return (_row(found, jobs, lacking, active.keys()) for found in together.values())
+    return (_row(found, jobs, lacking, active.keys()) for found in groups)
 
 
 def _in_job(tabs: list[JobState], jobs: SigJobs) -> Iterator[_Failing]:
@@ -212,7 +224,7 @@ def _row(
     matches = [match for each in found for match in each.matches]
     issues = _issue_rows((x for x in matches if x.is_sure), active)
     blocks = {jobs.blocks_release(state) for state in states}
-    failed, read = max(map(_failed_runs, found), key=lambda x: (x[0] or 0) / (x[1] or 1))
+    failed, read = _worst(found)
     attention = Attention.OWNED if any(x.owners for x in issues) else Attention.NO_OWNER
     return Failure(
         title=tests[0] if len({id(each.tabs) for each in found}) > 1 else first.tab,
@@ -235,6 +247,10 @@ def _row(
         runs_read=read,
         fails_before_tests=not tests and any(state.fails_before_tests for state in states),
     )
+
+
+def _worst(group: Sequence[_Failing]) -> tuple[int | None, int | None]:
+    return max(map(_failed_runs, group), key=lambda runs: (runs[0] or 0) / (runs[1] or 1))
 
 
 def _failed_runs(one: _Failing) -> tuple[int | None, int | None]:

@@ -67,7 +67,7 @@ class IssueLinks:
 
     def _through_job(self, match: Match, row: FailingRow | None) -> Match | None:
         ref = match.item.ref
-        subject = Subject.TESTS if ref in self._naming_a_test else self._mentions[ref].subject
+        subject = Subject.TESTS if ref in self.naming_a_test else self._mentions[ref].subject
         if subject is Subject.JOBS or (subject is Subject.UNCLEAR and row is None):
             return match
         if subject is Subject.TESTS and row:
@@ -90,7 +90,8 @@ class IssueLinks:
         return found
 
     @cached_property
-    def _naming_a_test(self) -> set[Ref]:
+    def naming_a_test(self) -> set[Ref]:
+        """Return the issues that name a test which fails or flakes."""
         fits = self._by_test.values()
         return {ref for by_ref in fits for ref, fit in by_ref.items() if fit >= Fit.PART}
 

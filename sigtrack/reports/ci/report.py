@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from django.conf import settings
 
@@ -18,15 +18,19 @@ from sigtrack.reports.ci.failures import (
     FAILURE_COLUMNS,
     Attention,
     Failure,
-    failures,
+    grouped,
+    most_often_first,
+    rows_of,
     status_of_tests,
 )
 from sigtrack.reports.ci.jobs import SigJobs
 from sigtrack.reports.ci.links import Match
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.tables import Column, Link, Table, item_link, known
+from sigtrack.reports.tables import NO_LIMIT, Column, Link, RowLimit, Table, item_link, known
 from sigtrack.store import ci
+
+T = TypeVar("T")
 
 _GREEN_FOR = timedelta(weeks=2)
 _CLOSED_WITHIN = timedelta(days=180)
@@ -107,6 +111,7 @@ class CiReport(Report):
     failures: tuple[Failure, ...]
     flaky: tuple[Failure, ...]
     stale: tuple[Failure, ...]  # and those whose state is unknown
+    totals: dict[str, int]  # of those three lists, which a page may cut short
     green_again: tuple[IssueToRevisit, ...]
     failing_again: tuple[IssueToRevisit, ...]
 
@@ -119,11 +124,20 @@ class CiReport(Report):
                 Table(key, _TITLES[kind], FAILURE_COLUMNS, self._with(kind), is_unknown)
                 for key, kind in kinds.items()
             ),
-            Table("flaky", "Flaky", FAILURE_COLUMNS, self.flaky, is_unknown),
-            Table(
-                "stale", "Stale or unknown", FAILURE_COLUMNS, self.stale, self.coverage.is_unknown
+            self._cut(Table("flaky", "Flaky", FAILURE_COLUMNS, self.flaky, is_unknown)),
+            self._cut(
+                Table(
+                    "stale",
+                    "Stale or unknown",
+                    FAILURE_COLUMNS,
+                    self.stale,
+                    self.coverage.is_unknown,
+                )
             ),
         ]
+
+    def _cut(self, table: Table[T]) -> Table[T]:
+        return replace(table, left_out=self.totals[table.key] - len(table.rows))
 
     def _with(self, attention: Attention) -> list[Failure]:
         return [row for row in self.failures if row.attention is attention]
@@ -153,23 +167,27 @@ class CiReport(Report):
                 self.failing_again,
                 is_unknown,
             ),
-            Table("jobs", "All jobs", _JOB_COLUMNS, self.jobs, self.coverage.is_unknown),
+            self._cut(Table("jobs", "All jobs", _JOB_COLUMNS, self.jobs, self.coverage.is_unknown)),
         ]
 
 
-def ci_report(scope: Scope) -> CiReport:
+def ci_report(scope: Scope, limit: RowLimit = NO_LIMIT) -> CiReport:
     jobs = SigJobs(scope, _CLOSED_WITHIN)
     status = status_of_tests(scope, jobs)
+    flaky = sorted(grouped(jobs, Health.FLAKY), key=most_often_first)
+    stale = grouped(jobs, Health.STALE, Health.UNKNOWN)
+    stale.sort(key=lambda group: (not jobs.blocks_release(group[0].state), group[0].state.tab))
     return CiReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
         coverage=status.coverage,
         issues_known=status.issues_known,
         counts=status.counts,
-        jobs=tuple(_job_row(state, jobs) for state in jobs.states),
+        jobs=tuple(_job_row(state, jobs) for state in jobs.states[: limit.of("jobs")]),
         failures=status.failures,
-        flaky=tuple(sorted(failures(jobs, Health.FLAKY), key=_most_often_first)),
-        stale=tuple(sorted(failures(jobs, Health.STALE, Health.UNKNOWN), key=_blocking_first)),
+        flaky=tuple(rows_of(flaky[: limit.of("flaky")], jobs)),
+        stale=tuple(rows_of(stale[: limit.of("stale")], jobs)),
+        totals={"jobs": len(jobs.states), "flaky": len(flaky), "stale": len(stale)},
         green_again=tuple(_green_again(jobs)),
         failing_again=tuple(_failing_again(jobs)),
     )
@@ -190,14 +208,6 @@ def days_green(scope: Scope) -> tuple[JobDays, ...]:
                 JobDays(*tab, len(days), days.count(Health.PASSING), days.count(Health.FAILING))
             )
     return tuple(sorted(rows, key=lambda row: (row.green / row.read, -row.failing, row.tab)))
-
-
-def _most_often_first(row: Failure) -> tuple[float, bool, str]:
-    return -row.rate, *_blocking_first(row)
-
-
-def _blocking_first(row: Failure) -> tuple[bool, str]:
-    return not row.blocks_release, row.title
 
 
 def _matches(state: JobState, jobs: SigJobs) -> list[Match]:
@@ -235,10 +245,11 @@ def _green_again(jobs: SigJobs) -> Iterator[IssueToRevisit]:
     """Yield an open issue only if every job that it is about has passed for long enough."""
     about, start = defaultdict(list), jobs.scope.as_of - _GREEN_FOR
     for state in jobs.states:
-        for match in (*_matches(state, jobs), *jobs.links.on_job(state).values()):
+        by_hand_too = _matches(state, jobs) if state.health is Health.PASSING else []
+        for match in (*by_hand_too, *jobs.links.on_job(state).values()):
             if match.is_sure and match.item.is_open:
                 about[match.item.ref].append((match, state))
-    for found in about.values():
+    for found in (each for ref, each in about.items() if ref not in jobs.links.naming_a_test):
         match, last = max(found, key=lambda pair: pair[1].seen_at)
         is_green = all(state.health is Health.PASSING for _, state in found)
         if is_green and max(last.seen_at, match.item.created_at) <= start:

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from sigtrack.reports.ci.drafts import draft_of
 from sigtrack.reports.ci.failures import FAILURE_COLUMNS
 from sigtrack.reports.ci.report import ci_report
-from sigtrack.reports.tables import Table
+from sigtrack.reports.tables import NO_LIMIT, RowLimit, Table
 from sigtrack.reports.triage.similar import similar_issues
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
@@ -15,8 +15,10 @@ _FAILING_SHOWN, _OTHERS_SHOWN = 10, 5
 @page
 def ci(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.of(request, sig)
-    report = ci_report(context.scope)
-    if key := request.GET.get("failure"):
+    key, needs_all = request.GET.get("failure"), request.GET.keys() & {"failure", "sort"}
+    limit = NO_LIMIT if needs_all else RowLimit(_OTHERS_SHOWN + 1, request.GET.get("list"))
+    report = ci_report(context.scope, limit)
+    if key:
         row = report.row(key)
         draft = draft_of(row, report.sig)
         return context.render_report(
