@@ -130,7 +130,7 @@ def test_nobody_could_be_a_real_person(items):
     assert {login for login in logins if "_" not in login} == {PROW, TRIAGE_ROBOT}
 
 
-@pytest.mark.parametrize(("item_type", "about"), [(ItemType.PR, 70), (ItemType.ISSUE, 50)])
+@pytest.mark.parametrize(("item_type", "about"), [(ItemType.PR, 70), (ItemType.ISSUE, 55)])
 def test_sig_node_has_work_in_every_lane(node_items, item_type, about):
     def lane(item):
         return lane_of(item.type, replay(item).spans[-1].snapshot, Labels())

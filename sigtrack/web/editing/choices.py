@@ -35,7 +35,7 @@ def allowed(kind: type[entries.Content], name: str) -> tuple[str, ...]:
 
 def offer(form: EntryForm, name: str, choices: list[tuple[str, str]]) -> bool:
     """Show the field as a menu. An edit can always leave it as it is."""
-    if form.edited and (held := form.initial[name]) and str(held) not in dict(choices):
+    if form.edited and (held := form.initial.get(name)) and str(held) not in dict(choices):
         choices = [(str(held), f"{_choice(held)[1]} (as it is)"), *choices]
     if not form.fields[name].widget.is_hidden:
         form.fields[name].widget = forms.Select(form.fields[name].widget.attrs, choices)
