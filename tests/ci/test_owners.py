@@ -150,6 +150,7 @@ def test_an_editor_links_one_test_of_a_row_and_settles_a_perhaps(grid, project):
     assert "have changed since" in form.send(item="7").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_linking_or_filing_for_one_failure_changes_no_other(grid, project, client, configure, seed):
     random = Random(seed)

@@ -56,6 +56,7 @@ def everything_held(tmp_path):
     return b"".join(found).decode(errors="replace")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "said",
     [
