@@ -167,10 +167,10 @@ def _streak(
 
 
 def _still_failing(rows: Sequence[_Row], last_run: int) -> tuple[Streak, ...]:
-    """Those that fail steadily. If no test does, those of the last run too."""
+    """Return those that fail steadily. If no test does, add those of the last few runs."""
     found = [x for x in rows if x.in_a_row >= STEADY and x.last_failure < last_run + RED_RUNS]
     if all(row.flake.is_a_step for row in found):
-        found += [x for x in rows if 0 < x.in_a_row < STEADY and x.last_failure <= last_run]
+        found += [x for x in rows if x.in_a_row < STEADY and x.last_failure < last_run + STEADY]
     longest = nsmallest(MAX_FAILING, found, lambda x: (-x.in_a_row, x.flake.name))
     return tuple(row.streak for row in longest)
 

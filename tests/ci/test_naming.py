@@ -43,6 +43,12 @@ def verdict(mentions, test):
         (f"{MOUNTS}, {PROBES}", PROBES, SURE),
         ("Lantern probes should restart a container that stops [Serial]", PROBES, SURE),
         ("[sig-node] Lantern probes", PROBES, SURE),
+        ("[FAIL] [sig-node] Lantern probes [It] should restart a container", PROBES, SURE),
+        ("[FAIL] [sig-node] Lantern probes [It] should do another thing", PROBES, NONE),
+        ("[sig-node] Lantern probes\nshould do another thing", PROBES, NONE),
+        (f"| 3 | {PROBES} | since May |", PROBES, SURE),
+        (f"{PROBES} [Beta] expand_less 2m3s", PROBES, SURE),
+        ("LanternWatcher", WATCHER, SURE),
         ("[sig-node] Lantern probes should restart a contai...", PROBES, SURE),
         ("LanternWatcher [Feature:LanternWatcher]", WATCHER, SURE),
         ("[sig-node] Lantern probes should restart a container that starts", PROBES, NONE),
@@ -91,6 +97,22 @@ def test_a_title(title, test, expected):
     assert verdict(said(title), test) == expected
 
 
+def test_a_links_filter_names_a_test():
+    link = "https://triage.example/index.html?test=Lantern%20probes%20should%20restart"
+    assert verdict(said(body=link), PROBES) == SURE
+
+
+def test_a_go_test_in_the_title_is_that_of_the_package_in_the_body():
+    assert (
+        verdict(said("TestWarmPool flakes", "k8s.io/orbit/pkg/other.TestWarmPool"), GO) == PERHAPS
+    )
+
+
+def test_a_link_for_comparison_is_not_what_it_is_about():
+    body = "### Testgrid link\nhttps://testgrid.k8s.io/a#red\n### More\nhttps://testgrid.k8s.io/a#green"
+    assert said(body=body).links == ("a#red",)
+
+
 def test_a_title_does_not_widen_what_the_body_names():
     other = "[sig-node] Lantern probes should restart a pod"
     assert verdict(said("[sig-node] Lantern probes should restart", other), PROBES) is NONE
@@ -99,9 +121,13 @@ def test_a_title_does_not_widen_what_the_body_names():
 @pytest.mark.parametrize(
     ("title", "answer", "subject"),
     [
-        *(("Red", x, Subject.JOBS) for x in ("N/A", "_No response_", "All of them", "kubetest.Up")),
+        *(("Red", x, Subject.JOBS) for x in ("N/A", "_No response_", "All of them", "87 tests")),
         ("[sig-node] ci-orbit-serial is failing", "ci-orbit-serial.Overall", Subject.JOBS),
-        ("Red", "The ones on swap", Subject.UNCLEAR),
+        *(
+            ("Red", x, Subject.UNCLEAR)
+            for x in ("The ones on swap", "kubetest.Up", "See the title")
+        ),
+        ("Red", f"job.Overall\n### Reason\n[FAIL] {PROBES}", Subject.TESTS),
         ("Flaky test for a single pod", None, Subject.UNCLEAR),
         ("[Failing Test] The nodes do not start", None, Subject.JOBS),
         ("Flaky: Queues when full Should wait", None, Subject.TESTS),

@@ -1,6 +1,7 @@
 """One failure has one owner, whichever SIG looks, and whatever is done about the others."""
 
 import re
+from collections import Counter
 from html import unescape
 from random import Random
 from urllib.parse import parse_qs, urlsplit
@@ -123,6 +124,25 @@ def test_a_draft_keeps_a_name_as_text_and_claims_nothing_unknown(grid):
     assert "- `<b>@all</b> /close x now`" in drafts["odd"]
     assert ("no test does" in drafts["build"], "Unknown" in drafts["build"]) == (False, True)
     assert "no test fails" not in grid.opens("/sig/node/ci/").text
+
+
+@pytest.mark.parametrize(
+    ("title", "tests", "label"),
+    [("Red", "kubetest.Up", "kind/flake"), ("Cover user namespaces", "", "kind/feature")],
+)
+def test_an_issue_on_something_else_in_the_job_owns_no_test(grid, project, title, tests, label):
+    body = f"{GRID}/{STORAGE}#csi\n### Which tests are failing?\n{tests}"
+    project.load(taken(7, title, body, [label]))
+    [row] = (x for x in export("ci", "storage")["failures"] if x["title"] == "csi")
+    assert (row["issues"], [x["number"] for x in row["perhaps"]]) == ([], [7])
+
+
+def test_a_draft_for_more_tests_than_fit_is_about_them_all(grid, project):
+    job(NODE, "wide", "ci-wide", *(f"[sig-node] Case {n} should {'work ' * 20}" for n in range(80)))
+    report = ci_report(resolve_scope("node", {}, grid.now))
+    [draft] = (draft_of(row, "node") for row in report.failures if row.title == "wide")
+    project.load(taken(7, draft.title, draft.body))
+    assert Counter(name for (name, _), found in owners("node").items() if found) == {"ci-wide": 80}
 
 
 def test_a_stored_link_to_a_whole_job_holds_for_what_its_sig_saw(grid, project):

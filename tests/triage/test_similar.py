@@ -55,7 +55,7 @@ def test_only_the_later_issue_may_repeat_the_earlier(project, read):
         triage = read("/sig/node/triage/", as_of=NOW)
         page = read(f"/items/{CODE}/2/", as_of=NOW)
     assert triage.count("may repeat") == triage.count("may repeat #1") == 1
-    assert f"Similar issues #1 {TITLE} Open Likely duplicate Timeline" in page
+    assert f"Similar issues #1 {TITLE} Open Likely the original Timeline" in page
     assert "Similar issues" not in read(f"/items/{CODE}/1/", as_of=NOW)
     assert not [x for x in queries if x["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
 
@@ -71,6 +71,8 @@ def test_only_the_later_issue_may_repeat_the_earlier(project, read):
         ("Move pools to sandboxes", "Move sandboxes to pools", False),
         ("Release the driver v0.1.1", "Release the driver v0.1.10", False),
         ("Warm pools, part 1", "Warm pools, part 2", False),
+        ("Document warm sandbox pools", "Warm sandbox pools", False),
+        ("E2E tests for warm sandbox pools", "Warm sandbox pools", False),
         ("Flaky test", "Flaky test", False),
     ],
 )

@@ -217,7 +217,7 @@ def test_every_letter_and_digit_can_be_searched_for(db):
 def test_a_word_that_the_index_splits_is_found_all_the_same(project, read):
     project.load(*(issue(n, DAY, title="pod a\u19b0b fails") for n in (1, 2)))
     assert search.with_words("a\u19b0b", NOW, 5) == [Ref(CODE, 2), Ref(CODE, 1)]
-    assert "Likely duplicate" in read(f"/items/{CODE}/2/")
+    assert "Likely the original" in read(f"/items/{CODE}/2/")
     read("/sig/node/triage/")
 
 

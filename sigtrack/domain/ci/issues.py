@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from sigtrack.domain.ci.jobs import FailingRow
 from sigtrack.domain.ci.names import GO_PACKAGE, GO_TEST, SHOULD, SUITE, Fit, Name, name_of
@@ -34,10 +34,16 @@ _TITLE_PREFIX = re.compile(
 _BULLET = re.compile(r"^(?:[\s>*+•`\"'-]|\d{1,2}[.)] |\[[ x]\] |\[FAIL(?:ED)?\])*|[\s*`\"']*$")
 _ONE_TEST = re.compile(r"\btest\b(?![\]:])", re.IGNORECASE)
 _PLACE_IN_A_LOG = re.compile(r"\s*(?:at:|-) /")
-_NEXT_NAME = re.compile(r"(?:[,;]| and) +(?=\[sig-)")
+_NEXT_NAME = re.compile(r"(?:[,;]| and) +(?=\[sig-)| \| |^\| | \|$")
+_WRAPPED = re.compile(
+    r"(?m)^((?!.* should ).*\[sig-.*?)[ \t]*\r?\n[ \t]*(?=\[It\]|should |when |with )"
+)
+_FILTER_IN_A_LINK = re.compile(r"[?&](?:include-filter-by-regex|test)=([^\s&#<>)]{1,1000})")
+_POINTS_ELSEWHERE = re.compile(r"see\b|(?:in the )?title", re.IGNORECASE)
+_OTHER_WORK = frozenset({"kind/feature", "kind/cleanup", "kind/documentation"})
 _LOOKS_LIKE_A_TEST = re.compile(r"\[It\]|\[[\w-]+: ?\w|\[sig-[\w-]+\].* (?i:should|must|when) ")
 _NAMES_NO_TEST = re.compile(
-    r"_?(?:all|almost|most|many|multiple|several|various|every\w*|any|none|no|not|n/?a|unknown|see"
+    r"_?(?:all|almost|most|many|multiple|several|various|every\w*|any|none|no|not|n/?a|unknown|\d+"
     r"|(?:the )?(?:whole |entire )?(?:jobs?|cluster|setup)|overall)\b",
     re.IGNORECASE,
 )
@@ -46,7 +52,8 @@ _NAMES_NO_TEST = re.compile(
 class Subject(StrEnum):
     TESTS = "tests"
     JOBS = "jobs"  # it names no test
-    UNCLEAR = "unclear"  # it answers with words that may or may not be a test's
+    UNCLEAR = "unclear"  # it names a step of the job, or has words that may be a test's
+    OTHER = "other"  # it asks for a feature or the like, and mentions a job in passing
 
 
 @dataclass(frozen=True)
@@ -69,15 +76,17 @@ def mentions_of(issue: Item, labels: Labels) -> Mentions | None:
     body, title = HTML_COMMENT.sub("", issue.body[:_LONGEST_READ]), issue.title[:_LONGEST_LINE]
     parts = _HEADING.split(body)
     sections = [(name, text) for name, text in zip(parts[1::2], parts[2::2], strict=True)]
-    jobs, tests = (
+    jobs, tests, tabs = (
         "\n".join(f"{x.partition(':')[2]}\n{text}" for x, text in sections if asks in x.lower())
-        for asks in ("which job", "which test")
+        for asks in ("which job", "which test", "testgrid link")
     )
     is_labelled = not {*labels.test_failures}.isdisjoint(issue.labels)
     is_a_report = is_labelled or "testgrid" in body
     if not (is_a_report or jobs or tests or _ABOUT_TESTS.search(title)):
         return None
-    found = [(unquote(x).lower().rstrip("."), _tab(tab)) for x, tab in _LINK.findall(body)]
+    # Further down a form, a link is often to a job that passes, for comparison.
+    linking = answers if _LINK.search(answers := f"{jobs}\n{tests}\n{tabs}") else body
+    found = [(unquote(x).lower().rstrip("."), _tab(tab)) for x, tab in _LINK.findall(linking)]
     links = _first_few(f"{dashboard}#{tab}" for dashboard, tab in found if tab)
     whole = _first_few(dashboard for dashboard, tab in found if not tab)
     # A link to a tab means that tab alone, and not its namesakes on other dashboards.
@@ -91,8 +100,9 @@ def mentions_of(issue: Item, labels: Labels) -> Mentions | None:
     is_narrower = links or any(not any(x.endswith(name) for x in whole) for name in named)
     is_wide = not is_narrower and (is_labelled or _COMPLAINS.search(title))
     subject, phrases = _tests_in(title, tests, body, is_drafted=WHOLE_NAMES in issue.body)
+    is_other_work = not is_labelled and not _OTHER_WORK.isdisjoint(issue.labels)
     return Mentions(
-        subject=subject,
+        subject=Subject.OTHER if is_other_work else subject,
         tests=tuple(dict.fromkeys(phrases))[:_MOST_KEPT],
         links=links,
         jobs=_first_few([*named, *lines, *_JOB_NAME.findall(f"{title.lower()}\n{prose}")]),
@@ -115,8 +125,13 @@ def _tests_in(
     if is_drafted and (quoted := re.findall(r"^- `(.+)`\s*$", answer, re.MULTILINE)):
         return Subject.TESTS, [replace(name_of(name), least=Fit.EXACT) for name in quoted]
     answered = [line for line in _lines(answer) if _is_a_test(line) or not _names_no_test(line)]
-    # Further down a form are logs, which name many tests that the issue is not about.
-    lines = answered if answer.strip() else list(filter(_is_a_test, _lines(body)))
+    lines = [
+        x for x in answered if not (_POINTS_ELSEWHERE.match(x) or FailingRow(x, None).is_a_step)
+    ]
+    # The rest of a form has logs, which name many tests, so they count only if it gives none.
+    if not lines:
+        filters = [unquote_plus(x).replace("\\", "") for x in _FILTER_IN_A_LINK.findall(body)]
+        lines = list(filter(_is_a_test, _lines(body))) or filters
     names_tests = any(_is_a_test(x) or "[sig-" in x or GO_PACKAGE.match(x) for x in lines)
     phrases = [name for line in lines for name in _phrases(line)]
     rest = _TITLE_PREFIX.sub("", title, count=1)
@@ -126,19 +141,21 @@ def _tests_in(
         phrases += (replace(x, is_title=True, least=least) for x in _phrases(piece))
     if functions := [name for name in phrases if name.is_go and name.words and not name.is_title]:
         packages = [name.package for name in phrases if name.is_go and not name.words]
-        phrases = [name for name in phrases if name.words]  # and not the package's other tests
+        # Not the package's other tests, nor another package's test of the title's name.
+        phrases = [x for x in phrases if x.words and not (x.is_go and x.is_title)]
         phrases += (
             replace(x, package=path) for x in functions if not x.package for path in packages[:5]
         )
     if names_tests or _is_a_test(title) or SHOULD.search(title):
         return Subject.TESTS, phrases
     is_on_one_test = _ONE_TEST.search(title) and not _JOB_NAME.search(title.replace(".", " "))
-    return Subject.UNCLEAR if answered or is_on_one_test else Subject.JOBS, phrases
+    return Subject.UNCLEAR if answered or lines or is_on_one_test else Subject.JOBS, phrases
 
 
 def _lines(text: str) -> Iterator[str]:
-    for whole in text.splitlines():
-        line = _BULLET.sub("", whole[:_LONGEST_LINE]).replace("\\[", "[").replace("\\]", "]")
+    cut_short = "\n".join(line[:_LONGEST_LINE] for line in text.splitlines())
+    for whole in _WRAPPED.sub(r"\1 ", cut_short).splitlines():
+        line = _BULLET.sub("", whole).replace("\\[", "[").replace("\\]", "]")
         line = _URL.sub("", line.removeprefix("[") if "](http" in line else line)
         for piece in (piece for part in _NEXT_NAME.split(line) for piece in SUITE.split(part)):
             if any(map(str.isalnum, piece)) and not _PLACE_IN_A_LOG.match(piece):
@@ -164,4 +181,4 @@ def _is_a_test(line: str) -> bool:
 
 def _names_no_test(line: str) -> bool:
     is_a_job = _JOB_NAME.fullmatch(line) and line.count("-") > 1
-    return bool(_NAMES_NO_TEST.match(line) or is_a_job or FailingRow(line, None).is_a_step)
+    return bool(_NAMES_NO_TEST.match(line) or is_a_job or line.endswith(".Overall"))

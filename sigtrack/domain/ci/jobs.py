@@ -41,6 +41,7 @@ _STEP = re.compile(
     r"|Extract|TearDown|DumpClusterLogs|Deferred TearDown",
     re.DOTALL,
 )
+_RUNS_THE_TESTS = re.compile(r"\bTests?$")  # a step that fails because tests did
 _SUITE = re.compile(r"^[^\[\]]{0,80}?\.(?=\[)(?:\[It\] )?")
 _SIG_TAG = re.compile(r"\[sig-([a-z-]{1,40})\]")
 
@@ -144,6 +145,11 @@ class JobState:
         )
         return tuple(row for row in rows if not row.is_a_step)
 
+    @cached_property
+    def failed_runs(self) -> int:
+        bad = (Result.FAILED, Result.FLAKED)
+        return sum(run.result in bad for run in self.runs)
+
     @property
     def failing_since(self) -> datetime | None:
         return min((row.since for row in self.failing if row.since), default=None)
@@ -156,7 +162,7 @@ class JobState:
             last is not None
             and last == self.only_steps_failed_at
             and self.runs[0].at >= (self.last_run_at or last)
-            and all(row.is_a_step for row in self.failing)
+            and all(row.is_a_step and not _RUNS_THE_TESTS.search(row.name) for row in self.failing)
         )
 
     @property

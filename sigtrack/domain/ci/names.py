@@ -12,8 +12,11 @@ from sigtrack.domain.words import words_of
 
 T = TypeVar("T")
 
+# Ginkgo also writes [It] in the middle of a name, where it ends no suite's.
 SUITE = re.compile(
-    r"(?:(?:[\w-]+ ){0,2}suite[.:]? ?|[\w-]+\.)?\[It\]|(?:[\w-]+ ){1,2}suite[.:]", re.IGNORECASE
+    r"(?:(?:[\w-]{1,40} ){0,2}suite[.:]? ?|[\w/.:-]{1,80}[.:] ?)\[It\]"
+    r"|(?:[\w-]{1,40} ){1,2}suite[.:]",
+    re.IGNORECASE,
 )
 SHOULD = re.compile(r" should ", re.IGNORECASE)
 GO_TEST = re.compile(r"(?<![\w-])(?:Test|Benchmark|Fuzz)(?!Grid\b)[A-Z_][^\s`]*")
@@ -30,9 +33,10 @@ _COMPLAINT = re.compile(
     r"(?:(?:e2e|tests?|is|are|keeps?|has|been|was|still|often|consistently|permanently) )*"
     r"(?:fail(?:s|ing|ed|ures?)|flak\w+|broken|tim\w+ out|timeouts?)\b(?!.* should )"
 )
-_WHERE = re.compile(r"(?:in|on|since) (?:ci|pull|master|main)\b|(?:\d+[a-z]{0,2} ?)+$")
+_WHERE = re.compile(r"(?:in|on|since) (?:ci|pull|master|main)\b|(?:\d\w*+ ?|expand \w+ ?)++$")
 _FEWEST_WORDS = 5  # of a piece from the middle of a name
 _KEY_WORDS = 3
+_LETTERS_OF_A_NAME = 14
 
 
 class Fit(IntEnum):
@@ -106,10 +110,15 @@ def _fit_of_words(phrase: Name, test: Name) -> Fit | None:
     if shared and (not rest or is_cut_in_a_word or (phrase.is_title and _COMPLAINT.match(rest))):
         own_tags = [tag for tag in phrase.tags if tag in test.tags and not tag.startswith("sig-")]
         enough = _KEY_WORDS if phrase.is_title else 1 if phrase.tags else 2
-        return Fit.START if shared >= enough or own_tags else Fit.LIKE
+        return Fit.START if shared >= enough or own_tags or _is_a_name(ours) else Fit.LIKE
     if len(ours) >= _FEWEST_WORDS and f" {' '.join(ours)} " in f" {' '.join(theirs)} ":
         return Fit.PART
     return None
+
+
+def _is_a_name(words: tuple[str, ...]) -> bool:
+    """Tell whether the first word is so long that it is a name, like ImageGCNoEviction."""
+    return len(words[0]) >= _LETTERS_OF_A_NAME
 
 
 def _tell_apart(ours: Iterable[str], theirs: Iterable[str]) -> bool:
@@ -134,7 +143,11 @@ class PhraseIndex(Generic[T]):
         self._filed: dict[tuple[str, ...], list[tuple[Name, T]]] = defaultdict(list)
         for phrase, source in phrases:
             # One word of a title proves too little, unless a tag goes with it.
-            start = 1 if phrase.is_go or phrase.tags or not phrase.is_title else 2
+            start = (
+                1
+                if phrase.is_go or phrase.tags or not phrase.is_title or _is_a_name(phrase.words)
+                else 2
+            )
             keys = {phrase.words[:start] if phrase.words[start - 1 :] else (), phrase.package[-1:]}
             keys |= {phrase.words[:_KEY_WORDS]} if len(phrase.words) >= _FEWEST_WORDS else set()
             for key in filter(None, keys):

@@ -12,8 +12,12 @@ _MOST_WORDS = 60
 _LEAST_SHARE = 0.55  # of the longer title's words
 _WORD = re.compile(r"v?\d{1,20}(?:\.\d{1,20}){1,5}|[^\W_]{1,60}")
 _FILLER = re.compile(
-    "a|an|and|are|as|at|be|by|can|for|from|in|is|it|its|of|on|or|should|that|the|to|when|with"
-    "|bug|e2e|end|failing|flakes?|flaking|flaky|integration|sig|suite|tests?"
+    "a|an|and|are|as|at|be|by|can|for|from|in|is|it|its|of|on|or|should|that|the|to|when|with|bug"
+)
+# Only a test's name is cut short at will. Elsewhere "Document X" and "Tests for X" are not "X".
+_ON_A_FAILURE = re.compile(r"flak|fail|should|\[sig-", re.IGNORECASE)
+_FILLER_OF_A_FAILURE = re.compile(
+    "e2e|end|failing|flakes?|flaking|flaky|integration|sig|suite|tests?"
 )
 
 
@@ -23,11 +27,13 @@ def title_forms(title: str) -> dict[str, bool]:
     Two titles match if they share a form that is whole in at least one of them.
     """
     found = (word for word in _WORD.findall(title.lower()) if not _FILLER.fullmatch(word))
+    if is_on_a_failure := bool(_ON_A_FAILURE.search(title)):
+        found = (word for word in found if not _FILLER_OF_A_FAILURE.fullmatch(word))
     words = [word.removesuffix("s") if len(word) > 3 else word for word in found]
     if not _FEWEST_WORDS <= len(words) <= _MOST_WORDS:
         return {}
     sizes = range(max(_FEWEST_WORDS, math.ceil(len(words) * _LEAST_SHARE)), len(words))
-    parts = [part for size in sizes for part in (words[:size], words[-size:])]
+    parts = [part for size in sizes for part in (words[:size], words[-size:]) if is_on_a_failure]
     if words[-1].isalpha():  # a pasted title is often cut off within a word
         parts += ([*words[:-1], words[-1][:size]] for size in range(2, len(words[-1])))
     return {" ".join(part): False for part in parts} | {" ".join(words): True}

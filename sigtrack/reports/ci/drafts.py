@@ -55,6 +55,8 @@ def _tests(row: Failure) -> str:
     lines = list(map(_quoted, row.tests[:100]))
     sizes = accumulate(len(quote_plus(line, errors="replace")) for line in lines)
     named = lines[: max(sum(size <= _ROOM_FOR_TESTS for size in sizes), 1)]
+    if row.tests[len(named) :] and row.is_whole_job and not row.jobs[_MOST_JOBS:]:
+        return f"All {len(row.tests)} that TestGrid shows as failing."
     rest = [f"\nAnd {len(row.tests) - len(named)} more."] if row.tests[len(named) :] else []
     return "\n".join([WHOLE_NAMES, *named, *rest])
 

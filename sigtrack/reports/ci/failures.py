@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 
-from sigtrack.domain.ci.jobs import FailingRow, Health, JobState, Result, Run, role_in_release
+from sigtrack.domain.ci.jobs import FailingRow, Health, JobState, Run, role_in_release
 from sigtrack.domain.items import State
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.wording import Labelled, count, first_few
@@ -70,6 +70,7 @@ class Failure:
     sigs: tuple[str, ...]  # that its tests' tags name
     failed_runs: int | None  # of the test that fails most, or else of the job
     runs_read: int | None
+    is_whole_job: bool  # no other failure is in its jobs
     fails_before_tests: bool  # as its runs show
 
     @property
@@ -182,7 +183,7 @@ def grouped(jobs: SigJobs, *healths: Health) -> list[Group]:
         if worst in healths:
             tabs = [state for state in same if state.health is worst]
             for each in _in_job(tabs, jobs):
-                issues = frozenset(x.item.ref for x in each.matches if x.is_sure)
+                issues = frozenset((x.item.ref, x.is_sure) for x in each.matches)
                 by_test[each.row.test if each.row else tabs[0].key, issues].append(each)
     together: dict[object, Group] = defaultdict(list)
     for (_, issues), found in by_test.items():
@@ -245,6 +246,10 @@ def _row(
         sigs=tuple(dict.fromkeys(sig for row in rows for sig in row.sigs)),
         failed_runs=failed,
         runs_read=read,
+        is_whole_job=all(
+            len(state.tests) <= len(tests) and not role_in_release(state.dashboard)
+            for state in states
+        ),
         fails_before_tests=not tests and any(state.fails_before_tests for state in states),
     )
 
@@ -258,7 +263,7 @@ def _failed_runs(one: _Failing) -> tuple[int | None, int | None]:
         return None, None
     if one.row and one.row.failures is not None:
         return one.row.failures, len(runs)
-    return sum(run.result in (Result.FAILED, Result.FLAKED) for run in runs), len(runs)
+    return one.state.failed_runs, len(runs)
 
 
 def _issue_rows(matches: Iterable[Match], active: Collection[str]) -> tuple[IssueRow, ...]:

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from operator import itemgetter
 
 from django.utils.functional import cached_property
 
 from sigtrack.domain.ci.issues import Mentions, Subject
 from sigtrack.domain.ci.jobs import FailingRow, JobState, Tab, role_in_release
-from sigtrack.domain.ci.names import Fit, Name, PhraseIndex, name_of
+from sigtrack.domain.ci.names import Fit, PhraseIndex, name_of
 from sigtrack.domain.entries import Entry, JobIssue
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
@@ -66,34 +67,38 @@ class IssueLinks:
         return self._by_job.get(job_id(state), {})
 
     def _through_job(self, match: Match, row: FailingRow | None) -> Match | None:
-        ref = match.item.ref
-        subject = Subject.TESTS if ref in self.naming_a_test else self._mentions[ref].subject
+        ref, subject = match.item.ref, self._mentions[match.item.ref].subject
+        if subject is not Subject.OTHER and (fit := self.best_fits.get(ref)):
+            subject = (
+                Subject.TESTS if fit >= Fit.PART or subject is Subject.TESTS else Subject.UNCLEAR
+            )
         if subject is Subject.JOBS or (subject is Subject.UNCLEAR and row is None):
             return match
         if subject is Subject.TESTS and row:
             return None
-        return Match(match.item, f"{match.evidence}, but may be about other tests", is_sure=False)
+        return Match(
+            match.item, f"{match.evidence}, but may be about something else", is_sure=False
+        )
 
     @cached_property
     def _by_test(self) -> dict[str, dict[Ref, Fit]]:
         index = PhraseIndex((x, ref) for ref, said in self._mentions.items() for x in said.tests)
         tests = {row.test for state in self.states for row in state.tests}
         fits = [(test, *each) for test in tests for each in index.fitting(name_of(test))]
-        best: dict[Name, Fit] = {}
-        for _, phrase, _, fit in fits:
-            best[phrase] = max(fit, best.get(phrase, fit))
+        whole = sorted((each for each in fits if each[-1] >= Fit.WHOLE), key=itemgetter(-1))
+        best = {phrase: fit for _, phrase, _, fit in whole}
         found: dict[str, dict[Ref, Fit]] = defaultdict(dict)
         for test, phrase, ref, fit in fits:
             # One test's whole name does not stand for those whose names go on from it.
-            is_outdone = not phrase.is_go and fit < best[phrase] >= Fit.WHOLE
+            is_outdone = not phrase.is_go and fit < best.get(phrase, fit)
             found[test][ref] = max(Fit.LIKE if is_outdone else fit, found[test].get(ref, Fit.LIKE))
         return found
 
     @cached_property
-    def naming_a_test(self) -> set[Ref]:
-        """Return the issues that name a test which fails or flakes."""
-        fits = self._by_test.values()
-        return {ref for by_ref in fits for ref, fit in by_ref.items() if fit >= Fit.PART}
+    def best_fits(self) -> dict[Ref, Fit]:
+        """Return how well each issue fits any test that fails or flakes."""
+        fits = (each for by_ref in self._by_test.values() for each in by_ref.items())
+        return dict(sorted(fits, key=itemgetter(1)))
 
     @cached_property
     def _by_job(self) -> dict[JobId, dict[Ref, Match]]:

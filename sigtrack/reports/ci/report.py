@@ -147,7 +147,9 @@ class CiReport(Report):
         for row in (*self.failures, *self.flaky, *self.stale):
             if row.key == key:
                 return row
-        raise NotFoundError("Those failures have changed since the page was opened. Reload it.")
+        raise NotFoundError(
+            "Those failures have changed since the page was opened. Go back and reload."
+        )
 
     def tables(self) -> list[Table[Any]]:
         is_unknown = self.coverage.is_unknown or not self.issues_known
@@ -249,7 +251,7 @@ def _green_again(jobs: SigJobs) -> Iterator[IssueToRevisit]:
         for match in (*by_hand_too, *jobs.links.on_job(state).values()):
             if match.is_sure and match.item.is_open:
                 about[match.item.ref].append((match, state))
-    for found in (each for ref, each in about.items() if ref not in jobs.links.naming_a_test):
+    for found in (each for ref, each in about.items() if ref not in jobs.links.best_fits):
         match, last = max(found, key=lambda pair: pair[1].seen_at)
         is_green = all(state.health is Health.PASSING for _, state in found)
         if is_green and max(last.seen_at, match.item.created_at) <= start:

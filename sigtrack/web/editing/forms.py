@@ -12,8 +12,10 @@ from sigtrack.domain.items import CheckState, parse_number
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.releases import Release
 from sigtrack.domain.triage.lanes import Lane
+from sigtrack.domain.wording import shortened
 from sigtrack.reports.ci.report import ci_report
 from sigtrack.reports.entries import checks
+from sigtrack.reports.entries.listing import holder
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.scope import Scope
 from sigtrack.store.entries import in_force
@@ -242,15 +244,20 @@ class JobIssueForm(SigForm, ItemForm):
 
     failure = forms.CharField(required=False)  # the key of a row
     item = RefField(label="Issue")
-    test = forms.CharField(label="About", required=False)
-    linked = forms.ChoiceField(label="It is about this", choices=[(True, "Yes"), (False, "No")])
+    test = forms.CharField(label="Test", required=False)
+    linked = forms.ChoiceField(label="Link", choices=[(True, "Link it"), (False, "Unlink it")])
+
+    subject = ""
 
     def narrow(self, scope: Scope) -> bool:
-        tests = () if self.edited else ci_report(scope).row(self.given("failure")).tests
-        if len(tests) < 2:
-            self.fields["test"].widget = forms.HiddenInput()
-        each = [(str(place), test) for place, test in enumerate(sorted(tests))]
-        return offer(self, "test", [("", f"All {len(tests)} tests"), *each])
+        self.fields["test"].widget = forms.HiddenInput()
+        if not self.edited:
+            row = ci_report(scope).row(self.given("failure"))
+            self.subject, tests = shortened(row.name, 90), sorted(row.tests)
+            choices = [("", f"All {len(tests)} tests"), *((str(n), x) for n, x in enumerate(tests))]
+            if tests[1:]:
+                self.fields["test"].widget = forms.Select(choices=choices)
+        return True
 
     def what_holds(self) -> dict[str, Any]:
         return {}
@@ -260,16 +267,21 @@ class JobIssueForm(SigForm, ItemForm):
         if self.edited:
             return [dict(self.edited.content) | values]
         row, ref = ci_report(self.scope()).row(self.given("failure")), self.cleaned_data["item"]
-        is_linked = any((x.repo, x.number) == ref for x in row.issues)
-        is_offered = is_linked or any((x.repo, x.number) == ref for x in row.perhaps)
-        if is_linked if values["linked"] == "True" else not is_offered:
-            raise InputError(
-                f"{ref} is {'already' if is_linked else 'not'} linked to this failure."
-            )
         tests = [x for n, x in enumerate(sorted(row.tests)) if values.get("test") in (None, str(n))]
         if row.tests and not tests:
             raise InputError("Choose one of the tests.")
-        return [values | {"dashboard": x.dashboard, "tab": x.tab, "tests": tests} for x in row.jobs]
+        each = [values | {"dashboard": x.dashboard, "tab": x.tab, "tests": tests} for x in row.jobs]
+        said = entries.JobIssue.model_validate(each[0])
+        shown = row.issues if said.linked else (*row.issues, *row.perhaps)
+        held = holder(said, self.scope())
+        # Unless it is a double click, which is told that it was saved already.
+        if said.linked == any((x.repo, x.number) == ref for x in shown) and not (
+            held and held.content == said
+        ):
+            raise InputError(
+                f"{ref} is {'already' if said.linked else 'not'} linked to this failure."
+            )
+        return each
 
 
 FORMS: dict[str, type[EntryForm]] = {
