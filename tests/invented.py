@@ -88,8 +88,11 @@ def as_item(record):
     return from_json(record)
 
 
-def write_archive(path, records):
-    lines = [{"format": "sigtrack-archive", "version": 1, "description": "Invented"}, *records]
+def write_archive(path, records, read_through=None):
+    header = {"format": "sigtrack-archive", "version": 1, "description": "Invented"}
+    if read_through:
+        header["read_through"] = {CODE: format_instant(at(read_through))}
+    lines = [header, *records]
     path.write_text("".join(f"{json.dumps(line)}\n" for line in lines), encoding="utf-8")
     return path
 

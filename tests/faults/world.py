@@ -95,6 +95,6 @@ class World:
         """From loading the same records into this process's database, which is empty."""
         with rolled_back():
             assert not models.Item.objects.exists()
-            load(self.records.values())
+            load(self.records.values(), read_through=self.now)
             sync_git()
             return {name: export(name, **self.report_options()) for name in REPORTS}

@@ -66,9 +66,10 @@ def rolled_back():
         transaction.set_rollback(True)
 
 
-def load(records):
+def load(records, read_through=None):
     with tempfile.TemporaryDirectory() as folder:
-        return archives.load(write_archive(Path(folder) / "items.jsonl", records), clock.now())
+        path = write_archive(Path(folder) / "items.jsonl", records, read_through)
+        return archives.load(path, clock.now())
 
 
 def load_whole(records):
