@@ -16,7 +16,7 @@ def invented(folder):
         31, "2021-06-01", milestoned("2021-06-02", "v1.22"), event("2021-06-30", "merged")
     )
     records = [*pulls(30), merged, issue(32, "2021-06-01", title="A\0B")]
-    return [write_archive(folder / "items.jsonl", records, "2021-07-01")], [CODE], "2021-07-01"
+    return [write_archive(folder / "items.jsonl", records, "2021-07-02")], [CODE], "2021-07-01"
 
 
 def real(_):
