@@ -44,7 +44,7 @@ def test_the_page_the_notes_the_workbook_and_slack_have_the_same_numbers(
 
 def test_presenting_stepping_back_and_cancelling(demo, demo_installation, page):
     sign_in(page, demo, demo_installation)
-    page.goto(f"{demo}/sig/storage/")
+    page.goto(f"{demo}/sig/network/")  # no other test notes a decision there
     this_week = page.get_by_role("heading", level=1).inner_text()
     page.get_by_role("link", name="Present", exact=True).click()
     expect(page.locator(".top")).to_be_hidden()
