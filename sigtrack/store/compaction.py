@@ -1,7 +1,19 @@
 """Clearing the database's files of what was deleted from its tables."""
 
+import time
+
 from django.apps import apps
 from django.db import connection
+from django.db.backends.utils import CursorWrapper
+
+_MOST_SECONDS_WAITED = 180
+# A writer in any of the server's databases counts, and so does a reader in ours.
+_OLDER_TRANSACTIONS = """
+    SELECT 1 FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND (
+        age(backend_xid) > age(%(mark)s::xid)
+        OR (datname = current_database() AND age(backend_xmin) > age(%(mark)s::xid))
+    )
+"""
 
 
 def compact() -> bool:
@@ -11,6 +23,8 @@ def compact() -> bool:
     """
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
+            if not _outlast_older_transactions(cursor):
+                return False
             # A plain VACUUM leaves the bytes in place, and the planner's statistics quote values.
             for model in apps.get_app_config("store").get_models():
                 cursor.execute(f"VACUUM (FULL, ANALYZE) {model._meta.db_table}")
@@ -21,3 +35,15 @@ def compact() -> bool:
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         is_busy = cursor.fetchone()[0]
         return not is_busy
+
+
+def _outlast_older_transactions(cursor: CursorWrapper) -> bool:
+    """Wait for them to end, since PostgreSQL keeps every deleted row that one might still see."""
+    cursor.execute("SELECT pg_current_xact_id()::xid::text")
+    mark = cursor.fetchone()[0]
+    for _ in range(_MOST_SECONDS_WAITED):
+        cursor.execute(_OLDER_TRANSACTIONS, {"mark": mark})
+        if not cursor.fetchone():
+            return True
+        time.sleep(1)
+    return False
