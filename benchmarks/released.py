@@ -24,7 +24,9 @@ def run(options: Namespace) -> None:
     config, folder = settings.SIGTRACK, settings.SIGTRACK.data_dir
     archives.dump(backup := folder / "backup.jsonl", world.NOW)
     subprocess.run(["git", "clone", "-q", MANAGE.parent, folder / "code"], check=True)
-    subprocess.run(["git", "-C", folder / "code", "checkout", "-q", RELEASES[-1]], check=True)
+    subprocess.run(
+        ["git", "-C", folder / "code", "checkout", "-q", [*RELEASES.values()][-1]], check=True
+    )
     variables = {
         "SIGTRACK_REPOS": world.CODE_REPO,
         "SIGTRACK_ENHANCEMENTS_REPO": world.ENHANCEMENTS_REPO,
