@@ -25,7 +25,8 @@ def run(options: Namespace) -> None:
     archives.dump(backup := folder / "backup.jsonl", world.NOW)
     subprocess.run(["git", "clone", "-q", MANAGE.parent, folder / "code"], check=True)
     subprocess.run(
-        ["git", "-C", folder / "code", "checkout", "-q", [*RELEASES.values()][-1]], check=True
+        ["git", "-C", folder / "code", "checkout", "-q", [*RELEASES.values()][-1].commit],
+        check=True,
     )
     variables = {
         "SIGTRACK_REPOS": world.CODE_REPO,
