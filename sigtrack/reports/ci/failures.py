@@ -11,14 +11,12 @@ from django.conf import settings
 
 from sigtrack.domain.ci.jobs import FailingRow, Health, JobState, Run, role_in_release
 from sigtrack.domain.items import State
-from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.wording import Labelled, count, first_few
 from sigtrack.reports.ci.jobs import SigJobs
 from sigtrack.reports.ci.links import Match
-from sigtrack.reports.coverage import Coverage, is_read_through
+from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import UNKNOWN, Column, Link, Medium, Table, item_name, known, listed
-from sigtrack.store import sources
 
 RUNS_SHOWN = 12
 
@@ -96,7 +94,7 @@ class Failure:
 
     @property
     def rate(self) -> float:
-        return (self.failed_runs or 0) / (self.runs_read or 1)
+        return _rate(self.failed_runs, self.runs_read)
 
 
 def _yes_or_no(value: bool | None) -> str:
@@ -158,7 +156,7 @@ def status_of_tests(scope: Scope, jobs: SigJobs | None = None) -> TestStatus:
     return TestStatus(
         coverage=jobs.coverage,
         counts=jobs.counts,
-        issues_known=_are_issues_known(scope),
+        issues_known=jobs.are_issues_known,
         failures=tuple(sorted(rows_of(grouped(jobs, Health.FAILING), jobs), key=_by_urgency)),
     )
 
@@ -196,12 +194,11 @@ def grouped(jobs: SigJobs, *healths: Health) -> list[Group]:
 
 
 def most_often_first(group: Group) -> tuple[float, str]:
-    failed, read = _worst(group)
-    return -(failed or 0) / (read or 1), group[0].tabs[0].tab
+    return -_rate(*_worst(group)), group[0].tabs[0].tab
 
 
 def rows_of(groups: Sequence[Group], jobs: SigJobs) -> Iterator[Failure]:
-    lacking = Attention.NO_ISSUE if _are_issues_known(jobs.scope) else Attention.UNKNOWN
+    lacking = Attention.NO_ISSUE if jobs.are_issues_known else Attention.UNKNOWN
     sure = (x for each in groups for one in each for x in one.matches if x.is_sure)
     active = jobs.scope.last_active({x for each in sure for x in each.item.snapshot.assignees})
     return (_row(found, jobs, lacking, active.keys()) for found in groups)
@@ -254,8 +251,12 @@ def _row(
     )
 
 
+def _rate(failed: int | None, read: int | None) -> float:
+    return (failed or 0) / (read or 1)
+
+
 def _worst(group: Sequence[_Failing]) -> tuple[int | None, int | None]:
-    return max(map(_failed_runs, group), key=lambda runs: (runs[0] or 0) / (runs[1] or 1))
+    return max(map(_failed_runs, group), key=lambda runs: _rate(*runs))
 
 
 def _failed_runs(one: _Failing) -> tuple[int | None, int | None]:
@@ -276,14 +277,6 @@ def _issue_rows(matches: Iterable[Match], active: Collection[str]) -> tuple[Issu
 
     by_ref = {match.item.ref: match for match in matches}
     return tuple(row(by_ref[ref]) for ref in sorted(by_ref, reverse=True))
-
-
-def _are_issues_known(scope: Scope) -> bool:
-    """Tell whether every repository in which the SIG files such issues was read up to then."""
-    selection = scope.all_repos_selection
-    own = set(selection.own_repos).intersection(sources.polled_repos())
-    wanted = {settings.SIGTRACK.roles.code: scope.sig.name} | dict.fromkeys(own, ALL_SIGS)
-    return all(is_read_through(repo, sig, scope.as_of) for repo, sig in wanted.items())
 
 
 def _by_urgency(row: Failure) -> tuple[int, bool, float, str]:

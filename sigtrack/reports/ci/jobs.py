@@ -21,9 +21,9 @@ from sigtrack.domain.sigs import ALL_SIGS, has_label_of
 from sigtrack.domain.times import format_moment
 from sigtrack.domain.wording import first_few
 from sigtrack.reports.ci.links import IssueLinks, JobId, job_id
-from sigtrack.reports.coverage import Completeness, Coverage
+from sigtrack.reports.coverage import Completeness, Coverage, is_read_through
 from sigtrack.reports.scope import Scope
-from sigtrack.store import ci
+from sigtrack.store import ci, sources
 
 _LATELY = timedelta(weeks=1)
 _NOT_READ = "TestGrid has not been read for this time."
@@ -104,6 +104,14 @@ class SigJobs:
         for state in self.states:
             groups[job_id(state)].append(state)
         return list(groups.values())
+
+    @cached_property
+    def are_issues_known(self) -> bool:
+        """Tell whether every repository in which the SIG files such issues was read up to then."""
+        scope = self.scope
+        own = set(scope.all_repos_selection.own_repos).intersection(sources.polled_repos())
+        wanted = {settings.SIGTRACK.roles.code: scope.sig.name} | dict.fromkeys(own, ALL_SIGS)
+        return all(is_read_through(repo, sig, scope.as_of) for repo, sig in wanted.items())
 
     @cached_property
     def cycle_start(self) -> datetime | None:
