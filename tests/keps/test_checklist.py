@@ -134,7 +134,11 @@ class TestOnlyAnOpenPullRequest:
         (code_pull(1, labels=[*READY, "do-not-merge/hold"]), "at_risk", "unblock #1 (on hold)"),
         (code_pull(1, labels=READY, title="[WIP] First"), "at_risk", "take #1 out of WIP"),
         (code_pull(1, event("2021-06-20", "closed")), "at_risk", "open the code pull request"),
-        (code_pull(1, labels=[*READY, "do-not-merge/docs"]), "at_risk", "clear do-not"),
+        (
+            code_pull(1, labels=[*READY, "do-not-merge/docs"]),
+            "at_risk",
+            "(labelled do-not-merge/docs)",
+        ),
         (code_pull(2, labels=READY), "unknown", "#1 has not been fetched"),
     ],
 )

@@ -172,7 +172,7 @@ class TestApproval:
         (
             "Not mergeable. Must be in milestone v1.22.",
             ["unit"],
-            "Prow",
+            "A milestone maintainer",
             "Code freeze: waits for the milestone or the thaw",
         ),
         (

@@ -17,6 +17,8 @@ from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.reviews.api_review import ApiReview
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Phase
+from sigtrack.domain.triage.lanes import Lane
+from sigtrack.domain.triage.turns import Turn
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class KepFacts:
     polled: frozenset[Role] = frozenset()  # the kinds of pull request whose repository we read
     files: dict[Ref, Files] = field(default_factory=dict)  # of the links that we hold
     api_reviews: dict[Ref, ApiReview] = field(default_factory=dict)  # of code that needs one
+    turns: dict[Ref, tuple[Lane, Turn]] = field(default_factory=dict)  # of the open links
     entries: tuple[Entry[Content], ...] = ()  # oldest first
     code_gates: CodeGates | None = None  # None if the list had not been read
     needs_no_docs: bool = False  # as its tracking issue says

@@ -59,6 +59,7 @@ class ApiReview:
     need: Need
     steps: tuple[tuple[datetime, ApiState], ...]  # each change of state, oldest first
     reviewers: tuple[str, ...]  # the API reviewers who are on it
+    awaited: tuple[str, ...]  # those of them who have not approved
     missing: tuple[str, ...]  # the groups of approvers from which no approval has come
 
     @property
@@ -129,7 +130,8 @@ def api_review(
         state = progress.state
         if not steps or steps[-1][1] is not state:
             steps.append((at, state))
-    return ApiReview(needed, tuple(steps), tuple(sorted(progress.engaged)), progress.missing)
+    reviewers = tuple(sorted(progress.engaged))
+    return ApiReview(needed, tuple(steps), reviewers, progress.awaited, progress.missing)
 
 
 def _when(change: tuple[datetime, object]) -> datetime:
@@ -194,6 +196,12 @@ class _Progress:
     def engaged(self) -> frozenset[str]:
         named = {login.lower() for login in self._now.assignees | self._now.reviewers}
         return self._people.reviewers & (named | self._asked | self._approving) - {self._author}
+
+    @property
+    def awaited(self) -> tuple[str, ...]:
+        return (
+            () if self.state is ApiState.APPROVED else tuple(sorted(self.engaged - self._approving))
+        )
 
     @property
     def state(self) -> ApiState:

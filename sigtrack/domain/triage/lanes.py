@@ -137,6 +137,8 @@ def _by_priority(now: Snapshot, labels: Labels) -> Lane:
 def author_blockers(now: Snapshot, labels: Labels) -> Iterator[str]:
     if now.draft:
         yield "draft"
+    elif has_wip_title(now.title) and labels.wip not in now.labels:  # Prow has yet to label it
+        yield "work in progress"
     yield from map(meaning, carried(now, labels.waiting_on_author))
     if now.changes_requested_by:
         yield f"changes requested by {', '.join(sorted(now.changes_requested_by))}"

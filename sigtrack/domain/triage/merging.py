@@ -10,6 +10,8 @@ from sigtrack.domain.rules import Labels
 from sigtrack.domain.triage.lanes import meaning
 from sigtrack.domain.wording import first_few, sentence
 
+PROW, RELEASE_MANAGERS, MILESTONE_MAINTAINER = "Prow", "Release managers", "A milestone maintainer"
+
 # Tide's own words, from its status on the pull request.
 _IN_POOL = "In merge pool"
 _NOT_IN_POOL = "Not mergeable."
@@ -22,13 +24,17 @@ class Obstacle:
     reason: str
     command: str | None = None
     authors_step: str | None = None  # if it is the author's to remove
+    role: str = PROW  # who removes it otherwise
 
 
 def obstacle(item: ItemAsOf, labels: Labels, frozen_for: Release | None) -> Obstacle:
     """`frozen_for` is the release in code freeze, when only its milestone merges."""
     now = item.snapshot
     if blocks := sorted(name for name in now.labels if name.startswith(labels.blocks_merge_prefix)):
-        return Obstacle(sentence(map(meaning, blocks)))
+        reason = sentence(map(meaning, blocks))
+        if labels.cherry_pick_unapproved in blocks:
+            return Obstacle(reason, role=RELEASE_MANAGERS)
+        return Obstacle(reason, authors_step=f"Clear {blocks[0]}")
     if item.tide:
         return _by_tide(item.tide, sorted(item.failing_jobs))
     if frozen_for and not item.is_cherry_pick and now.milestone != frozen_for.milestone:
@@ -66,7 +72,8 @@ def _by_tide(verdict: str, failing: list[str]) -> Obstacle:
 
 
 def _frozen(milestone: str) -> Obstacle:
-    return Obstacle("Code freeze: waits for the milestone or the thaw", f"/milestone {milestone}")
+    reason = "Code freeze: waits for the milestone or the thaw"
+    return Obstacle(reason, f"/milestone {milestone}", role=MILESTONE_MAINTAINER)
 
 
 def _failing(jobs: list[str]) -> Obstacle:

@@ -36,6 +36,7 @@ class Turn:
     step: str | None = None
     command: str | None = None  # for Prow, and complete as it stands
     choices: tuple[str, ...] = ()  # further commands, of which someone picks those that fit
+    suggested: str | None = None  # who could be asked, if it is no one person's turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,10 +193,13 @@ def _of_approver(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
         return Turn(reason, able, command="/approve")
     ask = people_command("/assign", [given.approver]) if given.approver else None
     if lacking.others:
-        return Turn(reason, role=", ".join(lacking.others), step="Ask them", command=ask)
+        role = ", ".join(lacking.others)
+        return Turn(reason, role=role, step="Ask them", command=ask, suggested=given.approver)
     why = "no assignee can approve" if lacking.is_certain else "no assignee is a known approver"
     hint = f". Try {given.approver}" if given.approver else ""
-    return Turn(f"{reason}; {why}{hint}", step="Ask an approver", command=ask)
+    return Turn(
+        f"{reason}; {why}{hint}", step="Ask an approver", command=ask, suggested=given.approver
+    )
 
 
 def _of_merge(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
@@ -203,9 +207,7 @@ def _of_merge(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
     if found.authors_step:
         turn = _authors(item, given, found.reason)
         return replace(turn, step=found.authors_step, command=found.command)
-    is_a_pick = given.labels.cherry_pick_unapproved in item.snapshot.labels
-    role = "Release managers" if is_a_pick else "Prow"
-    return Turn(found.reason, role=role, command=found.command)
+    return Turn(found.reason, role=found.role, command=found.command)
 
 
 def _of_assignee(item: ItemAsOf, lane: Lane, given: Circumstances) -> Turn:

@@ -21,6 +21,7 @@ from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.reports.coverage import repos_read
 from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.turns import turns_of
 from sigtrack.store import entries
 from sigtrack.store.files import releases
 from sigtrack.store.files.feature_gates import code_gates
@@ -39,6 +40,7 @@ def gather_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
     files = changed_files({link.ref for link in held_links})
     code = {link.ref: link.item for link in held_links if link.item and link.role is Role.CODE}
     reviews = api_reviews([pull for pull in code.values() if pull.is_open], files, as_of)
+    turns = turns_of({x.ref: x.item for x in held_links if x.item}.values(), scope)
     merged = documents.merged([each.kep for each in attempts], as_of)
     git_was_read, no_docs = documents.has_been_read(), tracking.without_docs(as_of)
     boards = cache(projects.board)
@@ -57,6 +59,7 @@ def gather_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
             needs_no_docs=_needs_no_docs(each.attempt, no_docs),
             files={x.ref: files[x.ref] for x in each.links if x.ref in files},
             api_reviews={x.ref: reviews[x.ref] for x in each.links if x.ref in reviews},
+            turns={x.ref: turns[x.ref] for x in each.links if x.ref in turns},
         )
         for each, its_documents in zip(found, merged, strict=True)
     ]

@@ -64,6 +64,7 @@ class ApiRow:
     labels: tuple[str, ...]  # likewise
     guessed: bool  # some file counts by its path, as its OWNERS are not known
     reviewers: tuple[str, ...]
+    awaited: tuple[str, ...]  # those of them who have not approved
     missing_approvers: tuple[str, ...]  # the groups from which no approval has come
     next_step: str
     command: str | None
@@ -153,7 +154,7 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
     approvers = {login for each in people for login in each.approvers}
     queues: dict[str, list[ApiRow]] = defaultdict(list)
     for row in rows:
-        for login in row.reviewers if row.state is not ApiState.APPROVED else ():
+        for login in row.awaited:
             queues[login].append(row)
     gaps = {
         "Some OWNERS files are not known, so those paths are judged by their name.": any(
@@ -265,6 +266,7 @@ def _row(item: ItemAsOf, kep: int | None, review: ApiReview, scope: Scope) -> Ap
         labels=review.need.labels,
         guessed=review.need.guessed,
         reviewers=review.reviewers,
+        awaited=review.awaited,
         missing_approvers=review.missing,
         next_step=step,
         command=command,

@@ -85,7 +85,7 @@ def person_report(scope: Scope) -> PersonReport:
         api_reviews=tuple(
             row
             for row in api_rows(open_items)[0]
-            if me in row.reviewers and row.state in (ApiState.IN_REVIEW, ApiState.NOT_REQUESTED)
+            if me in row.awaited and row.state in (ApiState.IN_REVIEW, ApiState.NOT_REQUESTED)
         ),
         prr_reviews=tuple(each for each in prr_requests(scope) if each.approver.lower() == me),
         from_git_alone=is_from_git_alone(),

@@ -9,9 +9,8 @@ from django.conf import settings
 from sigtrack.domain.filters import Filter
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
-from sigtrack.domain.reviews.approvals import Lacking
 from sigtrack.domain.triage.lanes import Lane, Side
-from sigtrack.domain.triage.turns import Circumstances, Turn, whose_turn
+from sigtrack.domain.triage.turns import Turn
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
@@ -25,12 +24,10 @@ from sigtrack.reports.tables import (
     known,
     listed,
 )
-from sigtrack.reports.triage.approvals import approvals
+from sigtrack.reports.triage.turns import turns_of
 from sigtrack.reports.triage.urgency import (
     by_urgency,
     is_blocker,
-    lane_now,
-    standing_move,
     standing_snooze,
     wait_began,
 )
@@ -151,55 +148,12 @@ def filtered(rows: Collection[ItemRow], wanted: Filter, as_of: datetime) -> list
 
 def rows_of(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
     keps = keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of, scope.release)
-    lanes = {item.ref: lane_now(item, scope) for item in items}
-    lacking = approvals([x for x in items if lanes[x.ref] is Lane.WAITING_ON_APPROVER], scope)
-    inactive = _inactive([x for x in items if lanes[x.ref] is Lane.WAITING_ON_REVIEWER], scope)
-
-    def turn(item: ItemAsOf) -> Turn | None:
-        lane = lanes[item.ref]
-        missing, approver = lacking.get(item.ref) or (None, None)
-        return _turn(item, scope, lane, missing, approver, inactive) if lane else None
-
-    return tuple(_row(x, scope, lanes[x.ref], keps.get(x.ref), turn(x)) for x in items)
-
-
-def _inactive(pulls: Iterable[ItemAsOf], scope: Scope) -> frozenset[str]:
-    # One who is in `answered` but has never reviewed it was assigned, perhaps only yesterday.
-    people = {x for pull in pulls for x in pull.snapshot.answered & pull.snapshot.reviewers}
-    active = scope.last_active(people)
-    return frozenset(login for login in people if login.lower() not in active)
-
-
-def _turn(
-    item: ItemAsOf,
-    scope: Scope,
-    lane: Lane,
-    lacking: Lacking | None,
-    approver: str | None,
-    inactive: frozenset[str],
-) -> Turn:
-    config, repo, entry = settings.SIGTRACK, item.ref.repo, standing_move(item, scope)
-    is_held = config.is_kubernetes(repo) and repo not in config.side_repos
-    given = Circumstances(
-        labels=config.labels,
-        activity=config.file.activity,
-        sig=scope.sig.name,
-        uses_triage_labels=item.is_pull or scope.repository(repo).uses_triage_labels,
-        frozen_for=scope.frozen_for if is_held else None,
-        lacking=lacking,
-        approver=approver,
-        moved_by=entry.author if entry else None,
-        inactive=inactive,
-    )
-    return whose_turn(item, lane, given)
+    turns = turns_of(items, scope)
+    return tuple(_row(x, scope, keps.get(x.ref), *turns.get(x.ref, (None, None))) for x in items)
 
 
 def _row(
-    item: ItemAsOf,
-    scope: Scope,
-    lane: Lane | None,
-    kep: int | None,
-    turn: Turn | None,
+    item: ItemAsOf, scope: Scope, kep: int | None, lane: Lane | None, turn: Turn | None
 ) -> ItemRow:
     now, entry = item.snapshot, standing_snooze(item, scope)
     return ItemRow(

@@ -39,7 +39,7 @@ def _of_pull(pull: ItemAsOf, facts: KepFacts) -> Result:
             return met(Evidence(f"Every OWNERS file of {name} has its approval", url))
         return unknown(f"The files that {name} changes are not all known")
     fact = Evidence(f"API review of {name}: {review.state.label.lower()}", url, review.since)
-    reviewers = " or ".join(review.reviewers[:2]) or "an API reviewer"
+    reviewers = " or ".join(review.awaited[:2]) or "an API reviewer"
     task = {
         ApiState.NOT_REQUESTED: Task(
             author, f"ask for API review of {name}", command=f"/label {facts.labels.api_review}"

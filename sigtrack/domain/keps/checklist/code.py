@@ -12,11 +12,10 @@ from sigtrack.domain.keps.checklist.check import (
     all_of,
     met,
     not_applicable,
-    ready_for_review,
-    ready_to_merge,
     unknown,
     unmet,
 )
+from sigtrack.domain.keps.checklist.pulls import next_task, ready_for_review, ready_to_merge
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.links import Basis, KepPull
 from sigtrack.domain.keps.metadata import Stage
@@ -61,7 +60,7 @@ def code_ready(facts: KepFacts) -> Result:
     is_frozen = facts.as_of > (schedule.at(Phase.CODE_FREEZE) or facts.as_of)
 
     def can_merge(pull: ItemAsOf) -> Result:
-        result = ready_to_merge(pull, facts.labels)
+        result = ready_to_merge(pull, facts)
         if result.task or not (is_frozen and pull.is_open) or pull.snapshot.milestone == milestone:
             return result
         name = f"#{pull.ref.number}"
@@ -83,9 +82,9 @@ def code_merged_early(facts: KepFacts) -> Result:
         return unknown("The stage is not known")
 
     def has_merged(pull: ItemAsOf) -> Result:
-        result = ready_to_merge(pull, facts.labels)
+        result = ready_to_merge(pull, facts)
         if pull.is_open and not result.task:
-            return unmet(Task("Prow", f"merge #{pull.ref.number}", is_own=False), *result.evidence)
+            return unmet(next_task(pull, facts), *result.evidence)
         return result
 
     return _of_all_code(facts, has_merged)
@@ -97,7 +96,7 @@ def code_in_review(facts: KepFacts) -> Result:
     if absent := _no_code(facts):
         return absent
     results = [
-        _of_link(link, facts, lambda pull: ready_for_review(pull, facts.labels))
+        _of_link(link, facts, lambda pull: ready_for_review(pull, facts))
         for link in feature_code(facts)
         if link.implements
     ]

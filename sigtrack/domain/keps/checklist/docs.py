@@ -11,11 +11,10 @@ from sigtrack.domain.keps.checklist.check import (
     all_of,
     met,
     not_applicable,
-    ready_for_review,
-    ready_to_merge,
     unknown,
     unmet,
 )
+from sigtrack.domain.keps.checklist.pulls import ready_for_review, ready_to_merge
 from sigtrack.domain.keps.facts import KepFacts
 
 
@@ -26,11 +25,11 @@ def docs_opened(facts: KepFacts) -> Result:
 
 
 def docs_in_review(facts: KepFacts) -> Result:
-    return _of_docs(facts, lambda pull: ready_for_review(pull, facts.labels))
+    return _of_docs(facts, lambda pull: ready_for_review(pull, facts))
 
 
 def docs_ready(facts: KepFacts) -> Result:
-    return _of_docs(facts, lambda pull: ready_to_merge(pull, facts.labels))
+    return _of_docs(facts, lambda pull: ready_to_merge(pull, facts))
 
 
 def _of_docs(facts: KepFacts, check: Callable[[ItemAsOf], Result]) -> Result:

@@ -5,13 +5,14 @@ from datetime import timedelta
 
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.items import Role, State
-from sigtrack.domain.keps.checklist.check import Standing, ready_for_review
+from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.code import feature_code
 from sigtrack.domain.keps.checklist.gates import ADMISSION
 from sigtrack.domain.keps.checklist.readiness import Checklist
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.links import Basis
 from sigtrack.domain.schedule import Phase
+from sigtrack.domain.triage.lanes import is_wip
 
 FREEZE_IS_NEAR = timedelta(weeks=3)
 # The status goes by the next deadline, and so stops speaking of these once they pass.
@@ -50,7 +51,7 @@ def _of_the_code(facts: KepFacts) -> Iterator[Evidence]:
 
     if facts.attempt.schedule.has_passed(Phase.CODE_FREEZE, facts.as_of + FREEZE_IS_NEAR):
         for pull in behind:
-            if ready_for_review(pull, labels).task:
+            if is_wip(pull.snapshot, labels):
                 yield Evidence(f"#{pull.ref.number} is still WIP this late", pull.ref.url)
 
     files = [facts.files.get(link.ref) for link in links]

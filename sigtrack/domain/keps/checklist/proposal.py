@@ -12,11 +12,11 @@ from sigtrack.domain.keps.checklist.check import (
     Task,
     all_of,
     met,
-    ready_to_merge,
     unknown,
     unmet,
 )
 from sigtrack.domain.keps.checklist.documents import FileCheck
+from sigtrack.domain.keps.checklist.pulls import next_task
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.links import Basis
 from sigtrack.domain.schedule import Phase
@@ -73,7 +73,7 @@ def when_merged(check: FileCheck) -> Callable[[KepFacts], Result]:
                 return proposed
             verb = "mends" if proposed.state is Standing.MET else "may mend"
             fact = Evidence(f"#{pull.ref.number} {verb} that, but has not merged", pull.ref.url)
-            return unmet(_to_merge(pull, facts), *result.evidence, fact)
+            return unmet(next_task(pull, facts), *result.evidence, fact)
         return result
 
     return checked
@@ -88,7 +88,7 @@ def no_open_pr(facts: KepFacts) -> Result:
     if not pending:
         return met(Evidence("No pull request on the KEP is open"))
     return all_of(
-        unmet(_to_merge(pull, facts), Evidence(f"#{pull.ref.number} is open", pull.ref.url))
+        unmet(next_task(pull, facts), Evidence(f"#{pull.ref.number} is open", pull.ref.url))
         for pull in pending
     )
 
@@ -119,8 +119,3 @@ def _in_open_pulls(facts: KepFacts, check: FileCheck) -> list[tuple[ItemAsOf, Re
             fact = Evidence(f"{name} is open", pull.ref.url)
             results.append((pull, unknown(f"The text of {name} at this date is not known", fact)))
     return sorted(results, key=lambda pair: -list(Standing).index(pair[1].state))
-
-
-def _to_merge(pull: ItemAsOf, facts: KepFacts) -> Task:
-    waits = Task("Prow", f"merge #{pull.ref.number}", is_own=False)
-    return ready_to_merge(pull, facts.labels).task or waits
