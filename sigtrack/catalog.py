@@ -42,6 +42,7 @@ from sigtrack.reports.reviews.api_review import api_review_report
 from sigtrack.reports.reviews.person import person_report
 from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.reports.scope import Options, Scope, resolve_scope
+from sigtrack.reports.sorting import changed, sort_column, sorted_fields, sorted_table
 from sigtrack.reports.status.report import status_report
 from sigtrack.reports.tables import find_table
 from sigtrack.reports.triage.lanes import triage_report
@@ -67,6 +68,7 @@ OPTIONS = {
     "meeting": "which of the SIG's meetings, as in its page's address; default: the main one",
     "day": "of the meeting whose notes to give; default: the last one",
     "list": "only this list of the report, like pr-triage",
+    "sort": "the column that orders the rows, like whose-turn; -whose-turn reverses it",
 }
 _USUAL = ("release", "as_of", "since", "repo", "q")
 
@@ -233,11 +235,19 @@ def build_report(name: str, sig: str | None, options: Options, now: datetime) ->
     )
 
 
-def write_report(report: Report, chosen: Format, only: str | None = None) -> bytes:
-    """`only` is the key of one of its lists."""
-    kind, table = type_of(report), find_table(report.tables(), only) if only else None
+def write_report(
+    report: Report, chosen: Format, only: str | None = None, sort: str | None = None
+) -> bytes:
+    """Write the list whose key is `only`, or else the whole report."""
+    kind, sort = type_of(report), sort or ""
+    tables = [find_table(report.tables(), only)] if only else report.tables()
+    if sort and not any(sort_column(table, sort) for table in tables):
+        note = f"Not sorted, since this {'list' if only else 'report'} has no column {sort[:40]!r}."
+        report, sort = changed(report, filter_notes=(*report.filter_notes, note)), ""
     if chosen.write is None:
-        return to_json(report, table)
-    if kind.layout and not table:
-        return chosen.write(kind.layout(report))
-    return chosen.write(tables_document(report, kind.title, [table] if table else report.tables()))
+        if only:
+            return to_json(report, sorted_table(tables[0], sort))
+        return to_json(sorted_fields(report, tables, sort) if sort else report)
+    if kind.layout and not only:
+        return chosen.write(kind.layout(report).sorted_by(sort))
+    return chosen.write(tables_document(report, kind.title, tables).sorted_by(sort))

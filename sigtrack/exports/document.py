@@ -1,11 +1,12 @@
 """A report laid out as headings, sentences and tables, which every file format can then write."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 
+from sigtrack.reports.sorting import row_order
 from sigtrack.reports.tables import Cell, Medium, Table
 
 Line = str | Sequence[Cell]  # the parts of a line are joined as they are
@@ -21,6 +22,18 @@ class Section:
     sub_bullets: Sequence[Sequence[Line]] = ()  # under each row's bullet
     unknown: bool = False  # the data is missing, so no rows does not mean that there are none
     media: Medium = Medium.ANY
+    source: Table[Any] | None = None  # has a row for each of `rows`, and lets them be sorted
+
+    def sorted_by(self, sort: str) -> "Section":
+        if self.source is None:
+            return self
+        order = row_order(self.source, sort)
+        return replace(
+            self,
+            rows=[self.rows[place] for place in order],
+            sub_bullets=[self.sub_bullets[place] for place in order if self.sub_bullets],
+            source=None,
+        )
 
     @property
     def bullets(self) -> Iterator[tuple[Sequence[Cell], Sequence[Line]]]:
@@ -43,6 +56,7 @@ def section_of(table: Table[Any], medium: Medium, lines: Sequence[Line] = ()) ->
         rows=[[column.value(row) for column in columns] for row in table.rows],
         unknown=table.unknown,
         media=medium,
+        source=table,
     )
 
 
@@ -59,6 +73,9 @@ class Document:
     as_of: datetime
     caveats: Sequence[str]  # that it is invented, or incomplete
     sections: Sequence[Section]
+
+    def sorted_by(self, sort: str) -> "Document":
+        return replace(self, sections=[section.sorted_by(sort) for section in self.sections])
 
     def sections_for(self, medium: Medium) -> list[Section]:
         return [section for section in self.sections if medium in section.media]

@@ -173,7 +173,8 @@ class PageContext:
         return [
             MenuItem(
                 title,
-                self.request.path + self._query("as_of", **({"meeting": own} if own else {})),
+                self.request.path
+                + self._query("as_of", "sort", **({"meeting": own} if own else {})),
                 own == self.scope.meeting_key,
             )
             for key, title in titles.items()
@@ -189,7 +190,7 @@ class PageContext:
         return [MenuItem("Compare SIGs", reverse("overview") + self.when)] + [
             MenuItem(
                 sig.full_title,
-                self._url(self._menu_route, sig) + self._query("release", "as_of"),
+                self._url(self._menu_route, sig) + self._query("release", "as_of", *self._sort),
                 sig.name == self.scope.sig.name,
             )
             for sig in sigs
@@ -202,7 +203,7 @@ class PageContext:
         names = {*filter(scope.all_repos_selection.includes, held()), *filter(None, [scope.repo])}
         if names <= {settings.SIGTRACK.roles.code}:
             return []
-        kept = ("release", "as_of", "since", "q", "list")
+        kept = ("release", "as_of", "since", "q", "list", "sort")
         return [
             MenuItem(
                 "All repositories", self.request.path + self._query(*kept), scope.repo is None
@@ -215,7 +216,9 @@ class PageContext:
         page, shown = self._url(self._menu_route, self.scope.sig), self.scope.release
         return [
             MenuItem(
-                str(release), page + self._query("as_of", release=str(release)), release == shown
+                str(release),
+                page + self._query("as_of", *self._sort, release=str(release)),
+                release == shown,
             )
             for release in sorted(filter(None, {*self.scope.published_schedules, shown}))[::-1]
         ]
@@ -240,7 +243,7 @@ class PageContext:
         deadlines = self.scope.schedule.deadlines if self.scope.schedule else ()
         release = str(self.scope.release)
         return [
-            MenuItem(deadline.name.label, self._query(release=release, as_of=at))
+            MenuItem(deadline.name.label, self._query("sort", release=release, as_of=at))
             for deadline in deadlines
             if deadline.at < self.now and (at := format_instant(deadline.at))
         ]
@@ -260,6 +263,11 @@ class PageContext:
         if match and match.url_name and match.kwargs.keys() == {"sig"}:
             return match.url_name
         return self._route if self._route in _TABS else next(iter(_TABS))
+
+    @property
+    def _sort(self) -> list[str]:
+        """Return the sort's parameter if the menus lead to this page, where its column is."""
+        return ["sort"] if self._menu_route == self._name else []
 
     def _url(self, route: str, sig: Sig) -> str:
         return reverse(route, args=[sig.name])

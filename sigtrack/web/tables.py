@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from itertools import pairwise
-from math import inf
 from typing import Any, Generic, TypeVar
 
 from django.core.paginator import Page, Paginator
@@ -15,8 +14,8 @@ from django.http import HttpRequest
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import Filter
 from sigtrack.domain.wording import count
-from sigtrack.exports.cells import text_of
 from sigtrack.reports.base import Report
+from sigtrack.reports.sorting import sorted_table
 from sigtrack.reports.tables import UNKNOWN, Cell, Column, Medium, Table, find_table
 from sigtrack.reports.triage.rows import ItemRow
 
@@ -76,25 +75,7 @@ def shown_whole(report: Report, request: HttpRequest) -> dict[str, ShownTable[An
 
 
 def sorted_rows(table: Table[T], request: HttpRequest) -> Sequence[T]:
-    """By the column that `sort` names."""
-    asked = request.GET.get("sort", "").removeprefix("-")
-    column = next((x for x in table.columns if x.key == asked), None)
-    return (
-        table.rows if column is None or table.left_out else _in_order(table.rows, column, request)
-    )
-
-
-def _in_order(rows: Sequence[T], column: Column[T], request: HttpRequest) -> list[T]:
-    """A dash before the value of `sort` reverses it, ties too. Blank cells come last."""
-    key = column.sort_key or (lambda row: _in_natural_order(column.value(row)))
-    filled, blank = list[T](), list[T]()
-    for row in rows:
-        is_blank = not column.sort_key and column.value(row) in (None, "", UNKNOWN)
-        (blank if is_blank else filled).append(row)
-    filled.sort(key=key)
-    if request.GET["sort"].startswith("-"):
-        filled.reverse()
-    return [*filled, *blank]
+    return sorted_table(table, request.GET.get("sort", "")).rows
 
 
 def sorted_by_field(rows: Sequence[T], request: HttpRequest) -> Sequence[T]:
@@ -102,8 +83,8 @@ def sorted_by_field(rows: Sequence[T], request: HttpRequest) -> Sequence[T]:
     path = request.GET.get("sort", "").removeprefix("-")
     if not _FIELD_PATH.fullmatch(path):
         return rows
-    column: Column[T] = Column(path, partial(_field, path))
-    return _in_order(rows, column, request)
+    table = Table("", "", [Column("field", partial(_field, path))], rows)
+    return sorted_table(table, request.GET["sort"].replace(path, "field")).rows
 
 
 def _field(path: str, value: Any) -> Cell:
@@ -115,14 +96,6 @@ def _field(path: str, value: Any) -> Cell:
     if value is None or callable(value):
         return None
     return value if isinstance(value, int | float | date) else str(value)
-
-
-def _in_natural_order(cell: Cell) -> tuple[float, list[str]]:
-    """So that #99 comes before #100, and 1.9 before 1.30."""
-    if isinstance(cell, int | float):
-        return cell, []
-    text = cell.isoformat() if isinstance(cell, date) else text_of(cell).casefold()
-    return inf, [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", text)]
 
 
 def opened(request: HttpRequest, report: Report) -> ShownTable[Any] | None:

@@ -92,6 +92,7 @@ def _topics(table: Table[TopicRow], actions: Sequence[ActionRow]) -> Iterator[Se
         as_bullets=True,
         sub_bullets=[list(_under(row, actions)) for row in table.rows],
         media=Medium.PROSE,
+        source=table,
     )
 
 

@@ -9,7 +9,7 @@ from sigtrack.reports.status.report import StatusReport
 
 def status_document(report: StatusReport) -> Document:
     quota, done = report.quota, report.first_sync_done_at
-    sources, *others = report.tables()
+    sources, slack, *others = report.tables()
     sections = [
         *sections_of(sources),
         Section(
@@ -21,20 +21,15 @@ def status_document(report: StatusReport) -> Document:
             rows=[(quota.remaining, quota.limit, quota.resets_at)] if quota else [],
             unknown=quota is None,
         ),
-        _slack(report.slack),
+        *sections_of(slack, lines=_on_slack(report.slack)),
         *sections_of(*others),
     ]
     return document(report, "Sync status", sections)
 
 
-def _slack(slack: SlackStatus) -> Section:
+def _on_slack(slack: SlackStatus) -> list[str]:
     counts = f"{slack.queued:,} queued, {slack.sent:,} sent, {slack.failed:,} refused."
-    return Section(
-        "Slack deliveries",
-        lines=[
-            counts if slack.is_configured else "No webhook is set, so nothing is sent.",
-            *(f"The webhook {hook.name} is dead: {hook.error}" for hook in slack.dead_hooks),
-        ],
-        columns=("Message", "State", "Attempts", "Queued", "Sent", "Error"),
-        rows=[(x.key, x.state, x.attempts, x.created_at, x.sent_at, x.error) for x in slack.recent],
-    )
+    return [
+        counts if slack.is_configured else "No webhook is set, so nothing is sent.",
+        *(f"The webhook {hook.name} is dead: {hook.error}" for hook in slack.dead_hooks),
+    ]

@@ -1,5 +1,7 @@
 """Lanes, queues, and SIGs beside each other."""
 
+from dataclasses import replace
+
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import document, sig_title, tables_document
 from sigtrack.reports.tables import Link, item_name, known, listed
@@ -18,7 +20,8 @@ def triage_document(report: TriageReport) -> Document:
 
 
 def queues_document(report: QueuesReport) -> Document:
-    sections = sections_of(*report.tables())
+    *queues, fixes = report.tables()
+    pairs = [(fix, pick) for fix in report.cherry_picks.fixes for pick in fix.picks if pick]
     picks = Section(
         "Cherry-picks",
         columns=("Item", "Title", "Branch", "State", "Whose turn", "Picked from", "Next deadline"),
@@ -32,28 +35,14 @@ def queues_document(report: QueuesReport) -> Document:
                 known(listed(item_name(ref.repo, ref.number) for ref in fix.parents) or None),
                 known(report.cherry_picks.deadlines.get(pick.cherry_pick_to or "")),
             )
-            for fix in report.cherry_picks.fixes
-            for pick in filter(None, fix.picks)
+            for fix, pick in pairs
         ],
-        unknown=report.coverage.is_unknown,
+        unknown=fixes.unknown,
+        source=replace(fixes, rows=[fix for fix, _ in pairs]),
     )
-    return document(report, f"{sig_title(report.sig)} queues", [*sections, picks], report.coverage)
+    sections = [*sections_of(*queues), picks]
+    return document(report, f"{sig_title(report.sig)} queues", sections, report.coverage)
 
 
 def overview_document(report: OverviewReport) -> Document:
-    counted = (count.label for row in report.sigs[:1] for count in (*row.lanes, *row.ages))
-    section = Section(
-        "SIGs",
-        columns=("SIG", "All fetched", "Open", *counted),
-        rows=[
-            (
-                row.title,
-                "yes" if row.complete else "no",
-                row.open,
-                *(each.count for each in (*row.lanes, *row.ages)),
-            )
-            for row in report.sigs
-        ],
-        unknown=report.coverage.is_unknown,
-    )
-    return document(report, "Open pull requests, by SIG", [section], report.coverage)
+    return tables_document(report, "Open pull requests, by SIG", report.tables())

@@ -24,13 +24,19 @@ class Command(base.Command):
         )
         parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
 
+    def run_from_argv(self, argv: list[str]) -> None:
+        # argparse would take the value of `--sort -title` for a flag.
+        if "--sort" in argv[:-1] and not argv[(at := argv.index("--sort")) + 1].startswith("--"):
+            argv = [*argv[:at], f"--sort={argv[at + 1]}", *argv[at + 2 :]]
+        super().run_from_argv(argv)
+
     def handle(self, *, report: str, sig: str | None, output: Path | None, **options: Any) -> None:
         chosen = _choose_format(options["format"], output)
         if chosen.is_binary and output is None and sys.stdout.isatty():
             raise CommandError(f"A workbook is not for a terminal. Add --output {report}.xlsx.")
         with self.reading():
             built = build_report(report, sig, options, clock.now())
-        data = write_report(built, chosen, options["list"])
+        data = write_report(built, chosen, options["list"], options["sort"])
         if output is None:
             sys.stdout.buffer.write(data)  # UTF-8, whatever the terminal's encoding
             return

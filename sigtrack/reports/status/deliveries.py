@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db.models import Count
 
+from sigtrack.reports.tables import Column, Medium
 from sigtrack.store import outbox
 from sigtrack.store.models import Hook, OutboxMessage
 
@@ -21,6 +22,16 @@ class Delivery:
     created_at: datetime
     sent_at: datetime | None
     error: str | None
+
+
+DELIVERY_COLUMNS: tuple[Column[Delivery], ...] = (
+    Column("Message", lambda row: row.key),
+    Column("State", lambda row: row.state),
+    Column("Attempts", lambda row: row.attempts, is_number=True),
+    Column("Queued", lambda row: row.created_at, is_number=True),
+    Column("Sent", lambda row: row.sent_at, is_number=True),
+    Column("Error", lambda row: row.error, Medium.EXPORT),
+)
 
 
 @dataclass(frozen=True)

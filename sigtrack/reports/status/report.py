@@ -14,7 +14,7 @@ from sigtrack.domain.times import BEGINNING, FOREVER, format_day
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.base import Report
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.status.deliveries import SlackStatus, slack_status
+from sigtrack.reports.status.deliveries import DELIVERY_COLUMNS, SlackStatus, slack_status
 from sigtrack.reports.tables import (
     Column,
     Medium,
@@ -98,6 +98,7 @@ class StatusReport(Report):
         unfollowed = "Subprojects that are not followed"
         return [
             Table("sources", "Sources", _SOURCE_COLUMNS, self.sources),
+            Table("slack", "Slack deliveries", DELIVERY_COLUMNS, self.slack.recent),
             Table("subprojects", unfollowed, _UNFOLLOWED_COLUMNS, self.unfollowed),
             Table("problems", "Problems", _PROBLEM_COLUMNS, self.problems),
         ]

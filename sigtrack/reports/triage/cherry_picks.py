@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import starmap
 
 from django.conf import settings
 
@@ -10,6 +11,7 @@ from sigtrack.domain.items import Ref, State
 from sigtrack.domain.prow import cherry_pick_parents
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Column, Table, item_link
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.store.files.releases import next_patches
@@ -33,6 +35,18 @@ class CherryPicks:
     branches: tuple[str, ...]  # the supported ones, newest first, then any other that has a pick
     fixes: tuple[Fix, ...]
     deadlines: dict[str, date | None]  # each branch's next, if the website's schedule has one
+
+    def table(self, *, unknown: bool) -> Table[Fix]:
+        def on(place: int, branch: str) -> Column[Fix]:
+            return Column(
+                branch, lambda fix: item_link(x.repo, x.number) if (x := fix.picks[place]) else None
+            )
+
+        columns = (
+            Column[Fix]("Fix", lambda fix: fix.title),
+            *starmap(on, enumerate(self.branches)),
+        )
+        return Table("cherry-picks", "Fixes with an open cherry-pick", columns, self.fixes, unknown)
 
 
 def cherry_picks(open_items: OpenItems) -> CherryPicks:

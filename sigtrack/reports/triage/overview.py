@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import starmap
 
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.sigs import ALL_SIGS, match_sig, unlisted_sig
@@ -11,6 +12,7 @@ from sigtrack.domain.triage.lanes import LANES, Lane
 from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.coverage import Completeness, Coverage, CoverageIndex
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Column, Medium, Table
 from sigtrack.reports.triage.urgency import lane_now
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
@@ -36,12 +38,27 @@ class SigRow:
     ages: tuple[Count, ...]
 
 
+def _count_column(place: int, label: str) -> Column[SigRow]:
+    return Column(label, lambda row: (*row.lanes, *row.ages)[place].count, is_number=True)
+
+
+_COLUMNS: tuple[Column[SigRow], ...] = (
+    Column("SIG", lambda row: row.title),
+    Column("All fetched", lambda row: "yes" if row.complete else "no", Medium.EXPORT),
+    Column("Open", lambda row: row.open, is_number=True),
+    *starmap(_count_column, enumerate([*(lane.label for lane in LANES[ItemType.PR]), *_AGES])),
+)
+
+
 @dataclass(frozen=True, kw_only=True)
 class OverviewReport(Report):
     reads = WITHOUT_KEPS
 
     coverage: Coverage
     sigs: tuple[SigRow, ...]
+
+    def tables(self) -> list[Table[SigRow]]:
+        return [Table("sigs", "SIGs", _COLUMNS, self.sigs, self.coverage.is_unknown)]
 
 
 def overview_report(scope: Scope) -> OverviewReport:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 
@@ -48,8 +49,9 @@ class QueuesReport(Report):
     queues: tuple[Queue, ...]
     cherry_picks: CherryPicks
 
-    def tables(self) -> list[Table[ItemRow]]:
-        return [item_table(x.key, x.title, x.rows, self.coverage) for x in self.queues]
+    def tables(self) -> list[Table[Any]]:
+        queues = (item_table(x.key, x.title, x.rows, self.coverage) for x in self.queues)
+        return [*queues, self.cherry_picks.table(unknown=self.coverage.is_unknown)]
 
 
 def queues_report(scope: Scope) -> QueuesReport:

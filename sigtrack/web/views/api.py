@@ -39,7 +39,7 @@ def _respond(sig: str, name: str, options: dict[str, str]) -> HttpResponse:
     chosen = parse_format(options.get("format") or "json")
     with (WORKBOOKS if chosen.is_binary else EXPORTS).turn():
         built = build_report(name, sig, options, clock.now())
-        data = write_report(built, chosen, options.get("list"))
+        data = write_report(built, chosen, options.get("list"), options.get("sort"))
     response = HttpResponse(data, content_type=chosen.content_type)
     if options.get("format"):
         about = " ".join([sig, name, *(options.get(x, "") for x in ("kep", "person", "list"))])[:80]
@@ -90,7 +90,7 @@ api.add_exception_handler(BusyError, refuse_as_busy)
 
 def _operation(name: str) -> Callable[..., HttpResponse]:
     # All text, which `resolve_scope` judges here as it does for pages and commands.
-    names = ("format", *REPORTS[name].options, "list")
+    names = ("format", *REPORTS[name].options, "list", "sort")
     fields: dict[str, Any] = {key: (str, Field("", description=_PARAMETERS[key])) for key in names}
     parameters = create_model("Filters", __base__=Schema, **fields)
 

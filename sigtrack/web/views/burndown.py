@@ -50,6 +50,10 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
 
 def _day_link(context: PageContext, at: datetime) -> str:
     """Without the filter, so that each list is as long as the number that led to it."""
-    kept = {key: v for key in ("series", "compare", "repo") if (v := context.request.GET.get(key))}
+    kept = {
+        key: v
+        for key in ("series", "compare", "repo", "sort")
+        if (v := context.request.GET.get(key))
+    }
     query = {"release": context.scope.release, "as_of": format_instant(at), **kept}
     return f"?{urlencode(query, safe=':')}"

@@ -1,7 +1,6 @@
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -10,9 +9,10 @@ from sigtrack import clock
 from sigtrack.domain.items import Ref
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.search import MOST_FOUND, Found, Hit, HitKind, find
+from sigtrack.reports.tables import Column, Table
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
-from sigtrack.web.tables import sorted_by_field
+from sigtrack.web.tables import paged
 from sigtrack.web.templatetags.links import item_name, item_page
 
 _MOST_SUGGESTED = 10
@@ -26,18 +26,25 @@ class SearchResult:
     url: str
 
 
+_COLUMNS: tuple[Column[SearchResult], ...] = (
+    Column("What", lambda result: result.name),
+    Column("Title", lambda result: result.hit.title),
+    Column("About", lambda result: result.hit.about),
+)
+
+
 @page
 def search(request: HttpRequest) -> HttpResponse:
     context, found = _look(request, MOST_FOUND)
     if hit := found.only_meaning:
         return redirect(_result(hit, context.when).url)
-    results = sorted_by_field([_result(hit, context.when) for hit in found.hits], request)
-    shown = Paginator(results, _PAGE_ROWS).get_page(request.GET.get("page"))
+    results = [_result(hit, context.when) for hit in found.hits]
+    shown = paged(Table("results", "results", _COLUMNS, results), request, _PAGE_ROWS)
     return replace(context, filter_mistake=found.mistake).render(
         "search/search.html",
         report=found,
-        results=shown,
-        table={"page": shown, "title": "results"},
+        results=shown.page,
+        table=shown,
         most=MOST_FOUND,
     )
 

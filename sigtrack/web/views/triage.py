@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.triage.weekly import Cell
-from sigtrack.reports.tables import RowLimit
+from sigtrack.reports.tables import NO_LIMIT, RowLimit
 from sigtrack.reports.triage.lanes import TriageReport, triage_report
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.overview import overview_report
@@ -12,7 +12,7 @@ from sigtrack.reports.triage.similar import duplicates
 from sigtrack.reports.triage.weekly import weekly_report
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
-from sigtrack.web.tables import PREVIEW_ROWS, ShownTable, opened, preview
+from sigtrack.web.tables import PREVIEW_ROWS, ShownTable, opened, preview, sorted_rows
 
 
 @page
@@ -22,7 +22,9 @@ def triage(request: HttpRequest, sig: str) -> HttpResponse:
     week = weekly_report(scope, RowLimit(0, key), open_items)
     if key in list(Cell) and (alone := opened(request, week)):
         return context.render_list(week, alone, "Triage")
-    report = triage_report(scope, RowLimit(0 if key else PREVIEW_ROWS + 1, key), open_items)
+    # Any row may come first in a sorted lane.
+    previews = NO_LIMIT if request.GET.get("sort") else RowLimit(PREVIEW_ROWS + 1)
+    report = triage_report(scope, RowLimit(0, key) if key else previews, open_items)
     if alone := opened(request, report):
         return context.render_list(report, alone)
     pulls, issues = (_lanes(report, kind, request) for kind in (ItemType.PR, ItemType.ISSUE))
@@ -36,15 +38,20 @@ def queues(request: HttpRequest, sig: str) -> HttpResponse:
     report = queues_report(context.scope)
     if alone := opened(request, report):
         return context.render_list(report, alone)
+    *lists, picks = report.tables()
     return context.render_report(
-        report, queues=[preview(table, request, 5) for table in report.tables()]
+        report,
+        queues=[preview(table, request, 5) for table in lists],
+        fixes=sorted_rows(picks, request),
     )
 
 
 @page
 def overview(request: HttpRequest) -> HttpResponse:
     context = PageContext.of(request)
-    return context.render("triage/overview.html", report=overview_report(context.scope))
+    report = overview_report(context.scope)
+    table = preview(report.tables()[0], request, len(report.sigs))
+    return context.render("triage/overview.html", report=report, table=table)
 
 
 def _lanes(report: TriageReport, kind: ItemType, request: HttpRequest) -> list[ShownTable[ItemRow]]:
