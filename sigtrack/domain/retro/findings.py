@@ -26,6 +26,7 @@ class FinishedKep:
     pulls: tuple[Course, ...]  # only those with a complete timeline
     unready_at_exception: bool
     missed_before: tuple[Release, ...]
+    is_carried_over: bool
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,7 @@ def _tests_in_same_pull(cycle: FinishedRelease) -> Lesson | None:
 
 
 def _carried_over(cycle: FinishedRelease) -> Lesson | None:
-    carried = [case for case in cycle.cases if cycle.release + -1 in case.missed_before]
+    carried = [case for case in cycle.cases if case.is_carried_over]
     what = f"had been carried over from {cycle.release + -1}"
     return _fault("carried_over", carried, list(cycle.cases), what)
 

@@ -32,6 +32,10 @@ class Pace:
     to_approval: Spread
     to_merge: Spread
 
+    @property
+    def by_step(self) -> dict[str, Spread]:
+        return {"lgtm": self.to_lgtm, "approval": self.to_approval, "merge": self.to_merge}
+
 
 def first_time(spans: Sequence[Span], holds: Callable[[Snapshot], bool]) -> datetime | None:
     return next((span.start for span in spans if holds(span.snapshot)), None)
@@ -49,7 +53,7 @@ def marks_of(spans: Sequence[Span], labels: Labels) -> Marks:
 
 def pace(pulls: Collection[Marks], as_of: datetime) -> Pace:
     def spread(mark: Callable[[Marks], datetime | None]) -> Spread:
-        waits = [_wait(pull, mark(pull), as_of) for pull in pulls]
+        waits = [wait(pull, mark(pull), as_of) for pull in pulls]
         return Spread(percentile(waits, 50), percentile(waits, 85))
 
     return Pace(
@@ -60,7 +64,7 @@ def pace(pulls: Collection[Marks], as_of: datetime) -> Pace:
     )
 
 
-def _wait(pull: Marks, reached: datetime | None, as_of: datetime) -> Duration:
+def wait(pull: Marks, reached: datetime | None, as_of: datetime) -> Duration:
     if reached and reached <= as_of:
         return Duration(reached - pull.created_at, is_over=True)
     return Duration(min(pull.closed_at or as_of, as_of) - pull.created_at, is_over=False)

@@ -1,50 +1,52 @@
-"""When a KEP really came to each stage."""
+"""When a KEP came to each stage. It goes by the outcomes alone, so it agrees with every retro."""
 
 from collections.abc import Iterable
+from itertools import combinations
 
 from sigtrack.domain.keps.attempts import Attempt
-from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, Stage
+from sigtrack.domain.keps.metadata import GRADUATION, KepStatus, Stage
 from sigtrack.domain.keps.outcomes import Outcome
-from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.releases import Release
+from sigtrack.domain.retro.history import JudgedAttempt
 
 LONG_IN_BETA = 3  # releases
-_STAGES = list(Stage)
 
 
 def stages_reached(
-    number: int,
-    file: KepMetadata,
-    outcomes: Iterable[tuple[Attempt, Outcome]],
-    public: PublicRecord,
-    release: Release,
-) -> dict[Stage, Release]:
-    """Up to the release. Its gates outrank its outcomes, and those its kep.yaml."""
-    reached = _as_written(file)
-    for attempt, outcome in outcomes:
-        stage, is_out = attempt.stage, outcome in (Outcome.MISSED, Outcome.IN_PROGRESS)
-        if stage and outcome is Outcome.SHIPPED:
-            reached[stage] = min(attempt.release, reached.get(stage, attempt.release))
-        elif stage and is_out and reached.get(stage) == attempt.release:
-            del reached[stage]
-    gates = public.own_gates(number, (gate.name.lower() for gate in file.promotable_gates))
-    for stage in GRADUATION if gates else ():
-        if by_gates := [at for gate in gates if (at := gate.reached(stage))]:
-            reached[stage] = min(by_gates)
-        elif stage in reached and all(reached[stage] <= gate.through for gate in gates):
-            del reached[stage]
-    for post in public.announcements.values():
-        has_a_stable_gate = gates and Stage.STABLE in reached
-        if not has_a_stable_gate and post.content.stages.get(number) is Stage.STABLE:
-            reached[Stage.STABLE] = post.content.release
-    return {stage: at for stage, at in reached.items() if at <= release}
+    history: Iterable[JudgedAttempt], release: Release
+) -> dict[Stage, JudgedAttempt]:
+    """Return the attempt that brought the KEP to each stage, up to the release.
+
+    That is the first to ship. Failing that, it is the first whose outcome is unknown and that no
+    later attempt belies. A KEP that was finished in no known release has no stages.
+    """
+    reached: dict[Stage, JudgedAttempt] = {}
+    for each in history:
+        if each.stage is None or each.release > release:
+            continue
+        reached = {stage: x for stage, x in reached.items() if not _belies(each, x)}
+        if each.outcome in (Outcome.SHIPPED, Outcome.UNKNOWN):
+            reached.setdefault(each.stage, each)
+    is_in_doubt = Stage.STABLE not in reached and any(
+        _is_finished(each.attempt, release) for each in reached.values()
+    )
+    return {} if is_in_doubt else reached
 
 
-def _as_written(file: KepMetadata) -> dict[Stage, Release]:
-    """A milestone beyond `stage` is a forecast, unless `latest-milestone` has come as far."""
-    last, latest = _STAGES.index(file.stage) if file.stage else -1, file.latest_milestone
-    return {
-        stage: at
-        for stage, at in file.milestones.items()
-        if _STAGES.index(stage) <= last or (latest and at <= latest)
-    }
+def _belies(later: JudgedAttempt, earlier: JudgedAttempt) -> bool:
+    """Tell whether an attempt shows that the KEP is not at an earlier attempt's stage."""
+    is_lower = (later.stage, earlier.stage) in combinations(GRADUATION, 2)
+    if earlier.outcome is Outcome.SHIPPED:
+        return is_lower and later.outcome is Outcome.SHIPPED
+    is_decided = later.outcome in (Outcome.SHIPPED, Outcome.MISSED)
+    return is_lower or (is_decided and later.stage is earlier.stage)
+
+
+def _is_finished(attempt: Attempt, release: Release) -> bool:
+    """Tell whether kep.yaml says stable, and its status or its gates bear that out."""
+    file, gates = attempt.kep.metadata, attempt.public.gates_of(attempt.kep)
+    if not file or file.stage is not Stage.STABLE:
+        return False
+    if file.status is KepStatus.IMPLEMENTED and (file.latest_milestone or release) <= release:
+        return True
+    return bool(gates) and all(gate.stage_in(release) is Stage.STABLE for gate in gates)

@@ -1,7 +1,7 @@
 """A SIG's plan for the next release: what could go in, what it has accepted, and who carries it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
@@ -9,26 +9,25 @@ from typing import Any, Literal
 from django.conf import settings
 
 from sigtrack.domain.entries import Entry, PlanDecision, Priority
-from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.kep import Documents, Kep
 from sigtrack.domain.keps.metadata import GRADUATION, Stage
-from sigtrack.domain.keps.outcomes import Outcome, judge
+from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.keps.planning import Ground, PastTry, Reason, grounds, lacks_a_tech_lead
 from sigtrack.domain.releases import Release
+from sigtrack.domain.retro.figures import Figure
+from sigtrack.domain.retro.history import JudgedAttempt
 from sigtrack.domain.retro.stages import stages_reached
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.coverage import is_from_git_alone
-from sigtrack.reports.keps.attempts import release_attempts
-from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
+from sigtrack.reports.retro.outcomes import Histories, tally
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Medium, Table, command, kep_link, known, listed
 from sigtrack.store import entries
 from sigtrack.store.keps import documents, keps
 
 Decision = Literal["accepted", "undecided", "declined"]
-Judged = tuple[Attempt, Outcome]
 
 _DECISIONS: tuple[Decision, ...] = ("accepted", "undecided", "declined")
 _PRIORITIES = ("high", "medium", "low", None)
@@ -165,14 +164,20 @@ def plan_report(scope: Scope) -> PlanReport:
     release, as_of = release_to_plan(scope), scope.as_of
     out = [r for r, day in scope.release_days.items() if release and r < release and day <= as_of]
     compared = out[-RELEASES_COMPARED:] if documents.has_been_read() else []
-    judged = _judged(min(compared, default=release + -1), release, scope) if release else []
+    first = min(compared, default=release + -1) if release else None
+    recent = [
+        r for r in sorted(scope.published_schedules) if first and release and first <= r < release
+    ]
+    wanted = [*recent, release] if release else []
+    decided = {x.content.kep: x for x in entries.in_force(as_of, PlanDecision, release=release)}
+    histories = Histories(wanted, scope, {*keps.numbers_of(scope.sig.name), *decided})
+    judged = [each for r in wanted for each in histories.at(r)]
     alias = _tech_lead_alias(scope.sig.name, release)
     leads = keps.alias(alias, as_of) if alias else None
     rule = (*leads, alias.lower()) if alias and leads is not None else None
-    found = list(_candidates(judged, release, rule, scope)) if release else []
-    past = {r: [(x, outcome) for x, outcome in judged if x.release == r] for r in compared}
+    found = list(_candidates(histories, recent, decided, release, rule, scope)) if release else []
     named: dict[Release, list[tuple[str, int]]] = defaultdict(list)
-    for attempt, _ in judged:
+    for attempt in (each.attempt for each in judged):
         named[attempt.release] += ((login, attempt.kep.number) for login in attempt.approvers)
     earlier = sorted(r for r in named if r != release)[-RELEASES_COMPARED:]
     last_time = Counter(login for r in earlier[-1:] for login, _ in named[r])
@@ -194,7 +199,7 @@ def plan_report(scope: Scope) -> PlanReport:
         free_approvers=tuple(each for each in carried if not each.keps),
         tech_leads=alias,
         tech_leads_known=leads is not None,
-        past=tuple(_past(r, [outcome for _, outcome in tries]) for r, tries in past.items()),
+        past=tuple(_past(r, histories.at(r)) for r in compared),
     )
 
 
@@ -216,36 +221,32 @@ def _tech_lead_alias(sig: str, release: Release | None) -> str | None:
     return chosen or None
 
 
-def _past(release: Release, outcomes: list[Outcome]) -> PastRelease:
-    shipped, unknown = map(outcomes.count, (Outcome.SHIPPED, Outcome.UNKNOWN))
-    return PastRelease(release, len(outcomes), shipped, unknown)
-
-
-def _judged(first: Release, last: Release, scope: Scope) -> list[Judged]:
-    wanted = [r for r in scope.published_schedules if first <= r < last]
-    attempts = release_attempts([*wanted, last], scope)
-    ours = [each for each in attempts if scope.covers(each.owners(scope.as_of))]
-    return [(facts.attempt, judge(facts).outcome) for facts in outcome_facts(ours, scope)]
+def _past(release: Release, attempts: Sequence[JudgedAttempt]) -> PastRelease:
+    counts = tally(attempts)
+    return PastRelease(
+        release, counts[Figure.PROPOSED], counts[Figure.SHIPPED], counts[Figure.UNKNOWN]
+    )
 
 
 def _candidates(
-    judged: Sequence[Judged], release: Release, leads: Sequence[str] | None, scope: Scope
+    histories: Histories,
+    recent: Sequence[Release],
+    decided: Mapping[int, Entry[PlanDecision]],
+    release: Release,
+    leads: Sequence[str] | None,
+    scope: Scope,
 ) -> Iterator[Candidate]:
-    as_of, tries = scope.as_of, defaultdict(list)
-    for each in judged:
-        tries[each[0].kep.number, each[0].kep.folder].append(each)
-    decided = {x.content.kep: x for x in entries.in_force(as_of, PlanDecision, release=release)}
-    numbers = {*keps.numbers_of(scope.sig.name), *(number for number, _ in tries), *decided}
-    ours = [kep for kep in keps.keps(numbers, as_of) if scope.covers(kep.owners_at(as_of))]
+    as_of = scope.as_of
+    ours = [kep for kep in histories.keps if scope.covers(kep.owners_at(as_of))]
     for kep, merged in zip(ours, documents.merged(ours, as_of), strict=True):
-        its, entry = tries[kep.number, kep.folder], decided.get(kep.number)
-        earlier = [(x, outcome) for x, outcome in its if x.release < release]
-        aiming = (x for x, outcome in its if x.release == release and outcome is not Outcome.MISSED)
-        record = tuple(PastTry(x.release, x.stage, outcome) for x, outcome in earlier)
-        file, public = kep.latest_metadata, scope.public_record
-        reached = stages_reached(kep.number, file, earlier, public, release + -1) if file else {}
+        its, entry, file = histories.of(kep), decided.get(kep.number), kep.latest_metadata
+        aiming = (
+            x.attempt for x in its if x.release == release and x.outcome is not Outcome.MISSED
+        )
+        record = tuple(PastTry(x.release, x.stage, x.outcome) for x in its if x.release in recent)
+        reached = {stage: x.release for stage, x in stages_reached(its, release + -1).items()}
         found = list(grounds(kep, next(aiming, None), record, reached, release, as_of))
-        if entry and not found and (not kep.has_namesake or earlier):
+        if entry and not found and (not kep.has_namesake or record):
             found = [Ground(Reason.ADDED, file.stage if file else None, f"Added by {entry.author}")]
         if found:
             yield _checked(

@@ -1,5 +1,7 @@
 """A draft of the report that each SIG gives the community once a year."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -7,15 +9,23 @@ from typing import Any
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import State
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.keps.outcomes import Outcome, judge
+from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
+from sigtrack.domain.retro.history import JudgedAttempt
 from sigtrack.domain.retro.pace import Pace, pace
+from sigtrack.domain.retro.stages import stages_reached
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.coverage import Coverage, coverage
-from sigtrack.reports.keps.attempts import release_attempts
-from sigtrack.reports.keps.facts import outcome_facts
+from sigtrack.reports.retro.departures import (
+    DEPARTURE_COLUMNS,
+    Departure,
+    announcement_gaps,
+    departures,
+)
 from sigtrack.reports.retro.groups import GroupRow, subprojects, working_groups
+from sigtrack.reports.retro.outcomes import Histories
+from sigtrack.reports.retro.sources import source_ends
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import UNKNOWN, Cell, Column, Table, days, kep_link, known, listed
 from sigtrack.store.items import by_sig
@@ -29,8 +39,10 @@ class KepWork:
     number: int
     title: str
     folder: str | None  # only if another KEP has the same number
-    release: Release
+    release: Release  # the first of the year
     stage: Stage | None
+    again_in: tuple[Release, ...]  # the year's later releases with work at that stage
+    since: Release | None  # when it first shipped at that stage, if that was in an earlier year
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,8 @@ _KEP_COLUMNS: tuple[Column[KepWork], ...] = (
     Column("Title", lambda row: row.title),
     Column("Stage", lambda row: spelled(known(row.stage))),
     Column("Release", lambda row: str(row.release)),
+    Column("Again in", lambda row: listed(row.again_in)),
+    Column("At that stage since", lambda row: str(row.since or "")),
 )
 _FIGURE_COLUMNS: tuple[Column[tuple[str, Cell]], ...] = (
     Column("Measure", lambda row: row[0]),
@@ -70,12 +84,16 @@ class AnnualReport(Report):
     coverage: Coverage  # of the pull requests
     keps: tuple[KepWork, ...]  # that shipped, by stage
     keps_unknown: tuple[KepWork, ...]
+    departures: tuple[Departure, ...]  # from the year's announcements
+    announcement_gaps: tuple[str, ...]  # what could not be compared
+    source_ends: tuple[str, ...]  # of those that end before the year does
     pull_requests: PullTotals
     subprojects: tuple[GroupRow, ...]
     working_groups: tuple[GroupRow, ...]
 
     def tables(self) -> list[Table[Any]]:
         groups, lacks_keps = (*self.subprojects, *self.working_groups), bool(self.git_gaps)
+        is_cut_short = lacks_keps or bool(self.source_ends)
         few = [row for row in groups if row.has_too_few_owners]
         is_unsure = any(row.has_too_few_owners is None for row in groups) or not groups
         return [
@@ -84,14 +102,21 @@ class AnnualReport(Report):
                 "KEP work that shipped",
                 _KEP_COLUMNS,
                 self.keps,
-                lacks_keps or bool(self.keps_unknown),
+                is_cut_short or bool(self.keps_unknown),
             ),
             Table(
                 "unknown",
                 "KEP work whose outcome is unknown",
                 _KEP_COLUMNS,
                 self.keps_unknown,
-                lacks_keps,
+                is_cut_short,
+            ),
+            Table(
+                "departures",
+                "Where this departs from the announcements",
+                DEPARTURE_COLUMNS,
+                self.departures,
+                is_cut_short or bool(self.announcement_gaps),
             ),
             Table(
                 "pull-requests", "Pull requests", _FIGURE_COLUMNS, self._figures(), is_counted=False
@@ -121,8 +146,19 @@ def annual_report(scope: Scope) -> AnnualReport:
     if year > as_of.year:
         raise InputError(f"{year} has not begun as of this report. Choose {as_of.year} or earlier.")
     start, end = _end_of(year - 1), min(_end_of(year), as_of)
-    releases = [x for x, at in scope.release_days.items() if start < at <= end]
-    work = _kep_work(releases, scope)
+    releases = sorted(x for x, at in scope.release_days.items() if start < at <= end)
+    posts = [x.content for at, x in scope.public_record.announcements.items() if at in releases]
+    histories = Histories(releases, scope, {number for post in posts for number in post.stages})
+    # An issue that is opted in again, to tidy up after a graduation, is no second one.
+    work = [x for at in releases for x in histories.at(at) if not x.attempt.was_stable_before]
+    shipped = [each for each in work if each.outcome is Outcome.SHIPPED]
+    done = set(map(_kep_and_stage, shipped))
+    unknown = [x for x in work if x.outcome is Outcome.UNKNOWN and _kep_and_stage(x) not in done]
+    differing = (
+        each
+        for at in releases
+        for each in departures(at, [x for x in shipped if x.release == at], histories, scope)
+    )
     covered = coverage(scope.selection, start, end)
     return AnnualReport(
         as_of=as_of,
@@ -130,8 +166,11 @@ def annual_report(scope: Scope) -> AnnualReport:
         year=year,
         releases=tuple(releases),
         coverage=covered,
-        keps=tuple(row for row, outcome in work if outcome is Outcome.SHIPPED),
-        keps_unknown=tuple(row for row, outcome in work if outcome is Outcome.UNKNOWN),
+        keps=_once_per_stage(shipped, histories),
+        keps_unknown=_once_per_stage(unknown, histories),
+        departures=tuple(sorted(differing, key=lambda each: (each.release, each.number))),
+        announcement_gaps=tuple(announcement_gaps(releases, scope)),
+        source_ends=tuple(x.text for x in source_ends(scope) if x.cuts_short(releases, end)),
         pull_requests=_pull_totals(scope, start, end, covered),
         subprojects=tuple(subprojects(scope, start, end)),
         working_groups=tuple(working_groups(scope, start, end)),
@@ -142,20 +181,30 @@ def _end_of(year: int) -> datetime:
     return datetime(year + 1, 1, 1, tzinfo=UTC) - timedelta(seconds=1)
 
 
-def _kep_work(releases: list[Release], scope: Scope) -> list[tuple[KepWork, Outcome]]:
-    ours = [
-        attempt
-        for attempt in release_attempts(releases, scope)
-        if scope.covers(attempt.owners(scope.as_of)) and not attempt.was_stable_before
-    ]
-    ours.sort(key=lambda each: (_STAGES.index(each.stage), each.release, each.kep.number))
-    return [
-        (
-            KepWork(x.kep.number, x.kep.title, x.kep.own_folder, x.release, x.stage),
-            judge(facts).outcome,
+def _kep_and_stage(each: JudgedAttempt) -> tuple[int, str | None, Stage | None]:
+    return each.attempt.kep.number, each.attempt.kep.folder, each.stage
+
+
+def _once_per_stage(work: Sequence[JudgedAttempt], histories: Histories) -> tuple[KepWork, ...]:
+    alike = defaultdict(list)
+    for each in work:
+        alike[_kep_and_stage(each)].append(each)
+    rows = []
+    for first, *again in alike.values():
+        kep, stage = first.attempt.kep, first.stage
+        before = stages_reached(histories.of(kep), first.release + -1).get(stage) if stage else None
+        rows.append(
+            KepWork(
+                number=kep.number,
+                title=kep.title,
+                folder=kep.own_folder,
+                release=first.release,
+                stage=stage,
+                again_in=tuple(each.release for each in again),
+                since=before.release if before and before.outcome is Outcome.SHIPPED else None,
+            )
         )
-        for x, facts in zip(ours, outcome_facts(ours, scope), strict=True)
-    ]
+    return tuple(sorted(rows, key=lambda row: (_STAGES.index(row.stage), row.release, row.number)))
 
 
 def _pull_totals(scope: Scope, start: datetime, end: datetime, covered: Coverage) -> PullTotals:

@@ -18,6 +18,8 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     Column,
     Link,
+    Medium,
+    known,
 )
 from sigtrack.store.files import releases
 from sigtrack.store.keps import projects
@@ -43,10 +45,13 @@ class ExceptionRow:
 EXCEPTION_COLUMNS: tuple[Column[ExceptionRow], ...] = (
     Column("KEP", lambda row: row.kep),
     Column("Request", lambda row: Link(row.name, row.url)),
-    Column("Freeze", lambda row: row.freeze),
+    Column("Freeze", lambda row: known(row.freeze)),
     Column("Asked", lambda row: row.requested_on),
     Column("Verdict", lambda row: row.status),
-    Column("Code when asked", lambda row: row.readiness),
+    Column(
+        "Code when asked", lambda row: known(row.readiness) if row.freeze is Freeze.CODE else None
+    ),
+    Column("Entered by", lambda row: row.entered_by, Medium.EXPORT),
 )
 
 

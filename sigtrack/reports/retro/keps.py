@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
 from django.conf import settings
 
@@ -11,15 +10,16 @@ from sigtrack.domain.history.replay import ItemHistory
 from sigtrack.domain.items import EventType, Ref, Role
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.keps.outcomes import Outcome, judge
+from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
+from sigtrack.domain.retro.figures import Figure, figures_of
 from sigtrack.domain.retro.funnel import Exit, exit_of, reach
+from sigtrack.domain.retro.history import JudgedAttempt
 from sigtrack.domain.retro.pulls import Course, course
-from sigtrack.domain.times import BEGINNING
-from sigtrack.reports.keps.attempts import attempts_of
-from sigtrack.reports.keps.facts import outcome_facts
+from sigtrack.domain.times import BEGINNING, format_day
 from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import UNKNOWN, Cell, Column, Link, Medium, kep_link, known, listed
 from sigtrack.store.items.by_ref import timelines, with_histories
 
 _TELL_OF_A_REMOVAL = (
@@ -46,10 +46,56 @@ class OutcomeRow:
     at_code_freeze: bool | None
     exit: Exit | None  # of one that missed
     landed_in: Release | None  # the later release in which that stage shipped
-    missed_before: tuple[
-        Release, ...
-    ]  # the earlier ones that the stage missed, since it last shipped
+    # The earlier releases that the stage missed, since it last shipped.
+    missed_before: tuple[Release, ...]
+    figures: tuple[Figure, ...]  # in which it counts
     pull_requests: tuple[Course, ...]
+
+
+def evidence_text(evidence: Sequence[Evidence]) -> str:
+    return "; ".join(f"{x.text} ({format_day(x.at)})" if x.at else x.text for x in evidence)
+
+
+def first_source(evidence: Sequence[Evidence]) -> Cell:
+    """Return a link to the weightiest fact that has one, since a cell can hold only one."""
+    return next((Link("Source", fact.url) for fact in evidence if fact.url), None)
+
+
+def _left(row: OutcomeRow) -> Cell:
+    return row.exit and (row.exit.at.date() if row.exit.at else UNKNOWN)
+
+
+_MISS_COLUMNS: tuple[Column[OutcomeRow], ...] = (
+    Column("What happened", lambda row: row.exit and row.exit.label, Medium.PAGE),
+    Column("Left", _left, Medium.EXPORT),
+    Column("How", lambda row: row.exit and row.exit.label, Medium.EXPORT),
+    Column("By", lambda row: row.exit and row.exit.login, Medium.EXPORT),
+    Column("Landed in", lambda row: str(row.landed_in or "none known"), Medium.EXPORT),
+)
+
+
+def outcome_columns(figure: Figure, *, with_sig: bool) -> list[Column[OutcomeRow]]:
+    """Return the columns of a figure's list. One that mixes outcomes names each KEP's."""
+    is_mixed, is_missed = figure not in list(Outcome), figure is Figure.MISSED
+    columns: list[Column[OutcomeRow] | None] = [
+        Column("KEP", lambda row: kep_link(row.number), Medium.PAGE),
+        Column("Title", lambda row: row.title, Medium.PAGE),
+        Column("Number", lambda row: kep_link(row.number), Medium.EXPORT),
+        Column("Name", lambda row: row.title, Medium.EXPORT),
+        Column("Stage", lambda row: known(row.stage), Medium.EXPORT),
+        Column(
+            "Assignee",
+            lambda row: listed(row.assignees),
+            Medium.EXPORT if is_mixed or is_missed else Medium.ANY,
+        ),
+        Column("SIG", lambda row: known(row.sig), Medium.EXPORT) if with_sig else None,
+        Column("Outcome", lambda row: row.outcome.label) if is_mixed else None,
+        *(_MISS_COLUMNS if is_missed else ()),
+        Column("Evidence", lambda row: evidence_text(row.evidence)),
+        Column("Despite", lambda row: evidence_text(row.despite), Medium.EXPORT),
+        Column("Source", lambda row: first_source(row.evidence), Medium.EXPORT),
+    ]
+    return list(filter(None, columns))
 
 
 def code_histories(found: Sequence[KepFacts], scope: Scope) -> dict[Ref, ItemHistory]:
@@ -60,25 +106,25 @@ def code_histories(found: Sequence[KepFacts], scope: Scope) -> dict[Ref, ItemHis
 
 
 def outcome_rows(
-    found: Sequence[KepFacts], past: Mapping[Ref, ItemHistory], scope: Scope
+    judged: Sequence[JudgedAttempt],
+    found: Sequence[KepFacts],
+    past: Mapping[Ref, ItemHistory],
+    scope: Scope,
 ) -> tuple[OutcomeRow, ...]:
+    """`found` has the full facts of the same attempts, in the same order."""
     config, as_of = settings.SIGTRACK, scope.as_of
-    judged = [(facts, judge(facts)) for facts in found]
-    missed = [facts for facts, judgement in judged if judgement.outcome is Outcome.MISSED]
+    missed = [each for each in judged if each.outcome is Outcome.MISSED]
     issues = [each.attempt.kep.issue.ref for each in missed if each.attempt.kep.issue]
     events = timelines(issues, _TELL_OF_A_REMOVAL, BEGINNING, as_of)
-    tries = _other_tries(found, scope)
     files = {ref: changed for each in found for ref, changed in each.files.items()}
     api = api_reviews([history.item for history in past.values()], files, as_of, past)
     rows = []
-    for facts, judgement in judged:
-        attempt, kep = facts.attempt, facts.attempt.kep
+    for each, facts in zip(judged, found, strict=True):
+        attempt, kep, judgement = each.attempt, each.attempt.kep, each.judgement
         sig, got = next(iter(attempt.owners(as_of)), None), reach(facts, judgement)
         said = events.get(kep.issue.ref, []) if kep.issue else []
         assigned = sorted(kep.issue.spans[-1].snapshot.assignees) if kep.issue else []
         plan = attempt.proposal or kep.revision_near(as_of)
-        others = tries[kep.number, kep.folder]
-        landed = (x for x in others if x > attempt.release and others[x] is Outcome.SHIPPED)
         rows.append(
             OutcomeRow(
                 number=kep.number,
@@ -96,10 +142,9 @@ def outcome_rows(
                 exit=exit_of(
                     facts, judgement, said, scope.for_sig(sig).sig.leads, config.file.activity
                 ),
-                landed_in=min(landed, default=None)
-                if judgement.outcome is Outcome.MISSED
-                else None,
-                missed_before=_missed_before(attempt.release, others),
+                landed_in=each.landed_in,
+                missed_before=each.missed_before,
+                figures=figures_of(each),
                 pull_requests=tuple(
                     course(past[ref], files[ref], api.get(ref), config.labels, config.file.activity)
                     for link in facts.links
@@ -108,27 +153,3 @@ def outcome_rows(
             )
         )
     return tuple(rows)
-
-
-def _other_tries(
-    found: Sequence[KepFacts], scope: Scope
-) -> dict[tuple[int, str | None], dict[Release, Outcome]]:
-    """By number and folder, how each KEP fared at the same stage in other releases."""
-    these = {(each.attempt.kep.number, each.attempt.kep.folder): each.attempt for each in found}
-    others = [
-        attempt
-        for attempt in attempts_of([each.kep for each in these.values()], scope)
-        if (this := these[attempt.kep.number, attempt.kep.folder]).release != attempt.release
-        if attempt.stage is this.stage or (this.stage is None and attempt.release > this.release)
-    ]
-    tries: dict[tuple[int, str | None], dict[Release, Outcome]] = {key: {} for key in these}
-    for facts in outcome_facts(others, scope):
-        kep = facts.attempt.kep
-        tries[kep.number, kep.folder][facts.attempt.release] = judge(facts).outcome
-    return tries
-
-
-def _missed_before(release: Release, others: Mapping[Release, Outcome]) -> tuple[Release, ...]:
-    earlier = sorted((each for each in others if each < release), reverse=True)
-    since_shipping = takewhile(lambda each: others[each] is not Outcome.SHIPPED, earlier)
-    return tuple(each for each in since_shipping if others[each] is Outcome.MISSED)[::-1]

@@ -1,13 +1,14 @@
 """How a release's KEPs fared, why, and what the SIG made of it."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
-from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
+from sigtrack.domain.retro.figures import PASSING, SHIPPING, TRACKING, Figure
 from sigtrack.domain.retro.findings import FinishedKep, FinishedRelease, Lesson, lessons
-from sigtrack.domain.schedule import Deadline, Phase, Schedule
+from sigtrack.domain.retro.pulls import Course
+from sigtrack.domain.schedule import Deadline, Phase
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.ci.report import DAYS_COLUMNS, JobDays, days_green
 from sigtrack.reports.keps.attempts import release_work
@@ -19,19 +20,60 @@ from sigtrack.reports.retro.exceptions import (
     exception_rows,
     exceptions_gap,
 )
-from sigtrack.reports.retro.keps import OutcomeRow, code_histories, outcome_rows
+from sigtrack.reports.retro.keps import OutcomeRow, code_histories, outcome_columns, outcome_rows
 from sigtrack.reports.retro.notes import RetroNoteRow, note_rows, retro_actions
+from sigtrack.reports.retro.outcomes import Histories
+from sigtrack.reports.retro.sources import source_ends
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.tables import (
-    Table,
-)
+from sigtrack.reports.tables import Cell, Column, Table, item_link
 
-_STEP_ENDS = {
-    "proposed": Phase.CYCLE_START,
-    "tracked": Phase.ENHANCEMENTS_FREEZE,
-    "code-freeze": Phase.CODE_FREEZE,
-    "shipped": Phase.RELEASE,
+_STEPS: dict[str, tuple[Figure, Figure | None, Figure | None]] = {
+    "proposed": (Figure.PROPOSED, None, None),
+    "tracked": TRACKING,
+    "code-freeze": PASSING,
+    "shipped": SHIPPING,
 }
+_TITLES = {
+    Figure.PROPOSED: "Proposed",
+    Figure.CARRIED_OVER: "Carried over",
+    Figure.TRACKED: "Tracked at enhancements freeze",
+    Figure.TRACKED_UNKNOWN: "Not known to be tracked",
+    Figure.TRACKED_AHEAD: "Before enhancements freeze",
+    Figure.PASSED: "Passed code freeze",
+    Figure.PASSED_UNKNOWN: "Not known to have passed code freeze",
+    Figure.PASSED_AHEAD: "Before code freeze",
+    Figure.SHIPPED: "Shipped",
+    Figure.MISSED: "Missed",
+    Figure.IN_PROGRESS: "In progress",
+    Figure.UNKNOWN: "Unknown",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class CodeRow:
+    kep: int
+    pull: Course
+
+
+def _day(heading: str, field: str) -> Column[CodeRow]:
+    return Column(heading, lambda row: (at := getattr(row.pull, field)) and at.date())
+
+
+def _left_wip(row: CodeRow) -> Cell:
+    left = row.pull.ready_at.date() if row.pull.ready_at else "never"
+    return left if row.pull.was_wip else None
+
+
+_CODE_COLUMNS: tuple[Column[CodeRow], ...] = (
+    Column("KEP", lambda row: row.kep),
+    Column("Pull request", lambda row: item_link(row.pull.repo, row.pull.number)),
+    _day("Opened", "opened_at"),
+    Column("Left WIP", _left_wip),
+    _day("First review", "first_review_at"),
+    _day("API asked", "api_asked_at"),
+    _day("API given", "api_first_look_at"),
+    _day("Merged", "merged_at"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +83,7 @@ class FunnelStep:
     keps: tuple[int, ...]
     unknown: tuple[int, ...]  # may have got this far too
     in_progress: tuple[int, ...]  # may yet
+    dropped: int  # how many did not
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +94,7 @@ class RetroReport(Report):
     sig_title: str
     release: Release | None
     released: bool
+    source_ends: tuple[str, ...]  # of those that end before the release
     deadlines: tuple[Deadline, ...]
     funnel: tuple[FunnelStep, ...]
     keps: tuple[OutcomeRow, ...]
@@ -66,7 +110,20 @@ class RetroReport(Report):
 
     def tables(self) -> list[Table[Any]]:
         unowned = self.unattributed_exceptions
+        with_sig = self.sig == ALL_SIGS
+        code = [CodeRow(kep.number, pull) for kep in self.keps for pull in kep.pull_requests]
         return [
+            *(
+                Table(
+                    figure.value,
+                    title,
+                    outcome_columns(figure, with_sig=with_sig),
+                    [row for row in self.keps if figure in row.figures],
+                    not self.keps,
+                )
+                for figure, title in _TITLES.items()
+            ),
+            Table("lanes", "How the code got there", _CODE_COLUMNS, code, not code),
             Table("exceptions", "Exceptions", EXCEPTION_COLUMNS, self.exceptions),
             Table("unattributed", "Exceptions whose SIG is unknown", EXCEPTION_COLUMNS, unowned),
             Table(
@@ -77,9 +134,10 @@ class RetroReport(Report):
 
 def retro_report(scope: Scope) -> RetroReport:
     work, schedule, as_of = release_work(scope), scope.schedule, scope.as_of
-    found = gather_facts([a for a in work.attempts if scope.covers(a.owners(as_of))], scope)
+    judged = Histories([schedule.release], scope).at(schedule.release) if schedule else []
+    found = gather_facts([each.attempt for each in judged], scope)
     histories = code_histories(found, scope)
-    rows = outcome_rows(found, histories, scope)
+    rows = outcome_rows(judged, found, histories, scope)
     ours, unattributed = exception_rows(work, found, histories, scope)
     unready = {row.kep for row in ours if row.was_ready is False}
     cases = [
@@ -89,6 +147,7 @@ def retro_report(scope: Scope) -> RetroReport:
             tuple(p for p in r.pull_requests if not p.estimated),
             r.number in unready,
             r.missed_before,
+            Figure.CARRIED_OVER in r.figures,
         )
         for r in rows
     ]
@@ -99,8 +158,9 @@ def retro_report(scope: Scope) -> RetroReport:
         sig_title=scope.sig.full_title,
         release=scope.release,
         released=bool(schedule and schedule.has_passed(Phase.RELEASE, as_of)),
+        source_ends=tuple(end.text for end in source_ends(scope) if scope.release in end.releases),
         deadlines=schedule.deadlines if schedule else (),
-        funnel=_funnel(rows, schedule, as_of),
+        funnel=_funnel(rows),
         keps=rows,
         exceptions=ours,
         unattributed_exceptions=unattributed,
@@ -115,29 +175,13 @@ def retro_report(scope: Scope) -> RetroReport:
     )
 
 
-def _funnel(
-    rows: tuple[OutcomeRow, ...], schedule: Schedule | None, as_of: datetime
-) -> tuple[FunnelStep, ...]:
-    shipped = {Outcome.SHIPPED: True, Outcome.MISSED: False}
-    steps: dict[tuple[str, str], list[bool | None]] = {
-        ("proposed", "Proposed"): [True for _ in rows],
-        ("tracked", "Tracked at enhancements freeze"): [row.tracked for row in rows],
-        ("code-freeze", "Passed code freeze"): [row.at_code_freeze for row in rows],
-        ("shipped", "Shipped"): [shipped.get(row.outcome) for row in rows],
-    }
+def _funnel(rows: tuple[OutcomeRow, ...]) -> tuple[FunnelStep, ...]:
+    def numbers(figure: Figure | None) -> tuple[int, ...]:
+        return tuple(row.number for row in rows if figure in row.figures)
 
-    def step(key: str, label: str, reached: list[bool | None]) -> FunnelStep:
-        pairs = list(zip(rows, reached, strict=True))
-        open_ = [row for row, got in pairs if got is None]
-        # Before its freeze, or the release, a step is not unknown. It is still to come.
-        is_ahead = not (schedule and schedule.has_passed(_STEP_ENDS[key], as_of))
-        going = [row for row in open_ if is_ahead and row.outcome is Outcome.IN_PROGRESS]
-        return FunnelStep(
-            key,
-            label,
-            keps=tuple(row.number for row, got in pairs if got),
-            unknown=tuple(row.number for row in open_ if row not in going),
-            in_progress=tuple(row.number for row in going),
-        )
+    def step(key: str, *figures: Figure | None) -> FunnelStep:
+        reached, unknown, ahead = map(numbers, figures)
+        dropped = len(rows) - len(reached + unknown + ahead)
+        return FunnelStep(key, _TITLES[_STEPS[key][0]], reached, unknown, ahead, dropped)
 
-    return tuple(step(key, label, reached) for (key, label), reached in steps.items())
+    return tuple(step(key, *figures) for key, figures in _STEPS.items())

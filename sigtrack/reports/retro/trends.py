@@ -1,31 +1,39 @@
 """One SIG over several releases, or every SIG in one."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
+from typing import Annotated, Any, ClassVar
 
-from sigtrack.domain.keps.attempts import Attempt
-from sigtrack.domain.keps.facts import KepFacts
-from sigtrack.domain.keps.metadata import KepMetadata, KepStatus, Stage
-from sigtrack.domain.keps.outcomes import Judgement, Outcome, judge
+from pydantic import Field
+
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.funnel import reach
-from sigtrack.domain.retro.pace import Pace, pace
-from sigtrack.domain.retro.stages import LONG_IN_BETA, stages_reached
-from sigtrack.domain.sigs import ALL_SIGS, match_sig
+from sigtrack.domain.retro.figures import Figure
+from sigtrack.domain.retro.history import JudgedAttempt
+from sigtrack.domain.retro.pace import Pace
+from sigtrack.domain.retro.rates import Outcomes, Trend, trend
+from sigtrack.domain.schedule import Phase
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.wording import counted
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
-from sigtrack.reports.keps.attempts import release_attempts
-from sigtrack.reports.keps.facts import outcome_facts
-from sigtrack.reports.scope import Scope
-from sigtrack.reports.tables import (
-    UNKNOWN,
-    Column,
-    Medium,
-    Table,
-    kep_link,
+from sigtrack.reports.retro.graduations import (
+    GRADUATED_COLUMNS,
+    STUCK_COLUMNS,
+    GraduatedKep,
+    StuckKep,
+    graduations,
 )
-from sigtrack.store.items.by_sig import paces
+from sigtrack.reports.retro.outcomes import Histories, tally
+from sigtrack.reports.retro.pace import (
+    OPENED_COLUMNS,
+    OpenedPull,
+    cycle_pace,
+    opened_pulls,
+    pace_columns,
+)
+from sigtrack.reports.retro.sources import SourceEnd, source_ends
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Column, Medium, Table, known
 from sigtrack.store.keps import keps
 
 RELEASES_SHOWN = 6
@@ -43,160 +51,204 @@ class TrendRow:
     unknown: int
     in_progress: int
     carried_over: int  # had missed the release before at the same stage
+    is_past_the_sources: bool
+    shipped_rate: int | None  # in percent, of the known outcomes
+    rate_bounds: tuple[int, int] | None  # if none of the unknown shipped, and if all did
+    why_no_rate: str | None
     pace: Pace | None  # of pull requests opened in the cycle; None if they were not fetched
 
 
-@dataclass(frozen=True, slots=True)
-class StuckKep:
-    number: int
-    title: str
-    sig: str | None
-    beta_since: Release
-    releases: int
-    has_a_gate: bool  # or else its kep.yaml may only be stale
+def _bound(row: TrendRow, index: int) -> int | None:
+    return row.rate_bounds[index] if row.rate_bounds else None
 
 
-_STUCK_COLUMNS: tuple[Column[StuckKep], ...] = (
-    Column("KEP", lambda kep: kep_link(kep.number)),
-    Column("Title", lambda kep: kep.title),
-    Column("Stage", lambda kep: f"Beta since {kep.beta_since}", Medium.PAGE),
-    Column("According to", lambda kep: "its gate" if kep.has_a_gate else "kep.yaml"),
-    Column("SIG", lambda kep: kep.sig or UNKNOWN, Medium.EXPORT),
-    Column("Beta since", lambda kep: str(kep.beta_since), Medium.EXPORT),
-    Column("Releases", lambda kep: kep.releases, Medium.EXPORT),
+def _figure(heading: str, field: str, media: Medium = Medium.ANY) -> Column[TrendRow]:
+    return Column(heading, lambda row: getattr(row, field), media, is_number=True)
+
+
+def _names(*, is_by_sig: bool) -> tuple[Column[TrendRow], ...]:
+    """Return the columns that tell the rows apart. A page needs only the one that varies."""
+    return (
+        Column("SIG", lambda row: row.sig, Medium.ANY if is_by_sig else Medium.EXPORT),
+        Column("Release", lambda row: str(row.release), Medium.EXPORT if is_by_sig else Medium.ANY),
+    )
+
+
+_FIGURES: tuple[Column[TrendRow], ...] = (
+    Column(
+        "Outcomes",
+        lambda row: row.why_no_rate or f"{row.shipped} of {row.shipped + row.missed} known shipped",
+        Medium.PAGE,
+        sort_key=lambda row: row.proposed,
+    ),
+    Column(
+        "Shipped rate",
+        lambda row: None if row.shipped_rate is None else f"{row.shipped_rate}%",
+        Medium.PAGE | Medium.PROSE,
+        is_number=True,
+    ),
+    _figure("Proposed", "proposed"),
+    _figure("Tracked", "tracked"),
+    _figure("Tracking unknown", "tracked_unknown", Medium.EXPORT),
+    _figure("Shipped", "shipped"),
+    _figure("Missed", "missed"),
+    _figure("Unknown", "unknown", Medium.PAGE),
+    _figure("Outcome unknown", "unknown", Medium.EXPORT),
+    _figure("Carried over", "carried_over"),
+    _figure("In progress", "in_progress"),
+    Column("Shipped rate, %", lambda row: known(row.shipped_rate), Medium.SPREADSHEET),
+    Column("Lowest rate, %", lambda row: _bound(row, 0), Medium.EXPORT),
+    Column("Highest rate, %", lambda row: _bound(row, 1), Medium.EXPORT),
+    Column("Why no rate", lambda row: row.why_no_rate, Medium.EXPORT),
 )
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrendsReport(Report):
     reads = WITH_THE_WEBSITE
+    ABOUT_THE_RATE: ClassVar[str] = (
+        "The rate counts known outcomes. Its range runs from none of the unknown having shipped "
+        "to all. A release with no rate is left out of the comparison."
+    )
 
     sig: str
     release: Release | None
-    rows: tuple[TrendRow, ...]
+    trend: Trend
+    source_ends: tuple[str, ...]
+    rows: tuple[TrendRow, ...]  # the SIG's releases, or every SIG in the last one
+    overall: tuple[TrendRow, ...]  # the releases, if the rows are SIGs
     graduated: int  # KEPs that have been both alpha and stable
     alpha_to_stable: float | None  # their median, in releases
+    graduations: tuple[GraduatedKep, ...]
     stuck_in_beta: tuple[StuckKep, ...]
+    # In the last release's cycle. They can be thousands, so only their own list has them.
+    opened: Annotated[tuple[OpenedPull, ...], Field(exclude=True)]
 
     @property
     def most_proposed(self) -> int:
         return max((row.proposed for row in self.rows), default=0)
 
-    def tables(self) -> list[Table[StuckKep]]:
-        return [Table("stuck", "Stuck in beta", _STUCK_COLUMNS, self.stuck_in_beta, not self.rows)]
+    @property
+    def most_proposed_overall(self) -> int:
+        return max((row.proposed for row in self.overall), default=0)
+
+    @property
+    def has_a_pace(self) -> bool:
+        return any(row.pace for row in self.rows)
+
+    @property
+    def time_to_stable(self) -> str:
+        if self.alpha_to_stable is None:
+            return "No KEP is known to have gone from alpha to stable."
+        took = f"{self.alpha_to_stable:g} release{'' if self.alpha_to_stable == 1 else 's'}"
+        return (
+            f"From alpha to stable took a median of {took}, over {counted(self.graduated, 'KEP')}."
+        )
+
+    def tables(self) -> list[Table[Any]]:
+        is_by_sig, is_unread = self.sig == ALL_SIGS, not self.rows
+        names, last = _names(is_by_sig=is_by_sig), self.rows[-1].release if self.rows else "a cycle"
+        by_release = (*_names(is_by_sig=False), *_FIGURES)
+        overall = Table(
+            "overall", "All SIGs", by_release, self.overall, is_unread, is_counted=False
+        )
+        title = f"Each SIG in {last}" if is_by_sig and self.rows else "KEPs"
+        paces = (*names, *pace_columns(_pace_of))
+        return [
+            *([overall] if is_by_sig else []),
+            Table("keps", title, (*names, *_FIGURES), self.rows, is_unread, is_counted=False),
+            Table("pace", "Pull requests", paces, self.rows, is_unread, is_counted=False),
+            Table("stuck", "Stuck in beta", STUCK_COLUMNS, self.stuck_in_beta, is_unread),
+            Table("graduated", "Alpha to stable", GRADUATED_COLUMNS, self.graduations, is_unread),
+            Table(
+                "opened",
+                f"Pull requests opened for {last}",
+                OPENED_COLUMNS,
+                self.opened,
+                not self.opened,
+            ),
+        ]
+
+
+def _pace_of(row: TrendRow) -> Pace | None:
+    return row.pace
 
 
 def trends_report(scope: Scope) -> TrendsReport:
-    release = scope.release
-    known = [r for r in sorted(scope.published_schedules) if release and r <= release]
-    shown = known[-1:] if scope.sig.name == ALL_SIGS else known[-RELEASES_SHOWN:]
-    judged = _judged(shown, scope) if shown else []
-    reached = _stages_reached(judged, release, scope) if release else []
-    spans = [
-        at[Stage.STABLE].minor - at[Stage.ALPHA].minor
-        for _, _, at in reached
-        if Stage.ALPHA in at and at[Stage.ALPHA] < at.get(Stage.STABLE, at[Stage.ALPHA])
-    ]
-    stuck = [
-        each for n, file, at in reached if release and (each := _stuck(n, file, at, release, scope))
-    ]
+    release, ends = scope.release, source_ends(scope)
+    shown = [r for r in sorted(scope.published_schedules) if release and r <= release]
+    shown = shown[-RELEASES_SHOWN:]
+    histories = Histories(shown, scope, keps.numbers_of(scope.sig.name))
+    by_release = [_row(histories.at(r), replace(scope, chosen_release=r), ends) for r in shown]
+    rows, overall = by_release, []
+    if shown and scope.sig.name == ALL_SIGS:
+        last = replace(scope, chosen_release=shown[-1])
+        rows, overall = _by_sig(histories.at(shown[-1]), last, ends), by_release
+    graduated, stuck = graduations(histories, release, scope) if release else ([], [])
+    rated = [row for row in by_release if row.shipped_rate is not None]
     return TrendsReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
         release=release,
-        rows=_rows(judged, shown, scope),
-        graduated=len(spans),
-        alpha_to_stable=median(spans) if spans else None,
-        stuck_in_beta=tuple(sorted(stuck, key=lambda each: (each.beta_since, each.number))),
+        trend=trend({row.release: Outcomes(row.shipped, row.missed, row.unknown) for row in rated}),
+        source_ends=tuple(end.text for end in ends),
+        rows=tuple(_with_pace(row, scope) for row in rows),
+        overall=tuple(overall),
+        graduated=len(graduated),
+        alpha_to_stable=median(each.releases for each in graduated) if graduated else None,
+        graduations=tuple(graduated),
+        stuck_in_beta=tuple(stuck),
+        opened=opened_pulls(replace(scope, chosen_release=shown[-1])) if shown else (),
     )
 
 
-def _judged(shown: Sequence[Release], scope: Scope) -> list[tuple[KepFacts, Judgement]]:
-    attempts = release_attempts([shown[0] + -1, *shown], scope)
-    ours = [each for each in attempts if scope.covers(each.owners(scope.as_of))]
-    return [(facts, judge(facts)) for facts in outcome_facts(ours, scope)]
-
-
-def _rows(
-    judged: Sequence[tuple[KepFacts, Judgement]], shown: Sequence[Release], scope: Scope
-) -> tuple[TrendRow, ...]:
-    as_of = scope.as_of
-    missed = {
-        (facts.attempt.kep.number, facts.attempt.stage, facts.attempt.release)
-        for facts, judgement in judged
-        if judgement.outcome is Outcome.MISSED
-    }
-    groups: dict[tuple[str, Release], list[tuple[KepFacts, Judgement]]] = defaultdict(list)
-    if scope.sig.name != ALL_SIGS:
-        groups.update({(scope.sig.name, release): [] for release in shown})
-    for facts, judgement in judged:
-        owner = next(iter(facts.attempt.owners(as_of)), "")
-        sig = match_sig(owner) if scope.sig.name == ALL_SIGS else scope.sig.name
-        if sig and facts.attempt.release in shown:
-            groups[sig, facts.attempt.release].append((facts, judgement))
-    return tuple(
-        _row(
-            groups[sig, release], missed, replace(scope.for_sig(sig), chosen_release=release), scope
-        )
-        for sig, release in sorted(groups)
-    )
-
-
-def _row(
-    found: Sequence[tuple[KepFacts, Judgement]],
-    missed: Collection[tuple[int, Stage | None, Release]],
-    of: Scope,
-    scope: Scope,
-) -> TrendRow:
-    assert of.chosen_release
-    release, as_of = of.chosen_release, scope.as_of
-    outcomes = [judgement.outcome for _, judgement in found]
-    tracked = [reach(facts, judgement).tracked for facts, judgement in found]
-    start = scope.schedule_of(release).starts
-    end = min(scope.schedule_of(release + 1).starts or as_of, as_of)
-    pulls = paces(of.release_selection, start, end, as_of) if start else []
-    return TrendRow(
-        sig=of.sig.name,
-        release=release,
-        proposed=len(found),
-        tracked=tracked.count(True),
-        tracked_unknown=tracked.count(None),
-        shipped=outcomes.count(Outcome.SHIPPED),
-        missed=outcomes.count(Outcome.MISSED),
-        unknown=outcomes.count(Outcome.UNKNOWN),
-        in_progress=outcomes.count(Outcome.IN_PROGRESS),
-        carried_over=sum(
-            (x.attempt.kep.number, x.attempt.stage, release + -1) in missed for x, _ in found
-        ),
-        pace=pace(pulls, as_of) if pulls else None,
-    )
-
-
-def _stages_reached(
-    judged: Sequence[tuple[KepFacts, Judgement]], release: Release, scope: Scope
-) -> list[tuple[int, KepMetadata, dict[Stage, Release]]]:
-    """When each of the SIG's KEPs came to each stage, up to the release."""
-    outcomes: dict[int, list[tuple[Attempt, Outcome]]] = defaultdict(list)
-    for facts, judgement in judged:
-        outcomes[facts.attempt.kep.number].append((facts.attempt, judgement.outcome))
+def _by_sig(
+    attempts: Sequence[JudgedAttempt], scope: Scope, ends: Sequence[SourceEnd]
+) -> list[TrendRow]:
+    """A KEP that several SIGs own counts for each, as it does in their retros."""
+    owned = [(each, each.attempt.owners(scope.as_of)) for each in attempts]
     return [
-        (number, file, stages_reached(number, file, outcomes[number], scope.public_record, release))
-        for number, file in keps.current_metadata(scope.as_of)
-        if scope.covers([file.owning_sig or ""])
+        _row([each for each, owners in owned if sig in owners], scope.for_sig(sig), ends)
+        for sig in sorted({sig for _, owners in owned for sig in owners})
     ]
 
 
-def _stuck(
-    number: int, file: KepMetadata, reached: dict[Stage, Release], release: Release, scope: Scope
-) -> StuckKep | None:
-    beta = reached.get(Stage.BETA)
-    is_alive = file.status in (KepStatus.IMPLEMENTABLE, KepStatus.IMPLEMENTED)
-    is_past_it = not reached.keys() <= {Stage.ALPHA, Stage.BETA}
-    if is_alive and beta and not is_past_it and beta + LONG_IN_BETA <= release:
-        gates = scope.public_record.own_gates(
-            number, (x.name.lower() for x in file.promotable_gates)
-        )
-        return StuckKep(
-            number, file.title, file.owning_sig, beta, release.minor - beta.minor, bool(gates)
-        )
+def _row(attempts: Sequence[JudgedAttempt], scope: Scope, ends: Sequence[SourceEnd]) -> TrendRow:
+    assert scope.release
+    counts = tally(attempts)
+    outcomes = Outcomes(counts[Figure.SHIPPED], counts[Figure.MISSED], counts[Figure.UNKNOWN])
+    end = next((each for each in ends if scope.release in each.releases), None)
+    why_no_rate = end.brief if end else _why_no_rate(outcomes, scope)
+    low, high = (0, 0) if why_no_rate else outcomes.bounds
+    return TrendRow(
+        sig=scope.sig.name,
+        release=scope.release,
+        proposed=counts[Figure.PROPOSED],
+        tracked=counts[Figure.TRACKED],
+        tracked_unknown=counts[Figure.TRACKED_UNKNOWN],
+        shipped=outcomes.shipped,
+        missed=outcomes.missed,
+        unknown=outcomes.unknown,
+        in_progress=counts[Figure.IN_PROGRESS],
+        carried_over=counts[Figure.CARRIED_OVER],
+        is_past_the_sources=end is not None,
+        shipped_rate=None if why_no_rate else outcomes.rate,
+        rate_bounds=None if why_no_rate else (round(100 * low), round(100 * high)),
+        why_no_rate=why_no_rate,
+        pace=None,
+    )
+
+
+def _with_pace(row: TrendRow, scope: Scope) -> TrendRow:
+    return replace(
+        row, pace=cycle_pace(replace(scope.for_sig(row.sig), chosen_release=row.release))
+    )
+
+
+def _why_no_rate(outcomes: Outcomes, scope: Scope) -> str | None:
+    # A miss is known sooner than a success, so a rate in mid-cycle would start at zero.
+    if not (scope.schedule and scope.schedule.has_passed(Phase.RELEASE, scope.as_of)):
+        return "Not out yet"
+    if not outcomes.known:
+        return "None known" if outcomes.unknown else "No KEPs"
     return None

@@ -30,6 +30,8 @@ from sigtrack.store.items.selection import (
 from sigtrack.store.items.spans import to_items
 from sigtrack.store.models import Pace
 
+_MARKS = [field.name for field in fields(Marks)]
+
 
 def open_items(
     selection: Selection, as_of: datetime, kind: ItemType | None = None, label: str | None = None
@@ -202,11 +204,25 @@ def _open_by(selection: Selection, milestone: str, at: datetime) -> QuerySet[mod
 
 def paces(selection: Selection, start: datetime, end: datetime, as_of: datetime) -> list[Marks]:
     """Of the pull requests opened in [start, end) whose timeline is complete."""
-    rows = Pace.objects.filter(
+    return [Marks(*row) for row in _paces(selection, start, end, as_of).values_list(*_MARKS)]
+
+
+def paces_by_ref(
+    selection: Selection, start: datetime, end: datetime, as_of: datetime
+) -> dict[Ref, Marks]:
+    """Return the same as `paces`, oldest first. Their numbers cost a join."""
+    rows = _paces(selection, start, end, as_of).order_by("created_at", "item__number")
+    return {
+        Ref(repo, number): Marks(*marks)
+        for repo, number, *marks in rows.values_list("repo", "item__number", *_MARKS)
+    }
+
+
+def _paces(selection: Selection, start: datetime, end: datetime, as_of: datetime) -> QuerySet[Pace]:
+    return Pace.objects.filter(
         in_repos(selection),
         filed_under_sig(selection),
         created_at__gte=start,
         created_at__lt=end,
         labelled_at__lte=as_of,
     )
-    return [Marks(**row) for row in rows.values(*(field.name for field in fields(Marks)))]

@@ -1,6 +1,7 @@
 """Small pictures of a state or a figure."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from django import template
 from django.utils.html import format_html, format_html_join
@@ -75,16 +76,16 @@ def command(text: str | None, after: str | None = None) -> str:
 
 
 @register.simple_tag
-def bar(known: int, doubtful: int, scale: int, total: int | None = None) -> SafeString:
-    """Drawn in SVG, since the content security policy allows no inline style."""
-    lengths = {
-        "rest": scale if total is None else total,
-        "doubtful": known + doubtful,
-        "known": known,
-    }
+def bar(scale: int, **lengths: int) -> SafeString:
+    """Draw the parts end to end. It is SVG, since the security policy allows no inline style."""
+    shares = {name: 100 * length / scale for name, length in lengths.items() if length}
+    starts = accumulate(shares.values(), initial=0.0)
     rects = format_html_join(
         "",
-        '<rect class="{}" width="{}%" height="100%" rx="3"/>',
-        ((name, round(100 * length / (scale or 1), 1)) for name, length in lengths.items()),
+        '<rect class="{}" x="{}%" width="{}%" height="100%"/>',
+        (
+            (name, f"{x:.1f}", f"{shares[name]:.1f}")
+            for name, x in zip(shares, starts, strict=False)
+        ),
     )
     return format_html('<svg class="bar" aria-hidden="true">{}</svg>', rects)

@@ -1,11 +1,11 @@
 from django.http import HttpRequest, HttpResponse
 
-from sigtrack.domain.keps.outcomes import Outcome
+from sigtrack.domain.retro.figures import Figure
 from sigtrack.reports.retro.report import retro_report
 from sigtrack.web.caching import page
 from sigtrack.web.charts.retro import swimlane_chart
 from sigtrack.web.context import PageContext
-from sigtrack.web.tables import opened, preview
+from sigtrack.web.tables import opened, preview, shown_whole
 
 
 @page
@@ -13,12 +13,15 @@ def retro(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.of(request, sig)
     report = retro_report(context.scope)
     if alone := opened(request, report):
+        if alone.key in list(Figure):
+            return context.render("retro/list.html", report=report, table=alone)
         return context.render_list(report, alone)
-    outcomes = {
-        outcome: [kep for kep in report.keps if kep.outcome is outcome]
-        for outcome in (Outcome.MISSED, Outcome.IN_PROGRESS, Outcome.SHIPPED, Outcome.UNKNOWN)
-        if outcome is not Outcome.IN_PROGRESS or not report.released
-    }
+    tables = shown_whole(report, request)
+    outcomes = [
+        tables[figure]
+        for figure in (Figure.MISSED, Figure.IN_PROGRESS, Figure.SHIPPED, Figure.UNKNOWN)
+        if figure is not Figure.IN_PROGRESS or not report.released
+    ]
     sides = [
         (
             title,
@@ -34,6 +37,5 @@ def retro(request: HttpRequest, sig: str) -> HttpResponse:
         outcomes=outcomes,
         sides=sides,
         chart=chart,
-        pulls=[(kep.number, pull) for kep in report.keps for pull in kep.pull_requests],
-        days_green=preview(report.tables()[-1], request, 10),
+        days_green=preview(tables["days-green"].table, request, 10),
     )
