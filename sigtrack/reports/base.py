@@ -23,6 +23,11 @@ class Report:
     filter_notes: tuple[str, ...] = ()  # words of the filter that do nothing, or match nothing
     git_gaps: tuple[str, ...] = field(init=False, default=())
 
+    @property
+    def period(self) -> str:
+        """Return the time that it is about, for the name of its file."""
+        return f"{self.as_of:%Y-%m-%d}"
+
     def tables(self) -> Sequence[Table[Any]]:
         """The lists that can be shown or exported alone."""
         return ()

@@ -91,6 +91,10 @@ class AnnualReport(Report):
     subprojects: tuple[GroupRow, ...]
     working_groups: tuple[GroupRow, ...]
 
+    @property
+    def period(self) -> str:
+        return str(self.year)
+
     def tables(self) -> list[Table[Any]]:
         groups, lacks_keps = (*self.subprojects, *self.working_groups), bool(self.git_gaps)
         is_cut_short = lacks_keps or bool(self.source_ends)

@@ -43,7 +43,7 @@ def _respond(sig: str, name: str, options: dict[str, str]) -> HttpResponse:
     response = HttpResponse(data, content_type=chosen.content_type)
     if options.get("format"):
         about = " ".join([sig, name, *(options.get(x, "") for x in ("kep", "person", "list"))])[:80]
-        stem = slugify(f"{'demo' if built.invented else ''} {about} {built.as_of:%Y-%m-%d}")
+        stem = slugify(f"{'demo' if built.invented else ''} {about} {built.period}")
         disposition = content_disposition_header(True, f"{stem}.{chosen.extension}")
         response["Content-Disposition"] = str(disposition)
     return response
