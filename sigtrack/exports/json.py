@@ -7,7 +7,16 @@ from pydantic_core import to_json as dump
 from sigtrack.reports.base import Report
 from sigtrack.reports.tables import Table
 
-_ABOUT_EVERY_LIST = {"as_of", "invented", "filter_notes", "git_gaps", "sig", "coverage"}
+_ABOUT_EVERY_LIST = {
+    "as_of",
+    "invented",
+    "filter_notes",
+    "git_gaps",
+    "sig",
+    "coverage",
+    "source_ends",
+    "year",
+}
 
 
 def to_json(report: Report, only: Table[Any] | None = None) -> bytes:

@@ -28,6 +28,11 @@ class Report:
         """Return the time that it is about, for the name of its file."""
         return f"{self.as_of:%Y-%m-%d}"
 
+    @property
+    def edition(self) -> str:
+        """Return the year or the release that its title must name, if any."""
+        return ""
+
     def tables(self) -> Sequence[Table[Any]]:
         """The lists that can be shown or exported alone."""
         return ()

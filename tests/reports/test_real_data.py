@@ -13,6 +13,7 @@ from sigtrack.domain.times import PACIFIC, end_of_day, end_of_day_anywhere, form
 from sigtrack.store.keps.keps import current_metadata
 from tests.invented import at
 from tests.project import export, numbers, sync_git
+from tests.retro.agreement import disagreements
 from tests.shared_data import DATA, needs_real_data
 
 pytestmark = [needs_real_data, pytest.mark.django_db, pytest.mark.usefixtures("_imported")]
@@ -128,6 +129,12 @@ def test_a_kep_whose_milestones_reached_stable_is_not_stuck_in_beta():
     stuck = numbers(export("trends", release="1.35")["stuck_in_beta"])
     assert stuck
     assert {3545, 3983, 4381}.isdisjoint(stuck)
+
+
+def test_trends_agree_with_the_retros():
+    assert export("trends", "scheduling", release="1.33")["rows"][-1]["carried_over"] == 2
+    assert 4412 not in numbers(export("trends", "auth", release="1.35")["stuck_in_beta"])
+    assert list(disagreements(export, "scheduling", ["1.33"], [2025])) == []
 
 
 def test_few_outcomes_are_unknown_and_the_rest_are_near_what_was_announced():

@@ -2,10 +2,20 @@
 
 import json
 
-from tests.gitrepo import kep_yaml
+from tests.gitrepo import kep_yaml, schedule_md
 from tests.invented import ENHANCEMENTS, issue, labeled, milestoned
 
 KEP_PATH = "keps/sig-node/812-warm-pools/kep.yaml"
+RELEASES = ["1.22", "1.23", "1.24"]
+
+
+def schedule_more(project):
+    days = {
+        "1.23": ("2021-08-23", "2021-09-10", "2021-11-17", "2021-12-07"),
+        "1.24": ("2022-01-10", "2022-02-04", "2022-03-30", "2022-05-03"),
+    }
+    files = {f"releases/release-{x}/README.md": schedule_md(*days[x], x) for x in days}
+    project.release.commit("2021-08-15", files)
 
 
 def write_kep(project, moment="2021-05-01", **fields):

@@ -1,10 +1,12 @@
 import pytest
 
+from sigtrack.domain import entries
 from sigtrack.domain.errors import InputError
 from tests.feature import kep_files
-from tests.gitrepo import WITH_A_GATE, gate_page
+from tests.gitrepo import WITH_A_GATE, announcement, gate_page
 from tests.invented import comment, event, pull, repo_file
-from tests.project import SIGS_YAML, export, polled, sync_git
+from tests.project import SIGS_YAML, enter, export, polled, sync_git
+from tests.retro.cycle import schedule_more, write_kep
 
 DRIVER = "example-sigs/driver"
 
@@ -29,6 +31,42 @@ def test_it_lists_what_shipped_and_not_what_was_planned(project):
         (100, "1.22", "alpha")
     ]
     assert annual(2020)["keps"] == []
+
+
+def test_a_second_alpha_in_the_year_is_listed_with_the_first(project):
+    schedule_more(project)
+    for day, release in (("2021-05-01", "1.22"), ("2021-09-01", "1.23"), ("2022-01-20", "1.24")):
+        write_kep(project, day, release=release)
+        sync_git()
+        said = entries.OutcomeCorrection(kep=812, release=release, outcome="shipped", reason="So")
+        enter("2022-06-01", said)
+    assert [
+        [(x["release"], x["again_in"], x["since"]) for x in annual(year)["keps"]]
+        for year in (2021, 2022)
+    ] == [[("1.22", ["1.23"], None)], [("1.24", [], "1.22")]]
+
+
+def test_it_says_why_it_departs_from_an_announcement(project):
+    schedule_more(project)
+    write_kep(project, stage="stable", extra=WITH_A_GATE)
+    write_kep(project, "2021-09-01", release="1.23", stage="stable", extra=WITH_A_GATE)
+    posts = announcement("1.22", 812) | announcement("1.23", 999)
+    project.website.commit("2022-01-01", posts | gate_page(beta="1.20", stable="1.23"))
+    report = annual()
+    assert [(x["release"], x["announced"], x["finding"]) for x in report["departures"]] == [
+        ("1.22", "stable", "Missed, and landed in 1.23"),
+        ("1.23", None, "Stable in 1.23"),
+    ]
+    assert all("WarmPools" in x["evidence"][0]["text"] for x in report["departures"])
+    [gap] = report["announcement_gaps"]
+    assert "999" in gap
+    assert export("annual", "storage", year=2021)["departures"] == []
+
+
+@pytest.mark.parametrize(("query", "year"), [("year=2021", 2021), ("as_of=2023-02-01", 2022)])
+def test_its_file_is_named_for_its_year(project, client, query, year):
+    response = client.get(f"/api/v1/sigs/node/annual?format=md&{query}")
+    assert response["Content-Disposition"] == f'attachment; filename="node-annual-{year}.md"'
 
 
 def test_pull_requests_count_in_the_year_in_which_it_happened(project):

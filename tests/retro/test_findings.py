@@ -1,5 +1,8 @@
 """The retro of invented cycles with full timelines."""
 
+from io import BytesIO
+from zipfile import ZipFile
+
 import pytest
 
 from sigtrack.catalog import build_report
@@ -141,6 +144,20 @@ def test_a_lead_can_correct_an_outcome(troubled):
         "missed",
         "shipped",
     ]
+
+
+@pytest.mark.parametrize("kind", ["md", "csv", "html", "xlsx", "json"])
+def test_every_format_carries_the_evidence_and_a_corrections_reason(troubled, client, kind):
+    for kep, outcome in ((101, "missed"), (102, "shipped")):
+        reason = f"Ask about {kep}"
+        said = entries.OutcomeCorrection(kep=kep, release="1.22", outcome=outcome, reason=reason)
+        enter("2021-08-20", said)
+    data = client.get(f"/api/v1/sigs/node/retro?release=1.22&as_of={AFTER}&format={kind}").content
+    if kind == "xlsx":
+        with ZipFile(BytesIO(data)) as book:
+            data = b"".join(map(book.read, book.namelist()))
+    for words in ("Ask about 101", "Ask about 102", "The tracking issue left 1.22", "tess"):
+        assert words.encode() in data
 
 
 def test_an_open_action_item_comes_back_in_the_next_retro(project):

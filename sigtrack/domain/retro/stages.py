@@ -10,6 +10,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.history import JudgedAttempt
 
 LONG_IN_BETA = 3  # releases
+_LOWER_AND_HIGHER = set(combinations(GRADUATION, 2))
 
 
 def stages_reached(
@@ -35,7 +36,7 @@ def stages_reached(
 
 def _belies(later: JudgedAttempt, earlier: JudgedAttempt) -> bool:
     """Tell whether an attempt shows that the KEP is not at an earlier attempt's stage."""
-    is_lower = (later.stage, earlier.stage) in combinations(GRADUATION, 2)
+    is_lower = (later.stage, earlier.stage) in _LOWER_AND_HIGHER
     if earlier.outcome is Outcome.SHIPPED:
         return is_lower and later.outcome is Outcome.SHIPPED
     is_decided = later.outcome in (Outcome.SHIPPED, Outcome.MISSED)

@@ -26,7 +26,7 @@ def document(
     gaps: Iterable[str] = (),
 ) -> Document:
     caveats = ["Invented demo data."] if report.invented else []
-    caveats += report.filter_notes
+    caveats += (*report.filter_notes, *getattr(report, "source_ends", ()))
     if coverage and not {settings.SIGTRACK.roles.code}.issuperset(coverage.repos):
         caveats.append(f"Counts {listed(coverage.repos)}.")
     if lacking := dict.fromkeys((*report.git_gaps, *(coverage.gaps if coverage else ()))):
@@ -43,6 +43,7 @@ def tables_document(report: Report, title: str, tables: Iterable[Table[Any]]) ->
     """The title follows the name of the SIG, if the report is about one."""
     if sig := getattr(report, "sig", None):
         title = f"{sig_title(sig)} {title.lower() if title[1:].islower() else title}"
+    title = words(title, report.edition)
     return document(report, title, sections_of(*tables), getattr(report, "coverage", None))
 
 

@@ -14,7 +14,7 @@ from sigtrack.reports.tables import Link, Medium, kep_link, listed
 
 def retro_document(report: RetroReport) -> Document:
     title = words(report.sig_title, report.release, "retro")
-    return document(report, title, _sections(report), gaps=report.source_ends)
+    return document(report, title, _sections(report))
 
 
 def _sections(report: RetroReport) -> Iterator[Section]:
@@ -103,7 +103,7 @@ def _lessons(report: RetroReport) -> Iterator[Section]:
 
 def trends_document(report: TrendsReport) -> Document:
     title = f"{sig_title(report.sig)} trends"
-    return document(report, title, _trends(report), gaps=report.source_ends)
+    return document(report, title, _trends(report))
 
 
 def _trends(report: TrendsReport) -> Iterator[Section]:
@@ -123,4 +123,4 @@ def annual_document(report: AnnualReport) -> Document:
         for section in sections_of(table, lines=lines)
     )
     title = f"{sig_title(report.sig)} annual report {report.year}"
-    return document(report, title, sections, report.coverage, report.source_ends)
+    return document(report, title, sections, report.coverage)

@@ -32,10 +32,11 @@ class Command(base.Command):
 
     def handle(self, *, report: str, sig: str | None, output: Path | None, **options: Any) -> None:
         chosen = _choose_format(options["format"], output)
-        if chosen.is_binary and output is None and sys.stdout.isatty():
-            raise CommandError(f"A workbook is not for a terminal. Add --output {report}.xlsx.")
         with self.reading():
             built = build_report(report, sig, options, clock.now())
+        if chosen.is_binary and output is None and sys.stdout.isatty():
+            name = f"{report}-{built.period}.xlsx"
+            raise CommandError(f"A workbook is not for a terminal. Add --output {name}.")
         data = write_report(built, chosen, options["list"], options["sort"])
         if output is None:
             sys.stdout.buffer.write(data)  # UTF-8, whatever the terminal's encoding

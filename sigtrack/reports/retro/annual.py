@@ -95,6 +95,10 @@ class AnnualReport(Report):
     def period(self) -> str:
         return str(self.year)
 
+    @property
+    def edition(self) -> str:
+        return self.period
+
     def tables(self) -> list[Table[Any]]:
         groups, lacks_keps = (*self.subprojects, *self.working_groups), bool(self.git_gaps)
         is_cut_short = lacks_keps or bool(self.source_ends)

@@ -1,7 +1,7 @@
 """Where the outcomes of a release differ from its announcement, and why."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sigtrack.domain.evidence import Evidence, Revision
 from sigtrack.domain.keps.announcements import Announcement
@@ -88,7 +88,7 @@ def announcement_gaps(releases: Sequence[Release], scope: Scope) -> Iterator[str
         if strays := sorted(post.stages.keys() - found):
             yield (
                 f"The announcement of {post.release} also lists {listed(strays)}, "
-                "for which no KEP was found, so no SIG’s report has it."
+                "for which no KEP was found, so the SIG is unknown."
             )
 
 
@@ -99,7 +99,10 @@ def _instead(
     if this is None or this.attempt.was_stable_before:
         before = stages_reached(history, release + -1).get(announced)
         if before and before.outcome is Outcome.SHIPPED:
-            return f"Already {announced} in {before.release}", before.judgement.evidence
+            facts = (
+                replace(x, text=f"{before.release}: {x.text}") for x in before.judgement.evidence
+            )
+            return f"Already {announced} in {before.release}", tuple(facts)
         return f"No graduation in {release}", tuple(
             Evidence(f"The gate {gate.name} became {announced} in {at}", gate.url)
             for gate in gates

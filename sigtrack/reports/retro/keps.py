@@ -62,21 +62,21 @@ def first_source(evidence: Sequence[Evidence]) -> Cell:
 
 
 def _left(row: OutcomeRow) -> Cell:
-    return row.exit and (row.exit.at.date() if row.exit.at else UNKNOWN)
+    return row.exit.at.date() if row.exit and row.exit.at else UNKNOWN
 
 
 _MISS_COLUMNS: tuple[Column[OutcomeRow], ...] = (
-    Column("What happened", lambda row: row.exit and row.exit.label, Medium.PAGE),
+    Column("What happened", lambda row: row.exit.label if row.exit else None, Medium.PAGE),
     Column("Left", _left, Medium.EXPORT),
-    Column("How", lambda row: row.exit and row.exit.label, Medium.EXPORT),
-    Column("By", lambda row: row.exit and row.exit.login, Medium.EXPORT),
+    Column("How", lambda row: row.exit.label if row.exit else None, Medium.EXPORT),
+    Column("By", lambda row: row.exit.login if row.exit else None, Medium.EXPORT),
     Column("Landed in", lambda row: str(row.landed_in or "none known"), Medium.EXPORT),
 )
 
 
 def outcome_columns(figure: Figure, *, with_sig: bool) -> list[Column[OutcomeRow]]:
     """Return the columns of a figure's list. One that mixes outcomes names each KEP's."""
-    is_mixed, is_missed = figure not in list(Outcome), figure is Figure.MISSED
+    is_mixed, is_missed = figure not in map(Figure, Outcome), figure is Figure.MISSED
     columns: list[Column[OutcomeRow] | None] = [
         Column("KEP", lambda row: kep_link(row.number), Medium.PAGE),
         Column("Title", lambda row: row.title, Medium.PAGE),

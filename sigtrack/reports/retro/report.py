@@ -108,6 +108,10 @@ class RetroReport(Report):
     notes: tuple[RetroNoteRow, ...]
     action_items: tuple[ActionRow, ...]
 
+    @property
+    def edition(self) -> str:
+        return str(self.release or "")
+
     def tables(self) -> list[Table[Any]]:
         unowned = self.unattributed_exceptions
         with_sig = self.sig == ALL_SIGS

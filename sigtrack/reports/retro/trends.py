@@ -185,13 +185,14 @@ def trends_report(scope: Scope) -> TrendsReport:
         last = replace(scope, chosen_release=shown[-1])
         rows, overall = _by_sig(histories.at(shown[-1]), last, ends), by_release
     graduated, stuck = graduations(histories, release, scope) if release else ([], [])
+    is_latest = not any(release and release < each for each in scope.published_schedules)
     rated = [row for row in by_release if row.shipped_rate is not None]
     return TrendsReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
         release=release,
         trend=trend({row.release: Outcomes(row.shipped, row.missed, row.unknown) for row in rated}),
-        source_ends=tuple(end.text for end in ends),
+        source_ends=tuple(x.text for x in ends if is_latest or x.cuts_short(shown, scope.as_of)),
         rows=tuple(_with_pace(row, scope) for row in rows),
         overall=tuple(overall),
         graduated=len(graduated),
