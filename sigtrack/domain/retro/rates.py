@@ -63,7 +63,7 @@ def trend(releases: Mapping[Release, Outcomes]) -> Trend:
     if before.rate == after.rate:
         return Trend(Direction.NO_CLEAR_CHANGE, text)
     if _chance(before, after) >= _CHANCE:
-        return Trend(Direction.NO_CLEAR_CHANGE, f"{text} With so few, that gap could be chance.")
+        return Trend(Direction.NO_CLEAR_CHANGE, f"{text} A gap of that size could be chance.")
     if after.bounds[0] > before.bounds[1]:
         return Trend(Direction.BETTER, text)
     if after.bounds[1] < before.bounds[0]:
