@@ -13,8 +13,15 @@ function draw(element) {
 
 for (const element of document.querySelectorAll("[data-chart]")) {
   draw(element).then(() =>
-    element.on("plotly_click", ({ points }) => {
-      const link = points.find((point) => point.customdata)?.customdata;
+    element.on("plotly_click", ({ points, event }) => {
+      // A day has a point on each line and bar. The one nearest to the pointer is meant.
+      const y = event.clientY - element.getBoundingClientRect().top;
+      const distance = ({ yaxis, y: value, data }) =>
+        data.type === "bar" && !value ? Infinity : Math.abs(yaxis._offset + yaxis.d2p(value) - y);
+      const link = points
+        .filter((point) => point.customdata)
+        .reverse()
+        .sort((a, b) => distance(a) - distance(b))[0]?.customdata;
       if (link) location.assign(link);
     }),
   );

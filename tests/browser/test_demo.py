@@ -18,12 +18,14 @@ def test_a_point_of_the_chart_opens_that_days_lists(demo, page):
     plot = page.locator(".nsewdrag").first
     plot.hover(position={"x": 400, "y": 100})
     expect(page.locator(".hoverlayer")).to_contain_text("Remaining")
-    shown = re.search(r"Remaining : (\d+)", page.locator(".hoverlayer").text_content())
-    plot.click(position={"x": 400, "y": 100})
-    page.wait_for_url(re.compile("as_of="))
-    expect(page.locator(".banner.warn")).to_contain_text("As of")
-    page.locator(".figures a", has_text="PR").click()
-    expect(page.locator("[data-row]")).to_have_count(int(shown[1]))
+    hovered = page.locator(".hoverlayer").text_content()
+    shown = dict(re.findall(r"(In scope|Remaining) : (\d+)", hovered))
+    for name, height in (("In scope", 1), ("Remaining", plot.bounding_box()["height"] - 2)):
+        page.goto(f"{demo}/sig/node/burndown/?release=1.51")
+        plot.click(position={"x": 400, "y": height}, delay=200)
+        page.wait_for_url(re.compile("as_of="))
+        expect(page.locator(".banner.warn")).to_contain_text("As of")
+        expect(page.locator("[data-row]")).to_have_count(int(shown[name]))
 
 
 def test_the_keyboard_walks_the_rows_and_a_command_is_copied(demo, page):

@@ -105,7 +105,9 @@ def test_each_day_follows_from_the_one_before(stories):
         ]
         for key, steps in enumerate(stories)
     }
-    days = burn_down(daily_instants(start, start + timedelta(days=5)), work).days
+    tallies = burn_down(daily_instants(start, start + timedelta(days=5)), work)
+    assert tallies == [burn_down([tally.at], work)[0] for tally in tallies]
+    days = [tally.day for tally in tallies]
     for before, day in pairwise(days):
         assert day.remaining == before.remaining + day.added - day.finished - day.pushed_out
         assert 0 <= day.remaining <= day.scope

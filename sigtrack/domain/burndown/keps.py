@@ -9,10 +9,10 @@ from sigtrack.domain.burndown.series import Progress, ProgressChange
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.facts import KepFacts
-from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.links import Basis, Claim
+from sigtrack.domain.keps.tracking import opt_in
 from sigtrack.domain.schedule import Phase
-from sigtrack.domain.times import BEGINNING, FOREVER
+from sigtrack.domain.times import FOREVER
 
 
 class _Code(NamedTuple):
@@ -37,14 +37,9 @@ def kep_steps(
         is_in = membership.get(at, is_in)
         merged = [pull.merged_at <= at for pull in code if pull.since <= at < pull.dropped_at]
         inside = Progress.FINISHED if merged and all(merged) else Progress.REMAINING
-        counts = is_in and is_ours(_owners_then(kep, at))
+        counts = is_in and is_ours(facts.attempt.owners(at))
         steps.append(ProgressChange(at, inside if counts else Progress.OUT))
     return steps
-
-
-def _owners_then(kep: Kep, at: datetime) -> list[str]:
-    has_file = kep.revisions and kep.revisions[0].at <= at
-    return (kep if has_file else replace(kep, file=None)).owners_at(at)
 
 
 def _while_listed(claim: Claim, pull: ItemAsOf | None) -> _Code:
@@ -58,20 +53,21 @@ def _while_listed(claim: Claim, pull: ItemAsOf | None) -> _Code:
 
 def _membership(facts: KepFacts) -> Iterator[tuple[datetime, bool]]:
     attempt = facts.attempt
-    if not (attempt.kep.issue and attempt.opt_in):
+    if (issue := attempt.kep.issue) is None:
         return
     schedule, label = attempt.schedule, facts.labels.opt_in_for(attempt.release)
     is_in = False
-    for span in attempt.kep.issue.spans:
+    for count, span in enumerate(issue.spans, start=1):
         # Neither the end-of-cycle wipe nor a label tidied away in the freeze is a removal.
         if span.start >= (schedule.release_day_starts or FOREVER):
             return
         is_tidying = is_in and schedule.has_passed(Phase.CODE_FREEZE, span.start)
-        is_in = (
-            span.snapshot.milestone == attempt.release.milestone
-            and (label in span.snapshot.labels or is_tidying)
-            and span.start < (attempt.opt_in.removed_at or FOREVER)
-        )
+        now = span.snapshot
+        is_in = now.milestone == attempt.release.milestone and (label in now.labels or is_tidying)
+        if is_in and facts.labels.not_tracked in now.labels:
+            # It may be tracked again later, so only the timeline up to here can tell.
+            so_far = opt_in(replace(issue, spans=issue.spans[:count]), schedule, facts.labels)
+            is_in = not (so_far and so_far.removed_at)
         yield span.start, is_in
 
 
@@ -79,12 +75,12 @@ def _code(facts: KepFacts) -> Iterator[_Code]:
     for link in facts.links:
         if link.role is not Role.CODE or not link.implements:
             continue
+        claimed = min(claim.since for claim in link.claims if claim.basis is not Basis.BODY)
         if link.item is None:
             # One that we do not hold may be open, unless the release notes say that it merged.
             if link.state is None:
-                yield _Code(BEGINNING)
+                yield _Code(claimed)
             continue
-        claimed = min(claim.since for claim in link.claims if claim.basis is not Basis.BODY)
         since = max(link.item.created_at, claimed)
         closed_at = link.item.snapshot.closed_at or FOREVER
         if link.state is State.CLOSED:

@@ -1,12 +1,11 @@
 """What remained of a milestone's work each day, and what came and went."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from enum import Enum, StrEnum, auto
-from itertools import accumulate, groupby
+from itertools import groupby, pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 from sigtrack.domain.items import ItemType, State
@@ -57,9 +56,18 @@ class Day:
 
 
 @dataclass(frozen=True)
-class Burndown(Generic[T]):
-    days: tuple[Day, ...]
-    last_changes: dict[ScopeChange, list[T]]  # what the last day's numbers count
+class Tally(Generic[T]):
+    """The work behind each number of one day."""
+
+    at: datetime
+    remaining: list[T]
+    scope: list[T]
+    changes: dict[ScopeChange, list[T]]
+
+    @property
+    def day(self) -> Day:
+        changes = (len(self.changes[change]) for change in ScopeChange)
+        return Day(self.at, len(self.remaining), len(self.scope), *changes)
 
 
 def daily_instants(start: datetime, end: datetime) -> list[datetime]:
@@ -76,41 +84,52 @@ def progress_on_leaving(kind: ItemType, state: State | None) -> Progress:
     return Progress.FINISHED if state is done else Progress.OUT
 
 
+def spliced(
+    earlier: Sequence[ProgressChange], later: Sequence[ProgressChange], at: datetime
+) -> list[ProgressChange]:
+    """Return the steps of `earlier` through `at`, and from then on those of `later`."""
+    resumes = at + timedelta(seconds=1)
+    then = next((x.progress for x in reversed(later) if x.at <= resumes), Progress.OUT)
+    return [
+        *(step for step in earlier if step.at <= at),
+        ProgressChange(resumes, then),
+        *(step for step in later if step.at > resumes),
+    ]
+
+
 def burn_down(
     instants: Sequence[datetime], work: Mapping[T, Iterable[ProgressChange]]
-) -> Burndown[T]:
-    """One sweep over each piece of work's steps, which must be oldest first."""
+) -> list[Tally[T]]:
+    """Return a tally for each of the consecutive days. Each item's steps must be oldest first."""
     if not instants:
-        return Burndown((), {change: [] for change in ScopeChange})
+        return []
     # Day 0 is the eve of the first, so that what was there already does not count as added.
     ends = [end_of_day(instants[0].date() - timedelta(days=1)), *instants]
-    moves = {progress: [0] * len(ends) for progress in Progress}
-    changed: dict[tuple[int, ScopeChange], list[T]] = defaultdict(list)
+    tallies: list[Tally[T]] = [
+        Tally(at, [], [], {change: [] for change in ScopeChange}) for at in ends
+    ]
     for key, steps in work.items():
+        by_day = groupby(steps, lambda step: bisect_left(ends, step.at))
+        days = {day: [step.progress for step in its] for day, its in by_day if day < len(ends)}
         before = Progress.OUT
-        for day, its_steps in groupby(steps, lambda step: bisect_left(ends, step.at)):
-            if day == len(ends):
-                break
-            during = [step.progress for step in its_steps]
-            for change in _changes(before, during):
-                changed[day, change].append(key)
-            moves[before][day] -= 1
-            before = during[-1]
-            moves[before][day] += 1
-    remaining = list(accumulate(moves[Progress.REMAINING]))
-    finished = list(accumulate(moves[Progress.FINISHED]))
-    days = tuple(
-        Day(
-            at=at,
-            remaining=remaining[day],
-            scope=remaining[day] + finished[day],
-            added=len(changed[day, ScopeChange.ADDED]),
-            finished=len(changed[day, ScopeChange.FINISHED]),
-            pushed_out=len(changed[day, ScopeChange.PUSHED_OUT]),
-        )
-        for day, at in enumerate(instants, start=1)
-    )
-    return Burndown(days, {change: changed[len(instants), change] for change in ScopeChange})
+        for day, following in pairwise([*days, len(ends)]):
+            for change in _changes(before, days[day]):
+                tallies[day].changes[change].append(key)
+            before = days[day][-1]
+            for tally in tallies[day:following] if before is not Progress.OUT else ():
+                tally.scope.append(key)
+                if before is Progress.REMAINING:
+                    tally.remaining.append(key)
+    return tallies[1:]
+
+
+def days_of_changes(steps: Iterable[ProgressChange]) -> Iterator[date]:
+    """Yield a day for each time that `burn_down` counts the item as added or gone."""
+    before = Progress.OUT
+    for day, its in groupby(steps, lambda step: step.at.date()):
+        during = [step.progress for step in its]
+        yield from (day for _ in _changes(before, during))
+        before = during[-1]
 
 
 def _changes(before: Progress, during: Sequence[Progress]) -> Iterator[ScopeChange]:

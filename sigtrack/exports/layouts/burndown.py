@@ -32,9 +32,4 @@ def _sections(report: BurndownReport) -> Iterator[Section]:
         yield from sections_of(
             replace(report.tests.table, title="Failing tests that block the release")
         )
-    yield Section(
-        "Day by day",
-        columns=("At", "Pull requests", "Issues"),
-        rows=[(point.at, known(point.prs), known(point.issues)) for point in report.points],
-        unknown=not report.points,
-    )
+    yield from sections_of(report.day_table(), lines=[note] if (note := report.on_strays) else [])

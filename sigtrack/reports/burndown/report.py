@@ -1,27 +1,29 @@
 """What was open in a release's milestone on each day of its cycle, and what is left."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from django.conf import settings
 
 from sigtrack.domain.burndown.groups import Group, group_of
 from sigtrack.domain.burndown.projection import Projection, project
-from sigtrack.domain.burndown.series import Day, Progress, ScopeChange, Series
+from sigtrack.domain.burndown.series import Day, ScopeChange, Series
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import ItemType, Ref, Role, State
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, Phase
+from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.cycle import Cycle, cycle_of
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
+    Cell,
     Column,
     Medium,
     Table,
@@ -61,6 +63,14 @@ _KEP_COLUMNS: tuple[Column[KepProgress], ...] = (
     Column("PRs open", lambda kep: len(kep.open), Medium.EXPORT),
     Column("PRs unknown", lambda kep: len(kep.unknown), Medium.EXPORT),
 )
+# Each number of a `Day`, by the name of its field.
+NUMBERS = {
+    "remaining": "Left",
+    "scope": "In scope",
+    "added": "Added",
+    "finished": "Finished",
+    "pushed_out": "Pushed out",
+}
 _GROUP_TITLES = {
     Group.BLOCKERS: "Release blockers",
     Group.REGRESSIONS: "Regressions",
@@ -78,11 +88,20 @@ _GROUP_TITLES = {
 
 @dataclass(frozen=True)
 class Changes:
-    """What the last day's numbers count."""
+    """What came and went on the day of `left_at`."""
 
     prs: dict[ScopeChange, tuple[ItemRow, ...]]
     issues: dict[ScopeChange, tuple[ItemRow, ...]]
     keps: dict[ScopeChange, tuple[KepProgress, ...]] | None
+
+
+@dataclass(frozen=True)
+class InScope:
+    """What remains, and all that is finished so far."""
+
+    prs: tuple[ItemRow, ...]
+    issues: tuple[ItemRow, ...]
+    keps: tuple[KepProgress, ...] | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +114,7 @@ class BurndownReport(Report):
     deadlines: tuple[Deadline, ...]
     points: tuple[BurndownPoint, ...]
     series: dict[Series, tuple[Day, ...] | None]
+    strays: tuple[date, ...]  # a day for each change that the points do not reach
     projection: Projection
     left_at: datetime  # the earlier of `as_of` and release day
     blockers_left: int | None
@@ -104,19 +124,36 @@ class BurndownReport(Report):
     issues: tuple[ItemRow, ...]
     groups: dict[Group, tuple[ItemRow, ...]]
     keps: tuple[KepProgress, ...] | None  # those that remain
+    in_scope: InScope
     changes: Changes
     tests: TestStatus  # of its failures, only those that block the release
 
+    @property
+    def on_strays(self) -> str | None:
+        """Return a sentence on the changes that the points do not reach."""
+        start = self.points[0].at.date() if self.points else date.max
+        before, after = [x for x in self.strays if x < start], [x for x in self.strays if x > start]
+        said = [
+            *(f"{len(before)} earlier, from {format_day(day)}" for day in before[:1]),
+            *(f"{len(after)} later, up to {format_day(day)}" for day in after[-1:]),
+        ]
+        lead = "This is the time in which the work happened. The counts also include stray changes"
+        return f"{lead}: {'; '.join(said)}." if said else None
+
     def tables(self) -> list[Table[Any]]:
         changes = (table for series in Series for table in self.change_tables(series))
-        return [*self.left_tables(), self.tests.table, *self.group_tables(), *changes]
+        return [
+            *self.left_tables(),
+            self.tests.table,
+            *self.group_tables(),
+            *(self._table(x, "scope", "in scope", getattr(self.in_scope, x)) for x in Series),
+            *changes,
+            self.day_table(),
+        ]
 
     def left_tables(self) -> list[Table[Any]]:
-        return [
-            item_table("pull-requests", "Pull requests left", self.pull_requests, self.coverage),
-            item_table("issues", "Issues left", self.issues, self.coverage),
-            Table("keps", "KEPs left", _KEP_COLUMNS, self.keps or (), unknown=self.keps is None),
-        ]
+        left = zip(Series, (self.pull_requests, self.issues, self.keps), strict=True)
+        return [self._table(series, "remaining", "left", rows) for series, rows in left]
 
     def group_tables(self) -> list[Table[ItemRow]]:
         return [
@@ -125,29 +162,59 @@ class BurndownReport(Report):
         ]
 
     def change_tables(self, series: Series) -> list[Table[Any]]:
-        columns: Sequence[Column[Any]] = _KEP_COLUMNS if series is Series.KEPS else ITEM_COLUMNS
-        unknown = self.coverage.is_unknown
-        return [
-            Table(f"{series}-{x}", f"{series.label} {x.replace('_', ' ')}", columns, rows, unknown)
-            for x, rows in (getattr(self.changes, series) or {}).items()
+        changes = getattr(self.changes, series) or {}
+        return [self._table(series, x, NUMBERS[x].lower(), rows) for x, rows in changes.items()]
+
+    def day_table(self) -> Table[BurndownPoint]:
+        columns = [
+            Column[BurndownPoint]("At", lambda point: point.at),
+            *(column for series in Series for column in self.day_columns(series)),
         ]
+        return Table("days", "Day by day", columns, self.points, not self.points, is_counted=False)
+
+    def day_columns(self, series: Series) -> Iterator[Column[BurndownPoint]]:
+        """Yield one for each of `NUMBERS`."""
+        days = {day.at: day for day in self.series[series] or ()}
+
+        def number(name: str) -> Callable[[BurndownPoint], Cell]:
+            return lambda point: known(getattr(days.get(point.at), name, None))
+
+        yield Column(series.label, number("remaining"), is_number=True)
+        for name in list(NUMBERS)[1:]:
+            heading = f"{series.label} {NUMBERS[name].lower()}"
+            yield Column(heading, number(name), Medium.SPREADSHEET, is_number=True)
+
+    def _table(
+        self, series: Series, number: str, what: str, rows: Sequence[Any] | None
+    ) -> Table[Any]:
+        columns: Sequence[Column[Any]] = _KEP_COLUMNS if series is Series.KEPS else ITEM_COLUMNS
+        unknown = rows is None or self.coverage.is_unknown
+        return Table(
+            list_key(series, number), f"{series.label} {what}", columns, rows or (), unknown
+        )
+
+
+def list_key(series: Series, number: str) -> str:
+    """Return the key of the list behind one of a day's `NUMBERS`."""
+    if number != "remaining":
+        return f"{series}-{number}"
+    return "pull-requests" if series is Series.PRS else series.value
 
 
 def burndown_report(scope: Scope) -> BurndownReport:
     cycle, schedule = cycle_of(scope), scope.schedule
     series = {each: cycle.days(each) for each in Series}
-    left, watched = _open_items(cycle.scope)
-    items = {item.ref: item for item in (*left, *watched)}
-    labels = settings.SIGTRACK.labels
-    groups = {ref: group_of(item, schedule, labels) for ref, item in items.items() if schedule}
-    changed = {
-        ref for each in cycle.items.values() for refs in each.last_changes.values() for ref in refs
+    pulls, issues, keps = map(cycle.tally, Series)
+    counted = {
+        ref for x in (pulls, issues) for refs in (x.scope, *x.changes.values()) for ref in refs
     }
-    listed = [item for ref, item in items.items() if groups[ref] or ref in changed]
-    listed += items_as_of(changed - items.keys(), cycle.scope.as_of).values()
-    rows = rows_by_urgency(sorted(listed, key=lambda item: item.ref), cycle.scope)
-    pulls = {item.ref for item in left if item.is_pull}
-    issues = {item.ref for item in left if not item.is_pull}
+    items = {item.ref: item for item in _watched(cycle.scope)}
+    watched = {*items, *pulls.remaining, *issues.remaining}
+    items |= items_as_of(counted - items.keys(), cycle.scope.as_of)
+    labels = settings.SIGTRACK.labels
+    groups = {ref: group_of(items[ref], schedule, labels) for ref in watched if schedule}
+    listed = [items[ref] for ref in sorted(items) if groups.get(ref) or ref in counted]
+    rows = rows_by_urgency(listed, cycle.scope)
     known, tests = cycle.coverage.known, status_of_tests(cycle.scope)
     has_keps = series[Series.KEPS] is not None
     return BurndownReport(
@@ -157,65 +224,58 @@ def burndown_report(scope: Scope) -> BurndownReport:
         coverage=cycle.coverage,
         filter_notes=scope.filter.notes((), scope.as_of) if scope.filter else (),
         deadlines=schedule.deadlines if schedule else (),
-        points=_points(cycle),
+        points=_points(cycle.instants, series[Series.PRS], series[Series.ISSUES]),
         series=series,
+        strays=tuple(cycle.strays),
         projection=project(
             series[Series.PRS], schedule.at(Phase.CODE_FREEZE) if schedule else None
         ),
         left_at=cycle.scope.as_of,
         blockers_left=known(list(groups.values()).count(Group.BLOCKERS)) if schedule else None,
-        prs_left=known(len(pulls)) if schedule else None,
-        issues_left=known(len(issues)) if schedule else None,
-        pull_requests=_among(rows, pulls),
-        issues=_among(rows, issues),
+        prs_left=known(len(pulls.remaining)) if schedule else None,
+        issues_left=known(len(issues.remaining)) if schedule else None,
+        pull_requests=_among(rows, pulls.remaining),
+        issues=_among(rows, issues.remaining),
         groups={each: tuple(row for row in rows if groups.get(row.ref) is each) for each in Group},
         tests=replace(tests, failures=tuple(row for row in tests.failures if row.blocks_release)),
-        keps=_keps_left(cycle) if has_keps else None,
+        keps=_keps(cycle, keps.remaining) if has_keps else None,
+        in_scope=InScope(
+            prs=_among(rows, pulls.scope),
+            issues=_among(rows, issues.scope),
+            keps=_keps(cycle, keps.scope) if has_keps else None,
+        ),
         changes=Changes(
-            prs=_item_changes(cycle, ItemType.PR, rows),
-            issues=_item_changes(cycle, ItemType.ISSUE, rows),
-            keps=_kep_changes(cycle) if has_keps else None,
+            prs={x: _among(rows, refs) for x, refs in pulls.changes.items()},
+            issues={x: _among(rows, refs) for x, refs in issues.changes.items()},
+            keps={x: _keps(cycle, each) for x, each in keps.changes.items()} if has_keps else None,
         ),
     )
 
 
-def _open_items(scope: Scope) -> tuple[list[ItemAsOf], list[ItemAsOf]]:
-    """Those in the milestone, and those that the release team may watch outside it."""
+def _watched(scope: Scope) -> list[ItemAsOf]:
+    """Return the open items that the release team may watch outside the milestone."""
     if scope.release is None:
-        return [], []
+        return []
     selection, labels = scope.release_selection, settings.SIGTRACK.labels
-    return by_sig.open_in_milestone(selection, scope.release.milestone, scope.as_of), [
+    return [
         *by_sig.open_items(selection, scope.as_of, label=labels.release_blocker),
         *by_sig.open_items(selection, scope.as_of, ItemType.PR, labels.approved),
     ]
 
 
-def _points(cycle: Cycle) -> tuple[BurndownPoint, ...]:
-    prs, issues = cycle.days(Series.PRS), cycle.days(Series.ISSUES)
+def _points(
+    instants: Sequence[datetime], prs: Sequence[Day] | None, issues: Sequence[Day] | None
+) -> tuple[BurndownPoint, ...]:
     if prs is None or issues is None:
-        return tuple(BurndownPoint(at, None, None) for at in cycle.instants)
+        return tuple(BurndownPoint(at, None, None) for at in instants)
     return tuple(
         BurndownPoint(a.at, a.remaining, b.remaining) for a, b in zip(prs, issues, strict=True)
     )
 
 
-def _among(rows: tuple[ItemRow, ...], refs: set[Ref]) -> tuple[ItemRow, ...]:
-    return tuple(row for row in rows if row.ref in refs)
-
-
-def _item_changes(
-    cycle: Cycle, kind: ItemType, rows: tuple[ItemRow, ...]
-) -> dict[ScopeChange, tuple[ItemRow, ...]]:
-    return {each: _among(rows, set(refs)) for each, refs in cycle.items[kind].last_changes.items()}
-
-
-def _keps_left(cycle: Cycle) -> tuple[KepProgress, ...]:
-    latest = {number: steps[-1].progress for number, steps in cycle.kep_steps.items() if steps}
-    return _keps(cycle, {number for number in latest if latest[number] is Progress.REMAINING})
-
-
-def _kep_changes(cycle: Cycle) -> dict[ScopeChange, tuple[KepProgress, ...]]:
-    return {each: _keps(cycle, numbers) for each, numbers in cycle.keps.last_changes.items()}
+def _among(rows: tuple[ItemRow, ...], refs: Collection[Ref]) -> tuple[ItemRow, ...]:
+    wanted = set(refs)
+    return tuple(row for row in rows if row.ref in wanted)
 
 
 def _keps(cycle: Cycle, numbers: Collection[int]) -> tuple[KepProgress, ...]:

@@ -168,10 +168,6 @@ def milestones(as_of: datetime) -> list[str]:
     return [title for title in spans.values_list("milestone", flat=True).distinct() if title]
 
 
-def open_in_milestone(selection: Selection, milestone: str, as_of: datetime) -> list[ItemAsOf]:
-    return to_items(_open_by(selection, milestone, as_of).filter(end__gt=as_of), as_of)
-
-
 def milestone_steps(
     selection: Selection, milestone: str, as_of: datetime
 ) -> dict[ItemType, dict[Ref, list[ProgressChange]]]:

@@ -1,36 +1,41 @@
 """Scope and remaining work as lines, above a strip of each day's changes."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sigtrack.domain.burndown.projection import ProjectedRange
 from sigtrack.domain.burndown.series import Day, Series
+from sigtrack.domain.releases import Release
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.burndown.cycle import Overlay
-from sigtrack.reports.burndown.report import BurndownReport
+from sigtrack.reports.burndown.report import NUMBERS, BurndownReport
 from sigtrack.web.charts.figures import Figure, line, time_chart
 
+# Gives the address of the list behind one of a day's numbers.
+LinkTo = Callable[[Release | None, datetime, str], str]
+
 _STRIP = 0.2  # of the chart's height
+_FEWEST_DAYS = 14
 
 
 def burndown_chart(
     report: BurndownReport,
     series: Series,
     overlay: Overlay | None,
-    link_to: Callable[[datetime], str],
+    link_to: LinkTo,
 ) -> Figure | None:
     if not (days := report.series[series]):
         return None
     moments = [day.at for day in days]
-    links = [link_to(at) for at in moments]
+    links = {name: [link_to(report.release, at, name) for at in moments] for name in NUMBERS}
     lines = [
-        line("In scope", moments, [day.scope for day in days], "muted", links),
-        line("Remaining", moments, [day.remaining for day in days], "accent", links),
+        line("In scope", moments, [day.scope for day in days], "muted", links["scope"]),
+        line("Remaining", moments, [day.remaining for day in days], "accent", links["remaining"]),
     ]
     lines[0]["line"]["width"] = 1.5
     bars = _bars(days, links)
     band = report.projection.band if series is Series.PRS else ()
-    behind = [*([_band(band)] if band else []), *([_previous(overlay)] if overlay else [])]
+    behind = [*([_band(band)] if band else []), *([_previous(overlay, link_to)] if overlay else [])]
     chart = time_chart([*behind, *lines, *bars], report.deadlines, () if band else lines)
 
     layout = chart["layout"]
@@ -40,6 +45,12 @@ def burndown_chart(
     layout["annotations"] += _key(bars)
     if overlay:
         layout["annotations"].append(_previous_label(overlay))
+    if not report.deadlines:
+        layout["xaxis"] |= {"tickformat": "%-d %b\n%Y", "hoverformat": "%-d %b %Y"}
+        if len(days) < _FEWEST_DAYS:
+            # Plotly would zoom in to hours, with repeated labels and bars as wide as the chart.
+            ends = (moments[0] + timedelta(n) for n in (-2, _FEWEST_DAYS + 2))
+            layout["xaxis"]["range"] = list(map(format_instant, ends))
     layout["barmode"] = "relative"
     layout["xaxis"]["anchor"] = "y2"
     strip = {"domain": [0, _STRIP], "showgrid": False, "showticklabels": False}
@@ -52,23 +63,23 @@ def burndown_chart(
     return chart
 
 
-def _bars(days: Sequence[Day], links: list[str]) -> list[Figure]:
+def _bars(days: Sequence[Day], links: dict[str, list[str]]) -> list[Figure]:
     """Arrivals point up and departures down."""
     kinds = (
-        ("Added", "muted", [day.added for day in days]),
-        ("Finished", "accent", [-day.finished for day in days]),
-        ("Pushed out", "series-2", [-day.pushed_out for day in days]),
+        ("added", "muted", [day.added for day in days]),
+        ("finished", "accent", [-day.finished for day in days]),
+        ("pushed_out", "series-2", [-day.pushed_out for day in days]),
     )
     moments = [format_instant(day.at) for day in days]
     return [
         {
             "type": "bar",
-            "name": name,
+            "name": NUMBERS[name],
             "x": moments,
             "y": values,
             "yaxis": "y2",
             "width": 0.7 * 86_400_000,  # in ms; else a day still running would thin every bar
-            "customdata": links,
+            "customdata": links[name],
             "hovertext": [str(abs(value)) for value in values],
             "hoverinfo": "text+name",
             "marker": {"color": f"var(--{colour})"},
@@ -114,10 +125,11 @@ def _labels_before(day: Day) -> list[Figure]:
     ]
 
 
-def _previous(overlay: Overlay) -> Figure:
+def _previous(overlay: Overlay, link_to: LinkTo) -> Figure:
     moments = [day.at + overlay.shift for day in overlay.days]
     values = [day.remaining for day in overlay.days]
-    trace = line(f"Remaining in {overlay.release}", moments, values, "text", [])
+    links = [link_to(overlay.release, day.at, "remaining") for day in overlay.days]
+    trace = line(f"Remaining in {overlay.release}", moments, values, "text", links)
     trace["line"] |= {"width": 1.5, "dash": "dash"}
     return trace
 

@@ -71,11 +71,11 @@ def _rule_label(deadline: Deadline) -> Figure:
 
 def _line_labels(lines: Sequence[Figure]) -> list[Figure]:
     """At each line's end. Those that would overlap are moved apart."""
-    tallest = max((max(trace["y"]) for trace in lines), default=0) or 1
+    tallest = max((max(trace["y"]) for trace in lines), default=0) + 1
     labels, floor = [], 0.0
     for trace in sorted(lines, key=lambda trace: trace["y"][-1]):
         height = max(trace["y"][-1], floor)
-        floor = height + tallest * 0.08
+        floor = height + tallest * 0.1
         labels.append(
             {
                 "text": f"<b>{trace['y'][-1]:,}</b> {trace['name'].lower()}",

@@ -7,13 +7,15 @@ from django.http import HttpRequest, HttpResponse
 
 from sigtrack.domain.burndown.series import Series
 from sigtrack.domain.errors import parse_choice
+from sigtrack.domain.releases import Release
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.burndown.cycle import previous_overlay
-from sigtrack.reports.burndown.report import burndown_report
+from sigtrack.reports.burndown.report import NUMBERS, burndown_report, list_key
+from sigtrack.reports.sorting import sort_column
 from sigtrack.web.caching import page
 from sigtrack.web.charts.burndown import burndown_chart
 from sigtrack.web.context import PageContext
-from sigtrack.web.tables import ShownTable, opened, preview
+from sigtrack.web.tables import opened, preview, sorted_rows
 
 
 class Comparison(StrEnum):
@@ -30,7 +32,9 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
         return context.render_list(report, alone)
 
     overlay = previous_overlay(context.scope, series) if compare else None
-    link_to = partial(_day_link, context)
+    link_to = partial(_day_link, request, series)
+    columns = dict(zip(NUMBERS, report.day_columns(series), strict=True))
+    headings = [(NUMBERS[name], column.key) for name, column in columns.items()]
     return context.render_report(
         report,
         series=series,
@@ -38,22 +42,34 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
         compare=compare,
         overlay=overlay,
         chart=burndown_chart(report, series, overlay, link_to),
-        days=[(day, link_to(day.at)) for day in reversed(report.series[series] or ())],
+        day_headings=headings,
+        is_sorting_days=sort_column(report.day_table(), request.GET.get("sort", "")) is not None,
+        days=[
+            (
+                point.at,
+                link_to(report.release, point.at),
+                [
+                    (x.value(point), link_to(report.release, point.at, n))
+                    for n, x in columns.items()
+                ],
+            )
+            for point in sorted_rows(report.day_table(), request)
+        ],
         groups=[preview(table, request) for table in report.group_tables()],
         failures=preview(report.tests.table, request),
         changes=[
-            ShownTable(table, table.rows) if series is Series.KEPS else preview(table, request)
+            preview(table, request, table.total)
+            if series is Series.KEPS
+            else preview(table, request)
             for table in report.change_tables(series)
         ],
     )
 
 
-def _day_link(context: PageContext, at: datetime) -> str:
-    """Without the filter, so that each list is as long as the number that led to it."""
-    kept = {
-        key: v
-        for key in ("series", "compare", "repo", "sort")
-        if (v := context.request.GET.get(key))
-    }
-    query = {"release": context.scope.release, "as_of": format_instant(at), **kept}
-    return f"?{urlencode(query, safe=':')}"
+def _day_link(
+    request: HttpRequest, series: Series, release: Release | None, at: datetime, number: str = ""
+) -> str:
+    """Return the address of a day, or of one of its lists. A filter would shorten them."""
+    kept = {key: v for key in ("series", "compare", "repo", "sort") if (v := request.GET.get(key))}
+    query = {"release": release, "as_of": format_instant(at), **kept}
+    return f"?{urlencode(query | ({'list': list_key(series, number)} if number else {}), safe=':')}"
