@@ -22,6 +22,8 @@ REPO = "https://github.com/kubernetes/enhancements"
         "keps/prod-readiness/sig-node/812.yaml",
         "<http://kep.k8s.io/812>",
         "features.k8s.io/812",
+        "https://www.kubernetes.dev/resources/keps/812/#goals",
+        "(k8s.dev/resources/keps/812)",
         "kubernetes/enhancements#812",
         "example/enhancements#812",
         "https://github.com/example/enhancements/issues/812",

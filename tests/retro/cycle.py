@@ -34,7 +34,7 @@ def track(project, *events, label="tracked/yes", milestone="v1.22", joined="2021
 def write_release_note(project):
     link = {"url": "https://github.com/kubernetes/enhancements/issues/812", "type": "KEP"}
     note = {
-        "text": "Added warm pools.",
+        "text": "Added warm pools, behind a feature gate.",
         "pr_number": 71,
         "pr_url": "https://github.com/kubernetes/kubernetes/pull/71",
         "documentation": [link],

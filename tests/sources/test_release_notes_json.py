@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sigtrack.domain.items import Ref
-from sigtrack.domain.keps.release_notes import KepNote, ReleaseNotes
+from sigtrack.domain.keps.release_notes import ReleaseNote, ReleaseNotes
 from sigtrack.sources.formats.parsed import Parsed
 from sigtrack.sources.formats.release_notes_json import parse_release_notes
 from tests.shared_data import needs_real_data
@@ -27,11 +27,7 @@ DRAFT = json.dumps(
 )
 NOTES = ReleaseNotes(
     merged=(71, 72),
-    kep_notes=(
-        KepNote(
-            Ref("example/code", 71), (812, 813), "Added warm pools.", "ada-fern", is_feature=True
-        ),
-    ),
+    kep_notes=(ReleaseNote(Ref("example/code", 71), (812, 813), (900,), is_feature=True),),
 )
 
 
@@ -42,7 +38,7 @@ def test_notes_give_merged_pull_requests_and_the_keps_they_link():
 def test_the_repository_defaults_to_kubernetes():
     draft = '{"1": {"PR-Number": "5", "documentation": "kep.k8s.io/812"}}'
     (note,) = parse_release_notes(draft).value.kep_notes
-    assert note == KepNote(Ref("kubernetes/kubernetes", 5), (812,), "", None, is_feature=True)
+    assert note == ReleaseNote(Ref("kubernetes/kubernetes", 5), (812,), is_feature=True)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sigtrack.domain.evidence import Revision
-from sigtrack.domain.keps.exception_requests import ExceptionRequest
+from sigtrack.domain.keps.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.keps.feature_gates import Gate
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, Stage
@@ -31,6 +31,7 @@ class Attempt:
     opt_in: OptIn | None
     exceptions: tuple[ExceptionRequest, ...]
     public: PublicRecord
+    stable_since: Release | None = None  # if that was earlier, so that this is follow-up work
 
     @property
     def release(self) -> Release:
@@ -42,20 +43,38 @@ class Attempt:
         return [gate for gate in self.public.gates_of(self.kep) if gate.through >= self.release]
 
     @property
+    def limiting_gates(self) -> list[Gate]:
+        gates = self.public.limiting_gates(self.kep, self.public.gates)
+        return [gate for gate in gates if gate.through >= self.release]
+
+    @property
     def approvers(self) -> tuple[str, ...]:
         """As the kep.yaml that aimed at the release names them."""
         plan = self.draft or self.proposal
         file = plan.content if plan else self.kep.latest_metadata
         return file.approvers if file else ()
 
+    def after_stable(self, since: Release | None) -> "Attempt | None":
+        """Return what is left of it if the KEP became stable in that release.
+
+        An edit to a finished KEP, or a wrong link in an announcement, is no second graduation.
+        """
+        if not (since and since < self.release and self.may_follow_stable):
+            return self
+        is_at_work = self.opt_in or any(x.status is not Verdict.REJECTED for x in self.exceptions)
+        gates = (*self.gates, *self.public.side_gates(self.kep))
+        completes = self.release in self.public.announced(self.kep) and any(
+            gate.reached(Stage.STABLE) == self.release for gate in gates
+        )
+        follow_up = replace(self, stage=Stage.STABLE, stable_since=since)
+        return follow_up if is_at_work or completes else None
+
     @property
-    def was_stable_before(self) -> bool:
-        gates, plan = self.public.gates_of(self.kep), self.draft or self.proposal
-        if plan and plan.content.milestones.get(Stage.STABLE) == self.release:
-            # A gate that it shares may have graduated without it.
-            gates = tuple(gate for gate in gates if self.public.is_own(gate, self.kep))
-        is_done = ((gate.reached(Stage.STABLE) or self.release) < self.release for gate in gates)
-        return self.stage is Stage.STABLE and bool(gates) and all(is_done)
+    def may_follow_stable(self) -> bool:
+        """Tell whether it aims at nothing new, such as a deprecation or another part's alpha."""
+        plan = self.draft or self.proposal
+        due = _due(plan.content, self.release) if plan else []
+        return self.stage in (None, *GRADUATION) and all(x is Stage.STABLE for x in due)
 
     def owners(self, as_of: datetime) -> list[str]:
         """Who owned it during the release. A later move to another SIG does not change that."""
@@ -79,32 +98,34 @@ def attempt(
     if plan and stage:
         stage = max((stage, *_stages_pursued(kep, plan.content, schedule)), key=_STAGES.index)
     found = Attempt(kep, schedule, stage, proposal, draft, opted_in, asked, public)
-    announced = public.announced(kep).get(schedule.release)
-    if not (plan or opted_in or asked or announced or _graduated_unplanned(found)):
+    said = public.announced(kep).get(schedule.release)
+    if not (plan or opted_in or asked or said or _stages_first_reached(found)):
         return None
-    found = replace(found, stage=announced or _stage_by_gates(found))
-    # An edit to a finished KEP, or a wrong link in an announcement, is no second graduation.
-    return found if opted_in or asked or not found.was_stable_before else None
+    if stage in (None, *GRADUATION):  # the other sources have no words for the rest
+        stages = filter(None, (_stage_by_gates(found), *_stages_first_reached(found)))
+        found = replace(found, stage=said or max(stages, key=_STAGES.index, default=None))
+    return found.after_stable(public.reached(kep, Stage.STABLE))
 
 
-def _graduated_unplanned(attempt: Attempt) -> bool:
-    """Whether its own gate is the first to reach a stage here, though nothing aimed at it."""
-    own = [gate for gate in attempt.gates if attempt.public.is_own(gate, attempt.kep)]
-    reached = ([at for gate in own if (at := gate.reached(stage))] for stage in GRADUATION)
-    return any(releases and min(releases) == attempt.release for releases in reached)
+def _stages_first_reached(attempt: Attempt) -> list[Stage]:
+    """Return the stages that it came to in this release, whatever its kep.yaml says."""
+    reached = {x: at for x in GRADUATION if (at := attempt.public.reached(attempt.kep, x))}
+    passed = [stage for stage, at in reached.items() if at < attempt.release]
+    ahead = GRADUATION[GRADUATION.index(passed[-1]) + 1 :] if passed else GRADUATION
+    return [stage for stage in ahead if reached.get(stage) == attempt.release]
 
 
 def _stage_by_gates(attempt: Attempt) -> Stage | None:
     """kep.yaml can be stale. A gate that stayed behind it shows a miss, and changes nothing."""
     stage, release = attempt.stage, attempt.release
-    own = [gate for gate in attempt.gates if attempt.public.is_own(gate, attempt.kep)]
+    own = attempt.gates
     held = [each for each in GRADUATION if any(gate.stage_in(release) is each for gate in own)]
     moved = [
         x for x in held if any((s.since, s.stage) == (release, x) for g in own for s in g.steps)
     ]
     if stage is None:
         return next(reversed(moved or held), None)
-    if stage in moved or stage not in GRADUATION or not held:
+    if stage in moved or not held:
         return stage
     return held[0] if len(held) == 1 and moved else max(stage, held[0], key=_STAGES.index)
 
@@ -115,10 +136,17 @@ def aims_at(metadata: KepMetadata, release: Release) -> bool:
 
 def stage_for(metadata: KepMetadata, release: Release) -> Stage | None:
     due = _stages_due(metadata, release)
-    if not due and metadata.latest_milestone == release:
+    if metadata.latest_milestone == release:
+        if metadata.stage and metadata.stage not in GRADUATION:
+            # The template's milestones are alpha, beta and stable, so authors borrow one.
+            due = [stage for stage in due if stage not in GRADUATION] or [metadata.stage]
         # Authors move `latest-milestone` on to the next stage's release and forget `stage`.
-        due = [stage for stage in Stage if metadata.milestones.get(stage) == release]
+        due = due or _due(metadata, release)
     return due[-1] if due else metadata.stage
+
+
+def _due(metadata: KepMetadata, release: Release) -> list[Stage]:
+    return [stage for stage in Stage if metadata.milestones.get(stage) == release]
 
 
 def _stages_due(metadata: KepMetadata, release: Release) -> list[Stage]:

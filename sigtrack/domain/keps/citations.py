@@ -6,11 +6,14 @@ from collections.abc import Iterable
 # Anyone can write a pull request, so every repetition below is bounded or cannot be re-entered.
 HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
+# These addresses are followed by a KEP's number.
+SHORT_LINK = r"(?:(?:keps?|features)\.k8s\.io/|(?:www\.)?(?:kubernetes|k8s)\.dev/resources/keps/)"
+
 _NUMBER = r"(\d{1,5})(?![a-z\d])"
 _LINK = re.compile(
     rf"""
     (?<![\w-]) (?: enhancements | kubernetes/features ) (?: /issues?/ | \# ) {_NUMBER}
-    | \b (?: keps? | features ) \.k8s\.io/ {_NUMBER}
+    | \b {SHORT_LINK} {_NUMBER}
     | \b keps/prod-readiness/ [\w-]{{1,60}}+ / {_NUMBER} \.ya?ml
     | \b keps/ (?: [a-z][\w-]{{0,60}}+ / ){{1,3}} {_NUMBER} -
       # Before KEPs had folders, their files were named after a date or a serial number.
@@ -20,8 +23,8 @@ _LINK = re.compile(
 )
 # These name Kubernetes' repository or its short links, so they mean the same wherever they stand.
 _SPELT_OUT = re.compile(
-    r"(?:\bkubernetes/(?:enhancements|features)|\b(?:keps?|features)\.k8s\.io|k8s\.io/enhancements)"
-    r"[/#]\S{1,300}",
+    rf"(?:(?:\bkubernetes/(?:enhancements|features)|k8s\.io/enhancements)[/#]|\b{SHORT_LINK})"
+    r"\S{1,300}",
     re.ASCII | re.IGNORECASE,
 )
 _PULL_REQUEST = re.compile(rf"enhancements/pull/{_NUMBER}", re.ASCII | re.IGNORECASE)

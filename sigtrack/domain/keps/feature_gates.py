@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.metadata import GRADUATION, Stage
 from sigtrack.domain.releases import Release
 
 GATE_LIST_PATH = "test/compatibility_lifecycle/reference/versioned_feature_list.yaml"
@@ -25,6 +25,9 @@ class GateHistory:
 
     def stage_in(self, release: Release) -> Stage | None:
         return next((step.stage for step in reversed(self.steps) if step.since <= release), None)
+
+    def is_behind(self, stage: Stage, release: Release) -> bool:
+        return self.stage_in(release) in (None, *GRADUATION[: GRADUATION.index(stage)])
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from sigtrack.domain.evidence import Revision
 from sigtrack.domain.history.replay import Span, snapshot_at
 from sigtrack.domain.items import Ref
-from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
+from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals, Stage
 from sigtrack.domain.keps.readme import KepReadme
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import sigs_of
@@ -88,6 +88,20 @@ class Kep:
         return list(
             dict.fromkeys(x.name.lower() for f in files for x in f.content.promotable_gates)
         )
+
+    @property
+    def current_gate_names(self) -> list[str]:
+        file = self.latest_metadata
+        return [gate.name.lower() for gate in file.promotable_gates] if file else []
+
+    @cached_property
+    def stages_planned(self) -> frozenset[tuple[Stage | None, Release | None]]:
+        """Return each stage and release that some version of its kep.yaml has paired."""
+        files = [each.content for each in (*self._drafts, *self.revisions)]
+        # Where `latest-milestone` is some stage's milestone, `stage` may only be stale.
+        undated = (x for x in files if x.latest_milestone not in x.milestones.values())
+        repeated = [(x.stage, x.latest_milestone) for x in undated]
+        return frozenset(repeated).union(*(x.milestones.items() for x in files))
 
     @cached_property
     def releases_named(self) -> frozenset[Release]:

@@ -1,6 +1,6 @@
 """Whether an attempt shipped. Each kind of evidence has a weight; see docs/retro.md."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sigtrack.domain.entries import OutcomeCorrection, latest
@@ -29,6 +29,11 @@ class Judgement:
     evidence: tuple[Evidence, ...]  # what decided comes first
     corrected_by: str | None = None
     despite: tuple[Evidence, ...] = ()  # what says otherwise, and was outweighed
+    lost_follow_up: bool = False  # what is stable cannot miss that stage, though later work can
+
+    @property
+    def is_out(self) -> bool:
+        return self.outcome is Outcome.MISSED or self.lost_follow_up
 
 
 def judge(facts: KepFacts) -> Judgement:
@@ -36,16 +41,30 @@ def judge(facts: KepFacts) -> Judgement:
         reason = marked(entry.content.reason, entry.is_edited)
         fact = Evidence(f"{entry.author}: {reason}", at=entry.at)
         return Judgement(Outcome(entry.content.outcome), (fact,), entry.author)
+    judgement, since = _weigh(facts), facts.attempt.stable_since
+    if since and judgement.outcome is Outcome.MISSED:
+        follow_up = Evidence(
+            f"It has been stable since {since}, but its follow-up work did not get in"
+        )
+        return Judgement(Outcome.UNKNOWN, (follow_up, *judgement.evidence), lost_follow_up=True)
+    return judgement
+
+
+def _weigh(facts: KepFacts) -> Judgement:
     attempt, notes = facts.attempt, facts.notes
     proofs = (*(record.merged_code(attempt, notes) if notes else ()), *record.merged_pulls(facts))
     merged = list({fact.url: fact for fact in proofs}.values())
-    if not (attempt.schedule.has_passed(Phase.RELEASE, facts.as_of) or attempt.gates):
+    if not (attempt.schedule.has_passed(Phase.RELEASE, facts.as_of) or attempt.limiting_gates):
         return _during_the_cycle(facts, merged)
-    for_it, pro = _sum(_for_it(facts, merged))
+    merged += record.side_gate_moved(attempt)
+    of_the_stage = list(_of_the_stage(facts, merged))
+    if merged and not any(found for _, found in of_the_stage):
+        of_the_stage = [(0, list(_signs_of_the_stage(facts))[:1])]
+    for_it, pro = _sum((*of_the_stage, *_of_the_work(facts, merged, _sum(of_the_stage)[1])))
     against, con = _sum(_against(facts, merged))
     if not for_it and (absent := tuple(record.gate_absent(attempt))):  # or it has another name
         against, con = against + 2, (*con, *absent)
-    if for_it - against >= _ENOUGH:
+    if for_it - against >= _ENOUGH and any(found for _, found in of_the_stage):
         return Judgement(Outcome.SHIPPED, pro, despite=con)
     if against - for_it >= _ENOUGH:
         return Judgement(Outcome.MISSED, con, despite=pro if for_it >= _ENOUGH else ())
@@ -68,23 +87,41 @@ def _during_the_cycle(facts: KepFacts, merged: Sequence[Evidence]) -> Judgement:
     return Judgement(Outcome.IN_PROGRESS, (why, *merged), despite=against)
 
 
-def _for_it(facts: KepFacts, merged: Sequence[Evidence]) -> Iterable[Weighed]:
-    attempt = facts.attempt
-    promoted = list(record.promoted(attempt, facts.notes)) if facts.notes else []
+def _of_the_stage(facts: KepFacts, merged: Sequence[Evidence]) -> Iterable[Weighed]:
+    """Yield what shows that the stage was reached. Nothing ships without some of this."""
+    attempt, notes = facts.attempt, facts.notes
     yield 1 if any(record.announced_later(attempt)) else 4, list(record.announced(attempt))
     # A gate's page is written by hand too, so it cannot alone overrule the KEP's authors.
     yield 2 if any(record.retargeted(attempt)) else 4, list(record.gate_moved(attempt))
-    yield 3, promoted
+    noted = list(record.noted(attempt, notes)) if notes else []
+    yield 4 if any(record.promoted(attempt)) else 3, noted
     yield 2, list(record.kept_by_later_versions(attempt))
-    # An abandoned issue can keep its milestone, and an abandoned kep.yaml its plan.
+    # An abandoned issue can keep its milestone.
+    if merged and attempt.opt_in and attempt.opt_in.stage in (None, attempt.stage):
+        yield 3, list(record.held_to_release(attempt))
+
+
+def _signs_of_the_stage(facts: KepFacts) -> Iterator[Evidence]:
+    """Yield what tells the stage of work that merged, though it has no weight of its own."""
+    yield from record.at_the_stage_already(facts.attempt)
+    if facts.notes:
+        yield from record.implied(facts.attempt, facts.notes)
+        yield from record.exception_met(facts.attempt, facts.notes)
+    yield from record.left_as_written(facts.attempt)
+
+
+def _of_the_work(
+    facts: KepFacts, merged: Sequence[Evidence], counted: Sequence[Evidence]
+) -> Iterable[Weighed]:
+    """Yield what shows that work was planned and done, which may have fallen short of the stage."""
+    attempt = facts.attempt
     if held := list(record.held_to_release(attempt)):
-        yield 3 if merged else 1, held
+        yield 1, [fact for fact in held if fact not in counted]
     elif merged and attempt.proposal and record.stood_by_its_plan(attempt):
-        yield (
-            1,
-            [attempt.proposal.cite(f"kep.yaml aimed at {attempt.release} and recorded no slip")],
-        )
-    yield 1, [fact for fact in merged if fact.url not in {each.url for each in promoted}]
+        text = f"kep.yaml aimed at {attempt.release} and recorded no slip"
+        yield 1, [attempt.proposal.cite(text)]
+    noted = {fact.url for fact in record.noted(attempt, facts.notes)} if facts.notes else ()
+    yield 1, [fact for fact in merged if fact.url not in noted]
 
 
 def _against(facts: KepFacts, merged: Sequence[Evidence]) -> Iterable[Weighed]:
@@ -97,7 +134,7 @@ def _against(facts: KepFacts, merged: Sequence[Evidence]) -> Iterable[Weighed]:
     # A second alpha or beta often overwrites the first one's milestone, just as a slip does.
     yield 3 if _slipped_early(attempt, retargeted) else 2, retargeted
     yield 2, list(record.not_announced(attempt))
-    yield 2, list(record.promoted_less(attempt, facts.notes)) if facts.notes else []
+    yield 2, list(record.noted_as_beta(attempt, facts.notes)) if facts.notes else []
     yield 2, list(record.never_opted_in(attempt, facts.as_of))
     yield 1 if merged else 2, list(record.left_open(facts))
 

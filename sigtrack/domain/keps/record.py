@@ -1,6 +1,7 @@
 """The facts that speak for or against an attempt having shipped."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sigtrack.domain.evidence import Evidence
@@ -10,7 +11,7 @@ from sigtrack.domain.keps.attempts import Attempt, aims_at
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, KepStatus, Stage
-from sigtrack.domain.keps.release_notes import KepNote, NoteHint, ReleaseNotes
+from sigtrack.domain.keps.release_notes import ReleaseNote, ReleaseNotes
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import end_of_day
@@ -116,9 +117,9 @@ def stood_by_its_plan(attempt: Attempt) -> bool:
 
 def kept_by_later_versions(attempt: Attempt) -> Iterator[Evidence]:
     """Its authors moved on or called it done, and left this release as the stage's."""
-    released, stage = attempt.schedule.at(Phase.RELEASE), attempt.stage
+    schedule, stage = attempt.schedule, attempt.stage
     last = attempt.kep.revisions[-1] if attempt.kep.revisions else None
-    if not (released and stage and last and last.at > released):
+    if not (stage and last and schedule.has_passed(Phase.CODE_FREEZE, last.at)):
         return
     file = last.content
     stated = file.milestones.get(stage, file.latest_milestone if file.stage is stage else None)
@@ -128,13 +129,26 @@ def kept_by_later_versions(attempt: Attempt) -> Iterator[Evidence]:
         yield last.cite(f"A later kep.yaml still has {stage} in {attempt.release}")
 
 
+def left_as_written(attempt: Attempt) -> Iterator[Evidence]:
+    """Its authors took it into a later release, and left this one as the stage's."""
+    last = attempt.kep.revisions[-1] if attempt.kep.revisions else None
+    if last and attempt.stage and attempt.stage is not Stage.STABLE:
+        file, release = last.content, attempt.release
+        is_later = attempt.schedule.has_passed(Phase.RELEASE, last.at)
+        has_gone_on = is_later and (file.latest_milestone or release) > release
+        if has_gone_on and file.milestones.get(attempt.stage) == release:
+            yield last.cite(f"A later kep.yaml still has {attempt.stage} in {release}")
+
+
 def announced(attempt: Attempt) -> Iterator[Evidence]:
-    if attempt.release in attempt.public.announced(attempt.kep):
+    if stage := attempt.public.announced(attempt.kep).get(attempt.release):
         post = attempt.public.announcements[attempt.release]
-        yield Evidence(f"The announcement lists it as {attempt.stage}", post.url)
+        yield Evidence(f"The announcement lists it as {stage}", post.url)
 
 
 def announced_later(attempt: Attempt) -> Iterator[Evidence]:
+    if attempt.public.reached(attempt.kep, Stage.STABLE) == attempt.release:
+        return  # the later one tells of a side gate, or of the gate's removal
     for release, stage in attempt.public.announced(attempt.kep).items():
         if release > attempt.release and stage is attempt.stage is Stage.STABLE:
             url = attempt.public.announcements[release].url
@@ -149,7 +163,7 @@ def not_announced(attempt: Attempt) -> Iterator[Evidence]:
 
 
 def gate_moved(attempt: Attempt) -> Iterator[Evidence]:
-    for gate in attempt.gates:
+    for gate in () if any(gate_behind(attempt)) else attempt.gates or attempt.limiting_gates:
         for step in gate.steps:
             if step.since == attempt.release and step.stage is attempt.stage:
                 is_new = gate.reached(step.stage) == step.since
@@ -158,15 +172,12 @@ def gate_moved(attempt: Attempt) -> Iterator[Evidence]:
 
 
 def gate_behind(attempt: Attempt) -> Iterator[Evidence]:
-    stage, release = attempt.stage, attempt.release
-    if stage not in GRADUATION or not stage:
-        return
-    stood = [gate.stage_in(release) for gate in attempt.gates]
-    if all(each is None or _STAGES.index(each) < _STAGES.index(stage) for each in stood):
-        for gate, then in zip(attempt.gates[:1], stood, strict=False):
-            later = gate.reached(stage)
-            text = f"became {stage} only in {later}" if later else f"was {then or 'not there'} then"
-            yield Evidence(f"The gate {gate.name} {text}", gate.url)
+    stage, release, gates = attempt.stage, attempt.release, attempt.limiting_gates
+    if stage and stage in GRADUATION and gates and all(x.is_behind(stage, release) for x in gates):
+        gate = gates[0]
+        later, then = gate.reached(stage), gate.stage_in(release)
+        text = f"became {stage} only in {later}" if later else f"was {then or 'not there'} then"
+        yield Evidence(f"The gate {gate.name} {text}", gate.url)
 
 
 def gate_absent(attempt: Attempt) -> Iterator[Evidence]:
@@ -174,24 +185,66 @@ def gate_absent(attempt: Attempt) -> Iterator[Evidence]:
     if plan and public.pages_through and public.pages_through >= attempt.release:
         named = [x for x in plan.content.promotable_gates if x.is_core]
         # Past alpha, a gate that cannot be found is likelier to have been renamed.
-        if named and not attempt.gates and attempt.stage is Stage.ALPHA:
+        if named and not attempt.limiting_gates and attempt.stage is Stage.ALPHA:
             yield Evidence(f"No gate called {named[0].name} is documented")
 
 
-def promoted(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
-    for note in _notes_about(attempt, notes):
-        if attempt.stage in note.stages:
-            ref = note.pull_request
-            yield Evidence(f"The release note of #{ref.number} has it as {attempt.stage}", ref.url)
+def at_the_stage_already(attempt: Attempt) -> Iterator[Evidence]:
+    """A second alpha or beta moves no gate, so work on it is all that there is to see."""
+    stage, kep = attempt.stage, attempt.kep
+    if stage in (Stage.ALPHA, Stage.BETA) and stage:
+        since = attempt.public.reached(kep, stage)
+        if since and since < attempt.release:
+            url = next((x.url for x in attempt.public.gates_of(kep) if x.reached(stage)), None)
+            yield Evidence(f"It had come to {stage} in {since}", url)
 
 
-def promoted_less(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
+def side_gate_moved(attempt: Attempt) -> Iterator[Evidence]:
+    for gate in attempt.public.side_gates(attempt.kep):
+        for step in gate.steps:
+            if step.since == attempt.release:
+                yield Evidence(f"Its side gate {gate.name} changed in {step.since}", gate.url)
+
+
+def promoted(attempt: Attempt) -> Iterator[Evidence]:
+    found = attempt.public.promoted(attempt.kep)
+    notes = (x.note for x in found if (x.release, x.stage) == (attempt.release, attempt.stage))
+    for ref in dict.fromkeys(note.pull_request for note in notes):
+        yield Evidence(f"The release note of #{ref.number} promotes it to {attempt.stage}", ref.url)
+
+
+def noted(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
+    """Yield the release notes that promote it to its stage, or else those that name the stage."""
+    about = _notes_on_the_main_work(attempt, notes)
+    yield from list(promoted(attempt)) or (
+        Evidence(f"The release note of #{ref.number} has it as {attempt.stage}", ref.url)
+        for ref in (note.pull_request for note in about if attempt.stage in note.stages)
+    )
+
+
+def noted_as_beta(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
     """kep.yaml's `stage` can run ahead of the work."""
-    if attempt.stage is Stage.STABLE and not any(promoted(attempt, notes)):
-        for note in _notes_about(attempt, notes):
-            if Stage.BETA in note.stages:
-                ref = note.pull_request
-                yield Evidence(f"The release note of #{ref.number} has it as beta", ref.url)
+    if attempt.stage is Stage.STABLE and not any(noted(attempt, notes)):
+        yield from noted(replace(attempt, stage=Stage.BETA), notes)
+
+
+def implied(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
+    """A gate is in the code from alpha on, and is usually turned on for beta."""
+    names, stage = attempt.public.names_of(attempt.kep), attempt.stage
+    for note in _notes_on_the_main_work(attempt, notes):
+        has_its_gate = note.is_feature and not names.isdisjoint(note.names)
+        if stage in note.implied or (stage is Stage.ALPHA and has_its_gate):
+            ref = note.pull_request
+            yield Evidence(f"The release note of #{ref.number} implies {stage}", ref.url)
+
+
+def exception_met(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
+    """The release team grants more time for just the code that the stage still lacks."""
+    for request in attempt.exceptions:
+        pulls = {ref.number for ref in request.pull_requests}
+        is_granted = request.freeze is Freeze.CODE and request.status is Verdict.APPROVED
+        if is_granted and pulls and pulls.issubset(notes.merged):
+            yield Evidence("All the code of its code freeze exception merged", request.thread)
 
 
 def merged_code(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
@@ -200,7 +253,8 @@ def merged_code(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
         note.pull_request
         for note in _notes_about(attempt, notes)
         # Other features' notes name a mature one's gate in passing.
-        if note.is_feature and (isinstance(note, KepNote) or attempt.stage is not Stage.STABLE)
+        if note.is_feature
+        and (attempt.stage is not Stage.STABLE or attempt.kep.numbers & {*note.keps})
     ]
     for ref in cited:
         yield Evidence(f"The release note of #{ref.number} is about it", ref.url)
@@ -211,13 +265,21 @@ def merged_code(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
                     yield Evidence(f"#{ref.number}, granted an exception, merged", ref.url)
 
 
-def _notes_about(attempt: Attempt, notes: ReleaseNotes) -> Iterator[KepNote | NoteHint]:
-    """Those that link the KEP or a pull request on it, or that name its gate."""
-    kep, shared = attempt.kep, attempt.public.keps_by_gate
-    gates = {name for name in kep.gate_names if len(shared.get(name, ())) <= 1}
-    gates, edits = gates or set(kep.gate_names), {each.pull_request for each in kep.revisions}
-    yield from (note for note in notes.kep_notes if not kep.numbers.isdisjoint(note.keps))
-    yield from (x for x in notes.hints if gates.intersection(x.names) or edits & set(x.kep_pulls))
+def _notes_about(attempt: Attempt, notes: ReleaseNotes) -> Iterator[ReleaseNote]:
+    """Yield those that link the KEP or a pull request on it, or that name a gate of its own."""
+    kep = attempt.kep
+    gates, edits = attempt.public.own_names(kep), {each.pull_request for each in kep.revisions}
+    for note in notes:
+        is_linked = not (kep.numbers.isdisjoint(note.keps) and edits.isdisjoint(note.kep_pulls))
+        if is_linked or not gates.isdisjoint(note.names):
+            yield note
+
+
+def _notes_on_the_main_work(attempt: Attempt, notes: ReleaseNotes) -> Iterator[ReleaseNote]:
+    main, own = attempt.public.names_of(attempt.kep), attempt.public.own_names(attempt.kep)
+    for note in _notes_about(attempt, notes):
+        if own.isdisjoint(note.names) or not main.isdisjoint(note.names):
+            yield note
 
 
 def merged_pulls(facts: KepFacts) -> Iterator[Evidence]:

@@ -1,34 +1,61 @@
-"""What a release-note draft proves: which pull requests merged, and which KEPs they cite."""
+"""What a release-note draft proves: which pull requests merged, and what they did for a KEP."""
 
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.releases import Release
 
 
 @dataclass(frozen=True, slots=True)
-class KepNote:
+class Promotion:
+    """A sentence that says that something has come to a stage."""
+
+    stage: Stage
+    words: tuple[str, ...]  # in lower case
+    release: Release | None = None  # in which it happened, if the sentence says
+
+    def gates_spelt(self, gates: Sequence[str]) -> set[str]:
+        """Return those of the sorted gates that it names, as one word or as several.
+
+        "Relaxed DNS search string validation" names RelaxedDNSSearchValidation, since one
+        word may come between.
+        """
+
+        def spell(begun: str, index: int, *, may_skip: bool) -> Iterator[str]:
+            name = begun + "".join(self.words[index : index + 1])
+            if name == begun:
+                return
+            nearest = "".join(gates[(at := bisect_left(gates, name)) : at + 1])
+            if nearest == name:
+                yield name
+            if nearest.startswith(name):
+                yield from spell(name, index + 1, may_skip=may_skip)
+            if begun and may_skip:
+                yield from spell(begun, index + 1, may_skip=False)
+
+        return {x for index in range(len(self.words)) for x in spell("", index, may_skip=True)}
+
+
+@dataclass(frozen=True, slots=True)
+class ReleaseNote:
     pull_request: Ref
-    keps: tuple[int, ...]
-    text: str  # the note's first line
-    author: str | None
-    stages: tuple[Stage, ...] = ()  # that it says something has reached
+    keps: tuple[int, ...] = ()  # that it links
+    kep_pulls: tuple[int, ...] = ()  # that it links in the enhancements repository
+    names: tuple[str, ...] = ()  # in lower case; any of them may be a feature gate
+    stages: tuple[Stage, ...] = ()  # that it says something is at
+    promotions: tuple[Promotion, ...] = ()
     is_feature: bool = False  # as against a bug fix or a clean-up
-
-
-@dataclass(frozen=True, slots=True)
-class NoteHint:
-    """Most notes link no KEP, but many name its feature gate or link its pull request."""
-
-    pull_request: Ref
-    names: tuple[str, ...]  # in lower case; any of them may be a feature gate
-    stages: tuple[Stage, ...]
-    kep_pulls: tuple[int, ...]  # in the enhancements repository
-    is_feature: bool = False
+    implied: tuple[Stage, ...] = ()  # by what it adds or turns on
 
 
 @dataclass(frozen=True, slots=True)
 class ReleaseNotes:
     merged: tuple[int, ...]  # the number of every pull request in the draft
-    kep_notes: tuple[KepNote, ...]
-    hints: tuple[NoteHint, ...] = ()
+    kep_notes: tuple[ReleaseNote, ...]  # those that link a KEP
+    hints: tuple[ReleaseNote, ...] = ()  # most link none, but many name its gate or its feature
+
+    def __iter__(self) -> Iterator[ReleaseNote]:
+        return iter((*self.kep_notes, *self.hints))

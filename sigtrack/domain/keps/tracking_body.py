@@ -32,7 +32,10 @@ _STRUCK_OUT = re.compile(r"~~[^~]{1,500}~~")
 _FOR_LATER = re.compile(r"\b(?:tbd|todo|for (?:alpha|beta|stable|ga)\b.*\bfor)\b", re.IGNORECASE)
 _SUMMARY = re.compile(r"\s*(?:<details[^<>]*>\s*)?<summary[^<>]*>(?:\s*<\w+>)*", re.IGNORECASE)
 _BREAK = re.compile(r"\s*(?:[-=_*]{3,}|</details>)", re.IGNORECASE)
-_FOLDER = re.compile(r"\bkeps/(?:[a-z][\w-]{0,60}/){1,3}(\d{1,5})-(?!\d\d-\d\d)", re.IGNORECASE)
+_FOLDER = re.compile(
+    r"\bkeps/(?:[a-z][\w-]{0,60}/){1,3}(\d{1,5})-(?!\d\d-\d\d)|\.dev/resources/keps/(\d{1,5})\b",
+    re.IGNORECASE,
+)
 _NOT_NEEDED = re.compile(
     r"(?:^|[:\N{EN DASH}-])[\s*_`(]*(?:n/?a\b|none\b(?! yet| so far)"
     r"|not (?:needed|required|applicable)|no (?:\w+ ){0,3}(?:needed|required|necessary))",
@@ -80,9 +83,8 @@ def listed_pull_requests(body: str, repos: Repos) -> Iterator[ListedPull]:
 
 def remarks(body: str) -> Iterator[Remark]:
     lines = list(_placed_lines(body))
-    folders = {
-        int(n) for line in lines if line.role is Role.KEP for n in _FOLDER.findall(line.text)
-    }
+    linked = (_FOLDER.findall(line.text) for line in lines if line.role is Role.KEP)
+    folders = {int(folder or page) for found in linked for folder, page in found}
     if len(folders) == 1:
         yield Remark(folder_number=folders.pop())
     for text, role, stage, release in lines:

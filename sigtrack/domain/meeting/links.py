@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import REPO_NAME, Ref
+from sigtrack.domain.keps.citations import SHORT_LINK
 from sigtrack.domain.urls import is_http_url
 
 
@@ -23,7 +24,7 @@ MOST_LINKS = 8
 _NUMBER = r"([1-9][0-9]{0,8})"
 _KEP = re.compile(rf"\bKEP[- ]?#?{_NUMBER}\b", re.ASCII | re.IGNORECASE)
 _KEP_URL = re.compile(
-    rf"https?://(?:(?:kep|features)\.k8s\.io/|\S+/keps/(?:[a-z][\w-]*/){{1,2}}){_NUMBER}\b\S*",
+    rf"https?://(?:{SHORT_LINK}|\S+/keps/(?:[a-z][\w-]*/){{1,2}}){_NUMBER}\b\S*",
     re.ASCII,
 )
 _REF = re.compile(rf"(?<![\w./-])({REPO_NAME.pattern})#{_NUMBER}", re.ASCII | re.IGNORECASE)

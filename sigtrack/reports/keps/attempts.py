@@ -9,9 +9,12 @@ from sigtrack.domain.entries import Entry, ExceptionEntry
 from sigtrack.domain.keps.attempts import Attempt, attempt, without_namesakes
 from sigtrack.domain.keps.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.keps.kep import Kep
+from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.scope import Scope
 from sigtrack.store import entries
 from sigtrack.store.files import releases
@@ -100,7 +103,21 @@ def _attempts_at(
     schedules = (
         (kep, scope.schedule_of(release, kep.owners_at(at) or [ALL_SIGS])) for kep in found
     )
-    return [x for kep, its in schedules if (x := attempt(kep, its, requests, labels, public))]
+    attempts = (x for kep, its in schedules if (x := attempt(kep, its, requests, labels, public)))
+    return [x for each in attempts if (x := each.after_stable(_shipped_stable(each, scope)))]
+
+
+def _shipped_stable(later: Attempt, scope: Scope) -> Release | None:
+    """Return the earlier release that kep.yaml gives for stable, if it shipped so then.
+
+    The public record may lack one that its issue, its authors or an editor vouch for.
+    """
+    written = later.kep.metadata.milestones.get(Stage.STABLE) if later.kep.metadata else None
+    if not written or written >= later.release or later.stable_since:
+        return None
+    tried = _attempts([later.kep], _recorded(scope, [written]), scope, [written])[written]
+    found = outcome_facts([each for each in tried if each.stage is Stage.STABLE], scope)
+    return written if any(judge(each).outcome is Outcome.SHIPPED for each in found) else None
 
 
 def _releases_named(kep: Kep, public: PublicRecord) -> set[Release]:
@@ -108,7 +125,7 @@ def _releases_named(kep: Kep, public: PublicRecord) -> set[Release]:
     milestones = map(Release.match, kep.issue.milestones) if kep.issue else ()
     moved = (step.since for gate in public.gates_of(kep) for step in gate.steps)
     named = {*kep.releases_named, *drafted, *filter(None, milestones)}
-    return {*named, *moved, *public.announced(kep)}
+    return {*named, *moved, *public.announced(kep), *(x.release for x in public.promoted(kep))}
 
 
 def _with_entered(

@@ -67,7 +67,7 @@ def gates_report(scope: Scope) -> GatesReport:
         (each.attempt.kep.number, each.attempt.stage, each.attempt.release)
         for each in outcome_facts(attempts_of([kep for kep, *_ in ours], scope), scope)
         if any(record.announced(each.attempt))
-        or (each.notes and any(record.promoted(each.attempt, each.notes)))
+        or (each.notes and any(record.noted(each.attempt, each.notes)))
     }
     return GatesReport(
         as_of=as_of,
@@ -89,7 +89,7 @@ def _differences(
 ) -> Iterator[tuple[Evidence, str, str | None]]:
     """Where the announcement or the notes bear kep.yaml out, it is the gate's page that errs."""
     yield from _misnamed(file, public)
-    gates = [gate for gate in public.own_gates(kep.number, kep.gate_names) if _tells_of(file, gate)]
+    gates = [gate for gate in public.gates_of(kep) if _tells_of(file, gate)]
     for stage in GRADUATION if gates else ():
         if (kep.number, stage, file.milestones.get(stage)) not in confirmed:
             yield from _of_milestone(stage, file, gates)

@@ -158,7 +158,7 @@ def annual_report(scope: Scope) -> AnnualReport:
     posts = [x.content for at, x in scope.public_record.announcements.items() if at in releases]
     histories = Histories(releases, scope, {number for post in posts for number in post.stages})
     # An issue that is opted in again, to tidy up after a graduation, is no second one.
-    work = [x for at in releases for x in histories.at(at) if not x.attempt.was_stable_before]
+    work = [x for at in releases for x in histories.at(at) if not x.attempt.stable_since]
     shipped = [each for each in work if each.outcome is Outcome.SHIPPED]
     done = set(map(_kep_and_stage, shipped))
     unknown = [x for x in work if x.outcome is Outcome.UNKNOWN and _kep_and_stage(x) not in done]

@@ -96,7 +96,7 @@ def _instead(
     history: Sequence[JudgedAttempt], release: Release, announced: Stage, gates: Sequence[Gate]
 ) -> tuple[str, tuple[Evidence, ...]]:
     this = next((each for each in history if each.release == release), None)
-    if this is None or this.attempt.was_stable_before:
+    if this is None or this.attempt.stable_since:
         before = stages_reached(history, release + -1).get(announced)
         if before and before.outcome is Outcome.SHIPPED:
             facts = (

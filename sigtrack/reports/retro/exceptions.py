@@ -22,7 +22,7 @@ from sigtrack.reports.tables import (
     known,
 )
 from sigtrack.store.files import releases
-from sigtrack.store.keps import projects
+from sigtrack.store.keps import keps, projects
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,10 @@ def exception_rows(
     work: ReleaseWork, found: Sequence[KepFacts], past: Mapping[Ref, ItemHistory], scope: Scope
 ) -> tuple[tuple[ExceptionRow, ...], tuple[ExceptionRow, ...]]:
     """The SIG's own, and those whose SIG is not known."""
-    owners = {each.kep.number: each.owners(scope.as_of) for each in work.attempts}
+    # A finished KEP that was refused more work has no attempt.
+    asking = keps.keps({request.kep for request in work.exceptions if request.kep}, scope.as_of)
+    owners = {kep.number: kep.owners_at(scope.as_of) for kep in asking}
+    owners |= {each.kep.number: each.owners(scope.as_of) for each in work.attempts}
     code = {d.attempt.kep.number: [x.ref for x in d.links if x.ref in past] for d in found}
     ours, unattributed = [], []
     for request in work.exceptions:

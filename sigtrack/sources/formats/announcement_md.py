@@ -8,7 +8,7 @@ from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.releases import Release
 from sigtrack.sources.formats._findings import Findings, too_long
 from sigtrack.sources.formats._markdown import MAX_LINES, Block, blocks
-from sigtrack.sources.formats._note_hints import stages_named
+from sigtrack.sources.formats._note_wording import stages_named
 from sigtrack.sources.formats._yaml import front_matter
 from sigtrack.sources.formats.parsed import Parsed
 

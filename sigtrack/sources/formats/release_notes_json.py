@@ -3,19 +3,15 @@
 import json
 import re
 from contextlib import suppress
-from functools import lru_cache
 
 from sigtrack.domain.items import Ref
-from sigtrack.domain.keps.citations import keps_in_text
-from sigtrack.domain.keps.release_notes import KepNote, NoteHint, ReleaseNotes
+from sigtrack.domain.keps.release_notes import ReleaseNote, ReleaseNotes
 from sigtrack.sources.formats._findings import Findings, quoted, too_long
-from sigtrack.sources.formats._note_hints import note_hint, stages_reached
+from sigtrack.sources.formats._note_wording import read_note
 from sigtrack.sources.formats._values import (
     fold_key,
-    match_login,
     match_number,
     pull_requests_in,
-    storable,
 )
 from sigtrack.sources.formats.parsed import Parsed
 
@@ -38,8 +34,7 @@ def parse_release_notes(text: str) -> Parsed[ReleaseNotes]:
         return findings.attach_to(None)
 
     merged: set[int] = set()
-    kep_notes: dict[Ref, KepNote] = {}
-    hints = []
+    read: dict[Ref, ReleaseNote] = {}
     for key, note in notes:
         fields = _fields(note)
         pull_request = _pull_request(fields)
@@ -47,16 +42,18 @@ def parse_release_notes(text: str) -> Parsed[ReleaseNotes]:
             findings.add(f"Skipped the note {quoted(key)}: it has no usable pr_number.")
             continue
         merged.add(pull_request.number)
-        text, author = _text(fields, "text"), _text(fields, "author")
-        said = _read_note(
-            pull_request, text, tuple(_urls(fields)), author, _is_feature(fields, text)
+        text = _text(fields, "text")
+        urls, is_feature = tuple(_urls(fields)), _is_feature(fields, text)
+        if said := read_note(pull_request, text, urls, is_feature=is_feature):
+            read[pull_request] = said
+    in_order = sorted(read.values(), key=lambda note: note.pull_request.number)
+    return findings.attach_to(
+        ReleaseNotes(
+            merged=tuple(sorted(merged)),
+            kep_notes=tuple(note for note in in_order if note.keps),
+            hints=tuple(note for note in in_order if not note.keps),
         )
-        if isinstance(said, KepNote):
-            kep_notes[pull_request] = said
-        elif said:
-            hints.append(said)
-    in_order = sorted(kep_notes.values(), key=lambda note: note.pull_request.number)
-    return findings.attach_to(ReleaseNotes(tuple(sorted(merged)), tuple(in_order), tuple(hints)))
+    )
 
 
 def _load(text: str, findings: Findings) -> list[tuple[str, object]] | None:
@@ -126,15 +123,3 @@ def _urls(fields: dict[str, object]) -> list[str]:
     documentation = fields.get("documentation")
     links = documentation if isinstance(documentation, list) else [documentation]
     return [link if isinstance(link, str) else _text(_fields(link), "url") for link in links]
-
-
-@lru_cache(maxsize=2048)
-def _read_note(
-    pull_request: Ref, text: str, urls: tuple[str, ...], author: str, is_feature: bool
-) -> KepNote | NoteHint | None:
-    """Each version of a draft repeats the notes of the last."""
-    if not (keps := keps_in_text("\n".join([*urls, text]))):
-        return note_hint(pull_request, text, urls, is_feature=is_feature)
-    first_line = storable(text).strip().partition("\n")[0].strip()
-    stages = stages_reached(text, is_feature=is_feature)
-    return KepNote(pull_request, keps, first_line, match_login(author), stages, is_feature)

@@ -19,6 +19,7 @@ from sigtrack.sources.formats.feature_gates import parse_gate_list
 from sigtrack.store import sources
 from sigtrack.store.cache import cached
 from sigtrack.store.files.kinds import FileKind
+from sigtrack.store.files.releases import all_release_notes
 from sigtrack.store.files.versions import file_index
 from sigtrack.store.items.visibility import not_hidden
 from sigtrack.store.models import FileRevision, GateList, RepoStatus
@@ -71,7 +72,7 @@ def _record(
     out: Release | None, pages_through: Release | None, list_through: Release | None
 ) -> PublicRecord:
     gates: dict[str, Gate] = {}
-    named = _keps_by_gate() if pages_through or list_through else {}
+    named = _keps_by_gate() if out else {}
     if pages_through:
         for page in (each.revision for each in file_index(FileKind.GATE).readable):
             history = page.content
@@ -91,16 +92,29 @@ def _record(
         # Of two posts, the one that lists more is the announcement.
         announcements={
             post.content.release: post
-            for post in sorted(posts, key=lambda post: len(post.content.stages))
+            for post in sorted(posts, key=lambda x: (x.content.release, len(x.content.stages)))
             if out and post.content.release <= out
         },
+        notes={x: draft for x, draft in all_release_notes(FOREVER).items() if out and x <= out},
         keps_by_gate=named,
+        gate_owners={key: _owners(gates[key], named[key]) for key in gates.keys() & named},
         near_names={
             name: near[0]
             for name in sorted(named.keys() - gates.keys())
             if (near := get_close_matches(name, unclaimed, n=1, cutoff=_SAME_NAME))
         },
     )
+
+
+def _owners(gate: Gate, numbers: set[int]) -> set[int]:
+    """Return those of the KEPs whose milestones best fit the gate's history, if any fits."""
+    steps = {(step.stage, step.since) for step in gate.steps}
+    fit = {
+        each.kep or 0: len(steps.intersection(each.revision.content.milestones.items()))
+        for each in file_index(FileKind.KEP).of_keps(numbers)
+        if each.json and each.end == FOREVER
+    }
+    return {number for number in fit if fit[number] == max(fit.values()) > 0}
 
 
 @cached(FileRevision)

@@ -33,7 +33,7 @@ from sigtrack.store.items.spans import ITEM_COLUMNS
 Row = dict[str, object]
 
 # Raise this when any rule that `derive` applies changes, a lane's included.
-DERIVATION_VERSION = 6
+DERIVATION_VERSION = 7
 
 TABLES = (
     models.Pace,

@@ -17,26 +17,25 @@ def gate_at_stage(facts: KepFacts) -> Result:
     named = plan.content.promotable_gates if plan else ()
     if not (stage and stage in GRADUATION and named):
         return not_applicable("The KEP has no feature gate to promote")
-    if attempt.gates:  # the release is out
-        return _judge({gate: gate.url for gate in attempt.gates}, stage, facts)
+    if gates_then := attempt.limiting_gates:  # the release is out
+        return _judge({gate: gate.url for gate in gates_then}, stage, facts)
     if listed is None:
         if attempt.release < _FIRST_WITH_A_LIST:
             return not_applicable(f"The code has had a list of gates since {_FIRST_WITH_A_LIST}")
         return unknown("The code’s list of feature gates had not been read")
     found = [listed.gates[key] for gate in named if (key := gate.name.lower()) in listed.gates]
-    own = [gate for gate in found if attempt.public.is_own(gate, attempt.kep)]
     core = [gate.name for gate in named if gate.is_core]
     if not (found or core):
         return not_applicable("Its feature gate is not one of the core components’")
     if not found and stage is not Stage.ALPHA:
         return unknown(f"The code lists no gate called {core[0]}")
-    gates = own or found or [GateHistory(core[0], ())]
+    limiting = attempt.public.limiting_gates(attempt.kep, listed.gates)
+    gates = (found and limiting) or [GateHistory(core[0], ())]
     result = _judge(dict.fromkeys(gates, listed.url), stage, facts)
     return (result.task and _may_yet_move(facts, result)) or result
 
 
 def _judge(urls: dict[GateHistory, str], stage: Stage, facts: KepFacts) -> Result:
-    """One gate is enough, since a KEP's gates need not move together."""
     stood = {gate: gate.stage_in(facts.attempt.release) for gate in urls}
     evidence = [
         Evidence(f"{gate.name} is {now or 'not in the code'}", urls[gate])

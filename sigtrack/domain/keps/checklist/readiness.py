@@ -97,7 +97,7 @@ def readiness(
     override = latest(facts.entries, StatusOverride)
     if override and can_be_set(Status(override.content.status), attempt):
         return Readiness(Status(override.content.status), override.content.reason, override.author)
-    if judgement.outcome is Outcome.MISSED:
+    if judgement.is_out:
         return Readiness(Status.MOVED, f"{judgement.evidence[0].text}.")
     if attempt.schedule.has_passed(Phase.RELEASE, as_of):
         if judgement.outcome is Outcome.SHIPPED:
