@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
-from functools import partial
 from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
@@ -16,13 +14,12 @@ from sigtrack.domain.filters import Filter
 from sigtrack.domain.wording import count
 from sigtrack.reports.base import Report
 from sigtrack.reports.sorting import sorted_table
-from sigtrack.reports.tables import UNKNOWN, Cell, Column, Medium, Table, find_table
+from sigtrack.reports.tables import UNKNOWN, Column, Medium, Table, find_table
 from sigtrack.reports.triage.rows import ItemRow
 
 PREVIEW_ROWS = 6
 PAGE_ROWS = 100
 MOST_SHARES = 30
-_FIELD_PATH = re.compile(r"[a-z0-9]\w{0,30}(?:\.[a-z0-9]\w{0,30}){0,3}", re.ASCII)
 
 T = TypeVar("T")
 
@@ -76,26 +73,6 @@ def shown_whole(report: Report, request: HttpRequest) -> dict[str, ShownTable[An
 
 def sorted_rows(table: Table[T], request: HttpRequest) -> Sequence[T]:
     return sorted_table(table, request.GET.get("sort", "")).rows
-
-
-def sorted_by_field(rows: Sequence[T], request: HttpRequest) -> Sequence[T]:
-    """For rows that no `Table` describes. `sort` then names a field, as `dictsort` would."""
-    path = request.GET.get("sort", "").removeprefix("-")
-    if not _FIELD_PATH.fullmatch(path):
-        return rows
-    table = Table("", "", [Column("field", partial(_field, path))], rows)
-    return sorted_table(table, request.GET["sort"].replace(path, "field")).rows
-
-
-def _field(path: str, value: Any) -> Cell:
-    for name in path.split("."):
-        if name.isdigit() and isinstance(value, tuple | list):
-            value = value[int(name)] if int(name) < len(value) else None
-        else:
-            value = getattr(value, name, None)
-    if value is None or callable(value):
-        return None
-    return value if isinstance(value, int | float | date) else str(value)
 
 
 def opened(request: HttpRequest, report: Report) -> ShownTable[Any] | None:

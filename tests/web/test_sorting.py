@@ -12,6 +12,7 @@ from sigtrack.management.commands.export import Command
 from sigtrack.reports.sorting import sorted_table
 from sigtrack.reports.tables import Column, Table
 from tests.exports.reading import texts
+from tests.feature import code_pull, tracking_issue
 from tests.invented import issue, milestoned, pull
 from tests.project import sync_git
 
@@ -58,6 +59,17 @@ def test_every_export_has_the_order_of_the_page(fruit, client, name, key, sort):
             data = client.get(f"/api/v1/sigs/node/{name}", asked).content
             words = [data.decode()] if extension == "json" else texts(data, extension)
             assert in_order(words) == shown, (extension, only)
+
+
+def test_a_keps_pull_requests_sort_on_its_page_and_in_its_exports(project, client):
+    sync_git()
+    pulls = (code_pull(n, title=FRUIT[n]) for n in (1, 2, 3))
+    project.load(tracking_issue(code=[1, 2, 3]), *pulls)
+    query, order = WHEN | {"kep": 100, "sort": "-pull-request"}, FRUIT[3:0:-1]
+    assert in_order([client.get("/keps/100/", query).text]) == order
+    for extension in ("md", "json"):
+        exported = client.get("/api/v1/sigs/node/kep", query | {"format": extension})
+        assert in_order([exported.text]) == order
 
 
 def test_a_sorted_preview_starts_with_the_first_of_all_its_rows(fruit, client):

@@ -7,7 +7,7 @@ from sigtrack.domain.wording import count, marked, spelled
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import NO_KEPS, document, sig_title, words
 from sigtrack.reports.keps.board import KepsReport
-from sigtrack.reports.keps.kep import KepReport
+from sigtrack.reports.keps.kep import KepReport, pull_table
 from sigtrack.reports.keps.plan import PlanReport
 from sigtrack.reports.keps.prr import PrrReport
 from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow
@@ -73,6 +73,7 @@ def _of_one(report: KepReport) -> Iterator[Section]:
                 for pull in row.pull_requests
             ],
             unknown=not row.pull_requests,  # they may not have been fetched
+            source=pull_table(row.release, row.pull_requests),
         )
         notes = [(x.at, x.author, marked(x.text, x.is_edited)) for x in row.notes]
         yield Section("Notes", columns=("When", "Author", "Text"), rows=notes, as_bullets=True)
@@ -145,6 +146,7 @@ def schedule_document(report: ScheduleReport) -> Document:
             for deadline in report.deadlines
         ],
         unknown=not report.deadlines,
+        source=report.tables()[0],
     )
     patches = Section(
         "Next patch releases",

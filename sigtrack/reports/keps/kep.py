@@ -29,6 +29,7 @@ from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.meeting.notes import Discussion, discussions_of
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Column, Table, item_link, known
 from sigtrack.store.files.feature_gates import code_gates
 from sigtrack.store.keps import documents, keps
 
@@ -92,6 +93,23 @@ class KepReport(Report):
     releases: tuple[ReleaseRow, ...]  # newest first
     history: tuple[Evidence, ...]  # newest first
     meetings: tuple[Discussion, ...]  # that discussed it, likewise
+
+    def tables(self) -> list[Table[PullRow]]:
+        return [pull_table(each.release, each.pull_requests) for each in self.releases]
+
+
+_PULL_COLUMNS: tuple[Column[PullRow], ...] = (
+    Column("Kind", lambda pull: pull.role),
+    Column(
+        "Pull request", lambda pull: item_link(pull.repo, pull.number), sort_key=lambda x: x.number
+    ),
+    Column("Title", lambda pull: known(pull.title)),
+    Column("State", lambda pull: known(pull.state)),
+)
+
+
+def pull_table(release: Release, pulls: tuple[PullRow, ...]) -> Table[PullRow]:
+    return Table(f"release-{release}", f"Pull requests in {release}", _PULL_COLUMNS, pulls)
 
 
 def kep_report(scope: Scope) -> KepReport:

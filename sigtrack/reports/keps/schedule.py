@@ -6,7 +6,14 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, PatchRelease, Phase
 from sigtrack.reports.base import WITHOUT_KEPS, Report
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Column, Table
 from sigtrack.store.files.releases import next_patches
+
+_COLUMNS: tuple[Column[Deadline], ...] = (
+    # Not "Deadline", which would also sort the KEPs that share a page with it.
+    Column("Phase", lambda deadline: deadline.name.label),
+    Column("Due", lambda deadline: deadline.at),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +26,9 @@ class ScheduleReport(Report):
     next: Phase | None
     source: str | None
     patches: tuple[PatchRelease, ...]  # each supported branch's next
+
+    def tables(self) -> list[Table[Deadline]]:
+        return [Table("deadlines", "Deadlines", _COLUMNS, self.deadlines, not self.deadlines)]
 
 
 def schedule_report(scope: Scope) -> ScheduleReport:

@@ -27,10 +27,8 @@ from sigtrack.reports.entries.listing import EntryRow
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.tables import Column
 from sigtrack.reports.triage.rows import short_name
-from sigtrack.web.tables import sorted_by_field
 
 register = template.Library()
-register.filter("sorted_for", sorted_by_field)
 
 _PLOTLY_VERSION = version("plotly")
 _ITEM_URL = re.compile(rf"{GITHUB_URL}/([^/]+/[^/]+)/(?:issues|pull)/(\d+)")
@@ -171,7 +169,7 @@ def sort_heading(
     anchor: str = "",
     alone: bool = False,
 ) -> SafeString:
-    """A header that sorts by the column of its own name, or by the key or field `by`.
+    """A header that sorts by the column of its own name, or by the one whose key is `by`.
 
     With `alone`, it opens the list called `anchor` by itself, as one that is cut short needs.
     """

@@ -11,7 +11,7 @@ from sigtrack.domain.wording import spelled
 from sigtrack.exports import comments, wrangling
 from sigtrack.exports.calendar import to_icalendar
 from sigtrack.reports.keps.board import keps_report
-from sigtrack.reports.keps.kep import kep_report
+from sigtrack.reports.keps.kep import kep_report, pull_table
 from sigtrack.reports.keps.plan import plan_report
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.keps.schedule import schedule_report
@@ -41,6 +41,7 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
     if alone and alone.key != unlinked.key:
         return context.render_list(report, alone)
     doubts = Counter(row.doubt for row in (*report.keps, *report.participating) if row.doubt)
+    schedule = schedule_report(scope)
     return context.render_report(
         report,
         groups=_grouped(sorted_rows(ours, request), request.GET.get("group", "")),
@@ -51,7 +52,8 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
             {login for row in report.keps for login in (row.contact, row.wrangler) if login}
         ),
         unlinked=alone or preview(unlinked, request, 15),
-        schedule=schedule_report(scope),
+        schedule=schedule,
+        deadlines=sorted_rows(schedule.tables()[0], request),
         stages=list(Stage),
         soft_freeze=scope.soft_freeze,
         status_lines=wrangling.status_lines(report),
@@ -95,6 +97,10 @@ def kep(request: HttpRequest, number: int) -> HttpResponse:
         "keps/kep.html",
         report=report,
         row=row,
+        pulls={
+            x.release: sorted_rows(pull_table(x.release, x.pull_requests), request)
+            for x in report.releases
+        },
         commented=[each.deadline for each in comments.freezes_of(row)] if row else [],
         exception_request=wrangling.exception_request(report),
     )
