@@ -27,7 +27,17 @@ from sigtrack.reports.retro.groups import GroupRow, subprojects, working_groups
 from sigtrack.reports.retro.outcomes import Histories
 from sigtrack.reports.retro.sources import source_ends
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.tables import UNKNOWN, Cell, Column, Table, days, kep_link, known, listed
+from sigtrack.reports.tables import (
+    UNKNOWN,
+    Cell,
+    Column,
+    Medium,
+    Table,
+    days,
+    kep_link,
+    known,
+    listed,
+)
 from sigtrack.store.items import by_sig
 
 _LAST_MONTH_TO_REPORT = 4  # the reports on a year are written in the spring of the next
@@ -53,13 +63,19 @@ class PullTotals:
     pace: Pace | None  # of those opened that have a complete timeline
 
 
+def _releases(row: KepWork) -> str:
+    since = f" ({row.stage} since {row.since})" if row.since else ""
+    return listed((row.release, *row.again_in)) + since
+
+
 _KEP_COLUMNS: tuple[Column[KepWork], ...] = (
     Column("KEP", lambda row: kep_link(row.number)),
     Column("Title", lambda row: row.title),
     Column("Stage", lambda row: spelled(known(row.stage))),
-    Column("Release", lambda row: str(row.release)),
-    Column("Again in", lambda row: listed(row.again_in)),
-    Column("At that stage since", lambda row: str(row.since or "")),
+    Column("Releases", _releases, Medium.PAGE | Medium.PROSE),
+    Column("Release", lambda row: str(row.release), Medium.SPREADSHEET),
+    Column("Again in", lambda row: listed(row.again_in), Medium.SPREADSHEET),
+    Column("At that stage since", lambda row: str(row.since or ""), Medium.SPREADSHEET),
 )
 _FIGURE_COLUMNS: tuple[Column[tuple[str, Cell]], ...] = (
     Column("Measure", lambda row: row[0]),
@@ -121,7 +137,7 @@ class AnnualReport(Report):
             ),
             Table(
                 "departures",
-                "Where this departs from the announcements",
+                "Departures from announcements",
                 DEPARTURE_COLUMNS,
                 self.departures,
                 is_cut_short or bool(self.announcement_gaps),

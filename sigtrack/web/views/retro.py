@@ -31,11 +31,13 @@ def retro(request: HttpRequest, sig: str) -> HttpResponse:
         )
         for title, side in (("Went well", True), ("Could be better", False))
     ]
+    sort = request.GET.get("sort", "").removeprefix("-")
     chart = swimlane_chart(report, context.when)
     return context.render_report(
         report,
         outcomes=outcomes,
         sides=sides,
         chart=chart,
+        lanes_are_sorted=sort in [column.key for column in tables["lanes"].columns],
         days_green=preview(tables["days-green"].table, request, 10),
     )
