@@ -92,7 +92,7 @@ def _key(bars: Sequence[Figure]) -> list[Figure]:
     place = {"xref": "paper", "x": 0, "xanchor": "left", "yref": "paper", "yanchor": "bottom"}
     return [
         _label(f"■ {bar['name'].lower()}", "muted", y=_STRIP, xshift=shift, **place)
-        | {"font": bar["marker"] | {"size": 12}}
+        | {"font": bar["marker"] | {"size": 12}, "bgcolor": "rgba(0,0,0,0)"}
         for bar, shift in zip(bars, (0, 68, 148), strict=True)
     ]
 

@@ -29,6 +29,8 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
     compare = parse_choice(Comparison, asked) if (asked := request.GET.get("compare")) else None
     report = burndown_report(context.scope)
     if alone := opened(request, report):
+        if alone.key.startswith(Series.KEPS):
+            return context.render("burndown/keps.html", report=report, table=alone, back="Burndown")
         return context.render_list(report, alone)
 
     overlay = previous_overlay(context.scope, series) if compare else None
