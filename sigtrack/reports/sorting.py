@@ -44,8 +44,9 @@ def sort_column(table: Table[T], sort: str) -> Column[T] | None:
 def sorted_fields(value: T, tables: Iterable[Table[Any]], sort: str) -> T:
     """Return a copy of a report in which every tuple of the tables' rows is in order."""
     by_row_type: dict[type, Table[Any]] = {}
-    for table in tables:
-        if table.rows and (sort_column(table, sort) or type(table.rows[0]) not in by_row_type):
+    # A row that is a plain tuple cannot be told from a list of rows.
+    for table in (x for x in tables if x.rows and is_dataclass(type(x.rows[0]))):
+        if sort_column(table, sort) or type(table.rows[0]) not in by_row_type:
             by_row_type[type(table.rows[0])] = table
     result: T = _sorted_within(value, by_row_type, sort)
     return result

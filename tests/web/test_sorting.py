@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import make_dataclass
 from html import unescape
 from urllib.parse import parse_qs, urlsplit
 
@@ -9,7 +10,7 @@ import pytest
 
 from sigtrack.exports.formats import FORMATS
 from sigtrack.management.commands.export import Command
-from sigtrack.reports.sorting import sorted_table
+from sigtrack.reports.sorting import sorted_fields, sorted_table
 from sigtrack.reports.tables import Column, Table
 from tests.exports.reading import texts
 from tests.feature import code_pull, tracking_issue
@@ -27,6 +28,18 @@ def test_rows_that_tie_turn_round_too_and_blank_ones_stay_last(sort, order):
     table = Table("open", "Open", [Column("Turn", TURNS.get)], list(TURNS))
 
     assert sorted_table(table, sort).rows == order
+
+
+def test_a_table_of_figures_does_not_keep_the_other_lists_from_being_sorted():
+    rows = tuple(map(make_dataclass("Row", ["name"]), "bca"))
+    tables = [
+        Table("figures", "Figures", [Column("Value", lambda row: row[1])], [("Open", 1)]),
+        Table("rows", "Rows", [Column("Name", lambda row: row.name)], rows),
+    ]
+
+    assert [row.name for row in sorted_fields({"rows": rows}, tables, "name")["rows"]] == list(
+        "abc"
+    )
 
 
 @pytest.fixture
