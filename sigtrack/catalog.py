@@ -10,6 +10,7 @@ from sigtrack.exports.document import Document
 from sigtrack.exports.formats import Format
 from sigtrack.exports.json import to_json
 from sigtrack.exports.layouts.burndown import burndown_document
+from sigtrack.exports.layouts.ci import ci_document
 from sigtrack.exports.layouts.common import tables_document
 from sigtrack.exports.layouts.keps import (
     kep_document,
@@ -187,7 +188,7 @@ _TYPES = (
     ),
     ReportType("schedule", "Deadlines", schedule_report, schedule_document),
     ReportType("person", "Person", person_report, person_document, options=(*_USUAL, "person")),
-    ReportType("ci", "CI", ci_report, template="ci/ci.html", tab="ci", options=("as_of",)),
+    ReportType("ci", "CI", ci_report, ci_document, "ci/ci.html", tab="ci", options=("as_of",)),
     ReportType(
         "burndown",
         "Burndown",

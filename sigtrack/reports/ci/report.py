@@ -40,6 +40,12 @@ _TITLES = {
     Attention.NO_OWNER: "Failing, with no active owner",
     Attention.OWNED: "Failing, and being worked on",
 }
+_FIGURES = {
+    "failing": (Health.FAILING,),
+    "flaky": (Health.FLAKY,),
+    "stale": (Health.STALE, Health.UNKNOWN),
+    "passing": (Health.PASSING,),
+}
 
 
 @dataclass(frozen=True)
@@ -152,6 +158,18 @@ class CiReport(Report):
         )
 
     def tables(self) -> list[Table[Any]]:
+        return [*self.main_tables(), *self.job_tables()]
+
+    def job_tables(self) -> Iterator[Table[JobRow]]:
+        """Yield the jobs behind each of the page's figures."""
+        for name, healths in _FIGURES.items():
+            rows = [job for job in self.jobs if job.health in healths]
+            total = sum(self.counts[x] for x in healths) if self.counts else len(rows)
+            title = f"{' or '.join(healths).capitalize()} jobs"
+            is_unknown = self.counts is None
+            yield Table(f"{name}-jobs", title, _JOB_COLUMNS, rows, is_unknown, total - len(rows))
+
+    def main_tables(self) -> list[Table[Any]]:
         is_unknown = self.coverage.is_unknown or not self.issues_known
         return [
             *self.failure_tables(),
@@ -179,13 +197,14 @@ def ci_report(scope: Scope, limit: RowLimit = NO_LIMIT) -> CiReport:
     flaky = sorted(grouped(jobs, Health.FLAKY), key=most_often_first)
     stale = grouped(jobs, Health.STALE, Health.UNKNOWN)
     stale.sort(key=lambda group: (not jobs.blocks_release(group[0].state), group[0].state.tab))
+    most_jobs = None if (limit.except_for or "").endswith("jobs") else limit.most
     return CiReport(
         as_of=scope.as_of,
         sig=scope.sig.name,
         coverage=status.coverage,
         issues_known=status.issues_known,
         counts=status.counts,
-        jobs=tuple(_job_row(state, jobs) for state in jobs.states[: limit.of("jobs")]),
+        jobs=tuple(_job_row(state, jobs) for state in jobs.states[:most_jobs]),
         failures=status.failures,
         flaky=tuple(rows_of(flaky[: limit.of("flaky")], jobs)),
         stale=tuple(rows_of(stale[: limit.of("stale")], jobs)),

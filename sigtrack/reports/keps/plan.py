@@ -132,8 +132,8 @@ class PlanReport(Report):
         return sum(each.decision == "undecided" for each in self.candidates)
 
     @property
-    def most_shipped(self) -> int | None:
-        return max((each.shipped for each in self.past), default=None)
+    def best(self) -> PastRelease | None:
+        return max(reversed(self.past), key=lambda each: each.shipped, default=None)
 
     def tables(self) -> list[Table[Any]]:
         is_unread, approvers = self.size is None, (*self.approvers, *self.free_approvers)

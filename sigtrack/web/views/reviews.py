@@ -32,7 +32,8 @@ def reviewers(request: HttpRequest, sig: str) -> HttpResponse:
     if alone := opened(request, report):
         return context.render_list(report, alone)
     unattended, _ = report.tables()
-    return context.render_report(report, unattended=preview(unattended, request))
+    narrowed = f" {context.scope.filter}" if context.scope.filter else ""
+    return context.render_report(report, unattended=preview(unattended, request), narrowed=narrowed)
 
 
 @page
