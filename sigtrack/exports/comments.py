@@ -1,7 +1,6 @@
 """The release team's comment on a tracking issue, for one freeze."""
 
 import re
-from datetime import datetime, timedelta
 from string import Template
 
 from django.conf import settings
@@ -22,31 +21,32 @@ _ROLES = {
     Phase.CODE_FREEZE: Role.CODE,
     Phase.DOCS_FREEZE: Role.DOCS,
 }
-_AFTERMATH = timedelta(weeks=1)
 _REMOVAL = "/remove-label tracked/yes\n/label tracked/no\n/milestone clear"
 _NUMBER = re.compile(r"(?<![\w/&])\\?#(\d+)")
 
 
 def freezes_of(row: KepRow) -> list[Checklist]:
-    """A KEP that has left the release is told only of one that it missed."""
+    """Return those whose comment is right to paste now.
+
+    A KEP that has left the release is told only of one that it has just missed.
+    """
     return [
         each
         for each in row.checklists
-        if each.deadline in _ROLES
+        if each.deadline in _ROLES and each.is_current
         if row.status is not Status.MOVED or (each.passed and each.state is Standing.UNMET)
     ]
 
 
-def freeze_at_hand(row: KepRow, chosen: Phase | None, as_of: datetime) -> Checklist | None:
-    """The one chosen, or one that it has just missed, or else the next."""
+def freeze_at_hand(row: KepRow, chosen: Phase | None) -> Checklist | None:
+    """Return the one chosen, or one that it has just missed, or else the next."""
     freezes = freezes_of(row)
-    missed = (x for x in freezes if x.state is Standing.UNMET and x.passed)
     return next(
         iter(
             [x for x in freezes if x.deadline is chosen]
-            or [x for x in missed if x.due and as_of < x.due + _AFTERMATH]
+            or [x for x in freezes if x.passed and x.state is Standing.UNMET]
             or [x for x in freezes if not x.passed and not _is_settled(x)]
-            or (freezes[-1:] if row.status is not Status.MOVED else [])
+            or freezes[-1:]
         ),
         None,
     )
@@ -108,7 +108,7 @@ def _verdict(row: KepRow, freeze: Checklist) -> tuple[str, str, str]:
     templates, name = settings.SIGTRACK.file.comments, freeze.deadline.phrase
     asked = {x.status for x in row.exceptions if x.freeze and x.freeze.phase is freeze.deadline}
     checks = {x.name: x.state for each in row.checklists for x in each.checks}
-    is_in = checks.get("opted_in") is not Standing.UNMET
+    is_in = checks.get("opted_in") is Standing.MET
     if row.status is Status.MOVED:
         return templates.missed, "Removed from the milestone", _REMOVAL if is_in else ""
     is_ready = freeze.state is Standing.MET and not _arrears(row, freeze)

@@ -23,6 +23,7 @@ LIGHTS = {
     Status.MOVED: "➡️",
 }
 _GROWING = (Stage.ALPHA, Stage.BETA, Stage.STABLE)
+_ROLES = {Phase.ENHANCEMENTS_FREEZE: Role.KEP, Phase.CODE_FREEZE: Role.CODE}
 _TO_FILL_IN = "[fill in]"
 
 
@@ -64,10 +65,10 @@ def weekly_metrics(report: KepsReport) -> str:
 def exception_request(report: KepReport) -> str | None:
     """For the freeze that the KEP is nearest to missing. Only its authors know the rest."""
     row = report.readiness
-    missing = _freeze_at_stake(row) if row else None
+    missing = _freeze_at_stake(row) if row and report.releases else None
     if row is None or missing is None:
         return None
-    role = {Phase.ENHANCEMENTS_FREEZE: Role.KEP, Phase.CODE_FREEZE: Role.CODE}[missing.deadline]
+    role = _ROLES[missing.deadline]
     pulls = [
         f"  {pull.url} ({pull.state or 'state unknown'})"
         for pull in row.pull_requests
@@ -98,8 +99,15 @@ def _freeze_at_stake(row: KepRow) -> Checklist | None:
     """Past enhancements freeze, a merged KEP can only be late with its code."""
     is_early = row.deadline in (Phase.PRR_FREEZE, Phase.ENHANCEMENTS_FREEZE) or not row.merged
     freeze = Phase.ENHANCEMENTS_FREEZE if is_early else Phase.CODE_FREEZE
-    lists = (each for each in row.checklists if each.deadline is freeze)
-    return next((each for each in lists if each.state is not Standing.MET), None)
+    current = [x for x in row.checklists if x.is_current and x.state is not Standing.MET]
+    just_missed = [
+        x for x in current if x.deadline in _ROLES and x.passed and x.state is Standing.UNMET
+    ]
+    ahead = [x for x in current if x.deadline is freeze and row.status is not Status.MOVED]
+    asked = {request.freeze.phase for request in row.exceptions if request.freeze}
+    is_given_up = (row.latest_milestone or row.release) > row.release
+    found = next(iter(just_missed or ahead), None)
+    return None if is_given_up or (found and found.deadline in asked) else found
 
 
 def _heading(report: KepsReport) -> str:

@@ -8,8 +8,12 @@ function focusedRow() {
 
 function copyComment() {
   const button = focusedRow()?.nextElementSibling?.querySelector(".rest [data-key=c]");
-  if (button) focusedRow().querySelector(".opener details").open ||= !navigator.clipboard;
-  button?.click();
+  if (button) {
+    focusedRow().querySelector(".opener details").open ||= !navigator.clipboard;
+    button.click();
+  } else if (document.querySelector(".board")) {
+    toast(focusedRow() ? "No comment is due for this row" : "Choose a KEP with j or k first");
+  }
 }
 
 function moveBy(step) {

@@ -59,3 +59,10 @@ def test_from_the_plan_to_the_freeze(demo, demo_installation, page):
     page.locator(".opener details:not([open]) > summary").last.click()
     notes.last.click()
     expect(page.locator(".edit[open] textarea")).to_have_value("")
+
+
+def test_c_says_so_where_no_comment_is_due(demo, page):
+    page.goto(f"{demo}/sig/node/keps/?release=1.51")
+    page.keyboard.press("j")
+    page.keyboard.press("c")
+    expect(page.locator("#toast")).to_have_text("No comment is due for this row")

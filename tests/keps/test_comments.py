@@ -29,10 +29,8 @@ def board(as_of, **options):
 
 
 def drafted(as_of):
-    report = board(as_of)
-    return comments.comment(
-        report.keps[0], comments.freeze_at_hand(report.keps[0], None, report.as_of)
-    )
+    row = board(as_of).keps[0]
+    return comments.comment(row, comments.freeze_at_hand(row, None))
 
 
 def test_a_ready_kep_is_ticked_and_labelled(project):

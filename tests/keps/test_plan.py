@@ -75,7 +75,7 @@ class TestPlan:
         decide(6, approver="tia_lead")
         decide(7, "declined", reason="No time.")
         assert load() == {"abe_approver": [2], "tia_lead": [6]}
-        assert plan()["approvers"][0]["before"] == {"1.22": 2}
+        assert plan()["approvers"][0]["before"] == {"1.22": 1}  # KEP 7 left that release
         assert plan("2021-06-05")["size"] == 1
 
     def test_any_kep_can_be_added(self):

@@ -8,8 +8,10 @@ from django.conf import settings
 from django.db import transaction
 from django.test import override_settings
 
+from sigtrack.catalog import build_report
 from sigtrack.config import Config
 from sigtrack.domain.times import PACIFIC, end_of_day, end_of_day_anywhere, format_instant
+from sigtrack.exports.comments import freezes_of
 from sigtrack.store.keps.keps import current_metadata
 from tests.invented import at
 from tests.project import export, numbers, sync_git
@@ -167,6 +169,16 @@ def test_few_outcomes_are_unknown_and_the_rest_are_near_what_was_announced():
 def test_a_source_that_is_wrong_does_not_decide(kep, release, stage, outcome):
     rows = {row["release"]: row for row in export("kep", kep=kep)["releases"]}
     assert (rows[release]["stage"], rows[release]["outcome"]) == (stage, outcome)
+
+
+def test_no_kep_of_a_finished_release_is_given_anything_to_paste_or_to_do():
+    report = build_report("keps", "all", {"release": "1.33"}, at("2026-01-01"))
+    assert [row.number for row in report.keps if freezes_of(row) or row.command] == []
+    shipped = [row for row in report.keps if row.status == "tracked"]
+    checks = [check for row in shipped for check in row.paperwork]
+    late = [x for x in checks if x.name == "latest_milestone" and x.state == "unmet"]
+    assert len(late) < len(shipped) / 6
+    assert {check.task for check in checks} == {None}
 
 
 def test_what_was_stable_in_1_34_makes_no_try_in_1_35():

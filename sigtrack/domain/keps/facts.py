@@ -1,6 +1,6 @@
 """Everything that is known about one attempt at one moment. The checklist reads nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -38,6 +38,12 @@ class KepFacts:
     needs_no_docs: bool = False  # as its tracking issue says
     release_board: ProjectBoard | None = None  # None if it had not been read
     sig_board: ProjectBoard | None = None
+    # As things stood at a freeze, where the files have since been rewritten for later releases.
+    at_freezes: "Mapping[Phase, KepFacts]" = field(default_factory=dict)
+
+    @property
+    def is_over(self) -> bool:
+        return self.attempt.schedule.has_passed(Phase.RELEASE, self.as_of)
 
     def live(self, role: Role) -> list[KepPull]:
         """Its pull requests of one kind, but for those that were closed unmerged."""
@@ -46,7 +52,7 @@ class KepFacts:
     @property
     def stage(self) -> Stage | None:
         """In the cycle the release team goes by `stage`, even where the milestones differ."""
-        if self.attempt.schedule.has_passed(Phase.RELEASE, self.as_of):
+        if self.is_over:
             return self.attempt.stage
         plan = self.attempt.draft or self.attempt.proposal
         is_current = plan and plan.content.latest_milestone == self.attempt.release
@@ -80,6 +86,8 @@ class KepFacts:
     def awaited_prr(self) -> ItemAsOf | None:
         """The open pull request that asks for this stage's review, until it is approved."""
         stage, merged = self.stage, self.merged.prr if self.merged else None
+        if self.is_over:
+            return None
         if stage is None or (merged and merged.content.approvers.get(stage) == self.prr_approver):
             return None
         proposals = self.attempt.kep.proposals.items()
@@ -90,6 +98,6 @@ class KepFacts:
     @property
     def prr_approver(self) -> str | None:
         """For this stage, as an open pull request proposes or else as merged."""
-        stage, proposed = self.stage, self.attempt.kep.proposals.values()
+        stage, proposed = self.stage, () if self.is_over else self.attempt.kep.proposals.values()
         files = [each.prr for each in (*proposed, self.merged) if each and each.prr]
         return next(filter(None, (f.content.approvers.get(stage) for f in files if stage)), None)

@@ -57,6 +57,8 @@ def _of_one(report: KepReport) -> Iterator[Section]:
     row = report.readiness
     title = words("Status", row and f"in {row.release}")
     yield from sections_of(Table("status", title, KEP_COLUMNS, [row] if row else [], not row))
+    if plans := [(x.at, x.author, marked(str(x.content), x.is_edited)) for x in report.plans]:
+        yield Section("Plan", columns=("When", "Author", "Decision"), rows=plans, as_bullets=True)
     if row:
         yield _checks([row], Medium.ANY)
         yield Section(

@@ -48,7 +48,9 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
 def release_attempts(wanted: Collection[Release], scope: Scope) -> list[Attempt]:
     """As `release_work` gives them, for several releases, reading each KEP once."""
     recorded = _recorded(scope, wanted)
+    entered = (x.content for x in entries.in_force(scope.as_of, ExceptionEntry))
     numbers = {request.kep or 0 for release in wanted for request in recorded.get(release, ())}
+    numbers |= {each.kep for each in entered if each.release in wanted}
     numbers |= keps.numbers_naming(wanted, scope.sig.name, scope.as_of, scope.public_record)
     found = _attempts(keps.keps(numbers - {0}, scope.as_of), recorded, scope, wanted)
     return [a for r in wanted for a in without_namesakes(found.get(r, []))]

@@ -48,6 +48,7 @@ class KepsReport(Report):
     release: Release | None
     deadline: Phase | None
     deadlines: tuple[Phase, ...]  # those of each row's `checklists`
+    is_out: bool
     from_git_alone: bool  # no tracking issue or pull request has been fetched
     narrowed_to: str | None  # the filters, in words
     total: int  # of the SIG's KEPs, whatever the filters
@@ -80,7 +81,7 @@ def keps_report(scope: Scope) -> KepsReport:
     as_of, schedule = scope.as_of, scope.schedule
     attempts = release_work(scope).attempts
     involved = [x for x in attempts if scope.covers([*x.owners(as_of), *sigs_involved(x, as_of)])]
-    found = gather_facts(involved, scope)
+    found = gather_facts(involved, scope, looking_back=True)
     owned: list[KepRow] = []
     joined: list[KepRow] = []
     for facts, signals in zip(found, proven_signals(found, as_of), strict=True):
@@ -97,6 +98,7 @@ def keps_report(scope: Scope) -> KepsReport:
         release=scope.release,
         deadline=scope.deadline or (next_gate(schedule, as_of) if schedule else None),
         deadlines=tuple(gates_of(schedule)) if schedule else (),
+        is_out=schedule is not None and is_over,
         from_git_alone=is_from_git_alone(),
         narrowed_to=_filters_in_words(scope),
         total=len(owned),

@@ -11,8 +11,12 @@ from django.conf import settings
 from sigtrack.domain.entries import AboutKep, Content, Entry, LinkCorrection, of_kind
 from sigtrack.domain.items import Ref, Role
 from sigtrack.domain.keps.attempts import Attempt
+from sigtrack.domain.keps.attempts import attempt as attempt_at
+from sigtrack.domain.keps.checklist.readiness import due_at
 from sigtrack.domain.keps.facts import KepFacts
+from sigtrack.domain.keps.kep import Documents, Kep
 from sigtrack.domain.keps.links import Basis, Claim, KepPull, Window, is_for, link
+from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.keps.tracking_body import Remark
 from sigtrack.domain.releases import Release
@@ -27,22 +31,78 @@ from sigtrack.store.files import releases
 from sigtrack.store.files.feature_gates import code_gates
 from sigtrack.store.items import visibility
 from sigtrack.store.items.by_ref import changed_files, held, items_as_of
-from sigtrack.store.keps import documents, links, projects, tracking
+from sigtrack.store.keps import documents, keps, links, projects, tracking
 
 _ROLES = list(Role)
 
 
-def gather_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
+def gather_facts(
+    attempts: Sequence[Attempt], scope: Scope, *, looking_back: bool = False
+) -> list[KepFacts]:
+    """Return all that their checklists need.
+
+    The status of a finished release's KEP rests on no checklist, so only a report that shows
+    those asks for `looking_back`.
+    """
+    found = _present_facts(attempts, scope)
+    wanted: dict[datetime, list[tuple[int, Phase]]] = defaultdict(list)
+    for index, facts in enumerate(found):
+        is_rewritten = looking_back if facts.is_over else _has_moved_on(facts.attempt)
+        for freeze in (Phase.PRR_FREEZE, Phase.ENHANCEMENTS_FREEZE) if is_rewritten else ():
+            if (due := due_at(facts, freeze)) and due < scope.as_of:
+                wanted[due].append((index, freeze))
+    for due, places in wanted.items():
+        past = _facts_then([attempts[index] for index, _ in places], replace(scope, as_of=due))
+        for (index, freeze), then in zip(places, past, strict=True):
+            found[index] = replace(
+                found[index], at_freezes={**found[index].at_freezes, freeze: then}
+            )
+    return found
+
+
+def _has_moved_on(attempt: Attempt) -> bool:
+    file = attempt.kep.metadata
+    return bool(file and file.latest_milestone and file.latest_milestone > attempt.release)
+
+
+def _facts_then(attempts: Sequence[Attempt], then: Scope) -> list[KepFacts]:
+    """Return the facts of an earlier moment, when a KEP may not have been written yet."""
+    by_number = defaultdict(list)
+    for kep in keps.keps({each.kep.number for each in attempts}, then.as_of):
+        by_number[kep.number].append(kep)
+
+    def as_it_was(later: Attempt) -> Attempt:
+        found = by_number[later.kep.number] or [Kep(later.kep.number)]
+        kep = next((each for each in found if each.folder == later.kep.folder), found[0])
+        labels, public = settings.SIGTRACK.labels, PublicRecord()
+        unplanned = Attempt(kep, later.schedule, later.stage, None, None, None, (), public)
+        return attempt_at(kep, later.schedule, (), labels, public) or unplanned
+
+    return _present_facts(list(map(as_it_was, attempts)), then)
+
+
+def with_documents(found: Sequence[KepFacts]) -> list[KepFacts]:
+    """Add each one's merged files, which for a finished release are those of its last day."""
+    if not documents.has_been_read():
+        return list(found)
+
+    def of(facts: KepFacts) -> Documents:
+        ended = facts.attempt.schedule.at(Phase.RELEASE) or FOREVER
+        return documents.merged([facts.attempt.kep], min(facts.as_of, ended))[0]
+
+    return [replace(each, merged=of(each)) for each in found]
+
+
+def _present_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
     if not attempts:
         return []
-    found, as_of = outcome_facts(attempts, scope), scope.as_of
+    found, as_of = with_documents(outcome_facts(attempts, scope)), scope.as_of
     held_links = [link for each in found for link in each.links if link.item]
     files = changed_files({link.ref for link in held_links})
     code = {link.ref: link.item for link in held_links if link.item and link.role is Role.CODE}
     reviews = api_reviews([pull for pull in code.values() if pull.is_open], files, as_of)
     turns = turns_of({x.ref: x.item for x in held_links if x.item}.values(), scope)
-    merged = documents.merged([each.kep for each in attempts], as_of)
-    git_was_read, no_docs = documents.has_been_read(), tracking.without_docs(as_of)
+    no_docs = tracking.without_docs(as_of)
     boards = cache(projects.board)
     of_releases = {
         release: boards(name, as_of)
@@ -54,14 +114,13 @@ def gather_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
             each,
             release_board=of_releases.get(each.attempt.release),
             sig_board=boards(*_sig_board(each.attempt, as_of)),
-            merged=its_documents if git_was_read else None,
             code_gates=code_gates(as_of),
             needs_no_docs=_needs_no_docs(each.attempt, no_docs),
             files={x.ref: files[x.ref] for x in each.links if x.ref in files},
             api_reviews={x.ref: reviews[x.ref] for x in each.links if x.ref in reviews},
             turns={x.ref: turns[x.ref] for x in each.links if x.ref in turns},
         )
-        for each, its_documents in zip(found, merged, strict=True)
+        for each in found
     ]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from django.conf import settings
 from pydantic import GetPydanticSchema
 
-from sigtrack.domain.entries import AnyContent, Content, Entry
+from sigtrack.domain.entries import AnyContent, Content, Entry, PlanDecision
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps import story
@@ -20,16 +20,16 @@ from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.keps.readme import Answer
 from sigtrack.domain.keps.skew import on_every_kubelet
 from sigtrack.domain.releases import Release
-from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.keps.attempts import attempts_of
-from sigtrack.reports.keps.facts import gather_facts
+from sigtrack.reports.keps.facts import gather_facts, outcome_facts
 from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.meeting.notes import Discussion, discussions_of
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Table, item_link, known
+from sigtrack.store import entries
 from sigtrack.store.files.feature_gates import code_gates
 from sigtrack.store.keps import documents, keps
 
@@ -88,6 +88,7 @@ class KepReport(Report):
     issue_url: str | None
     readiness: KepRow | None  # in the release asked for, or else in its latest
     entries: tuple[Entry[_WholeContent], ...]  # about that release
+    plans: tuple[Entry[PlanDecision], ...]  # for that release and any later one, newest first
     gates: tuple[GateRow, ...]
     version_skew: VersionSkew
     releases: tuple[ReleaseRow, ...]  # newest first
@@ -123,9 +124,11 @@ def kep_report(scope: Scope) -> KepReport:
     kep = next((each for each in found if each.folder == folder), furthest)
     owner = next(iter(kep.owners_at(as_of)), None)
     scope = scope.for_sig(owner)
-    tries = gather_facts([x for x in attempts_of(found, scope) if x.kep is kep], scope)[::-1]
-    shown = next((each for each in tries if each.attempt.release == scope.release), None)
-    shown = shown or next(iter(tries), None) or _if_it_tried(kep, scope)
+    attempts = [each for each in attempts_of(found, scope) if each.kep is kep][::-1]
+    tries = outcome_facts(attempts, scope)
+    asked = [each for each in attempts if each.release == scope.release]
+    chosen = (asked or attempts or _if_it_tried(kep, scope))[:1]
+    shown = next(iter(gather_facts(chosen, scope, looking_back=True)), None)
     [signals] = proven_signals([shown], as_of) if shown and tries else [()]
     rows = tuple(map(_release_row, tries))
     file = kep.revisions[-1] if kep.revisions else kep.draft
@@ -143,6 +146,7 @@ def kep_report(scope: Scope) -> KepReport:
         issue_url=kep.issue.ref.url if kep.issue else None,
         readiness=kep_row(shown, scope.deadline, signals) if shown else None,
         entries=shown.entries if shown else (),
+        plans=_plans(kep, shown.attempt.release if shown else None, scope),
         gates=tuple(
             _gate_row(gate, scope) for gate in (file.content.feature_gates if file else ())
         ),
@@ -153,14 +157,19 @@ def kep_report(scope: Scope) -> KepReport:
     )
 
 
-def _if_it_tried(kep: Kep, scope: Scope) -> KepFacts | None:
+def _if_it_tried(kep: Kep, scope: Scope) -> list[Attempt]:
     """A KEP that has aimed at no release can still see what it lacks for this one."""
-    if scope.schedule is None:
-        return None
     stage = kep.latest_metadata.stage if kep.latest_metadata else None
-    return gather_facts(
-        [Attempt(kep, scope.schedule, stage, None, None, None, (), scope.public_record)], scope
-    )[0]
+    if scope.schedule is None:
+        return []
+    return [Attempt(kep, scope.schedule, stage, None, None, None, (), scope.public_record)]
+
+
+def _plans(kep: Kep, since: Release | None, scope: Scope) -> tuple[Entry[PlanDecision], ...]:
+    """A KEP that was declined has no attempt at that release, so this is its only trace."""
+    entered = entries.in_force(scope.as_of, PlanDecision, kep=kep.number)
+    last = {entry.content.release: entry for entry in entered}
+    return tuple(last[x] for x in sorted(last, reverse=True) if since is None or x >= since)
 
 
 def _release_row(facts: KepFacts) -> ReleaseRow:
@@ -168,7 +177,7 @@ def _release_row(facts: KepFacts) -> ReleaseRow:
     return ReleaseRow(
         release=facts.attempt.release,
         stage=facts.attempt.stage,
-        is_out=facts.attempt.schedule.has_passed(Phase.RELEASE, facts.as_of),
+        is_out=facts.is_over,
         outcome=judgement.outcome,
         evidence=judgement.evidence,
         despite=judgement.despite,

@@ -1,7 +1,7 @@
 """A SIG's plan for the next release: what could go in, what it has accepted, and who carries it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
@@ -9,6 +9,8 @@ from typing import Any, Literal
 from django.conf import settings
 
 from sigtrack.domain.entries import Entry, PlanDecision, Priority
+from sigtrack.domain.keps.attempts import Attempt
+from sigtrack.domain.keps.checklist.readiness import has_left
 from sigtrack.domain.keps.kep import Documents, Kep
 from sigtrack.domain.keps.metadata import GRADUATION, Stage
 from sigtrack.domain.keps.outcomes import Outcome
@@ -53,6 +55,7 @@ class Candidate:
     priority: Priority | None
     chosen_approver: str | None
     reason: str | None  # for the decision
+    is_in: bool  # accepted, or aimed at the release and undecided
     decided_by: str | None
     entry_id: str | None
     is_edited: bool
@@ -62,11 +65,6 @@ class Candidate:
     @property
     def named(self) -> tuple[str, ...]:
         return (*self.approvers, *self.approver_groups)
-
-    @property
-    def is_in(self) -> bool:
-        is_aimed = self.decision == "undecided" and Reason.AIMED in self.reasons
-        return is_aimed or self.decision == "accepted"
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,20 +167,26 @@ def plan_report(scope: Scope) -> PlanReport:
         r for r in sorted(scope.published_schedules) if first and release and first <= r < release
     ]
     wanted = [*recent, release] if release else []
-    decided = {x.content.kep: x for x in entries.in_force(as_of, PlanDecision, release=release)}
-    histories = Histories(wanted, scope, {*keps.numbers_of(scope.sig.name), *decided})
-    judged = [each for r in wanted for each in histories.at(r)]
+    decided = {(x.content.kep, x.content.release): x for x in entries.in_force(as_of, PlanDecision)}
+    added = (number for number, at in decided if at in wanted)
+    histories = Histories(wanted, scope, {*keps.numbers_of(scope.sig.name), *added})
+    ours = [kep for kep in histories.keps if scope.covers(kep.owners_at(as_of))]
+    places = {
+        r: [_Place(kep, r, histories.of(kep), decided.get((kep.number, r))) for kep in ours]
+        for r in wanted
+    }
     alias = _tech_lead_alias(scope.sig.name, release)
     leads = keps.alias(alias, as_of) if alias else None
     rule = (*leads, alias.lower()) if alias and leads is not None else None
-    found = list(_candidates(histories, recent, decided, release, rule, scope)) if release else []
-    named: dict[Release, list[tuple[str, int]]] = defaultdict(list)
-    for attempt in (each.attempt for each in judged):
-        named[attempt.release] += ((login, attempt.kep.number) for login in attempt.approvers)
-    earlier = sorted(r for r in named if r != release)[-RELEASES_COMPARED:]
+    found = list(_candidates(places[release], recent, rule, scope)) if release else []
+    named = {
+        r: [(login, x.kep.number) for x in places[r] if x.is_in for login in x.approvers]
+        for r in wanted
+    }
+    earlier = [r for r in recent if histories.at(r)][-RELEASES_COMPARED:]
     last_time = Counter(login for r in earlier[-1:] for login, _ in named[r])
     carried = loads(
-        ((login, each.number) for each in found if each.is_in for login in each.approvers),
+        named[release] if release else (),
         {r: named[r] for r in earlier},
         [*(leads or ()), *(login for login in last_time if last_time[login] > 1)],
     )
@@ -228,40 +232,63 @@ def _past(release: Release, attempts: Sequence[JudgedAttempt]) -> PastRelease:
     )
 
 
+@dataclass(frozen=True)
+class _Place:
+    """How one KEP stands in the plan for one release. Every release's load comes from this."""
+
+    kep: Kep
+    release: Release
+    history: Sequence[JudgedAttempt]
+    entry: Entry[PlanDecision] | None
+
+    @property
+    def aiming(self) -> Attempt | None:
+        tries = (each for each in self.history if each.release == self.release)
+        return next((x.attempt for x in tries if not has_left(x.facts, x.judgement)), None)
+
+    @property
+    def is_in(self) -> bool:
+        return self.entry.content.decision == "accepted" if self.entry else bool(self.aiming)
+
+    @property
+    def approvers(self) -> tuple[str, ...]:
+        if self.entry and (chosen := self.entry.content.approver):
+            return (chosen,)
+        file = self.kep.latest_metadata
+        return self.aiming.approvers if self.aiming else file.approvers if file else ()
+
+
 def _candidates(
-    histories: Histories,
-    recent: Sequence[Release],
-    decided: Mapping[int, Entry[PlanDecision]],
-    release: Release,
-    leads: Sequence[str] | None,
-    scope: Scope,
+    places: Sequence[_Place], recent: Sequence[Release], leads: Sequence[str] | None, scope: Scope
 ) -> Iterator[Candidate]:
     as_of = scope.as_of
-    ours = [kep for kep in histories.keps if scope.covers(kep.owners_at(as_of))]
-    for kep, merged in zip(ours, documents.merged(ours, as_of), strict=True):
-        its, entry, file = histories.of(kep), decided.get(kep.number), kep.latest_metadata
-        aiming = (
-            x.attempt for x in its if x.release == release and x.outcome is not Outcome.MISSED
-        )
+    for place, merged in zip(places, documents.merged([x.kep for x in places], as_of), strict=True):
+        kep, release, its, entry = place.kep, place.release, place.history, place.entry
         record = tuple(PastTry(x.release, x.stage, x.outcome) for x in its if x.release in recent)
         reached = {stage: x.release for stage, x in stages_reached(its, release + -1).items()}
-        found = list(grounds(kep, next(aiming, None), record, reached, release, as_of))
+        found = list(grounds(kep, place.aiming, record, reached, release, as_of))
         if entry and not found and (not kep.has_namesake or record):
-            found = [Ground(Reason.ADDED, file.stage if file else None, f"Added by {entry.author}")]
+            stage = kep.latest_metadata.stage if kep.latest_metadata else None
+            found = [Ground(Reason.ADDED, stage, f"Added by {entry.author}")]
         if found:
-            yield _checked(
-                _candidate(kep, merged, found, record, entry, as_of), kep, release, leads
+            row, schedule = (
+                _candidate(place, merged, found, record, as_of),
+                scope.schedule_of(release),
             )
+            if not schedule.has_passed(Phase.RELEASE, as_of):
+                is_frozen = schedule.has_passed(Phase.ENHANCEMENTS_FREEZE, as_of)
+                row = _checked(row, kep, release, leads, is_frozen=is_frozen)
+            yield row
 
 
 def _candidate(
-    kep: Kep,
+    place: _Place,
     merged: Documents,
     found: Sequence[Ground],
     record: tuple[PastTry, ...],
-    entry: Entry[PlanDecision] | None,
     as_of: datetime,
 ) -> Candidate:
+    kep, entry = place.kep, place.entry
     file, stage, said = kep.latest_metadata, found[0].stage, entry.content if entry else None
     files = (each.prr.content.approvers for each in (merged, *kep.proposals.values()) if each.prr)
     prr = {its_stage: login for named in files for its_stage, login in named.items()}
@@ -275,7 +302,7 @@ def _candidate(
         reasons=tuple(dict.fromkeys(each.reason for each in found)),
         why=tuple(each.text for each in found),
         record=record,
-        approvers=(chosen,) if chosen else file.approvers if file else (),
+        approvers=place.approvers,
         approver_groups=file.approver_groups if file and not chosen else (),
         assigned_reviewers=file.assigned_reviewers if file else (),
         assigned_approvers=file.assigned_approvers if file else (),
@@ -284,6 +311,7 @@ def _candidate(
         priority=said.priority if said else None,
         chosen_approver=chosen,
         reason=said.reason if said else None,
+        is_in=place.is_in,
         decided_by=entry.author if entry else None,
         entry_id=entry.id if entry else None,
         is_edited=bool(entry and entry.is_edited),
@@ -292,7 +320,9 @@ def _candidate(
     )
 
 
-def _checked(row: Candidate, kep: Kep, release: Release, leads: Sequence[str] | None) -> Candidate:
+def _checked(
+    row: Candidate, kep: Kep, release: Release, leads: Sequence[str] | None, *, is_frozen: bool
+) -> Candidate:
     """Against the tracking issue, kep.yaml and the SIG's rule."""
     labels, file = settings.SIGTRACK.labels, kep.latest_metadata
     label, now = labels.opt_in_for(release), kep.issue.spans[-1].snapshot if kep.issue else None
@@ -303,6 +333,10 @@ def _checked(row: Candidate, kep: Kep, release: Release, leads: Sequence[str] | 
     ):
         # An issue has one milestone, so the commands would take it out of that release.
         problems.append(f"Opt it in once {going[-1].release} is out")
+    elif row.decision == "accepted" and not is_opted_in and is_frozen:
+        problems += (
+            ["Its tracking issue is not opted in, and now needs an exception"] if now else []
+        )
     elif row.decision == "accepted" and not is_opted_in:
         commands = [f"/milestone {release.milestone}", f"/label {label}"]
         commands += [f"/stage {row.stage}"] if row.stage in GRADUATION else []

@@ -1,22 +1,21 @@
 """Production readiness reviews of a release: who has which KEP, and what waits."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sigtrack.domain.keps.attempts import stage_for
+from sigtrack.domain.keps.checklist.readiness import has_left
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.keps.outcomes import Outcome, judge
+from sigtrack.domain.keps.outcomes import judge
 from sigtrack.domain.releases import Release
-from sigtrack.domain.schedule import Phase
 from sigtrack.domain.triage.lanes import is_wip
 from sigtrack.domain.wording import Labelled
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import is_from_git_alone
-from sigtrack.reports.keps.attempts import release_work
-from sigtrack.reports.keps.facts import gather_facts
+from sigtrack.reports.keps.attempts import release_attempts
+from sigtrack.reports.keps.facts import gather_facts, outcome_facts, with_documents
 from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Link, Medium, Table, kep_link, known
@@ -103,14 +102,17 @@ class PrrReport(Report):
 
 def prr_report(scope: Scope) -> PrrReport:
     as_of, release = scope.as_of, scope.release
-    ours = [each for each in release_work(scope).attempts if scope.covers(each.owners(as_of))]
-    rows = [_row(facts) for facts in gather_facts(ours, scope) if not _has_left(facts)]
-    earlier = [r for r in scope.published_schedules if release and r < release]
-    carried = loads(
-        ((row.approver, row.number) for row in rows if row.approver),
-        {each: _reviewed(each, scope) for each in earlier[-RELEASES_COMPARED:]},
-        keps.alias(_APPROVERS_ALIAS, as_of) or (),
-    )
+    earlier = [r for r in scope.published_schedules if release and r < release][-RELEASES_COMPARED:]
+    staying = _staying([*earlier, release] if release else [], scope)
+
+    def named(at: Release | None) -> list[tuple[str, int]]:
+        of_it = (each for each in staying if each.attempt.release == at)
+        return [(login, x.attempt.kep.number) for x in of_it if (login := x.prr_approver)]
+
+    ours = [each.attempt for each in staying if each.attempt.release == release]
+    rows = map(_row, gather_facts(ours, scope))
+    team = keps.alias(_APPROVERS_ALIAS, as_of) or ()
+    carried = loads(named(release), {each: named(each) for each in earlier}, team)
     return PrrReport(
         as_of=as_of,
         sig=scope.sig.name,
@@ -122,10 +124,10 @@ def prr_report(scope: Scope) -> PrrReport:
     )
 
 
-def _has_left(facts: KepFacts) -> bool:
-    """Once the release is out, its load is all that was reviewed for it."""
-    is_out = facts.attempt.schedule.has_passed(Phase.RELEASE, facts.as_of)
-    return not is_out and judge(facts).outcome is Outcome.MISSED
+def _staying(releases: Sequence[Release], scope: Scope) -> list[KepFacts]:
+    """Return the SIG's KEPs of the releases, but for those that the board has as Moved."""
+    ours = [x for x in release_attempts(releases, scope) if scope.covers(x.owners(scope.as_of))]
+    return with_documents([x for x in outcome_facts(ours, scope) if not has_left(x, judge(x))])
 
 
 def _row(facts: KepFacts) -> PrrRow:
@@ -146,17 +148,3 @@ def _row(facts: KepFacts) -> PrrRow:
         is_wip=pull is not None and is_wip(pull.snapshot, facts.labels),
         on_the_board=", ".join(filter(None, said)) or None,
     )
-
-
-def _reviewed(release: Release, scope: Scope) -> Iterator[tuple[str, int]]:
-    """By the files as they stood when the release came out."""
-    at = min(scope.as_of, scope.release_days.get(release, scope.as_of))
-    aiming = {
-        number: stage_for(file, release)
-        for number, file in keps.current_metadata(at)
-        if file.latest_milestone == release and scope.covers([file.owning_sig or ""])
-    }
-    for number, versions in keps.prr_approvals(aiming, at).items():
-        stage = aiming[number or 0]
-        if number and stage and (login := versions[-1].content.approvers.get(stage)):
-            yield login, number

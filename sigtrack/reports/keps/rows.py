@@ -10,7 +10,7 @@ from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps import disagreements
 from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.flags import flags
-from sigtrack.domain.keps.checklist.gates import GATES
+from sigtrack.domain.keps.checklist.gates import GATES, PAPERWORK
 from sigtrack.domain.keps.checklist.readiness import (
     Checklist,
     CheckResult,
@@ -122,6 +122,18 @@ class KepRow:
         return max(live, key=lambda x: list(Freeze).index(x.freeze or Freeze.PRR), default=None)
 
     @property
+    def paperwork(self) -> tuple[CheckResult, ...]:
+        """Return what enhancements freeze asks of its merged files."""
+        lists = (x for x in self.checklists if x.deadline is Phase.ENHANCEMENTS_FREEZE)
+        return tuple(check for each in lists for check in each.checks if check.name in PAPERWORK)
+
+    @property
+    def paperwork_lacks(self) -> str:
+        lacking = (x for x in self.paperwork if x.state in (Standing.UNMET, Standing.UNKNOWN))
+        said = dict.fromkeys(check.evidence[0].text for check in lacking)
+        return " ".join(text if text.endswith((".", "?")) else f"{text}." for text in said)
+
+    @property
     def warnings(self) -> tuple[Evidence, ...]:
         return () if self.status is Status.MOVED else (*self.flags, *self.disagreements)
 
@@ -143,12 +155,13 @@ def tally(checks: Sequence[CheckResult]) -> str:
     states = [x.state for x in checks if x.state is not Standing.NOT_APPLICABLE]
     unmet, met = states.count(Standing.UNMET), states.count(Standing.MET)
     if unmet or met == len(states):
-        return f"{unmet} to do" if unmet else "Done" if met else "Not needed"
+        left = "to do" if any(check.task for check in checks) else "unmet"
+        return f"{unmet} {left}" if unmet else "Done" if met else "Not needed"
     return f"{met} done, {len(states) - met} unknown" if met else "Unknown"
 
 
-def _least_ready_first(row: KepRow) -> list[int]:
-    states = [check.state for check in row.checks]
+def least_ready_first(checks: Sequence[CheckResult]) -> list[int]:
+    states = [check.state for check in checks]
     return [-states.count(Standing.UNMET), -states.count(Standing.UNKNOWN)]
 
 
@@ -163,7 +176,16 @@ KEP_COLUMNS: tuple[Column[KepRow], ...] = (
     Column("Wrangler", lambda row: row.wrangler, Medium.EXPORT),
     Column("Exception", lambda row: listed(row.exceptions), Medium.SPREADSHEET),
     Column(
-        "Checks", lambda row: tally(row.checks), Medium.SPREADSHEET, sort_key=_least_ready_first
+        "Checks",
+        lambda row: tally(row.checks),
+        Medium.SPREADSHEET,
+        sort_key=lambda row: least_ready_first(row.checks),
+    ),
+    Column(
+        "Paperwork",
+        lambda row: tally(row.paperwork),
+        Medium.SPREADSHEET,
+        sort_key=lambda row: least_ready_first(row.paperwork),
     ),
     Column("Approvers", lambda row: listed(row.approvers), Medium.SPREADSHEET),
     Column("Contact", lambda row: row.contact, Medium.SPREADSHEET),
@@ -175,9 +197,7 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
     attempt, as_of, kep = facts.attempt, facts.as_of, facts.attempt.kep
     shown = gates_of(attempt.schedule)
     verdict, judged, lists = _assess(facts, chosen, shown)
-    is_live = verdict.status is not Status.MOVED and not attempt.schedule.has_passed(
-        Phase.RELEASE, as_of
-    )
+    is_live = verdict.status is not Status.MOVED and not facts.is_over
     metadata = kep.metadata or kep.latest_metadata
     card = facts.card
     return KepRow(

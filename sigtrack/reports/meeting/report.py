@@ -12,9 +12,10 @@ from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.reports.base import Report
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
-from sigtrack.reports.coverage import Coverage, CoverageIndex, source_gaps
+from sigtrack.reports.coverage import Coverage, CoverageIndex, is_from_git_alone, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
+from sigtrack.reports.keps.paperwork import PaperworkRow, paperwork_rows, paperwork_table
 from sigtrack.reports.keps.rows import kep_row
 from sigtrack.reports.meeting.actions import ActionRow, action_table, actions_on
 from sigtrack.reports.meeting.agenda import (
@@ -80,17 +81,22 @@ class MeetingReport(Report):
     later_topics: tuple[TopicRow, ...]
     action_items: tuple[ActionRow, ...]
     agenda: tuple[AgendaSection, ...]
+    paperwork: tuple[PaperworkRow, ...] = ()  # of every KEP, while there is nothing from GitHub
 
     def tables(self) -> list[Table[Any]]:
         """In the order in which the meeting takes them: decisions before housekeeping."""
         brought: list[Table[Any]] = [topic_table(self.topics), action_table(self.action_items)]
         first, *rest, closed = (section.table for section in self.agenda)
+        if self.paperwork:
+            brought.append(paperwork_table(self.paperwork, self.release))
         if self.is_on_tests:
             return [self.tests.table, first, *brought, *rest, closed]
         return [*brought, first, *rest, self.tests.table, closed]
 
     def summary_of(self, key: str) -> str | None:
         """What is said above one of its tables."""
+        if key == "paperwork":
+            return "Paperwork is what enhancements freeze asks of a KEP’s files."
         if key == self.tests.table.key:
             return self.tests.summary
         return next((section.summary for section in self.agenda if section.key == key), None)
@@ -104,7 +110,8 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         api_rows(open_items),
     )
     owned = [each for each in release_work(scope).attempts if scope.covers(each.owners(as_of))]
-    rows = (kep_row(facts, None) for facts in gather_facts(owned, scope))
+    is_git_alone = is_from_git_alone() and week.coverage.is_unknown
+    rows = (kep_row(x, None) for x in gather_facts(owned, scope, looking_back=is_git_alone))
     keps = [row for row in rows if row.status is not Status.MOVED]
     at_risk = sum(row.status is Status.AT_RISK for row in keps)
     doubtful = sum(row.status is Status.UNKNOWN for row in keps)
@@ -146,6 +153,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         later_topics=_later_topics(log),
         action_items=actions_on(day, log),
         agenda=agenda(open_items, keps, api, api_unread, week),
+        paperwork=paperwork_rows(keps) if is_git_alone else (),
     )
 
 

@@ -34,7 +34,7 @@ _IN_ANOTHER_TIME = re.compile(
 _LEFT_STAGE = re.compile(
     r"\b(?:from|since|was|formerly|previously) (?:alpha|beta)\b", re.IGNORECASE
 )
-_ADDS = r"\b(?:add|introduc|new\b)[^,;]{0,100}?"
+_ADDS = r"\b(?:add|introduc|new\b)[^;]{0,100}?"
 _IMPLYING = {
     Stage.ALPHA: re.compile(rf"{_ADDS}(?:feature.gate|v\dalpha\d)", re.IGNORECASE),
     Stage.BETA: re.compile(

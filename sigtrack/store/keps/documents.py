@@ -39,8 +39,14 @@ def merged(keps: Collection[Kep], as_of: datetime) -> list[Documents]:
             if each.kind == FileKind.PRR or not folder or each.path.startswith(f"{folder}/")
         )
         for kep in keps
-        for folder in [kep.folder]
+        for folder in [_folder_at(kep, as_of)]
     ]
+
+
+def _folder_at(kep: Kep, moment: datetime) -> str | None:
+    has_changed_since = kep.revisions and moment < kep.revisions[-1].at
+    then = kep.revision_near(moment) if has_changed_since else None
+    return then.path.rpartition("/")[0] if then else kep.folder
 
 
 def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, Documents]]:

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.schedule import Phase
 from sigtrack.domain.wording import spelled
 from sigtrack.exports import comments, wrangling
 from sigtrack.exports.calendar import to_icalendar
@@ -40,14 +41,15 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
     alone = opened(request, report)
     if alone and alone.key != unlinked.key:
         return context.render_list(report, alone)
-    doubts = Counter(row.doubt for row in (*report.keps, *report.participating) if row.doubt)
     schedule = schedule_report(scope)
     return context.render_report(
         report,
         groups=_grouped(sorted_rows(ours, request), request.GET.get("group", "")),
         other_groups=_grouped(sorted_rows(others, request), ""),
         groupings=list(_GROUPINGS),
-        common_doubts={doubt: count for doubt, count in doubts.items() if count >= _OFTEN},
+        common_doubts=_common_doubts(report.keps),
+        others_doubts=_common_doubts(report.participating),
+        by_paperwork=report.from_git_alone and not scope.deadline,
         contacts=sorted(
             {login for row in report.keps for login in (row.contact, row.wrangler) if login}
         ),
@@ -59,6 +61,11 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
         status_lines=wrangling.status_lines(report),
         weekly_metrics=wrangling.weekly_metrics(report),
     )
+
+
+def _common_doubts(rows: Sequence[KepRow]) -> dict[str, int]:
+    doubts = Counter(row.doubt for row in rows if row.doubt)
+    return {doubt: count for doubt, count in doubts.items() if count >= _OFTEN}
 
 
 def _grouped(rows: Sequence[KepRow], by: str) -> list[tuple[str, Sequence[KepRow]]]:
@@ -93,15 +100,20 @@ def kep(request: HttpRequest, number: int) -> HttpResponse:
     context = PageContext.of(request)
     report = kep_report(replace(context.scope, kep=number))
     context, row = context.for_sig(report.sig), report.readiness
+    is_out = any(row and each.release == row.release and each.is_out for each in report.releases)
     return (context.for_release(row.release) if row else context).render(
         "keps/kep.html",
         report=report,
         row=row,
+        is_out=is_out,
+        opened=Phase.ENHANCEMENTS_FREEZE
+        if is_out and not context.scope.deadline
+        else row and row.deadline,
         pulls={
             x.release: sorted_rows(pull_table(x.release, x.pull_requests), request)
             for x in report.releases
         },
-        commented=[each.deadline for each in comments.freezes_of(row)] if row else [],
+        commented=[x.deadline for x in comments.freezes_of(row)] if row and report.releases else [],
         exception_request=wrangling.exception_request(report),
     )
 

@@ -22,7 +22,7 @@ from sigtrack.web.tables import ShownTable, opened, paged, preview
 from sigtrack.web.views.past_meetings import meeting_switch
 
 SLIDE_ROWS = 6
-_SHOWN_WHOLE = ("topics", "actions")
+_SHOWN_WHOLE = ("topics", "actions", "paperwork")
 
 
 @dataclass(frozen=True)

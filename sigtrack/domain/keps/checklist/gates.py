@@ -83,6 +83,7 @@ GATES: dict[Phase, tuple[Check[KepCheck], ...]] = {
     ),
     Phase.DOCS_FREEZE: (Check("docs_ready", "Docs merged or approved", docs.docs_ready),),
 }
+PAPERWORK = {check.name for check in _FOR_ENHANCEMENTS}  # what git alone can tell
 ADMISSION = {check.name for checks in GATES.values() for check in checks if check.admits}
 
 

@@ -17,8 +17,10 @@ from sigtrack.domain.keps.checklist.check import (
 )
 from sigtrack.domain.keps.checklist.documents import FileCheck
 from sigtrack.domain.keps.checklist.pulls import next_task
+from sigtrack.domain.keps.exception_requests import Verdict
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.links import Basis
+from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 
 _NO_GIT = unknown("The enhancements repository has not been read")
@@ -32,11 +34,22 @@ def opted_in(facts: KepFacts) -> Result:
     needs = f"milestone {milestone} and {label}"
     if attempt.opt_in and not attempt.opt_in.removed_at:
         return met(Evidence(f"The tracking issue got {needs}", issue.ref.url, attempt.opt_in.at))
-    if issue.estimated and attempt.schedule.has_passed(Phase.RELEASE, facts.as_of):
+    if issue.estimated and facts.is_over:
         return unknown("The tracking issue's timeline is incomplete")
-    command = f"/milestone {milestone}\n/label {label}"
+    command = f"/milestone {milestone}\n/label {label}" if _may_opt_in(facts) else None
     task = Task("a SIG lead", "opt the KEP in", is_own=False, command=command)
     return unmet(task, Evidence(f"The tracking issue lacks {needs}", issue.ref.url))
+
+
+def _may_opt_in(facts: KepFacts) -> bool:
+    """An issue has one milestone, so opting in takes it out of any other release."""
+    attempt, issue = facts.attempt, facts.attempt.kep.issue
+    other = Release.match(issue.spans[-1].snapshot.milestone) if issue else None
+    has_begun = attempt.schedule.has_passed(Phase.CYCLE_START, facts.as_of)
+    if other and (other > attempt.release or (other < attempt.release and not has_begun)):
+        return False
+    is_excepted = any(x.status is Verdict.APPROVED for x in attempt.exceptions)
+    return is_excepted or not attempt.schedule.has_passed(Phase.ENHANCEMENTS_FREEZE, facts.as_of)
 
 
 def when_proposed(check: FileCheck) -> Callable[[KepFacts], Result]:

@@ -17,6 +17,7 @@ from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import end_of_day_anywhere
 from sigtrack.domain.wording import Labelled
 
+_AFTERMATH = timedelta(weeks=1)
 _EXTENDED_BY = {
     Phase.PRR_FREEZE: (Freeze.PRR, Freeze.ENHANCEMENTS),
     Phase.ENHANCEMENTS_FREEZE: (Freeze.ENHANCEMENTS,),
@@ -54,6 +55,7 @@ class Checklist:
     due_on: date | None  # the published day, which can be the one before
     extended: bool  # by a granted exception
     passed: bool
+    is_current: bool  # it is ahead, or passed so lately that people still act on it
     state: Standing
     checks: tuple[CheckResult, ...]
 
@@ -75,33 +77,57 @@ def next_gate(schedule: Schedule, as_of: datetime) -> Phase:
 
 
 def checklist(facts: KepFacts, deadline: Phase) -> Checklist:
+    judged = facts.at_freezes.get(deadline, facts)
+    is_history = facts.is_over or judged is not facts  # so nothing is left to do about it
     checks = tuple(
-        CheckResult(check.name, check.label, result.state, result.evidence, result.task)
-        for check in GATES[deadline]
-        if (result := run(check, facts))
+        CheckResult(
+            x.name, x.label, result.state, result.evidence, None if is_history else result.task
+        )
+        for x in GATES[deadline]
+        if (result := run(x, judged))
     )
-    extension = _extension(facts, deadline)
-    due = extension or facts.attempt.schedule.at(deadline)
-    passed = due is not None and due < facts.as_of
-    state = worst(check.state for check in checks)
+    due = due_at(facts, deadline)
     published = next((x.date for x in facts.attempt.schedule.deadlines if x.at == due), None)
-    due_on = published or (due and (due - timedelta(days=1)).date())  # an exception's ends AoE
-    return Checklist(deadline, due, due_on, bool(extension), passed, state, checks)
+    return Checklist(
+        deadline=deadline,
+        due=due,
+        due_on=published or (due and (due - timedelta(days=1)).date()),  # an exception's ends AoE
+        extended=_extension(facts, deadline) is not None,
+        passed=due is not None and due < facts.as_of,
+        is_current=not is_history and (due is None or facts.as_of < due + _AFTERMATH),
+        state=worst(check.state for check in checks),
+        checks=checks,
+    )
+
+
+def due_at(facts: KepFacts, deadline: Phase) -> datetime | None:
+    return _extension(facts, deadline) or facts.attempt.schedule.at(deadline)
+
+
+def has_left(facts: KepFacts, judgement: Judgement) -> bool:
+    """Tell whether its status is Moved, which takes no checklist to know."""
+    override = _override(facts)
+    return override.status is Status.MOVED if override else judgement.is_out
+
+
+def _override(facts: KepFacts) -> Readiness | None:
+    entry = latest(facts.entries, StatusOverride)
+    if entry and can_be_set(status := Status(entry.content.status), facts.attempt):
+        return Readiness(status, entry.content.reason, entry.author)
+    return None
 
 
 def readiness(
     facts: KepFacts, judgement: Judgement, judged: Checklist, lists: Mapping[Phase, Checklist]
 ) -> Readiness:
     """`lists` has at least those of enhancements freeze and code freeze."""
-    attempt, as_of = facts.attempt, facts.as_of
-    override = latest(facts.entries, StatusOverride)
-    if override and can_be_set(Status(override.content.status), attempt):
-        return Readiness(Status(override.content.status), override.content.reason, override.author)
+    if override := _override(facts):
+        return override
     if judgement.is_out:
         return Readiness(Status.MOVED, f"{judgement.evidence[0].text}.")
-    if attempt.schedule.has_passed(Phase.RELEASE, as_of):
+    if facts.is_over:
         if judgement.outcome is Outcome.SHIPPED:
-            return Readiness(Status.TRACKED, f"Shipped in {attempt.release}.")
+            return Readiness(Status.TRACKED, f"Shipped in {facts.attempt.release}.")
         why = f"{judgement.evidence[0].text}."
         return Readiness(Status.UNKNOWN, why, doubt=why)
 
