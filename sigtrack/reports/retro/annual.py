@@ -173,8 +173,7 @@ def annual_report(scope: Scope) -> AnnualReport:
     releases = sorted(x for x, at in scope.release_days.items() if start < at <= end)
     posts = [x.content for at, x in scope.public_record.announcements.items() if at in releases]
     histories = Histories(releases, scope, {number for post in posts for number in post.stages})
-    # An issue that is opted in again, to tidy up after a graduation, is no second one.
-    work = [x for at in releases for x in histories.at(at) if not x.attempt.stable_since]
+    work = [each for at in releases for each in histories.at(at)]
     shipped = [each for each in work if each.outcome is Outcome.SHIPPED]
     done = set(map(_kep_and_stage, shipped))
     unknown = [x for x in work if x.outcome is Outcome.UNKNOWN and _kep_and_stage(x) not in done]
