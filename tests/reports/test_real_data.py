@@ -137,6 +137,7 @@ def test_trends_agree_with_the_retros():
     assert export("trends", "scheduling", release="1.33")["rows"][-1]["carried_over"] == 2
     assert 4412 not in numbers(export("trends", "auth", release="1.35")["stuck_in_beta"])
     assert list(disagreements(export, "scheduling", ["1.33"], [2025])) == []
+    assert list(disagreements(export, "auth", [], [2025])) == []  # 4193 was stable twice
 
 
 def test_few_outcomes_are_unknown_and_the_rest_are_near_what_was_announced():
