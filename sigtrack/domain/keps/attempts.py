@@ -9,6 +9,7 @@ from sigtrack.domain.keps.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.keps.feature_gates import Gate
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, Stage
+from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.keps.tracking import OptIn, opt_in
 from sigtrack.domain.releases import Release
@@ -30,7 +31,7 @@ class Attempt:
     draft: Revision[KepMetadata] | None  # one that does in an open pull request
     opt_in: OptIn | None
     exceptions: tuple[ExceptionRequest, ...]
-    public: PublicRecord
+    on_record: OnRecord
     stable_since: Release | None = None  # if that was earlier, so that this is follow-up work
 
     @property
@@ -38,14 +39,17 @@ class Attempt:
         return self.schedule.release
 
     @property
+    def public(self) -> PublicRecord:
+        return self.on_record.public
+
+    @property
     def gates(self) -> list[Gate]:
         """Those whose source reaches as far as the release."""
-        return [gate for gate in self.public.gates_of(self.kep) if gate.through >= self.release]
+        return [gate for gate in self.on_record.gates if gate.through >= self.release]
 
     @property
     def limiting_gates(self) -> list[Gate]:
-        gates = self.public.limiting_gates(self.kep, self.public.gates)
-        return [gate for gate in gates if gate.through >= self.release]
+        return [gate for gate in self.on_record.limiting_gates if gate.through >= self.release]
 
     @property
     def approvers(self) -> tuple[str, ...]:
@@ -62,8 +66,8 @@ class Attempt:
         if not (since and since < self.release and self.may_follow_stable):
             return self
         is_at_work = self.opt_in or any(x.status is not Verdict.REJECTED for x in self.exceptions)
-        gates = (*self.gates, *self.public.side_gates(self.kep))
-        completes = self.release in self.public.announced(self.kep) and any(
+        gates = (*self.gates, *self.on_record.side_gates)
+        completes = self.release in self.on_record.announced and any(
             gate.reached(Stage.STABLE) == self.release for gate in gates
         )
         follow_up = replace(self, stage=Stage.STABLE, stable_since=since)
@@ -82,13 +86,13 @@ class Attempt:
 
 
 def attempt(
-    kep: Kep,
+    on_record: OnRecord,
     schedule: Schedule,
     exceptions: Sequence[ExceptionRequest],
     labels: Labels,
-    public: PublicRecord,
 ) -> Attempt | None:
     """The KEP's attempt at the schedule's release, or None if it made none."""
+    kep = on_record.kep
     proposal = _proposal(kep, schedule)
     opted_in = opt_in(kep.issue, schedule, labels) if kep.issue else None
     asked = tuple([request for request in exceptions if request.kep in kep.numbers])
@@ -97,19 +101,19 @@ def attempt(
     stage = stage or (opted_in.stage if opted_in else None)
     if plan and stage:
         stage = max((stage, *_stages_pursued(kep, plan.content, schedule)), key=_STAGES.index)
-    found = Attempt(kep, schedule, stage, proposal, draft, opted_in, asked, public)
-    said = public.announced(kep).get(schedule.release)
+    found = Attempt(kep, schedule, stage, proposal, draft, opted_in, asked, on_record)
+    said = on_record.announced.get(schedule.release)
     if not (plan or opted_in or asked or said or _stages_first_reached(found)):
         return None
     if stage in (None, *GRADUATION):  # the other sources have no words for the rest
         stages = filter(None, (_stage_by_gates(found), *_stages_first_reached(found)))
         found = replace(found, stage=said or max(stages, key=_STAGES.index, default=None))
-    return found.after_stable(public.reached(kep, Stage.STABLE))
+    return found.after_stable(on_record.reached.get(Stage.STABLE))
 
 
 def _stages_first_reached(attempt: Attempt) -> list[Stage]:
     """Return the stages that it came to in this release, whatever its kep.yaml says."""
-    reached = {x: at for x in GRADUATION if (at := attempt.public.reached(attempt.kep, x))}
+    reached = attempt.on_record.reached
     passed = [stage for stage, at in reached.items() if at < attempt.release]
     ahead = GRADUATION[GRADUATION.index(passed[-1]) + 1 :] if passed else GRADUATION
     return [stage for stage in ahead if reached.get(stage) == attempt.release]

@@ -89,6 +89,11 @@ class Kep:
             dict.fromkeys(x.name.lower() for f in files for x in f.content.promotable_gates)
         )
 
+    @cached_property
+    def pull_requests(self) -> frozenset[int]:
+        """Return those that have changed its kep.yaml."""
+        return frozenset(filter(None, (each.pull_request for each in self.revisions)))
+
     @property
     def current_gate_names(self) -> list[str]:
         file = self.latest_metadata

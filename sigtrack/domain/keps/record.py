@@ -141,15 +141,15 @@ def left_as_written(attempt: Attempt) -> Iterator[Evidence]:
 
 
 def announced(attempt: Attempt) -> Iterator[Evidence]:
-    if stage := attempt.public.announced(attempt.kep).get(attempt.release):
+    if stage := attempt.on_record.announced.get(attempt.release):
         post = attempt.public.announcements[attempt.release]
         yield Evidence(f"The announcement lists it as {stage}", post.url)
 
 
 def announced_later(attempt: Attempt) -> Iterator[Evidence]:
-    if attempt.public.reached(attempt.kep, Stage.STABLE) == attempt.release:
+    if attempt.on_record.reached.get(Stage.STABLE) == attempt.release:
         return  # the later one tells of a side gate, or of the gate's removal
-    for release, stage in attempt.public.announced(attempt.kep).items():
+    for release, stage in attempt.on_record.announced.items():
         if release > attempt.release and stage is attempt.stage is Stage.STABLE:
             url = attempt.public.announcements[release].url
             yield Evidence(f"The announcement of {release} lists it as stable", url)
@@ -191,23 +191,23 @@ def gate_absent(attempt: Attempt) -> Iterator[Evidence]:
 
 def at_the_stage_already(attempt: Attempt) -> Iterator[Evidence]:
     """A second alpha or beta moves no gate, so work on it is all that there is to see."""
-    stage, kep = attempt.stage, attempt.kep
+    stage = attempt.stage
     if stage in (Stage.ALPHA, Stage.BETA) and stage:
-        since = attempt.public.reached(kep, stage)
+        since = attempt.on_record.reached.get(stage)
         if since and since < attempt.release:
-            url = next((x.url for x in attempt.public.gates_of(kep) if x.reached(stage)), None)
+            url = next((x.url for x in attempt.on_record.gates if x.reached(stage)), None)
             yield Evidence(f"It had come to {stage} in {since}", url)
 
 
 def side_gate_moved(attempt: Attempt) -> Iterator[Evidence]:
-    for gate in attempt.public.side_gates(attempt.kep):
+    for gate in attempt.on_record.side_gates:
         for step in gate.steps:
             if step.since == attempt.release:
                 yield Evidence(f"Its side gate {gate.name} changed in {step.since}", gate.url)
 
 
 def promoted(attempt: Attempt) -> Iterator[Evidence]:
-    found = attempt.public.promoted(attempt.kep)
+    found = attempt.on_record.promoted
     notes = (x.note for x in found if (x.release, x.stage) == (attempt.release, attempt.stage))
     for ref in dict.fromkeys(note.pull_request for note in notes):
         yield Evidence(f"The release note of #{ref.number} promotes it to {attempt.stage}", ref.url)
@@ -230,7 +230,7 @@ def noted_as_beta(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
 
 def implied(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
     """A gate is in the code from alpha on, and is usually turned on for beta."""
-    names, stage = attempt.public.names_of(attempt.kep), attempt.stage
+    names, stage = attempt.on_record.main_names, attempt.stage
     for note in _notes_on_the_main_work(attempt, notes):
         has_its_gate = note.is_feature and not names.isdisjoint(note.names)
         if stage in note.implied or (stage is Stage.ALPHA and has_its_gate):
@@ -265,18 +265,13 @@ def merged_code(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
                     yield Evidence(f"#{ref.number}, granted an exception, merged", ref.url)
 
 
-def _notes_about(attempt: Attempt, notes: ReleaseNotes) -> Iterator[ReleaseNote]:
-    """Yield those that link the KEP or a pull request on it, or that name a gate of its own."""
+def _notes_about(attempt: Attempt, notes: ReleaseNotes) -> list[ReleaseNote]:
     kep = attempt.kep
-    gates, edits = attempt.public.own_names(kep), {each.pull_request for each in kep.revisions}
-    for note in notes:
-        is_linked = not (kep.numbers.isdisjoint(note.keps) and edits.isdisjoint(note.kep_pulls))
-        if is_linked or not gates.isdisjoint(note.names):
-            yield note
+    return notes.about(kep.numbers, kep.pull_requests, attempt.on_record.own_names)
 
 
 def _notes_on_the_main_work(attempt: Attempt, notes: ReleaseNotes) -> Iterator[ReleaseNote]:
-    main, own = attempt.public.names_of(attempt.kep), attempt.public.own_names(attempt.kep)
+    main, own = attempt.on_record.main_names, attempt.on_record.own_names
     for note in _notes_about(attempt, notes):
         if own.isdisjoint(note.names) or not main.isdisjoint(note.names):
             yield note

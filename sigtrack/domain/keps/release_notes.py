@@ -1,8 +1,11 @@
 """What a release-note draft proves: which pull requests merged, and what they did for a KEP."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import Stage
@@ -51,7 +54,7 @@ class ReleaseNote:
     implied: tuple[Stage, ...] = ()  # by what it adds or turns on
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ReleaseNotes:
     merged: tuple[int, ...]  # the number of every pull request in the draft
     kep_notes: tuple[ReleaseNote, ...]  # those that link a KEP
@@ -59,3 +62,24 @@ class ReleaseNotes:
 
     def __iter__(self) -> Iterator[ReleaseNote]:
         return iter((*self.kep_notes, *self.hints))
+
+    def about(
+        self, keps: Iterable[int], kep_pulls: Iterable[int], gates: Iterable[str]
+    ) -> list[ReleaseNote]:
+        """Return the notes that link one of the KEPs or pull requests, or name one of the gates."""
+        keys = [*product(["kep"], keps), *product(["pull"], kep_pulls), *product(["gate"], gates)]
+        found = {x.pull_request: x for key in keys for x in self._index.get(key, ())}
+        return [found[ref] for ref in sorted(found)]
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, object], list[ReleaseNote]]:
+        found: dict[tuple[str, object], list[ReleaseNote]] = defaultdict(list)
+        for note in self:
+            for kind, values in (
+                ("kep", note.keps),
+                ("pull", note.kep_pulls),
+                ("gate", note.names),
+            ):
+                for value in values:
+                    found[kind, value].append(note)
+        return found

@@ -45,7 +45,7 @@ def _belies(later: JudgedAttempt, earlier: JudgedAttempt) -> bool:
 
 def _is_finished(attempt: Attempt, release: Release) -> bool:
     """Tell whether kep.yaml says stable, and its status or its gates bear that out."""
-    file, gates = attempt.kep.metadata, attempt.public.gates_of(attempt.kep)
+    file, gates = attempt.kep.metadata, attempt.on_record.gates
     if not file or file.stage is not Stage.STABLE:
         return False
     if file.status is KepStatus.IMPLEMENTED and (file.latest_milestone or release) <= release:

@@ -1,6 +1,7 @@
 """Gathering KEPs' attempts at releases, for the reports that list them."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from django.conf import settings
@@ -10,15 +11,15 @@ from sigtrack.domain.keps.attempts import Attempt, attempt, without_namesakes
 from sigtrack.domain.keps.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.outcomes import Outcome, judge
-from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.scope import Scope
 from sigtrack.store import entries
 from sigtrack.store.files import releases
-from sigtrack.store.keps import keps, projects
+from sigtrack.store.keps import keps, projects, tracking
 
 _ON_THE_BOARD_FROM = Release(1, 36)
 
@@ -41,27 +42,49 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
     asked = {request.kep for request in exceptions if request.kep}
     if only is None:
         only = asked | keps.numbers_naming([release], scope.sig.name, as_of, scope.public_record)
-    found = _attempts_at(release, keps.keps(only, as_of), exceptions, scope)
-    return ReleaseWork(without_namesakes(found), exceptions, recorded is not None)
+    found = _attempts_at(release, _on_record(keps.keps(only, as_of), scope), exceptions, scope)
+    return ReleaseWork(found, exceptions, recorded is not None)
 
 
-def release_attempts(wanted: Collection[Release], scope: Scope) -> list[Attempt]:
-    """As `release_work` gives them, for several releases, reading each KEP once."""
+def numbers_in(wanted: Collection[Release], scope: Scope) -> set[int]:
+    """Return the KEPs that may be in one of the releases, and may involve the scope's SIG."""
     recorded = _recorded(scope, wanted)
     entered = (x.content for x in entries.in_force(scope.as_of, ExceptionEntry))
-    numbers = {request.kep or 0 for release in wanted for request in recorded.get(release, ())}
-    numbers |= {each.kep for each in entered if each.release in wanted}
-    numbers |= keps.numbers_naming(wanted, scope.sig.name, scope.as_of, scope.public_record)
-    found = _attempts(keps.keps(numbers - {0}, scope.as_of), recorded, scope, wanted)
-    return [a for r in wanted for a in without_namesakes(found.get(r, []))]
+    asked = {request.kep for requests in recorded.values() for request in requests if request.kep}
+    asked |= {each.kep for each in entered if each.release in wanted}
+    if scope.sig.name != ALL_SIGS:
+        asked = tracking.as_folders(asked) & keps.numbers_of(scope.sig.name)
+    return asked | keps.numbers_naming(wanted, scope.sig.name, scope.as_of, scope.public_record)
 
 
-def attempts_of(found: Collection[Kep], scope: Scope) -> list[Attempt]:
-    """At every release, oldest first."""
-    by_release = _attempts(found, _recorded(scope, None), scope, wanted=None)
+def attempts_of(
+    found: Collection[Kep], scope: Scope, only: Collection[Release] | None = None
+) -> list[Attempt]:
+    """Return their attempts at some releases, or else at every one, oldest first."""
+    recorded, entered = _recorded(scope, only), entries.in_force(scope.as_of, ExceptionEntry)
+    requests = {
+        release: _with_entered(
+            recorded.get(release, []), (x for x in entered if x.content.release == release)
+        )
+        for release in {*recorded, *(entry.content.release for entry in entered)}
+    }
+    asked_in = defaultdict(set)
+    for release, made in requests.items():
+        for request in made:
+            asked_in[request.kep].add(release)
+    trying = defaultdict(list)
+    for each in _on_record(found, scope):
+        for release in _releases_named(each).union(*(asked_in[n] for n in each.kep.numbers)):
+            trying[release].append(each)
     return [
-        each for release in sorted(by_release) for each in without_namesakes(by_release[release])
+        each
+        for release in sorted(trying.keys() if only is None else trying.keys() & only)
+        for each in _attempts_at(release, trying[release], requests.get(release, []), scope)
     ]
+
+
+def _on_record(found: Iterable[Kep], scope: Scope) -> list[OnRecord]:
+    return [OnRecord(kep, scope.public_record) for kep in found]
 
 
 def _recorded(
@@ -78,35 +101,17 @@ def _recorded(
     return recorded
 
 
-def _attempts(
-    found: Collection[Kep],
-    recorded: Mapping[Release, list[ExceptionRequest]],
-    scope: Scope,
-    wanted: Collection[Release] | None,
-) -> dict[Release, list[Attempt]]:
-    entered = entries.in_force(scope.as_of, ExceptionEntry)
-    if wanted is None:
-        asked = {*recorded, *(entry.content.release for entry in entered)}
-        wanted = asked.union(*(_releases_named(kep, scope.public_record) for kep in found))
-    attempts = {}
-    for release in wanted:
-        its_own = (entry for entry in entered if entry.content.release == release)
-        requests = _with_entered(recorded.get(release, []), its_own)
-        attempts[release] = _attempts_at(release, found, requests, scope)
-    return attempts
-
-
 def _attempts_at(
-    release: Release, found: Iterable[Kep], requests: list[ExceptionRequest], scope: Scope
+    release: Release, found: Iterable[OnRecord], requests: list[ExceptionRequest], scope: Scope
 ) -> list[Attempt]:
     """Each has its own SIG's soft freeze, whoever looks at it."""
-    labels, public = settings.SIGTRACK.labels, scope.public_record
+    labels = settings.SIGTRACK.labels
     at = min(scope.as_of, scope.release_days.get(release, scope.as_of))
-    schedules = (
-        (kep, scope.schedule_of(release, kep.owners_at(at) or [ALL_SIGS])) for kep in found
+    schedules = ((x, scope.schedule_of(release, x.kep.owners_at(at) or [ALL_SIGS])) for x in found)
+    attempts = (x for each, its in schedules if (x := attempt(each, its, requests, labels)))
+    return without_namesakes(
+        [x for each in attempts if (x := each.after_stable(_shipped_stable(each, scope)))]
     )
-    attempts = (x for kep, its in schedules if (x := attempt(kep, its, requests, labels, public)))
-    return [x for each in attempts if (x := each.after_stable(_shipped_stable(each, scope)))]
 
 
 def _shipped_stable(later: Attempt, scope: Scope) -> Release | None:
@@ -117,17 +122,17 @@ def _shipped_stable(later: Attempt, scope: Scope) -> Release | None:
     written = later.kep.metadata.milestones.get(Stage.STABLE) if later.kep.metadata else None
     if not written or written >= later.release or later.stable_since:
         return None
-    tried = _attempts([later.kep], _recorded(scope, [written]), scope, [written])[written]
+    tried = attempts_of([later.kep], scope, [written])
     found = outcome_facts([each for each in tried if each.stage is Stage.STABLE], scope)
     return written if any(judge(each).outcome is Outcome.SHIPPED for each in found) else None
 
 
-def _releases_named(kep: Kep, public: PublicRecord) -> set[Release]:
+def _releases_named(on_record: OnRecord) -> set[Release]:
+    kep = on_record.kep
     drafted = kep.draft.content.releases_named if kep.draft else []
     milestones = map(Release.match, kep.issue.milestones) if kep.issue else ()
-    moved = (step.since for gate in public.gates_of(kep) for step in gate.steps)
     named = {*kep.releases_named, *drafted, *filter(None, milestones)}
-    return {*named, *moved, *public.announced(kep), *(x.release for x in public.promoted(kep))}
+    return {*named, *on_record.reached.values(), *on_record.announced}
 
 
 def _with_entered(

@@ -16,6 +16,7 @@ from sigtrack.domain.keps.checklist.readiness import due_at
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.kep import Documents, Kep
 from sigtrack.domain.keps.links import Basis, Claim, KepPull, Window, is_for, link
+from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.keps.tracking_body import Remark
@@ -74,9 +75,9 @@ def _facts_then(attempts: Sequence[Attempt], then: Scope) -> list[KepFacts]:
     def as_it_was(later: Attempt) -> Attempt:
         found = by_number[later.kep.number] or [Kep(later.kep.number)]
         kep = next((each for each in found if each.folder == later.kep.folder), found[0])
-        labels, public = settings.SIGTRACK.labels, PublicRecord()
-        unplanned = Attempt(kep, later.schedule, later.stage, None, None, None, (), public)
-        return attempt_at(kep, later.schedule, (), labels, public) or unplanned
+        labels, on_record = settings.SIGTRACK.labels, OnRecord(kep, PublicRecord())
+        unplanned = Attempt(kep, later.schedule, later.stage, None, None, None, (), on_record)
+        return attempt_at(on_record, later.schedule, (), labels) or unplanned
 
     return _present_facts(list(map(as_it_was, attempts)), then)
 
@@ -96,7 +97,7 @@ def with_documents(found: Sequence[KepFacts]) -> list[KepFacts]:
 def _present_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
     if not attempts:
         return []
-    found, as_of = with_documents(outcome_facts(attempts, scope)), scope.as_of
+    found, as_of = with_documents(outcome_facts(attempts, scope, with_edits=True)), scope.as_of
     held_links = [link for each in found for link in each.links if link.item]
     files = changed_files({link.ref for link in held_links})
     code = {link.ref: link.item for link in held_links if link.item and link.role is Role.CODE}
@@ -124,15 +125,20 @@ def _present_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
     ]
 
 
-def outcome_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
-    """Enough to judge whether each shipped, but not for its checklists."""
+def outcome_facts(
+    attempts: Sequence[Attempt], scope: Scope, *, with_edits: bool = False
+) -> list[KepFacts]:
+    """Return enough to judge whether each shipped, but not for its checklists.
+
+    No outcome rests on the pull requests that git shows to have edited a KEP, and they are many.
+    """
     config, as_of = settings.SIGTRACK, scope.as_of
     by_number = {n: each.kep.number for each in attempts for n in each.kep.numbers}
     entered: dict[int, list[Entry[Content]]] = defaultdict(list)
     for entry in entries.about_keps(by_number, as_of):
         entered[by_number[entry.content.kep]].append(entry)
     notes = releases.all_release_notes(as_of, {each.release for each in attempts})
-    linked = _links(attempts, entered, notes, scope)
+    linked = _links(attempts, entered, notes, scope, with_edits=with_edits)
     polled = frozenset(map(config.roles.role_of, filter(config.is_kubernetes, repos_read())))
     return [
         KepFacts(
@@ -172,12 +178,15 @@ def _links(
     entered: dict[int, list[Entry[Content]]],
     notes: dict[Release, ReleaseNotes],
     scope: Scope,
+    *,
+    with_edits: bool,
 ) -> list[tuple[KepPull, ...]]:
     claims = links.claims_about_keps(
         {n for each in attempts for n in each.kep.numbers}, scope.as_of
     )
     for attempt in attempts:
-        claims += _claims_from_git(attempt, notes.get(attempt.release))
+        claims += _edits(attempt) if with_edits else ()
+        claims += _code_on_record(attempt, notes.get(attempt.release))
     by_kep: dict[int, dict[Ref, list[Claim]]] = defaultdict(lambda: defaultdict(list))
     for claim in dict.fromkeys(claims):
         by_kep[claim.kep][claim.ref].append(claim)
@@ -219,7 +228,7 @@ def _links(
     return [tuple(sorted(of_attempt(a), key=lambda x: _ROLES.index(x.role))) for a in attempts]
 
 
-def _claims_from_git(attempt: Attempt, notes: ReleaseNotes | None) -> Iterator[Claim]:
+def _edits(attempt: Attempt) -> Iterator[Claim]:
     number, release = attempt.kep.number, attempt.release
     for revision in attempt.kep.revisions:
         if revision.pull_request:
@@ -227,9 +236,12 @@ def _claims_from_git(attempt: Attempt, notes: ReleaseNotes | None) -> Iterator[C
             is_its_plan = revision is attempt.proposal
             placed = release if is_its_plan else None
             yield Claim(number, ref, Basis.FILES, revision.at, release=placed, url=revision.url)
-    for note in notes.kep_notes if notes else ():
-        if not attempt.kep.numbers.isdisjoint(note.keps):
-            yield Claim(number, note.pull_request, Basis.RELEASE_NOTE, BEGINNING, release=release)
+
+
+def _code_on_record(attempt: Attempt, notes: ReleaseNotes | None) -> Iterator[Claim]:
+    number, release = attempt.kep.number, attempt.release
+    for note in notes.about(attempt.kep.numbers, (), ()) if notes else ():
+        yield Claim(number, note.pull_request, Basis.RELEASE_NOTE, BEGINNING, release=release)
     for request in attempt.exceptions:
         for ref in request.pull_requests:
             yield Claim(number, ref, Basis.EXCEPTION, BEGINNING, None, release, request.thread)

@@ -16,6 +16,7 @@ from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.feature_gates import GateStep
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import GRADUATION, FeatureGate, KepMetadata, Stage
+from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.keps.readme import Answer
 from sigtrack.domain.keps.skew import on_every_kubelet
@@ -125,7 +126,7 @@ def kep_report(scope: Scope) -> KepReport:
     owner = next(iter(kep.owners_at(as_of)), None)
     scope = scope.for_sig(owner)
     attempts = [each for each in attempts_of(found, scope) if each.kep is kep][::-1]
-    tries = outcome_facts(attempts, scope)
+    tries = outcome_facts(attempts, scope, with_edits=True)
     asked = [each for each in attempts if each.release == scope.release]
     chosen = (asked or attempts or _if_it_tried(kep, scope))[:1]
     shown = next(iter(gather_facts(chosen, scope, looking_back=True)), None)
@@ -162,7 +163,11 @@ def _if_it_tried(kep: Kep, scope: Scope) -> list[Attempt]:
     stage = kep.latest_metadata.stage if kep.latest_metadata else None
     if scope.schedule is None:
         return []
-    return [Attempt(kep, scope.schedule, stage, None, None, None, (), scope.public_record)]
+    return [
+        Attempt(
+            kep, scope.schedule, stage, None, None, None, (), OnRecord(kep, scope.public_record)
+        )
+    ]
 
 
 def _plans(kep: Kep, since: Release | None, scope: Scope) -> tuple[Entry[PlanDecision], ...]:
@@ -210,7 +215,7 @@ def _gate_row(gate: FeatureGate, scope: Scope) -> GateRow:
 def _arrivals(
     kep: Kep, file: KepMetadata, rows: Sequence[ReleaseRow], scope: Scope
 ) -> Iterator[KubeletReach]:
-    gates = scope.public_record.gates_of(kep)
+    gates = OnRecord(kep, scope.public_record).gates
     for stage in GRADUATION:
         tries = {row.release: row.outcome for row in rows if row.stage is stage}
         shipped = [release for release in tries if tries[release] is Outcome.SHIPPED]

@@ -14,7 +14,7 @@ from sigtrack.domain.triage.lanes import is_wip
 from sigtrack.domain.wording import Labelled
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import is_from_git_alone
-from sigtrack.reports.keps.attempts import release_attempts
+from sigtrack.reports.keps.attempts import attempts_of, numbers_in
 from sigtrack.reports.keps.facts import gather_facts, outcome_facts, with_documents
 from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
 from sigtrack.reports.scope import Scope
@@ -126,7 +126,8 @@ def prr_report(scope: Scope) -> PrrReport:
 
 def _staying(releases: Sequence[Release], scope: Scope) -> list[KepFacts]:
     """Return the SIG's KEPs of the releases, but for those that the board has as Moved."""
-    ours = [x for x in release_attempts(releases, scope) if scope.covers(x.owners(scope.as_of))]
+    found = attempts_of(keps.keps(numbers_in(releases, scope), scope.as_of), scope, releases)
+    ours = [x for x in found if scope.covers(x.owners(scope.as_of))]
     return with_documents([x for x in outcome_facts(ours, scope) if not has_left(x, judge(x))])
 
 

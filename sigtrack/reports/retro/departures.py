@@ -8,6 +8,7 @@ from sigtrack.domain.keps.announcements import Announcement
 from sigtrack.domain.keps.feature_gates import Gate
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.history import JudgedAttempt
@@ -60,7 +61,9 @@ def departures(
         is_listed = any(x.stage is stage and number in x.attempt.kep.numbers for x in shipped)
         for kep in () if is_listed else (tried or named)[:1]:
             if scope.covers(kep.owners_at(day)):
-                why = _instead(histories.of(kep), release, stage, scope.public_record.gates_of(kep))
+                why = _instead(
+                    histories.of(kep), release, stage, OnRecord(kep, scope.public_record).gates
+                )
                 yield _departure(kep, post, stage, *why)
     for each in shipped if post.content.lists_every_stable else ():
         kep = each.attempt.kep
@@ -68,7 +71,7 @@ def departures(
             others = scope.public_record.announcements
             elsewhere = [
                 Evidence(f"The announcement of {at} lists it as stable", others[at].url)
-                for at, stage in scope.public_record.announced(kep).items()
+                for at, stage in OnRecord(kep, scope.public_record).announced.items()
                 if stage is Stage.STABLE
             ]
             facts = (*each.judgement.evidence, *elsewhere)

@@ -27,7 +27,9 @@ def numbers_naming(
     named = {each.kep for files in indexes for each in files.about(releases) if each.start <= as_of}
     titles = [release.milestone for release in releases]
     numbers = {n for n in named if n is not None} | tracking.ever_in_milestone(titles, as_of)
-    numbers = tracking.as_folders(numbers.union(*map(public.keps_in, releases)))
+    numbers = tracking.as_folders(
+        numbers.union(*(public.keps_by_release.get(x, ()) for x in releases))
+    )
     # Working out every SIG's attempts would be most of a page's work.
     return numbers if sig == ALL_SIGS else numbers & numbers_of(sig)
 

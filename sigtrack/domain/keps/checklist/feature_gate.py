@@ -29,7 +29,7 @@ def gate_at_stage(facts: KepFacts) -> Result:
         return not_applicable("Its feature gate is not one of the core components’")
     if not found and stage is not Stage.ALPHA:
         return unknown(f"The code lists no gate called {core[0]}")
-    limiting = attempt.public.limiting_gates(attempt.kep, listed.gates)
+    limiting = attempt.on_record.limiting_among(listed.gates)
     gates = (found and limiting) or [GateHistory(core[0], ())]
     result = _judge(dict.fromkeys(gates, listed.url), stage, facts)
     return (result.task and _may_yet_move(facts, result)) or result
