@@ -130,7 +130,9 @@ def test_every_kep_whose_fate_in_1_22_is_on_record_gets_it():
 def test_a_kep_whose_milestones_reached_stable_is_not_stuck_in_beta():
     stuck = numbers(export("trends", release="1.35")["stuck_in_beta"])
     assert stuck
-    assert {3545, 3983, 4381}.isdisjoint(stuck)
+    assert {2043, 3545, 3983, 4381}.isdisjoint(stuck)
+    storage = export("trends", "storage", release="1.35")["stuck_in_beta"]
+    assert {x["number"]: x["beta_since"] for x in storage}[1710] == "1.27"
 
 
 def test_trends_agree_with_the_retros():
@@ -160,6 +162,8 @@ def test_few_outcomes_are_unknown_and_the_rest_are_near_what_was_announced():
         (3751, "1.34", "stable", "shipped"),
         (4656, "1.34", "beta", "shipped"),  # kep.yaml stayed at alpha
         (1790, "1.34", "stable", "shipped"),  # the note spells the gate's name in words
+        (4940, "1.34", "stable", "shipped"),  # planned as alpha, and called done afterwards
+        (3136, "1.24", "stable", "shipped"),  # announced under a heading on beta APIs
         (3973, "1.35", "beta", "shipped"),
         (5004, "1.35", "beta", "unknown"),  # planned, and cited by a note on a metric
         (4412, "1.32", "alpha", "missed"),  # a side gate became beta

@@ -8,7 +8,7 @@ from sigtrack.domain.evidence import Revision
 from sigtrack.domain.keps.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.keps.feature_gates import Gate
 from sigtrack.domain.keps.kep import Kep
-from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, Stage
+from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, KepStatus, Stage
 from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.keps.tracking import OptIn, opt_in
@@ -101,6 +101,8 @@ def attempt(
     stage = stage or (opted_in.stage if opted_in else None)
     if plan and stage:
         stage = max((stage, *_stages_pursued(kep, plan.content, schedule)), key=_STAGES.index)
+    if stage in GRADUATION and _is_done_in(kep.metadata, schedule.release):
+        stage = Stage.STABLE
     found = Attempt(kep, schedule, stage, proposal, draft, opted_in, asked, on_record)
     said = on_record.announced.get(schedule.release)
     if not (plan or opted_in or asked or said or _stages_first_reached(found)):
@@ -109,6 +111,12 @@ def attempt(
         stages = filter(None, (_stage_by_gates(found), *_stages_first_reached(found)))
         found = replace(found, stage=said or max(stages, key=_STAGES.index, default=None))
     return found.after_stable(on_record.reached.get(Stage.STABLE))
+
+
+def _is_done_in(file: KepMetadata | None, release: Release) -> bool:
+    """A small KEP can go straight to stable, which its authors record only afterwards."""
+    is_done = file and file.status is KepStatus.IMPLEMENTED and file.stage is Stage.STABLE
+    return bool(is_done and file and file.milestones.get(Stage.STABLE) == release)
 
 
 def _stages_first_reached(attempt: Attempt) -> list[Stage]:

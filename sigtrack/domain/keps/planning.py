@@ -48,7 +48,7 @@ def grounds(
     kep: Kep,
     aiming: Attempt | None,
     record: Sequence[PastTry],
-    reached: Mapping[Stage, Release],
+    reached: Mapping[Stage, PastTry],
     release: Release,
     as_of: datetime,
 ) -> Iterator[Ground]:
@@ -68,7 +68,7 @@ def grounds(
             yield Ground(Reason.NEXT_STAGE, _NEXT[last.stage], text)
     elif reached:
         is_implementable = file is not None and file.status is KepStatus.IMPLEMENTABLE
-        yield from _by_its_stage(reached, last, release, is_implementable=is_implementable)
+        yield from _by_its_stage(reached, release, is_implementable=is_implementable)
     elif not record and _is_new(kep, as_of):
         yield Ground(Reason.NEW, (file and file.stage) or Stage.ALPHA, "Newly proposed")
     if file and not aiming and (forecast := _forecast(file, reached, release)):
@@ -87,8 +87,7 @@ def lacks_a_tech_lead(
 
 
 def _by_its_stage(
-    reached: Mapping[Stage, Release],
-    last: PastTry | None,
+    reached: Mapping[Stage, PastTry],
     release: Release,
     *,
     is_implementable: bool,
@@ -96,11 +95,11 @@ def _by_its_stage(
     if not reached.keys() <= _NEXT.keys():
         return
     stage = Stage.BETA if Stage.BETA in reached else Stage.ALPHA
-    since = reached[stage]
-    is_in_doubt = last is not None and (last.release, last.outcome) == (since, Outcome.UNKNOWN)
-    text = f"{stage.capitalize()} since {since}{', if it shipped then' if is_in_doubt else ''}"
-    if release <= since + LONG_IN_BETA:
-        yield Ground(Reason.NEXT_STAGE, _NEXT[stage], text)
+    arrival = reached[stage]
+    doubt = ", if it shipped then" if arrival.outcome is Outcome.UNKNOWN else ""
+    since = f"{arrival.release}{doubt}"
+    if release <= arrival.release + LONG_IN_BETA:
+        yield Ground(Reason.NEXT_STAGE, _NEXT[stage], f"{stage.capitalize()} since {since}")
     elif stage is Stage.BETA:
         yield Ground(Reason.LONG_IN_BETA, Stage.STABLE, f"Long in beta, since {since}")
     elif is_implementable:
@@ -108,7 +107,7 @@ def _by_its_stage(
 
 
 def _forecast(
-    file: KepMetadata, reached: Mapping[Stage, Release], release: Release
+    file: KepMetadata, reached: Mapping[Stage, PastTry], release: Release
 ) -> Stage | None:
     """Only of the stage that comes next. Later ones are rarely kept up."""
     ahead = [x for x in file.milestones if x not in reached]

@@ -196,7 +196,7 @@ def at_the_stage_already(attempt: Attempt) -> Iterator[Evidence]:
         since = attempt.on_record.reached.get(stage)
         if since and since < attempt.release:
             url = next((x.url for x in attempt.on_record.gates if x.reached(stage)), None)
-            yield Evidence(f"It had come to {stage} in {since}", url)
+            yield Evidence(f"It was at {stage} already", url)
 
 
 def side_gate_moved(attempt: Attempt) -> Iterator[Evidence]:

@@ -38,14 +38,16 @@ def _belies(later: JudgedAttempt, earlier: JudgedAttempt) -> bool:
     """Tell whether an attempt shows that the KEP is not at an earlier attempt's stage."""
     is_lower = (later.stage, earlier.stage) in _LOWER_AND_HIGHER
     if earlier.outcome is Outcome.SHIPPED:
-        return is_lower and later.outcome is Outcome.SHIPPED
+        # A later part of the work can start at alpha, while the first stays where it is.
+        is_on_record = earlier.stage in earlier.attempt.on_record.reached
+        return is_lower and later.outcome is Outcome.SHIPPED and not is_on_record
     is_decided = later.outcome in (Outcome.SHIPPED, Outcome.MISSED)
     return is_lower or (is_decided and later.stage is earlier.stage)
 
 
 def _is_finished(attempt: Attempt, release: Release) -> bool:
     """Tell whether kep.yaml says stable, and its status or its gates bear that out."""
-    file, gates = attempt.kep.metadata, attempt.on_record.gates
+    file, gates = attempt.kep.metadata, attempt.on_record.limiting_gates
     if not file or file.stage is not Stage.STABLE:
         return False
     if file.status is KepStatus.IMPLEMENTED and (file.latest_milestone or release) <= release:

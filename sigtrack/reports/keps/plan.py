@@ -265,7 +265,10 @@ def _candidates(
     for place, merged in zip(places, documents.merged([x.kep for x in places], as_of), strict=True):
         kep, release, its, entry = place.kep, place.release, place.history, place.entry
         record = tuple(PastTry(x.release, x.stage, x.outcome) for x in its if x.release in recent)
-        reached = {stage: x.release for stage, x in stages_reached(its, release + -1).items()}
+        reached = {
+            stage: PastTry(x.release, stage, x.outcome)
+            for stage, x in stages_reached(its, release + -1).items()
+        }
         found = list(grounds(kep, place.aiming, record, reached, release, as_of))
         if entry and not found and (not kep.has_namesake or record):
             stage = kep.latest_metadata.stage if kep.latest_metadata else None

@@ -23,6 +23,7 @@ _NUMBERS = (
 )
 _STABLE_TOTAL = re.compile(rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)})(?: [a-z]+){{1,6}}? stable\b")
 _STABLE_LIST = re.compile(r"graduat\w+ to stable(?: \{.*)?", re.IGNORECASE)
+_OF_APIS = re.compile(r"^(?:alpha|beta) APIs\b", re.IGNORECASE)  # its subject, and not its stage
 _CREDIT = re.compile(r"\b(?:part of|tracked (?:in|by|as))\W+(?:the )?\[?KEP", re.IGNORECASE)
 
 
@@ -53,7 +54,10 @@ def _stages(sections: list[Block]) -> dict[int, Stage]:
     above: list[tuple[int, Stage | None]] = []
     for block in sections:
         above = [(level, stage) for level, stage in above if level < block.level]
-        own, inherited = stages_named(block.title), above[-1][1] if above else None
+        own, inherited = (
+            stages_named(_OF_APIS.sub("", block.title)),
+            above[-1][1] if above else None,
+        )
         stage = inherited or (own[0] if len(own) == 1 else None)
         above.append((block.level, stage))
         if _STABLE_LIST.fullmatch(block.title):
