@@ -1,0 +1,102 @@
+"""The demo's pages agree, and the check notices when they do not."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+import pytest
+from django.core.paginator import Paginator
+
+from sigtrack.config import load_config
+from sigtrack.exports import csv
+from sigtrack.notify import digest
+from sigtrack.sync.demo import ensure_demo
+from sigtrack.web import tables
+from sigtrack.web.charts import burndown
+from sigtrack.web.views import meeting
+from tests.consistency import lists
+from tests.consistency.crawl import Crawl
+from tests.consistency.elsewhere import FIGURES, check_figures, meeting_figures
+from tests.consistency.visits import Visit, visit_at_random
+
+NOW = datetime(2026, 12, 31, 17, tzinfo=UTC)
+SIGS = ["node", "storage", "network", "all"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _demo(installed, tmp_path_factory):
+    environ = {"SIGTRACK_DEMO": "1", "SIGTRACK_DATA_DIR": str(tmp_path_factory.mktemp("data"))}
+    with installed(load_config(environ), NOW):
+        ensure_demo(NOW)
+        yield
+
+
+def test_the_pages_agree(crawl):
+    visit_at_random(crawl, SIGS[:1], NOW - timedelta(days=7), NOW)
+    visit_at_random(crawl, SIGS, NOW - timedelta(days=280), NOW, visits=2)
+    each_figure = {find.__name__: 1 for find in FIGURES}
+    crawl.assert_consistent(
+        each_figure | {"count": 100, "link": 60, "export": 60, "chart": 8, "fold": 4, "turns": 50}
+    )
+
+
+@pytest.fixture
+def visit():
+    return Visit(Crawl(Random(0), breadth=99), "node", {})
+
+
+def assert_names(visit, *places):
+    with pytest.raises(AssertionError) as failure:
+        visit.crawl.assert_consistent({})
+    assert [place for place in places if place not in str(failure.value)] == []
+
+
+def alter(monkeypatch, module, name, change):
+    original = getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *args, **keys: change(original(*args, **keys)))
+
+
+def test_a_figure_that_is_not_its_list_is_found(visit, monkeypatch):
+    alter(monkeypatch, meeting, "meeting_report", lambda x: replace(x, need_api_review=99))
+    lists.links(visit.crawl, visit.url("meeting"))
+    assert_names(visit, "99 at /sig/node/?", "/sig/node/api-review/")
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+def test_a_list_is_counted_across_its_pages(visit, monkeypatch, lost):
+    monkeypatch.setattr(tables, "Paginator", lambda rows, _: Paginator(rows[lost:], 10))
+    lists.counts(visit.crawl, visit.url("reviewers"))
+    if lost:
+        assert_names(visit, "/sig/node/reviewers/?#need-a-reviewer")
+    else:
+        visit.crawl.assert_consistent({"count": 2})
+
+
+@pytest.mark.parametrize("change", [lambda rows: rows[1:], lambda rows: rows[::-1]])
+def test_an_export_that_drops_or_reorders_rows_is_found(visit, monkeypatch, change):
+    alter(monkeypatch, csv, "_records", lambda records: change(list(records)))
+    lists.exports(visit.crawl, visit.url("reviewers"))
+    assert_names(visit, "/sig/node/reviewers/?#people", "format=csv&list=people")
+
+
+def test_a_point_of_a_chart_that_is_not_its_list_is_found(visit, monkeypatch):
+    def raised(trace):
+        return trace | {"y": [y + 1 for y in trace["y"]]}
+
+    alter(monkeypatch, burndown, "line", raised)
+    visit.crawl.breadth = 1
+    lists.charts(visit.crawl, visit.url("burndown"))
+    assert_names(visit, "chart: pull-requests", "/sig/node/burndown/")
+
+
+def test_a_figure_that_differs_elsewhere_is_found(visit, monkeypatch):
+    alter(monkeypatch, digest, "figures_of", lambda said: said | {"Release blockers": "99"})
+    check_figures(visit, [meeting_figures])
+    assert_names(visit, "99 at /sig/node/slack/", "/sig/node/triage/")
+
+
+def test_markup_that_hides_the_figures_fails_the_check(visit, monkeypatch):
+    alter(monkeypatch, visit.crawl, "get", lambda html: html.replace('"count"', '"total"'))
+    lists.counts(visit.crawl, visit.url("reviewers"))
+    with pytest.raises(AssertionError, match="Too few figures"):
+        visit.crawl.assert_consistent({"count": 1})
