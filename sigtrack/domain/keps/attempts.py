@@ -58,6 +58,14 @@ class Attempt:
         file = plan.content if plan else self.kep.latest_metadata
         return file.approvers if file else ()
 
+    def stage_at(self, as_of: datetime) -> Stage | None:
+        """In the cycle the release team goes by `stage`, even where the milestones differ."""
+        if self.schedule.has_passed(Phase.RELEASE, as_of):
+            return self.stage
+        plan = self.draft or self.proposal
+        is_current = plan and plan.content.latest_milestone == self.release
+        return (plan.content.stage if plan and is_current else None) or self.stage
+
     def after_stable(self, since: Release | None) -> "Attempt | None":
         """Return what is left of it if the KEP became stable in that release.
 

@@ -51,12 +51,7 @@ class KepFacts:
 
     @property
     def stage(self) -> Stage | None:
-        """In the cycle the release team goes by `stage`, even where the milestones differ."""
-        if self.is_over:
-            return self.attempt.stage
-        plan = self.attempt.draft or self.attempt.proposal
-        is_current = plan and plan.content.latest_milestone == self.attempt.release
-        return (plan.content.stage if plan and is_current else None) or self.attempt.stage
+        return self.attempt.stage_at(self.as_of)
 
     @property
     def card(self) -> Card | None:

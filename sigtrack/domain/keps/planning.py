@@ -55,7 +55,7 @@ def grounds(
     """`record` has its earlier tries, oldest first, and `reached` the stages that they came to."""
     if aiming:
         by = "kep.yaml" if aiming.proposal else "a pull request" if aiming.draft else "its issue"
-        yield Ground(Reason.AIMED, aiming.stage, f"Aimed at {release} by {by}")
+        yield Ground(Reason.AIMED, aiming.stage_at(as_of), f"Aimed at {release} by {by}")
     file, last = kep.latest_metadata, next(reversed(record), None)
     is_deleted = kep.file is not None and kep.file.deleted_at is not None
     if is_deleted or (file and file.status not in _ALIVE):

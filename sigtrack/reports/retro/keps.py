@@ -132,7 +132,7 @@ def outcome_rows(
                 folder=kep.own_folder,
                 sig=sig,
                 release=attempt.release,
-                stage=attempt.stage,
+                stage=facts.stage,
                 assignees=tuple(assigned or (plan.content.authors if plan else ())),
                 outcome=judgement.outcome,
                 evidence=judgement.evidence,
