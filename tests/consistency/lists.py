@@ -18,9 +18,6 @@ _NAMING_COLUMNS = (
     ["release", "sig"],
 )
 _FILTERS = ("no:assignee", "label:kind/bug", "is:pr -label:lgtm")
-# The lists behind a chart's lines and bars, by the series that is shown.
-_REMAINING = {"prs": "pull-requests", "issues": "issues", "keps": "keps"}
-_CHANGES = {"Added": "added", "Finished": "finished", "Pushed out": "pushed_out"}
 
 
 def check_page(crawl, url):
@@ -107,19 +104,16 @@ def _badges(row):
 
 
 def charts(crawl, url):
-    """A point of a chart equals the list on the page that it leads to."""
-    series, points = query_of(url).get("series", "prs"), defaultdict(dict)
-    keys = {"Remaining": _REMAINING[series]} | {x: f"{series}-{_CHANGES[x]}" for x in _CHANGES}
-    for script in crawl.page(url).all("script"):
-        for trace in json.loads(script.text)["data"]:
-            if key := keys.get(trace.get("name")):
-                for href, value in zip(trace["customdata"], trace["y"], strict=True):
-                    points[href][key] = abs(value)
-    for href in crawl.some(points):
-        day = crawl.target(url, href)[0]
-        for key, said in points[href].items():
-            address = day if crawl.section(day, key) else changed(day, list=key)
-            _agree(crawl, "chart", key, url, said, f"{address}#{key}", crawl.rows(address, key))
+    """A point of a chart equals the list that it opens."""
+    traces = (
+        x for script in crawl.page(url).all("script") for x in json.loads(script.text)["data"]
+    )
+    for trace in traces:
+        points = zip(trace.get("customdata") or (), trace["y"], strict=False)
+        for href, value in crawl.some(x for x in points if "list=" in str(x[0])):
+            address, anchor = crawl.target(url, href)
+            rows = _opened(crawl, address, anchor)
+            _agree(crawl, "chart", trace["name"], url, abs(value), address, rows)
 
 
 def exports(crawl, url):

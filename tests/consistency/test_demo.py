@@ -86,7 +86,7 @@ def test_a_point_of_a_chart_that_is_not_its_list_is_found(visit, monkeypatch):
     alter(monkeypatch, burndown, "line", raised)
     visit.crawl.breadth = 1
     lists.charts(visit.crawl, visit.url("burndown"))
-    assert_names(visit, "chart: pull-requests", "/sig/node/burndown/")
+    assert_names(visit, "chart: Remaining", "/sig/node/burndown/")
 
 
 def test_a_figure_that_differs_elsewhere_is_found(visit, monkeypatch):
