@@ -100,3 +100,12 @@ def test_markup_that_hides_the_figures_fails_the_check(visit, monkeypatch):
     lists.counts(visit.crawl, visit.url("reviewers"))
     with pytest.raises(AssertionError, match="Too few figures"):
         visit.crawl.assert_consistent({"count": 1})
+
+
+def test_an_export_that_drops_the_evidence_is_found(visit, monkeypatch):
+    def titles_alone(records):
+        return [{"Title": record.get("Title", "")} for record in records]
+
+    alter(monkeypatch, csv, "_records", titles_alone)
+    lists.exports(visit.crawl, visit.but(release="1.51").url("retro"))
+    assert_names(visit, "evidence: missed", "/sig/node/retro/?release=1.51#missed")
