@@ -42,3 +42,8 @@ class Labelled(StrEnum):
     @property
     def label(self) -> str:
         return spelled(self)
+
+
+def with_full_stop(text: str) -> str:
+    """Return the text with a full stop, unless it has an ending of its own."""
+    return text if text.endswith((".", "?", "!")) else f"{text}."

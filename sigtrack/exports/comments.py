@@ -1,17 +1,19 @@
 """The release team's comment on a tracking issue, for one freeze."""
 
 import re
+from collections.abc import Sequence
 from string import Template
 
 from django.conf import settings
 
 from sigtrack.domain.items import Role, State
-from sigtrack.domain.keps.checklist.check import Standing, Task
+from sigtrack.domain.keps.checklist.check import Standing, Task, worst
 from sigtrack.domain.keps.checklist.gates import ADMISSION
 from sigtrack.domain.keps.checklist.readiness import Checklist, CheckResult, Status
-from sigtrack.domain.keps.exception_requests import Verdict
+from sigtrack.domain.keps.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_due
+from sigtrack.domain.wording import with_full_stop
 from sigtrack.exports.markdown import escape
 from sigtrack.reports.keps.rows import KepRow
 
@@ -21,6 +23,7 @@ _ROLES = {
     Phase.CODE_FREEZE: Role.CODE,
     Phase.DOCS_FREEZE: Role.DOCS,
 }
+_PROCESS = "https://github.com/kubernetes/sig-release/blob/master/releases/EXCEPTIONS.md"
 _REMOVAL = "/remove-label tracked/yes\n/label tracked/no\n/milestone clear"
 _NUMBER = re.compile(r"(?<![\w/&])\\?#(\d+)")
 
@@ -28,13 +31,15 @@ _NUMBER = re.compile(r"(?<![\w/&])\\?#(\d+)")
 def freezes_of(row: KepRow) -> list[Checklist]:
     """Return those whose comment is right to paste now.
 
-    A KEP that has left the release is told only of one that it has just missed.
+    A KEP that has left the release is told only of one that it has just missed. Only its
+    tracking issue can tell whether a KEP with something unmet was let in after all.
     """
     return [
         each
         for each in row.checklists
         if each.deadline in _ROLES and each.is_current
         if row.status is not Status.MOVED or (each.passed and each.state is Standing.UNMET)
+        if not (each.passed and _opt_in(row) is Standing.UNKNOWN)
     ]
 
 
@@ -50,6 +55,10 @@ def freeze_at_hand(row: KepRow, chosen: Phase | None) -> Checklist | None:
         ),
         None,
     )
+
+
+def _opt_in(row: KepRow) -> Standing:
+    return worst(x.state for each in row.checklists for x in each.checks if x.name == "opted_in")
 
 
 def _is_settled(freeze: Checklist) -> bool:
@@ -88,27 +97,39 @@ def comment(row: KepRow, freeze: Checklist) -> str:
         release=row.release,
         stage=row.stage or "a stage that is not set",
         deadline=freeze.deadline.phrase,
-        due=format_due(freeze.due_on, freeze.due)
-        if freeze.due_on and freeze.due
-        else "date to come",
+        due=_due(freeze, asked),
         contact=row.contact or "",
         checklist="\n".join(_tick(each, row) for each in checks),
         left="\n".join(["Still to do:", *left]) if left else "",
         pull_requests="\n".join(["The pull requests that we know of:", *pulls]) if pulls else "",
         exception=f"{asked[-1]}." if asked else "",
         status=status,
+        how_to_ask="" if asked else _how_to_ask(row, freeze),
         commands=commands,
     )
     invented = "(Invented demo data)\n\n" if settings.SIGTRACK.demo else ""
-    return invented + re.sub(r"\n{3,}", "\n\n", text).strip()
+    return invented + re.sub(r" *\n{2,}", "\n\n", text).strip()
+
+
+def _due(freeze: Checklist, asked: Sequence[ExceptionRequest]) -> str:
+    """Where an exception has no date on record, ours is only a bound, and promises nothing."""
+    if freeze.extended and not any(request.until for request in asked):
+        return "as its exception has extended it"
+    return format_due(freeze.due_on, freeze.due) if freeze.due_on and freeze.due else "date to come"
+
+
+def _how_to_ask(row: KepRow, freeze: Checklist) -> str:
+    ask = f"[ask for an exception]({_PROCESS})"
+    if freeze.passed:
+        return f"If it should still be in {row.release}, {ask} within three days of the freeze."
+    return f"If you expect to be late, you can already {ask}."
 
 
 def _verdict(row: KepRow, freeze: Checklist) -> tuple[str, str, str]:
     """The template, the status and the commands. Only what is certain gets a command."""
     templates, name = settings.SIGTRACK.file.comments, freeze.deadline.phrase
     asked = {x.status for x in row.exceptions if x.freeze and x.freeze.phase is freeze.deadline}
-    checks = {x.name: x.state for each in row.checklists for x in each.checks}
-    is_in = checks.get("opted_in") is Standing.MET
+    is_in = _opt_in(row) is Standing.MET
     if row.status is Status.MOVED:
         return templates.missed, "Removed from the milestone", _REMOVAL if is_in else ""
     is_ready = freeze.state is Standing.MET and not _arrears(row, freeze)
@@ -130,9 +151,8 @@ def _tick(check: CheckResult, row: KepRow) -> str:
     if check.state is Standing.MET:
         return f"- [x] {check.label}"
     doubt = "We could not check this. " if check.state is Standing.UNKNOWN else ""
-    return (
-        f"- [ ] {check.label}. {doubt}{_text('. '.join(x.text for x in check.evidence[:2]), row)}."
-    )
+    said = " ".join(with_full_stop(fact.text) for fact in check.evidence[:2])
+    return f"- [ ] {check.label}. {doubt}{_text(said, row)}"
 
 
 def _to_do(task: Task) -> str:

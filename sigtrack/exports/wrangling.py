@@ -14,6 +14,7 @@ from sigtrack.domain.times import format_day
 from sigtrack.reports.keps.board import KepsReport
 from sigtrack.reports.keps.kep import KepReport
 from sigtrack.reports.keps.rows import KepRow
+from sigtrack.store.site import site_url
 
 LIGHTS = {
     Status.TRACKED: "🟢",
@@ -123,7 +124,7 @@ def _narrowing(report: KepsReport) -> str:
 def _address(row: KepRow) -> str:
     """The demo's numbers would lead to real people's unrelated work."""
     config = settings.SIGTRACK
-    own_page = f"{config.url}/keps/{row.number}/"
+    own_page = f"{site_url()}/keps/{row.number}/"
     return own_page if config.demo else Ref(config.enhancements_repo, row.number).url
 
 

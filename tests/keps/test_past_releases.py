@@ -101,13 +101,43 @@ def test_a_kep_that_aims_at_nothing_is_offered_nothing(project, client):
     assert (page.context["commented"], page.context["exception_request"]) == ([], None)
 
 
-def test_nobody_is_told_to_clear_a_milestone_that_was_not_read(project, read):
+def test_no_removal_is_announced_for_an_issue_that_was_not_read(project, client):
     project.enhancements.commit("2021-05-02", kep_files(unanswered=["Test Plan"]))
+    assert offered(client, "2021-05-15")[0] == ["code_freeze"]
+    project.load(tracking_issue())
+    assert offered(client, "2021-05-15")[0] == ["enhancements_freeze", "code_freeze"]
+
+
+def test_an_exception_with_no_date_promises_none(project, read):
+    project.load(tracking_issue(code=[7]), code_pull(7))
+    enter("2021-07-10", ExceptionEntry(**KEP, freeze="code", status="approved"))
     sync_git()
-    page = read("/keps/100/", as_of="2021-05-15")
-    assert re.findall(r"Removed from the milestone|/milestone \w+", page) == [
-        "Removed from the milestone"
-    ]
+    page = read("/keps/100/", as_of="2021-07-12")
+    assert "stands for code freeze, **as its exception has extended it**" in page
+    assert "Its status is **At risk for code freeze**. Alpha in 1.22" in page
+
+
+def test_an_override_to_moved_shows_in_every_report(project):
+    project.load(tracking_issue(), code_pull(7, created="2021-07-01"))
+    enter("2021-06-01", StatusOverride(**KEP, status="moved", reason="The author is away."))
+    sync_git()
+    then = {"release": "1.22", "as_of": "2021-06-10"}
+    [row] = export("retro", **then)["keps"]
+    assert (row["outcome"], row["evidence"][0]["text"]) == (
+        "missed",
+        "Set to Moved by cleo_chair: The author is away.",
+    )
+    burndown = export("burndown", **then)
+    left = {day["at"][:10]: day["remaining"] for day in burndown["series"]["keps"]}
+    assert (left["2021-05-30"], left["2021-06-02"], burndown["keps"]) == (1, 0, [])
+    assert (export("prr", **then)["keps"], export("plan", **then)["size"]) == ([], 0)
+
+
+def test_an_override_that_keeps_a_kep_in_lapses(project):
+    project.load(tracking_issue(demilestoned("2021-07-10", "v1.22")))
+    enter("2021-06-01", StatusOverride(**KEP, status="tracked", reason="It will be fine."))
+    statuses = [readiness(day)["status"] for day in ("2021-07-01", "2021-07-11", LONG_AFTER)]
+    assert statuses == ["tracked", "moved", "moved"]
 
 
 @pytest.mark.parametrize(
@@ -182,6 +212,9 @@ def test_with_no_token_the_first_page_names_each_kep_and_its_paperwork(project, 
         "/sig/node/", as_of="2021-06-20"
     )
     assert "Warm pools Alpha 1 to do" in read("/sig/node/keps/", as_of="2021-06-20")
+
+    exported = read("/api/v1/sigs/node/keps", as_of="2021-06-20", format="md")
+    assert "1 to do | “Test Plan” holds only" in exported
 
     project.load(tracking_issue())
     assert export("meeting", as_of="2021-06-20")["paperwork"] == []

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sigtrack.domain.burndown.series import Progress, ProgressChange
+from sigtrack.domain.entries import StatusOverride, of_kind
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.facts import KepFacts
@@ -31,13 +32,19 @@ def kep_steps(
     """Each moment goes by what was known then: the owning SIG, and the code that was listed."""
     kep, membership = facts.attempt.kep, dict(_membership(facts))
     code = [*_code(facts), *(_while_listed(claim, item) for claim, item in unlisted)]
-    moments = {*membership, *(x.at for x in kep.revisions), *(at for pull in code for at in pull)}
-    steps, is_in = [], False
+    moved = {x.at: x.content.status == "moved" for x in of_kind(facts.entries, StatusOverride)}
+    moments = {
+        *membership,
+        *moved,
+        *(x.at for x in kep.revisions),
+        *(at for pull in code for at in pull),
+    }
+    steps, is_in, is_moved = [], False, False
     for at in sorted(moments - {FOREVER}):
-        is_in = membership.get(at, is_in)
+        is_in, is_moved = membership.get(at, is_in), moved.get(at, is_moved)
         merged = [pull.merged_at <= at for pull in code if pull.since <= at < pull.dropped_at]
         inside = Progress.FINISHED if merged and all(merged) else Progress.REMAINING
-        counts = is_in and is_ours(facts.attempt.owners(at))
+        counts = is_in and not is_moved and is_ours(facts.attempt.owners(at))
         steps.append(ProgressChange(at, inside if counts else Progress.OUT))
     return steps
 

@@ -10,9 +10,8 @@ from sigtrack.domain.rules import Settings
 
 PLACEHOLDERS = (
     *("owners", "kep", "title", "release", "stage", "deadline", "due", "contact"),
-    *("checklist", "left", "pull_requests", "exception", "status", "commands"),
+    *("checklist", "left", "pull_requests", "exception", "status", "how_to_ask", "commands"),
 )
-_PROCESS = "https://github.com/kubernetes/sig-release/blob/master/releases/EXCEPTIONS.md"
 
 
 def _template(text: str) -> str:
@@ -38,13 +37,11 @@ class CommentTemplates(Settings):
         "Hello $owners. This is the $release enhancements team.\n\n"
         "This KEP aims at **$stage**. Here is how it stands for $deadline, **$due**.\n\n"
         "$checklist\n\n$left\n\n$pull_requests\n\n$exception\n\n"
-        "Its status is **$status**. If you expect to be late, you can already "
-        f"[ask for an exception]({_PROCESS})."
+        "Its status is **$status**. $how_to_ask"
     )
     missed: Wording = (
         "Hello $owners. This is the $release enhancements team.\n\n"
         "This KEP aimed at **$stage**, and was not ready for $deadline, $due.\n\n"
         "$checklist\n\n$left\n\n$pull_requests\n\n$exception\n\n"
-        "Its status is **$status**. If it should still be in $release, "
-        f"[ask for an exception]({_PROCESS}) within three days of the freeze.\n\n$commands"
+        "Its status is **$status**. $how_to_ask\n\n$commands"
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from sigtrack.domain.entries import OutcomeCorrection, latest
+from sigtrack.domain.entries import OutcomeCorrection, StatusOverride, latest
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps import record
 from sigtrack.domain.keps.attempts import Attempt
@@ -39,9 +39,15 @@ class Judgement:
 def judge(facts: KepFacts) -> Judgement:
     if entry := latest(facts.entries, OutcomeCorrection):
         reason = marked(entry.content.reason, entry.is_edited)
-        fact = Evidence(f"{entry.author}: {reason}", at=entry.at)
+        fact = Evidence(f"Corrected by {entry.author}: {reason}", at=entry.at)
         return Judgement(Outcome(entry.content.outcome), (fact,), entry.author)
     judgement, since = _weigh(facts), facts.attempt.stable_since
+    if (override := latest(facts.entries, StatusOverride)) and override.content.status == "moved":
+        reason = marked(override.content.reason, override.is_edited)
+        fact = Evidence(f"Set to Moved by {override.author}: {reason}", at=override.at)
+        agreeing = judgement.evidence if judgement.outcome is Outcome.MISSED else ()
+        despite = judgement.evidence if judgement.outcome is Outcome.SHIPPED else ()
+        judgement = Judgement(Outcome.MISSED, (fact, *agreeing), despite=despite)
     if since and judgement.outcome is Outcome.MISSED:
         follow_up = Evidence(
             f"It has been stable since {since}, but its follow-up work did not get in"

@@ -62,6 +62,8 @@ def grounds(
         return
     if last and last.outcome is Outcome.MISSED and last.stage not in reached:
         yield Ground(Reason.SLIPPED, last.stage, f"Slipped from {last.release}")
+    elif last == PastTry(release + -1, Stage.STABLE, Outcome.UNKNOWN):
+        yield Ground(Reason.SLIPPED, Stage.STABLE, f"Unless it became stable in {release + -1}")
     elif last and last.outcome is Outcome.IN_PROGRESS:
         if last.stage in _NEXT:
             text = f"If {last.stage} ships in {last.release}"

@@ -233,7 +233,7 @@ def implied(attempt: Attempt, notes: ReleaseNotes) -> Iterator[Evidence]:
     names, stage = attempt.on_record.main_names, attempt.stage
     for note in _notes_on_the_main_work(attempt, notes):
         has_its_gate = note.is_feature and not names.isdisjoint(note.names)
-        if stage in note.implied or (stage is Stage.ALPHA and has_its_gate):
+        if stage in note.implied or (has_its_gate and stage in (Stage.ALPHA, Stage.DEPRECATED)):
             ref = note.pull_request
             yield Evidence(f"The release note of #{ref.number} implies {stage}", ref.url)
 

@@ -127,7 +127,7 @@ def _early_merges(cycle: FinishedRelease) -> Lesson | None:
         for case in shipped
         if all(p.merged_at and p.merged_at <= by for p in filter(_was_not_dropped, case.pulls))
     ]
-    text = "that shipped had all their code merged two weeks before code freeze."
+    text = "that shipped with known code had all of it merged two weeks before code freeze."
     return (
         Lesson("early_merges", True, f"{_count(early, shipped)} {text}", _numbers(early))
         if early
@@ -138,7 +138,7 @@ def _early_merges(cycle: FinishedRelease) -> Lesson | None:
 def _tests_in_same_pull(cycle: FinishedRelease) -> Lesson | None:
     shipped = _shipped_with_code(cycle)
     tested = [case for case in shipped if all(p.has_tests for p in case.pulls if p.merged_at)]
-    text = "that shipped brought e2e or integration tests in each of their pull requests."
+    text = "that shipped with known code brought e2e or integration tests in each pull request."
     return (
         Lesson("tests_in_same_pr", True, f"{_count(tested, shipped)} {text}", _numbers(tested))
         if tested

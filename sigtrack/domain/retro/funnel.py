@@ -36,7 +36,7 @@ class Remover(StrEnum):
         return {
             Remover.SIG: "Deferred by the SIG",
             Remover.RELEASE_TEAM: "Removed by the release team",
-        }.get(self, "Left the release")
+        }.get(self, "Did not ship")
 
 
 @dataclass(frozen=True, slots=True)

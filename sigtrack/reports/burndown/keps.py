@@ -9,7 +9,7 @@ from django.conf import settings
 
 from sigtrack.domain.burndown.keps import kep_steps
 from sigtrack.domain.burndown.series import ProgressChange, spliced
-from sigtrack.domain.entries import LinkCorrection
+from sigtrack.domain.entries import LinkCorrection, StatusOverride
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Role
 from sigtrack.domain.keps.attempts import Attempt
@@ -100,9 +100,9 @@ def _news_of_owner(facts: KepFacts, scope: Scope) -> set[date]:
 
 
 def _news_of_code(facts: KepFacts) -> Iterator[date]:
-    """Release notes, exceptions and corrections change the links without dating the change."""
+    """Release notes, exceptions and entries change what counts without dating the change."""
     attempt = facts.attempt
-    for history in entries.histories(LinkCorrection, kep=attempt.kep.number):
+    for history in entries.histories(LinkCorrection, StatusOverride, kep=attempt.kep.number):
         yield from (change.at.date() for change in history.changes)
     asked = [x.requested_on for x in attempt.exceptions if x.requested_on]
     notes = file_index(FileKind.RELEASE_NOTES).about([attempt.release])

@@ -15,7 +15,14 @@ from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import is_from_git_alone, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
-from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, gates_of, kep_row, riskiest_first
+from sigtrack.reports.keps.rows import (
+    KEP_COLUMNS,
+    KEP_COLUMNS_FROM_GIT,
+    KepRow,
+    gates_of,
+    kep_row,
+    riskiest_first,
+)
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.keps.unlinked import UNLINKED_COLUMNS, UnlinkedFeature, unlinked_features
 from sigtrack.reports.scope import Scope
@@ -63,9 +70,10 @@ class KepsReport(Report):
     def tables(self) -> list[Table[Any]]:
         differing = self.board_disagreements
         title = "Where the release team’s board differs"
+        columns = KEP_COLUMNS_FROM_GIT if self.from_git_alone else KEP_COLUMNS
         return [
-            Table("keps", "KEPs", KEP_COLUMNS, self.keps, unknown=not self.total),
-            Table("others", "Other SIGs’ KEPs", KEP_COLUMNS, self.participating, not self.release),
+            Table("keps", "KEPs", columns, self.keps, unknown=not self.total),
+            Table("others", "Other SIGs’ KEPs", columns, self.participating, not self.release),
             Table("board", title, _DISAGREEMENT_COLUMNS, differing or (), differing is None),
             Table(
                 "without-kep",

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sigtrack.domain.keps.checklist.check import Standing, worst
+from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.releases import Release
 from sigtrack.domain.wording import spelled
@@ -19,7 +20,7 @@ class PaperworkRow:
     stage: Stage | None
     state: Standing
     tally: str
-    lacks: str
+    remark: str  # what it lacks or, once the release is out, how it fared
 
 
 _COLUMNS: tuple[Column[PaperworkRow], ...] = (
@@ -27,11 +28,16 @@ _COLUMNS: tuple[Column[PaperworkRow], ...] = (
     Column("Title", lambda row: row.title),
     Column("Stage", lambda row: spelled(known(row.stage))),
     Column("Paperwork", lambda row: row.tally),
-    Column("What it lacks", lambda row: row.lacks),
+    Column("Where it stands", lambda row: row.remark),
 )
 
 
-def paperwork_rows(keps: Iterable[KepRow]) -> tuple[PaperworkRow, ...]:
+def paperwork_rows(keps: Iterable[KepRow], *, is_out: bool) -> tuple[PaperworkRow, ...]:
+    def order(row: KepRow) -> tuple[int, ...]:
+        if is_out:
+            return row.status is not Status.TRACKED, row.number
+        return *least_ready_first(row.paperwork), row.number
+
     return tuple(
         PaperworkRow(
             number=row.number,
@@ -40,9 +46,9 @@ def paperwork_rows(keps: Iterable[KepRow]) -> tuple[PaperworkRow, ...]:
             stage=row.stage,
             state=worst(check.state for check in row.paperwork),
             tally=tally(row.paperwork),
-            lacks=row.paperwork_lacks,
+            remark=row.explanation if is_out else row.paperwork_lacks,
         )
-        for row in sorted(keps, key=lambda row: (least_ready_first(row.paperwork), row.number))
+        for row in sorted(keps, key=order)
     )
 
 

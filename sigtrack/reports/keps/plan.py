@@ -281,6 +281,8 @@ def _candidates(
             if not schedule.has_passed(Phase.RELEASE, as_of):
                 is_frozen = schedule.has_passed(Phase.ENHANCEMENTS_FREEZE, as_of)
                 row = _checked(row, kep, release, leads, is_frozen=is_frozen)
+                if row.is_in and not place.aiming and any(x.release == release for x in its):
+                    row = replace(row, problems=(f"It has left {release}", *row.problems))
             yield row
 
 

@@ -1,7 +1,7 @@
 """One KEP in one release as a row, with its checklists and pull requests."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sigtrack.domain.entries import Note, of_kind
@@ -27,6 +27,7 @@ from sigtrack.domain.keps.metadata import KepStatus, Stage
 from sigtrack.domain.keps.outcomes import judge
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
+from sigtrack.domain.wording import with_full_stop
 from sigtrack.reports.keps.signals import SignalRow
 from sigtrack.reports.tables import (
     Column,
@@ -108,7 +109,7 @@ class KepRow:
         """For wherever the status is written out, so that an override shows as one."""
         if not self.overridden_by:
             return self.next_step
-        return f"{self.next_step.removesuffix('.')}. Set by {self.overridden_by}, as an override."
+        return f"{with_full_stop(self.next_step)} Set by {self.overridden_by}, as an override."
 
     @property
     def contact(self) -> str | None:
@@ -131,7 +132,7 @@ class KepRow:
     def paperwork_lacks(self) -> str:
         lacking = (x for x in self.paperwork if x.state in (Standing.UNMET, Standing.UNKNOWN))
         said = dict.fromkeys(check.evidence[0].text for check in lacking)
-        return " ".join(text if text.endswith((".", "?")) else f"{text}." for text in said)
+        return " ".join(map(with_full_stop, said))
 
     @property
     def warnings(self) -> tuple[Evidence, ...]:
@@ -187,9 +188,15 @@ KEP_COLUMNS: tuple[Column[KepRow], ...] = (
         Medium.SPREADSHEET,
         sort_key=lambda row: least_ready_first(row.paperwork),
     ),
+    Column("Paperwork lacks", lambda row: row.paperwork_lacks, Medium.SPREADSHEET),
     Column("Approvers", lambda row: listed(row.approvers), Medium.SPREADSHEET),
     Column("Contact", lambda row: row.contact, Medium.SPREADSHEET),
     Column("On the board", lambda row: row.card.status if row.card else None, Medium.SPREADSHEET),
+)
+
+# With nothing from GitHub, the paperwork is most of what there is to say.
+KEP_COLUMNS_FROM_GIT = tuple(
+    replace(x, media=Medium.EXPORT) if x.key.startswith("paperwork") else x for x in KEP_COLUMNS
 )
 
 

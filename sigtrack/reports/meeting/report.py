@@ -153,7 +153,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         later_topics=_later_topics(log),
         action_items=actions_on(day, log),
         agenda=agenda(open_items, keps, api, api_unread, week),
-        paperwork=paperwork_rows(keps) if is_git_alone else (),
+        paperwork=paperwork_rows(keps, is_out=not ahead) if is_git_alone else (),
     )
 
 

@@ -58,7 +58,9 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
         deadlines=sorted_rows(schedule.tables()[0], request),
         stages=list(Stage),
         soft_freeze=scope.soft_freeze,
-        status_lines=wrangling.status_lines(report),
+        status_lines=wrangling.status_lines(
+            replace(report, keps=tuple(sorted_rows(ours, request)))
+        ),
         weekly_metrics=wrangling.weekly_metrics(report),
     )
 
@@ -105,6 +107,7 @@ def kep(request: HttpRequest, number: int) -> HttpResponse:
         "keps/kep.html",
         report=report,
         row=row,
+        asked=context.scope.chosen_release,
         is_out=is_out,
         opened=Phase.ENHANCEMENTS_FREEZE
         if is_out and not context.scope.deadline

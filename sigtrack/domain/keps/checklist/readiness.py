@@ -15,7 +15,7 @@ from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.outcomes import Judgement, Outcome
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.times import end_of_day_anywhere
-from sigtrack.domain.wording import Labelled
+from sigtrack.domain.wording import Labelled, with_full_stop
 
 _AFTERMATH = timedelta(weeks=1)
 _EXTENDED_BY = {
@@ -106,29 +106,36 @@ def due_at(facts: KepFacts, deadline: Phase) -> datetime | None:
 
 def has_left(facts: KepFacts, judgement: Judgement) -> bool:
     """Tell whether its status is Moved, which takes no checklist to know."""
-    override = _override(facts)
+    override = _override(facts, judgement)
     return override.status is Status.MOVED if override else judgement.is_out
 
 
-def _override(facts: KepFacts) -> Readiness | None:
+def _override(facts: KepFacts, judgement: Judgement) -> Readiness | None:
+    """An override that keeps a KEP in lapses when the KEP leaves, or when the release is out."""
     entry = latest(facts.entries, StatusOverride)
-    if entry and can_be_set(status := Status(entry.content.status), facts.attempt):
-        return Readiness(status, entry.content.reason, entry.author)
-    return None
+    if entry is None or not can_be_set(status := Status(entry.content.status), facts.attempt):
+        return None
+    if status is Status.MOVED:
+        has_lapsed = not judgement.is_out  # its outcome was corrected
+    else:
+        has_left_since = any(fact.at and fact.at > entry.at for fact in judgement.evidence)
+        has_lapsed = facts.is_over or (judgement.is_out and has_left_since)
+    return None if has_lapsed else Readiness(status, entry.content.reason, entry.author)
 
 
 def readiness(
     facts: KepFacts, judgement: Judgement, judged: Checklist, lists: Mapping[Phase, Checklist]
 ) -> Readiness:
     """`lists` has at least those of enhancements freeze and code freeze."""
-    if override := _override(facts):
+    if override := _override(facts, judgement):
         return override
+    why = with_full_stop(judgement.evidence[0].text)
     if judgement.is_out:
-        return Readiness(Status.MOVED, f"{judgement.evidence[0].text}.")
+        return Readiness(Status.MOVED, why)
     if facts.is_over:
         if judgement.outcome is Outcome.SHIPPED:
-            return Readiness(Status.TRACKED, f"Shipped in {facts.attempt.release}.")
-        why = f"{judgement.evidence[0].text}."
+            correction = f" {why}" if judgement.corrected_by else ""
+            return Readiness(Status.TRACKED, f"Shipped in {facts.attempt.release}.{correction}")
         return Readiness(Status.UNKNOWN, why, doubt=why)
 
     if judged.deadline not in (Phase.PRR_FREEZE, Phase.ENHANCEMENTS_FREEZE):
