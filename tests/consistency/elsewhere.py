@@ -278,7 +278,9 @@ def outcomes(v):
         its, since = v.but(kep=stuck["number"], release=None), _release(stuck["beta_since"])
         for tried in its["kep"]["releases"]:
             is_since = since <= _release(tried["release"]) <= _release(v["trends"]["release"])
-            if is_since and tried["outcome"] == "shipped":
+            # A later part of the work can start at alpha, while the first gate stays at beta.
+            is_a_part = stuck["has_a_gate"] and tried["stage"] == "alpha"
+            if is_since and tried["outcome"] == "shipped" and not is_a_part:
                 stages = {v.url("trends"): "beta", its.url("kep"): tried["stage"]}
                 yield f"stage of KEP-{stuck['number']} in {tried['release']}", stages
     retros = [v.but(release=release) for release in v["annual"]["releases"]]

@@ -118,7 +118,9 @@ def test_an_exception_with_no_date_promises_none(project, read):
 
 
 def test_an_override_to_moved_shows_in_every_report(project):
-    project.load(tracking_issue(), code_pull(7, created="2021-07-01"))
+    project.load(
+        tracking_issue(), code_pull(7, created="2021-04-01"), code_pull(8, created="2021-07-01")
+    )
     enter("2021-06-01", StatusOverride(**KEP, status="moved", reason="The author is away."))
     sync_git()
     then = {"release": "1.22", "as_of": "2021-06-10"}
