@@ -24,9 +24,9 @@ def run(_: Namespace) -> None:
         return
     sync(Source.Kind.GIT)
     scope = resolve_scope("all", {}, clock.now())
-    posts = {x: post.content for x, post in scope.public_record.announcements.items()}
+    posts = {x: post.content for x, post in scope.releases.public_record.announcements.items()}
     rows = []
-    for release in (each for each in scope.release_days if each >= _FIRST):
+    for release in (each for each in scope.releases.days if each >= _FIRST):
         counts = Counter(row.outcome for row in _outcomes(release))
         shown = (Outcome.SHIPPED, Outcome.MISSED, Outcome.UNKNOWN)
         rows.append(

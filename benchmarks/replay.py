@@ -20,7 +20,7 @@ def seconds_to_replay(sig: str, as_of: datetime) -> float:
     config = settings.SIGTRACK
     lanes: dict[Ref, Lane] = {}
     with timed() as timing:
-        for item in read_items(models.Item.objects.exclude(repo__in=config.side_repos)):
+        for item in read_items(models.Item.objects.exclude(repo__in=config.kubernetes.side_repos)):
             then = snapshot_at(replay(item).spans, as_of)
             if then and then.state is State.OPEN and has_label_of(sig, then.labels):
                 lanes[item.ref] = lane_of(item.type, then, config.labels)

@@ -36,13 +36,14 @@ from sigtrack.reports.keps.prr import prr_report
 from sigtrack.reports.keps.schedule import schedule_report
 from sigtrack.reports.meeting.notes import notes_report
 from sigtrack.reports.meeting.report import meeting_report
+from sigtrack.reports.query import Options
 from sigtrack.reports.retro.annual import annual_report
 from sigtrack.reports.retro.report import retro_report
 from sigtrack.reports.retro.trends import trends_report
 from sigtrack.reports.reviews.api_review import api_review_report
 from sigtrack.reports.reviews.person import person_report
 from sigtrack.reports.reviews.reviewers import reviewers_report
-from sigtrack.reports.scope import Options, Scope, resolve_scope
+from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.reports.sorting import changed, sort_column, sorted_fields, sorted_table
 from sigtrack.reports.status.report import status_report
 from sigtrack.reports.tables import find_table

@@ -26,6 +26,7 @@ from sigtrack.domain.items import GITHUB_URL, Repos
 from sigtrack.domain.keps.comments import CommentTemplates
 from sigtrack.domain.keps.projects import parse_board
 from sigtrack.domain.meeting.slack import SlackSettings, Webhooks, WebhookUrl
+from sigtrack.domain.project import Project
 from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Activity, ApiRules, Labels, MeetingSettings, Settings
 from sigtrack.domain.urls import parse_api_url, parse_base_url, parse_origin
@@ -226,9 +227,8 @@ class Config(BaseModel):
     def of_repo(self, name: str) -> RepoSettings:
         return self.file.repos.get(name) or _UNCONFIGURED
 
-    def is_kubernetes(self, repo: str) -> bool:
-        """Whether the KEPs, releases, freezes and API review are this repository's too."""
-        return repo in self.kubernetes_repos
+    def project_of(self, repo: str) -> Project:
+        return self.kubernetes if repo in self.kubernetes.repos else Project.of_one(repo)
 
     def queues_of(self, sig: str) -> dict[str, Filter]:
         saved = self.file.queues | self.of_sig(sig).queues
@@ -264,29 +264,26 @@ class Config(BaseModel):
     def labels(self) -> Labels:
         return self.file.labels
 
-    @property
-    def roles(self) -> Repos:
+    @cached_property
+    def kubernetes(self) -> Project:
         """Kubernetes' KEPs are about Kubernetes, whichever repository is polled first."""
         has_own_keps = self.repos and self.enhancements_repo != _ENHANCEMENTS
         code = self.repos[0] if has_own_keps else _KUBERNETES
-        return Repos(code, self.enhancements_repo, self.website_repo)
-
-    @cached_property
-    def kubernetes_repos(self) -> tuple[str, ...]:
+        usual = dict.fromkeys((code, self.enhancements_repo, self.website_repo), True)
         said = {
             name: x.kubernetes for name, x in self.file.repos.items() if x.kubernetes is not None
         }
-        usual = dict.fromkeys((self.roles.code, *self.side_repos), True)
-        return tuple(name for name, is_so in (usual | said).items() if is_so)
-
-    @property
-    def side_repos(self) -> tuple[str, str]:
-        """The repositories that triage and the burndown leave out unless asked."""
-        return (self.enhancements_repo, self.website_repo)
+        return Project(
+            roles=Repos(code, self.enhancements_repo, self.website_repo),
+            repos=tuple(name for name, is_so in (usual | said).items() if is_so),
+            has_api_review=True,
+            has_release_managers=True,
+            requires_triage_labels=True,
+        )
 
     @property
     def polled_repos(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((*self.repos, *self.side_repos)))
+        return tuple(dict.fromkeys((*self.repos, *self.kubernetes.side_repos)))
 
 
 VARIABLES = {

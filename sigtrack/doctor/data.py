@@ -1,7 +1,6 @@
 """What has been read so far, and what has been sent."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 
@@ -17,7 +16,7 @@ from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.health import sync_health
 from sigtrack.reports.status.report import Problem, SourceRow, status_report
 from sigtrack.store import ci
-from sigtrack.store.files.sigs import followed, sigs
+from sigtrack.store.files.sigs import followed, known_sigs
 from sigtrack.store.models import Source
 from sigtrack.store.repos import unknown_subprojects
 from sigtrack.store.site import has_a_server
@@ -62,7 +61,7 @@ def _source(row: SourceRow, problems: Sequence[Problem]) -> Diagnosis:
 
 
 def _sigs() -> Iterator[Diagnosis]:
-    config, known = settings.SIGTRACK, sigs()
+    config, known = settings.SIGTRACK, known_sigs()
     for name in dict.fromkeys((*config.sigs, *config.file.sigs)) if known else ():
         if name not in known and name != ALL_SIGS:
             [nearest] = get_close_matches(name, known, n=1, cutoff=0)
@@ -81,15 +80,15 @@ def _stored_reports(now: datetime) -> Iterator[Diagnosis]:
     everyone = resolve_scope(None, {}, now)
     for name in followed() if has_a_server() else ():
         scope = everyone.for_sig(name)
-        if not scope.calendar:
+        if not scope.meeting.calendar:
             continue
-        last = scope.calendar.previous(now)
+        last = scope.meeting.calendar.previous(now)
         held, subject = (
             MeetingLog(scope).stored_reports.get(last),
             f"The report of {name} for {format_day(last)}",
         )
         if held is None:
-            gaps = meeting_coverage(replace(scope, as_of=last)).gaps
+            gaps = meeting_coverage(scope.but(as_of=last)).gaps
             yield warning(subject, " ".join(("is not stored.", *gaps)), _MEND_THE_REPORT)
         elif held.shortcomings.is_provisional:
             found = " ".join(("is incomplete.", *held.shortcomings.gaps))

@@ -59,7 +59,7 @@ def closeness(asked: str, title: str) -> Closeness:
 
 
 @dataclass(frozen=True)
-class Query:
+class SearchQuery:
     words: tuple[str, ...]  # in lower case
     number: int | None = None
     repo: str | None = None  # with or without its owner
@@ -82,7 +82,7 @@ class Query:
         return min(closeness(asked, " ".join(search_words(title))) for title in titles)
 
 
-def parse_query(text: str) -> Query:
+def parse_query(text: str) -> SearchQuery:
     """Read the filter's words apart from the rest. A mistake in them raises InputError."""
     source = plain(words_of(text) if _PASTED_SEARCH.search(text) else text)
     terms, rest = list[str](), list[str]()
@@ -102,22 +102,22 @@ def parse_query(text: str) -> Query:
     return replace(plain_query(" ".join(rest)), filter=replace(wanted, fields=fields))
 
 
-def plain_query(text: str) -> Query:
+def plain_query(text: str) -> SearchQuery:
     """Read `2712`, `KEP-2712`, `website#12`, a GitHub link, `@login`, `sig/node` or some words."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"A search can have at most {MAX_LENGTH} characters.")
     words = _typed_words(text)
     if found := _NUMBER.fullmatch(" ".join(words)):
-        return Query(words, int(found["number"]), found["repo"], bool(found["kep"]))
+        return SearchQuery(words, int(found["number"]), found["repo"], bool(found["kep"]))
     if len(words) == 1 and (cited := keps_in_text(words[0])):
-        return Query(words, cited[0], only_keps=True)
+        return SearchQuery(words, cited[0], only_keps=True)
     if len(words) == 1 and (own := _OWN_KEP.search(words[0])):
-        return Query(words, int(own[2]), own[1])
+        return SearchQuery(words, int(own[2]), own[1])
     if len(words) == 1 and (
         page := _PROFILE.fullmatch(words[0]) or _REPOSITORY.fullmatch(words[0])
     ):
-        return Query((page[1],))
-    return Query(words)
+        return SearchQuery((page[1],))
+    return SearchQuery(words)
 
 
 def _typed_words(text: str) -> tuple[str, ...]:

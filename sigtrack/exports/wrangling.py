@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from django.conf import settings
 
-from sigtrack.domain.items import Ref, Role, State
+from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.readiness import Checklist, Status
 from sigtrack.domain.keps.metadata import Stage
@@ -125,7 +125,7 @@ def _address(row: KepRow) -> str:
     """The demo's numbers would lead to real people's unrelated work."""
     config = settings.SIGTRACK
     own_page = f"{site_url()}/keps/{row.number}/"
-    return own_page if config.demo else Ref(config.enhancements_repo, row.number).url
+    return own_page if config.demo else config.kubernetes.kep(row.number).issue.url
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> str:

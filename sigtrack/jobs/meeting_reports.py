@@ -27,7 +27,7 @@ def store_due_reports(now: datetime) -> None:
 
 
 def _store_due(scope: Scope) -> None:
-    if not (calendar := scope.calendar):
+    if not (calendar := scope.meeting.calendar):
         return
     now, held = scope.as_of, MeetingLog(scope).stored_reports
     due = {at for at in (calendar.previous(now), calendar.coming(now)) if now >= at - AHEAD}
@@ -35,7 +35,7 @@ def _store_due(scope: Scope) -> None:
         at for at, x in held.items() if x.shortcomings.is_provisional and now < at + _MENDED_FOR
     }
     for meeting_at in sorted(due):
-        serial, then = entries.last_serial(), replace(scope, as_of=min(now, meeting_at))
+        serial, then = entries.last_serial(), scope.but(as_of=min(now, meeting_at))
         if report := _better_report(then, meeting_at, now, held.get(meeting_at)):
             with entries.one_editor_at_a_time():
                 # Or else it may hold text that was erased meanwhile, and the next run stores it.
@@ -54,5 +54,5 @@ def _better_report(
     report = replace(meeting_report(scope), made_up_at=now if is_late else None)
     files = {name: write_report(report, each) for name, each in FORMATS.items()}
     return StoredReport(
-        scope.sig.name, meeting_at, now, files, held.meeting if held else scope.meeting_key
+        scope.sig.name, meeting_at, now, files, held.meeting if held else scope.meeting.key
     )

@@ -60,16 +60,16 @@ def _digest(scope: Scope) -> Occasion:
     def compose() -> Message:
         return digest(meeting_report(scope, most_rows=0))
 
-    if scope.calendar is None:
+    if scope.meeting.calendar is None:
         return Occasion(_week(scope), compose)
-    meeting = scope.calendar.coming(scope.as_of)
-    day, start = scope.calendar.day_of(meeting), meeting - DIGEST_LEAD
-    midnight = datetime.combine(day, time.min, scope.calendar.zone)
+    meeting = scope.meeting.calendar.coming(scope.as_of)
+    day, start = scope.meeting.calendar.day_of(meeting), meeting - DIGEST_LEAD
+    midnight = datetime.combine(day, time.min, scope.meeting.calendar.zone)
     return Occasion(str(day), compose, (start, meeting), min(midnight, start))
 
 
 def is_called_off(key: str, scope: Scope) -> bool:
-    days = (entry.content.day for entry in scope.cancellations)
+    days = (entry.content.day for entry in scope.meeting.cancellations)
     return any(key.startswith(f"{MessageKind.DIGEST}:{scope.sig.name}:{day}") for day in days)
 
 
@@ -93,7 +93,7 @@ def _gates_ahead(scope: Scope) -> list[Deadline]:
 
 def _reminder(scope: Scope, deadline: Deadline) -> Occasion:
     def compose() -> Message:
-        return wrangling.reminder(keps_report(replace(scope, deadline=deadline.name)), deadline)
+        return wrangling.reminder(keps_report(scope.but(deadline=deadline.name)), deadline)
 
     # The date is in the key, so a deadline that moves gets reminders again.
     key = f"{deadline.name}:{deadline.date}"

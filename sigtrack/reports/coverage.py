@@ -104,7 +104,7 @@ class CoverageIndex:
         own = self.of(selection, start, end)
         if settings.SIGTRACK.demo:
             return own
-        others = [x for x in settings.SIGTRACK.side_repos if x not in own.repos]
+        others = [x for x in settings.SIGTRACK.kubernetes.side_repos if x not in own.repos]
         by_repo = {repo: self._gaps_in(repo, selection, start, end) for repo in others}
         in_git = source_gaps(NEEDED_EVERY_WEEK, end)
         gaps = (*in_git, *own.gaps, *([] if own == _NOTHING_READ else _by_cause(by_repo)))

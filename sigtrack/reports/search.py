@@ -15,13 +15,13 @@ from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import KepMetadata
 from sigtrack.domain.reviews.owners import is_unknown_alias
-from sigtrack.domain.search import Closeness, Query, parse_query, plain_query
+from sigtrack.domain.search import Closeness, SearchQuery, parse_query, plain_query
 from sigtrack.domain.sigs import match_sig, unlisted_sig
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import matching
 from sigtrack.store import entries, repos
 from sigtrack.store.files.owners import owners
-from sigtrack.store.files.sigs import sigs
+from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items import search, visibility
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import keps
@@ -95,7 +95,7 @@ def find(text: str, scope: Scope, most: int = MOST_FOUND) -> Found:
     return Found(list(hits.values())[:most], notes, mistake)
 
 
-def _ranked(hits: Iterable[Hit], query: Query) -> list[Hit]:
+def _ranked(hits: Iterable[Hit], query: SearchQuery) -> list[Hit]:
     """Among equals the kinds take turns, so that many of one do not bury another."""
     seen = Counter[tuple[HitKind, Closeness]]()
 
@@ -108,9 +108,9 @@ def _ranked(hits: Iterable[Hit], query: Query) -> list[Hit]:
     return sorted(hits, key=rank)
 
 
-def _items(query: Query, scope: Scope, most: int) -> tuple[list[ItemAsOf], tuple[str, ...]]:
+def _items(query: SearchQuery, scope: Scope, most: int) -> tuple[list[ItemAsOf], tuple[str, ...]]:
     """Return the items that match, and what must be said of the search."""
-    wanted, as_of, scope = query.filter, scope.as_of, replace(scope, filter=query.filter)
+    wanted, as_of, scope = query.filter, scope.as_of, scope.but(filter=query.filter)
     enough = MOST_FOUND if wanted.order else max(most, _BATCH)
     limit = _MOST_FILTERED if wanted else enough
     if query.number is None:
@@ -131,7 +131,7 @@ def _items(query: Query, scope: Scope, most: int) -> tuple[list[ItemAsOf], tuple
     return found, notes
 
 
-def _others(query: Query, scope: Scope) -> Iterator[Hit]:
+def _others(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
     if query.number is not None:
         if _is_meant(query, settings.SIGTRACK.enhancements_repo):
             for kep in keps.keps([query.number], scope.as_of)[:1]:
@@ -158,20 +158,23 @@ def _in_files(as_of: datetime) -> Iterator[str]:
     for _, file in keps.current_metadata(as_of):
         yield from (*file.authors, *file.reviewers, *file.approvers)
     yield from keps.prr_approvers(as_of)
-    yield from (login for sig in sigs().values() for login in sig.leads)
+    yield from (login for sig in known_sigs().values() for login in sig.leads)
     for each in map(owners, repos.held()):
         yield from each.serving | each.emeritus | each.expand(each.aliases)
 
 
-def _is_meant(query: Query, repo: str) -> bool:
+def _is_meant(query: SearchQuery, repo: str) -> bool:
     config = settings.SIGTRACK
     if query.only_keps:
         return repo == config.enhancements_repo
-    return not query.repo or config.roles.expand(query.repo) in (repo, repo.partition("/")[2])
+    return not query.repo or config.kubernetes.roles.expand(query.repo) in (
+        repo,
+        repo.partition("/")[2],
+    )
 
 
-def _sigs(query: Query, scope: Scope) -> Iterator[Hit]:
-    known = {name: unlisted_sig(name) for name in settings.SIGTRACK.sigs} | scope.known_sigs
+def _sigs(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
+    known = {name: unlisted_sig(name) for name in settings.SIGTRACK.sigs} | known_sigs()
     named = match_sig("-".join(query.words))
     for name, sig in known.items():
         if name == named or query.matches(f"{sig.full_title} {name}"):
@@ -179,9 +182,9 @@ def _sigs(query: Query, scope: Scope) -> Iterator[Hit]:
             yield Hit(HitKind.SIG, name, sig.full_title, "", name == named, how)
 
 
-def _subprojects(query: Query, scope: Scope) -> Iterator[Hit]:
+def _subprojects(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
     """Yield a hit for each repository, or for the SIG alone where a subproject owns none whole."""
-    hidden, known = visibility.hidden(), scope.known_sigs
+    hidden, known = visibility.hidden(), known_sigs()
     listed = [
         (sig.name, each.name, repo)
         for sig in known.values()
@@ -203,7 +206,7 @@ def _subprojects(query: Query, scope: Scope) -> Iterator[Hit]:
             yield Hit(HitKind.SUBPROJECT, sig, name, about, closeness=how, repo=repo or None)
 
 
-def _people(query: Query, as_of: datetime) -> Iterator[Hit]:
+def _people(query: SearchQuery, as_of: datetime) -> Iterator[Hit]:
     if len(query.words) > 1:
         return
     [part] = query.words
@@ -226,7 +229,7 @@ def _kep(number: int, title: str, file: KepMetadata | None) -> Hit:
     return Hit(HitKind.KEP, number, title, " · ".join(map(str, filter(None, facts))))
 
 
-def _item(item: ItemAsOf, query: Query) -> Hit:
+def _item(item: ItemAsOf, query: SearchQuery) -> Hit:
     title, is_exact = item.snapshot.title, query.number is not None
     how = Closeness.ELSEWHERE if is_exact else query.closeness(title)
     if item.ref.repo == settings.SIGTRACK.enhancements_repo and not item.is_pull:

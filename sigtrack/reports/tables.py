@@ -101,7 +101,7 @@ def find_table(tables: Sequence[Table[T]], key: str) -> Table[T]:
 
 
 def kep_link(number: int) -> Link:
-    return Link(number, Ref(settings.SIGTRACK.enhancements_repo, number).url)
+    return Link(number, settings.SIGTRACK.kubernetes.kep(number).issue.url)
 
 
 def item_name(repo: str, number: int) -> str:

@@ -8,7 +8,7 @@ from sigtrack.domain.items import ItemType
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import sources
 from sigtrack.store.cache import cached
-from sigtrack.store.files.sigs import sigs
+from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.models import FileRevision, Item
 
 # Prow puts needs-triage on every issue where triage is the custom, so the two cases lie far apart.
@@ -20,10 +20,10 @@ _CUSTOMARY = 0.1
 def owning_sigs() -> dict[str, list[str]]:
     """By repository, the SIGs to which every item in it belongs."""
     config, found = settings.SIGTRACK, defaultdict(list)
-    for sig in sigs().values():
+    for sig in known_sigs().values():
         for repo in dict.fromkeys(repo for each in sig.subprojects for repo in each.repos):
             # All the SIGs work in these two, whoever keeps their root.
-            if repo not in (config.roles.code, config.enhancements_repo):
+            if repo not in (config.kubernetes.roles.code, config.enhancements_repo):
                 found[repo].append(sig.name)
     said = {repo: list(x.sigs) for repo, x in config.file.repos.items() if x.sigs is not None}
     return {repo: names for repo, names in (found | said).items() if names}
@@ -43,7 +43,7 @@ def to_poll() -> tuple[str, ...]:
     owned = owning_sigs() if config.subprojects else {}
     named = (
         repo
-        for sig in sigs().values()
+        for sig in known_sigs().values()
         for subproject in sig.subprojects
         if subproject.name.lower() in map(str.lower, config.of_sig(sig.name).subprojects)
         for repo in subproject.repos
@@ -61,7 +61,7 @@ def sigs_to_fetch(repo: str) -> tuple[str, ...]:
 
 def unknown_subprojects() -> list[tuple[str, str]]:
     """Each SIG and name in the settings for which sigs.yaml has no repository."""
-    known = sigs()
+    known = known_sigs()
     return [
         (sig, name)
         for sig, table in settings.SIGTRACK.file.sigs.items()
@@ -75,7 +75,7 @@ def uses_triage_labels(repo: str) -> bool:
     config = settings.SIGTRACK
     if (said := config.of_repo(repo).triage_labels) is not None:
         return bool(said)
-    if config.is_kubernetes(repo):
+    if config.project_of(repo).requires_triage_labels:
         return True
     issues = Item.objects.filter(repo=repo, type=ItemType.ISSUE).order_by("-number")
     sample = list(issues.values_list("labels", flat=True)[:_ISSUES_SAMPLED])

@@ -23,6 +23,7 @@ from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.reports.status.health import SyncHealth, sync_health
 from sigtrack.reports.triage.rows import ITEM_COLUMNS
 from sigtrack.reports.triage.similar import duplicates
+from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.repos import held
 from sigtrack.web.middleware import CHART_POLICY
 from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
@@ -68,11 +69,11 @@ class PageContext:
 
     def for_sig(self, name: str | None) -> Self:
         """So that a KEP's or an item's page keeps its own SIG's tabs."""
-        is_known = name in self.scope.known_sigs
+        is_known = name in known_sigs()
         return replace(self, scope=self.scope.for_sig(name)) if is_known else self
 
     def for_release(self, release: Release | None) -> Self:
-        return replace(self, scope=replace(self.scope, chosen_release=release))
+        return replace(self, scope=self.scope.but(release=release))
 
     def render(self, template: str, **values: Any) -> HttpResponse:
         shortcuts = {"scope": self.scope, "as_of": self.scope.as_of, "when": self.when}
@@ -96,7 +97,9 @@ class PageContext:
             table=table,
             report=report,
             back=back or type_of(report).title,
-            shares=shares(self.request, table.table.rows, self.scope.filter) if is_of_items else [],
+            shares=shares(self.request, table.table.rows, self.scope.query.filter)
+            if is_of_items
+            else [],
             duplicates=duplicates(table.rows, self.scope.as_of) if is_of_items else {},
             share=share_shown(self.request),
             next_week=self.now.date() + timedelta(weeks=1),
@@ -167,7 +170,7 @@ class PageContext:
     @property
     def meeting_menu(self) -> list[MenuItem]:
         """Empty unless the SIG has several."""
-        listed, ended = self.scope.sig.meetings_by_key, self.scope.ended_meetings
+        listed, ended = self.scope.sig.meetings_by_key, self.scope.meeting.ended
         titles = {key: x.description or key for key, x in listed.items()} or {"": "Main meeting"}
         titles |= {key: f"{x.description} (not in sigs.yaml)" for key, x in ended.items()}
         return [
@@ -175,16 +178,16 @@ class PageContext:
                 title,
                 self.request.path
                 + self._query("as_of", "sort", **({"meeting": own} if own else {})),
-                own == self.scope.meeting_key,
+                own == self.scope.meeting.key,
             )
             for key, title in titles.items()
-            for own in [self.scope.own_key(key)]
+            for own in [self.scope.meeting.own_key(key)]
             if len(titles) > 1
         ]
 
     @property
     def sig_menu(self) -> list[MenuItem]:
-        known = self.scope.known_sigs
+        known = known_sigs()
         names = dict.fromkeys([*settings.SIGTRACK.sigs, ALL_SIGS, *sorted(known)])
         sigs = (known.get(name) or unlisted_sig(name) for name in names)
         return [MenuItem("Compare SIGs", reverse("overview") + self.when)] + [
@@ -200,15 +203,21 @@ class PageContext:
     def repo_menu(self) -> list[MenuItem]:
         """Empty if the SIG has nothing but the main repository."""
         scope = self.scope
-        names = {*filter(scope.all_repos_selection.includes, held()), *filter(None, [scope.repo])}
-        if names <= {settings.SIGTRACK.roles.code}:
+        names = {
+            *filter(scope.all_repos_selection.includes, held()),
+            *filter(None, [scope.query.repo]),
+        }
+        if names <= {scope.project.roles.code}:
             return []
         kept = ("release", "as_of", "since", "q", "list", "sort")
         return [
             MenuItem(
-                "All repositories", self.request.path + self._query(*kept), scope.repo is None
+                "All repositories", self.request.path + self._query(*kept), scope.query.repo is None
             ),
-            *(MenuItem(x, self._query(*kept, repo=x), x == scope.repo) for x in sorted(names)),
+            *(
+                MenuItem(x, self._query(*kept, repo=x), x == scope.query.repo)
+                for x in sorted(names)
+            ),
         ]
 
     @property
@@ -220,7 +229,7 @@ class PageContext:
                 page + self._query("as_of", *self._sort, release=str(release)),
                 release == shown,
             )
-            for release in sorted(filter(None, {*self.scope.published_schedules, shown}))[::-1]
+            for release in sorted(filter(None, {*self.scope.releases.published, shown}))[::-1]
         ]
 
     @cached_property
@@ -231,7 +240,7 @@ class PageContext:
     @property
     def previous_release(self) -> Release | None:
         shown = self.scope.release
-        return max((r for r in self.scope.published_schedules if shown and r < shown), default=None)
+        return max((r for r in self.scope.releases.published if shown and r < shown), default=None)
 
     @property
     def freeze_links(self) -> list[MenuItem]:

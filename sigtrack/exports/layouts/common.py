@@ -27,7 +27,7 @@ def document(
 ) -> Document:
     caveats = ["Invented demo data."] if report.invented else []
     caveats += (*report.filter_notes, *getattr(report, "source_ends", ()))
-    if coverage and not {settings.SIGTRACK.roles.code}.issuperset(coverage.repos):
+    if coverage and not {settings.SIGTRACK.kubernetes.roles.code}.issuperset(coverage.repos):
         caveats.append(f"Counts {listed(coverage.repos)}.")
     if lacking := dict.fromkeys((*report.git_gaps, *(coverage.gaps if coverage else ()))):
         state = "Unknown" if coverage and coverage.is_unknown else "Partial"

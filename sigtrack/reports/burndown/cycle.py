@@ -1,7 +1,7 @@
 """A release's days, and the work that moved through them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -87,7 +87,7 @@ def cycle_of(scope: Scope) -> Cycle:
             )
         if end < scope.as_of:
             # A later release's freeze says nothing about what this one left.
-            scope = replace(scope, as_of=end, chosen_release=schedule.release)
+            scope = scope.but(as_of=end, release=schedule.release)
     return Cycle(
         scope=scope,
         instants=instants,
@@ -103,10 +103,10 @@ def previous_overlay(scope: Scope, series: Series) -> Overlay | None:
         return None
     release = scope.schedule.release + -1
     ours = scope.schedule.get(Phase.CODE_FREEZE)
-    theirs = scope.schedule_of(release).get(Phase.CODE_FREEZE)
+    theirs = scope.releases.schedule_of(release).get(Phase.CODE_FREEZE)
     if not (ours and theirs):
         return None
-    days = cycle_of(replace(scope, chosen_release=release)).days(series) or ()
+    days = cycle_of(scope.but(release=release)).days(series) or ()
     return Overlay(release, days, ours.date - theirs.date) if any(d.scope for d in days) else None
 
 

@@ -2,10 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from datetime import date, datetime, timedelta
-
-from django.conf import settings
 
 from sigtrack.domain.burndown.keps import kep_steps
 from sigtrack.domain.burndown.series import ProgressChange, spliced
@@ -36,7 +33,7 @@ def are_tracking_issues_read(scope: Scope) -> bool:
     """Tell whether finding no KEP means that there was none, as on a cycle's first days."""
     if scope.release is None:
         return False
-    sig, repo = scope.sig.name, settings.SIGTRACK.enhancements_repo
+    sig, repo = scope.sig.name, scope.project.roles.enhancements
     held = tracking.as_folders(tracking.ever_in_milestone([scope.release.milestone], FOREVER))
     ours = held if sig == ALL_SIGS else held & keps.numbers_of(sig)
     return bool(ours) or is_read_through(repo, sig, scope.as_of)
@@ -57,7 +54,7 @@ def kep_history(
             if first_day <= day <= scope.as_of.date():
                 due[end_of_day(day - _DAY)].add(facts.attempt.kep.number)
     for eve in sorted(due, reverse=True):
-        then = replace(scope, as_of=eve, chosen_release=scope.release)
+        then = scope.but(as_of=eve, release=scope.release)
         earlier = _steps(opted_in(then, due[eve]), then)
         for number in due[eve]:
             history[number] = spliced(earlier.get(number, []), history[number], eve)
@@ -67,7 +64,7 @@ def kep_history(
 def _steps(found: Sequence[KepFacts], scope: Scope) -> dict[int, list[ProgressChange]]:
     ended = withdrawn_claims({n for each in found for n in each.attempt.kep.numbers}, scope.as_of)
     pulls = items_as_of({claim.ref for claim in ended}, scope.as_of)
-    code = [x for x in ended if settings.SIGTRACK.roles.role_of(x.ref.repo) is Role.CODE]
+    code = [x for x in ended if scope.project.roles.role_of(x.ref.repo) is Role.CODE]
 
     def unlisted(attempt: Attempt) -> Iterator[tuple[Claim, ItemAsOf | None]]:
         for x in code:

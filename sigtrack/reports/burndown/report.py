@@ -222,7 +222,7 @@ def burndown_report(scope: Scope) -> BurndownReport:
         sig=scope.sig.name,
         release=scope.release,
         coverage=cycle.coverage,
-        filter_notes=scope.filter.notes((), scope.as_of) if scope.filter else (),
+        filter_notes=scope.query.filter.notes((), scope.as_of) if scope.query.filter else (),
         deadlines=schedule.deadlines if schedule else (),
         points=_points(cycle.instants, series[Series.PRS], series[Series.ISSUES]),
         series=series,

@@ -25,7 +25,7 @@ class Draft:
     @property
     def url(self) -> str:
         query = urlencode({"title": self.title, "body": self.body})
-        return f"{GITHUB_URL}/{settings.SIGTRACK.roles.code}/issues/new?{query}"
+        return f"{GITHUB_URL}/{settings.SIGTRACK.kubernetes.roles.code}/issues/new?{query}"
 
 
 def draft_of(row: Failure, viewer: str) -> Draft:

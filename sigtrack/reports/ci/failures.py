@@ -200,7 +200,9 @@ def most_often_first(group: Group) -> tuple[float, str]:
 def rows_of(groups: Sequence[Group], jobs: SigJobs) -> Iterator[Failure]:
     lacking = Attention.NO_ISSUE if jobs.are_issues_known else Attention.UNKNOWN
     sure = (x for each in groups for one in each for x in one.matches if x.is_sure)
-    active = jobs.scope.last_active({x for each in sure for x in each.item.snapshot.assignees})
+    active = jobs.scope.triage.last_active(
+        {x for each in sure for x in each.item.snapshot.assignees}
+    )
     return (_row(found, jobs, lacking, active.keys()) for found in groups)
 
 

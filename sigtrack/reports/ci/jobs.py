@@ -43,7 +43,7 @@ class SigJobs:
 
     @cached_property
     def dashboards(self) -> list[str]:
-        of_release = release_dashboards(self.scope.running_release)
+        of_release = release_dashboards(self.scope.releases.running)
         return list(dict.fromkeys((*self.own_dashboards, *of_release)))
 
     @cached_property
@@ -110,13 +110,13 @@ class SigJobs:
         """Tell whether every repository in which the SIG files such issues was read up to then."""
         scope = self.scope
         own = set(scope.all_repos_selection.own_repos).intersection(sources.polled_repos())
-        wanted = {settings.SIGTRACK.roles.code: scope.sig.name} | dict.fromkeys(own, ALL_SIGS)
+        wanted = {scope.project.roles.code: scope.sig.name} | dict.fromkeys(own, ALL_SIGS)
         return all(is_read_through(repo, sig, scope.as_of) for repo, sig in wanted.items())
 
     @cached_property
     def cycle_start(self) -> datetime | None:
-        release = self.scope.running_release
-        return self.scope.schedule_of(release).starts if release else None
+        release = self.scope.releases.running
+        return self.scope.releases.schedule_of(release).starts if release else None
 
     @cached_property
     def counts(self) -> dict[Health, int] | None:

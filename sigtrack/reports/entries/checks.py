@@ -4,7 +4,6 @@ Every kind of entry has a check here, which refuses one that would change nothin
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -65,7 +64,7 @@ def possible_statuses(number: int, release: Release, scope: Scope) -> list[Statu
 
 
 def cycle_days(release: Release, scope: Scope) -> tuple[date, date] | None:
-    schedule = scope.schedule_of(release)
+    schedule = scope.releases.schedule_of(release)
     first, last = schedule.get(Phase.CYCLE_START), schedule.get(Phase.RELEASE)
     return (first.date, last.date) if first and last else None
 
@@ -98,19 +97,19 @@ def _open_item(ref: Ref, scope: Scope) -> ItemAsOf:
 
 def _soft_freeze(said: entries.SoftFreeze, scope: Scope) -> None:
     _in_cycle(said.day, said.release, scope)
-    code_freeze = scope.schedule_of(said.release).get(Phase.CODE_FREEZE)
+    code_freeze = scope.releases.schedule_of(said.release).get(Phase.CODE_FREEZE)
     if code_freeze and said.day > code_freeze.date:
         raise InputError(f"Choose a day up to code freeze, on {format_day(code_freeze.date)}.")
 
 
 def _exception(said: entries.ExceptionEntry, scope: Scope) -> None:
-    if said.release not in scope.published_schedules:
+    if said.release not in scope.releases.published:
         _row(said, scope)
     if said.requested_on and said.requested_on > scope.as_of.date():
         raise InputError("The day on which it was asked for cannot be in the future.")
     if said.until:
         _in_cycle(said.until, said.release, scope)
-        freeze = scope.schedule_of(said.release).get(said.freeze.phase)
+        freeze = scope.releases.schedule_of(said.release).get(said.freeze.phase)
         if freeze and end_of_day_anywhere(said.until) <= freeze.at:
             raise InputError(f"The freeze is on {format_day(freeze.date)}. Choose a later day.")
 
@@ -172,9 +171,9 @@ def _job_issue(said: entries.JobIssue, scope: Scope) -> None:
 
 def _row(said: AboutKep, scope: Scope) -> KepRow:
     """As the KEP's page shows it for that release."""
-    scope = replace(scope, chosen_release=said.release)
+    scope = scope.but(release=said.release)
     for kep in keps.keps([said.kep], scope.as_of):
-        report = kep_report(replace(scope, kep=said.kep, folder=kep.folder))
+        report = kep_report(scope.but(kep=said.kep, folder=kep.folder))
         is_real = report.releases or _is_known(said.release, scope)
         if is_real and report.readiness and report.readiness.release == said.release:
             return report.readiness
@@ -198,8 +197,8 @@ def _action(said: entries.ActionItem, scope: Scope) -> None:
 
 
 def _is_known(release: Release, scope: Scope) -> bool:
-    return bool(scope.running_release and release <= scope.running_release) or (
-        release in scope.published_schedules
+    return bool(scope.releases.running and release <= scope.releases.running) or (
+        release in scope.releases.published
     )
 
 

@@ -23,8 +23,8 @@ _DAYS_OFFERED = 28  # where no meeting time is known
 
 def meetings_ahead(scope: Scope) -> list[date]:
     """Return the days of the coming meetings, with today's even if it is over."""
-    if not (calendar := scope.calendar):
-        return [scope.meeting_day + timedelta(days) for days in range(_DAYS_OFFERED)]
+    if not (calendar := scope.meeting.calendar):
+        return [scope.meeting.day + timedelta(days) for days in range(_DAYS_OFFERED)]
     held = [calendar.coming(scope.as_of)]
     while len(held) < _MEETINGS_OFFERED:
         held.append(calendar.after(held[-1]))
@@ -33,16 +33,16 @@ def meetings_ahead(scope: Scope) -> list[date]:
 
 def meetings_to_cancel(scope: Scope) -> list[date]:
     """Return those ahead, and then the last one, since that widens this week's window."""
-    if not (calendar := scope.calendar):
+    if not (calendar := scope.meeting.calendar):
         return []
     last = calendar.day_of(calendar.previous(scope.as_of))
-    return meetings_ahead(scope) + ([] if MeetingLog(scope).is_over(scope.meeting_day) else [last])
+    return meetings_ahead(scope) + ([] if MeetingLog(scope).is_over(scope.meeting.day) else [last])
 
 
 def possible_anchors(scope: Scope) -> list[date]:
     """One for each way in which the weeks could fall, but for the way that holds."""
-    calendar = scope.calendar
-    if not calendar or not calendar.needs_anchor or scope.meeting_settings.anchor:
+    calendar = scope.meeting.calendar
+    if not calendar or not calendar.needs_anchor or scope.meeting.settings.anchor:
         return []
     today, usual = calendar.day_of(scope.as_of), replace(calendar, cancelled=())
     first = today + timedelta((calendar.weekday - today.weekday()) % 7)
@@ -78,7 +78,7 @@ def keeps_notes_in_place(
     if not isinstance(about, entries.AboutMeeting):
         return
     log = MeetingLogs(scope).of(about)
-    cancelled = log.scope.calendar.cancelled if log.scope.calendar else ()
+    cancelled = log.scope.meeting.calendar.cancelled if log.scope.meeting.calendar else ()
     match said:
         case entries.MeetingWeeks():
             _has_no_notes_yet(log.scope)
@@ -93,7 +93,7 @@ def keeps_notes_in_place(
 
 
 def _is_the_last(day: date, log: MeetingLog) -> None:
-    calendar = log.scope.calendar
+    calendar = log.scope.meeting.calendar
     if calendar and log.is_over(later := calendar.on_or_after(day + timedelta(days=1))):
         raise InputError(
             f"The meeting of {format_day(later)} has been held since. This would alter its notes."
@@ -114,13 +114,13 @@ def weeks(said: entries.MeetingWeeks, scope: Scope) -> None:
         raise InputError("The weeks of this meeting are fixed, by sigs.yaml or by the settings.")
     if said.day not in days:
         raise InputError(f"Choose {' or '.join(map(format_day, days))}.")
-    if said.day != scope.meeting_day:
+    if said.day != scope.meeting.day:
         _has_no_notes_yet(scope)
 
 
 def _has_no_notes_yet(scope: Scope) -> None:
-    if scope.meeting_day in MeetingLog(scope).days_with_notes:
-        day = format_day(scope.meeting_day)
+    if scope.meeting.day in MeetingLog(scope).days_with_notes:
+        day = format_day(scope.meeting.day)
         raise InputError(f"The meeting of {day} has notes. Change the weeks once it is over.")
 
 
@@ -128,10 +128,10 @@ def topic(said: entries.Topic, scope: Scope) -> None:
     if said.afterwards:
         written_at(said.day, None, MeetingLog(scope))
         return
-    if scope.meeting_key in scope.ended_meetings:
+    if scope.meeting.key in scope.meeting.ended:
         raise InputError("That meeting is no longer in sigs.yaml. Bring the topic to another.")
     first, *_, last = meetings_ahead(scope)
-    _is_held(said.day, scope.calendar)
+    _is_held(said.day, scope.meeting.calendar)
     if not first <= said.day <= last:
         raise InputError(f"Choose a meeting from {format_day(first)} to {format_day(last)}.")
 
@@ -148,7 +148,7 @@ def is_in_notes(entry: entries.Entry[entries.Content], scope: Scope) -> bool:
 
 
 def order(said: entries.TopicOrder, scope: Scope) -> None:
-    ids = tuple(entry.id for entry in MeetingLog(scope).topics_on(scope.meeting_day))
+    ids = tuple(entry.id for entry in MeetingLog(scope).topics_on(scope.meeting.day))
     if sorted(said.topic_ids) != sorted(ids):
         raise InputError(TOPICS_CHANGED)
     if said.topic_ids == ids:
@@ -167,17 +167,17 @@ def decision(said: entries.Decision, scope: Scope) -> None:
 def written_at(day: date, topic_id: str | None, log: MeetingLog) -> None:
     """Refuse a note unless it is for the meeting at hand, or for an earlier one."""
     if day not in log.days_with_notes:
-        _is_held(day, log.scope.calendar)
-    if day > log.scope.meeting_day:
+        _is_held(day, log.scope.meeting.calendar)
+    if day > log.scope.meeting.day:
         raise InputError(f"The meeting of {format_day(day)} is not the next one.")
     if topic_id and all(entry.id != topic_id for entry in log.topics_on(day)):
         raise InputError(f"That topic is not on the agenda of {format_day(day)}.")
 
 
 def _calendar(scope: Scope) -> Calendar:
-    if not scope.calendar:
+    if not scope.meeting.calendar:
         raise InputError(f"No meeting time is known for {scope.sig.full_title}.")
-    return scope.calendar
+    return scope.meeting.calendar
 
 
 def _is_held(day: date, calendar: Calendar | None) -> None:

@@ -30,7 +30,7 @@ class EntryOwners:
             case AboutItem(ref=ref):
                 if ref not in self.items:
                     raise NotFoundError(f"{ref} is not known.")
-                return sorted(self._scope.sigs_of(self.items[ref]))
+                return sorted(self._scope.triage.sigs_of(self.items[ref]))
             case AboutSig(sig=name):
                 return [resolve_scope(name, {}, self._scope.as_of).sig.name]
         raise TypeError(f"{type(content).__name__} is about no KEP, item or SIG")

@@ -41,7 +41,9 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
     exceptions = _with_entered(recorded or [], entered)
     asked = {request.kep for request in exceptions if request.kep}
     if only is None:
-        only = asked | keps.numbers_naming([release], scope.sig.name, as_of, scope.public_record)
+        only = asked | keps.numbers_naming(
+            [release], scope.sig.name, as_of, scope.releases.public_record
+        )
     found = _attempts_at(release, _on_record(keps.keps(only, as_of), scope), exceptions, scope)
     return ReleaseWork(found, exceptions, recorded is not None)
 
@@ -54,7 +56,9 @@ def numbers_in(wanted: Collection[Release], scope: Scope) -> set[int]:
     asked |= {each.kep for each in entered if each.release in wanted}
     if scope.sig.name != ALL_SIGS:
         asked = tracking.as_folders(asked) & keps.numbers_of(scope.sig.name)
-    return asked | keps.numbers_naming(wanted, scope.sig.name, scope.as_of, scope.public_record)
+    return asked | keps.numbers_naming(
+        wanted, scope.sig.name, scope.as_of, scope.releases.public_record
+    )
 
 
 def attempts_of(
@@ -84,7 +88,7 @@ def attempts_of(
 
 
 def _on_record(found: Iterable[Kep], scope: Scope) -> list[OnRecord]:
-    return [OnRecord(kep, scope.public_record) for kep in found]
+    return [OnRecord(kep, scope.releases.public_record) for kep in found]
 
 
 def _recorded(
@@ -93,7 +97,9 @@ def _recorded(
     """By the release team: in its file, or else on its board."""
     recorded = releases.exceptions(scope.as_of, wanted)
     for release in projects.release_boards() if wanted is None else wanted:
-        if (on_board := projects.exceptions(scope.schedule_of(release), scope.as_of)) is not None:
+        if (
+            on_board := projects.exceptions(scope.releases.schedule_of(release), scope.as_of)
+        ) is not None:
             filed = {(each.kep, each.freeze) for each in recorded.get(release, ()) if each.kep}
             others = [each for each in on_board if (each.kep, each.freeze) not in filed]
             if others or release >= _ON_THE_BOARD_FROM:
@@ -106,8 +112,10 @@ def _attempts_at(
 ) -> list[Attempt]:
     """Each has its own SIG's soft freeze, whoever looks at it."""
     labels = settings.SIGTRACK.labels
-    at = min(scope.as_of, scope.release_days.get(release, scope.as_of))
-    schedules = ((x, scope.schedule_of(release, x.kep.owners_at(at) or [ALL_SIGS])) for x in found)
+    at = min(scope.as_of, scope.releases.days.get(release, scope.as_of))
+    schedules = (
+        (x, scope.releases.schedule_of(release, x.kep.owners_at(at) or [ALL_SIGS])) for x in found
+    )
     attempts = (x for each, its in schedules if (x := attempt(each, its, requests, labels)))
     return without_namesakes(
         [x for each in attempts if (x := each.after_stable(_shipped_stable(each, scope)))]

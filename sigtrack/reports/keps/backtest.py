@@ -1,7 +1,7 @@
 """How each sign of slip risk did in past releases."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 from sigtrack.domain.keps.backtest import (
@@ -45,7 +45,7 @@ class BacktestReport(Report):
 
 def backtest_report(scope: Scope) -> BacktestReport:
     replays = tuple(
-        replay for release in scope.published_schedules for replay in _replays(scope, release)
+        replay for release in scope.releases.published for replay in _replays(scope, release)
     )
     return BacktestReport(
         as_of=scope.as_of,
@@ -73,13 +73,13 @@ def readings(scope: Scope) -> list[tuple[int, dict[str, Reading]]]:
 
 
 def _replays(now: Scope, release: Release) -> Iterator[Replay]:
-    schedule = now.schedule_of(release)
+    schedule = now.releases.schedule_of(release, [now.sig.name])
     ended_at = schedule.at(Phase.RELEASE)
     if ended_at is None or ended_at > now.as_of:
         return
-    missed = _has_missed(replace(now, chosen_release=release))
+    missed = _has_missed(now.but(release=release))
     for checkpoint, at in checkpoints(schedule).items():
-        flying = readings(replace(now, chosen_release=release, as_of=at))
+        flying = readings(now.but(release=release, as_of=at))
         known = [(read, missed[number]) for number, read in flying if number in missed]
         tallies = {
             name: tally([(f, miss) for read, miss in known if (f := read[name].fired) is not None])

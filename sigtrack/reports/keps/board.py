@@ -93,18 +93,18 @@ def keps_report(scope: Scope) -> KepsReport:
     owned: list[KepRow] = []
     joined: list[KepRow] = []
     for facts, signals in zip(found, proven_signals(found, as_of), strict=True):
-        row = kep_row(facts, scope.deadline, signals)
+        row = kep_row(facts, scope.query.deadline, signals)
         (owned if scope.covers(facts.attempt.owners(as_of)) else joined).append(row)
     is_over = schedule is None or schedule.has_passed(Phase.RELEASE, as_of)
     name = projects.release_boards().get(schedule.release) if schedule and not is_over else None
-    board, shown = projects.board(name, as_of), _wanted(owned, scope, scope.status)
+    board, shown = projects.board(name, as_of), _wanted(owned, scope, scope.query.status)
     counts = Counter(row.status for row in _wanted(owned, scope, status=None))
     return KepsReport(
         as_of=as_of,
         sig=scope.sig.name,
         sig_title=scope.sig.full_title,
         release=scope.release,
-        deadline=scope.deadline or (next_gate(schedule, as_of) if schedule else None),
+        deadline=scope.query.deadline or (next_gate(schedule, as_of) if schedule else None),
         deadlines=tuple(gates_of(schedule)) if schedule else (),
         is_out=schedule is not None and is_over,
         from_git_alone=is_from_git_alone(),
@@ -112,7 +112,7 @@ def keps_report(scope: Scope) -> KepsReport:
         total=len(owned),
         by_status={status: counts[status] for status in Status},
         keps=shown,
-        participating=_wanted(joined, scope, scope.status),
+        participating=_wanted(joined, scope, scope.query.status),
         features_without_kep=() if is_over else unlinked_features(scope, involved),
         board_url=board.url if board else None,
         board_gaps=source_gaps([SOURCE_NAME], as_of) if board else (),
@@ -124,16 +124,16 @@ def _wanted(rows: Sequence[KepRow], scope: Scope, status: Status | None) -> tupl
     return tuple(
         row
         for row in sorted(rows, key=riskiest_first)
-        if scope.stage in (None, row.stage) and status in (None, row.status)
-        if scope.person is None or scope.person.lower() in row.people
+        if scope.query.stage in (None, row.stage) and status in (None, row.status)
+        if scope.query.person is None or scope.query.person.lower() in row.people
     )
 
 
 def _filters_in_words(scope: Scope) -> str | None:
     said = (
-        scope.stage and f"stage {scope.stage}",
-        scope.status and f"status {scope.status.label.lower()}",
-        scope.person and f"involving {scope.person}",
+        scope.query.stage and f"stage {scope.query.stage}",
+        scope.query.status and f"status {scope.query.status.label.lower()}",
+        scope.query.person and f"involving {scope.query.person}",
     )
     return ", ".join(filter(None, said)) or None
 

@@ -53,7 +53,7 @@ def gather_facts(
             if (due := due_at(facts, freeze)) and due < scope.as_of:
                 wanted[due].append((index, freeze))
     for due, places in wanted.items():
-        past = _facts_then([attempts[index] for index, _ in places], replace(scope, as_of=due))
+        past = _facts_then([attempts[index] for index, _ in places], scope.but(as_of=due))
         for (index, freeze), then in zip(places, past, strict=True):
             found[index] = replace(
                 found[index], at_freezes={**found[index].at_freezes, freeze: then}
@@ -139,7 +139,9 @@ def outcome_facts(
         entered[by_number[entry.content.kep]].append(entry)
     notes = releases.all_release_notes(as_of, {each.release for each in attempts})
     linked = _links(attempts, entered, notes, scope, with_edits=with_edits)
-    polled = frozenset(map(config.roles.role_of, filter(config.is_kubernetes, repos_read())))
+    polled = frozenset(
+        scope.project.roles.role_of(x) for x in repos_read() if x in scope.project.repos
+    )
     return [
         KepFacts(
             attempt=attempt,
@@ -207,7 +209,7 @@ def _links(
     # What has become of one that was open when polling stopped is unknown.
     dropped = visibility.dropped(scope.as_of)
     items = {ref: x for ref, x in items.items() if not (x.is_open and ref.repo in dropped)}
-    roles = settings.SIGTRACK.roles
+    roles = scope.project.roles
     joined = {
         number: [
             found
@@ -253,9 +255,9 @@ def _claim_by_hand(entry: Entry[LinkCorrection]) -> Claim:
 
 
 def _window(release: Release, scope: Scope) -> Window:
-    schedule = scope.schedule_of(release)
-    previous = scope.schedule_of(release + -1).at(Phase.RELEASE)
-    if not schedule.deadlines and any(release < known for known in scope.published_schedules):
+    schedule = scope.releases.schedule_of(release)
+    previous = scope.releases.schedule_of(release + -1).at(Phase.RELEASE)
+    if not schedule.deadlines and any(release < known for known in scope.releases.published):
         return Window(release, BEGINNING, BEGINNING)  # too old for its dates to be known
-    after = previous or schedule.starts or (scope.as_of if scope.published_schedules else BEGINNING)
+    after = previous or schedule.starts or (scope.as_of if scope.releases.published else BEGINNING)
     return Window(release, after, schedule.at(Phase.RELEASE) or FOREVER)

@@ -55,7 +55,7 @@ class GatesReport(Report):
 
 
 def gates_report(scope: Scope) -> GatesReport:
-    public, as_of = scope.public_record, scope.as_of
+    public, as_of = scope.releases.public_record, scope.as_of
     gated = {number for number, file in keps.current_metadata(as_of) if file.promotable_gates}
     ours = [
         (kep, file.content, file.url)

@@ -115,9 +115,9 @@ def pull_table(release: Release, pulls: tuple[PullRow, ...]) -> Table[PullRow]:
 
 
 def kep_report(scope: Scope) -> KepReport:
-    if (number := scope.kep) is None:
+    if (number := scope.query.kep) is None:
         raise InputError("The kep report needs a KEP's number, as in --kep 2712 or ?kep=2712.")
-    as_of, folder = scope.as_of, scope.folder
+    as_of, folder = scope.as_of, scope.query.folder
     found = keps.keps([number], as_of)
     if not found:
         raise NotFoundError(f"No KEP {number} is known as of {format_day(as_of)}.")
@@ -145,7 +145,7 @@ def kep_report(scope: Scope) -> KepReport:
         metadata=file.content if file else None,
         file_url=file.url if file else None,
         issue_url=kep.issue.ref.url if kep.issue else None,
-        readiness=kep_row(shown, scope.deadline, signals) if shown else None,
+        readiness=kep_row(shown, scope.query.deadline, signals) if shown else None,
         entries=shown.entries if shown else (),
         plans=_plans(kep, shown.attempt.release if shown else None, scope),
         gates=tuple(
@@ -165,7 +165,14 @@ def _if_it_tried(kep: Kep, scope: Scope) -> list[Attempt]:
         return []
     return [
         Attempt(
-            kep, scope.schedule, stage, None, None, None, (), OnRecord(kep, scope.public_record)
+            kep,
+            scope.schedule,
+            stage,
+            None,
+            None,
+            None,
+            (),
+            OnRecord(kep, scope.releases.public_record),
         )
     ]
 
@@ -197,14 +204,16 @@ def _history(kep: Kep, tries: list[KepFacts], scope: Scope) -> tuple[Evidence, .
         *(entry for each in tries for entry in story.attempt_entries(each)),
     ]
     if kep.issue:
-        schedules = {release: scope.schedule_of(release) for release in scope.published_schedules}
+        schedules = {
+            release: scope.releases.schedule_of(release) for release in scope.releases.published
+        }
         history += story.issue_entries(kep.issue, schedules, settings.SIGTRACK.labels)
     return tuple(sorted(dict.fromkeys(history), key=lambda entry: entry.at or scope.as_of)[::-1])
 
 
 def _gate_row(gate: FeatureGate, scope: Scope) -> GateRow:
     key, listed = gate.name.lower(), code_gates(scope.as_of)
-    known = scope.public_record.gates.get(key)
+    known = scope.releases.public_record.gates.get(key)
     steps, url = (known.steps, known.url) if known else ((), None)
     if listed and key in listed.gates:  # it has what has merged for the release under way
         steps += tuple(x for x in listed.gates[key].steps if not known or x.since > known.through)
@@ -215,7 +224,7 @@ def _gate_row(gate: FeatureGate, scope: Scope) -> GateRow:
 def _arrivals(
     kep: Kep, file: KepMetadata, rows: Sequence[ReleaseRow], scope: Scope
 ) -> Iterator[KubeletReach]:
-    gates = OnRecord(kep, scope.public_record).gates
+    gates = OnRecord(kep, scope.releases.public_record).gates
     for stage in GRADUATION:
         tries = {row.release: row.outcome for row in rows if row.stage is stage}
         shipped = [release for release in tries if tries[release] is Outcome.SHIPPED]

@@ -151,20 +151,22 @@ class PlanReport(Report):
 
 def release_to_plan(scope: Scope) -> Release | None:
     """Once enhancements freeze has passed, nothing more goes into the one under way."""
-    running = scope.running_release
-    if scope.chosen_release or running is None:
-        return scope.chosen_release
-    is_closed = scope.schedule_of(running).has_passed(Phase.ENHANCEMENTS_FREEZE, scope.as_of)
+    running = scope.releases.running
+    if scope.query.release or running is None:
+        return scope.query.release
+    is_closed = scope.releases.schedule_of(running).has_passed(
+        Phase.ENHANCEMENTS_FREEZE, scope.as_of
+    )
     return running + 1 if is_closed else running
 
 
 def plan_report(scope: Scope) -> PlanReport:
     release, as_of = release_to_plan(scope), scope.as_of
-    out = [r for r, day in scope.release_days.items() if release and r < release and day <= as_of]
+    out = [r for r, day in scope.releases.days.items() if release and r < release and day <= as_of]
     compared = out[-RELEASES_COMPARED:] if documents.has_been_read() else []
     first = min(compared, default=release + -1) if release else None
     recent = [
-        r for r in sorted(scope.published_schedules) if first and release and first <= r < release
+        r for r in sorted(scope.releases.published) if first and release and first <= r < release
     ]
     wanted = [*recent, release] if release else []
     decided = {(x.content.kep, x.content.release): x for x in entries.in_force(as_of, PlanDecision)}
@@ -208,8 +210,8 @@ def plan_report(scope: Scope) -> PlanReport:
 
 
 def is_plannable(release: Release, scope: Scope) -> bool:
-    running = scope.running_release
-    is_out = scope.schedule_of(release).has_passed(Phase.RELEASE, scope.as_of)
+    running = scope.releases.running
+    is_out = scope.releases.schedule_of(release).has_passed(Phase.RELEASE, scope.as_of)
     return running is not None and running <= release <= running + 2 and not is_out
 
 
@@ -276,7 +278,7 @@ def _candidates(
         if found:
             row, schedule = (
                 _candidate(place, merged, found, record, as_of),
-                scope.schedule_of(release),
+                scope.releases.schedule_of(release),
             )
             if not schedule.has_passed(Phase.RELEASE, as_of):
                 is_frozen = schedule.has_passed(Phase.ENHANCEMENTS_FREEZE, as_of)

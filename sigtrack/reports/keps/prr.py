@@ -102,7 +102,7 @@ class PrrReport(Report):
 
 def prr_report(scope: Scope) -> PrrReport:
     as_of, release = scope.as_of, scope.release
-    earlier = [r for r in scope.published_schedules if release and r < release][-RELEASES_COMPARED:]
+    earlier = [r for r in scope.releases.published if release and r < release][-RELEASES_COMPARED:]
     staying = _staying([*earlier, release] if release else [], scope)
 
     def named(at: Release | None) -> list[tuple[str, int]]:

@@ -32,7 +32,7 @@ class ScheduleReport(Report):
 
 
 def schedule_report(scope: Scope) -> ScheduleReport:
-    published = scope.published_schedules.get(scope.release) if scope.release else None
+    published = scope.releases.published.get(scope.release) if scope.release else None
     deadlines = scope.schedule.deadlines if scope.schedule else ()
     return ScheduleReport(
         as_of=scope.as_of,
@@ -41,5 +41,5 @@ def schedule_report(scope: Scope) -> ScheduleReport:
         deadlines=deadlines,
         next=next((deadline.name for deadline in deadlines if deadline.at >= scope.as_of), None),
         source=published.url if published else None,
-        patches=next_patches(scope.as_of, scope.release_days),
+        patches=next_patches(scope.as_of, scope.releases.days),
     )

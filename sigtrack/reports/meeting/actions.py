@@ -69,7 +69,9 @@ def action_rows(scope: Scope, **values: object) -> list[ActionRow]:
 def actions_on(day: date, log: MeetingLog) -> tuple[ActionRow, ...]:
     """Return a meeting's open items, and then those that were done since the one before it."""
     scope, end = log.scope, log.end(day)
-    start = log.end(scope.calendar.before(day) if scope.calendar else day - timedelta(weeks=1))
+    start = log.end(
+        scope.meeting.calendar.before(day) if scope.meeting.calendar else day - timedelta(weeks=1)
+    )
     ticks = (x.in_notes(end, scope.as_of) for x in entries.histories(ActionDone))
     then, now = {x.content.action_id: x for x in ticks if x and x.at <= end}, _done_now(scope)
     listed = filter(None, (history.in_notes(end, scope.as_of) for history in log.actions))
@@ -100,7 +102,7 @@ def _row(
         sig=said.sig,
         release=said.release,
         day=said.day and log.day_of(said.day, entry.added_at),
-        meeting=log.scope.meeting_key,
+        meeting=log.scope.meeting.key,
         topic_id=said.topic_id,
         text=said.text,
         owner=said.owner,

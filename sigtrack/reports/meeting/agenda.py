@@ -128,7 +128,9 @@ def agenda(
         ),
     )
     closed = section("closed", "Closed unmerged", _closed(week.closed, scope))
-    sections = (bugs, *urgent, closed) if scope.meeting.is_on_tests else (*urgent, bugs, closed)
+    sections = (
+        (bugs, *urgent, closed) if scope.meeting.listing.is_on_tests else (*urgent, bugs, closed)
+    )
     return tuple(_each_once(sections))
 
 
@@ -175,14 +177,14 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> AgendaSection:
         return row.status is Status.AT_RISK or (row.status is Status.WAITING and is_near)
 
     rows = sorted(filter(is_due, keps), key=riskiest_first)
-    then = replace(scope, as_of=scope.since, chosen_release=schedule.release)
+    then = scope.but(as_of=scope.since, release=schedule.release)
     earlier = (
         gather_facts(release_work(then, {row.number for row in rows}).attempts, then)
         if rows
         else []
     )
     before = {each.attempt.kep.number: kep_status(each) for each in earlier}
-    repo = settings.SIGTRACK.enhancements_repo
+    repo = scope.project.roles.enhancements
     points = tuple(
         AgendaPoint(
             repo=repo,
@@ -247,7 +249,7 @@ def _entered(rows: Iterable[ItemRow], open_items: OpenItems) -> Iterator[AgendaP
 def _proposals(open_items: OpenItems) -> AgendaSection:
     """A KEP begins as a tracking issue."""
     scope = open_items.scope
-    selection = replace(scope.selection, repos=(settings.SIGTRACK.enhancements_repo,))
+    selection = replace(scope.selection, repos=(scope.project.roles.enhancements,))
     opened = by_sig.opened_between(selection, scope.since, scope.as_of)
     points = tuple(
         replace(
@@ -289,7 +291,7 @@ def issue_counts(open_items: OpenItems, week: WeeklyReport) -> IssueCounts | Non
 def _bugs_and_tests(open_items: OpenItems, week: WeeklyReport) -> AgendaSection:
     """The new ones. A meeting on tests also takes all that wait for triage."""
     scope, counts = open_items.scope, issue_counts(open_items, week)
-    takes_all = scope.meeting.is_on_tests
+    takes_all = scope.meeting.listing.is_on_tests
 
     def is_due(item: ItemAsOf) -> bool:
         return item.created_at > scope.since or (takes_all and lane_now(item, scope) is Lane.TRIAGE)

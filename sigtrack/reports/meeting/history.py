@@ -31,7 +31,7 @@ _COLUMNS: tuple[Column[PastMeeting], ...] = (
 def past_meetings(scope: Scope) -> Table[PastMeeting]:
     """List them newest first."""
     keys = dict.fromkeys(
-        [None, *map(scope.own_key, scope.sig.meetings_by_key), *scope.ended_meetings]
+        [None, *map(scope.meeting.own_key, scope.sig.meetings_by_key), *scope.meeting.ended]
     )
     rows = [row for key in keys for row in _rows(MeetingLog(scope.for_meeting(key)))]
     return Table("meetings", "Meetings", _COLUMNS, sorted(rows, key=lambda x: x.day, reverse=True))
@@ -48,5 +48,5 @@ def _rows(log: MeetingLog) -> Iterator[PastMeeting]:
         }
         noted = ", ".join(words for words, number in said.items() if number)
         scope = log.scope
-        title = scope.meeting.description or "Meeting"
-        yield PastMeeting(day, scope.meeting_key, title, noted, log.stored.get(day))
+        title = scope.meeting.listing.description or "Meeting"
+        yield PastMeeting(day, scope.meeting.key, title, noted, log.stored.get(day))

@@ -19,6 +19,7 @@ from sigtrack.domain.entries import (
 )
 from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.domain.times import end_of_day
+from sigtrack.reports.meeting.series import MeetingSeries
 from sigtrack.reports.scope import Scope
 from sigtrack.store import entries, meeting_reports
 from sigtrack.store.meeting_reports import ReportSummary
@@ -32,33 +33,37 @@ LENGTH = timedelta(hours=1)  # sigs.yaml does not say how long a meeting takes
 class MeetingLog:
     scope: Scope
 
+    @property
+    def meeting(self) -> MeetingSeries:
+        return self.scope.meeting
+
     def end(self, day: date) -> datetime:
-        calendar = self.scope.calendar
+        calendar = self.meeting.calendar
         return calendar.start_on(day) + LENGTH if calendar else self.end_of_day(day)
 
     def end_of_day(self, day: date) -> datetime:
-        return end_of_day(day, self.scope.calendar.zone if self.scope.calendar else UTC)
+        return end_of_day(day, self.meeting.calendar.zone if self.meeting.calendar else UTC)
 
     def day_at(self, moment: datetime) -> date:
-        return self.scope.calendar.day_of(moment) if self.scope.calendar else moment.date()
+        return self.meeting.calendar.day_of(moment) if self.meeting.calendar else moment.date()
 
     def is_over(self, day: date) -> bool:
         return self.end(day) < self.scope.as_of
 
     def first_day(self, day: date, written_at: datetime) -> date:
         """Return the first meeting from `day` on that was not over when a topic was written."""
-        if not (calendar := self.scope.calendar):
+        if not (calendar := self.meeting.calendar):
             return max(day, written_at.date())
         day = calendar.on_or_after(max(day, calendar.day_of(written_at - LENGTH)))
         return day if written_at <= self.end(day) else calendar.on_or_after(day + timedelta(1))
 
     def day_of(self, day: date, written_at: datetime) -> date:
         """Return the meeting that holds a decision or action item that was written for `day`."""
-        if calendar := self.scope.calendar:
+        if calendar := self.meeting.calendar:
             written = calendar.day_of(written_at)
             day = min([day, *(each for each in self._held_after_all if written <= each)])
             day = calendar.on_or_after(day) if day in calendar.cancelled else day
-        return min(day, self.scope.meeting_day)
+        return min(day, self.meeting.day)
 
     def topics_on(self, day: date) -> list[Entry[Topic]]:
         """Return a meeting's topics in order. Each is on every agenda until one reaches it."""
@@ -80,7 +85,7 @@ class MeetingLog:
             entry = history.as_of(self.scope.as_of)
             if entry and not entry.retracted_at and entry.id not in self.reached:
                 day = self.first_day(entry.content.day, entry.added_at)
-                if day > self.scope.meeting_day:
+                if day > self.meeting.day:
                     yield day, entry
 
     @cached_property
@@ -107,7 +112,7 @@ class MeetingLog:
         found = defaultdict(set)
         for topic_id, day in self.decisions:
             found[topic_id].add(day)
-        cancelled = self.scope.calendar.cancelled if self.scope.calendar else ()
+        cancelled = self.meeting.calendar.cancelled if self.meeting.calendar else ()
         for day, action in self.raised:
             if action.topic_id and action.day not in cancelled:
                 found[action.topic_id].add(day)
@@ -126,7 +131,9 @@ class MeetingLog:
         """Return its stored reports by when their meeting began, newest first."""
         scope = self.scope
         held = meeting_reports.summaries(scope.sig.name)
-        return {x.meeting_at: x for x in held if scope.own_key(x.meeting) == scope.meeting_key}
+        return {
+            x.meeting_at: x for x in held if scope.meeting.own_key(x.meeting) == scope.meeting.key
+        }
 
     @cached_property
     def stored(self) -> dict[date, ReportSummary]:
@@ -148,7 +155,7 @@ class MeetingLog:
     @cached_property
     def _held_after_all(self) -> set[date]:
         """Return the days whose cancellation was undone in time for the meeting."""
-        calendar = self.scope.calendar
+        calendar = self.meeting.calendar
         return {
             said.day
             for history in self._of_this_meeting(Cancellation)
@@ -167,7 +174,11 @@ class MeetingLog:
     def _of_this_meeting(self, kind: type[M]) -> list[EntryHistory[M]]:
         scope = self.scope
         entered = entries.histories(kind, sig=scope.sig.name)
-        return [x for x in entered if scope.own_key(x.latest.content.meeting) == scope.meeting_key]
+        return [
+            x
+            for x in entered
+            if scope.meeting.own_key(x.latest.content.meeting) == scope.meeting.key
+        ]
 
 
 class MeetingLogs:
@@ -180,5 +191,5 @@ class MeetingLogs:
     def of(self, said: AboutMeeting) -> MeetingLog:
         if (key := (said.sig, said.meeting)) not in self._logs:
             scope = self._scope.for_sig(said.sig)
-            self._logs[key] = MeetingLog(scope.for_meeting(scope.own_key(said.meeting)))
+            self._logs[key] = MeetingLog(scope.for_meeting(scope.meeting.own_key(said.meeting)))
         return self._logs[key]

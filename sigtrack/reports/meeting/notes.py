@@ -1,7 +1,7 @@
 """What people wrote for one meeting: its topics, decisions and action items."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -102,8 +102,8 @@ class NotesReport(Report):
 
 def notes_report(scope: Scope) -> NotesReport:
     """By default, of the last meeting that has begun."""
-    calendar, day = scope.calendar, scope.day or last_meeting_day(scope)
-    is_held = (calendar is None or calendar.meets_on(day)) and day <= scope.meeting_day
+    calendar, day = scope.meeting.calendar, scope.query.day or last_meeting_day(scope)
+    is_held = (calendar is None or calendar.meets_on(day)) and day <= scope.meeting.day
     log = MeetingLog(scope)
     if not (is_held or day in log.days_with_notes or day in log.stored):
         raise NotFoundError(f"No meeting has been held on {format_day(day)}.")
@@ -111,8 +111,8 @@ def notes_report(scope: Scope) -> NotesReport:
         as_of=scope.as_of,
         sig=scope.sig.name,
         sig_title=scope.sig.full_title,
-        meeting=scope.meeting_key,
-        meeting_title=scope.meeting.description,
+        meeting=scope.meeting.key,
+        meeting_title=scope.meeting.listing.description,
         day=day,
         topics=topic_rows(log.topics_on(day), day, log),
         action_items=actions_on(day, log),
@@ -120,10 +120,10 @@ def notes_report(scope: Scope) -> NotesReport:
 
 
 def last_meeting_day(scope: Scope) -> date:
-    calendar = scope.calendar
+    calendar = scope.meeting.calendar
     if calendar is None or calendar.coming(scope.as_of) <= scope.as_of:
-        return scope.meeting_day
-    return calendar.before(scope.meeting_day)
+        return scope.meeting.day
+    return calendar.before(scope.meeting.day)
 
 
 def topic_rows(topics: Sequence[Entry[Topic]], day: date, log: MeetingLog) -> tuple[TopicRow, ...]:
@@ -131,7 +131,7 @@ def topic_rows(topics: Sequence[Entry[Topic]], day: date, log: MeetingLog) -> tu
     if not topics:
         return ()
     scope, end = log.scope, log.end_of_day(day)
-    then = replace(scope, as_of=end, chosen_since=None) if end < scope.as_of else scope
+    then = scope.but(as_of=end, since=None) if end < scope.as_of else scope
     targets = {entry.id: targets_of(entry.content, entry.added_at, scope) for entry in topics}
     linked = subjects({x for each in targets.values() for x in each}, then)
     return tuple(
@@ -146,7 +146,7 @@ def topic_rows(topics: Sequence[Entry[Topic]], day: date, log: MeetingLog) -> tu
             subjects=tuple(dict.fromkeys(linked[target] for target in targets[entry.id])),
             is_discussed=is_discussed,
             is_from_afterwards=said.afterwards,
-            is_left_over=day < scope.meeting_day and not is_discussed,
+            is_left_over=day < scope.meeting.day and not is_discussed,
             decisions=_decisions(entry.id, day, log),
         )
         for entry in topics
@@ -176,7 +176,7 @@ def discussions_of(kep: int, scope: Scope) -> tuple[Discussion, ...]:
     found = (
         Discussion(
             sig=entry.content.sig,
-            meeting=log.scope.meeting_key,
+            meeting=log.scope.meeting.key,
             day=day,
             topic=marked(entry.content.text, entry.is_edited),
             decisions=tuple(str(x) for x in _decisions(entry.id, day, log) if x.text),

@@ -121,7 +121,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
     )
     ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
     needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
-    day, log = scope.meeting_day, MeetingLog(scope)
+    day, log = scope.meeting.day, MeetingLog(scope)
     return MeetingReport(
         as_of=as_of,
         sig=scope.sig.name,
@@ -129,14 +129,14 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         release=scope.release,
         coverage=meeting_coverage(scope),
         filter_notes=open_items.filter_notes,
-        meeting=scope.meeting_key,
-        meeting_title=scope.meeting.description,
-        call_url=scope.meeting.url,
-        notes_url=scope.meeting.notes_url,
-        is_on_tests=scope.meeting.is_on_tests,
-        weeks_known=scope.calendar is None or scope.calendar.knows_weeks,
+        meeting=scope.meeting.key,
+        meeting_title=scope.meeting.listing.description,
+        call_url=scope.meeting.listing.url,
+        notes_url=scope.meeting.listing.notes_url,
+        is_on_tests=scope.meeting.listing.is_on_tests,
+        weeks_known=scope.meeting.calendar is None or scope.meeting.calendar.knows_weeks,
         day=day,
-        meeting_at=scope.calendar.coming(as_of) if scope.calendar else None,
+        meeting_at=scope.meeting.calendar.coming(as_of) if scope.meeting.calendar else None,
         next_deadline=next(iter(ahead), None),
         deadlines_this_week=tuple(d for d in ahead if d.at <= as_of + THIS_WEEK),
         keps=len(keps) if are_read and scope.schedule else None,
@@ -164,7 +164,7 @@ def meeting_coverage(scope: Scope) -> Coverage:
 def _later_topics(log: MeetingLog) -> tuple[TopicRow, ...]:
     """Give each the day that will take it, since its own may no longer have a meeting."""
     later = sorted(log.later_topics(), key=lambda pair: pair[0])
-    rows = topic_rows([entry for _, entry in later], log.scope.meeting_day, log)
+    rows = topic_rows([entry for _, entry in later], log.scope.meeting.day, log)
     return tuple(replace(row, day=day) for row, (day, _) in zip(rows, later, strict=True))
 
 
@@ -172,7 +172,7 @@ def _trend(open_items: OpenItems) -> tuple[Total, ...]:
     scope = open_items.scope
     moments = [scope.as_of]
     for _ in range(TREND_WEEKS):
-        moments.insert(0, previous_meeting(scope.calendar, moments[0]))
+        moments.insert(0, previous_meeting(scope.meeting.calendar, moments[0]))
     counts = by_sig.open_pull_counts(scope.selection, moments)
     return tuple(
         Total(at, open_items.fetched.comparable(scope.selection, at, count))

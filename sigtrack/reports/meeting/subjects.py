@@ -96,7 +96,7 @@ def _repositories(scope: Scope) -> list[str]:
 def _numbered(number: int, scope: Scope, as_of: datetime) -> list[Ref]:
     """Return the items with this number: the SIG's own if it has any, and of those the open."""
     items = list(items_as_of([Ref(repo, number) for repo in _repositories(scope)], as_of).values())
-    ours = [item for item in items if scope.covers(list(scope.sigs_of(item)))] or items
+    ours = [item for item in items if scope.covers(list(scope.triage.sigs_of(item)))] or items
     return sorted(item.ref for item in [x for x in ours if x.snapshot.state is State.OPEN] or ours)
 
 

@@ -166,12 +166,14 @@ class AnnualReport(Report):
 
 def annual_report(scope: Scope) -> AnnualReport:
     as_of = scope.as_of
-    year = scope.year or as_of.year - (as_of.month <= _LAST_MONTH_TO_REPORT)
+    year = scope.query.year or as_of.year - (as_of.month <= _LAST_MONTH_TO_REPORT)
     if year > as_of.year:
         raise InputError(f"{year} has not begun as of this report. Choose {as_of.year} or earlier.")
     start, end = _end_of(year - 1), min(_end_of(year), as_of)
-    releases = sorted(x for x, at in scope.release_days.items() if start < at <= end)
-    posts = [x.content for at, x in scope.public_record.announcements.items() if at in releases]
+    releases = sorted(x for x, at in scope.releases.days.items() if start < at <= end)
+    posts = [
+        x.content for at, x in scope.releases.public_record.announcements.items() if at in releases
+    ]
     histories = Histories(releases, scope, {number for post in posts for number in post.stages})
     work = [each for at in releases for each in histories.at(at)]
     shipped = [each for each in work if each.outcome is Outcome.SHIPPED]

@@ -51,9 +51,9 @@ def departures(
     release: Release, shipped: Sequence[JudgedAttempt], histories: Histories, scope: Scope
 ) -> Iterator[Departure]:
     """Compare what the report lists as `shipped` in the release with its announcement."""
-    if not (post := scope.public_record.announcements.get(release)):
+    if not (post := scope.releases.public_record.announcements.get(release)):
         return
-    stages, day = post.content.stages, scope.release_days.get(release, scope.as_of)
+    stages, day = post.content.stages, scope.releases.days.get(release, scope.as_of)
     for number, stage in stages.items():
         named = [kep for kep in histories.keps if number in kep.numbers]
         # Where folders share the number, it means the one that was in the release.
@@ -62,16 +62,19 @@ def departures(
         for kep in () if is_listed else (tried or named)[:1]:
             if scope.covers(kep.owners_at(day)):
                 why = _instead(
-                    histories.of(kep), release, stage, OnRecord(kep, scope.public_record).gates
+                    histories.of(kep),
+                    release,
+                    stage,
+                    OnRecord(kep, scope.releases.public_record).gates,
                 )
                 yield _departure(kep, post, stage, *why)
     for each in shipped if post.content.lists_every_stable else ():
         kep = each.attempt.kep
         if each.stage is Stage.STABLE and kep.numbers.isdisjoint(stages):
-            others = scope.public_record.announcements
+            others = scope.releases.public_record.announcements
             elsewhere = [
                 Evidence(f"The announcement of {at} lists it as stable", others[at].url)
-                for at, stage in OnRecord(kep, scope.public_record).announced.items()
+                for at, stage in OnRecord(kep, scope.releases.public_record).announced.items()
                 if stage is Stage.STABLE
             ]
             facts = (*each.judgement.evidence, *elsewhere)
@@ -80,7 +83,7 @@ def departures(
 
 def announcement_gaps(releases: Sequence[Release], scope: Scope) -> Iterator[str]:
     """Say what could not be compared."""
-    posts = scope.public_record.announcements
+    posts = scope.releases.public_record.announcements
     if unread := [release for release in releases if release not in posts]:
         yield f"No announcement of {listed(unread)} has been read."
     read = [posts[release].content for release in releases if release in posts]

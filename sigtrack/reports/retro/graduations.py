@@ -81,7 +81,7 @@ def graduations(
             )
         is_still_beta = file.status in _ALIVE and reached.keys() <= {Stage.ALPHA, Stage.BETA}
         if beta and is_still_beta and beta.release + LONG_IN_BETA <= release:
-            gates = OnRecord(kep, scope.public_record).gates
+            gates = OnRecord(kep, scope.releases.public_record).gates
             stuck.append(
                 StuckKep(
                     number=kep.number,

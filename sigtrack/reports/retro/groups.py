@@ -12,7 +12,7 @@ from sigtrack.domain.wording import Labelled
 from sigtrack.reports.coverage import CoverageIndex
 from sigtrack.reports.scope import Scope
 from sigtrack.store.files.owners import owners
-from sigtrack.store.files.sigs import sigs_at
+from sigtrack.store.files.sigs import known_sigs, sigs_at
 from sigtrack.store.items.selection import Selection
 from sigtrack.store.items.sql import last_active
 
@@ -40,7 +40,7 @@ def subprojects(scope: Scope, start: datetime, end: datetime) -> Iterator[GroupR
         return {each.name: each for sig in ours for each in sig.subprojects}
 
     before, after = sigs_at(start), sigs_at(end)
-    earlier, later = of(before) if before else None, of(after or scope.known_sigs)
+    earlier, later = of(before) if before else None, of(after or known_sigs())
     read = CoverageIndex()
     for name, each in sorted(((earlier or {}) | later).items()):
         files = [owners(repo).files.get(folder) for repo, folder in each.owners]
@@ -66,7 +66,7 @@ def working_groups(scope: Scope, start: datetime, end: datetime) -> Iterator[Gro
         return {each.name: each for each in groups if scope.covers(list(each.stakeholders))}
 
     before, after = sigs_at(start), sigs_at(end)
-    earlier, later = of(before) if before else None, of(after or scope.known_sigs)
+    earlier, later = of(before) if before else None, of(after or known_sigs())
     for name, each in sorted(((earlier or {}) | later).items()):
         status, chairs = _status(name, earlier, later), {login.lower() for login in each.leads}
         yield _row(each.full_title, status, chairs, (start, end), is_listed=True, is_read=False)

@@ -32,7 +32,7 @@ def retro_actions(scope: Scope) -> tuple[ActionRow, ...]:
     """This retro's, and earlier ones' that were still open when this cycle began."""
     if scope.release is None:
         return ()
-    began = scope.schedule_of(scope.release).at(Phase.CYCLE_START) or scope.as_of
+    began = scope.releases.schedule_of(scope.release).at(Phase.CYCLE_START) or scope.as_of
     return tuple(
         row
         for row in action_rows(scope, sig=scope.sig.name)

@@ -84,5 +84,5 @@ def opened_pulls(scope: Scope) -> tuple[OpenedPull, ...]:
 def _cycle(scope: Scope) -> tuple[datetime, datetime]:
     """Return the time from the cycle's start to the next one's, which is empty if unknown."""
     assert scope.release
-    end = min(scope.schedule_of(scope.release + 1).starts or scope.as_of, scope.as_of)
-    return scope.schedule_of(scope.release).starts or end, end
+    end = min(scope.releases.schedule_of(scope.release + 1).starts or scope.as_of, scope.as_of)
+    return scope.releases.schedule_of(scope.release).starts or end, end

@@ -27,7 +27,7 @@ class SourceEnd:
 
 def source_ends(scope: Scope) -> list[SourceEnd]:
     """Go by what each holds, since a copy that no longer moves is still read without fault."""
-    out = {release: at for release, at in sorted(scope.release_days.items()) if at <= scope.as_of}
+    out = {release: at for release, at in sorted(scope.releases.days.items()) if at <= scope.as_of}
     ends = []
     if (last := _last_edit()) and last + _LONGEST_LULL < scope.as_of:
         later = tuple(release for release, at in out.items() if last + _LONGEST_LULL < at)
@@ -35,7 +35,7 @@ def source_ends(scope: Scope) -> list[SourceEnd]:
         ends.append(
             SourceEnd(f"The KEPs that were read end on {day}.", f"KEPs end {day}", last, later)
         )
-    through = scope.public_record.pages_through
+    through = scope.releases.public_record.pages_through
     if through and (later := tuple(release for release in out if release > through)):
         text = f"The website that was read, with its gates and announcements, ends with {through}."
         ends.append(SourceEnd(text, f"Website ends with {through}", out[later[0]], later))

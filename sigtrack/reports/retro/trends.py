@@ -176,16 +176,16 @@ def _pace_of(row: TrendRow) -> Pace | None:
 
 def trends_report(scope: Scope) -> TrendsReport:
     release, ends = scope.release, source_ends(scope)
-    shown = [r for r in sorted(scope.published_schedules) if release and r <= release]
+    shown = [r for r in sorted(scope.releases.published) if release and r <= release]
     shown = shown[-RELEASES_SHOWN:]
     histories = Histories(shown, scope, keps.numbers_of(scope.sig.name))
-    by_release = [_row(histories.at(r), replace(scope, chosen_release=r), ends) for r in shown]
+    by_release = [_row(histories.at(r), scope.but(release=r), ends) for r in shown]
     rows, overall = by_release, []
     if shown and scope.sig.name == ALL_SIGS:
-        last = replace(scope, chosen_release=shown[-1])
+        last = scope.but(release=shown[-1])
         rows, overall = _by_sig(histories.at(shown[-1]), last, ends), by_release
     graduated, stuck = graduations(histories, release, scope) if release else ([], [])
-    is_latest = not any(release and release < each for each in scope.published_schedules)
+    is_latest = not any(release and release < each for each in scope.releases.published)
     rated = [row for row in by_release if row.shipped_rate is not None]
     return TrendsReport(
         as_of=scope.as_of,
@@ -199,7 +199,7 @@ def trends_report(scope: Scope) -> TrendsReport:
         alpha_to_stable=median(each.releases for each in graduated) if graduated else None,
         graduations=tuple(graduated),
         stuck_in_beta=tuple(stuck),
-        opened=opened_pulls(replace(scope, chosen_release=shown[-1])) if shown else (),
+        opened=opened_pulls(scope.but(release=shown[-1])) if shown else (),
     )
 
 
@@ -241,9 +241,7 @@ def _row(attempts: Sequence[JudgedAttempt], scope: Scope, ends: Sequence[SourceE
 
 
 def _with_pace(row: TrendRow, scope: Scope) -> TrendRow:
-    return replace(
-        row, pace=cycle_pace(replace(scope.for_sig(row.sig), chosen_release=row.release))
-    )
+    return replace(row, pace=cycle_pace(scope.for_sig(row.sig).but(release=row.release)))
 
 
 def _why_no_rate(outcomes: Outcomes, scope: Scope) -> str | None:

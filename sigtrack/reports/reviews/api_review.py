@@ -192,7 +192,11 @@ def api_rows_of(pulls: Sequence[ItemAsOf], scope: Scope) -> tuple[tuple[ApiRow, 
     kep_of = keps_of_pulls(reviews, scope.as_of, scope.release)
     rows = [_row(item, kep_of.get(item.ref), reviews[item.ref], scope) for item in needing]
     rows.sort(key=lambda row: (list(ApiState).index(row.state), row.kep is None, -row.days))
-    others = (x for x in files.keys() - reviews.keys() if settings.SIGTRACK.is_kubernetes(x.repo))
+    others = (
+        x
+        for x in files.keys() - reviews.keys()
+        if settings.SIGTRACK.project_of(x.repo).has_api_review
+    )
     return tuple(rows), sum(not files[ref].is_complete for ref in others)
 
 
@@ -215,7 +219,7 @@ def prr_requests(scope: Scope) -> Iterator[PrrRequest]:
 
 
 def _next_step(item: ItemAsOf, review: ApiReview, scope: Scope) -> tuple[str, str | None]:
-    config, owners = settings.SIGTRACK, scope.repository(item.ref.repo).owners
+    config, owners = settings.SIGTRACK, scope.triage.repository(item.ref.repo).owners
     people = api_people(owners, config.file.api_review)
     able = frozenset[str]().union(*(review.need.guards.get(name, ()) for name in review.missing))
     able = (able or people.approvers) - {(item.author or "").lower()}
@@ -237,10 +241,12 @@ def _assign_one(
     people: frozenset[str], item: ItemAsOf, review: ApiReview, scope: Scope
 ) -> str | None:
     """The one who knows these files best, for their load."""
-    repo = scope.repository(item.ref.repo)
+    repo = scope.triage.repository(item.ref.repo)
     others = people - {(item.author or "").lower()}
-    by_load = sorted(others, key=lambda login: (scope.loads.get(login, 0), login))
-    ranked = best_first(repo.experience.fits(review.need.files, repo.owners), scope.loads, others)
+    by_load = sorted(others, key=lambda login: (scope.triage.loads.get(login, 0), login))
+    ranked = best_first(
+        repo.experience.fits(review.need.files, repo.owners), scope.triage.loads, others
+    )
     login = next(iter(ranked or by_load), None)
     return people_command("/assign", [login]) if login else None
 
@@ -248,7 +254,9 @@ def _assign_one(
 def _row(item: ItemAsOf, kep: int | None, review: ApiReview, scope: Scope) -> ApiRow:
     config = settings.SIGTRACK
     step, command = _next_step(item, review, scope)
-    is_pressed = review.state is not ApiState.APPROVED and config.is_kubernetes(item.ref.repo)
+    is_pressed = (
+        review.state is not ApiState.APPROVED and config.project_of(item.ref.repo).has_api_review
+    )
     return ApiRow(
         repo=item.ref.repo,
         number=item.ref.number,

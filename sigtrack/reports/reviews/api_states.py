@@ -34,7 +34,7 @@ def api_reviews(
         for pull in pulls
         if (needed := need(pull, files[pull.ref].paths, by_repo[pull.ref.repo], labels, rules))
         # Elsewhere it is voluntary, unless OWNERS demand it.
-        if config.is_kubernetes(pull.ref.repo)
+        if config.project_of(pull.ref.repo).has_api_review
         or needed.guards
         or labels.api_review in needed.labels
     }

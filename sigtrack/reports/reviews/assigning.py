@@ -16,7 +16,7 @@ from sigtrack.domain.reviews.bandwidth import weight
 from sigtrack.domain.reviews.owners import is_unknown_alias
 from sigtrack.domain.reviews.suggestions import Sharing, owners_of
 from sigtrack.domain.triage.lanes import Lane, Side
-from sigtrack.reports.repos import Repository
+from sigtrack.reports.triage.facts import Repository
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.reports.triage.urgency import is_snoozed, lane_now
@@ -90,17 +90,17 @@ def _advise(pulls: Sequence[ItemAsOf], open_items: OpenItems) -> Iterator[tuple[
     # The newest choose first, since they are the likeliest to be reviewed at all.
     newest_first = sorted(pulls, key=attrgetter("ref"), reverse=True)
     for name, group in groupby(newest_first, key=lambda pull: pull.ref.repo):
-        repo, of_repo = open_items.scope.repository(name), list(group)
+        repo, of_repo = open_items.scope.triage.repository(name), list(group)
         # A subproject is small enough for its root's owners to know all of it.
-        if_unknown = () if settings.SIGTRACK.is_kubernetes(name) else ("OWNERS",)
+        if_unknown = () if name in open_items.scope.project.repos else ("OWNERS",)
         paths = {pull.ref: files[pull.ref].paths or if_unknown for pull in of_repo}
         fits = {ref: repo.experience.fits(paths[ref], repo.owners) for ref in paths}
         named = set[str]().union(*fits.values(), *(pull.snapshot.reviewers for pull in of_repo))
-        active = open_items.scope.last_active(named).keys()
+        active = open_items.scope.triage.last_active(named).keys()
         available = {x for x in active - repo.owners.emeritus if _is_a_person(x)}
         # OWNERS are today's, so an emeritus who reviews regularly had not yet stepped down.
         present = {x for x in active if x in available or repo.experience.is_regular(x)}
-        sharing, fresh = Sharing(len(of_repo), open_items.scope.loads), []
+        sharing, fresh = Sharing(len(of_repo), open_items.scope.triage.loads), []
         for pull in of_repo:
             if people := _reviewing(pull, fits[pull.ref], present):
                 sharing.give(people[0].lower(), 0)  # their load has it already
@@ -111,7 +111,10 @@ def _advise(pulls: Sequence[ItemAsOf], open_items: OpenItems) -> Iterator[tuple[
             wanted = available - {x.lower() for x in (pull.author or "", *pull.snapshot.withdrawn)}
             if ranked := sharing.rank(fits[pull.ref], wanted):
                 sharing.give(ranked[0], weight(pull.snapshot.labels))
-                yield pull.ref, _suggestion(ranked, paths[pull.ref], repo, open_items.scope.loads)
+                yield (
+                    pull.ref,
+                    _suggestion(ranked, paths[pull.ref], repo, open_items.scope.triage.loads),
+                )
             elif files[pull.ref].paths:
                 yield pull.ref, _Advice("No active owner of its files is known")
             else:

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.conf import settings
-
 from sigtrack.domain.entries import Wrangler
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.keps.checklist.readiness import Status
@@ -66,7 +64,7 @@ class PersonReport(Report):
 
 
 def person_report(scope: Scope) -> PersonReport:
-    if not (login := scope.person):
+    if not (login := scope.query.person):
         raise InputError("The person report needs a login, as in --person LOGIN or ?person=LOGIN.")
     me, scope = login.lower(), scope.for_sig(ALL_SIGS)
     open_items = OpenItems(scope, involving=me)
@@ -101,11 +99,11 @@ def person_report(scope: Scope) -> PersonReport:
 
 
 def _keps(open_items: OpenItems, me: str) -> tuple[KepRow, ...]:
-    scope, enhancements = open_items.scope, settings.SIGTRACK.enhancements_repo
+    scope, enhancements = open_items.scope, open_items.scope.project.roles.enhancements
     if scope.schedule is None or scope.schedule.has_passed(Phase.RELEASE, scope.as_of):
         return ()
     named = keps.numbers_naming(
-        [scope.schedule.release], ALL_SIGS, scope.as_of, scope.public_record
+        [scope.schedule.release], ALL_SIGS, scope.as_of, scope.releases.public_record
     )
     wrangled = entries.in_force(scope.as_of, Wrangler, release=scope.release)
     numbers = {

@@ -104,7 +104,7 @@ def _reviewers(open_items: OpenItems) -> Iterator[Reviewer]:
     emeritus = {
         login for each in open_items.owners.values() for login in each.emeritus
     } - roles.keys()
-    active, responses = open_items.scope.last_active(spelling), _responses(scope)
+    active, responses = open_items.scope.triage.last_active(spelling), _responses(scope)
     starting = {login for _, login in open_items.newly_assigned}
     for login, spelt in spelling.items():
         if settings.SIGTRACK.file.activity.is_robot(login):
@@ -115,7 +115,7 @@ def _reviewers(open_items: OpenItems) -> Iterator[Reviewer]:
             role="emeritus" if login in emeritus else roles.get(login),
             assigned=assigned[login],
             their_turn=turns[login],
-            load=scope.loads.get(login, 0),
+            load=scope.triage.loads.get(login, 0),
             last_active_at=active.get(login),
             inactive=bool(active) and login not in active and login not in starting,
             first_response=percentile(waits, 50) if len(waits) >= _FEWEST_RESPONSES else None,

@@ -22,7 +22,7 @@ from sigtrack.reports.tables import (
     listed,
 )
 from sigtrack.store import repos
-from sigtrack.store.files.sigs import sigs
+from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items.visibility import hidden, not_hidden
 from sigtrack.store.models import Coverage, Item, RepoFile, Source, WantedItem
 from sigtrack.store.sources import quota_left
@@ -139,7 +139,7 @@ def _first_sync_done_at(
 def _unfollowed(sources: list[Source]) -> Iterator[Unfollowed]:
     config, owned = settings.SIGTRACK, repos.owning_sigs()
     polled = {*repos.to_poll(), *(source.name for source in sources if source.due_at)}
-    for sig in sigs().values():
+    for sig in known_sigs().values():
         for each in sig.subprojects if {sig.name, ALL_SIGS} & set(config.sigs) else ():
             if left := tuple(repo for repo in each.repos if repo in owned and repo not in polled):
                 yield Unfollowed(sig.name, each.name, left)

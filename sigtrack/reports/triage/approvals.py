@@ -25,7 +25,7 @@ def lacking_approvals(
             pull.author,
             said.get(pull.ref, ()),
             files[pull.ref],
-            scope.repository(pull.ref.repo).owners,
+            scope.triage.repository(pull.ref.repo).owners,
             ALL_SIGS if pull.ref.repo in scope.selection.own_repos else scope.sig.name,
         )
         for pull in pulls
@@ -38,7 +38,7 @@ def approvals(pulls: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lack
     files = changed_files([pull.ref for pull in pulls])
     lacking = lacking_approvals(pulls, files, scope)
     stuck = [pull for pull in pulls if not able_to_approve(pull, lacking[pull.ref], activity)]
-    active = scope.last_active({x for pull in stuck for x in lacking[pull.ref].approvers})
+    active = scope.triage.last_active({x for pull in stuck for x in lacking[pull.ref].approvers})
 
     def approver(pull: ItemAsOf) -> str | None:
         if not (people := lacking[pull.ref].approvers):
@@ -47,9 +47,9 @@ def approvals(pulls: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lack
         present = {login for login in people if login in active} or set(people)
         if len(able := present & reviewed or present) == 1:
             return able.pop()
-        repo = scope.repository(pull.ref.repo)
+        repo = scope.triage.repository(pull.ref.repo)
         fits = repo.experience.fits(files[pull.ref].paths or ["OWNERS"], repo.owners)
-        return next(iter(best_first(fits, scope.loads, able)), min(able))
+        return next(iter(best_first(fits, scope.triage.loads, able)), min(able))
 
     asked = {pull.ref: approver(pull) for pull in stuck}
     return {ref: (each, asked.get(ref)) for ref, each in lacking.items()}

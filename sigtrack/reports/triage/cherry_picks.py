@@ -64,7 +64,7 @@ def cherry_picks(open_items: OpenItems) -> CherryPicks:
             groups[parents or (row.ref,)].setdefault(row.cherry_pick_to or "", row)
 
     others = sorted({branch for picks in groups.values() for branch in picks}, reverse=True)
-    is_ours = any(settings.SIGTRACK.is_kubernetes(row.repo) for row in waiting)
+    is_ours = any(settings.SIGTRACK.project_of(row.repo).has_release_managers for row in waiting)
     branches = tuple(dict.fromkeys((*(_supported(scope) if is_ours else ()), *others)))
     originals = items_as_of([parents[0] for parents in groups], scope.as_of)
     fixes = []
@@ -83,7 +83,7 @@ def cherry_picks(open_items: OpenItems) -> CherryPicks:
 def _with_deadlines(
     branches: tuple[str, ...], fixes: tuple[Fix, ...], scope: Scope, *, is_ours: bool = True
 ) -> CherryPicks:
-    patches = next_patches(scope.as_of, scope.release_days) if is_ours else ()
+    patches = next_patches(scope.as_of, scope.releases.days) if is_ours else ()
     due = {f"release-{patch.release}": patch.cherry_pick_deadline for patch in patches}
     return CherryPicks(branches, fixes, {branch: due.get(branch) for branch in branches})
 
@@ -91,8 +91,8 @@ def _with_deadlines(
 def _supported(scope: Scope) -> tuple[str, ...]:
     out = [
         (release, at)
-        for release in sorted(scope.published_schedules, reverse=True)
-        if (at := scope.schedule_of(release).at(Phase.RELEASE)) and at <= scope.as_of
+        for release in sorted(scope.releases.published, reverse=True)
+        if (at := scope.releases.schedule_of(release).at(Phase.RELEASE)) and at <= scope.as_of
     ]
     return tuple(
         f"release-{release}"

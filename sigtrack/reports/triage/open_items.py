@@ -41,18 +41,22 @@ class OpenItems:
 
     @cached_property
     def matching(self) -> list[ItemAsOf]:
-        if not self.scope.filter:
+        if not self.scope.query.filter:
             return list(self.items.values())
-        rows = filtered(self.unfiltered(self.items.values()), self.scope.filter, self.scope.as_of)
+        rows = filtered(
+            self.unfiltered(self.items.values()), self.scope.query.filter, self.scope.as_of
+        )
         return [self.items[row.ref] for row in rows]
 
     @cached_property
     def filter_notes(self) -> tuple[str, ...]:
-        if not self.scope.filter:
+        if not self.scope.query.filter:
             return ()
         rows = () if self.coverage.is_unknown else self.unfiltered(self.items.values())
-        found = descriptions([x.ref for x in rows]) if self.scope.filter.reads_bodies else {}
-        return self.scope.filter.notes(rows, self.scope.as_of, [found.get(x.ref, "") for x in rows])
+        found = descriptions([x.ref for x in rows]) if self.scope.query.filter.reads_bodies else {}
+        return self.scope.query.filter.notes(
+            rows, self.scope.as_of, [found.get(x.ref, "") for x in rows]
+        )
 
     @cached_property
     def awake(self) -> list[ItemRow]:
@@ -88,7 +92,7 @@ class OpenItems:
     @cached_property
     def owners(self) -> dict[str, Owners]:
         repos = {*self.fetched.repos(self.scope.selection), *(ref.repo for ref in self.items)}
-        return {repo: self.scope.repository(repo).owners for repo in sorted(repos)}
+        return {repo: self.scope.triage.repository(repo).owners for repo in sorted(repos)}
 
     @cached_property
     def has_timelines(self) -> bool:
@@ -116,6 +120,6 @@ class OpenItems:
     @cached_property
     def _active_assignees(self) -> dict[str, datetime]:
         pulls = [item for item in self.items.values() if item.is_pull]
-        return self.scope.last_active(
+        return self.scope.triage.last_active(
             {login for item in pulls for login in item.snapshot.assignees}
         )

@@ -14,6 +14,7 @@ from sigtrack.reports.coverage import Completeness, Coverage, CoverageIndex
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Medium, Table
 from sigtrack.reports.triage.urgency import lane_now
+from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
 
@@ -63,14 +64,14 @@ class OverviewReport(Report):
 
 def overview_report(scope: Scope) -> OverviewReport:
     scope, as_of = scope.for_sig(ALL_SIGS), scope.as_of
-    entered = items_as_of(scope.moves, as_of).values()
+    entered = items_as_of(scope.triage.moves, as_of).values()
     moved = {item.ref: lane_now(item, scope) for item in entered}
     lanes: dict[str, Counter[Lane]] = defaultdict(Counter)
     ages: dict[str, Counter[str]] = defaultdict(Counter)
     for ref, sigs, lane, created_at in by_sig.open_pull_lanes(scope.selection, as_of):
         days = (as_of - created_at).days
         age = next(name for name, limit in _AGES.items() if limit is None or days < limit)
-        for sig in {*sigs, *scope.owning_sigs.get(ref.repo, ())}:
+        for sig in {*sigs, *scope.triage.owning_sigs.get(ref.repo, ())}:
             lanes[sig][moved.get(ref) or lane] += 1
             ages[sig][age] += 1
 
@@ -87,7 +88,7 @@ def overview_report(scope: Scope) -> OverviewReport:
     rows = tuple(
         SigRow(
             sig=sig,
-            title=(scope.known_sigs.get(sig) or unlisted_sig(sig)).title,
+            title=(known_sigs().get(sig) or unlisted_sig(sig)).title,
             complete=fetched.of(scope.for_sig(sig).selection, as_of, as_of).is_complete,
             open=lanes[sig].total(),
             lanes=tuple(

@@ -106,7 +106,9 @@ def approval_queues(open_items: OpenItems) -> tuple[Queue, Queue]:
 
 def reviewed_unassigned(open_items: OpenItems) -> Iterator[ItemRow]:
     reviewed = open_items.awake_pulls(lambda pull: pull.snapshot.reviewers)
-    active = open_items.scope.last_active({login for row in reviewed for login in row.reviewers})
+    active = open_items.scope.triage.last_active(
+        {login for row in reviewed for login in row.reviewers}
+    )
     for row in reviewed:
         now = open_items.items[row.ref].snapshot
         people = sorted(

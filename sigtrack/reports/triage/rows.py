@@ -135,9 +135,9 @@ def rows_by_urgency(items: Iterable[ItemAsOf], scope: Scope) -> tuple[ItemRow, .
 def matching(items: Iterable[ItemAsOf], scope: Scope) -> list[ItemAsOf]:
     """Those that the scope's filter lets through."""
     items = list(items)
-    if not scope.filter:
+    if not scope.query.filter:
         return items
-    kept = {row.ref for row in filtered(rows_of(items, scope), scope.filter, scope.as_of)}
+    kept = {row.ref for row in filtered(rows_of(items, scope), scope.query.filter, scope.as_of)}
     return [item for item in items if item.ref in kept]
 
 
@@ -176,7 +176,7 @@ def _row(
         milestone=now.milestone,
         assignees=tuple(sorted(now.assignees)),
         reviewers=tuple(sorted(now.reviewers)),
-        sigs=scope.sigs_of(item),
+        sigs=scope.triage.sigs_of(item),
         kep=kep,
         release_blocker=item.is_open and is_blocker(item, scope),
         new_to_sig=item.is_open and scope.sig.name in now.new_to,

@@ -22,14 +22,14 @@ def turns_of(items: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lane,
 
     def circumstances(item: ItemAsOf) -> Circumstances:
         repo, move = item.ref.repo, standing_move(item, scope)
-        is_held = config.is_kubernetes(repo) and repo not in config.side_repos
+        is_held = scope.project.has_release_managers and repo in scope.project.code_repos
         missing, approver = lacking.get(item.ref) or (None, None)
         return Circumstances(
             labels=config.labels,
             activity=config.file.activity,
             sig=scope.sig.name,
-            uses_triage_labels=item.is_pull or scope.repository(repo).uses_triage_labels,
-            frozen_for=scope.frozen_for if is_held else None,
+            uses_triage_labels=item.is_pull or scope.triage.repository(repo).uses_triage_labels,
+            frozen_for=scope.releases.frozen if is_held else None,
             lacking=missing,
             approver=approver,
             moved_by=move.author if move else None,
@@ -42,5 +42,5 @@ def turns_of(items: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lane,
 def _inactive(pulls: Iterable[ItemAsOf], scope: Scope) -> frozenset[str]:
     # One who is in `answered` but has never reviewed it was assigned, perhaps only yesterday.
     people = {x for pull in pulls for x in pull.snapshot.answered & pull.snapshot.reviewers}
-    active = scope.last_active(people)
+    active = scope.triage.last_active(people)
     return frozenset(login for login in people if login.lower() not in active)

@@ -28,7 +28,7 @@ def by_urgency(
     """Release blockers first and closed ones last; then by milestone, priority and wait."""
     if most == 0:
         return []
-    if order := scope.filter and scope.filter.order:
+    if order := scope.query.filter and scope.query.filter.order:
         return sorted(items, key=attrgetter(order.field), reverse=order.is_descending)[:most]
     rank = _ranking(scope)
     ranked = [(rank(item), item) for item in items]
@@ -49,7 +49,7 @@ def wait_began(item: ItemAsOf, scope: Scope) -> datetime | None:
 
 
 def is_blocker(item: ItemAsOf, scope: Scope) -> bool:
-    release = scope.release_of(item.ref.repo)
+    release = scope.release if item.ref.repo in scope.project.repos else None
     return is_release_blocker(item.snapshot, settings.SIGTRACK.labels, release)
 
 
@@ -59,7 +59,7 @@ def is_snoozed(item: ItemAsOf, scope: Scope) -> bool:
 
 def standing_snooze(item: ItemAsOf, scope: Scope) -> Entry[Snooze] | None:
     """It holds until a person acts on the item, its lane changes, or one of its checks fails."""
-    entry = scope.snoozes.get(item.ref)
+    entry = scope.triage.snoozes.get(item.ref)
     if entry is None or not item.is_open or is_blocker(item, scope):
         return None
     known = entry.content.failing_jobs
@@ -69,13 +69,13 @@ def standing_snooze(item: ItemAsOf, scope: Scope) -> Entry[Snooze] | None:
     is_due = scope.as_of.date() >= entry.content.until
     if is_due or has_broken or (item.lane_since or entry.at) > entry.at:
         return None
-    events = scope.events_since_snoozes[item.ref] if item.last_activity > entry.at else ()
+    events = scope.triage.events_since_snoozes[item.ref] if item.last_activity > entry.at else ()
     activity = settings.SIGTRACK.file.activity
     return None if any(ends_snooze(event, activity) for event in events) else entry
 
 
 def can_be_in(lane: Lane, item: ItemAsOf, scope: Scope) -> bool:
-    uses_labels = item.is_pull or scope.repository(item.ref.repo).uses_triage_labels
+    uses_labels = item.is_pull or scope.triage.repository(item.ref.repo).uses_triage_labels
     return lane in LANES[item.type] and labels_allow(
         lane, item.snapshot, settings.SIGTRACK.labels, uses_triage_labels=uses_labels
     )
@@ -83,13 +83,13 @@ def can_be_in(lane: Lane, item: ItemAsOf, scope: Scope) -> bool:
 
 def standing_move(item: ItemAsOf, scope: Scope) -> Entry[Move] | None:
     """It holds until it has been acted on, and only while the labels allow it."""
-    entry = scope.moves.get(item.ref)
+    entry = scope.triage.moves.get(item.ref)
     if entry is None or not item.is_open:
         return None
     lane, activity = entry.content.lane, settings.SIGTRACK.file.activity
     if (item.lane_since or entry.at) > entry.at or not can_be_in(lane, item, scope):
         return None
-    events = scope.events_since_moves[item.ref] if item.last_activity > entry.at else ()
+    events = scope.triage.events_since_moves[item.ref] if item.last_activity > entry.at else ()
     return None if any(ends_move(x, item, lane, entry.author, activity) for x in events) else entry
 
 
@@ -100,7 +100,7 @@ def _lane_and_entry_time(item: ItemAsOf, scope: Scope) -> tuple[Lane | None, dat
     lane, entered = _LANES.get(item.lane or ""), item.lane_since or item.created_at
     if lane is not Lane.TRIAGE or item.is_pull:
         return lane, entered
-    repo = scope.repository(item.ref.repo)
+    repo = scope.triage.repository(item.ref.repo)
     if repo.uses_triage_labels:
         return lane, entered
     answered_at = repo.answered_by_owners.get(item.ref.number)
@@ -111,7 +111,7 @@ def _lane_and_entry_time(item: ItemAsOf, scope: Scope) -> tuple[Lane | None, dat
 
 def _ranking(scope: Scope) -> Callable[[ItemAsOf], int]:
     labels = settings.SIGTRACK.labels
-    releases = {repo: scope.release_of(repo) for repo in settings.SIGTRACK.kubernetes_repos}
+    releases = dict.fromkeys(scope.project.repos, scope.release)
     milestones = {repo: release.milestone for repo, release in releases.items() if release}
 
     def rank(item: ItemAsOf) -> int:

@@ -98,7 +98,7 @@ def weekly_report(
         cell: open_items.unfiltered(by_urgency(items[cell], scope, limit.of(cell))) for cell in Cell
     }
     # The filter judges items as they are now, so it cannot say how many matched before.
-    is_comparable = not known.is_unread and not scope.filter
+    is_comparable = not known.is_unread and not scope.query.filter
     return WeeklyReport(
         as_of=scope.as_of,
         sig=sig,
@@ -128,7 +128,7 @@ def _searches(scope: Scope, held: tuple[str, ...]) -> dict[Cell, str]:
     """None if some repositories count whole and others by label: no one search says that."""
     since = format_instant(scope.since)
     window = f"{since}..{format_instant(scope.as_of)}"
-    repos = [scope.repo] if scope.repo else held or settings.SIGTRACK.repos
+    repos = [scope.query.repo] if scope.query.repo else held or settings.SIGTRACK.repos
     whole = [scope.sig.name == ALL_SIGS or repo in scope.selection.own_repos for repo in repos]
     if any(whole) and not all(whole):
         return {}

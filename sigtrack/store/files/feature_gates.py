@@ -34,7 +34,7 @@ def public_record(release_days: Mapping[Release, datetime], as_of: datetime) -> 
         return max((r for r, at in release_days.items() if at <= min(moment, as_of)), default=None)
 
     pages, seen = file_index(FileKind.GATE).versions, _times_seen()
-    code = settings.SIGTRACK.roles.code
+    code = settings.SIGTRACK.kubernetes.roles.code
     read = (row.through for row in sources.covered() if row.repo == code)
     return _record(
         last_out(as_of),
@@ -129,13 +129,13 @@ def _keps_by_gate() -> dict[str, set[int]]:
 
 @cached(GateList, RepoStatus)
 def _times_seen() -> list[datetime]:
-    rows = GateList.objects.filter(not_hidden(), repo=settings.SIGTRACK.roles.code)
+    rows = GateList.objects.filter(not_hidden(), repo=settings.SIGTRACK.kubernetes.roles.code)
     return list(rows.order_by("seen_at").values_list("seen_at", flat=True))
 
 
 @cached(GateList)
 def _list_seen_at(seen_at: datetime) -> CodeGates:
-    repo = settings.SIGTRACK.roles.code
+    repo = settings.SIGTRACK.kubernetes.roles.code
     gates = parse_gate_list(GateList.objects.get(repo=repo, seen_at=seen_at).text).value
     url = f"{GITHUB_URL}/{repo}/blob/HEAD/{GATE_LIST_PATH}"
     return CodeGates({gate.name.lower(): gate for gate in gates or ()}, url, seen_at)

@@ -13,7 +13,7 @@ def latest_version() -> Revision[tuple[Sig, ...]] | None:
     return versions[-1].revision if versions else None
 
 
-def sigs() -> dict[str, Sig]:
+def known_sigs() -> dict[str, Sig]:
     """Today's sigs.yaml, which serves for every date."""
     version = latest_version()
     return {sig.name: sig for sig in version.content} if version else {}
@@ -21,7 +21,7 @@ def sigs() -> dict[str, Sig]:
 
 def followed() -> list[str]:
     names = settings.SIGTRACK.sigs
-    return list(sigs() if ALL_SIGS in names else names)
+    return list(known_sigs() if ALL_SIGS in names else names)
 
 
 def sigs_at(moment: datetime) -> dict[str, Sig] | None:

@@ -163,7 +163,7 @@ def _refs(rows: QuerySet[models.Span] | QuerySet[models.Presence]) -> list[Ref]:
 
 def milestones(as_of: datetime) -> list[str]:
     """Kubernetes' own."""
-    repos = settings.SIGTRACK.kubernetes_repos
+    repos = settings.SIGTRACK.kubernetes.repos
     spans = models.Span.objects.filter(milestone__isnull=False, start__lte=as_of, repo__in=repos)
     return [title for title in spans.values_list("milestone", flat=True).distinct() if title]
 

@@ -58,8 +58,8 @@ def rules_digest() -> str:
         DERIVATION_VERSION,
         config.labels.model_dump_json(),
         config.file.activity.robots,
-        config.roles,
-        config.kubernetes_repos,
+        config.kubernetes.roles,
+        config.kubernetes.repos,
     )
     return hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
 
@@ -84,8 +84,10 @@ def derive(items: Mapping[int, Item]) -> None:
         rows[models.Span] += _span_rows(item_id, item, history, moments)
         if item.type is ItemType.PR and not history.estimated:
             rows[models.Pace] += _pace_rows(item_id, item, history)
-        is_kubernetes = config.is_kubernetes(item.repo)
-        claims = claims_of(item, history.spans, config.roles, is_kubernetes=is_kubernetes)
+        is_kubernetes = item.repo in config.kubernetes.repos
+        claims = claims_of(
+            item, history.spans, config.kubernetes.roles, is_kubernetes=is_kubernetes
+        )
         rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
         if item.type is ItemType.ISSUE and item.repo == config.enhancements_repo:
             rows[models.TrackingRemark] += _remark_rows(item_id, item)

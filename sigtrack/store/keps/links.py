@@ -45,7 +45,7 @@ def _claims(rows: QuerySet[KepLink]) -> list[Claim]:
         )
         for row in rows.values(*columns, "item__repo", "item__number")
         # Another project may build on a KEP, but is part of it only if the KEP says so.
-        if settings.SIGTRACK.is_kubernetes(row["item__repo"])
+        if row["item__repo"] in settings.SIGTRACK.kubernetes.repos
     ]
 
 

@@ -38,11 +38,11 @@ def want_for(repo: str, queue: OwnersQueue, results: Sequence[Result]) -> None:
         return
     items = [result.item for result in results if isinstance(result, FetchedItem)]
     merged = (path for item in items if item.state is State.MERGED for path in item.files)
-    is_code = repo == settings.SIGTRACK.roles.code
+    is_code = repo == settings.SIGTRACK.kubernetes.roles.code
     if is_code and GATE_LIST_PATH in merged and GATE_LIST_PATH not in queue.paths:
         queue.paths.append(GATE_LIST_PATH)
     # A subproject's triage and reviewers go by all its owners, and it is small enough to ask.
-    is_small = not settings.SIGTRACK.is_kubernetes(repo)
+    is_small = repo not in settings.SIGTRACK.kubernetes.repos
     paths = _above(x for item in items if is_small or item.state is State.OPEN for x in item.files)
     for batch in batched(sorted(paths.difference(queue.paths))):
         known = RepoFile.objects.filter(repo=repo, path__in=batch).values_list("path", flat=True)
@@ -57,14 +57,16 @@ def refresh(repo: str, queue: OwnersQueue) -> None:
     held = rows.filter(text__isnull=False).values_list("path", flat=True)
     # These name the API reviewers, who are wanted even while no pull request touches them.
     config = settings.SIGTRACK
-    api_folders = config.file.api_review.fallback_folders if config.is_kubernetes(repo) else ()
+    api_folders = (
+        config.file.api_review.fallback_folders if config.project_of(repo).has_api_review else ()
+    )
     paths = {
         ALIASES_PATH,
         OWNERS_NAME,
         *_above(changed),
         *_above(join(folder, OWNERS_NAME) for folder in api_folders),
         *filter(is_about_owners, held),
-        *[GATE_LIST_PATH] * (repo == config.roles.code),
+        *[GATE_LIST_PATH] * (repo == config.kubernetes.roles.code),
     }
     # An absence that is no longer checked must not be trusted when a later change needs it.
     absent = rows.filter(text=None).values_list("path", flat=True)
@@ -98,7 +100,7 @@ def record_failure(queue: OwnersQueue, now: datetime) -> None:
 def _has_code(repo: str) -> bool:
     """Or else is triaged whole, as the website is by SIG Docs."""
     config = settings.SIGTRACK
-    is_side = repo in config.side_repos and repo not in config.repos
+    is_side = repo in config.kubernetes.side_repos and repo not in config.repos
     return not is_side or not set(config.sigs).isdisjoint(owning_sigs().get(repo, ()))
 
 

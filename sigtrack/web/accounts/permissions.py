@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from sigtrack.domain.entries import Content
 from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.reports.entries.members import is_own
-from sigtrack.store.files.sigs import sigs
+from sigtrack.store.files.sigs import known_sigs
 from sigtrack.web.accounts.users import LOCAL_NAME
 
 Visitor = AbstractBaseUser | AnonymousUser
@@ -51,7 +51,7 @@ def _rights(user: Visitor) -> Rights:
     name, config = user.get_username(), settings.SIGTRACK
     if name == LOCAL_NAME or _is_among(name, config.editors):
         return Rights(everywhere=True)
-    led = {sig.name for sig in sigs().values() if _is_among(name, sig.leads)}
+    led = {sig.name for sig in known_sigs().values() if _is_among(name, sig.leads)}
     given = {sig for sig, table in config.file.sigs.items() if _is_among(name, table.editors)}
     return Rights(sigs=frozenset(led | given))
 

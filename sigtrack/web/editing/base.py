@@ -150,7 +150,7 @@ class EntryForm(forms.Form):
             resolve_scope(self.given("sig") or None, {}, clock.now()),
             self.given("meeting"),
         )
-        return scope.for_meeting(scope.own_key(key) if self.edited else key)
+        return scope.for_meeting(scope.meeting.own_key(key) if self.edited else key)
 
     def narrow(self, scope: Scope) -> bool:
         return True

@@ -145,7 +145,7 @@ class TopicOrderForm(MeetingForm):
     def content_values(self) -> dict[str, Any]:
         values, scope = super().content_values(), self.scope()
         moved, past, way = (values.pop(name) for name in ("topic_id", "past", "way"))
-        ids = [entry.id for entry in MeetingLog(scope).topics_on(scope.meeting_day)]
+        ids = [entry.id for entry in MeetingLog(scope).topics_on(scope.meeting.day)]
         if moved == past or not {moved, past} <= set(ids):
             raise InputError(meeting_checks.TOPICS_CHANGED)
         ids.remove(moved)

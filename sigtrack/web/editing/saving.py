@@ -157,7 +157,7 @@ class Editor:
             list(dict.fromkeys(history.latest.content for history in changed)),
         )
         if entry.content.decides and not changed[1:]:
-            scope = replace(self.scope)  # afresh, since a scope keeps what it read
+            scope = Scope.of(self.scope.query)  # afresh, since a scope keeps what it read
             held = holder(entry.content, scope)
             if held and held.id != entry.id:
                 said += f" Another entry, by {held.author}, holds: {summary(held.content)}"

@@ -86,7 +86,7 @@ def repo_names(repos: Sequence[str]) -> str:
     """On one line. The menu beside it has them all."""
     if len(repos) <= 3:
         return ", ".join(repos)
-    main_first = sorted(repos, key=lambda repo: not settings.SIGTRACK.is_kubernetes(repo))
+    main_first = sorted(repos, key=lambda repo: repo not in settings.SIGTRACK.kubernetes.repos)
     return f"{len(repos)} repositories: {first_few([repo_name(x) for x in main_first], 7)}"
 
 

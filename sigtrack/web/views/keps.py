@@ -49,7 +49,7 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
         groupings=list(_GROUPINGS),
         common_doubts=_common_doubts(report.keps),
         others_doubts=_common_doubts(report.participating),
-        by_paperwork=report.from_git_alone and not scope.deadline,
+        by_paperwork=report.from_git_alone and not scope.query.deadline,
         contacts=sorted(
             {login for row in report.keps for login in (row.contact, row.wrangler) if login}
         ),
@@ -57,7 +57,8 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
         schedule=schedule,
         deadlines=sorted_rows(schedule.tables()[0], request),
         stages=list(Stage),
-        soft_freeze=scope.soft_freeze,
+        soft_freeze=scope.release
+        and scope.releases.soft_freezes.get((scope.sig.name, scope.release)),
         status_lines=wrangling.status_lines(
             replace(report, keps=tuple(sorted_rows(ours, request)))
         ),
@@ -100,17 +101,17 @@ def plan(request: HttpRequest, sig: str) -> HttpResponse:
 @page
 def kep(request: HttpRequest, number: int) -> HttpResponse:
     context = PageContext.of(request)
-    report = kep_report(replace(context.scope, kep=number))
+    report = kep_report(context.scope.but(kep=number))
     context, row = context.for_sig(report.sig), report.readiness
     is_out = any(row and each.release == row.release and each.is_out for each in report.releases)
     return (context.for_release(row.release) if row else context).render(
         "keps/kep.html",
         report=report,
         row=row,
-        asked=context.scope.chosen_release,
+        asked=context.scope.query.release,
         is_out=is_out,
         opened=Phase.ENHANCEMENTS_FREEZE
-        if is_out and not context.scope.deadline
+        if is_out and not context.scope.query.deadline
         else row and row.deadline,
         pulls={
             x.release: sorted_rows(pull_table(x.release, x.pull_requests), request)
@@ -125,9 +126,7 @@ def kep(request: HttpRequest, number: int) -> HttpResponse:
 def calendar(request: HttpRequest, sig: str) -> HttpResponse:
     """With no release named, the feed follows each new one as it is published."""
     scope = PageContext.of(request, sig).scope
-    recent = (
-        [scope.chosen_release] if scope.chosen_release else sorted(scope.published_schedules)[-3:]
-    )
-    reports = (schedule_report(replace(scope, chosen_release=release)) for release in recent)
+    recent = [scope.query.release] if scope.query.release else sorted(scope.releases.published)[-3:]
+    reports = (schedule_report(scope.but(release=release)) for release in recent)
     feed = to_icalendar(f"{scope.sig.full_title} deadlines", reports)
     return HttpResponse(feed, content_type="text/calendar; charset=utf-8")

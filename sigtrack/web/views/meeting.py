@@ -57,7 +57,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def meeting(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.of(request, sig)
     scope, report = context.scope, meeting_report(context.scope, most_rows=0)
-    calendar, held = scope.calendar, report.meeting_at
+    calendar, held = scope.meeting.calendar, report.meeting_at
     later = calendar.after(held) if calendar and held and held < context.now else None
     parts = [
         Part(
@@ -95,7 +95,9 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
         was_held=was_held(report.day, scope),
         last_day=calendar.before(report.day) if calendar else None,
         member=login if login and may_bring_topics(login, scope) else None,
-        cancellations=[c for c in scope.cancellations if c.content.day >= scope.since.date()],
+        cancellations=[
+            c for c in scope.meeting.cancellations if c.content.day >= scope.since.date()
+        ],
     )
 
 

@@ -82,12 +82,12 @@ def _as_html(markdown: str) -> str:
 def meeting_switch(context: PageContext, day: date) -> list[MenuItem]:
     """Two views of one meeting. Its agenda is as it began, and its notes are as they are now."""
     scope, asked = context.scope, context.request.GET.get("as_of")
-    calendar, began = scope.calendar, asked
-    if day < scope.meeting_day:
+    calendar, began = scope.meeting.calendar, asked
+    if day < scope.meeting.day:
         began = format_instant(calendar.start_on(day)) if calendar else str(day)
 
     def asking(item: MenuItem, **values: str | None) -> MenuItem:
-        kept = {k: v for k, v in ({"meeting": scope.meeting_key} | values).items() if v}
+        kept = {k: v for k, v in ({"meeting": scope.meeting.key} | values).items() if v}
         return replace(item, url=urlsplit(item.url)._replace(query=urlencode(kept)).geturl())
 
     agenda, notes = context.switch
@@ -114,6 +114,6 @@ def stored_report(request: HttpRequest, sig: str, moment: str) -> HttpResponse:
     if not asked:
         query = request.GET.dict() | {"day": str(log.day_at(meeting_at)), "stored": "1"}
         return redirect(reverse("notes", args=[sig], query=query, fragment="stored"))
-    name = "-".join(filter(None, ("sig", scope.sig.name, scope.meeting_key, f"{meeting_at:%F}")))
+    name = "-".join(filter(None, ("sig", scope.sig.name, scope.meeting.key, f"{meeting_at:%F}")))
     disposition = content_disposition_header(True, f"{name}.{chosen.extension}")
     return HttpResponse(data, chosen.content_type, headers={"Content-Disposition": disposition})

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from django.http import HttpRequest, HttpResponse
 
 from sigtrack.domain.entries import parse_login
@@ -32,14 +30,14 @@ def reviewers(request: HttpRequest, sig: str) -> HttpResponse:
     if alone := opened(request, report):
         return context.render_list(report, alone)
     unattended, _ = report.tables()
-    narrowed = f" {context.scope.filter}" if context.scope.filter else ""
+    narrowed = f" {context.scope.query.filter}" if context.scope.query.filter else ""
     return context.render_report(report, unattended=preview(unattended, request), narrowed=narrowed)
 
 
 @page
 def person(request: HttpRequest, login: str) -> HttpResponse:
     context = PageContext.of(request)
-    report = person_report(replace(context.scope, person=parse_login(login)))
+    report = person_report(context.scope.but(person=parse_login(login)))
     if alone := opened(request, report):
         return context.render_list(report, alone, report.login)
     tables = shown_whole(report, request)

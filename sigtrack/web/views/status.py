@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -16,7 +14,7 @@ from sigtrack.web.tables import shown_whole
 @require_safe
 def status(request: HttpRequest) -> HttpResponse:
     context = PageContext.of(request)
-    report = status_report(replace(context.scope, as_of=context.now))
+    report = status_report(context.scope.but(as_of=context.now))
     return context.render("status/status.html", report=report, tables=shown_whole(report, request))
 
 

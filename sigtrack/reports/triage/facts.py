@@ -1,0 +1,115 @@
+"""What triage looks up beside the items themselves. Each lookup runs once for a moment."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils.functional import cached_property
+
+from sigtrack.domain.entries import Entry, Move, Snooze, of_kind
+from sigtrack.domain.history.replay import ItemAsOf
+from sigtrack.domain.items import Event, EventType, Ref
+from sigtrack.domain.prow import PUSHES, SPEECH
+from sigtrack.domain.reviews.bandwidth import weight
+from sigtrack.domain.reviews.owners import Owners
+from sigtrack.domain.reviews.suggestions import LATELY, Experience
+from sigtrack.domain.sigs import groups_of
+from sigtrack.store import entries, repos
+from sigtrack.store.files.owners import owners
+from sigtrack.store.items import by_ref, by_sig, people, sql
+
+
+@dataclass(frozen=True)
+class Repository:
+    name: str
+    as_of: datetime
+
+    @cached_property
+    def owners(self) -> Owners:
+        return owners(self.name)
+
+    @cached_property
+    def uses_triage_labels(self) -> bool:
+        return repos.uses_triage_labels(self.name)
+
+    @cached_property
+    def answered_by_owners(self) -> dict[int, datetime]:
+        """Return when an owner first answered each issue. An emeritus may have been one then."""
+        logins = self.owners.serving | self.owners.emeritus
+        return people.first_answers(self.name, logins, self.as_of)
+
+    @cached_property
+    def experience(self) -> Experience:
+        return Experience(people.reviews(self.name, self.as_of - LATELY, self.as_of), self.as_of)
+
+
+@dataclass(frozen=True)
+class TriageFacts:
+    as_of: datetime
+    _repositories: dict[str, Repository] = field(default_factory=dict)
+    _last_active: dict[str, datetime | None] = field(default_factory=dict)
+
+    def repository(self, name: str) -> Repository:
+        if name not in self._repositories:
+            self._repositories[name] = Repository(name, self.as_of)
+        return self._repositories[name]
+
+    @cached_property
+    def owning_sigs(self) -> dict[str, list[str]]:
+        return repos.owning_sigs()
+
+    def sigs_of(self, item: ItemAsOf) -> tuple[str, ...]:
+        """Return its SIGs by its repository, and then by its labels."""
+        labelled = sorted(groups_of(item.snapshot.labels))
+        return tuple(dict.fromkeys((*self.owning_sigs.get(item.ref.repo, ()), *labelled)))
+
+    @cached_property
+    def moves(self) -> dict[Ref, Entry[Move]]:
+        """Return the latest move of each item."""
+        return {entry.content.ref: entry for entry in entries.in_force(self.as_of, Move)}
+
+    @cached_property
+    def snoozes(self) -> dict[Ref, Entry[Snooze]]:
+        """Return each item's latest snooze, unless a later move has asked for another look."""
+        entered: list[Entry[Move | Snooze]] = entries.in_force(self.as_of, Move, Snooze)
+        last = {entry.content.ref: entry for entry in entered}
+        return {entry.content.ref: entry for entry in of_kind(last.values(), Snooze)}
+
+    @cached_property
+    def events_since_moves(self) -> dict[Ref, list[Event]]:
+        """Return what people did on each item after it was moved by hand."""
+        moved = {ref: entry.at for ref, entry in self.moves.items()}
+        return self._events_since(moved, (*SPEECH, *PUSHES))
+
+    @cached_property
+    def events_since_snoozes(self) -> dict[Ref, list[Event]]:
+        """Return all that has happened to each item whose snooze is not yet due."""
+        today = self.as_of.date()
+        snoozed = {ref: x.at for ref, x in self.snoozes.items() if today < x.content.until}
+        return self._events_since(snoozed, list(EventType))
+
+    def _events_since(
+        self, moments: dict[Ref, datetime], types: Collection[EventType]
+    ) -> dict[Ref, list[Event]]:
+        since = min(moments.values(), default=self.as_of)
+        found = by_ref.timelines(moments, types, since, self.as_of)
+        return {ref: [x for x in found.get(ref, ()) if x.at > at] for ref, at in moments.items()}
+
+    @cached_property
+    def loads(self) -> dict[str, float]:
+        """Return each lower-case login's open reviews, across SIGs and weighted by size."""
+        loads: dict[str, float] = {}
+        for labels, logins in by_sig.open_reviews(self.as_of):
+            size = weight(labels)
+            for login in map(str.lower, logins):
+                loads[login] = loads.get(login, 0) + size
+        return loads
+
+    def last_active(self, logins: Collection[str]) -> dict[str, datetime]:
+        """Return when each last acted, by lower-case login, for those who count as active."""
+        wanted, known = {login.lower() for login in logins}, self._last_active
+        if new := wanted - known.keys():
+            since = self.as_of - timedelta(settings.SIGTRACK.file.activity.inactive_days)
+            known.update(dict.fromkeys(new) | sql.last_active(new, since, self.as_of))
+        return {login: at for login in wanted if (at := known[login])}
