@@ -1,1 +1,1 @@
-"""The rules of the Kubernetes process: no Django, no network, no clock."""
+"""This package holds the rules of the Kubernetes process. It uses no Django, network or clock."""

@@ -1,4 +1,4 @@
-"""How much of GitHub's quota the sync may use, and when the first sync will be done."""
+"""Work out how much of GitHub's quota the sync may use, and when the first sync will be done."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ _HOUR = timedelta(hours=1)
 # The quota is the user's, and their other tools need some. A backfill leaves a little more, so
 # that polls go on.
 LEFT_BY_POLLS, LEFT_BY_BACKFILL = 0.2, 0.25
-_DEAREST_REQUEST = 3  # points
+_DEAREST_REQUEST = 3  # in points of the quota
 
 
 @dataclass(frozen=True)
@@ -19,20 +19,23 @@ class Quota:
     resets_at: datetime
 
     def spare(self, share_to_leave: float) -> int:
-        """Above zero if another request may be made."""
+        """Return the spare points, which are above zero if another request may be made."""
         return self.remaining - ceil(self.limit * share_to_leave) - _DEAREST_REQUEST + 1
 
 
 @dataclass(frozen=True)
 class Size:
-    """Of a repository's pull requests, or of its issues."""
+    """A size counts either a repository's pull requests or its issues."""
 
     total: int
-    labelled: int  # for the SIGs that are followed
+    labelled: int  # how many have the label of a SIG that is followed
     newest: tuple[datetime, ...]  # when the last few were opened
 
     def to_fetch(self, since: datetime, now: datetime) -> int:
-        """All that are labelled, and the others since then, at the rate of the newest."""
+        """Estimate how many to fetch: all labelled items, and the others opened after `since`.
+
+        The others are taken to arrive at the rate of the newest.
+        """
         recent = float(sum(at >= since for at in self.newest))
         if self.newest and recent == len(self.newest):
             recent *= (now - since) / max(now - min(self.newest), _HOUR)
@@ -42,12 +45,12 @@ class Size:
 
 @dataclass
 class Backfill:
-    """How far one repository's has got, and what that took."""
+    """A backfill records how far one repository's first sync has got, and what that took."""
 
-    expected: int = 0  # items
+    expected: int = 0  # a number of items
     fetched: int = 0
     seconds: float = 0
-    points: int = 0  # of the quota
+    points: int = 0  # quota points spent
 
     @property
     def left(self) -> int:
@@ -55,7 +58,7 @@ class Backfill:
 
 
 def finish_time(backfills: Collection[Backfill], quota: Quota, now: datetime) -> datetime | None:
-    """They take turns, at the pace so far, and wait whenever the quota runs low."""
+    """Estimate the end, if the backfills take turns at the pace so far and wait for quota."""
     spare = max(quota.spare(LEFT_BY_BACKFILL), 0)
     hourly = replace(quota, remaining=quota.limit).spare(LEFT_BY_BACKFILL)
     if not (fetched := sum(each.fetched for each in backfills)):

@@ -1,4 +1,4 @@
-"""What is wrong with input: an error refuses it, and a finding only remarks on it."""
+"""An error refuses bad input, and a finding only remarks on it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -46,7 +46,7 @@ def _describe(fault: ErrorDetails) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """Something wrong in a file, in words that tell its owner what to mend."""
+    """A finding tells a file's owner what is wrong in it, and what to mend."""
 
     message: str
     line: int | None = None

@@ -1,4 +1,4 @@
-"""What a verdict rests on: a link, or a version of a file."""
+"""A verdict rests on links, and on versions of files."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +10,7 @@ from sigtrack.domain.items import GITHUB_URL
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """A fact that a verdict rests on, and where to see it."""
+    """Evidence is a fact that a verdict rests on, with where to see it."""
 
     text: str
     url: str | None = None
@@ -22,7 +22,7 @@ T_co = TypeVar("T_co", covariant=True)
 
 @dataclass(frozen=True)
 class Revision(Generic[T_co]):
-    """One version of a file in git, from the moment that it reached the main branch."""
+    """A revision is one version of a file in git, dated when it reached the main branch."""
 
     content: T_co
     at: datetime

@@ -1,4 +1,4 @@
-"""Pull requests and issues, as a source last saw them."""
+"""These types hold pull requests and issues as a source last saw them."""
 
 import re
 from dataclasses import dataclass
@@ -76,7 +76,7 @@ class EventType(StrEnum):
 
 
 class Ref(NamedTuple):
-    """A tuple, since pages hash and compare tens of thousands."""
+    """A reference is a tuple, since pages hash and compare tens of thousands."""
 
     repo: str  # "owner/name", in lower case
     number: int
@@ -91,7 +91,7 @@ class Ref(NamedTuple):
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
-        """Be an object in JSON, and not a list."""
+        """Write a reference as an object in JSON, and not as a list."""
         fields = {"repo": core_schema.str_schema(), "number": core_schema.int_schema()}
         as_object = core_schema.typed_dict_schema(
             {name: core_schema.typed_dict_field(schema) for name, schema in fields.items()},
@@ -109,7 +109,7 @@ class Ref(NamedTuple):
 
 
 class Role(StrEnum):
-    """What a repository's pull requests are to a KEP."""
+    """A role says what a repository's pull requests are to a KEP."""
 
     KEP = "kep"
     CODE = "code"
@@ -118,7 +118,7 @@ class Role(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Repos:
-    code: str  # the main one
+    code: str  # the main repository of code
     enhancements: str
     website: str
 
@@ -192,7 +192,7 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Files:
-    """The paths that a pull request changes, as far as they are known."""
+    """These are the paths that a pull request changes, as far as they are known."""
 
     paths: tuple[str, ...]
     is_complete: bool
@@ -200,9 +200,9 @@ class Files:
 
 @dataclass(frozen=True, slots=True)
 class RepoFile:
-    """A file of a code repository, such as OWNERS."""
+    """This is a file of a code repository, such as OWNERS."""
 
     repo: str
     path: str
     text: str
-    seen_at: datetime | None = None  # of one whose changes are kept
+    seen_at: datetime | None = None  # set only for a file whose changes are kept

@@ -1,4 +1,4 @@
-"""The conventions of Prow, the robot that runs Kubernetes' repositories."""
+"""Prow, the robot that runs Kubernetes' repositories, has these conventions."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -43,7 +43,7 @@ def keep_commands(comment: str) -> str:
 
 
 def approval_in(event: Event) -> bool | None:
-    """True if a comment or review approves, False if it takes an approval back, else None."""
+    """Return True if the event approves, False if it takes an approval back, and else None."""
     if commands := _APPROVE.findall(event.text):
         removes, arguments = commands[-1]
         return not removes and "cancel" not in arguments.lower()
@@ -63,7 +63,7 @@ def triages(event: Event) -> bool:
 
 
 def review_requests(text: str, speaker: str) -> Iterator[tuple[str, bool]]:
-    """Each login, in lower case, that `/cc` asks for a review (True) or `/uncc` lets off."""
+    """Yield each login, in lower case, that `/cc` asks to review (True) or `/uncc` lets off."""
     for undoes, names in _CC.findall(text):
         for name in names.split() or [speaker]:
             yield name.removeprefix("@").lower(), not undoes
@@ -84,7 +84,7 @@ def asks_to_close(event: Event) -> bool:
 
 
 def folders_lacking_approval(events: Iterable[Event]) -> list[str] | None:
-    """By Prow's latest approval notice, or None if there is none."""
+    """Return the folders in Prow's latest approval notice, or None if there is no notice."""
     notices = [event.text for event in events if event.text.startswith(APPROVAL_NOTICE)]
     return [path.rstrip("/") for path in _PENDING_OWNERS.findall(notices[-1])] if notices else None
 
@@ -102,7 +102,7 @@ def cherry_pick_parents(title: str, head: str | None) -> tuple[int, ...]:
 def likely_release_branch(
     title: str, head: str | None, labels: frozenset[str], milestone: str | None
 ) -> str | None:
-    """For a pull request whose base is not known. None unless it looks like a cherry-pick."""
+    """Guess an unknown base branch, or return None if this looks like no cherry-pick."""
     if labels.isdisjoint(_PICK_LABELS) and not cherry_pick_parents(title, head):
         return None
     # Prow gives a release branch's pull requests that release's milestone.

@@ -12,7 +12,7 @@ _RELEASE = re.compile(r"v?([1-9]\d?)\.(\d{1,3})(?:\.0)?", re.IGNORECASE | re.ASC
 
 @dataclass(frozen=True, order=True, slots=True)
 class Release:
-    """A minor release. Releases compare as numbers, so 1.9 comes before 1.30."""
+    """Minor releases compare as numbers, so 1.9 comes before 1.30."""
 
     major: int
     minor: int
@@ -31,7 +31,7 @@ class Release:
 
     @property
     def milestone(self) -> str:
-        """The title of this release's milestone on GitHub."""
+        """Return the title of this release's milestone on GitHub."""
         return f"v{self.major}.{self.minor}"
 
     def __str__(self) -> str:
@@ -42,7 +42,7 @@ class Release:
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
-        """Be the text "1.22" in JSON."""
+        """Write a release as text in JSON, like "1.22"."""
         text = core_schema.custom_error_schema(
             core_schema.str_schema(),
             "release_type",

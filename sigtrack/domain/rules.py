@@ -1,4 +1,4 @@
-"""The names that the rules depend on, with Kubernetes' values as defaults."""
+"""The rules depend on these names, whose defaults are Kubernetes' own."""
 
 import datetime as dt
 import re
@@ -16,7 +16,7 @@ from sigtrack.domain.sigs import Meeting
 
 
 class Settings(BaseModel):
-    """A table of the configuration file."""
+    """Each subclass is a table of the configuration file."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", str_strip_whitespace=True, str_min_length=1

@@ -1,4 +1,4 @@
-"""A release's deadlines."""
+"""A schedule holds a release's deadlines."""
 
 import datetime as dt
 from collections.abc import Collection
@@ -30,7 +30,7 @@ class Phase(StrEnum):
 
     @property
     def phrase(self) -> str:
-        """For the middle of a sentence."""
+        """Return the name as it stands in the middle of a sentence."""
         return self.replace("_", " ").replace("prr", "PRR")
 
 
@@ -76,7 +76,7 @@ class Schedule:
 
     @cached_property
     def starts(self) -> dt.datetime | None:
-        """The first instant of the cycle's first day, in UTC."""
+        """Return the first instant of the cycle's first day, in UTC."""
         return self._start_of_day(Phase.CYCLE_START)
 
     @cached_property
@@ -91,13 +91,13 @@ class Schedule:
 
 @dataclass(frozen=True, slots=True)
 class PatchRelease:
-    release: Release  # whose branch it is cut from
+    release: Release  # the release whose branch it is cut from
     name: str | None  # like 1.33.3; None for one that is further ahead
     cherry_pick_deadline: dt.date
     target_date: dt.date | None
 
 
 def current_release(schedules: Collection[Schedule], as_of: dt.datetime) -> Release | None:
-    """The newest release whose cycle has begun, or else the first that is planned."""
+    """Return the newest release whose cycle has begun, or else the first that is planned."""
     begun = [s.release for s in schedules if s.starts and s.starts <= as_of]
     return max(begun) if begun else min((s.release for s in schedules), default=None)

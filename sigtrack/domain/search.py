@@ -1,4 +1,4 @@
-"""What someone means by the text in the search box."""
+"""Work out what someone means by the text in the search box."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -36,7 +36,7 @@ _PROFILE = re.compile(r"(?:https?://)?(?:www\.)?github\.com/([\w-]+)/?", re.ASCI
 
 
 class Closeness(IntEnum):
-    """How well a title or a name answers a search. The best comes first."""
+    """Closeness says how well a title or a name answers a search. The best comes first."""
 
     SAME = auto()
     PHRASE = auto()
@@ -46,7 +46,7 @@ class Closeness(IntEnum):
 
 
 def closeness(asked: str, title: str) -> Closeness:
-    """Both are search words with spaces between them."""
+    """Compare a search with a title. Both are search words with spaces between them."""
     padded, words = f" {title} ", asked.split()
     if asked == title:
         return Closeness.SAME

@@ -28,7 +28,7 @@ class Monthly:
 
 @dataclass(frozen=True, slots=True)
 class Meeting:
-    """A recurring meeting. What sigs.yaml does not state clearly is None."""
+    """This is a recurring meeting. What sigs.yaml does not state clearly is None."""
 
     description: str
     weekday: int | None  # Monday is 0
@@ -37,7 +37,7 @@ class Meeting:
     every_weeks: int | None
     anchor: date | None = None  # the day of any one meeting, which says which weeks it takes
     monthly: Monthly | None = None
-    url: str | None = None  # of the call
+    url: str | None = None  # the address of the call
     notes_url: str | None = None
     alternates_with: str | None = None  # another meeting, in the file's words
     # These come from the file's history. The first key is the lasting one, and the rest also work.
@@ -52,7 +52,7 @@ class Meeting:
 @dataclass(frozen=True, slots=True)
 class Subproject:
     name: str
-    repos: tuple[str, ...]  # those that it owns whole
+    repos: tuple[str, ...]  # the repositories that it owns whole
     owners: tuple[tuple[str, str], ...] = ()  # the repository and folder of each OWNERS file
 
 
@@ -107,7 +107,7 @@ def _words(text: str) -> list[str]:
 
 
 def match_sig(text: str) -> str | None:
-    """The short name, from any of `node`, `sig-node`, `sig/node` and `Node`, or `wg/batch`."""
+    """Return the short name from `node`, `sig-node`, `sig/node`, `Node` or `wg/batch`."""
     found = _SIG.fullmatch(text.strip().lower())
     return (WG_PREFIX if found[1] else "") + re.sub(r"[ _]+", "-", found[2]) if found else None
 
@@ -134,7 +134,7 @@ def sigs_of(labels: Iterable[str]) -> list[str]:
 
 
 def groups_of(labels: Collection[str]) -> list[str]:
-    """The SIGs, and then the working groups."""
+    """Return the SIGs that the labels name, and then the working groups."""
     lowered = (label.lower() for label in labels)
     working = (x.replace("/", "-", 1) for x in lowered if x.startswith(_WG_LABEL_PREFIX))
     return [*sigs_of(labels), *working]
@@ -145,5 +145,5 @@ def has_label_of(sig: str, labels: Iterable[str]) -> bool:
 
 
 def unlisted_sig(name: str) -> Sig:
-    """A SIG that sigs.yaml does not describe."""
+    """Make up a SIG that sigs.yaml does not describe."""
     return Sig(name, name.removeprefix(WG_PREFIX).replace("-", " ").title())

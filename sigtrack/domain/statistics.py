@@ -1,4 +1,4 @@
-"""Percentiles of waits, some of which have not ended."""
+"""Estimate percentiles of waits, some of which have not ended."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Percentile:
 
 
 def percentile(waits: Collection[Duration], rank: int) -> Percentile | None:
-    """By Kaplan and Meier's estimate. Leaving out those who still wait would flatter the figure."""
+    """Use Kaplan and Meier's estimate, since leaving out unfinished waits flatters the figure."""
     ordered = sorted(waits, key=lambda wait: (wait.length, not wait.is_over))
     waiting, enough = 1.0, 1 - rank / 100 + _ROUNDING
     for index, wait in enumerate(ordered):

@@ -1,4 +1,4 @@
-"""What a backup keeps besides items, files and entries, since nothing could make it again."""
+"""A backup keeps these besides items, files and entries, since nothing could make them again."""
 
 import json
 import re
@@ -12,10 +12,10 @@ from sigtrack.domain.items import Ref, parse_repo
 
 @dataclass(frozen=True)
 class Shortcomings:
-    """What keeps a stored report from being the real one."""
+    """Shortcomings keep a stored report from being the real one."""
 
     is_provisional: bool  # a source had not caught up
-    is_made_up: bool  # from history, after the meeting
+    is_made_up: bool  # it was made from history, after the meeting
     gaps: tuple[str, ...]
 
     def are_fewer_than(self, other: "Shortcomings") -> bool:
@@ -31,17 +31,17 @@ class Shortcomings:
 
 @dataclass(frozen=True)
 class StoredReport:
-    """A meeting's report as it was written out then, whatever has changed since."""
+    """This is a meeting's report as it was written out then, whatever has changed since."""
 
     sig: str
     meeting_at: datetime
     stored_at: datetime
     files: dict[str, bytes]  # by format
-    meeting: str | None = None  # its key, unless it is the main one
+    meeting: str | None = None  # the meeting's key, unless it is the main one
 
     @property
     def shortcomings(self) -> Shortcomings:
-        """By its own account."""
+        """Read the gaps that the stored JSON records."""
         is_made_up = self.stored_at > self.meeting_at
         try:
             said = json.loads(self.files["json"])["coverage"]
@@ -73,7 +73,7 @@ def repo_mention(repo: str) -> re.Pattern[str]:
 
 @dataclass(frozen=True)
 class ProposedFile:
-    """A KEP's file at a pull request's head, which a force push takes out of git."""
+    """This is a KEP's file at a pull request's head, which a force push takes out of git."""
 
     pull_request: int
     commit: str

@@ -23,7 +23,7 @@ def end_of_day(day: date, zone: tzinfo = UTC) -> datetime:
 
 
 def end_of_day_anywhere(day: date) -> datetime:
-    """Anywhere on Earth, which the project writes as noon UTC on the next day."""
+    """Return the day's end Anywhere on Earth, which the project writes as noon UTC the next day."""
     return datetime.combine(day + timedelta(days=1), time(12), UTC)
 
 
@@ -77,7 +77,10 @@ def format_due(day: date, at: datetime) -> str:
 
 
 def format_countdown(then: datetime, as_of: datetime) -> str:
-    """Whole days that are left. Hours are rounded, so that a reminder sent late says the same."""
+    """Say how long is left, in whole days if it is far off.
+
+    Hours are rounded, so that a reminder sent late says the same.
+    """
     minutes = (then - as_of) // timedelta(minutes=1)
     if minutes < 120:
         return f"in {minutes} min" if minutes else "now"

@@ -1,4 +1,4 @@
-"""URLs in the configuration. They may hold secrets, so no error quotes one."""
+"""Check the URLs in the configuration. They may hold secrets, so no error quotes one."""
 
 from urllib.parse import urlsplit
 

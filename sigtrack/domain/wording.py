@@ -1,11 +1,11 @@
-"""Words that pages, files and messages share."""
+"""Pages, files and messages share this wording."""
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 
 def spelled(key: object) -> str:
-    """`at_risk` as "At risk"."""
+    """Turn a key like `at_risk` into words like "At risk"."""
     return str(key).replace("_", " ").capitalize()
 
 
@@ -14,7 +14,7 @@ def count(number: int | None) -> str:
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """As "1 KEP" or "2 KEPs"."""
+    """Return a number with its noun, like "1 KEP" or "2 KEPs"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
@@ -24,7 +24,7 @@ def sentence(phrases: Iterable[str]) -> str:
 
 
 def first_few(names: Sequence[str], most: int = 2) -> str:
-    """It says how many it leaves out."""
+    """Join the first few names, and say how many are left out."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 

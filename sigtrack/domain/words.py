@@ -1,11 +1,11 @@
-"""Text as the words that search goes by."""
+"""Split text into the words that search goes by."""
 
 import re
 import unicodedata
 
 from sigtrack.domain.keps.citations import HTML_COMMENT
 
-_LONGEST_TITLE = 2000  # an archive's can be longer than PostgreSQL will index
+_LONGEST_TITLE = 2000  # a title in an archive can be longer than PostgreSQL will index
 _LONGEST_BODY = 65_536  # as on GitHub
 _SEARCH_WORD = re.compile(r"v?([0-9]{1,9}(?:\.[0-9]{1,9}){1,4})|([^\W_]{1,60})")
 # Letters today, but marks in Unicode 6.1, where SQLite's index stays. It ends a word at each,

@@ -1,1 +1,1 @@
-"""Slack messages, and the outbox that delivers them."""
+"""This package writes Slack messages, and delivers them through an outbox."""

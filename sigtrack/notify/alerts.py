@@ -1,4 +1,4 @@
-"""What is worth an alert. To add one, write its function and list it in `RULES`.
+"""Each rule finds what is worth an alert. To add one, write its function and list it in `RULES`.
 
 A rule yields whatever holds now. `notify.watch` works out what is new, and keeps it quiet.
 """
@@ -36,7 +36,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class SigState:
-    """What rules may read. Each is worked out once."""
+    """The rules read these properties, each of which is worked out once."""
 
     scope: Scope
 

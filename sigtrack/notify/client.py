@@ -1,4 +1,4 @@
-"""One request to an incoming webhook. Nothing that leaves this module can hold its URL."""
+"""Make one request to an incoming webhook. Nothing that leaves this module can hold its URL."""
 
 import logging
 import re

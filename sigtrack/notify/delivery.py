@@ -1,4 +1,4 @@
-"""Empties the outbox. A sender claims the hook, posts, and records the reply, in three steps."""
+"""Empty the outbox. A sender claims the hook, posts, and records the reply, in three steps."""
 
 import time
 from datetime import datetime, timedelta
@@ -15,7 +15,7 @@ from sigtrack.store.models import Hook, OutboxMessage
 
 State = OutboxMessage.State
 
-PATIENCE = timedelta(seconds=40)  # of a command that waits for its message
+PATIENCE = timedelta(seconds=40)  # how long a command waits for its message
 _GAP = timedelta(seconds=1)
 _CLOCK_STEP = timedelta(seconds=1)  # the clock rounds down, so a wait must allow for it
 _LONGEST_BACKOFF = timedelta(minutes=15)
@@ -27,7 +27,7 @@ class NotDeliveredError(Exception):
 
 
 def send_messages(now: datetime) -> None:
-    """It leaves a long queue to later ticks, so as not to hold a worker's process for long."""
+    """Send what is due, but leave a long queue to later ticks so as not to hold a worker."""
     if not outbox.routes():
         return
     for _ in range(_ROUNDS_PER_TICK):
@@ -37,7 +37,7 @@ def send_messages(now: datetime) -> None:
 
 
 def send_and_wait(message: OutboxMessage, webhook: Webhook) -> None:
-    """Returns once the message is delivered, by this process or by another."""
+    """Return once the message is delivered, by this process or by another."""
     deadline = clock.now() + PATIENCE
     while True:
         _attempt(message, webhook)
@@ -62,7 +62,7 @@ def send_and_wait(message: OutboxMessage, webhook: Webhook) -> None:
 
 
 def _send_round(now: datetime) -> bool:
-    """Offer each hook its oldest message that is due. True if any was delivered."""
+    """Offer each hook its oldest message that is due, and tell whether any was delivered."""
     offered: set[str] = set()
     delivered, everyone = False, resolve_scope(None, {}, now)
     for message in list(outbox.queued().defer("payload")):

@@ -1,4 +1,4 @@
-"""The digest: the meeting's page in brief."""
+"""The digest is the meeting's page in brief."""
 
 from collections.abc import Iterator
 
@@ -65,7 +65,7 @@ def _table(report: MeetingReport) -> Line:
 
 
 def _agenda(report: MeetingReport) -> Iterator[MessagePart]:
-    """The most urgent points by name, and then only how many each topic has."""
+    """Yield the most urgent points by name, and then only how many each topic has."""
     room, rest = _MOST_NAMED, []
     for topic in (topic for topic in report.agenda if topic.points):
         if most := min(room, _MOST_PER_TOPIC, len(topic.points)):

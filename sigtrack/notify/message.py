@@ -1,4 +1,4 @@
-"""A message, and its Block Kit payload. All escaping and every limit of Slack's is here."""
+"""Turn a message into its Block Kit payload. All escaping and every limit of Slack's is here."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -51,7 +51,7 @@ class MessagePart:
 
     @property
     def mrkdwn(self) -> list[str]:
-        """By line."""
+        """Return the heading and each line in Slack's markup."""
         heading = [f"*{TextRun(self.heading).mrkdwn}*"] if self.heading else []
         return [*heading, *("".join(span.mrkdwn for span in each) for each in self.lines)]
 
@@ -113,7 +113,7 @@ def bullet(name: TextRun, title: str, reason: str | None = None, who: Iterable[s
 
 
 def section(heading: str | None, lines: Iterable[Line], most: int | None = None) -> MessagePart:
-    """Lines past `most` are counted instead."""
+    """Make a section in which the lines past `most` are only counted."""
     return MessagePart(heading, tuple(lines)).cut(most or _MOST_LINES)
 
 
@@ -148,12 +148,12 @@ def _escape(text: str) -> str:
 
 
 def _length(text: str) -> int:
-    """In UTF-16 units, the stricter of the ways that Slack might count."""
+    """Count UTF-16 units, the stricter of the ways that Slack might count."""
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def _clip(text: str, limit: int) -> str:
-    """One line that fits once escaped. Cutting after escaping could split an entity."""
+    """Return one line that fits once escaped. Cutting after escaping could split an entity."""
     text = "".join(max(c, " ") for c in text[: limit + 1])
     if _length(_escape(text)) <= limit:
         return text

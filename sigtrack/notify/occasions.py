@@ -1,4 +1,4 @@
-"""For each kind of message: which one a moment calls for, and when it goes out by itself."""
+"""Decide which message of each kind a moment calls for, and when it goes out by itself."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ METRICS_TIME = time(16)  # on Mondays, UTC
 
 @dataclass(frozen=True)
 class Occasion:
-    key: str  # in the outbox, so that the schedule and the command never both send it
+    key: str  # the key in the outbox, so that the schedule and the command never both send it
     compose: Callable[[], Message]  # builds a report, so it is called only when needed
     window: tuple[datetime, datetime] | None = None  # None if it goes only by hand
     early_until: datetime | None = None  # before this, one by hand is only a trial
@@ -33,7 +33,7 @@ class Occasion:
         return replace(self, key=f"{self.key}:early") if is_early else self
 
     def key_for(self, coverage: Coverage) -> str:
-        """One that is sent before its sources were read does not use up the real one."""
+        """A message sent before its sources were read does not use up the real one's key."""
         return f"{self.key}:incomplete" if coverage.is_provisional else self.key
 
     def message(self, coverage: Coverage) -> Message:
@@ -43,7 +43,7 @@ class Occasion:
 
 
 def occasions(kind: MessageKind, scope: Scope) -> list[Occasion]:
-    """One, except for reminders: each deadline ahead has its own, nearest first."""
+    """Return one occasion, or for reminders one for each deadline ahead, nearest first."""
     match kind:
         case MessageKind.DIGEST:
             found = [_digest(scope)]
@@ -104,7 +104,7 @@ def _reminder(scope: Scope, deadline: Deadline) -> Occasion:
 
 
 def _alerts(scope: Scope) -> Occasion:
-    """All that stand. The schedule sends only changes, through `notify.watch`."""
+    """Offer every alert that stands. The schedule sends only changes, through `notify.watch`."""
     return Occasion(
         str(scope.as_of.date()),
         lambda: alerts.batch(scope, "standing alerts", alerts.standing(scope)),

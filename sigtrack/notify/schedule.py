@@ -1,4 +1,4 @@
-"""What goes out by the clock: the job that queues it, and where each message stands."""
+"""Queue the messages that go out by the clock, and say where each stands."""
 
 import logging
 from dataclasses import dataclass
@@ -67,13 +67,13 @@ def _queue_if_due(occasion: Occasion, kind: MessageKind, scope: Scope) -> None:
 
 
 def _is_dealt_with(key: str) -> bool:
-    """One that was withdrawn is due again, as when a cancellation is undone."""
+    """A message that was withdrawn is due again, as when a cancellation is undone."""
     message = outbox.find(key)
     return message is not None and message.state != State.EXPIRED
 
 
 def _is_syncing(now: datetime) -> bool:
-    """Whether waiting can help. A source that fails is tried again."""
+    """Tell whether waiting can help. A source that fails is tried again."""
     failing = Source.objects.exclude(due_at=None).filter(failures__gt=0)
     return watch.is_catching_up(now) or failing.exists()
 
@@ -93,7 +93,7 @@ class Forecast:
 
 
 def forecast(kind: MessageKind, occasion: Occasion, scope: Scope, now: datetime) -> Forecast:
-    """What the schedule has done with the message, or will."""
+    """Say what the schedule has done with the message, or will do."""
     real, stopgap = outbox.find(occasion.key), outbox.find(f"{occasion.key}:incomplete")
     message, webhook = real or stopgap, outbox.routes().get((scope.sig.name, kind))
     if message and message.sent_at and kind is not MessageKind.ALERTS:

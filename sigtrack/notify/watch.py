@@ -1,4 +1,4 @@
-"""Tells which alerts are news, and queues them as one message."""
+"""Tell which alerts are news, and queue them as one message."""
 
 import hashlib
 from datetime import datetime, timedelta
@@ -53,7 +53,7 @@ def look(watch: Watch, scope: Scope) -> None:
 
 
 def _basis(scope: Scope) -> str:
-    """Changes when we come to see more of the project, and not when the project changes."""
+    """Return a digest that changes as we see more of the project, not as the project changes."""
     sources = Source.objects.order_by("pk").values_list("name", "last_success_at", "progress")
     covered = Coverage.objects.order_by("source", "repo", "sig")
     parts = (

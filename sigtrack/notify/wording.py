@@ -1,4 +1,4 @@
-"""Phrases and links that several messages share."""
+"""Several messages share these phrases and links."""
 
 from datetime import datetime
 from urllib.parse import urlencode
@@ -18,7 +18,7 @@ def url(path: str, **query: str | Release | None) -> str:
 
 
 def report_url(name: str, sig: str, **query: str | Release | None) -> str:
-    """Of its page, or else of its export as a web page."""
+    """Return the address of the report's page, or else of its export as a web page."""
     if not REPORTS[name].template:
         return url(f"/api/v1/sigs/{sig}/{name}", format="html", **query)
     return url(f"/sig/{sig}/{REPORTS[name].path}", **query)

@@ -1,4 +1,4 @@
-"""Messages about the KEP board: the weekly metrics, and the reminder of a deadline."""
+"""Write the messages about the KEP board: the weekly metrics, and the reminder of a deadline."""
 
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.schedule import Deadline

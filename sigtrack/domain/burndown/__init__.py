@@ -1,1 +1,1 @@
-"""How a release's remaining work goes down."""
+"""These rules follow how a release's remaining work goes down."""

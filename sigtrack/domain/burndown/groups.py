@@ -1,4 +1,4 @@
-"""The one list in which the burndown shows an open item."""
+"""Choose the one list in which the burndown shows an open item."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -10,7 +10,7 @@ from sigtrack.domain.triage.lanes import is_release_blocker
 
 
 class Group(StrEnum):
-    """Most urgent first."""
+    """The most urgent group comes first."""
 
     BLOCKERS = "release_blockers"
     REGRESSIONS = "regressions"
@@ -26,7 +26,7 @@ class Group(StrEnum):
 
 
 def group_of(item: ItemAsOf, schedule: Schedule, labels: Labels) -> Group | None:
-    """None if the release team has no reason to watch it."""
+    """Return the item's group, or None if the release team has no reason to watch it."""
     now = item.snapshot
     if is_release_blocker(now, labels, schedule.release):
         return Group.BLOCKERS

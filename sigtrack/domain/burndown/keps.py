@@ -1,4 +1,4 @@
-"""A KEP's progress through a release, as the burndown counts it."""
+"""Follow a KEP's progress through a release, as the burndown counts it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -29,7 +29,7 @@ def kep_steps(
     unlisted: Iterable[tuple[Claim, ItemAsOf | None]],
     is_ours: Callable[[list[str]], bool],
 ) -> list[ProgressChange]:
-    """Each moment goes by what was known then: the owning SIG, and the code that was listed."""
+    """Return the KEP's progress, going by the owning SIG and the code listed at each moment."""
     kep, membership = facts.attempt.kep, dict(_membership(facts))
     code = [*_code(facts), *(_while_listed(claim, item) for claim, item in unlisted)]
     moved = {x.at: x.content.status == "moved" for x in of_kind(facts.entries, StatusOverride)}

@@ -1,18 +1,18 @@
-"""The time in which a milestone's work happened, for a release that has no schedule."""
+"""Find the time in which a milestone's work happened, for a release that has no schedule."""
 
 from collections.abc import Sequence
 from datetime import date
 
-_SLOWEST_PACE = 0.1  # of the pace of the middle half of the changes
+_SLOWEST_PACE = 0.1  # as a share of the pace in the middle half of the changes
 _SHORTEST_MIDDLE_DAYS = 30  # or one busy day would set a pace that nothing else could match
 _PAUSE_DAYS = 21  # a change that follows so soon is no stray
-_QUIET_DAYS = 90  # after which what is still open no longer means that the work goes on
+_QUIET_DAYS = 90  # after so long without a change, open items no longer mean that the work goes on
 
 
 def working_period(
     changes: Sequence[date], today: date, *, has_open_work: bool
 ) -> tuple[date, date]:
-    """Return its first and last day, given the day of each change, oldest first.
+    """Return the period's first and last day, given the day of each change, oldest first.
 
     It grows outwards from the middle half of the changes, as far as the work keeps some pace.
     """

@@ -1,4 +1,4 @@
-"""How much will be open at code freeze, if the coming days are like the recent ones."""
+"""Project how much will be open at code freeze, if the coming days are like the recent ones."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class ProjectedRange:
 
 @dataclass(frozen=True)
 class Projection:
-    """Either `at_freeze` and what it rests on, or the reason that it is `withheld`."""
+    """A projection has either `at_freeze` and what it rests on, or the reason it is `withheld`."""
 
     withheld: str | None = None
     at_freeze: ProjectedRange | None = None

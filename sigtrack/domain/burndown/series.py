@@ -1,4 +1,4 @@
-"""What remained of a milestone's work each day, and what came and went."""
+"""Count what remained of a milestone's work each day, and what came and went."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -31,7 +31,7 @@ class Progress(Enum):
 
 
 class ProgressChange(NamedTuple):
-    """How a piece of work stood from `at` until its next step."""
+    """A piece of work has this progress from `at` until its next change."""
 
     at: datetime
     progress: Progress
@@ -57,7 +57,7 @@ class Day:
 
 @dataclass(frozen=True)
 class Tally(Generic[T]):
-    """The work behind each number of one day."""
+    """A tally lists the work behind each number of one day."""
 
     at: datetime
     remaining: list[T]
@@ -71,7 +71,7 @@ class Tally(Generic[T]):
 
 
 def daily_instants(start: datetime, end: datetime) -> list[datetime]:
-    """The end of each UTC day from `start`'s on; the last is `end` itself."""
+    """Return the end of each UTC day from that of `start` on. The last is `end` itself."""
     if end < start:
         return []
     days = range((end.date() - start.date()).days + 1)
@@ -79,7 +79,7 @@ def daily_instants(start: datetime, end: datetime) -> list[datetime]:
 
 
 def progress_on_leaving(kind: ItemType, state: State | None) -> Progress:
-    """By the state that an item was in once it was no longer open in the milestone."""
+    """Judge an item by its state once it was no longer open in the milestone."""
     done = State.MERGED if kind is ItemType.PR else State.CLOSED
     return Progress.FINISHED if state is done else Progress.OUT
 
@@ -133,7 +133,7 @@ def days_of_changes(steps: Iterable[ProgressChange]) -> Iterator[date]:
 
 
 def _changes(before: Progress, during: Sequence[Progress]) -> Iterator[ScopeChange]:
-    """At most one arrival and one departure a day, so that each number is a list's length."""
+    """Yield at most one arrival and one departure a day, so that each count is a list's length."""
     came_finished = before is Progress.OUT and Progress.FINISHED in during
     arrived = before is not Progress.REMAINING and (Progress.REMAINING in during or came_finished)
     if arrived:

@@ -1,4 +1,4 @@
-"""What an issue says of jobs and tests, as its form, its links and its title give them."""
+"""Read which jobs and tests an issue names in its form, its links and its title."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -60,9 +60,9 @@ class Subject(StrEnum):
 class Mentions:
     subject: Subject = Subject.UNCLEAR
     tests: tuple[Name, ...] = ()
-    links: tuple[str, ...] = ()  # to tabs, as dashboard#tab
+    links: tuple[str, ...] = ()  # the tabs that it links, as dashboard#tab
     jobs: tuple[str, ...] = ()  # names that may be a job's, a tab's or a dashboard's
-    dashboards: tuple[str, ...] = ()  # that it links whole, if it names no job
+    dashboards: tuple[str, ...] = ()  # the dashboards that it links whole, if it names no job
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class FailureIssue:
 
 
 def mentions_of(issue: Item, labels: Labels) -> Mentions | None:
-    """Return None unless it may report a failure."""
+    """Return what the issue names, or None if it cannot be a report of a failure."""
     body, title = HTML_COMMENT.sub("", issue.body[:_LONGEST_READ]), issue.title[:_LONGEST_LINE]
     parts = _HEADING.split(body)
     sections = [(name, text) for name, text in zip(parts[1::2], parts[2::2], strict=True)]

@@ -1,4 +1,4 @@
-"""What TestGrid says of a job, and for how long it has said so."""
+"""These types record what TestGrid says of a job, and for how long it has said so."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,11 +15,11 @@ from sigtrack.domain.wording import Labelled
 
 PUBLIC_URL = "https://testgrid.k8s.io"
 POLL_EVERY = timedelta(minutes=30)
-TRUSTED_FOR = timedelta(hours=2)  # after a read
+TRUSTED_FOR = timedelta(hours=2)  # how long a read of a dashboard is believed
 STOPPED_AFTER = timedelta(days=8)  # some jobs run weekly
 
 RUNS_READ = 30
-RED_RUNS = 10  # in a row, which make a job failing whatever TestGrid says
+RED_RUNS = 10  # so many failures in a row make a job failing, whatever TestGrid says
 STEADY = 3  # failures in a row, from which TestGrid too calls a row failing and not flaky
 
 _GROUPS = {"architecture": "sig-arch", "contributor-experience": "sig-contribex"}
@@ -47,7 +47,7 @@ _SIG_TAG = re.compile(r"\[sig-([a-z-]{1,40})\]")
 
 
 class Health(Labelled):
-    """Worst first."""
+    """The worst health comes first."""
 
     FAILING = "failing"
     FLAKY = "flaky"
@@ -85,11 +85,11 @@ class Run:
 
 @dataclass(frozen=True, slots=True)
 class FailingRow:
-    """A test, or one of the job's own steps."""
+    """A failing row is a test, or one of the job's own steps."""
 
     name: str
     since: datetime | None
-    failures: int | None = None  # in how many of the runs that were read
+    failures: int | None = None  # how many of the runs that were read it failed in
 
     @property
     def is_a_step(self) -> bool:
@@ -97,7 +97,7 @@ class FailingRow:
 
     @property
     def test(self) -> str:
-        """Without its suite, which differs between the jobs that run it."""
+        """Return the name without its suite, which differs between the jobs that run the test."""
         return _SUITE.sub("", self.name)
 
     @property
@@ -107,7 +107,7 @@ class FailingRow:
 
 @dataclass(frozen=True)
 class JobState:
-    """A tab, from when it was seen like this. Only what `is_like` compares ends that."""
+    """A tab has this state from `seen_at` until something that `is_like` compares changes."""
 
     dashboard: str
     tab: str
@@ -118,9 +118,9 @@ class JobState:
     job: str | None = None  # its name in Prow
     last_run_at: datetime | None = None
     runs: tuple[Run, ...] = ()  # newest first
-    flaky: tuple[FailingRow, ...] = ()  # those that failed most of late, the worst first
-    verdict: Health | None = None  # of the runs, where they overrule `status`
-    is_presubmit: bool = False  # by where its results are kept, whatever its name
+    flaky: tuple[FailingRow, ...] = ()  # the rows that failed most of late, worst first
+    verdict: Health | None = None  # what the runs show, where they overrule `status`
+    is_presubmit: bool = False  # judged by where its results are kept, not by its name
     only_steps_failed_at: datetime | None = None  # the last finished run, if no test failed in it
 
     @cached_property
@@ -156,7 +156,7 @@ class JobState:
 
     @property
     def fails_before_tests(self) -> bool:
-        """It is true only if the latest run's table was read, and no test failed in it."""
+        """Tell whether the latest run's table was read, and showed that no test failed."""
         last = next((run.at for run in self.runs if run.result is not Result.OTHER), None)
         return (
             last is not None
@@ -177,7 +177,7 @@ class JobState:
         return mine == theirs
 
     def judged(self) -> "JobState":
-        """The verdict is kept, since a past date has too few of the runs to reach it again."""
+        """Store the verdict, since a past date has too few of the runs to reach it again."""
         return replace(self, verdict=self._by_runs())
 
     def as_of(self, moment: datetime) -> "JobState":
@@ -245,12 +245,12 @@ def _has_flaked(runs: Sequence[Run]) -> bool:
 
 @dataclass(frozen=True)
 class Reading:
-    """A time through which a dashboard was read with no break."""
+    """A reading is a stretch of time through which a dashboard was read with no break."""
 
     dashboard: str
     since: datetime
     through: datetime
-    group: str | None = None  # in TestGrid
+    group: str | None = None  # the dashboard's group in TestGrid
     failed_at: datetime | None = None  # the first try after `through`, if it failed
 
     @property
@@ -282,7 +282,7 @@ def is_noisy_dashboard(name: str) -> bool:
 
 
 def is_noisy_job(name: str) -> bool:
-    """It tests unmerged code, or only pushes images."""
+    """Tell whether the job tests unmerged code, or only pushes images."""
     return bool(_NOISY_JOB.search(name))
 
 
@@ -292,13 +292,13 @@ def release_dashboards(release: Release | None) -> list[str]:
 
 
 def role_in_release(dashboard: str) -> str | None:
-    """Either "blocking" or "informing", for one of the release's own."""
+    """Return "blocking" or "informing" for a release's own dashboard, and None for any other."""
     found = _OF_A_RELEASE.fullmatch(dashboard)
     return found[1] if found else None
 
 
 def last_news(changes: Sequence[Change], as_of: datetime) -> Change | None:
-    """The last change that was worth telling. Of a job that flaps, that is one that lasts.
+    """Return the last change that was worth telling. Of a job that flaps, that is one that lasts.
 
     The changes alternate, and the first is to red.
     """
@@ -315,7 +315,7 @@ def last_news(changes: Sequence[Change], as_of: datetime) -> Change | None:
 def health_by_day(
     states: Sequence[JobState], readings: Sequence[Reading], start: datetime, end: datetime
 ) -> Iterator[Health]:
-    """The worst of each UTC day on which it was read. `states` are one tab's, oldest first."""
+    """Yield a tab's worst health on each UTC day that it was read, given states oldest first."""
     worst: dict[int, Health] = {}
     order = list(Health)
     for state, until in zip(states, [*(x.seen_at for x in states[1:]), end], strict=True):

@@ -1,4 +1,4 @@
-"""Whether what someone typed is a test's name, its start, or only something like it."""
+"""Tell whether what someone typed is a test's name, its start, or only something like it."""
 
 import re
 from collections import defaultdict
@@ -34,31 +34,31 @@ _COMPLAINT = re.compile(
     r"(?:fail(?:s|ing|ed|ures?)|flak\w+|broken|tim\w+ out|timeouts?)\b(?!.* should )"
 )
 _WHERE = re.compile(r"(?:in|on|since) (?:ci|pull|master|main)\b|(?:\d\w*+ ?|expand \w+ ?)++$")
-_FEWEST_WORDS = 5  # of a piece from the middle of a name
+_FEWEST_WORDS = 5  # the shortest piece from the middle of a name that counts
 _KEY_WORDS = 3
 _LETTERS_OF_A_NAME = 14
 
 
 class Fit(IntEnum):
-    """How well a phrase fits a test, worst first."""
+    """A fit says how well a phrase matches a test. The worst comes first."""
 
     LIKE = 1  # it may be another test
     PART = 2  # a long piece of its name, but not from the start
     START = 3
     WHOLE = 4
-    EXACT = 5  # with every tag
+    EXACT = 5  # the whole name, with every tag
 
 
 @dataclass(frozen=True, slots=True)
 class Name:
-    """A test's name, or a phrase that may be one."""
+    """This is a test's name, or a phrase that may be one."""
 
     words: tuple[str, ...]
     tags: tuple[str, ...] = ()
     package: tuple[str, ...] = ()
-    is_go: bool = False  # then the words are its function and its subtests, if it has any
+    is_go: bool = False  # if so, the words are its function and any subtests
     least: Fit = Fit.LIKE  # a phrase means no test that it fits worse than this
-    is_title: bool = False  # then it may go on to complain
+    is_title: bool = False  # a title may go on to complain after the name
 
 
 @lru_cache(maxsize=50_000)
@@ -137,7 +137,7 @@ def _by_kind(tags: Iterable[str]) -> dict[str, set[str]]:
 
 
 class PhraseIndex(Generic[T]):
-    """Phrases, each with its source, filed so that a test is tried against only a few."""
+    """The index files phrases with their sources, so that a test is tried against only a few."""
 
     def __init__(self, phrases: Iterable[tuple[Name, T]]) -> None:
         self._filed: dict[tuple[str, ...], list[tuple[Name, T]]] = defaultdict(list)

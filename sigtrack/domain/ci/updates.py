@@ -1,4 +1,4 @@
-"""How a new summary or table changes what is known of a tab."""
+"""Apply a new summary or table from TestGrid to what is known of a tab."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,7 @@ from sigtrack.domain.ci.jobs import FailingRow, Health, JobState, Run
 
 @dataclass(frozen=True, slots=True)
 class Streak:
-    """A row's failures since it last passed."""
+    """A streak is a row's failures since it last passed."""
 
     row: FailingRow
     passed_at: datetime | None
@@ -29,7 +29,7 @@ class Table:
     is_running: bool = False
     failing: tuple[Streak, ...] = ()
     flaky: tuple[FailingRow, ...] = ()
-    failures: Mapping[str, int] = field(default_factory=dict)  # by row
+    failures: Mapping[str, int] = field(default_factory=dict)  # by the row's name
     only_steps_failed_at: datetime | None = None
 
 

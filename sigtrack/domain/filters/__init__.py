@@ -1,4 +1,4 @@
-"""The filter language: GitHub's search words, and a few of ours. See docs/filters.md."""
+"""The filter language has GitHub's search words, and a few of ours. See docs/filters.md."""
 
 from sigtrack.domain.filters.parsing import Filter, parse_filter
 from sigtrack.domain.filters.rows import Filterable

@@ -1,4 +1,4 @@
-"""Telling a person what is wrong with a filter, and where."""
+"""Tell a person what is wrong with a filter, and where."""
 
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -11,7 +11,7 @@ from sigtrack.domain.errors import InputError
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """A stretch of a filter."""
+    """A place is a stretch of a filter's text."""
 
     source: str
     start: int
@@ -27,7 +27,7 @@ class Place:
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """Point here, for readers of values that know nothing of filters."""
+        """Point an InputError at this place, since value readers know nothing of filters."""
         try:
             yield
         except InputError as error:
@@ -41,6 +41,6 @@ def suggestion(word: str, choices: Collection[str]) -> str:
 
 
 def _width(text: str) -> int:
-    """In a fixed-width font."""
+    """Return how many columns the text takes in a fixed-width font."""
     spacing = (character for character in text if not unicodedata.combining(character))
     return sum(2 if unicodedata.east_asian_width(c) in ("W", "F") else 1 for c in spacing)

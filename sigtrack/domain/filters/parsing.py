@@ -1,4 +1,4 @@
-"""From the text of a filter to something that rows can be held against."""
+"""Parse the text of a filter into terms that rows can be matched against."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -56,7 +56,7 @@ class Term:
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    field: str  # of an item
+    field: str  # the name of an item's attribute
     is_descending: bool
 
 
@@ -65,7 +65,7 @@ class Filter:
     text: str = field(default="", compare=False)
     terms: tuple[Term, ...] = ()
     order: Order | None = None
-    fields: frozenset[str] = frozenset()  # in which to find words, if not just the title
+    fields: frozenset[str] = frozenset()  # where to find words, if not just in the title
     unsupported: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
@@ -101,7 +101,7 @@ class Filter:
     def notes(
         self, rows: Collection[Filterable], as_of: datetime, bodies: Sequence[str] = ()
     ) -> tuple[str, ...]:
-        """What does nothing, and what matches none of `rows`, which are all the open items."""
+        """Name the terms that do nothing, or match none of `rows`, which are all the open items."""
         left_out = ", ".join(self.unsupported)
         notes = [f"Not applied, since sigtrack has no data for it: {left_out}"] if left_out else []
         for term in self.terms if rows else ():

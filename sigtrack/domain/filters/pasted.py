@@ -1,4 +1,4 @@
-"""A search as it is pasted from GitHub's address bar, turned into its words."""
+"""Turn a search that was pasted from GitHub's address bar into its words."""
 
 import re
 from urllib.parse import parse_qs, unquote, unquote_plus

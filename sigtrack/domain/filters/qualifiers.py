@@ -1,4 +1,7 @@
-"""What each search word means. A reader takes one value, in lower case, and gives its test."""
+"""Define what each search word means.
+
+A reader takes one value, in lower case, and gives its test.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
@@ -71,7 +74,7 @@ def _one_of(key: str, choices: Mapping[str, Predicate]) -> Reader:
 
 
 def folded(text: str) -> str:
-    """As a value in a filter is, so that a name pasted from GitHub finds itself."""
+    """Normalise text like a filter's value, so that a name pasted from GitHub finds itself."""
     return unquoted(text if text.isascii() else plain(text))
 
 

@@ -1,4 +1,4 @@
-"""Comparisons, as `>a`, `<=a` and `a..b`, over numbers, instants and durations."""
+"""Parse comparisons, such as `>a`, `<=a` and `a..b`, over numbers, instants and durations."""
 
 import math
 import re
@@ -18,7 +18,7 @@ _COMPARISON = re.compile(r"([<>]=?)(.*)")
 
 @dataclass(frozen=True, slots=True)
 class Range:
-    """Of whole numbers, with both ends included. Times are in seconds."""
+    """A range holds whole numbers, and includes both ends. Times are in seconds."""
 
     first: float = -math.inf
     last: float = math.inf

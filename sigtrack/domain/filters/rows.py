@@ -1,5 +1,3 @@
-"""What a filter reads."""
-
 from collections.abc import Callable
 from datetime import datetime
 from typing import Protocol
@@ -9,7 +7,7 @@ from sigtrack.domain.triage.lanes import Lane
 
 
 class Filterable(Protocol):
-    """An item as it stood at some moment. Properties, so that a frozen dataclass fits."""
+    """A filter reads these fields of an item. They are properties, so that a frozen class fits."""
 
     @property
     def repo(self) -> str: ...

@@ -1,4 +1,4 @@
-"""Cutting a filter into terms, before any of them has a meaning."""
+"""Cut a filter into terms, before any of them has a meaning."""
 
 import re
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ class Token:
 
 
 def plain(text: str) -> str:
-    """On one line, with ordinary spaces, quotes and hyphens."""
+    """Put the text on one line, with ordinary spaces, quotes and hyphens."""
     return _INVISIBLE.sub("", re.sub(r"\s", " ", text)).translate(_PLAIN)
 
 

@@ -1,1 +1,1 @@
-"""What an item's timeline tells about its past."""
+"""These rules work out an item's past from its timeline."""

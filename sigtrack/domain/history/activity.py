@@ -1,4 +1,4 @@
-"""When an item was active, and whose doing that was."""
+"""Work out when an item was active, and whose doing that was."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -15,16 +15,17 @@ from sigtrack.domain.rules import Activity
 
 @dataclass(frozen=True, slots=True)
 class Moments:
-    """Each oldest first."""
+    """Each list has the oldest moment first."""
 
-    anyone: list[datetime]  # robots too
-    mentioned: list[datetime]  # apart, since the robot that marks items stale does not see these
+    anyone: list[datetime]  # robots included
+    # Kept apart, since the robot that marks items stale does not see mentions.
+    mentioned: list[datetime]
     author: list[datetime]
     others: list[datetime]
-    responsible: list[datetime]  # when they took it on, or acted
+    responsible: list[datetime]  # when those responsible took the item on, or acted
 
     def during(self, span: Span) -> "Moments":
-        """Enough to tell, at any time in the span, when each last acted."""
+        """Keep only the moments needed to tell, at any time in the span, when each last acted."""
         # The span's start is itself activity, so nothing earlier is needed for these two.
         anyone, mentioned = (
             [at for at in _through(moments, span) if at > span.start]
@@ -48,7 +49,7 @@ def assignees(now: Snapshot, kind: ItemType, author: str | None, rules: Activity
 
 
 def responsible(now: Snapshot, kind: ItemType, author: str | None, rules: Activity) -> list[str]:
-    """On the SIG's side: those whom the author has answered, or else the assignees."""
+    """Return the SIG's side: the people whom the author has answered, or else the assignees."""
     return sorted(now.answered - {NOBODY_KNOWN}) or assignees(now, kind, author, rules)
 
 
@@ -75,7 +76,7 @@ def active_moments(item: Item, spans: Sequence[Span], rules: Activity) -> Moment
 
 
 def participants(item: Item, rules: Activity) -> Iterator[Involvement]:
-    """Everyone whom the item names."""
+    """Yield everyone whom the item names."""
     named = [(item.created_at, item.author)]
     responded: dict[str, datetime] = {}
     for event in sorted(item.events, key=attrgetter("at")):

@@ -1,4 +1,4 @@
-"""Who owes whom an answer, worked out as an item's timeline is replayed. Robots have no part."""
+"""Work out who owes whom an answer, as an item's timeline is replayed. Robots have no part."""
 
 from datetime import datetime
 
@@ -22,19 +22,19 @@ _NONE: frozenset[str] = frozenset()
 
 
 class Conversation:
-    """Its sets of names are those of a `Snapshot`, and are described there."""
+    """A conversation keeps the sets of names that `Snapshot` describes."""
 
     def __init__(self, item: Item, labels: Labels, activity: Activity) -> None:
         self._item, self._labels, self._is_robot = item, labels, activity.is_robot
         self._author = (item.author or "").lower()
-        self._content_at: dict[str, datetime] = {}  # when each last gave lgtm or approval
+        self._content_at: dict[str, datetime] = {}  # when each person last gave lgtm or approval
         self._triaged_at: datetime | None = None
         self._accepted_for: frozenset[str] = _NONE
         self.reviewers = self.changes_requested_by = self.withdrawn = _NONE
         self.unanswered = self.answered = self.new_to = _NONE
 
     def hear(self, event: Event, carried: frozenset[str]) -> None:
-        """`carried` has the item's labels once the event has happened."""
+        """Take in the next event. `carried` has the item's labels once it has happened."""
         is_speech = event.type in SPEECH
         if event.type in PUSHES or (is_speech and self._is_author(event.actor)):
             if self.unanswered:
@@ -68,7 +68,7 @@ class Conversation:
             self._content_at[login] = event.at
             if not is_lgtm:  # whereas one who gave lgtm is wanted again if a push clears it
                 self.answered -= person
-        elif is_review and self._is_robot(self._item.author):  # which would never reply
+        elif is_review and self._is_robot(self._item.author):  # a robot would never reply
             self.answered |= person
         elif is_review and not self._follows(self._content_at.get(login), event):
             self.unanswered |= person
@@ -121,5 +121,5 @@ class Conversation:
 
     @staticmethod
     def _follows(moment: datetime | None, event: Event) -> bool:
-        """So closely that the two are one act."""
+        """Tell whether the event follows the moment so closely that the two are one act."""
         return moment is not None and event.at - moment <= COMMAND_TAKES

@@ -1,4 +1,4 @@
-"""When an item matters to each SIG, which lets a page read only the items that it needs.
+"""Work out when an item matters to each SIG, so that a page reads only the items that it needs.
 
 It matters while it is open and has the SIG's label. While closed with the label, it matters at each
 moment that something happens to it: an empty interval, which is in force at no time.
@@ -16,7 +16,10 @@ from sigtrack.domain.sigs import ALL_SIGS, groups_of
 def presences_of(
     spans: Sequence[Span], activity: Sequence[datetime]
 ) -> Iterator[tuple[str, datetime, datetime]]:
-    """Each SIG with a half-open interval. Every item also belongs to ALL_SIGS."""
+    """Yield each SIG with a half-open interval in which the item matters to it.
+
+    Every item also belongs to ALL_SIGS.
+    """
     starts_by_end: dict[str, dict[datetime, datetime]] = defaultdict(dict)
     for span in spans:
         is_open = span.snapshot.state is State.OPEN
@@ -24,7 +27,7 @@ def presences_of(
         for sig in {ALL_SIGS, *groups_of(span.snapshot.labels)}:
             found = starts_by_end[sig]
             if is_open:
-                found[span.end] = found.pop(span.start, span.start)  # it goes on from the last
+                found[span.end] = found.pop(span.start, span.start)  # extends the last interval
             else:
                 for at in (span.start, *stirred):
                     found.setdefault(at, at)

@@ -1,4 +1,4 @@
-"""An item's past, replayed from its timeline.
+"""Replay an item's past from its timeline.
 
 The item's own fields are the truth at `updated_at`, and its events may be incomplete. Where they
 disagree, estimated events fill the gap: what no event explains counts from creation, what was never
@@ -29,7 +29,7 @@ from sigtrack.domain.times import FOREVER
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """Everything about an item that changes over time."""
+    """A snapshot holds everything about an item that changes over time."""
 
     title: str
     state: State = State.OPEN
@@ -53,7 +53,7 @@ class Snapshot:
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """The half-open interval [start, end), through which an item did not change."""
+    """An item did not change through the half-open interval [start, end)."""
 
     start: datetime
     end: datetime
@@ -68,7 +68,7 @@ class History:
 
 @dataclass(frozen=True, slots=True)
 class ItemAsOf:
-    """An item as it stood at some moment. `base` and `checks` are known only for today."""
+    """This is an item as it stood at some moment. `base` and `checks` are known only for today."""
 
     ref: Ref
     type: ItemType
@@ -112,7 +112,7 @@ class ItemAsOf:
 
 @dataclass(frozen=True, slots=True)
 class ItemHistory:
-    """An item with all of its past up to some moment."""
+    """This is an item with all of its past up to some moment."""
 
     item: ItemAsOf
     spans: tuple[Span, ...]
@@ -136,7 +136,10 @@ _SAME_MOMENT = timedelta(minutes=1)
 
 
 def check_size(item: Item) -> None:
-    """Each span repeats the item's state, so the cost is its changes times its names."""
+    """Refuse an item whose history would be too large.
+
+    Each span repeats the item's state, so the cost is its changes times its names.
+    """
     events = [event for event in item.events if event.type is not EventType.CROSS_REFERENCED]
     names = {*item.labels, *item.assignees, *item.failing_jobs}
     titles = {item.title + (item.base or "") + (item.head or "")}
@@ -190,7 +193,7 @@ def _at_creation(item: Item, events: Sequence[Event]) -> Snapshot:
 
 
 def _memberships(of: Item | Snapshot) -> dict[tuple[EventType, EventType], set[str]]:
-    """What is attached to an item, by the events that add and remove it."""
+    """Return what is attached to an item, keyed by the events that add and remove it."""
     return {
         (EventType.LABELED, EventType.UNLABELED): set(of.labels),
         (EventType.ASSIGNED, EventType.UNASSIGNED): set(of.assignees),
@@ -239,7 +242,7 @@ def _missing_since(item: Item, events: Sequence[Event], replayed: Snapshot) -> I
 
 
 def _closed_again(item: Item, replayed: Snapshot) -> bool:
-    """Whether the timeline has an earlier close, but not the last one."""
+    """Tell whether the timeline has an earlier close, but not the last one."""
     if item.state is not State.CLOSED or not (item.closed_at and replayed.closed_at):
         return False
     return item.closed_at - replayed.closed_at > _SAME_MOMENT

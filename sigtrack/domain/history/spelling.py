@@ -12,7 +12,7 @@ _OF_MILESTONES = (EventType.MILESTONED, EventType.DEMILESTONED)
 
 
 class Spelling:
-    """Spells names as the rules do. One that no rule knows stays as it is."""
+    """A label is respelled as the rules spell it. One that no rule knows stays as it is."""
 
     def __init__(self, labels: Labels) -> None:
         values = (value if isinstance(value, tuple) else (value,) for _, value in labels)

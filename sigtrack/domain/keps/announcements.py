@@ -1,5 +1,3 @@
-"""What the blog post that announces a release says of its KEPs."""
-
 from dataclasses import dataclass
 
 from sigtrack.domain.keps.metadata import Stage
@@ -9,7 +7,7 @@ from sigtrack.domain.releases import Release
 @dataclass(frozen=True)
 class Announcement:
     release: Release
-    total: int  # of enhancements, as it counts them
+    total: int  # how many enhancements the post counts
     stable_total: int | None
     stages: dict[int, Stage]  # by tracking issue. Of alphas and betas it has only highlights.
 

@@ -22,17 +22,19 @@ _STAGES = list(Stage)
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """Its files, its tracking issue, an exception or the public record put it in the release."""
+    """A KEP's files, its tracking issue, an exception or the public record put it in a release."""
 
     kep: Kep
     schedule: Schedule
     stage: Stage | None
     proposal: Revision[KepMetadata] | None  # the kep.yaml that aimed at the release
-    draft: Revision[KepMetadata] | None  # one that does in an open pull request
+    # A kep.yaml in an open pull request that aims at the release.
+    draft: Revision[KepMetadata] | None
     opt_in: OptIn | None
     exceptions: tuple[ExceptionRequest, ...]
     on_record: OnRecord
-    stable_since: Release | None = None  # if that was earlier, so that this is follow-up work
+    # Set if it was stable before, so that this is follow-up work.
+    stable_since: Release | None = None
 
     @property
     def release(self) -> Release:
@@ -44,7 +46,7 @@ class Attempt:
 
     @property
     def gates(self) -> list[Gate]:
-        """Those whose source reaches as far as the release."""
+        """Return the main gates whose source reaches as far as the release."""
         return [gate for gate in self.on_record.gates if gate.through >= self.release]
 
     @property
@@ -53,7 +55,7 @@ class Attempt:
 
     @property
     def approvers(self) -> tuple[str, ...]:
-        """As the kep.yaml that aimed at the release names them."""
+        """Return the approvers named by the kep.yaml that aimed at the release."""
         plan = self.draft or self.proposal
         file = plan.content if plan else self.kep.latest_metadata
         return file.approvers if file else ()
@@ -67,7 +69,7 @@ class Attempt:
         return (plan.content.stage if plan and is_current else None) or self.stage
 
     def after_stable(self, since: Release | None) -> "Attempt | None":
-        """Return what is left of it if the KEP became stable in that release.
+        """Return what is left of the attempt if the KEP became stable in the release `since`.
 
         An edit to a finished KEP, or a wrong link in an announcement, is no second graduation.
         """
@@ -89,7 +91,10 @@ class Attempt:
         return self.stage in (None, *GRADUATION) and all(x is Stage.STABLE for x in due)
 
     def owners(self, as_of: datetime) -> list[str]:
-        """Who owned it during the release. A later move to another SIG does not change that."""
+        """Return the SIGs that owned the KEP during the release.
+
+        A later move to another SIG does not change that.
+        """
         return self.kep.owners_at(min(as_of, self.schedule.at(Phase.RELEASE) or as_of))
 
 
@@ -99,7 +104,7 @@ def attempt(
     exceptions: Sequence[ExceptionRequest],
     labels: Labels,
 ) -> Attempt | None:
-    """The KEP's attempt at the schedule's release, or None if it made none."""
+    """Return the KEP's attempt at the schedule's release, or None if it made none."""
     kep = on_record.kep
     proposal = _proposal(kep, schedule)
     opted_in = opt_in(kep.issue, schedule, labels) if kep.issue else None
@@ -176,7 +181,7 @@ def _stages_due(metadata: KepMetadata, release: Release) -> list[Stage]:
 
 
 def _stages_pursued(kep: Kep, plan: KepMetadata, schedule: Schedule) -> Iterator[Stage]:
-    """Those whose milestone has passed, and was once `latest-milestone`, so is no mere forecast."""
+    """Yield stages whose past milestone was once `latest-milestone`, so was no mere forecast."""
     aimed_at = {revision.content.latest_milestone for revision in kep.revisions}
     for stage in GRADUATION if plan.latest_milestone == schedule.release else ():
         at = plan.milestones.get(stage)
@@ -190,7 +195,7 @@ def _stages_pursued(kep: Kep, plan: KepMetadata, schedule: Schedule) -> Iterator
 
 
 def _proposal(kep: Kep, schedule: Schedule) -> Revision[KepMetadata] | None:
-    """The last version in force during the cycle that aimed at it, or else the first one after."""
+    """Return the cycle's last kep.yaml that aimed at the release, or else the first one after."""
     if schedule.release not in kep.releases_named:
         return None
     released = schedule.at(Phase.RELEASE) or FOREVER
@@ -210,7 +215,7 @@ def _proposal(kep: Kep, schedule: Schedule) -> Revision[KepMetadata] | None:
 
 
 def without_namesakes(attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Where folders share a number, its issue and exceptions are the one's that aims here."""
+    """Where folders share a number, give its issue and exceptions to the one that aims here."""
     aiming = {each.kep.number for each in attempts if each.proposal}
     first = {each.kep.number: each for each in reversed(attempts)}
     return [

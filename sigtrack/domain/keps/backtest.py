@@ -1,4 +1,4 @@
-"""Scoring a signal against what happened, and deciding whether it has earned a place on a page."""
+"""Score a signal against what happened, and decide whether it has earned a place on a page."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Checkpoint(Labelled):
 
 
 def checkpoints(schedule: Schedule) -> dict[Checkpoint, datetime]:
-    """Those that the schedule has a date for."""
+    """Return the checkpoints that the schedule has a date for."""
     found = {}
     if freeze := schedule.at(Phase.ENHANCEMENTS_FREEZE):
         found[Checkpoint.ENHANCEMENTS_FREEZE] = freeze
@@ -36,7 +36,7 @@ def latest_checkpoint(schedule: Schedule, as_of: datetime) -> Checkpoint | None:
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    judged: int = 0  # both the signal and the outcome are known
+    judged: int = 0  # KEPs whose signal and outcome are both known
     flagged: int = 0
     flagged_and_missed: int = 0
     missed: int = 0
@@ -62,14 +62,14 @@ def tally(trials: Collection[tuple[bool, bool]]) -> Tally:
 
 @dataclass(frozen=True)
 class Replay:
-    """One finished release at one checkpoint."""
+    """A replay scores one finished release at one checkpoint."""
 
     release: Release
     ended_at: datetime
     checkpoint: Checkpoint
     at: datetime
     in_flight: int
-    outcome_unknown: int  # of those, and so in no tally
+    outcome_unknown: int  # KEPs in flight that are in no tally
     tallies: dict[str, Tally]  # by signal
 
 
@@ -110,7 +110,7 @@ def track_record(signal: str, replays: Iterable[Replay]) -> TrackRecord:
 
 
 def wilson_lower_bound(hits: int, trials: int) -> float:
-    """Unlike the normal approximation, it stays cautious about five hits in five."""
+    """Return Wilson's bound, which unlike the normal one is cautious about five hits in five."""
     spread = _Z * sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
     return (hits + _Z**2 / 2 - spread) / (trials + _Z**2)
 

@@ -1,4 +1,7 @@
-"""Which KEPs a piece of text cites. A citation does not show that the KEP was implemented."""
+"""Find the KEPs that a piece of text cites.
+
+A citation does not show that the KEP was implemented.
+"""
 
 import re
 from collections.abc import Iterable
@@ -32,7 +35,7 @@ _NAME = re.compile(rf"(?<![a-z\d])kep[ _#-]{{0,3}}{_NUMBER}(?!\.\d)", re.ASCII |
 
 
 def keps_in_text(text: str, *, spelt_out: bool = False) -> tuple[int, ...]:
-    """The KEPs that a body or a release note links to, in order of first mention."""
+    """Return the KEPs that a body or a release note links to, in order of first mention."""
     visible = HTML_COMMENT.sub(" ", text)
     if spelt_out:
         visible = " ".join(_SPELT_OUT.findall(visible))
@@ -42,7 +45,7 @@ def keps_in_text(text: str, *, spelt_out: bool = False) -> tuple[int, ...]:
 
 
 def keps_in_title(title: str) -> tuple[int, ...]:
-    """The KEPs that a title names, as in `[KEP-7]` or `kep 7`, in order of first mention."""
+    """Return the KEPs that a title names, as in `[KEP-7]` or `kep 7`, in order of first mention."""
     return _numbers(_NAME.finditer(title))
 
 

@@ -1,4 +1,4 @@
-"""The wording of the release team's comments on tracking issues, which a team can replace."""
+"""A team can replace this wording of the release team's comments on tracking issues."""
 
 from string import Template
 from typing import Annotated

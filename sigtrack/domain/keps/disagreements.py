@@ -1,4 +1,4 @@
-"""Where a KEP's sources contradict each other. Such a KEP is easily overlooked."""
+"""Find where a KEP's sources contradict each other. Such a KEP is easily overlooked."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -15,7 +15,7 @@ from sigtrack.domain.sigs import groups_of, sigs_of
 
 
 def sigs_involved(attempt: Attempt, as_of: datetime) -> set[str]:
-    """Every SIG that some source names, besides the owner."""
+    """Return every SIG that some source names, besides the owner."""
     kep, named = attempt.kep, set[str | None]()
     if revision := attempt.proposal or attempt.draft or kep.revision_near(as_of):
         named |= {*revision.content.participating_sigs, folder_sig(revision.path)}
@@ -68,7 +68,7 @@ def about_the_release(attempt: Attempt, as_of: datetime) -> Iterator[Evidence]:
 def with_the_board(
     facts: KepFacts, status: Status, lists: Mapping[Phase, Checklist]
 ) -> Iterator[str]:
-    """What we find that the release team's board does not say. Doubt is no disagreement."""
+    """Yield what we find that the release team's board does not say. Doubt is no disagreement."""
     attempt, card = facts.attempt, facts.card
     if not facts.release_board or attempt.schedule.has_passed(Phase.RELEASE, facts.as_of):
         return

@@ -1,4 +1,4 @@
-"""Requests to land work after a freeze."""
+"""An exception request asks to land work after a freeze."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class ExceptionRequest:
     thread: str | None  # an http(s) URL
     pull_requests: tuple[Ref, ...]
     until: date | None = None  # the new deadline's day, Anywhere on Earth
-    entered_by: str | None = None  # if it is not from the release team's file or board
+    entered_by: str | None = None  # set unless it is from the release team's file or board
 
     def __str__(self) -> str:
         what = f"{self.freeze.phase.label} exception" if self.freeze else "Exception"
@@ -51,7 +51,7 @@ class ExceptionRequest:
         return f"{what} {'asked for' if self.status is Verdict.UNKNOWN else self.status}{until}"
 
     def by_its_dates(self, moment: datetime) -> "ExceptionRequest | None":
-        """As it stood at a moment before it was written down. Each date counts from its end."""
+        """Return the request as it stood before it reached git. Each date counts from its end."""
         if self.reviewed_on and end_of_day(self.reviewed_on) <= moment:
             return self
         if self.requested_on and end_of_day(self.requested_on) <= moment:
@@ -73,7 +73,7 @@ _LIKENESSES: tuple[Callable[[ExceptionRequest], object], ...] = (
 
 
 def requests_as_of(versions: Sequence[ExceptionsFile], moment: datetime) -> list[ExceptionRequest]:
-    """The requests made by `moment`, as they stood then, from a file's versions, oldest first.
+    """Return the requests as they stood at `moment`, from a file's versions, oldest first.
 
     Entries reach git weeks late, so their own dates count, each from the end of its day.
     """
@@ -87,7 +87,7 @@ def requests_as_of(versions: Sequence[ExceptionsFile], moment: datetime) -> list
 def _last_seen(
     versions: Sequence[ExceptionsFile], moment: datetime
 ) -> Iterator[tuple[ExceptionRequest, Sequence[ExceptionsFile]]]:
-    """Each request that was not deleted by `moment`, with the versions up to its last."""
+    """Yield each request that was not deleted by `moment`, with the versions up to its last."""
     later = list(versions[-1].content)
     yield from ((request, versions) for request in later)
     for end in range(len(versions) - 1, 0, -1):

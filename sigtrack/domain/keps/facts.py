@@ -1,4 +1,7 @@
-"""Everything that is known about one attempt at one moment. The checklist reads nothing else."""
+"""`KepFacts` holds all that is known of one attempt at one moment.
+
+The checklist reads nothing else.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,9 +33,11 @@ class KepFacts:
     notes: ReleaseNotes | None = None
     links: tuple[KepPull, ...] = ()
     polled: frozenset[Role] = frozenset()  # the kinds of pull request whose repository we read
-    files: dict[Ref, Files] = field(default_factory=dict)  # of the links that we hold
-    api_reviews: dict[Ref, ApiReview] = field(default_factory=dict)  # of code that needs one
-    turns: dict[Ref, tuple[Lane, Turn]] = field(default_factory=dict)  # of the open links
+    # For the linked pull requests that we hold.
+    files: dict[Ref, Files] = field(default_factory=dict)
+    api_reviews: dict[Ref, ApiReview] = field(default_factory=dict)  # for the code that needs one
+    # For the linked pull requests that are open.
+    turns: dict[Ref, tuple[Lane, Turn]] = field(default_factory=dict)
     entries: tuple[Entry[Content], ...] = ()  # oldest first
     code_gates: CodeGates | None = None  # None if the list had not been read
     needs_no_docs: bool = False  # as its tracking issue says
@@ -46,7 +51,7 @@ class KepFacts:
         return self.attempt.schedule.has_passed(Phase.RELEASE, self.as_of)
 
     def live(self, role: Role) -> list[KepPull]:
-        """Its pull requests of one kind, but for those that were closed unmerged."""
+        """Return the KEP's pull requests of one kind, except those that were closed unmerged."""
         return [link for link in self.links if link.role is role and link.state is not State.CLOSED]
 
     @property
@@ -59,7 +64,7 @@ class KepFacts:
 
     @property
     def wrangler(self) -> str | None:
-        """As an editor entered it, or else as the SIG's own board has it."""
+        """Return the wrangler that an editor entered, or else the one on the SIG's own board."""
         if entered := latest(self.entries, Wrangler):
             return entered.content.login
         card = self.sig_board.card_of(self.attempt.kep.numbers) if self.sig_board else None
@@ -67,7 +72,7 @@ class KepFacts:
 
     @property
     def owners(self) -> Sequence[str]:
-        """Who answers for the KEP."""
+        """Return the logins of the people who answer for the KEP."""
         kep = self.attempt.kep
         assigned = sorted(kep.issue.spans[-1].snapshot.assignees) if kep.issue else []
         written = kep.latest_metadata.authors if kep.latest_metadata else ()
@@ -79,7 +84,7 @@ class KepFacts:
 
     @property
     def awaited_prr(self) -> ItemAsOf | None:
-        """The open pull request that asks for this stage's review, until it is approved."""
+        """Return the open pull request that asks for this stage's PRR, until it is approved."""
         stage, merged = self.stage, self.merged.prr if self.merged else None
         if self.is_over:
             return None
@@ -92,7 +97,7 @@ class KepFacts:
 
     @property
     def prr_approver(self) -> str | None:
-        """For this stage, as an open pull request proposes or else as merged."""
+        """Return this stage's approver, as an open pull request proposes or else as merged."""
         stage, proposed = self.stage, () if self.is_over else self.attempt.kep.proposals.values()
         files = [each.prr for each in (*proposed, self.merged) if each and each.prr]
         return next(filter(None, (f.content.approvers.get(stage) for f in files if stage)), None)

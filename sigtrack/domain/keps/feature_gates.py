@@ -1,4 +1,4 @@
-"""Feature gates, which show the release in which a feature really reached each stage."""
+"""Feature gates show the release in which a feature really reached each stage."""
 
 from dataclasses import dataclass, replace
 
@@ -32,9 +32,9 @@ class GateHistory:
 
 @dataclass(frozen=True, slots=True)
 class Gate(GateHistory):
-    """As far as a source can tell of it."""
+    """This is a gate's history as far as one source can tell it."""
 
-    through: Release  # of later releases the source says nothing
+    through: Release  # the source says nothing of later releases
     url: str
 
     @classmethod

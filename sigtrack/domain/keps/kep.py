@@ -1,4 +1,4 @@
-"""A KEP: its kep.yaml through time, joined with its tracking issue."""
+"""A KEP joins its kep.yaml through time with its tracking issue."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from sigtrack.domain.sigs import sigs_of
 
 @dataclass(frozen=True)
 class KepFile:
-    """The kep.yaml at one path, up to some moment."""
+    """This is the history of the kep.yaml at one path, up to some moment."""
 
     path: str
     revisions: tuple[Revision[KepMetadata], ...]  # the readable ones, oldest first
@@ -29,9 +29,9 @@ class KepFile:
 @dataclass(frozen=True)
 class TrackingIssue:
     ref: Ref
-    spans: tuple[Span, ...]  # those that had begun; the last has no end yet
+    spans: tuple[Span, ...]  # the spans that had begun; the last has no end yet
     estimated: bool
-    known_through: datetime  # after this, no change is no evidence
+    known_through: datetime  # changes after this may not have been read
 
     @property
     def title(self) -> str:
@@ -44,7 +44,7 @@ class TrackingIssue:
 
 @dataclass(frozen=True)
 class Documents:
-    """A KEP's three files, on the main branch or as one pull request changes them."""
+    """These are a KEP's three files, on the main branch or as one pull request changes them."""
 
     metadata: Revision[KepMetadata] | None = None
     readme: Revision[KepReadme] | None = None
@@ -52,7 +52,7 @@ class Documents:
     unreadable: frozenset[str] = frozenset()  # names of the fields above
 
     def over(self, merged: "Documents") -> "Documents":
-        """What the main branch would hold after merging these."""
+        """Return what the main branch would hold after merging these files."""
         still_broken = {name for name in merged.unreadable if getattr(self, name) is None}
         return Documents(
             self.metadata or merged.metadata,
@@ -64,12 +64,13 @@ class Documents:
 
 @dataclass(frozen=True)
 class Kep:
-    """At least one of `file`, `issue` and `draft` is there."""
+    """A KEP has at least one of `file`, `issue` and `draft`."""
 
     number: int
     file: KepFile | None = None
     issue: TrackingIssue | None = None
-    proposals: dict[Ref, Documents] = field(default_factory=dict)  # of open pull requests
+    # The files in each open pull request.
+    proposals: dict[Ref, Documents] = field(default_factory=dict)
     has_namesake: bool = False  # another folder has its number
 
     @property
@@ -78,12 +79,12 @@ class Kep:
 
     @cached_property
     def numbers(self) -> frozenset[int]:
-        """Its tracking issue's can differ from its folder's."""
+        """The tracking issue's number can differ from the folder's."""
         return frozenset([self.number, self.issue.ref.number] if self.issue else [self.number])
 
     @cached_property
     def gate_names(self) -> list[str]:
-        """In lower case, from every version of its kep.yaml, since gates get renamed."""
+        """Return the names in lower case from every kep.yaml version, since gates get renamed."""
         files = (*reversed(self._drafts), *self.revisions)
         return list(
             dict.fromkeys(x.name.lower() for f in files for x in f.content.promotable_gates)
@@ -91,7 +92,7 @@ class Kep:
 
     @cached_property
     def pull_requests(self) -> frozenset[int]:
-        """Return those that have changed its kep.yaml."""
+        """Return the numbers of the pull requests that have changed kep.yaml."""
         return frozenset(filter(None, (each.pull_request for each in self.revisions)))
 
     @property
@@ -110,7 +111,7 @@ class Kep:
 
     @cached_property
     def releases_named(self) -> frozenset[Release]:
-        """By any version of its kep.yaml on the main branch."""
+        """Return the releases that any version of kep.yaml on the main branch has named."""
         return frozenset().union(*[each.content.releases_named for each in self.revisions])
 
     @property
@@ -119,7 +120,7 @@ class Kep:
 
     @property
     def draft(self) -> Revision[KepMetadata] | None:
-        """The newest kep.yaml in an open pull request."""
+        """Return the newest kep.yaml in an open pull request."""
         return self._drafts[0] if self._drafts else None
 
     def draft_for(self, release: Release) -> Revision[KepMetadata] | None:
@@ -143,7 +144,7 @@ class Kep:
 
     @property
     def own_folder(self) -> str | None:
-        """If its number alone does not tell which KEP it is."""
+        """Return the folder if the number alone does not tell which KEP this is."""
         return self.folder if self.has_namesake else None
 
     @property
@@ -156,12 +157,12 @@ class Kep:
         return slug[:1].upper() + slug[1:] or f"KEP {self.number}"
 
     def revision_near(self, moment: datetime) -> Revision[KepMetadata] | None:
-        """The version in force at `moment`, or the first if the file came later."""
+        """Return the version in force at `moment`, or the first if the file came later."""
         earlier = [revision for revision in self.revisions if revision.at <= moment]
         return earlier[-1] if earlier else next(iter(self.revisions), None)
 
     def owners_at(self, moment: datetime) -> list[str]:
-        """The owning SIG by kep.yaml, else by its folder, else each SIG on the issue."""
+        """Return the owning SIG by kep.yaml, else by its folder, else each SIG on the issue."""
         revision = self.revision_near(moment) or self.draft
         if revision and revision.content.owning_sig:
             return [revision.content.owning_sig]

@@ -1,4 +1,4 @@
-"""Which pull requests belong to a KEP, and on what evidence."""
+"""Work out which pull requests belong to a KEP, and on what evidence."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,7 +26,7 @@ _TOOLING = re.compile(r"(?:api|cmd|hack|pkg|test)/|go\.mod$|Makefile$|keps/NNNN-
 
 
 class Basis(StrEnum):
-    """Strongest first."""
+    """The strongest basis comes first."""
 
     BY_HAND = "by_hand"
     TRACKING_ISSUE = "tracking_issue"
@@ -54,7 +54,7 @@ _WORDS = {
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """One source's word that a pull request belongs to a KEP."""
+    """A claim is one source's word that a pull request belongs to a KEP."""
 
     kep: int
     ref: Ref
@@ -106,7 +106,7 @@ class KepPull:
 
 @dataclass(frozen=True)
 class Window:
-    """When work counts towards a release: from the release before it to its own."""
+    """Work counts towards a release from the day of the release before until its own."""
 
     release: Release
     after: datetime
@@ -139,14 +139,17 @@ def claims_of(
 
 
 def keps_changed(paths: Sequence[str]) -> list[int]:
-    """None for a sweep, or for a change to the repository's tools that mends a KEP on its way."""
+    """Return the KEPs whose files are among the paths.
+
+    A sweep has none, and nor has a change to the repository's tools that mends a KEP on its way.
+    """
     matches = filter(None, map(_KEP_FILE.match, paths))
     numbers = sorted({int(found[1] or found[2]) for found in matches})
     return [] if len(numbers) > MOST_KEPS or any(map(_TOOLING.match, paths)) else numbers
 
 
 def link(claims: Iterable[Claim], item: ItemAsOf | None, repos: Repos) -> KepPull | None:
-    """Join the claims about one pull request. None if they do not hold at the item's moment."""
+    """Join the claims about one pull request, or return None if none holds at its moment."""
     ranked = sorted(claims, key=lambda claim: claim.basis.rank)
     if item:
         if item.type is not ItemType.PR or item.is_cherry_pick:
@@ -161,7 +164,7 @@ def link(claims: Iterable[Claim], item: ItemAsOf | None, repos: Repos) -> KepPul
 
 
 def is_for(link: KepPull, window: Window, stage: Stage | None) -> bool:
-    """Whether the pull request is work towards that release. One that slips is in several."""
+    """Tell whether the pull request is work towards the release. One that slips is in several."""
     placed = {claim.release for claim in link.claims if claim.release}
     if window.release in placed:
         return True

@@ -1,4 +1,4 @@
-"""What a KEP's files say about it."""
+"""These types hold what a KEP's files say about it."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -8,7 +8,7 @@ from sigtrack.domain.releases import Release
 
 
 class Stage(StrEnum):
-    """In the order that a feature passes through them."""
+    """The stages are in the order that a feature passes through them."""
 
     ALPHA = "alpha"
     BETA = "beta"
@@ -40,13 +40,13 @@ class FeatureGate:
 
     @property
     def is_core(self) -> bool:
-        """Those of kubectl, kubeadm and other programs are neither listed nor documented."""
+        """The gates of kubectl, kubeadm and other programs are neither listed nor documented."""
         return not _CORE.isdisjoint(self.components)
 
 
 @dataclass(frozen=True)
 class KepMetadata:
-    """One version of a kep.yaml. What it does not state clearly is None or left out."""
+    """This is one version of a kep.yaml. What it does not state clearly is None or left out."""
 
     title: str
     owning_sig: str | None = None
@@ -66,7 +66,7 @@ class KepMetadata:
 
     @property
     def promotable_gates(self) -> list[FeatureGate]:
-        """Not one like CPUManagerPolicyAlphaOptions, which stays while options pass through it."""
+        """Leave out gates like CPUManagerPolicyAlphaOptions, which stay as options pass through."""
         return [
             x for x in self.feature_gates if not x.name.endswith(("AlphaOptions", "BetaOptions"))
         ]
@@ -78,6 +78,6 @@ class KepMetadata:
 
 @dataclass(frozen=True, slots=True)
 class PrrApprovals:
-    """One version of a production readiness file: the approver's login for each stage."""
+    """One version of a production readiness file gives the approver's login for each stage."""
 
     approvers: dict[Stage, str]

@@ -1,4 +1,4 @@
-"""What the public record says of one KEP: its gates, and when it came to each stage."""
+"""Read one KEP's gates, and when it came to each stage, from the public record."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class OnRecord:
 
     @cached_property
     def gates(self) -> Sequence[Gate]:
-        """Return its main gates."""
+        """Return the KEP's main gates."""
         return self._main_among(self.public.gates)
 
     @cached_property

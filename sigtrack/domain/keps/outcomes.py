@@ -1,4 +1,4 @@
-"""Whether an attempt shipped. Each kind of evidence has a weight; see docs/retro.md."""
+"""Judge whether an attempt shipped. Each kind of evidence has a weight; see docs/retro.md."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.wording import Labelled, marked
 
-_ENOUGH = 2  # by which one side must outweigh the other
+_ENOUGH = 2  # the weight by which one side must exceed the other
 
 Weighed = tuple[int, Sequence[Evidence]]
 
@@ -151,7 +151,7 @@ def _sum(weighed: Iterable[Weighed]) -> tuple[int, tuple[Evidence, ...]]:
 
 
 def _slipped_early(attempt: Attempt, retargeted: Sequence[Evidence]) -> bool:
-    """Whether the plan changed before code freeze, when nothing can have shipped yet."""
+    """Tell whether the plan changed before code freeze, when nothing can have shipped yet."""
     freeze = attempt.schedule.at(Phase.CODE_FREEZE)
     return any(freeze and edit.at and edit.at <= freeze for edit in retargeted)
 

@@ -1,4 +1,4 @@
-"""Which KEPs could go into a release, and why."""
+"""Work out which KEPs could go into a release, and why."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _NEXT = {Stage.ALPHA: Stage.BETA, Stage.BETA: Stage.STABLE}
 
 
 class Reason(Labelled):
-    """The likeliest to go in comes first."""
+    """The reason that is likeliest to bring a KEP in comes first."""
 
     AIMED = "aimed"
     SLIPPED = "slipped"
@@ -40,7 +40,7 @@ class PastTry:
 @dataclass(frozen=True, slots=True)
 class Ground:
     reason: Reason
-    stage: Stage | None  # for which it speaks
+    stage: Stage | None  # the stage that it argues for
     text: str
 
 
@@ -52,7 +52,10 @@ def grounds(
     release: Release,
     as_of: datetime,
 ) -> Iterator[Ground]:
-    """`record` has its earlier tries, oldest first, and `reached` the stages that they came to."""
+    """Yield the reasons why a KEP could go into the release.
+
+    `record` has its earlier tries, oldest first, and `reached` the stages that they came to.
+    """
     if aiming:
         by = "kep.yaml" if aiming.proposal else "a pull request" if aiming.draft else "its issue"
         yield Ground(Reason.AIMED, aiming.stage_at(as_of), f"Aimed at {release} by {by}")
@@ -111,7 +114,7 @@ def _by_its_stage(
 def _forecast(
     file: KepMetadata, reached: Mapping[Stage, PastTry], release: Release
 ) -> Stage | None:
-    """Only of the stage that comes next. Later ones are rarely kept up."""
+    """Return the next stage if kep.yaml plans it for the release. Later ones are rarely kept up."""
     ahead = [x for x in file.milestones if x not in reached]
     first = min(ahead, key=list(Stage).index, default=None)
     is_passed = first in GRADUATION and Stage.STABLE in reached

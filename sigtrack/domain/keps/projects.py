@@ -1,4 +1,4 @@
-"""GitHub Projects boards, on which the release team and some SIGs track their KEPs.
+"""The release team and some SIGs track their KEPs on GitHub Projects boards.
 
 People name a board's fields and options by hand, each cycle anew, so they are known by their words.
 """
@@ -51,7 +51,7 @@ _STAGES = {"ga": Stage.STABLE, "deprecation": Stage.DEPRECATED} | {x.value: x fo
 
 
 def parse_board(text: str) -> str:
-    """As `organisation/number`, from that or from the address of any of its views."""
+    """Return `organisation/number`, given that or the address of any of the board's views."""
     if found := BOARD_URL.match(text.strip()) or _BOARD_NAME.fullmatch(text.strip()):
         return f"{found[1].lower()}/{found[2]}"
     raise InputError(f"must be a board's address, like {GITHUB_URL}/orgs/kubernetes/projects/241")
@@ -63,7 +63,7 @@ def board_url(board: str) -> str:
 
 @dataclass(frozen=True)
 class Card:
-    """An item of a board, from when it was seen like this."""
+    """A card is an item of a board, as it stood from `seen_at` on."""
 
     board: str
     id: str
@@ -82,7 +82,7 @@ class Card:
 
     @property
     def freeze(self) -> Freeze | None:
-        """The one that its status is about."""
+        """Return the freeze that the card's status is about."""
         return _freeze_in(self.status)
 
     @property
@@ -157,7 +157,7 @@ class Card:
 
 @dataclass(frozen=True)
 class ProjectBoard:
-    """As it was last seen by some moment."""
+    """This is a board as it was last seen by some moment."""
 
     name: str
     cards: tuple[Card, ...]
@@ -170,7 +170,7 @@ class ProjectBoard:
         return next(filter(None, map(self._by_issue.get, numbers)), None)
 
     def exceptions(self, schedule: Schedule) -> list[ExceptionRequest]:
-        """A card holds one, so a KEP's second is a draft, with the KEP's number or name."""
+        """A card holds one exception, so a KEP's second is a draft with its number or name."""
         by_title = {_words(card.title): card.issue for card in self.cards if card.issue}
         found = (
             card.exception(card.issue or _kep_named(card.title, by_title), schedule)

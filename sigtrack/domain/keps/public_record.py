@@ -1,4 +1,4 @@
-"""What the feature gates, announcements and release notes say of the releases that are out."""
+"""The public record is what gates, announcements and release notes say of finished releases."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -17,15 +17,15 @@ from sigtrack.domain.releases import Release
 
 @dataclass(frozen=True)
 class CodeGates:
-    """One version of the code's list, which has the release under way too."""
+    """This is one version of the code's list of gates, which has the release under way too."""
 
-    gates: Mapping[str, GateHistory]  # by name in lower case, as all are here
+    gates: Mapping[str, GateHistory]  # by name; every gate's name in this module is in lower case
     url: str
     seen_at: datetime
 
 
 class Promoted(NamedTuple):
-    """What one sentence of a release note says has come to a stage."""
+    """One sentence of a release note says that something has come to a stage."""
 
     release: Release
     stage: Stage
@@ -42,7 +42,8 @@ class PublicRecord:
     keps_by_gate: Mapping[str, set[int]] = field(default_factory=dict)
     # Of the KEPs that share a gate, those whose milestones fit its history best.
     gate_owners: Mapping[str, set[int]] = field(default_factory=dict)
-    near_names: Mapping[str, str] = field(default_factory=dict)  # of gates that KEPs misspell
+    # Maps a gate's name as a KEP misspells it to the right one.
+    near_names: Mapping[str, str] = field(default_factory=dict)
 
     def belongs_to(self, gate: str, kep: int) -> bool:
         return kep in self.gate_owners.get(gate, ()) or self.keps_by_gate.get(gate, set()) <= {kep}

@@ -1,4 +1,4 @@
-"""Which of a KEP's README sections its authors have filled in."""
+"""These types record which of a KEP's README sections its authors have filled in."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,7 +11,7 @@ class Answer(StrEnum):
 
 
 class PrrPart(StrEnum):
-    """The parts of the production readiness questionnaire, by their headings."""
+    """The parts of the production readiness questionnaire go by their headings."""
 
     ENABLEMENT = "Feature Enablement and Rollback"
     ROLLOUT = "Rollout, Upgrade and Rollback Planning"
@@ -24,7 +24,7 @@ class PrrPart(StrEnum):
 @dataclass(frozen=True, slots=True)
 class PartAnswers:
     answer: Answer  # ANSWERED if anything in the part is
-    open_questions: tuple[str, ...] = ()  # of a part that is otherwise answered
+    open_questions: tuple[str, ...] = ()  # the blanks in a part that is otherwise answered
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The facts that speak for or against an attempt having shipped."""
+"""Find the facts that speak for or against an attempt having shipped."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -51,7 +51,7 @@ def never_opted_in(attempt: Attempt, as_of: datetime) -> Iterator[Evidence]:
 
 
 def refused(attempt: Attempt) -> Iterator[Evidence]:
-    """A freeze for which an exception was refused, and none granted for it or a later one."""
+    """Yield each refused exception, unless one was granted for that freeze or a later one."""
     verdicts = {(request.freeze, request.status) for request in attempt.exceptions}
     for request in attempt.exceptions:
         freeze, day = request.freeze, request.reviewed_on
@@ -92,7 +92,7 @@ def _status_at_release(attempt: Attempt, released: datetime | None) -> KepStatus
 
 
 def _slip(attempt: Attempt, later: KepMetadata, *, in_cycle: bool) -> str | None:
-    """How `later` gives the attempt's stage a later release, if it does."""
+    """Say how `later` gives the attempt's stage a later release, if it does."""
     assert attempt.proposal
     release, stage = attempt.release, attempt.stage
     planned = attempt.proposal.content.milestones.get(stage) if stage else None
@@ -108,7 +108,7 @@ def _slip(attempt: Attempt, later: KepMetadata, *, in_cycle: bool) -> str | None
 
 
 def stood_by_its_plan(attempt: Attempt) -> bool:
-    """Whether kep.yaml can vouch for the stage: one that was deleted or retargeted cannot."""
+    """Tell whether kep.yaml can vouch for the stage. One that was deleted or retargeted cannot."""
     deleted_at = attempt.kep.file.deleted_at if attempt.kep.file else None
     released = attempt.schedule.at(Phase.RELEASE)
     is_kept = attempt.proposal and released and (not deleted_at or deleted_at > released)
@@ -116,7 +116,7 @@ def stood_by_its_plan(attempt: Attempt) -> bool:
 
 
 def kept_by_later_versions(attempt: Attempt) -> Iterator[Evidence]:
-    """Its authors moved on or called it done, and left this release as the stage's."""
+    """Cite a kep.yaml that moved on or is done, and still gives this release for the stage."""
     schedule, stage = attempt.schedule, attempt.stage
     last = attempt.kep.revisions[-1] if attempt.kep.revisions else None
     if not (stage and last and schedule.has_passed(Phase.CODE_FREEZE, last.at)):
@@ -130,7 +130,7 @@ def kept_by_later_versions(attempt: Attempt) -> Iterator[Evidence]:
 
 
 def left_as_written(attempt: Attempt) -> Iterator[Evidence]:
-    """Its authors took it into a later release, and left this one as the stage's."""
+    """Cite a kep.yaml that aims at a later release, and still gives this one for the stage."""
     last = attempt.kep.revisions[-1] if attempt.kep.revisions else None
     if last and attempt.stage and attempt.stage is not Stage.STABLE:
         file, release = last.content, attempt.release
@@ -289,7 +289,7 @@ def _is_a_fix(pull: ItemAsOf, labels: Labels) -> bool:
 
 
 def left_open(facts: KepFacts) -> Iterator[Evidence]:
-    """Code that was there by code freeze, and did not get in."""
+    """Yield the code that was there by code freeze, and did not get in."""
     schedule = facts.attempt.schedule
     for link in facts.live(Role.CODE):
         pull = link.item

@@ -1,4 +1,4 @@
-"""What a release-note draft proves: which pull requests merged, and what they did for a KEP."""
+"""A release-note draft proves which pull requests merged, and what they did for a KEP."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -14,11 +14,11 @@ from sigtrack.domain.releases import Release
 
 @dataclass(frozen=True, slots=True)
 class Promotion:
-    """A sentence that says that something has come to a stage."""
+    """A promotion is a sentence that says that something has come to a stage."""
 
     stage: Stage
     words: tuple[str, ...]  # in lower case
-    release: Release | None = None  # in which it happened, if the sentence says
+    release: Release | None = None  # when it happened, if the sentence says
 
     def gates_spelt(self, gates: Sequence[str]) -> set[str]:
         """Return those of the sorted gates that it names, as one word or as several.
@@ -45,20 +45,22 @@ class Promotion:
 @dataclass(frozen=True, slots=True)
 class ReleaseNote:
     pull_request: Ref
-    keps: tuple[int, ...] = ()  # that it links
-    kep_pulls: tuple[int, ...] = ()  # that it links in the enhancements repository
+    keps: tuple[int, ...] = ()  # the KEPs that it links
+    # The pull requests that it links in the enhancements repository.
+    kep_pulls: tuple[int, ...] = ()
     names: tuple[str, ...] = ()  # in lower case; any of them may be a feature gate
-    stages: tuple[Stage, ...] = ()  # that it says something is at
+    stages: tuple[Stage, ...] = ()  # the stages that it says something is at
     promotions: tuple[Promotion, ...] = ()
     is_feature: bool = False  # as against a bug fix or a clean-up
-    implied: tuple[Stage, ...] = ()  # by what it adds or turns on
+    implied: tuple[Stage, ...] = ()  # the stages implied by what it adds or turns on
 
 
 @dataclass(frozen=True)
 class ReleaseNotes:
     merged: tuple[int, ...]  # the number of every pull request in the draft
-    kep_notes: tuple[ReleaseNote, ...]  # those that link a KEP
-    hints: tuple[ReleaseNote, ...] = ()  # most link none, but many name its gate or its feature
+    kep_notes: tuple[ReleaseNote, ...]  # the notes that link a KEP
+    # Notes that link no KEP, but may name its gate or its feature.
+    hints: tuple[ReleaseNote, ...] = ()
 
     def __iter__(self) -> Iterator[ReleaseNote]:
         return iter((*self.kep_notes, *self.hints))

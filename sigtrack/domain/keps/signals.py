@@ -1,4 +1,5 @@
-"""Named signs that a KEP may miss its release. To add one, write its function and list it here.
+"""A signal is a sign that a KEP may miss its release. To add one, write its function and list it
+here.
 
 The definitions were fixed before any was measured. Tuning one against the backtest would make its
 record a fit and no longer a test, so give a changed definition a new name.

@@ -1,4 +1,4 @@
-"""When a kubelet feature can be relied on, given that kubelets may trail the control plane."""
+"""Work out when a kubelet feature can be relied on, since kubelets may trail the control plane."""
 
 from sigtrack.domain.releases import Release
 
@@ -7,6 +7,6 @@ _FIRST_TO_TRAIL_BY_THREE = Release(1, 25)
 
 
 def on_every_kubelet(since: Release) -> Release:
-    """The first control plane whose supported kubelets all have what came in `since`."""
+    """Return the first control plane whose supported kubelets all have what came in `since`."""
     last_without = since + -1
     return last_without + (3 if last_without >= _FIRST_TO_TRAIL_BY_THREE else 2) + 1

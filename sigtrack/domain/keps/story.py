@@ -1,4 +1,4 @@
-"""A KEP's history in words, one entry for each change that matters."""
+"""Tell a KEP's history in words, with one entry for each change that matters."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise

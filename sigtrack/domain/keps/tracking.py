@@ -1,4 +1,4 @@
-"""What a tracking issue's timeline says about one release."""
+"""Read what a tracking issue's timeline says about one release."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,7 +20,7 @@ class OptIn:
 
 
 def opt_in(issue: TrackingIssue, schedule: Schedule, labels: Labels) -> OptIn | None:
-    """None if the issue never had the release's milestone together with the opt-in label."""
+    """Return None if the issue never had the release's milestone together with the opt-in label."""
     milestone = schedule.release.milestone
     if milestone not in issue.milestones:
         return None

@@ -1,4 +1,4 @@
-"""What a tracking issue's description says under each stage."""
+"""Read what a tracking issue's description says under each stage."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -60,7 +60,7 @@ class ListedPull:
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    """It links the KEP's folder, or says that a stage needs no docs."""
+    """A remark links the KEP's folder, or says that a stage needs no docs."""
 
     folder_number: int | None = None
     needs_no_docs: bool = False
@@ -96,7 +96,7 @@ def remarks(body: str) -> Iterator[Remark]:
 def said_when(
     issue: Item, read: Callable[[str], Iterable[T]]
 ) -> Iterator[tuple[T, datetime, datetime]]:
-    """Each thing that `read` finds in a description, and each interval through which it stood."""
+    """Yield each thing that `read` finds in a description, with each interval that it stood for."""
     since: dict[T, datetime] = {}
     start = issue.created_at
     for version in (*issue.earlier_bodies, EarlierBody(issue.body, FOREVER)):
@@ -108,7 +108,7 @@ def said_when(
 
 
 def _placed_lines(body: str) -> Iterator[_Line]:
-    """Those that stand under a stage or a role."""
+    """Yield the lines that stand under a stage or a role."""
     stage: Stage | None = None
     release: Release | None = None
     role: Role | None = None
@@ -137,7 +137,7 @@ def _placed_lines(body: str) -> Iterator[_Line]:
 
 
 def _lines(body: str) -> Iterator[tuple[int, str]]:
-    """Each line's indent, and its text after any bullet, tick or emphasis."""
+    """Yield each line's indent, and its text after any bullet, tick or emphasis."""
     text = ""
     for whole_line in HTML_COMMENT.sub("", body).expandtabs(4).splitlines():
         line = _STRUCK_OUT.sub("", whole_line[:_LINE_LENGTH]).rstrip()
@@ -160,7 +160,7 @@ def _begins_with_reference(text: str) -> bool:
 
 
 def _release(text: str) -> Release | None:
-    """None unless there is exactly one: "Alpha - v1.30, v1.31" does not say which is whose."""
+    """Return the only release named: "Alpha - v1.30, v1.31" does not say which is whose."""
     named = set(_RELEASE.findall(text))
     return Release.match(named.pop()) if len(named) == 1 else None
 

@@ -1,1 +1,1 @@
-"""When a SIG meets, and what Slack is told around that."""
+"""These rules say when a SIG meets, and what Slack is told around that."""

@@ -1,4 +1,4 @@
-"""Two meetings that take turns, so that the weeks of either give the other's."""
+"""When two meetings take turns, the weeks of either give the other's."""
 
 from datetime import date, timedelta
 

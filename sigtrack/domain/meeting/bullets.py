@@ -1,4 +1,4 @@
-"""Reading a list of topics that was pasted from a document or a chat."""
+"""Read a list of topics that was pasted from a document or a chat."""
 
 import re
 from itertools import dropwhile

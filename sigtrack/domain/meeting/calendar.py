@@ -1,4 +1,4 @@
-"""When a SIG meets. Times follow the meeting's own zone, and so its daylight saving."""
+"""Work out when a SIG meets. Times follow the meeting's own zone, and so its daylight saving."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class Calendar:
 
     @property
     def knows_weeks(self) -> bool:
-        """If it does not, every week may have a meeting."""
+        """Tell whether the meeting's weeks are known. If not, any week may have a meeting."""
         return bool(self.anchor) or not self.needs_anchor
 
     def day_of(self, moment: datetime) -> date:
@@ -51,7 +51,7 @@ class Calendar:
         return datetime.combine(day, self.starts, self.zone).astimezone(UTC)
 
     def previous(self, as_of: datetime) -> datetime:
-        """When the last meeting before `as_of`'s day began.
+        """Return when the last meeting before `as_of`'s day began.
 
         On the day of a meeting, before or during the call, that is the one before it.
         """
@@ -60,7 +60,7 @@ class Calendar:
         return next(self._held(self.day_of(as_of) - timedelta(days=1) - unsure * _WEEK, -1))
 
     def coming(self, as_of: datetime) -> datetime:
-        """When the meeting on `as_of`'s day, or else the next, begins."""
+        """Return when the meeting on `as_of`'s day, or else the next, begins."""
         return next(self._held(self.day_of(as_of), +1))
 
     def meets_on(self, day: date) -> bool:
@@ -73,7 +73,7 @@ class Calendar:
         return next(self._held(self.day_of(meeting_at) + timedelta(days=1), +1))
 
     def before(self, day: date) -> date:
-        """The last day before this one that had a meeting, or may have had."""
+        """Return the last day before this one that had a meeting, or may have had."""
         return self.day_of(next(self._held(day - timedelta(days=1), -1)))
 
     def _held(self, start: date, direction: int) -> Iterator[datetime]:
@@ -95,7 +95,7 @@ class Calendar:
 
 
 def _is_nth(day: date, nth: int) -> bool:
-    """Among the days of its month that have its weekday."""
+    """Tell whether the day is the nth with its weekday in its month. The last is -1."""
     return (day + _WEEK).month != day.month if nth < 0 else (day.day + 6) // 7 == nth
 
 

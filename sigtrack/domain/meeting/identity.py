@@ -1,4 +1,7 @@
-"""Which meeting in one version of sigs.yaml is which in the next. The file gives them no ids."""
+"""Match the meetings in one version of sigs.yaml to those in the next.
+
+The file gives them no ids.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

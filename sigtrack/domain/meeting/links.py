@@ -1,4 +1,4 @@
-"""What a topic is about: a KEP, a pull request or issue, or any web address."""
+"""Read what a topic is about: a KEP, a pull request or issue, or any web address."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from sigtrack.domain.urls import is_http_url
 
 @dataclass(frozen=True)
 class BareNumber:
-    """An item that is written like #104, which does not say its repository."""
+    """An item that is written like #104 does not say its repository."""
 
     number: int
     is_in_passing: bool = False  # in a sentence, where it may be no item at all
@@ -43,7 +43,7 @@ _BARE_NUMBER = re.compile(rf"(?<![\w/&-])(?<!KEP )#{_NUMBER}\b", re.ASCII | re.I
 
 
 def split_links(text: str) -> list[str]:
-    """One word for each, however they were typed."""
+    """Return one word for each link, however they were typed."""
     text = _ITEM_AS_TYPED.sub("#", _KEP_AS_TYPED.sub("KEP-", text.strip(" ,;")))
     words = filter(None, _SEPARATOR.split(text))
     return [f"https://{word}" if _WITHOUT_SCHEME.fullmatch(word) else word for word in words]

@@ -1,4 +1,4 @@
-"""The kinds of Slack message, and the settings that say where each goes."""
+"""Each kind of Slack message has settings that say where it goes."""
 
 import hashlib
 import re

@@ -1,1 +1,1 @@
-"""What a finished release teaches."""
+"""These rules find what a finished release teaches."""

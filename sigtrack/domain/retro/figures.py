@@ -1,4 +1,4 @@
-"""The figures of a release. Every count of its KEPs, and the list behind it, comes from here."""
+"""Every count of a release's KEPs, and the list behind it, comes from here."""
 
 from enum import StrEnum
 

@@ -1,4 +1,4 @@
-"""What went well and what could be better. A finding is stated only with KEPs to show for it.
+"""Find what went well and what could be better. A finding is stated only with KEPs to show for it.
 
 To add one, write its function and list it in `_FINDINGS`.
 """
@@ -19,7 +19,7 @@ _LOPSIDED = 0.7
 
 @dataclass(frozen=True)
 class FinishedKep:
-    """One KEP in the release."""
+    """This is one KEP in the release."""
 
     number: int
     outcome: Outcome

@@ -1,4 +1,4 @@
-"""How far a KEP got in a release, and how it left if it did."""
+"""Work out how far a KEP got in a release, and how it left if it did."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class Remover(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reach:
-    """None where the evidence does not say, or the freeze is still to come."""
+    """A step is None where the evidence does not say, or the freeze is still to come."""
 
     tracked: bool | None  # it came through enhancements freeze
     at_code_freeze: bool | None  # it came through code freeze
@@ -52,7 +52,7 @@ class Exit:
     at: datetime | None
     by: Remover
     login: str | None = None
-    freeze: Phase | None = None  # that dropped it
+    freeze: Phase | None = None  # the freeze that dropped the KEP
 
     @property
     def label(self) -> str:
@@ -119,7 +119,10 @@ def exit_of(
 
 
 def _swept_by(attempt: Attempt, at: datetime) -> Phase | None:
-    """Where the weeks after two freezes overlap, the later that has a sweep of its own."""
+    """Return the freeze whose sweep covers the moment.
+
+    Where the weeks after two freezes overlap, it is the later that has a sweep of its own.
+    """
     due = {phase: attempt.schedule.at(phase) for phase in _FREEZES}
     recent = [phase for phase, then in due.items() if then and then <= at <= then + _SWEEP]
     return next(

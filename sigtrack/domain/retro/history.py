@@ -1,4 +1,4 @@
-"""A KEP's judged attempts, from which follow its slips and the stages that it has reached."""
+"""A KEP's slips, and the stages that it has reached, follow from its judged attempts."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""How long pull requests take to get lgtm, approval and merged."""
+"""Measure how long pull requests take to get lgtm, get approval and merge."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The course of a KEP's code pull request, as the moments that a retro asks about."""
+"""Reduce the course of a KEP's code pull request to the moments that a retro asks about."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -70,7 +70,7 @@ def course(
 
 
 def standing_at(history: ItemHistory, moment: datetime, labels: Labels) -> tuple[bool | None, str]:
-    """Whether it was all but done, and how it stood in a few words."""
+    """Tell whether a pull request was all but done, and say in a few words how it stood."""
     if history.item.estimated:
         return None, "unknown"
     now = snapshot_at(history.spans, moment)

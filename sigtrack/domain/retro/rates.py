@@ -1,4 +1,4 @@
-"""The shipped rate, and whether it is really changing."""
+"""Work out the shipped rate, and whether it is really changing."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""When a KEP came to each stage. It goes by the outcomes alone, so it agrees with every retro."""
+"""Work out when a KEP came to each stage, from the outcomes alone, so that every retro agrees."""
 
 from collections.abc import Iterable
 from itertools import combinations

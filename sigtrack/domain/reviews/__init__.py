@@ -1,1 +1,1 @@
-"""Who reviews and approves, and how far API review has got."""
+"""These rules say who reviews and approves, and how far API review has got."""

@@ -1,4 +1,4 @@
-"""Which pull requests need API review, and how far each has got."""
+"""Work out which pull requests need API review, and how far each has got."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -28,7 +28,7 @@ _NOT_OURS = re.compile(r"^(?:vendor|third_party)/|/testdata/|_test\.go$|_generat
 
 
 class ApiState(Labelled):
-    """Furthest from done first."""
+    """The state that is furthest from done comes first."""
 
     NOT_REQUESTED = "not_requested"
     UNASSIGNED = "unassigned"
@@ -48,10 +48,10 @@ class Need:
 
 @dataclass(frozen=True, slots=True)
 class ApiPeople:
-    """Logins in lower case."""
+    """The logins are in lower case."""
 
     approvers: frozenset[str]
-    reviewers: frozenset[str]  # the approvers too
+    reviewers: frozenset[str]  # includes the approvers
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ class ApiReview:
     need: Need
     steps: tuple[tuple[datetime, ApiState], ...]  # each change of state, oldest first
     reviewers: tuple[str, ...]  # the API reviewers who are on it
-    awaited: tuple[str, ...]  # those of them who have not approved
+    awaited: tuple[str, ...]  # the reviewers who have not approved
     missing: tuple[str, ...]  # the groups of approvers from which no approval has come
 
     @property
@@ -158,7 +158,7 @@ def _is_guessed(path: str, known_folders: tuple[str, ...], rules: ApiRules) -> b
 
 
 class _Progress:
-    """The state of one review, as its timeline is replayed."""
+    """This holds the state of one review while its timeline is replayed."""
 
     def __init__(
         self, needed: Need, people: ApiPeople, labels: Labels, activity: Activity, author: str

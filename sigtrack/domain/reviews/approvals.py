@@ -1,4 +1,4 @@
-"""Whose approval a pull request still lacks."""
+"""Work out whose approval a pull request still lacks."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,10 +15,10 @@ _SIG_ALIAS = re.compile(r"sig-(.+?)-(?:api-)?(?:approvers|maintainers|leads)")
 @dataclass(frozen=True, slots=True)
 class Lacking:
     folders: tuple[str, ...]
-    others: tuple[str, ...]  # who can approve them, if the SIG can approve none
+    others: tuple[str, ...]  # who can approve the folders, if the SIG can approve none
     approvers: frozenset[str]  # whose approval would help; empty if that is not known
-    is_certain: bool  # nobody else's would
-    content: frozenset[str]  # who have given lgtm or approval
+    is_certain: bool  # nobody but `approvers` can help
+    content: frozenset[str]  # the people who have given lgtm or approval
 
 
 def lacking_approval(
@@ -53,7 +53,7 @@ def lacking_approval(
 
 
 def _under(folder: str, files: Mapping[str, Ownership], owners: Owners) -> list[Ownership]:
-    """The files themselves if they are known, since OWNERS can filter by name."""
+    """Return the ownership of the folder's files if they are known, since OWNERS can filter."""
     prefix = f"{folder}/".lstrip("/")
     found = [each for path, each in files.items() if path.startswith(prefix)]
     return found or [owners.of(f"{prefix}OWNERS")]

@@ -1,4 +1,4 @@
-"""How much reviewing each person has on, and how soon they answer."""
+"""Measure how much reviewing each person has on, and how soon they answer."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -26,7 +26,7 @@ def weight(labels: frozenset[str]) -> float:
 def first_responses(
     author: str | None, events: Iterable[Event], as_of: datetime, activity: Activity
 ) -> Iterator[tuple[str, Duration]]:
-    """On one pull request, from being asked to first speaking, by login in lower case."""
+    """Yield each login, in lower case, with its time from being asked to first speaking."""
     asked: dict[str, datetime] = {}
     spoke = {(author or "").lower()}
     for event in events:

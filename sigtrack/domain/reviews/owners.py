@@ -1,4 +1,4 @@
-"""Who may approve and review a file, resolved from OWNERS files as Prow does."""
+"""Resolve who may approve and review a file from OWNERS files, as Prow does."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class OwnersFile:
 
 @dataclass(frozen=True, slots=True)
 class Ownership:
-    folders: tuple[str, ...]  # whose OWNERS apply, nearest first; the root is ""
+    folders: tuple[str, ...]  # the folders whose OWNERS apply, nearest first; the root is ""
     approvers: frozenset[str]  # aliases are not expanded
     approved_in: str  # the nearest folder that names an approver
     reviewers: frozenset[str]
@@ -39,7 +39,7 @@ class Ownership:
 
 @dataclass(frozen=True, eq=False)
 class Owners:
-    """One repository's, as they are today."""
+    """These are one repository's OWNERS files and aliases, as they are today."""
 
     files: Mapping[str, OwnersFile] = field(default_factory=dict)  # by folder
     aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -50,18 +50,18 @@ class Owners:
 
     @cached_property
     def approvers(self) -> frozenset[str]:
-        """Of any file."""
+        """Return everyone who approves any file."""
         return self.expand(x for f in self.files.values() for r in f.rules for x in r.approvers)
 
     @cached_property
     def serving(self) -> frozenset[str]:
-        """The approvers and reviewers of any file."""
+        """Return the approvers and reviewers of any file."""
         named = (x for f in self.files.values() for rule in f.rules for x in rule.reviewers)
         return self.approvers | self.expand(named)
 
     @cached_property
     def emeritus(self) -> frozenset[str]:
-        """Those who stepped down somewhere, and own nothing elsewhere."""
+        """Return the people who stepped down somewhere, and own nothing elsewhere."""
         named = (name for file in self.files.values() for name in file.emeritus)
         return self.expand(named) - self.serving
 
@@ -103,12 +103,15 @@ class Owners:
 
 
 def is_unknown_alias(name: str) -> bool:
-    """Of an expanded name. Without OWNERS_ALIASES, only its form tells a group from a person."""
+    """Tell whether an expanded name is still a group.
+
+    Without OWNERS_ALIASES, only its form tells.
+    """
     return name.endswith(("-approvers", "-reviewers", "-maintainers", "-leads", "-owners"))
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """Nearest first, ending with the root."""
+    """Yield the nearest folder first, and the root last."""
     while path:
         path = path.rpartition("/")[0]
         yield path
@@ -116,7 +119,10 @@ def folders_above(path: str) -> Iterator[str]:
 
 @lru_cache(maxsize=1024)
 def compile_filter(pattern: str) -> Any | None:
-    """None if it is invalid. RE2 is Go's syntax, and takes linear time whatever the pattern."""
+    """Compile a pattern, or return None if it is invalid.
+
+    RE2 is Go's syntax, and takes linear time whatever the pattern.
+    """
     options = re2.Options()
     options.log_errors = False
     try:

@@ -1,4 +1,4 @@
-"""Who could review or approve a pull request. docs/triage.md says how well this has done."""
+"""Suggest who could review or approve a pull request."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -11,17 +11,17 @@ LATELY = timedelta(days=90)
 _HALF_LIFE = timedelta(days=30)
 _ELSEWHERE = 0.05  # what an owner's review of other folders counts for
 _OUTSIDER = 0.5  # what someone counts for whom OWNERS does not name for the files
-_MOST_OF_A_LIST = 0.5  # for one person, however well they fit
+_MOST_OF_A_LIST = 0.5  # the largest share that one person is given, however well they fit
 # Load counts only by this power, since those who review most are also the likeliest to.
 _LOAD_POWER = 0.25
-_REGULAR = 3  # recent reviews, each less with age
+_REGULAR = 3  # the recent reviews that make a regular; each counts less with age
 # A change to more folders than this is a sweep, and teaches its reviewers none of them.
 _MOST_FOLDERS = 50
 
 
 @dataclass(frozen=True, slots=True)
 class PastReview:
-    login: str  # in lower case, as all are here
+    login: str  # every login in this module is in lower case
     at: datetime
     folders: frozenset[str]
 
@@ -32,13 +32,13 @@ def folders_of(paths: Iterable[str]) -> frozenset[str]:
 
 
 def owners_of(paths: Iterable[str], owners: Owners) -> frozenset[str]:
-    """Who may approve or review any of the files."""
+    """Return everyone who may approve or review any of the files."""
     found = {owners.of(path) for path in paths}
     return owners.expand({name for each in found for name in each.approvers | each.reviewers})
 
 
 class Experience:
-    """Who reviewed which folders of one repository lately."""
+    """Experience records who reviewed which folders of one repository lately."""
 
     def __init__(self, reviews: Iterable[PastReview], as_of: datetime) -> None:
         self._total: dict[str, float] = defaultdict(float)
@@ -55,12 +55,12 @@ class Experience:
         return self._total.get(login, 0) >= _REGULAR
 
     def reviews_by(self, login: str, paths: Iterable[str]) -> int:
-        """How many were of the same folders as these files."""
+        """Count the person's recent reviews that touched the same folders as these files."""
         folders = folders_of(paths)
         return sum(not folders.isdisjoint(each) for each in self._reviewed.get(login, ()))
 
     def fits(self, paths: Collection[str], owners: Owners) -> dict[str, float]:
-        """How well each person knows the files, of those who own them or have reviewed them."""
+        """Score how well each owner or past reviewer of the files knows them."""
         folders, owning = folders_of(paths), owners_of(paths, owners)
         fit: dict[str, float] = defaultdict(float)
         for folder in sorted(folders):
@@ -86,7 +86,7 @@ def best_first(
 
 
 class Sharing:
-    """Shares out one repository's pull requests, so that the best reviewer is not given all."""
+    """Share out one repository's pull requests, so that the best reviewer is not given all."""
 
     def __init__(self, count: int, loads: Mapping[str, float]) -> None:
         self._most = max(int(count * _MOST_OF_A_LIST), 1)

@@ -1,1 +1,1 @@
-"""Where an open item stands, and whose turn it is."""
+"""These rules say where an open item stands, and whose turn it is."""

@@ -1,4 +1,4 @@
-"""Which triage lane an open item is in. The first rule that matches wins.
+"""Decide which triage lane an open item is in. The first rule that matches wins.
 
 To add a lane, add it to `Lane`, and return it from `_pull_lane` or `_issue_lane`.
 """
@@ -18,7 +18,7 @@ _PULLS, _ISSUES = (ItemType.PR,), (ItemType.ISSUE,)
 
 
 class Side(StrEnum):
-    """Whose move it is. Queues go by this, so a new lane needs no change to them."""
+    """A side says whose move it is. Queues go by this, so a new lane needs no change to them."""
 
     SIG = "sig"
     AUTHOR = "author"
@@ -26,12 +26,12 @@ class Side(StrEnum):
 
 
 class Lane(Labelled):
-    """In the order that a triage call takes them: first what the SIG itself can move."""
+    """Lanes are in the order that a triage call takes them: first what the SIG itself can move."""
 
     holds: tuple[ItemType, ...]
     side: Side
     usual_step: str
-    waits_on: str  # in the SIG, while nobody is assigned
+    waits_on: str  # whom in the SIG it waits on while nobody is assigned
 
     TRIAGE = "triage", _PULLS + _ISSUES, Side.SIG, "Triage it", "A triager"
     WAITING_ON_APPROVER = "waiting_on_approver", _PULLS, Side.SIG, "Approve it", "Any approver"
@@ -88,7 +88,7 @@ def lane_of(kind: ItemType, now: Snapshot, labels: Labels) -> Lane:
 
 
 def informal_issue_lane(now: Snapshot, labels: Labels, *, an_owner_answered: bool) -> Lane:
-    """In a repository that hardly uses the triage labels."""
+    """Return an issue's lane in a repository that hardly uses the triage labels."""
     is_taken_up = now.assignees or labels.accepted in now.labels or priorities(now, labels)
     if carried(now, labels.needs_information) or not (is_taken_up or an_owner_answered):
         return _issue_lane(now, labels)

@@ -1,4 +1,4 @@
-"""What a pull request that has lgtm and approval still waits for."""
+"""Work out what a pull request that has lgtm and approval still waits for."""
 
 import re
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _MILESTONE = re.compile(r"Must be in milestone ([\w.-]*\w)")
 class Obstacle:
     reason: str
     command: str | None = None
-    authors_step: str | None = None  # if it is the author's to remove
+    authors_step: str | None = None  # set if the obstacle is the author's to remove
     role: str = PROW  # who removes it otherwise
 
 

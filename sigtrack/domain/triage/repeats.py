@@ -1,4 +1,4 @@
-"""When one issue nearly surely repeats another: its title is the other's, or most of it.
+"""One issue nearly surely repeats another if its title is the other's, or most of it.
 
 Titles that each have a word of their own, or differ in the middle, are mostly siblings, like the
 tests of one suite.
@@ -9,7 +9,7 @@ import re
 
 _FEWEST_WORDS = 3
 _MOST_WORDS = 60
-_LEAST_SHARE = 0.55  # of the longer title's words
+_LEAST_SHARE = 0.55  # the share of the longer title's words that must match
 _WORD = re.compile(r"v?\d{1,20}(?:\.\d{1,20}){1,5}|[^\W_]{1,60}")
 _FILLER = re.compile(
     "a|an|and|are|as|at|be|by|can|for|from|in|is|it|its|of|on|or|should|that|the|to|when|with|bug"

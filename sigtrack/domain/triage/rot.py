@@ -1,4 +1,4 @@
-"""What the triage robot will do to an idle item, and who closed one that is gone."""
+"""Work out what the triage robot will do to an idle item, and who closed one that is gone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _CRITICAL_IDLE, _URGENT_IDLE, _OTHER_IDLE = (timedelta(days=days) for days in (3
 class Decay:
     what: str  # "goes stale"
     at: datetime
-    command: str | None  # that stops it
+    command: str | None  # the Prow command that stops it
 
 
 class Closer(StrEnum):

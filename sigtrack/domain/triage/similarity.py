@@ -1,4 +1,4 @@
-"""How alike two issues are, by the TF-IDF of their titles and descriptions.
+"""Score how alike two issues are, by the TF-IDF of their titles and descriptions.
 
 An issue's own weights leave out how rare each term is, so they depend on no other issue and can
 be stored. Rarity weighs only the text that is asked about. This is the scheme known as lnc.ltc.
@@ -17,7 +17,7 @@ _MOST_TERMS = 200
 _TITLE_WEIGHT = 3
 _UNIT = 10_000  # weights are whole numbers, so that a sum does not depend on its order
 _LEAST_COSINE = 0.1
-_MOST_MATCHES = 20_000  # of a term with an issue, in one comparison
+_MOST_MATCHES = 20_000  # the most pairs of a term and an issue that one comparison reads
 _MONTH_SECONDS = 30 * 86_400
 
 _WORD = re.compile(r"[^\W_]{2,40}")

@@ -1,4 +1,7 @@
-"""Whose turn an open item is, why, and since when. Every list and message takes it from here."""
+"""Decide whose turn an open item is, why, and since when.
+
+Every list and message takes it from here.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -41,21 +44,22 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Circumstances:
-    """What a turn depends on, besides the item."""
+    """A turn depends on these, besides the item."""
 
     labels: Labels
     activity: Activity
     sig: str
     uses_triage_labels: bool
     frozen_for: Release | None  # the release whose code freeze holds this repository
-    lacking: Lacking | None = None  # for one that waits on an approver
+    lacking: Lacking | None = None  # set for a pull request that waits on an approver
     approver: str | None = None  # who could be asked, if no assignee can approve
     moved_by: str | None = None
-    inactive: frozenset[str] = frozenset()  # of the reviewers whom the author answered last
+    # The inactive among the reviewers whom the author answered last.
+    inactive: frozenset[str] = frozenset()
 
 
 def whose_turn(item: ItemAsOf, lane: Lane, given: Circumstances) -> Turn:
-    """It always has a `step`, and either `logins` or a `role`."""
+    """Return the item's turn, which always has a `step`, and either `logins` or a `role`."""
     turn = _RULES.get(lane, _of_any_lane)(item, lane, given)
     if given.moved_by:
         turn = Turn(f"Moved here by {given.moved_by}", turn.logins, turn.role)
@@ -64,7 +68,7 @@ def whose_turn(item: ItemAsOf, lane: Lane, given: Circumstances) -> Turn:
 
 
 def waiting_since(item: ItemAsOf, lane: Lane, entered: datetime) -> datetime:
-    """When the turn passed to them, or when they last acted during it."""
+    """Return when the turn passed to the lane's side, or when that side last acted during it."""
     if lane.side is Side.AUTHOR:
         return max(entered, item.author_active_at or entered)
     if lane.side is Side.MERGE or lane is Lane.TRIAGE:
@@ -94,7 +98,7 @@ def ends_snooze(event: Event, activity: Activity) -> bool:
 
 
 def able_to_approve(item: ItemAsOf, lacking: Lacking, activity: Activity) -> tuple[str, ...]:
-    """Of those who are on it. One who can only review has done their part."""
+    """Return those on the pull request who can approve it. A mere reviewer has done their part."""
     now = item.snapshot
     people = sorted({*assignees(now, item.type, item.author, activity), *now.answered})
     if lacking.approvers:

@@ -1,4 +1,4 @@
-"""The table of pull requests that opens a SIG's weekly meeting."""
+"""Count the table of pull requests that opens a SIG's weekly meeting."""
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
@@ -31,7 +31,7 @@ def tabulate(
     before: Mapping[Ref, bool],
     now: Iterable[ItemAsOf],
 ) -> dict[Ref, list[Cell]]:
-    """The cells of each item, given how they stand now.
+    """Return the cells of each item, given how the items stand now.
 
     `before` has those that were open at `since`, with whether they were the SIG's then.
 

@@ -1,1 +1,4 @@
-"""What a KEP needs by each deadline. `gates.py` lists the checks; the rest define them."""
+"""This package says what a KEP needs by each deadline.
+
+`gates.py` lists the checks; the rest define them.
+"""

@@ -1,4 +1,4 @@
-"""Whether a KEP's code has had the API review that it needs."""
+"""Check that a KEP's code has had the API review that it needs."""
 
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.history.replay import ItemAsOf

@@ -7,7 +7,7 @@ from sigtrack.domain.evidence import Evidence
 
 
 class Standing(StrEnum):
-    """Worst first."""
+    """The worst standing comes first."""
 
     UNMET = "unmet"
     UNKNOWN = "unknown"
@@ -33,7 +33,7 @@ class Task:
 class Result:
     state: Standing
     evidence: tuple[Evidence, ...]
-    task: Task | None = None  # of one that is unmet
+    task: Task | None = None  # set only if the check is unmet
 
 
 def met(*evidence: Evidence) -> Result:

@@ -1,4 +1,4 @@
-"""Checks on a KEP's code pull requests."""
+"""Check a KEP's code pull requests."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Checks on a KEP's documentation."""
+"""Check a KEP's documentation."""
 
 from collections.abc import Callable
 

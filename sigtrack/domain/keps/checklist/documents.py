@@ -1,4 +1,4 @@
-"""Checks on one version of a KEP's files, merged or proposed."""
+"""Check one version of a KEP's files, merged or proposed."""
 
 from collections.abc import Callable
 

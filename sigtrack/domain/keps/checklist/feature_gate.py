@@ -1,4 +1,4 @@
-"""The check that a KEP's feature gate is at the stage which the KEP aims for."""
+"""Check that a KEP's feature gate is at the stage which the KEP aims for."""
 
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.items import Role, State

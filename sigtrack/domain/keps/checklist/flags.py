@@ -1,4 +1,4 @@
-"""Patterns that have sunk features before, though no deadline forbids them."""
+"""Flag patterns that have sunk features before, though no deadline forbids them."""
 
 from collections.abc import Iterator, Mapping
 from datetime import timedelta

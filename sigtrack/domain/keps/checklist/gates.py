@@ -1,4 +1,4 @@
-"""The checks of each deadline. To add one, write its function and list it here.
+"""`GATES` lists the checks of each deadline. To add one, write its function and list it here.
 
 One that reads kep.yaml, the README or the PRR file is a `FileCheck`, and is given the merged or the
 proposed files. Any other is given only the facts.
@@ -94,7 +94,7 @@ def run(check: Check[KepCheck], facts: KepFacts) -> Result:
 
 
 def parse_gate(text: str) -> Phase:
-    """From `code_freeze`, `Code freeze`, `code-freeze` or just `code`."""
+    """Read a deadline from `code_freeze`, `Code freeze`, `code-freeze` or just `code`."""
     name = "_".join(text.lower().replace("-", " ").split())
     for phase in GATES:
         if phase in (name, f"{name}_freeze", f"{name}_for_review"):

@@ -1,4 +1,4 @@
-"""Checks on the tracking issue, and on whether the KEP's text is proposed or merged."""
+"""Check the tracking issue, and whether the KEP's text is proposed or merged."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -107,7 +107,7 @@ def no_open_pr(facts: KepFacts) -> Result:
 
 
 def _open_pulls(facts: KepFacts) -> list[ItemAsOf]:
-    """Those that change the KEP's files, or that may since their files are not known."""
+    """Return the open pull requests that change the KEP's files, or whose files are not known."""
     return [
         link.item
         for link in facts.live(Role.KEP)
@@ -117,7 +117,7 @@ def _open_pulls(facts: KepFacts) -> list[ItemAsOf]:
 
 
 def _in_open_pulls(facts: KepFacts, check: FileCheck) -> list[tuple[ItemAsOf, Result]]:
-    """The best result first."""
+    """Run the check on each open pull request's files, and put the best result first."""
     assert facts.merged
     results = []
     for pull in _open_pulls(facts):

@@ -1,4 +1,4 @@
-"""How far one pull request has got. Whom it waits for is what its own row says."""
+"""Judge how far one pull request has got. Whom it waits for is what its own row says."""
 
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.history.replay import ItemAsOf

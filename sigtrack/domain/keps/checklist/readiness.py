@@ -1,4 +1,4 @@
-"""From a KEP's checks to the status that its wrangler reports."""
+"""Turn a KEP's checks into the status that its wrangler reports."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ _LATEST = {Freeze.PRR: Phase.ENHANCEMENTS_FREEZE, Freeze.ENHANCEMENTS: Phase.COD
 
 
 class Status(Labelled):
-    """Riskiest first."""
+    """The riskiest status comes first."""
 
     AT_RISK = "at_risk"
     WAITING = "waiting"
@@ -53,7 +53,7 @@ class Checklist:
     deadline: Phase
     due: datetime | None
     due_on: date | None  # the published day, which can be the one before
-    extended: bool  # by a granted exception
+    extended: bool  # a granted exception moved the deadline
     passed: bool
     is_current: bool  # it is ahead, or passed so lately that people still act on it
     state: Standing
@@ -66,11 +66,14 @@ class Readiness:
     next_step: str
     overridden_by: str | None = None
     command: str | None = None
-    doubt: str | None = None  # what is not known, if that is why the status is not
+    doubt: str | None = None  # what is missing, if the status is unknown
 
 
 def next_gate(schedule: Schedule, as_of: datetime) -> Phase:
-    """Once all have passed, the last. With no schedule, the first that every release has."""
+    """Return the next deadline that has checks, or the last once all have passed.
+
+    With no schedule, it is the first that every release has.
+    """
     gates = [deadline for deadline in schedule.deadlines if deadline.name in GATES]
     ahead = [deadline for deadline in gates if deadline.at >= as_of] or gates[-1:]
     return ahead[0].name if ahead else Phase.ENHANCEMENTS_FREEZE
@@ -91,7 +94,8 @@ def checklist(facts: KepFacts, deadline: Phase) -> Checklist:
     return Checklist(
         deadline=deadline,
         due=due,
-        due_on=published or (due and (due - timedelta(days=1)).date()),  # an exception's ends AoE
+        # An exception's day ends AoE.
+        due_on=published or (due and (due - timedelta(days=1)).date()),
         extended=_extension(facts, deadline) is not None,
         passed=due is not None and due < facts.as_of,
         is_current=not is_history and (due is None or facts.as_of < due + _AFTERMATH),
@@ -126,7 +130,7 @@ def _override(facts: KepFacts, judgement: Judgement) -> Readiness | None:
 def readiness(
     facts: KepFacts, judgement: Judgement, judged: Checklist, lists: Mapping[Phase, Checklist]
 ) -> Readiness:
-    """`lists` has at least those of enhancements freeze and code freeze."""
+    """Work out a KEP's status. `lists` must include enhancements freeze and code freeze."""
     if override := _override(facts, judgement):
         return override
     why = with_full_stop(judgement.evidence[0].text)
