@@ -134,7 +134,7 @@ def test_every_key_that_a_meeting_has_had_works_in_entries_and_addresses(project
     commit(project, but(CI, "Green Builds"), DOCS, MAIN)
     sync_git()
     for key in ("ci-triage", "test-health", "green-builds"):
-        assert (scope(key).meeting_key, str(scope(key).meeting_day)) == ("ci-triage", "2021-07-14")
+        assert (scope(key).meeting.key, str(scope(key).meeting.day)) == ("ci-triage", "2021-07-14")
     with pytest.raises(NotFoundError):
         scope("never-held")
 
@@ -186,7 +186,7 @@ def test_a_dropped_meeting_keeps_its_notes_to_itself(project, topics, client):
     assert (notes["meeting_title"], notes["topics"][0]["text"]) == ("CI Triage", "Flakes")
     with pytest.raises(NotFoundError):
         export("notes", as_of=NOW, day="2021-06-09")
-    assert scope("ci-triage").calendar is None
+    assert scope("ci-triage").meeting.calendar is None
     assert agenda("drivers-forum") == ("Drivers Forum", [])
     for page in ("", "?meeting=ci-triage", "notes/?meeting=ci-triage"):
         assert "CI Triage (not in sigs.yaml)" in client.get(f"/sig/node/{page}").text
