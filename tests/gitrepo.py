@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from sigtrack.domain.keps.readme import PrrPart
+from sigtrack.domain.keps.metadata import PrrPart
 from tests.invented import at
 
 

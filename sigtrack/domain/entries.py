@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import MAX_NUMBER, Ref, parse_repo
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
-from sigtrack.domain.meeting.links import Target, named_in, parse_targets
+from sigtrack.domain.meeting.topics import Target, named_in, parse_targets
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.times import BEGINNING, YEARS, format_day

@@ -55,3 +55,16 @@ class Release:
             parsed,
             serialization=core_schema.to_string_ser_schema(),
         )
+
+
+# The window grew from two minors to three with this kubelet, under a 1.28 control plane.
+_FIRST_TO_TRAIL_BY_THREE = Release(1, 25)
+
+
+def on_every_kubelet(since: Release) -> Release:
+    """Return the first control plane whose supported kubelets all have what came in `since`.
+
+    It is a later release, because kubelets may trail the control plane.
+    """
+    last_without = since + -1
+    return last_without + (3 if last_without >= _FIRST_TO_TRAIL_BY_THREE else 2) + 1

@@ -3,16 +3,19 @@
 import datetime as dt
 import re
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated
 from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.items import APP_SUFFIX
+from sigtrack.domain.items import APP_SUFFIX, Event, EventType, Item
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import Meeting
+
+_OF_LABELS = (EventType.LABELED, EventType.UNLABELED)
+_OF_MILESTONES = (EventType.MILESTONED, EventType.DEMILESTONED)
 
 
 class Settings(BaseModel):
@@ -183,3 +186,42 @@ class MeetingSettings(Settings):
             anchor=self.anchor or listed.anchor,
             monthly=None if self.every_weeks else listed.monthly,
         )
+
+
+class Spelling:
+    """Spell labels and milestones as the rules do, since GitHub ignores their letter case.
+
+    A name that no rule knows stays as it is.
+    """
+
+    def __init__(self, labels: Labels) -> None:
+        values = (value if isinstance(value, tuple) else (value,) for _, value in labels)
+        self._names = {x.lower(): x for each in values for x in each if isinstance(x, str)}
+        self._prefixes = (labels.blocks_merge_prefix, labels.priority_prefix, labels.stage_prefix)
+        self.label = lru_cache(maxsize=4096)(self._label)
+
+    def item(self, item: Item) -> Item:
+        return replace(
+            item,
+            labels=tuple(dict.fromkeys(map(self.label, item.labels))),
+            milestone=item.milestone and _milestone(item.milestone),
+            events=tuple(map(self._event, item.events)),
+        )
+
+    def _label(self, name: str) -> str:
+        lowered = name.lower()
+        under = (x + lowered[len(x) :] for x in self._prefixes if lowered.startswith(x.lower()))
+        return self._names.get(lowered) or next(under, name)
+
+    def _event(self, event: Event) -> Event:
+        subject = event.subject
+        if event.type in _OF_LABELS:
+            subject = self.label(subject)
+        elif event.type in _OF_MILESTONES:
+            subject = _milestone(subject)
+        return event if subject == event.subject else replace(event, subject=subject)
+
+
+def _milestone(title: str) -> str:
+    release = Release.match(title)
+    return release.milestone if release else title

@@ -1,13 +1,17 @@
-"""The digest is the meeting's page in brief."""
+"""Write the messages that sum up a report: the digest, the KEP metrics and the reminder."""
 
 from collections.abc import Iterator
 
+from sigtrack.domain.keps.checklist.readiness import Status
+from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_instant, format_moment
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.domain.wording import count, spelled
 from sigtrack.exports.layouts.meeting import figures_of
+from sigtrack.exports.wrangling import weekly_metrics
 from sigtrack.notify.message import Line, Message, MessagePart, TextRun, bullet, line, section
-from sigtrack.notify.wording import countdown, report_url
+from sigtrack.notify.wording import countdown, kep_bullet, report_url
+from sigtrack.reports.keps.board import KepsReport
 from sigtrack.reports.meeting.agenda import AgendaPoint
 from sigtrack.reports.meeting.notes import TopicRow
 from sigtrack.reports.meeting.report import MeetingReport
@@ -81,3 +85,36 @@ def _point(point: AgendaPoint) -> Line:
     title = f"{point.title} (new)" if point.is_new else point.title
     who = point.who.split(", ") if point.who else []
     return bullet(TextRun(point.name, point.url), title, point.reason, who)
+
+
+def metrics(report: KepsReport) -> Message:
+    lines = weekly_metrics(report).splitlines() if report.release else ["The release is unknown."]
+    return Message(
+        title=f"{report.sig_title} weekly KEP metrics",
+        summary=lines[-1],
+        sections=(section(None, map(line, lines)),),
+        page=_board(report),
+    )
+
+
+def reminder(report: KepsReport, deadline: Deadline) -> Message:
+    staying = [row for row in report.keps if row.status is not Status.MOVED]
+    unready = [row for row in staying if row.status in (Status.AT_RISK, Status.WAITING)]
+    unknown = [row for row in staying if row.status is Status.UNKNOWN]
+    summary = f"KEPs not ready: {len(unready)} of {len(staying)}."
+    if not report.keps:
+        summary = "No KEP is known to aim at this release."
+    if unknown:
+        summary += f" The status of {len(unknown)} is unknown."
+    bullets = [kep_bullet(row) for row in (*unready, *unknown)]
+    return Message(
+        title=f"{report.sig_title} {report.release}: {countdown(deadline, report.as_of)}",
+        summary=summary,
+        sections=(section(None, [line(summary)]), section(None, bullets)),
+        page=_board(report),
+    )
+
+
+def _board(report: KepsReport) -> TextRun:
+    board = report_url("keps", report.sig, release=report.release, deadline=report.deadline)
+    return TextRun("The KEP board", board)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, time, timedelta
 
 from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.schedule import Deadline, Phase
-from sigtrack.notify import alerts, wrangling
-from sigtrack.notify.digest import digest
+from sigtrack.notify import alerts
+from sigtrack.notify.digest import digest, metrics, reminder
 from sigtrack.notify.message import Message, line, section
 from sigtrack.reports.coverage import Coverage
 from sigtrack.reports.keps.board import keps_report
@@ -82,7 +82,7 @@ def _metrics(scope: Scope) -> Occasion:
         and not schedule.has_passed(Phase.RELEASE, as_of)
     )
     window = (start, start + STALE_AFTER) if is_in_cycle else None
-    return Occasion(_week(scope), lambda: wrangling.metrics(keps_report(scope)), window)
+    return Occasion(_week(scope), lambda: metrics(keps_report(scope)), window)
 
 
 def _gates_ahead(scope: Scope) -> list[Deadline]:
@@ -93,7 +93,7 @@ def _gates_ahead(scope: Scope) -> list[Deadline]:
 
 def _reminder(scope: Scope, deadline: Deadline) -> Occasion:
     def compose() -> Message:
-        return wrangling.reminder(keps_report(scope.but(deadline=deadline.name)), deadline)
+        return reminder(keps_report(scope.but(deadline=deadline.name)), deadline)
 
     # The date is in the key, so a deadline that moves gets reminders again.
     key = f"{deadline.name}:{deadline.date}"

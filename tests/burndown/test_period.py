@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from sigtrack.domain.burndown.period import working_period
+from sigtrack.domain.burndown.series import working_period
 from tests.invented import event, milestoned, pull
 from tests.project import export, numbers
 

@@ -1,9 +1,8 @@
 import pytest
 
 from sigtrack.domain.items import Repos
-from sigtrack.domain.keps.skew import on_every_kubelet
 from sigtrack.domain.keps.tracking_body import listed_pull_requests, remarks
-from sigtrack.domain.releases import Release
+from sigtrack.domain.releases import Release, on_every_kubelet
 
 REPOS = Repos("kubernetes/kubernetes", "kubernetes/enhancements", "kubernetes/website")
 PULL = "https://github.com/kubernetes/kubernetes/pull"

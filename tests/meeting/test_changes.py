@@ -3,7 +3,7 @@
 import pytest
 
 from sigtrack.domain.entries import ActionDone, ActionItem, Decision, Topic
-from sigtrack.domain.meeting.bullets import split_topics
+from sigtrack.domain.meeting.topics import split_topics
 from sigtrack.jobs.meeting_reports import store_due_reports
 from tests.exports.reading import written
 from tests.invented import at, pull

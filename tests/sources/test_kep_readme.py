@@ -2,7 +2,7 @@
 
 import pytest
 
-from sigtrack.domain.keps.readme import Answer, PartAnswers, PrrPart
+from sigtrack.domain.keps.metadata import Answer, PartAnswers, PrrPart
 from sigtrack.sources.formats.kep_readme import parse_readme
 from sigtrack.sources.formats.kep_template import Template
 from tests.gitrepo import PRR_QUESTIONS, kep_readme

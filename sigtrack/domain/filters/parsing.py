@@ -8,18 +8,18 @@ from difflib import get_close_matches
 from functools import partial
 
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.filters.mistakes import Place, suggestion
 from sigtrack.domain.filters.pasted import words_of
 from sigtrack.domain.filters.qualifiers import (
     QUALIFIERS,
     UNSUPPORTED_KEYS,
     UNSUPPORTED_TERMS,
+    Filterable,
+    Predicate,
     Reader,
     folded,
     in_title,
 )
-from sigtrack.domain.filters.rows import Filterable, Predicate
-from sigtrack.domain.filters.tokens import Token, plain, tokenize, unquoted
+from sigtrack.domain.filters.tokens import Place, Token, plain, suggestion, tokenize, unquoted
 
 MAX_LENGTH = 1000
 

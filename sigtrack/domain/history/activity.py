@@ -1,6 +1,7 @@
-"""Work out when an item was active, and whose doing that was."""
+"""Work out when an item was active, whose doing that was, and when it mattered to each SIG."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,9 +9,10 @@ from operator import attrgetter
 
 from sigtrack.domain.history.conversation import NOBODY_KNOWN
 from sigtrack.domain.history.replay import Snapshot, Span
-from sigtrack.domain.items import EventType, Item, ItemType
+from sigtrack.domain.items import EventType, Item, ItemType, State
 from sigtrack.domain.prow import PUSHES, SPEECH, approval_in, says_lgtm
 from sigtrack.domain.rules import Activity
+from sigtrack.domain.sigs import ALL_SIGS, groups_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,3 +105,26 @@ def participants(item: Item, rules: Activity) -> Iterator[Involvement]:
 def _through(moments: list[datetime], span: Span) -> list[datetime]:
     last_before = max(bisect_right(moments, span.start) - 1, 0)
     return moments[last_before : bisect_left(moments, span.end)]
+
+
+def presences_of(
+    spans: Sequence[Span], activity: Sequence[datetime]
+) -> Iterator[tuple[str, datetime, datetime]]:
+    """Yield each SIG with a half-open interval in which the item matters to it.
+
+    It matters while it is open and has the SIG's label. While closed with the label, it matters at
+    each moment that something happens to it: an empty interval, which is in force at no time.
+    Every item also belongs to ALL_SIGS.
+    """
+    starts_by_end: dict[str, dict[datetime, datetime]] = defaultdict(dict)
+    for span in spans:
+        is_open = span.snapshot.state is State.OPEN
+        stirred = () if is_open else [at for at in activity if span.start < at < span.end]
+        for sig in {ALL_SIGS, *groups_of(span.snapshot.labels)}:
+            found = starts_by_end[sig]
+            if is_open:
+                found[span.end] = found.pop(span.start, span.start)  # extends the last interval
+            else:
+                for at in (span.start, *stirred):
+                    found.setdefault(at, at)
+    return ((sig, start, end) for sig, of in starts_by_end.items() for end, start in of.items())

@@ -9,8 +9,7 @@ from pathlib import PurePosixPath
 from sigtrack.domain.evidence import Revision
 from sigtrack.domain.history.replay import Span, snapshot_at
 from sigtrack.domain.items import Ref
-from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals, Stage
-from sigtrack.domain.keps.readme import KepReadme
+from sigtrack.domain.keps.metadata import KepMetadata, KepReadme, PrrApprovals, Stage
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import sigs_of
 

@@ -11,7 +11,7 @@ from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, KepStatus, St
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.keps.record import CYCLE_LENGTH
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.stages import LONG_IN_BETA
+from sigtrack.domain.retro.history import LONG_IN_BETA
 from sigtrack.domain.wording import Labelled
 
 _ALIVE = (None, KepStatus.PROVISIONAL, KepStatus.IMPLEMENTABLE, KepStatus.IMPLEMENTED)

@@ -8,11 +8,29 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sigtrack.domain.evidence import Revision
-from sigtrack.domain.keps.announcements import Announcement
 from sigtrack.domain.keps.feature_gates import Gate, GateHistory
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.keps.release_notes import ReleaseNote, ReleaseNotes
 from sigtrack.domain.releases import Release
+
+
+@dataclass(frozen=True)
+class Announcement:
+    """This is what the blog post that announces a release says of its KEPs."""
+
+    release: Release
+    total: int  # how many enhancements the post counts
+    stable_total: int | None
+    stages: dict[int, Stage]  # by tracking issue. Of alphas and betas it has only highlights.
+
+    @property
+    def releases_named(self) -> frozenset[Release]:
+        return frozenset([self.release])
+
+    @property
+    def lists_every_stable(self) -> bool:
+        listed = list(self.stages.values()).count(Stage.STABLE)
+        return self.stable_total is not None and listed >= self.stable_total
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from sigtrack.domain.items import Event, Role
 from sigtrack.domain.keps.attempts import aims_at, stage_for
 from sigtrack.domain.keps.checklist import documents
 from sigtrack.domain.keps.checklist.check import Standing, all_of
-from sigtrack.domain.keps.checklist.code import feature_code
+from sigtrack.domain.keps.checklist.pulls import feature_code
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.reviews.api_review import ApiState

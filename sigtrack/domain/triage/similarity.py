@@ -1,7 +1,11 @@
-"""Score how alike two issues are, by the TF-IDF of their titles and descriptions.
+"""Find the issues that are like another, and those that nearly surely repeat it.
 
-An issue's own weights leave out how rare each term is, so they depend on no other issue and can
-be stored. Rarity weighs only the text that is asked about. This is the scheme known as lnc.ltc.
+Likeness is the TF-IDF of titles and descriptions, in the scheme known as lnc.ltc. An issue's own
+weights leave out how rare each term is, so they depend on no other issue and can be stored. Rarity
+weighs only the text that is asked about.
+
+A repeat has the other's title, or most of it. Titles that each have a word of their own, or differ
+in the middle, are mostly siblings, like the tests of one suite.
 """
 
 import math
@@ -26,6 +30,19 @@ _FORM_LINE = re.compile(r"^[ \t]*(?:#{1,6} .*|\*\*.*\*\*:?[ \t\r]*|/[a-z-]+ .*)$
 _STOP_WORD = re.compile(
     "an|and|are|as|at|be|but|by|can|do|for|from|has|have|if|in|is|it|its|not|of|on|or|should|so"
     "|that|the|there|this|to|was|we|when|which|will|with|would"
+)
+
+_FEWEST_WORDS = 3
+_MOST_WORDS = 60
+_LEAST_SHARE = 0.55  # the share of the longer title's words that must match
+_TITLE_WORD = re.compile(r"v?\d{1,20}(?:\.\d{1,20}){1,5}|[^\W_]{1,60}")
+_FILLER = re.compile(
+    "a|an|and|are|as|at|be|by|can|for|from|in|is|it|its|of|on|or|should|that|the|to|when|with|bug"
+)
+# Only a test's name is cut short at will. Elsewhere "Document X" and "Tests for X" are not "X".
+_ON_A_FAILURE = re.compile(r"flak|fail|should|\[sig-", re.IGNORECASE)
+_FILLER_OF_A_FAILURE = re.compile(
+    "e2e|end|failing|flakes?|flaking|flaky|integration|sig|suite|tests?"
 )
 
 
@@ -69,3 +86,21 @@ def _terms(text: str, weight: int) -> Counter[str]:
 def _normalized(weights: Mapping[str, float]) -> dict[str, int]:
     length = math.hypot(*weights.values()) or 1
     return {term: round(_UNIT * weight / length) for term, weight in weights.items()}
+
+
+def title_forms(title: str) -> dict[str, bool]:
+    """Map the title, and each shortening of it that means the same, to whether it is whole.
+
+    Two titles match if they share a form that is whole in at least one of them.
+    """
+    found = (word for word in _TITLE_WORD.findall(title.lower()) if not _FILLER.fullmatch(word))
+    if is_on_a_failure := bool(_ON_A_FAILURE.search(title)):
+        found = (word for word in found if not _FILLER_OF_A_FAILURE.fullmatch(word))
+    words = [word.removesuffix("s") if len(word) > 3 else word for word in found]
+    if not _FEWEST_WORDS <= len(words) <= _MOST_WORDS:
+        return {}
+    sizes = range(max(_FEWEST_WORDS, math.ceil(len(words) * _LEAST_SHARE)), len(words))
+    parts = [part for size in sizes for part in (words[:size], words[-size:]) if is_on_a_failure]
+    if words[-1].isalpha():  # a pasted title is often cut off within a word
+        parts += ([*words[:-1], words[-1][:size]] for size in range(2, len(words[-1])))
+    return {" ".join(part): False for part in parts} | {" ".join(words): True}

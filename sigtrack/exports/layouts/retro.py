@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sigtrack.domain.retro.figures import Figure
+from sigtrack.domain.retro.funnel import Figure
 from sigtrack.domain.wording import marked
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import NO_KEPS, document, sig_title, words

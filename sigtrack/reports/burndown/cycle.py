@@ -7,7 +7,6 @@ from typing import Any
 
 from django.utils.functional import cached_property
 
-from sigtrack.domain.burndown.period import working_period
 from sigtrack.domain.burndown.series import (
     Day,
     Progress,
@@ -17,6 +16,7 @@ from sigtrack.domain.burndown.series import (
     burn_down,
     daily_instants,
     days_of_changes,
+    working_period,
 )
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.facts import KepFacts

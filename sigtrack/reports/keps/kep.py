@@ -15,12 +15,10 @@ from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.feature_gates import GateStep
 from sigtrack.domain.keps.kep import Kep
-from sigtrack.domain.keps.metadata import GRADUATION, FeatureGate, KepMetadata, Stage
+from sigtrack.domain.keps.metadata import GRADUATION, Answer, FeatureGate, KepMetadata, Stage
 from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.outcomes import Outcome, judge
-from sigtrack.domain.keps.readme import Answer
-from sigtrack.domain.keps.skew import on_every_kubelet
-from sigtrack.domain.releases import Release
+from sigtrack.domain.releases import Release, on_every_kubelet
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.keps.attempts import attempts_of

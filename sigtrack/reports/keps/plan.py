@@ -16,9 +16,8 @@ from sigtrack.domain.keps.metadata import GRADUATION, Stage
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.keps.planning import Ground, PastTry, Reason, grounds, lacks_a_tech_lead
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.figures import Figure
-from sigtrack.domain.retro.history import JudgedAttempt
-from sigtrack.domain.retro.stages import stages_reached
+from sigtrack.domain.retro.funnel import Figure
+from sigtrack.domain.retro.history import JudgedAttempt, stages_reached
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.coverage import is_from_git_alone

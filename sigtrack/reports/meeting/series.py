@@ -8,8 +8,7 @@ from django.utils.functional import cached_property
 
 from sigtrack.domain.entries import AboutMeeting, Cancellation, Entry, MeetingWeeks
 from sigtrack.domain.errors import NotFoundError
-from sigtrack.domain.meeting.alternation import day_between, partner_of
-from sigtrack.domain.meeting.calendar import Calendar
+from sigtrack.domain.meeting.calendar import Calendar, day_between, partner_of
 from sigtrack.domain.rules import MeetingSettings
 from sigtrack.domain.sigs import Meeting, Sig
 from sigtrack.domain.times import FOREVER

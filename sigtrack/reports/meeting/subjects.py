@@ -11,7 +11,13 @@ from sigtrack.domain.entries import Topic
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import Ref, State
 from sigtrack.domain.keps.kep import Kep
-from sigtrack.domain.meeting.links import MOST_LINKS, BareNumber, Target, parse_targets, split_links
+from sigtrack.domain.meeting.topics import (
+    MOST_LINKS,
+    BareNumber,
+    Target,
+    parse_targets,
+    split_links,
+)
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.facts import gather_facts

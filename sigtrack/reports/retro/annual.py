@@ -11,9 +11,8 @@ from sigtrack.domain.items import State
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.history import JudgedAttempt
+from sigtrack.domain.retro.history import JudgedAttempt, stages_reached
 from sigtrack.domain.retro.pace import Pace, pace
-from sigtrack.domain.retro.stages import stages_reached
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.coverage import Coverage, coverage

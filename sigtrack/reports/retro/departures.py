@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sigtrack.domain.evidence import Evidence, Revision
-from sigtrack.domain.keps.announcements import Announcement
 from sigtrack.domain.keps.feature_gates import Gate
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.outcomes import Outcome
+from sigtrack.domain.keps.public_record import Announcement
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.history import JudgedAttempt
-from sigtrack.domain.retro.stages import stages_reached
+from sigtrack.domain.retro.history import JudgedAttempt, stages_reached
 from sigtrack.reports.retro.keps import evidence_text, first_source
 from sigtrack.reports.retro.outcomes import Histories
 from sigtrack.reports.scope import Scope

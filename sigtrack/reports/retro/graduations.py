@@ -6,7 +6,7 @@ from sigtrack.domain.keps.metadata import KepStatus, Stage
 from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.stages import LONG_IN_BETA, stages_reached
+from sigtrack.domain.retro.history import LONG_IN_BETA, stages_reached
 from sigtrack.reports.retro.outcomes import Histories
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Medium, kep_link, known

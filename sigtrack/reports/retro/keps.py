@@ -12,8 +12,7 @@ from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.figures import Figure, figures_of
-from sigtrack.domain.retro.funnel import Exit, exit_of, reach
+from sigtrack.domain.retro.funnel import Exit, Figure, exit_of, figures_of, reach
 from sigtrack.domain.retro.history import JudgedAttempt
 from sigtrack.domain.retro.pulls import Course, course
 from sigtrack.domain.times import BEGINNING, format_day

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.figures import Figure, figures_of
+from sigtrack.domain.retro.funnel import Figure, figures_of
 from sigtrack.domain.retro.history import JudgedAttempt, history
 from sigtrack.reports.keps.attempts import attempts_of, numbers_in
 from sigtrack.reports.keps.facts import outcome_facts

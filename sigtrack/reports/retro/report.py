@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.figures import PASSING, SHIPPING, TRACKING, Figure
 from sigtrack.domain.retro.findings import FinishedKep, FinishedRelease, Lesson, lessons
+from sigtrack.domain.retro.funnel import PASSING, SHIPPING, TRACKING, Figure
 from sigtrack.domain.retro.pulls import Course
 from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.sigs import ALL_SIGS

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.figures import Figure
+from sigtrack.domain.retro.funnel import Figure
 from sigtrack.domain.retro.history import JudgedAttempt
 from sigtrack.domain.retro.pace import Pace
 from sigtrack.domain.retro.rates import Outcomes, Trend, trend

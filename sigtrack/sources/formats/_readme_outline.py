@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from sigtrack.domain.keps.readme import PrrPart
+from sigtrack.domain.keps.metadata import PrrPart
 from sigtrack.sources.formats._markdown import Block
 from sigtrack.sources.formats.kep_template import Template, words
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice
 
-from sigtrack.domain.keps.readme import Answer, PartAnswers
+from sigtrack.domain.keps.metadata import Answer, PartAnswers
 from sigtrack.sources.formats._markdown import Block
 from sigtrack.sources.formats.kep_template import Template, words
 

@@ -2,9 +2,9 @@
 
 import re
 
-from sigtrack.domain.keps.announcements import Announcement
 from sigtrack.domain.keps.citations import keps_in_text
 from sigtrack.domain.keps.metadata import Stage
+from sigtrack.domain.keps.public_record import Announcement
 from sigtrack.domain.releases import Release
 from sigtrack.sources.formats._findings import Findings, too_long
 from sigtrack.sources.formats._markdown import MAX_LINES, Block, blocks

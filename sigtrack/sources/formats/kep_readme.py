@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sigtrack.domain.errors import Finding
-from sigtrack.domain.keps.readme import Answer, KepReadme, PrrPart
+from sigtrack.domain.keps.metadata import Answer, KepReadme, PrrPart
 from sigtrack.sources.formats._findings import too_long
 from sigtrack.sources.formats._markdown import MAX_LINES, Block, blocks
 from sigtrack.sources.formats._readme_outline import Heading, outline

@@ -11,11 +11,10 @@ from django.conf import settings
 from pydantic import TypeAdapter
 
 from sigtrack.config import Config
-from sigtrack.domain.keps.announcements import Announcement
 from sigtrack.domain.keps.exception_requests import ExceptionRequest
 from sigtrack.domain.keps.feature_gates import GateHistory
-from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
-from sigtrack.domain.keps.readme import KepReadme
+from sigtrack.domain.keps.metadata import KepMetadata, KepReadme, PrrApprovals
+from sigtrack.domain.keps.public_record import Announcement
 from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import PatchRelease, Schedule

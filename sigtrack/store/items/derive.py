@@ -10,15 +10,14 @@ from django.conf import settings
 from django.db.models import Model
 
 from sigtrack.domain.ci.issues import mentions_of
-from sigtrack.domain.history.activity import Moments, active_moments, participants
-from sigtrack.domain.history.presence import presences_of
+from sigtrack.domain.history.activity import Moments, active_moments, participants, presences_of
 from sigtrack.domain.history.replay import History, Span, replay
-from sigtrack.domain.history.spelling import Spelling
 from sigtrack.domain.items import EventType, Item, ItemType, State
 from sigtrack.domain.keps.links import Claim, claims_of
 from sigtrack.domain.keps.tracking_body import remarks, said_when
 from sigtrack.domain.retro.pace import marks_of
 from sigtrack.domain.reviews.suggestions import folders_of
+from sigtrack.domain.rules import Spelling
 from sigtrack.domain.sigs import ALL_SIGS, groups_of
 from sigtrack.domain.times import FOREVER
 from sigtrack.domain.triage.lanes import Lane, lane_of

@@ -15,8 +15,7 @@ from django.db.models import Count, OuterRef, Q, Subquery, Value
 
 from sigtrack.domain.history.replay import ItemAsOf, Span
 from sigtrack.domain.items import Item, Ref
-from sigtrack.domain.triage.repeats import title_forms
-from sigtrack.domain.triage.similarity import query_weights, score, term_weights
+from sigtrack.domain.triage.similarity import query_weights, score, term_weights, title_forms
 from sigtrack.store import models
 from sigtrack.store.items.by_ref import among
 

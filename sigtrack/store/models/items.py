@@ -107,7 +107,7 @@ class Span(models.Model):
     withdrawn = NamesField(default="")
     new_to = NamesField(default="")
     involved = NamesField()  # all who wait on it or are waited for, in lower case
-    # See `domain.history.activity`.
+    # See `domain.history.activity.presences_of`.
     anyone_active = MomentsField()
     author_active = MomentsField()
     others_active = MomentsField()
@@ -126,7 +126,7 @@ class Span(models.Model):
 
 
 class Presence(models.Model):
-    """When an item matters to a SIG; see `domain.history.presence`."""
+    """When an item matters to a SIG; see `domain.history.activity.presences_of`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="presences")
     sig = models.TextField()
@@ -148,7 +148,7 @@ class Presence(models.Model):
 
 
 class Participant(models.Model):
-    """Someone whom an item names; see `domain.history.activity`."""
+    """Someone whom an item names; see `domain.history.activity.presences_of`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="participants")
     key = models.TextField()  # the login in lower case

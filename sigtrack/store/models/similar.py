@@ -38,7 +38,7 @@ class IssueTerm(TitledRow):
 
 
 class TitleForm(TitledRow):
-    """An issue's title, or a shortening of it; see `domain.triage.repeats`."""
+    """An issue's title, or a shortening of it; see `domain.triage.similarity`."""
 
     digest = models.BigIntegerField()  # of the repository and the form
     is_whole = models.BooleanField()

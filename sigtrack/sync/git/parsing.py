@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from sigtrack.domain.errors import Finding
-from sigtrack.domain.keps.announcements import Announcement
 from sigtrack.domain.keps.metadata import KepMetadata
+from sigtrack.domain.keps.public_record import Announcement
 from sigtrack.sources.formats.kep_template import Template
 from sigtrack.sources.formats.parsed import Parsed
 from sigtrack.sources.git import MAX_FILE_BYTES, FileChange, Mirror

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from sigtrack.domain.entries import MAX_TEXT_LENGTH
 from sigtrack.domain.items import REPO_NAME, Ref
-from sigtrack.domain.meeting.links import ITEM_URL, split_links
+from sigtrack.domain.meeting.topics import ITEM_URL, split_links
 from sigtrack.store.repos import held
 
 MOST_KEPS = 200

@@ -6,7 +6,7 @@ from django import forms
 
 from sigtrack.domain import entries
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.meeting.bullets import split_topics
+from sigtrack.domain.meeting.topics import split_topics
 from sigtrack.reports.entries import meeting_checks
 from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.subjects import (

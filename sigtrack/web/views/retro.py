@@ -1,6 +1,6 @@
 from django.http import HttpRequest, HttpResponse
 
-from sigtrack.domain.retro.figures import Figure
+from sigtrack.domain.retro.funnel import Figure
 from sigtrack.reports.retro.report import retro_report
 from sigtrack.web.caching import page
 from sigtrack.web.charts.retro import swimlane_chart

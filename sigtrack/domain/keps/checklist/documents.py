@@ -13,8 +13,7 @@ from sigtrack.domain.keps.checklist.check import (
 )
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.kep import Documents
-from sigtrack.domain.keps.metadata import KepMetadata, KepStatus, Stage
-from sigtrack.domain.keps.readme import Answer, KepReadme, PrrPart
+from sigtrack.domain.keps.metadata import Answer, KepMetadata, KepReadme, KepStatus, PrrPart, Stage
 
 FileCheck = Callable[[KepFacts, Documents], Result]
 

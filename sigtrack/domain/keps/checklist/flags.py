@@ -6,8 +6,8 @@ from datetime import timedelta
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.checklist.check import Standing
-from sigtrack.domain.keps.checklist.code import feature_code
 from sigtrack.domain.keps.checklist.gates import ADMISSION
+from sigtrack.domain.keps.checklist.pulls import feature_code
 from sigtrack.domain.keps.checklist.readiness import Checklist
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.links import Basis

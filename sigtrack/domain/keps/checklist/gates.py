@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.keps.checklist import api, code, docs, documents
+from sigtrack.domain.keps.checklist import documents, pulls
 from sigtrack.domain.keps.checklist.check import Result, not_applicable
 from sigtrack.domain.keps.checklist.documents import FileCheck
 from sigtrack.domain.keps.checklist.feature_gate import gate_at_stage
@@ -55,9 +55,9 @@ _FOR_ENHANCEMENTS: tuple[Check[FileCheck], ...] = (
     Check("version_skew", "Version skew strategy", documents.version_skew),
 )
 _FOR_CODE = (
-    Check("api_review", "API review", api.api_reviewed),
-    Check("code_ready", "Code merged or approved", code.code_ready),
-    Check("code_listed", "Code listed", code.code_listed),
+    Check("api_review", "API review", pulls.api_reviewed),
+    Check("code_ready", "Code merged or approved", pulls.code_ready),
+    Check("code_listed", "Code listed", pulls.code_listed),
     Check("gate_stage", "Feature gate at the stage", gate_at_stage),
 )
 
@@ -72,16 +72,16 @@ GATES: dict[Phase, tuple[Check[KepCheck], ...]] = {
         Check("no_open_pr", "No KEP pull request open", no_open_pr),
     ),
     Phase.SOFT_FREEZE: (
-        Check("code_merged", "Beta or deprecation merged", code.code_merged_early),
-        Check("code_in_review", "Alpha or stable code in review", code.code_in_review),
+        Check("code_merged", "Beta or deprecation merged", pulls.code_merged_early),
+        Check("code_in_review", "Alpha or stable code in review", pulls.code_in_review),
     ),
     Phase.CODE_FREEZE: _FOR_CODE,
     Phase.TEST_FREEZE: _FOR_CODE,
-    Phase.DOCS_PLACEHOLDER: (Check("docs_opened", "Docs pull request open", docs.docs_opened),),
+    Phase.DOCS_PLACEHOLDER: (Check("docs_opened", "Docs pull request open", pulls.docs_opened),),
     Phase.DOCS_READY_FOR_REVIEW: (
-        Check("docs_in_review", "Docs ready for review", docs.docs_in_review),
+        Check("docs_in_review", "Docs ready for review", pulls.docs_in_review),
     ),
-    Phase.DOCS_FREEZE: (Check("docs_ready", "Docs merged or approved", docs.docs_ready),),
+    Phase.DOCS_FREEZE: (Check("docs_ready", "Docs merged or approved", pulls.docs_ready),),
 }
 PAPERWORK = {check.name for check in _FOR_ENHANCEMENTS}  # what git alone can tell
 ADMISSION = {check.name for checks in GATES.values() for check in checks if check.admits}

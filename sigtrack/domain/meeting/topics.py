@@ -1,12 +1,24 @@
-"""Read what a topic is about: a KEP, a pull request or issue, or any web address."""
+"""Read a meeting's topics as people type or paste them, and what each topic links to."""
 
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import REPO_NAME, Ref
 from sigtrack.domain.keps.citations import SHORT_LINK
 from sigtrack.domain.urls import is_http_url
+
+_BULLET = re.compile(
+    r"(\s*)(?:[-*+\N{EN DASH}\N{EM DASH}]\s|[•·◦▪●○■‣]\ufe0e?|\d{1,2}[.)]\s)\s*(?:\[[ xX]\]\s+)?"
+)
+# Google Docs marks the level of a copied bullet by its shape alone.
+_NESTED = re.compile(r"\s*[◦○■▪]")
+# A line that only says that an agenda follows, or for which day.
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = rf"(?:\w+day,? )?(?:{_MONTH} \d\d?\w*,? \d{{4}}|\d\d? {_MONTH} \d{{4}}|\d+[/-]\d+[/-]\d+)"
+_HEADING = re.compile(rf"(?i)[#*\s]*(?:(?:agenda|topics)(?: for .{{1,30}}(?=:))?|{_DAY})[:*\s]*")
+_SLACK_LINK = re.compile(r"<(https?://[^\s<>|]+)(?:\|([^<>]+))?>")
 
 
 @dataclass(frozen=True)
@@ -78,3 +90,21 @@ def named_in(text: str) -> list[Target]:
         *(BareNumber(int(number), is_in_passing=True) for number in bare),
     ]
     return list(dict.fromkeys(found))[:MOST_LINKS]
+
+
+def split_topics(text: str) -> list[str]:
+    """Return a topic for each outer bullet. Text that begins with no bullet is one topic."""
+    text = _SLACK_LINK.sub(lambda link: " ".join(filter(None, (link[2], link[1]))), text)
+    lines = [line.expandtabs(4) for line in text.splitlines() if line.strip()]
+    lines = list(dropwhile(_HEADING.fullmatch, lines))
+    if not (first := lines and _BULLET.match(lines[0])):
+        return [text.strip()]
+    topics: list[list[str]] = []
+    for line in lines:
+        bullet = _BULLET.match(line)
+        is_nested = _NESTED.match(line) and not _NESTED.match(lines[0])
+        if bullet and len(bullet[1]) <= len(first[1]) + 1 and not is_nested:
+            topics.append([line[bullet.end() :]])
+        else:
+            topics[-1].append(f"- {line[bullet.end() :]}" if bullet else line.strip())
+    return [topic for each in topics if (topic := "\n".join(each).strip())] or [text.strip()]
