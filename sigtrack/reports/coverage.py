@@ -1,4 +1,4 @@
-"""How far the sources that a report reads have been read."""
+"""Work out how far the sources of a report have been read."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -41,7 +41,7 @@ class Coverage:
     gaps: tuple[str, ...] = ()
     is_settled: bool = True  # no gap is one that polling can close
     is_past_the_end: bool = False  # nothing that happened in the report's time has been read
-    repos: tuple[str, ...] = ()  # that are counted
+    repos: tuple[str, ...] = ()  # the repositories that are counted
     lacks_a_repo: bool = False  # polling has yet to bring the open items of one of them
 
     @property
@@ -50,12 +50,12 @@ class Coverage:
 
     @property
     def is_a_hole(self) -> bool:
-        """Unknown, though other times have been read."""
+        """Tell whether this time is unknown, though other times have been read."""
         return self.is_unknown and _NO_ITEMS not in self.gaps
 
     @property
     def is_unread(self) -> bool:
-        """What happened in the report's time is unknown, though what was open may be known."""
+        """Tell whether the period's events are unknown, though what was open may be known."""
         return self.is_unknown or self.is_past_the_end
 
     @property
@@ -77,7 +77,7 @@ _NOTHING_READ = Coverage(Completeness.UNKNOWN, (_NO_ITEMS,), is_settled=False)
 
 
 class CoverageIndex:
-    """What the sources have covered, read once to answer for many selections."""
+    """The index reads what the sources have covered once, and answers for many selections."""
 
     def __init__(self) -> None:
         self._rows = sources.covered()
@@ -100,7 +100,7 @@ class CoverageIndex:
         return self._less_those_set_aside(selection, known)
 
     def of_every_source(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
-        """For what is stored or sent, which rests on git and on the KEPs' repositories too."""
+        """Count git and the KEPs' repositories too, since what is stored or sent rests on them."""
         own = self.of(selection, start, end)
         if settings.SIGTRACK.demo:
             return own
@@ -116,7 +116,7 @@ class CoverageIndex:
         )
 
     def comparable(self, selection: Selection, at: datetime, count: int) -> int | None:
-        """None if a gap would pass for a rise or a fall, beside the count of another time."""
+        """Return the count, or None if a gap would pass for a rise or a fall from another time."""
         # A time with something open is no hole, so that query is spared.
         known = self._less_those_set_aside(selection, self._of_sources(selection, at, at))
         is_being_read = not known.is_settled and not set(self._polled).isdisjoint(known.repos)
@@ -162,12 +162,12 @@ class CoverageIndex:
 
 
 def coverage(selection: Selection, start: datetime, end: datetime) -> Coverage:
-    """For a report that looks at [start, end]."""
+    """Return the coverage of a report that looks at [start, end]."""
     return CoverageIndex().of(selection, start, end)
 
 
 def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
-    """Of those sources, which are unread, read by older parsers, or last read too long before."""
+    """Say which of the sources are unread, read by older parsers, or last read too long before."""
     if settings.SIGTRACK.demo or not names:
         return ()
     holds = {name: repository.holds for name, repository in GIT_REPOSITORIES.items()}
@@ -191,7 +191,10 @@ def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
 
 
 def _expected_at(source: Source, read_at: datetime) -> datetime:
-    """When it should have been read next. One that is failing is due much sooner than that."""
+    """Return when the source should have been read next.
+
+    One that is failing is due much sooner than that.
+    """
     if source.kind != Source.Kind.GIT and source.state == Source.State.CURRENT and source.due_at:
         return source.due_at
     return read_at + timedelta(seconds=settings.SIGTRACK.file.polling.git_seconds)
@@ -205,12 +208,12 @@ def is_read_through(repo: str, sig: str, moment: datetime) -> bool:
 
 
 def repos_read() -> set[str]:
-    """Those whose open items we hold, by poll or from an archive."""
+    """Return the repositories whose open items we hold, by poll or from an archive."""
     return {row.repo for row in sources.covered()}
 
 
 def is_from_git_alone() -> bool:
-    """No tracking issue, and no pull request on a KEP, has been read."""
+    """Tell whether no tracking issue, and no pull request on a KEP, has been read."""
     return settings.SIGTRACK.enhancements_repo not in repos_read()
 
 

@@ -1,4 +1,4 @@
-"""What a page, the API or the command line asks for, as plain values."""
+"""A query holds what a page, the API or the command line asks for, as plain values."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Query:
     release: Release | None = None
     since: datetime | None = None
     repo: str | None = None
-    filter: Filter | None = None  # of pull requests and issues
+    filter: Filter | None = None  # narrows the pull requests and issues
     # These choose the KEP board's checks and rows.
     deadline: Phase | None = None
     stage: Stage | None = None
@@ -49,9 +49,9 @@ class Query:
     # These name one KEP. Two folders can share a number.
     kep: int | None = None
     folder: str | None = None
-    year: int | None = None  # of the annual report
-    meeting: str | None = None  # any key that it has had
-    day: date | None = None  # of the meeting whose notes are wanted
+    year: int | None = None  # the year of the annual report
+    meeting: str | None = None  # any key that the meeting has had
+    day: date | None = None  # the day of the meeting whose notes are wanted
 
 
 def parse_query(sig: str | None, options: Options, now: datetime) -> Query:

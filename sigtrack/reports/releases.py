@@ -1,4 +1,4 @@
-"""A project's releases and deadlines, as they were known at one moment."""
+"""Read a project's releases and deadlines as they were known at one moment."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class Releases:
         return self.running if has_begun and thaw and self.as_of < thaw else None
 
     def schedule_of(self, release: Release, sigs: Iterable[str] = ()) -> Schedule:
-        """Return its schedule, with the soft freeze of the first of `sigs` that has one.
+        """Return a release's schedule, with the soft freeze of the first of `sigs` that has one.
 
         A release that had no schedule yet has one with no deadlines.
         """

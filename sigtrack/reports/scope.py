@@ -1,4 +1,7 @@
-"""What a report is about. Pages, the API and the command line all ask through `resolve_scope`."""
+"""A scope says what a report is about.
+
+Pages, the API and the command line all ask through `resolve_scope`.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The KEPs, items, people, SIGs and subprojects that a search may mean."""
+"""Find the KEPs, items, people, SIGs and subprojects that a search may mean."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -48,7 +48,7 @@ class Hit:
     about: str = ""
     is_exact: bool = False  # it was asked for by its number or its name
     closeness: Closeness = Closeness.ELSEWHERE
-    repo: str | None = None  # of a subproject, whose key is its SIG
+    repo: str | None = None  # set for a subproject, whose key is its SIG
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -147,14 +147,14 @@ def _others(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
 
 
 def is_seen(login: str, as_of: datetime) -> bool:
-    """Whether anything names them. If nothing does, the login is probably mistyped."""
+    """Tell whether anything names the login. If nothing does, the login is probably mistyped."""
     key = login.lower()
     named = (*search.logins(key, as_of, 1), *_in_files(as_of))
     return key in map(str.lower, named) or bool(keps.mentioning(login))
 
 
 def _in_files(as_of: datetime) -> Iterator[str]:
-    """Everyone whom a KEP, sigs.yaml or OWNERS names."""
+    """Yield everyone whom a KEP, sigs.yaml or OWNERS names."""
     for _, file in keps.current_metadata(as_of):
         yield from (*file.authors, *file.reviewers, *file.approvers)
     yield from keps.prr_approvers(as_of)

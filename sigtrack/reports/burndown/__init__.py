@@ -1,1 +1,1 @@
-"""A milestone's work through its cycle."""
+"""The burndown follows a milestone's work through its cycle."""

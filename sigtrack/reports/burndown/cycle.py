@@ -1,4 +1,4 @@
-"""A release's days, and the work that moved through them."""
+"""A cycle holds a release's days, and the work that moved through them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Cycle:
     instants: list[datetime]
     coverage: Coverage
     items: dict[ItemType, dict[Ref, list[ProgressChange]]]
-    strays: list[date]  # of the changes outside the time in which the work happened
+    strays: list[date]  # the days of the changes outside the time in which the work happened
 
     @cached_property
     def kep_facts(self) -> list[KepFacts] | None:
@@ -98,7 +98,7 @@ def cycle_of(scope: Scope) -> Cycle:
 
 
 def previous_overlay(scope: Scope, series: Series) -> Overlay | None:
-    """None unless both code freezes are known, and the previous release has data."""
+    """Return None unless both code freezes are known, and the previous release has data."""
     if scope.schedule is None:
         return None
     release = scope.schedule.release + -1

@@ -1,4 +1,4 @@
-"""Each KEP's progress through a release, with every day judged by what was known on it."""
+"""Follow each KEP's progress through a release, judging every day by what was known on it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence

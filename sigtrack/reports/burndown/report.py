@@ -1,4 +1,4 @@
-"""What was open in a release's milestone on each day of its cycle, and what is left."""
+"""Report what was open in a release's milestone on each day of its cycle, and what is left."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -88,7 +88,7 @@ _GROUP_TITLES = {
 
 @dataclass(frozen=True)
 class Changes:
-    """What came and went on the day of `left_at`."""
+    """These came and went on the day of `left_at`."""
 
     prs: dict[ScopeChange, tuple[ItemRow, ...]]
     issues: dict[ScopeChange, tuple[ItemRow, ...]]
@@ -97,7 +97,7 @@ class Changes:
 
 @dataclass(frozen=True)
 class InScope:
-    """What remains, and all that is finished so far."""
+    """The scope is what remains, and all that is finished so far."""
 
     prs: tuple[ItemRow, ...]
     issues: tuple[ItemRow, ...]
@@ -123,10 +123,10 @@ class BurndownReport(Report):
     pull_requests: tuple[ItemRow, ...]
     issues: tuple[ItemRow, ...]
     groups: dict[Group, tuple[ItemRow, ...]]
-    keps: tuple[KepProgress, ...] | None  # those that remain
+    keps: tuple[KepProgress, ...] | None  # the KEPs that remain
     in_scope: InScope
     changes: Changes
-    tests: TestStatus  # of its failures, only those that block the release
+    tests: TestStatus  # lists only the failures that block the release
 
     @property
     def on_strays(self) -> str | None:
@@ -173,7 +173,7 @@ class BurndownReport(Report):
         return Table("days", "Day by day", columns, self.points, not self.points, is_counted=False)
 
     def day_columns(self, series: Series) -> Iterator[Column[BurndownPoint]]:
-        """Yield one for each of `NUMBERS`."""
+        """Yield a column for each of `NUMBERS`."""
         days = {day.at: day for day in self.series[series] or ()}
 
         def number(name: str) -> Callable[[BurndownPoint], Cell]:

@@ -1,4 +1,4 @@
-"""An issue for a failure that has none, which is then about those tests and no others."""
+"""Draft an issue for a failure that has none. It is about those tests and no others."""
 
 from dataclasses import dataclass
 from itertools import accumulate
@@ -29,7 +29,7 @@ class Draft:
 
 
 def draft_of(row: Failure, viewer: str) -> Draft:
-    """Address it to the SIGs that the tests' tags name, or else to the one that is looking."""
+    """Address the draft to the SIGs that the tests' tags name, or else to the viewer's."""
     is_flake, jobs = row.health is Health.FLAKY, row.jobs[:_MOST_JOBS]
     verb = "flaking" if is_flake else "failing"
     answers = {
@@ -62,5 +62,5 @@ def _tests(row: Failure) -> str:
 
 
 def _quoted(name: str) -> str:
-    """Make it a line of code, since a name may hold a mention or a command."""
+    """Quote the name as a line of code, since it may hold a mention or a command."""
     return f"- `{' '.join(name.replace('`', ' ').split())[:900]}`"

@@ -1,4 +1,4 @@
-"""What is failing, one row for each problem, and whether anyone is on it."""
+"""List what is failing, with one row for each problem, and whether anyone is on it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -22,7 +22,7 @@ RUNS_SHOWN = 12
 
 
 class Attention(Labelled):
-    """Most wanting first."""
+    """What most needs attention comes first."""
 
     NO_ISSUE = "no_issue"
     UNKNOWN = "unknown"  # no issue is known, but the issues have not been read up to that date
@@ -51,7 +51,10 @@ class JobLink:
 
 @dataclass(frozen=True)
 class Failure:
-    """Failures that have the same jobs and the same issues. Each is a test in a job, or a job."""
+    """A row groups the failures that have the same jobs and the same issues.
+
+    Each is a test in a job, or a job.
+    """
 
     title: str
     health: Health
@@ -61,15 +64,15 @@ class Failure:
     is_new: bool | None  # it began in this cycle
     blocks_release: bool | None
     last_run_at: datetime | None
-    runs: tuple[Run, ...]  # of its first job, oldest first
+    runs: tuple[Run, ...]  # the runs of its first job, oldest first
     issues: tuple[IssueRow, ...]  # the open ones that are about it
-    perhaps: tuple[IssueRow, ...]  # open ones that may be, and so own nothing
+    perhaps: tuple[IssueRow, ...]  # the open issues that may be about it, and so own nothing
     attention: Attention
-    sigs: tuple[str, ...]  # that its tests' tags name
-    failed_runs: int | None  # of the test that fails most, or else of the job
+    sigs: tuple[str, ...]  # the SIGs that its tests' tags name
+    failed_runs: int | None  # counted for the test that fails most, or else for the job
     runs_read: int | None
     is_whole_job: bool  # no other failure is in its jobs
-    fails_before_tests: bool  # as its runs show
+    fails_before_tests: bool  # its runs show that it fails before any test does
 
     @property
     def name(self) -> str:
@@ -131,10 +134,10 @@ FAILURE_COLUMNS: tuple[Column[Failure], ...] = (
 
 @dataclass(frozen=True)
 class TestStatus:
-    """The little that other reports say of the tests."""
+    """This is the little that other reports say of the tests."""
 
     coverage: Coverage
-    counts: dict[Health, int] | None  # of jobs; None if TestGrid had not been read
+    counts: dict[Health, int] | None  # the jobs of each health; None if TestGrid had not been read
     issues_known: bool
     failures: tuple[Failure, ...]
 
@@ -162,7 +165,7 @@ def status_of_tests(scope: Scope, jobs: SigJobs | None = None) -> TestStatus:
 
 
 class _Failing(NamedTuple):
-    """One test in one job, or the job itself, with the open issues on it."""
+    """This is one test in one job, or the job itself, with the open issues on it."""
 
     tabs: list[JobState]
     state: JobState

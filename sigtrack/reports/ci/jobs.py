@@ -1,4 +1,4 @@
-"""A SIG's jobs at a moment: its own, and its share of the release's."""
+"""A SIG's jobs at a moment are its own, and its share of the release's."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -48,7 +48,7 @@ class SigJobs:
 
     @cached_property
     def readings(self) -> dict[str, Reading]:
-        """The last of each dashboard."""
+        """Return each dashboard's last reading."""
         begun = (each for each in ci.every_reading() if each.since <= self.scope.as_of)
         return {each.dashboard: each for each in begun if each.dashboard in self.dashboards}
 

@@ -1,4 +1,4 @@
-"""Which issues are about a failure. The answer is the same whichever SIG asks."""
+"""Find the issues that are about a failure. The answer is the same whichever SIG asks."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -43,11 +43,11 @@ def job_id(state: JobState) -> JobId:
 @dataclass(frozen=True)
 class IssueLinks:
     scope: Scope
-    states: Collection[JobState]  # those that will be asked about
+    states: Collection[JobState]  # the tabs that will be asked about
     closed_within: timedelta  # how far back closed issues are matched too
 
     def of(self, state: JobState, row: FailingRow | None) -> list[Match]:
-        """Return those on a test in a job, or on the job itself if `row` is None."""
+        """Return the issues on a test in a job, or on the job itself if `row` is None."""
         on_job = self.on_job(state)
         found = {ref: x for ref in on_job if (x := self._through_job(on_job[ref], row))}
         for ref, fit in self._by_test.get(row.test, {}).items() if row else ():
@@ -63,7 +63,7 @@ class IssueLinks:
         return list(found.values())
 
     def on_job(self, state: JobState) -> dict[Ref, Match]:
-        """Return those whose text links or names the job, whatever tests they are about."""
+        """Return the issues whose text links or names the job, whatever tests they are about."""
         return self._by_job.get(job_id(state), {})
 
     def _through_job(self, match: Match, row: FailingRow | None) -> Match | None:

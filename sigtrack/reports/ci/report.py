@@ -1,4 +1,4 @@
-"""Test health: what is failing, since when, and whether anyone is on it."""
+"""Report what is failing, since when, and whether anyone is on it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -57,8 +57,8 @@ class JobRow:
     status: str  # TestGrid's, but never "passing" for one that has stopped or is unread
     health: Health
     failing_since: datetime | None
-    tests: tuple[str, ...]  # that are failing
-    steps: tuple[str, ...]  # of the job itself, that are failing
+    tests: tuple[str, ...]  # the tests that are failing
+    steps: tuple[str, ...]  # the job's own steps that are failing
     blocks_release: bool | None
     last_run_at: datetime | None
     runs: tuple[Run, ...]  # newest first
@@ -71,7 +71,7 @@ class IssueToRevisit:
     number: int
     title: str
     why: str
-    url: str  # of the job
+    url: str  # the job's address in TestGrid
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,14 +110,15 @@ class CiReport(Report):
     reads = WITHOUT_KEPS
 
     sig: str
-    coverage: Coverage  # of TestGrid
+    coverage: Coverage  # how far TestGrid has been read
     issues_known: bool  # or else a failure may have an issue that has not been read
     counts: dict[Health, int] | None
     jobs: tuple[JobRow, ...]
     failures: tuple[Failure, ...]
     flaky: tuple[Failure, ...]
-    stale: tuple[Failure, ...]  # and those whose state is unknown
-    totals: dict[str, int]  # of those three lists, which a page may cut short
+    stale: tuple[Failure, ...]  # includes the jobs whose state is unknown
+    # The full lengths of `jobs`, `flaky` and `stale`, which a page may cut short.
+    totals: dict[str, int]
     green_again: tuple[IssueToRevisit, ...]
     failing_again: tuple[IssueToRevisit, ...]
 
@@ -149,7 +150,7 @@ class CiReport(Report):
         return [row for row in self.failures if row.attention is attention]
 
     def row(self, key: str) -> Failure:
-        """Raises NotFoundError if no row has those very failures."""
+        """Raise NotFoundError if no row has those very failures."""
         for row in (*self.failures, *self.flaky, *self.stale):
             if row.key == key:
                 return row
@@ -215,7 +216,7 @@ def ci_report(scope: Scope, limit: RowLimit = NO_LIMIT) -> CiReport:
 
 
 def days_green(scope: Scope) -> tuple[JobDays, ...]:
-    """Of the SIG's own jobs through the release's cycle, the least green first."""
+    """Count the green days of the SIG's own jobs in the release's cycle, least green first."""
     if not (scope.schedule and (start := scope.schedule.starts)):
         return ()
     end = min(scope.as_of, scope.schedule.at(Phase.RELEASE) or scope.as_of)

@@ -1,1 +1,1 @@
-"""KEPs in a release, and how ready each is."""
+"""These reports show the KEPs in a release, and how ready each is."""

@@ -1,4 +1,4 @@
-"""Gathering KEPs' attempts at releases, for the reports that list them."""
+"""Gather KEPs' attempts at releases, for the reports that list them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -28,7 +28,7 @@ _ON_THE_BOARD_FROM = Release(1, 36)
 class ReleaseWork:
     attempts: list[Attempt]  # those that may involve the scope's SIG, or have an exception
     exceptions: list[ExceptionRequest]
-    exceptions_recorded: bool  # by the release team
+    exceptions_recorded: bool  # the release team has a record of the exceptions
 
 
 def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWork:
@@ -64,7 +64,7 @@ def numbers_in(wanted: Collection[Release], scope: Scope) -> set[int]:
 def attempts_of(
     found: Collection[Kep], scope: Scope, only: Collection[Release] | None = None
 ) -> list[Attempt]:
-    """Return their attempts at some releases, or else at every one, oldest first."""
+    """Return the KEPs' attempts at some releases, or else at every one, oldest first."""
     recorded, entered = _recorded(scope, only), entries.in_force(scope.as_of, ExceptionEntry)
     requests = {
         release: _with_entered(
@@ -94,7 +94,7 @@ def _on_record(found: Iterable[Kep], scope: Scope) -> list[OnRecord]:
 def _recorded(
     scope: Scope, wanted: Collection[Release] | None
 ) -> dict[Release, list[ExceptionRequest]]:
-    """By the release team: in its file, or else on its board."""
+    """Return the exceptions that the release team recorded, in its file or else on its board."""
     recorded = releases.exceptions(scope.as_of, wanted)
     for release in projects.release_boards() if wanted is None else wanted:
         if (
@@ -110,7 +110,7 @@ def _recorded(
 def _attempts_at(
     release: Release, found: Iterable[OnRecord], requests: list[ExceptionRequest], scope: Scope
 ) -> list[Attempt]:
-    """Each has its own SIG's soft freeze, whoever looks at it."""
+    """Give each attempt its own SIG's soft freeze, whoever looks at it."""
     labels = settings.SIGTRACK.labels
     at = min(scope.as_of, scope.releases.days.get(release, scope.as_of))
     schedules = (

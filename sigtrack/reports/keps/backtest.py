@@ -1,4 +1,4 @@
-"""How each sign of slip risk did in past releases."""
+"""Report how each sign of slip risk did in past releases."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -64,7 +64,7 @@ def refresh_backtest(now: datetime) -> BacktestReport:
 
 
 def readings(scope: Scope) -> list[tuple[int, dict[str, Reading]]]:
-    """Every signal, for each KEP in flight. It is given the scope alone, so no outcome leaks in."""
+    """Read every signal of each KEP in flight, from the scope alone so that no outcome leaks in."""
     flying = [each for each in _owned(scope) if judge(each).outcome is not Outcome.MISSED]
     return [
         (case.facts.attempt.kep.number, {name: read(case) for name, read in SIGNALS.items()})
@@ -91,7 +91,10 @@ def _replays(now: Scope, release: Release) -> Iterator[Replay]:
 
 
 def _has_missed(scope: Scope) -> dict[int, bool]:
-    """By KEP, where its outcome is known. Folders that share a number must agree."""
+    """Tell for each KEP whose outcome is known whether it missed.
+
+    Folders that share a number must agree.
+    """
     outcomes: dict[int, Outcome] = {}
     for facts in gather_facts(release_work(scope).attempts, scope):
         number, outcome = facts.attempt.kep.number, judge(facts).outcome

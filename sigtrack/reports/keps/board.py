@@ -1,4 +1,4 @@
-"""The board: the KEPs of a release, and how ready each is."""
+"""The board lists the KEPs of a release, and how ready each is."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -54,16 +54,16 @@ class KepsReport(Report):
     sig_title: str
     release: Release | None
     deadline: Phase | None
-    deadlines: tuple[Phase, ...]  # those of each row's `checklists`
+    deadlines: tuple[Phase, ...]  # the deadlines of each row's `checklists`
     is_out: bool
     from_git_alone: bool  # no tracking issue or pull request has been fetched
     narrowed_to: str | None  # the filters, in words
-    total: int  # of the SIG's KEPs, whatever the filters
+    total: int  # the number of the SIG's KEPs, whatever the filters
     by_status: dict[Status, int]  # under every filter but that of the status
     keps: tuple[KepRow, ...]  # riskiest first
     participating: tuple[KepRow, ...]  # another SIG's, in which this one has a part
     features_without_kep: tuple[UnlinkedFeature, ...]
-    board_url: str | None  # of the release team's Projects board, if it had been read
+    board_url: str | None  # the release team's Projects board, if it had been read
     board_gaps: tuple[str, ...]
     board_disagreements: tuple[BoardDisagreement, ...] | None
 

@@ -1,4 +1,4 @@
-"""Joining attempts with their pull requests, files and entries, in a fixed number of queries."""
+"""Join attempts with their pull requests, files and entries, in a fixed number of queries."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -40,7 +40,7 @@ _ROLES = list(Role)
 def gather_facts(
     attempts: Sequence[Attempt], scope: Scope, *, looking_back: bool = False
 ) -> list[KepFacts]:
-    """Return all that their checklists need.
+    """Return all that the attempts' checklists need.
 
     The status of a finished release's KEP rests on no checklist, so only a report that shows
     those asks for `looking_back`.
@@ -83,7 +83,7 @@ def _facts_then(attempts: Sequence[Attempt], then: Scope) -> list[KepFacts]:
 
 
 def with_documents(found: Sequence[KepFacts]) -> list[KepFacts]:
-    """Add each one's merged files, which for a finished release are those of its last day."""
+    """Add each KEP's merged files, which for a finished release are those of its last day."""
     if not documents.has_been_read():
         return list(found)
 
@@ -128,7 +128,7 @@ def _present_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
 def outcome_facts(
     attempts: Sequence[Attempt], scope: Scope, *, with_edits: bool = False
 ) -> list[KepFacts]:
-    """Return enough to judge whether each shipped, but not for its checklists.
+    """Return enough to judge whether each attempt shipped, but not for its checklists.
 
     No outcome rests on the pull requests that git shows to have edited a KEP, and they are many.
     """

@@ -1,4 +1,4 @@
-"""Where a SIG's kep.yaml files and the feature gates disagree."""
+"""Report where a SIG's kep.yaml files and the feature gates disagree."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -108,7 +108,11 @@ def _differences(
 
 
 def _tells_of(file: KepMetadata, gate: Gate) -> bool:
-    """Not if it guards a deprecation or a later part of the work, or if its page is implausible."""
+    """Tell whether the gate's history speaks for the KEP.
+
+    It does not if it guards a deprecation or a later part of the work, or if its page is
+    implausible.
+    """
     if (
         not gate.steps
         or file.stage not in (None, *GRADUATION)
@@ -123,7 +127,7 @@ def _tells_of(file: KepMetadata, gate: Gate) -> bool:
 def _of_milestone(
     stage: Stage, file: KepMetadata, gates: list[Gate]
 ) -> Iterator[tuple[Evidence, str, str | None]]:
-    """Any release in which one of its gates changed at that stage agrees."""
+    """A milestone agrees with any release in which one of the gates changed at that stage."""
     written = file.milestones.get(stage)
     line = f'{stage}: "{written.milestone}"' if written else ""
     steps = {x.since: gate for gate in gates for x in gate.steps if x.stage is stage}

@@ -1,4 +1,4 @@
-"""One KEP, across releases."""
+"""Report on one KEP across releases."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -79,20 +79,20 @@ class KepReport(Report):
     title: str
     sig: str | None
     folder: str | None
-    other_folders: tuple[str, ...]  # that share the number
+    other_folders: tuple[str, ...]  # the other folders that share the number
     renumbered_to: int | None
     unreadable: bool  # the latest kep.yaml is broken, so `metadata` is an earlier one
     metadata: KepMetadata | None
     file_url: str | None
     issue_url: str | None
     readiness: KepRow | None  # in the release asked for, or else in its latest
-    entries: tuple[Entry[_WholeContent], ...]  # about that release
+    entries: tuple[Entry[_WholeContent], ...]  # the entries about that release
     plans: tuple[Entry[PlanDecision], ...]  # for that release and any later one, newest first
     gates: tuple[GateRow, ...]
     version_skew: VersionSkew
     releases: tuple[ReleaseRow, ...]  # newest first
     history: tuple[Evidence, ...]  # newest first
-    meetings: tuple[Discussion, ...]  # that discussed it, likewise
+    meetings: tuple[Discussion, ...]  # the meetings that discussed it, newest first
 
     def tables(self) -> list[Table[PullRow]]:
         return [pull_table(each.release, each.pull_requests) for each in self.releases]
@@ -250,7 +250,7 @@ def _version_skew(kep: Kep, rows: Sequence[ReleaseRow], scope: Scope) -> Version
 
 
 def _touches_kubelet(metadata: KepMetadata) -> bool:
-    """By its gates' components; where it lists none, by its SIG."""
+    """Go by the components of the KEP's gates, or by its SIG if it lists none."""
     components = [name.lower() for gate in metadata.feature_gates for name in gate.components]
     if components:
         return any("kubelet" in name for name in components)

@@ -1,4 +1,4 @@
-"""How many KEPs each approver carries, beside what they carried before."""
+"""Count how many KEPs each approver carries, beside what they carried before."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -42,7 +42,7 @@ LOAD_COLUMNS: tuple[Column[Load], ...] = (
 
 
 def loads(now: Named, past: Mapping[Release, Named], others: Sequence[str] = ()) -> list[Load]:
-    """The busiest first. It has `others` too, even with no KEP. Logins ignore case."""
+    """Return the busiest first, and include `others` even with no KEP. Logins ignore case."""
     spelling: dict[str, str] = {}
 
     def by_login(named: Named) -> dict[str, set[int]]:

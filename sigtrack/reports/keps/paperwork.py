@@ -1,4 +1,4 @@
-"""What git alone tells of a release's KEPs, for a meeting that has nothing from GitHub."""
+"""List what git alone tells of a release's KEPs, for a meeting that has nothing from GitHub."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

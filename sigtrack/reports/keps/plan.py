@@ -1,4 +1,4 @@
-"""A SIG's plan for the next release: what could go in, what it has accepted, and who carries it."""
+"""A SIG's plan says what could go into the next release, what is accepted, and who carries it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -49,17 +49,17 @@ class Candidate:
     approver_groups: tuple[str, ...]  # aliases that kep.yaml names instead of people
     assigned_reviewers: tuple[str, ...]
     assigned_approvers: tuple[str, ...]
-    prr_approver: str | None  # for the stage, or else for its last
+    prr_approver: str | None  # the approver for the stage, or else for the last stage that has one
     decision: Decision
     priority: Priority | None
     chosen_approver: str | None
-    reason: str | None  # for the decision
+    reason: str | None  # the reason for the decision
     is_in: bool  # accepted, or aimed at the release and undecided
     decided_by: str | None
     entry_id: str | None
     is_edited: bool
     problems: tuple[str, ...]  # where GitHub or the SIG's rule differs from the plan
-    command: str | None  # that brings the tracking issue in line
+    command: str | None  # the Prow commands that bring the tracking issue in line
 
     @property
     def named(self) -> tuple[str, ...]:
@@ -235,7 +235,10 @@ def _past(release: Release, attempts: Sequence[JudgedAttempt]) -> PastRelease:
 
 @dataclass(frozen=True)
 class _Place:
-    """How one KEP stands in the plan for one release. Every release's load comes from this."""
+    """A place says how one KEP stands in one release's plan.
+
+    Every release's load comes from this.
+    """
 
     kep: Kep
     release: Release
@@ -329,7 +332,7 @@ def _candidate(
 def _checked(
     row: Candidate, kep: Kep, release: Release, leads: Sequence[str] | None, *, is_frozen: bool
 ) -> Candidate:
-    """Against the tracking issue, kep.yaml and the SIG's rule."""
+    """Check a candidate against its tracking issue, its kep.yaml and the SIG's rule."""
     labels, file = settings.SIGTRACK.labels, kep.latest_metadata
     label, now = labels.opt_in_for(release), kep.issue.spans[-1].snapshot if kep.issue else None
     is_opted_in = now is not None and now.milestone == release.milestone and label in now.labels

@@ -1,4 +1,4 @@
-"""Production readiness reviews of a release: who has which KEP, and what waits."""
+"""Report a release's production readiness reviews: who has which KEP, and what waits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class PrrRow:
     stage: Stage | None
     approver: str | None
     review: Review
-    pull_request: int | None  # that asks for it
+    pull_request: int | None  # the pull request that asks for the review
     url: str | None
     asked_at: datetime | None
     is_wip: bool
@@ -71,10 +71,10 @@ _WAITING_COLUMNS = (
 class PrrReport(Report):
     sig: str
     release: Release | None
-    from_git_alone: bool  # so a review that an open pull request asks for is not seen
+    from_git_alone: bool  # if so, a review that an open pull request asks for is not seen
     keps: tuple[PrrRow, ...]
     approvers: tuple[Load, ...]
-    free_approvers: tuple[Load, ...]  # of the team, with no KEP
+    free_approvers: tuple[Load, ...]  # the team's members who have no KEP
 
     def tables(self) -> list[Table[Any]]:
         def of(review: Review) -> list[PrrRow]:

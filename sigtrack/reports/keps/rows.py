@@ -1,4 +1,4 @@
-"""One KEP in one release as a row, with its checklists and pull requests."""
+"""Make the row of one KEP in one release, with its checklists and pull requests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -62,7 +62,7 @@ class NoteRow:
 
 @dataclass(frozen=True, slots=True)
 class CardRow:
-    """What the release team's board says."""
+    """This is what the release team's board says of a KEP."""
 
     status: str | None
     contact: str | None
@@ -84,18 +84,18 @@ class KepRow:
     status: Status
     next_step: str
     doubt: str | None  # the part of `next_step` that says what is not known
-    command: str | None  # the Prow command that takes it
+    command: str | None  # the Prow command that takes the next step
     overridden_by: str | None
-    deadline: Phase  # that of `checks`
+    deadline: Phase  # the deadline of `checks`
     checks: tuple[CheckResult, ...]
     checklists: tuple[Checklist, ...]
     flags: tuple[Evidence, ...]
-    signals: tuple[SignalRow, ...]  # of slip risk, strongest first
+    signals: tuple[SignalRow, ...]  # the signs of slip risk, strongest first
     disagreements: tuple[Evidence, ...]
     pull_requests: tuple[PullRow, ...]
     wrangler: str | None
     authors: tuple[str, ...]
-    owners: tuple[str, ...]  # who answer for it
+    owners: tuple[str, ...]  # the people who answer for it
     approvers: tuple[str, ...]
     prr_approver: str | None
     exceptions: tuple[ExceptionRequest, ...]
@@ -106,7 +106,7 @@ class KepRow:
 
     @property
     def explanation(self) -> str:
-        """For wherever the status is written out, so that an override shows as one."""
+        """Return the next step to show beside the status, so that an override shows as one."""
         if not self.overridden_by:
             return self.next_step
         return f"{with_full_stop(self.next_step)} Set by {self.overridden_by}, as an override."
@@ -117,7 +117,7 @@ class KepRow:
 
     @property
     def exception(self) -> ExceptionRequest | None:
-        """The latest, unless its freeze was met and lies behind."""
+        """Return the latest exception, unless its freeze was met and lies behind."""
         done = {x.deadline for x in self.checklists if x.passed and x.state is Standing.MET}
         live = [x for x in self.exceptions if not (x.freeze and x.freeze.phase in done)]
         return max(live, key=lambda x: list(Freeze).index(x.freeze or Freeze.PRR), default=None)
@@ -140,7 +140,10 @@ class KepRow:
 
 
 def gates_of(schedule: Schedule) -> list[Phase]:
-    """In the order they fall. Test freeze has code freeze's checks, so it shows only if apart."""
+    """Return the deadlines that have checks, in the order that they fall.
+
+    Test freeze has code freeze's checks, so it shows only if apart.
+    """
     scheduled = [deadline.name for deadline in schedule.deadlines if deadline.name in GATES]
     if schedule.at(Phase.TEST_FREEZE) == schedule.at(Phase.CODE_FREEZE):
         scheduled = [phase for phase in scheduled if phase is not Phase.TEST_FREEZE]
@@ -252,7 +255,10 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
 
 
 def kep_status(facts: KepFacts) -> Status:
-    """As its row would have it. Only an exception lets a deadline that has passed matter."""
+    """Return the status that the KEP's row would have.
+
+    Only an exception lets a deadline that has passed matter.
+    """
     attempt = facts.attempt
     verdict, _, _ = _assess(facts, None, gates_of(attempt.schedule) if attempt.exceptions else [])
     return verdict.status
@@ -261,7 +267,7 @@ def kep_status(facts: KepFacts) -> Status:
 def _assess(
     facts: KepFacts, chosen: Phase | None, others: Sequence[Phase]
 ) -> tuple[Readiness, Checklist, dict[Phase, Checklist]]:
-    """With the checklist that it was judged by, and all that were made."""
+    """Return the KEP's readiness, the checklist that decided it, and all that were made."""
     schedule, as_of = facts.attempt.schedule, facts.as_of
     deadline = chosen or next_gate(schedule, as_of)
     phases = dict.fromkeys((*others, deadline, Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE))

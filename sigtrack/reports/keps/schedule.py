@@ -1,4 +1,4 @@
-"""A release's deadlines, as they were published at the time."""
+"""Report a release's deadlines as they were published at the time."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ class ScheduleReport(Report):
     deadlines: tuple[Deadline, ...]  # empty if no schedule is known
     next: Phase | None
     source: str | None
-    patches: tuple[PatchRelease, ...]  # each supported branch's next
+    patches: tuple[PatchRelease, ...]  # each supported branch's next patch release
 
     def tables(self) -> list[Table[Deadline]]:
         return [Table("deadlines", "Deadlines", _COLUMNS, self.deadlines, not self.deadlines)]

@@ -1,4 +1,4 @@
-"""Which signs of slip risk a KEP shows now, with their record in past releases."""
+"""Find the signs of slip risk that a KEP shows now, with their record in past releases."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,12 +17,15 @@ from sigtrack.store.keps import backtests
 class SignalRow:
     name: str
     why: str
-    checkpoint: Checkpoint  # at which `record` was measured
+    checkpoint: Checkpoint  # the checkpoint at which `record` was measured
     record: TrackRecord
 
 
 def proven_signals(found: Sequence[KepFacts], as_of: datetime) -> list[tuple[SignalRow, ...]]:
-    """For each KEP of one release, those that fire and beat the base rate, strongest first."""
+    """Return each KEP's signals that fire and beat the base rate, strongest first.
+
+    All the KEPs are of one release.
+    """
     schedule = found[0].attempt.schedule if found else None
     is_running = schedule and not schedule.has_passed(Phase.RELEASE, as_of)
     checkpoint = latest_checkpoint(schedule, as_of) if schedule and is_running else None

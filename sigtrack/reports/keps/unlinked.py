@@ -1,4 +1,4 @@
-"""Open feature pull requests that belong to no KEP."""
+"""List the open feature pull requests that belong to no KEP."""
 
 import re
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ UNLINKED_COLUMNS: tuple[Column[UnlinkedFeature], ...] = (
 
 
 def unlinked_features(scope: Scope, attempts: Sequence[Attempt]) -> tuple[UnlinkedFeature, ...]:
-    """Those in the release's milestone come first."""
+    """The pull requests in the release's milestone come first."""
     labelled = by_sig.open_items(
         scope.release_selection, scope.as_of, ItemType.PR, settings.SIGTRACK.labels.feature
     )

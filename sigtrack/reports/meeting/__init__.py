@@ -1,1 +1,1 @@
-"""The weekly meeting."""
+"""These reports serve the weekly meeting."""

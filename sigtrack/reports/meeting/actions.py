@@ -1,4 +1,4 @@
-"""Action items, from meetings and from retros."""
+"""List the action items from meetings and from retros."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,8 +23,8 @@ class ActionRow:
     at: datetime
     author: str
     sig: str
-    release: Release | None  # of the retro that raised it
-    day: date | None  # of the meeting that raised it
+    release: Release | None  # set if a retro raised it
+    day: date | None  # set if a meeting raised it
     meeting: str | None
     topic_id: str | None
     text: str
@@ -58,7 +58,7 @@ def action_table(rows: Sequence[ActionRow]) -> Table[ActionRow]:
 
 
 def action_rows(scope: Scope, **values: object) -> list[ActionRow]:
-    """Return, oldest first, those of every SIG that have these `values`."""
+    """Return the action items of every SIG that have these `values`, oldest first."""
     done, logs = _done_now(scope), MeetingLogs(scope)
     return [
         _row(entry, logs.of(entry.content), done.get(entry.id), done.get(entry.id))

@@ -1,4 +1,4 @@
-"""What the meeting should talk about, most urgent first, and each thing once."""
+"""List what the meeting should talk about, most urgent first, and each thing once."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -44,7 +44,7 @@ THIS_WEEK = timedelta(weeks=1)
 
 @dataclass(frozen=True, slots=True)
 class AgendaPoint:
-    """A pull request, an issue or a KEP. A KEP goes by its tracking issue."""
+    """A point is a pull request, an issue or a KEP. A KEP goes by its tracking issue."""
 
     repo: str
     number: int
@@ -54,7 +54,7 @@ class AgendaPoint:
     who: str | None  # whose turn it is
     reason: str
     command: str | None
-    is_new: bool  # to this section, since the last meeting
+    is_new: bool  # it is new to this section since the last meeting
     choices: tuple[str, ...] = ()  # see `ItemRow`
     folder: str | None = None  # see `KepRow`
 
@@ -167,7 +167,7 @@ def _blockers(open_items: OpenItems) -> Iterator[AgendaPoint]:
 
 
 def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> AgendaSection:
-    """Those that only wait on someone join those at risk in a deadline's last week."""
+    """KEPs that only wait on someone join those at risk in a deadline's last week."""
     schedule, as_of = scope.schedule, scope.as_of
     if schedule is None:
         return AgendaSection("keps", "KEPs not ready", (), unknown=True)
@@ -264,11 +264,11 @@ def _proposals(open_items: OpenItems) -> AgendaSection:
 
 @dataclass(frozen=True, slots=True)
 class IssueCounts:
-    """Of those that are open and not snoozed."""
+    """Only issues that are open and not snoozed are counted."""
 
     bugs: int
-    to_triage: int  # of the bugs
-    high_priority: int  # likewise
+    to_triage: int  # bugs that wait for triage
+    high_priority: int  # bugs of high priority
     on_tests: int | None  # None if a zero could not be trusted
 
     def __str__(self) -> str:
@@ -289,7 +289,10 @@ def issue_counts(open_items: OpenItems, week: WeeklyReport) -> IssueCounts | Non
 
 
 def _bugs_and_tests(open_items: OpenItems, week: WeeklyReport) -> AgendaSection:
-    """The new ones. A meeting on tests also takes all that wait for triage."""
+    """List the new bugs and test failures.
+
+    A meeting on tests also takes all that wait for triage.
+    """
     scope, counts = open_items.scope, issue_counts(open_items, week)
     takes_all = scope.meeting.listing.is_on_tests
 
@@ -310,7 +313,7 @@ def _bugs_and_tests(open_items: OpenItems, week: WeeklyReport) -> AgendaSection:
 
 
 def _by_lane(open_items: OpenItems, labels: tuple[str, ...]) -> Counter[Lane | None]:
-    """Of those that carry any of the labels, and are not snoozed."""
+    """Count by lane the issues that carry any of the labels, and are not snoozed."""
     scope, issues = open_items.scope, (item for item in open_items.matching if not item.is_pull)
     labelled = (x for x in issues if not x.snapshot.labels.isdisjoint(labels))
     return Counter(lane_now(item, scope) for item in labelled if not is_snoozed(item, scope))

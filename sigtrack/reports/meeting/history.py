@@ -1,4 +1,4 @@
-"""Every meeting of a SIG that has notes or a stored report."""
+"""List every meeting of a SIG that has notes or a stored report."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from sigtrack.store.meeting_reports import ReportSummary
 @dataclass(frozen=True, slots=True)
 class PastMeeting:
     day: date
-    meeting: str | None  # its key, unless it is the main one
+    meeting: str | None  # the meeting's key, unless it is the main one
     title: str
     noted: str
     report: ReportSummary | None
@@ -29,7 +29,7 @@ _COLUMNS: tuple[Column[PastMeeting], ...] = (
 
 
 def past_meetings(scope: Scope) -> Table[PastMeeting]:
-    """List them newest first."""
+    """List the meetings newest first."""
     keys = dict.fromkeys(
         [None, *map(scope.meeting.own_key, scope.sig.meetings_by_key), *scope.meeting.ended]
     )

@@ -1,4 +1,4 @@
-"""What people wrote for one of a SIG's meetings, and the day to which each entry belongs."""
+"""Gather what people wrote for one of a SIG's meetings, and place each entry on its day."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -80,7 +80,7 @@ class MeetingLog:
         return sorted(filter(None, found), key=lambda entry: places.get(entry.id, len(places)))
 
     def later_topics(self) -> Iterator[tuple[date, Entry[Topic]]]:
-        """Yield those that wait for a meeting after the one at hand, with its day."""
+        """Yield each topic that waits for a meeting after the one at hand, with its day."""
         for history in self.topics:
             entry = history.as_of(self.scope.as_of)
             if entry and not entry.retracted_at and entry.id not in self.reached:
@@ -94,7 +94,7 @@ class MeetingLog:
 
     @cached_property
     def actions(self) -> list[EntryHistory[ActionItem]]:
-        """Return its action items. Those of a retro come to the main meeting."""
+        """Return the meeting's action items. Those of a retro come to the main meeting."""
         return self._of_this_meeting(ActionItem)
 
     @cached_property
@@ -128,7 +128,7 @@ class MeetingLog:
 
     @cached_property
     def stored_reports(self) -> dict[datetime, ReportSummary]:
-        """Return its stored reports by when their meeting began, newest first."""
+        """Return the meeting's stored reports by when it began, newest first."""
         scope = self.scope
         held = meeting_reports.summaries(scope.sig.name)
         return {
@@ -137,7 +137,7 @@ class MeetingLog:
 
     @cached_property
     def stored(self) -> dict[date, ReportSummary]:
-        """Return those that had been stored by the scope's moment, by their day."""
+        """Return the reports that had been stored by the scope's moment, by their day."""
         held = reversed(self.stored_reports.items())
         return {self.day_at(at): x for at, x in held if x.stored_at <= self.scope.as_of}
 
@@ -182,7 +182,7 @@ class MeetingLog:
 
 
 class MeetingLogs:
-    """The logs of any meetings of any SIGs, each of which is worked out once."""
+    """This gives the log of any meeting of any SIG, and works each out once."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope

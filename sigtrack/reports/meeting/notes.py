@@ -1,4 +1,4 @@
-"""What people wrote for one meeting: its topics, decisions and action items."""
+"""Report what people wrote for one meeting: its topics, decisions and action items."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,8 +36,8 @@ class TopicRow:
     text: str
     presenter: str | None
     is_edited: bool
-    day: date  # for which it was brought
-    is_carried: bool  # from an earlier meeting
+    day: date  # the day for which it was brought
+    is_carried: bool  # it was brought for an earlier meeting
     subjects: tuple[Subject, ...]
     is_discussed: bool
     is_from_afterwards: bool  # it was written into the notes once the meeting was over
@@ -90,7 +90,7 @@ def topic_table(rows: Sequence[TopicRow]) -> Table[TopicRow]:
 class NotesReport(Report):
     sig: str
     sig_title: str
-    meeting: str | None  # its key, unless it is the main one
+    meeting: str | None  # the meeting's key, unless it is the main one
     meeting_title: str
     day: date
     topics: tuple[TopicRow, ...]
@@ -101,7 +101,7 @@ class NotesReport(Report):
 
 
 def notes_report(scope: Scope) -> NotesReport:
-    """By default, of the last meeting that has begun."""
+    """Return the notes of the day asked for, or else of the last meeting that has begun."""
     calendar, day = scope.meeting.calendar, scope.query.day or last_meeting_day(scope)
     is_held = (calendar is None or calendar.meets_on(day)) and day <= scope.meeting.day
     log = MeetingLog(scope)

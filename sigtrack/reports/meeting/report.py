@@ -1,4 +1,4 @@
-"""The meeting: its figures, what people bring to it, and what the data brings."""
+"""The meeting's report has its figures, what people bring to it, and what the data brings."""
 
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -55,21 +55,22 @@ class MeetingReport(Report):
     sig_title: str
     release: Release | None
     coverage: Coverage
-    meeting: str | None  # its key, unless it is the main one
+    meeting: str | None  # the meeting's key, unless it is the main one
     meeting_title: str
     call_url: str | None
     notes_url: str | None
     is_on_tests: bool
     weeks_known: bool  # or else it may not be held at `meeting_at`
     day: date
-    meeting_at: datetime | None  # the one that this prepares; None if the SIG's time is not known
+    # The start of the meeting that this prepares; None if its time is not known.
+    meeting_at: datetime | None
     next_deadline: Deadline | None
     deadlines_this_week: tuple[Deadline, ...]
     made_up_at: datetime | None = None  # if it was stored only after its meeting
     snoozed: int  # items that the agenda leaves out
     # Each is None if it is not known.
-    keps: int | None  # still in the release
-    keps_unknown: int | None  # of those, how many have no known status
+    keps: int | None  # KEPs that are still in the release
+    keps_unknown: int | None  # how many of `keps` have no known status
     keps_at_risk: int | None
     need_api_review: int | None
     release_blockers: int | None
@@ -81,10 +82,11 @@ class MeetingReport(Report):
     later_topics: tuple[TopicRow, ...]
     action_items: tuple[ActionRow, ...]
     agenda: tuple[AgendaSection, ...]
-    paperwork: tuple[PaperworkRow, ...] = ()  # of every KEP, while there is nothing from GitHub
+    # A row for every KEP, while there is nothing from GitHub.
+    paperwork: tuple[PaperworkRow, ...] = ()
 
     def tables(self) -> list[Table[Any]]:
-        """In the order in which the meeting takes them: decisions before housekeeping."""
+        """Return the tables in the meeting's order: decisions before housekeeping."""
         brought: list[Table[Any]] = [topic_table(self.topics), action_table(self.action_items)]
         first, *rest, closed = (section.table for section in self.agenda)
         if self.paperwork:
@@ -94,7 +96,7 @@ class MeetingReport(Report):
         return [*brought, first, *rest, self.tests.table, closed]
 
     def summary_of(self, key: str) -> str | None:
-        """What is said above one of its tables."""
+        """Return what is said above one of the tables."""
         if key == "paperwork":
             return "Paperwork is what enhancements freeze asks of a KEP’s files."
         if key == self.tests.table.key:

@@ -1,4 +1,4 @@
-"""One of a group's recurring meetings: which one it is, and on which days it is held."""
+"""A series is one of a group's recurring meetings, with the days on which it is held."""
 
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -68,7 +68,7 @@ class MeetingSeries:
 
     @cached_property
     def listing(self) -> Meeting:
-        """Return it as sigs.yaml lists it, but for what the settings or else an editor say."""
+        """Return the meeting as sigs.yaml lists it, unless the settings or an editor differ."""
         meeting, partner = self._as_configured, self._partner
         # The first answer holds for earlier dates too, or past meetings would have no days.
         said = self._weeks_said(self.as_of)[-1:] or self._weeks_said(FOREVER)[:1]

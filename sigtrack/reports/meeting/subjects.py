@@ -1,4 +1,4 @@
-"""What a topic links to, and how that stands."""
+"""Look up what a topic links to, and how that stands."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -95,7 +95,7 @@ def ask_for_unread(targets: Collection[Target], scope: Scope) -> None:
 
 
 def _repositories(scope: Scope) -> list[str]:
-    """Return those in which a bare #104 may be."""
+    """Return the repositories in which a bare #104 may be."""
     return [repo for repo in sorted(held()) if scope.all_repos_selection.includes(repo)]
 
 
@@ -132,7 +132,7 @@ def subjects(targets: Collection[Target], scope: Scope) -> dict[Target, Subject]
 
 
 def _keps(found: Collection[Kep], scope: Scope) -> dict[int, Subject]:
-    """As its own page does: in the release under way, or else in its latest."""
+    """Describe each KEP as its own page does: in the release under way, or else in its latest."""
     tries = sorted(attempts_of(found, scope), key=lambda x: (x.release == scope.release, x.release))
     shown = {each.kep.number: each for each in tries}
     facts = gather_facts(list(shown.values()), scope)

@@ -1,1 +1,1 @@
-"""How a release went, and how releases compare."""
+"""These reports show how a release went, and how releases compare."""

@@ -1,4 +1,4 @@
-"""A draft of the report that each SIG gives the community once a year."""
+"""Draft the report that each SIG gives the community once a year."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ class KepWork:
     number: int
     title: str
     folder: str | None  # only if another KEP has the same number
-    release: Release  # the first of the year
+    release: Release  # the year's first release with this work
     stage: Stage | None
     again_in: tuple[Release, ...]  # the year's later releases with work at that stage
     since: Release | None  # when it first shipped at that stage, if that was in an earlier year
@@ -59,7 +59,7 @@ class PullTotals:
     opened: int | None
     merged: int | None
     closed_unmerged: int | None
-    pace: Pace | None  # of those opened that have a complete timeline
+    pace: Pace | None  # counts the opened pull requests that have a complete timeline
 
 
 def _releases(row: KepWork) -> str:
@@ -95,13 +95,13 @@ class AnnualReport(Report):
 
     sig: str
     year: int
-    releases: tuple[Release, ...]  # that came out in it
-    coverage: Coverage  # of the pull requests
-    keps: tuple[KepWork, ...]  # that shipped, by stage
+    releases: tuple[Release, ...]  # the releases that came out in the year
+    coverage: Coverage  # how far the pull requests have been read
+    keps: tuple[KepWork, ...]  # the work that shipped, by stage
     keps_unknown: tuple[KepWork, ...]
-    departures: tuple[Departure, ...]  # from the year's announcements
+    departures: tuple[Departure, ...]  # where the outcomes differ from the year's announcements
     announcement_gaps: tuple[str, ...]  # what could not be compared
-    source_ends: tuple[str, ...]  # of those that end before the year does
+    source_ends: tuple[str, ...]  # a sentence for each source that ends before the year does
     pull_requests: PullTotals
     subprojects: tuple[GroupRow, ...]
     working_groups: tuple[GroupRow, ...]

@@ -1,4 +1,4 @@
-"""Where the outcomes of a release differ from its announcement, and why."""
+"""Find where the outcomes of a release differ from its announcement, and why."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""A release's exception requests, with how ready the work was when each was made."""
+"""List a release's exception requests, with how ready the work was when each was made."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -58,7 +58,7 @@ EXCEPTION_COLUMNS: tuple[Column[ExceptionRow], ...] = (
 def exception_rows(
     work: ReleaseWork, found: Sequence[KepFacts], past: Mapping[Ref, ItemHistory], scope: Scope
 ) -> tuple[tuple[ExceptionRow, ...], tuple[ExceptionRow, ...]]:
-    """The SIG's own, and those whose SIG is not known."""
+    """Return the SIG's own requests, and those whose SIG is not known."""
     # A finished KEP that was refused more work has no attempt.
     asking = keps.keps({request.kep for request in work.exceptions if request.kep}, scope.as_of)
     owners = {kep.number: kep.owners_at(scope.as_of) for kep in asking}

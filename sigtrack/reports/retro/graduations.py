@@ -1,4 +1,4 @@
-"""The KEPs that went from alpha to stable, and those that stay in beta."""
+"""List the KEPs that went from alpha to stable, and those that stay in beta."""
 
 from dataclasses import dataclass
 
@@ -59,7 +59,7 @@ STUCK_COLUMNS: tuple[Column[StuckKep], ...] = (
 def graduations(
     histories: Histories, release: Release, scope: Scope
 ) -> tuple[list[GraduatedKep], list[StuckKep]]:
-    """Return those of the SIG's KEPs that had graduated by the release, and those stuck then."""
+    """Return the SIG's KEPs that had graduated by the release, and those that were stuck then."""
     graduated, stuck = [], []
     for kep in histories.keps:
         file, owners = kep.metadata, kep.owners_at(scope.as_of)

@@ -1,4 +1,4 @@
-"""A SIG's subprojects and working groups through one year."""
+"""List a SIG's subprojects and working groups through one year."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -59,7 +59,7 @@ def subprojects(scope: Scope, start: datetime, end: datetime) -> Iterator[GroupR
 
 
 def working_groups(scope: Scope, start: datetime, end: datetime) -> Iterator[GroupRow]:
-    """Their chairs stand for their owners. They may be active where nothing is polled."""
+    """A working group's chairs stand for its owners. They may be active where nothing is polled."""
 
     def of(sigs: dict[str, Sig]) -> dict[str, Sig]:
         groups = (sig for sig in sigs.values() if sig.name.startswith(WG_PREFIX))

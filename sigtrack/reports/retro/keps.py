@@ -1,4 +1,4 @@
-"""The retro's row for each KEP."""
+"""Make the retro's row for each KEP."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -43,11 +43,11 @@ class OutcomeRow:
     despite: tuple[Evidence, ...]  # what says otherwise
     tracked: bool | None
     at_code_freeze: bool | None
-    exit: Exit | None  # of one that missed
+    exit: Exit | None  # set only if it missed
     landed_in: Release | None  # the later release in which that stage shipped
     # The earlier releases that the stage missed, since it last shipped.
     missed_before: tuple[Release, ...]
-    figures: tuple[Figure, ...]  # in which it counts
+    figures: tuple[Figure, ...]  # the figures in which it counts
     pull_requests: tuple[Course, ...]
 
 

@@ -1,4 +1,4 @@
-"""What people added to a retro."""
+"""List what people added to a retro."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -29,7 +29,7 @@ def note_rows(scope: Scope) -> tuple[RetroNoteRow, ...]:
 
 
 def retro_actions(scope: Scope) -> tuple[ActionRow, ...]:
-    """This retro's, and earlier ones' that were still open when this cycle began."""
+    """Return this retro's action items, and earlier ones' that were open when the cycle began."""
     if scope.release is None:
         return ()
     began = scope.releases.schedule_of(scope.release).at(Phase.CYCLE_START) or scope.as_of

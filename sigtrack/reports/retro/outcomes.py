@@ -1,4 +1,4 @@
-"""The judged attempts that the retro, Trends, the annual report and the plan all count."""
+"""The retro, Trends, the annual report and the plan all count these judged attempts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -17,7 +17,7 @@ _KepKey = tuple[int, str | None]
 
 
 class Histories:
-    """The SIG's KEPs in some releases, and any `others`, each with its whole history.
+    """This holds the SIG's KEPs in some releases, and any `others`, each with its whole history.
 
     A history has every release and every SIG, since a KEP can slip and then change hands.
     """

@@ -1,4 +1,4 @@
-"""The pull requests that were opened in a cycle, and how long they waited."""
+"""List the pull requests that were opened in a cycle, and how long they waited."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""How a release's KEPs fared, why, and what the SIG made of it."""
+"""The retro says how a release's KEPs fared, why, and what the SIG made of it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -81,9 +81,9 @@ class FunnelStep:
     key: str
     label: str
     keps: tuple[int, ...]
-    unknown: tuple[int, ...]  # may have got this far too
-    in_progress: tuple[int, ...]  # may yet
-    dropped: int  # how many did not
+    unknown: tuple[int, ...]  # KEPs that may have got this far too
+    in_progress: tuple[int, ...]  # KEPs that may yet get this far
+    dropped: int  # how many did not get this far
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,7 +94,7 @@ class RetroReport(Report):
     sig_title: str
     release: Release | None
     released: bool
-    source_ends: tuple[str, ...]  # of those that end before the release
+    source_ends: tuple[str, ...]  # a sentence for each source that ends before the release
     deadlines: tuple[Deadline, ...]
     funnel: tuple[FunnelStep, ...]
     keps: tuple[OutcomeRow, ...]
@@ -103,7 +103,7 @@ class RetroReport(Report):
     unattributed_exceptions: tuple[ExceptionRow, ...]
     exceptions_gap: str | None  # why requests may be missing
     findings: tuple[Lesson, ...]
-    timelines: int  # how many of the KEPs have code with a complete timeline to find them in
+    timelines: int  # how many KEPs have code with a complete timeline, on which findings can rest
     days_green: tuple[JobDays, ...]  # empty if TestGrid was not read in the cycle
     notes: tuple[RetroNoteRow, ...]
     action_items: tuple[ActionRow, ...]

@@ -1,4 +1,4 @@
-"""Where the sources of outcomes end, if they end before a report's moment."""
+"""Find where the sources of outcomes end, if they end before a report's moment."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,15 +18,15 @@ class SourceEnd:
     text: str
     brief: str
     at: datetime
-    releases: tuple[Release, ...]  # that came out after it
+    releases: tuple[Release, ...]  # the releases that came out after the source ends
 
     def cuts_short(self, releases: Collection[Release], end: datetime) -> bool:
-        """Tell whether it leaves out part of a period, whose releases may not all be known."""
+        """Tell whether the end cuts off part of a period, whose releases may not all be known."""
         return any(each in self.releases for each in releases) or (not releases and self.at < end)
 
 
 def source_ends(scope: Scope) -> list[SourceEnd]:
-    """Go by what each holds, since a copy that no longer moves is still read without fault."""
+    """Go by what each source holds, since a stale copy is still read without fault."""
     out = {release: at for release, at in sorted(scope.releases.days.items()) if at <= scope.as_of}
     ends = []
     if (last := _last_edit()) and last + _LONGEST_LULL < scope.as_of:

@@ -1,4 +1,4 @@
-"""One SIG over several releases, or every SIG in one."""
+"""Compare one SIG over several releases, or every SIG in one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -55,7 +55,7 @@ class TrendRow:
     shipped_rate: int | None  # in percent, of the known outcomes
     rate_bounds: tuple[int, int] | None  # if none of the unknown shipped, and if all did
     why_no_rate: str | None
-    pace: Pace | None  # of pull requests opened in the cycle; None if they were not fetched
+    pace: Pace | None  # for pull requests opened in the cycle; None if they were not fetched
 
 
 def _bound(row: TrendRow, index: int) -> int | None:

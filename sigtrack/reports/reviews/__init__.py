@@ -1,1 +1,1 @@
-"""Who must review what."""
+"""These reports show who must review what."""

@@ -1,4 +1,4 @@
-"""Every open pull request that needs API review, and each reviewer's queue."""
+"""Report every open pull request that needs API review, and each reviewer's queue."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -60,11 +60,11 @@ class ApiRow:
     since: datetime
     days: int  # in that state
     urgency: Urgency | None
-    files: tuple[str, ...]  # that cause the need
-    labels: tuple[str, ...]  # likewise
+    files: tuple[str, ...]  # the files that cause the need
+    labels: tuple[str, ...]  # the labels that cause the need
     guessed: bool  # some file counts by its path, as its OWNERS are not known
     reviewers: tuple[str, ...]
-    awaited: tuple[str, ...]  # those of them who have not approved
+    awaited: tuple[str, ...]  # the reviewers who have not approved
     missing_approvers: tuple[str, ...]  # the groups from which no approval has come
     next_step: str
     command: str | None
@@ -83,7 +83,7 @@ class PrrRequest:
     kep: int
     title: str
     stage: Stage
-    url: str  # of the pull request that names them
+    url: str  # the pull request that names the approver
     since: datetime
 
 
@@ -131,10 +131,10 @@ class ApiReviewReport(Report):
     pull_requests: tuple[ApiRow, ...]  # furthest from done first
     queues: tuple[ApiQueue, ...]
     prr_queue: tuple[PrrRequest, ...]
-    from_git_alone: bool  # so the PRR queue is unknown
+    from_git_alone: bool  # if so, the PRR queue is unknown
 
     def tables(self) -> list[Table[Any]]:
-        """One for each state, and then the two kinds of queue."""
+        """Return a table for each state, and then the two kinds of queue."""
         rows, unknown = self.pull_requests, self.coverage.is_unknown
         return [
             *(
@@ -180,7 +180,7 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
 
 
 def api_rows(open_items: OpenItems) -> tuple[tuple[ApiRow, ...], int]:
-    """The rows, and how many other pull requests have files that we do not know."""
+    """Return the rows, and how many other pull requests have files that we do not know."""
     return api_rows_of([item for item in open_items.matching if item.is_pull], open_items.scope)
 
 
@@ -206,7 +206,7 @@ def unread_files(count: int) -> str | None:
 
 
 def prr_requests(scope: Scope) -> Iterator[PrrRequest]:
-    """Open pull requests that name an approver for a stage."""
+    """Yield the open pull requests that name an approver for a stage."""
     found = keps.keps(documents.keps_with_proposed_prr(scope.as_of), scope.as_of)
     for kep, merged in zip(found, documents.merged(found, scope.as_of), strict=True):
         if not scope.covers(kep.owners_at(scope.as_of)):
@@ -240,7 +240,7 @@ def _next_step(item: ItemAsOf, review: ApiReview, scope: Scope) -> tuple[str, st
 def _assign_one(
     people: frozenset[str], item: ItemAsOf, review: ApiReview, scope: Scope
 ) -> str | None:
-    """The one who knows these files best, for their load."""
+    """Return a command to assign whoever knows these files best, for their load."""
     repo = scope.triage.repository(item.ref.repo)
     others = people - {(item.author or "").lower()}
     by_load = sorted(others, key=lambda login: (scope.triage.loads.get(login, 0), login))

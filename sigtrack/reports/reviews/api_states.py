@@ -1,4 +1,4 @@
-"""Working out the API review of pull requests, for the reports that show it."""
+"""Work out the API review of pull requests, for the reports that show it."""
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
@@ -24,7 +24,7 @@ def api_reviews(
     as_of: datetime,
     past: Mapping[Ref, ItemHistory] | None = None,
 ) -> dict[Ref, ApiReview]:
-    """Of those that need one."""
+    """Return the API review of each pull request that needs one."""
     config = settings.SIGTRACK
     labels, rules = config.labels, config.file.api_review
     by_repo = {repo: owners(repo) for repo in {pull.ref.repo for pull in pulls}}

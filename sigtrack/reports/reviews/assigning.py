@@ -1,4 +1,4 @@
-"""Pull requests with no active assignee, each with someone who could take it."""
+"""List the pull requests with no active assignee, each with someone who could take it."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -126,7 +126,7 @@ def _is_a_person(login: str) -> bool:
 
 
 def _reviewing(pull: ItemAsOf, fit: Mapping[str, float], active: Collection[str]) -> list[str]:
-    """First those whom the author answered last, and then those who know the files best."""
+    """Put first the reviewers whom the author answered last, then those who know the files."""
     now = pull.snapshot
     people = [login for login in now.reviewers - now.withdrawn if login.lower() in active]
     return sorted(people, key=lambda x: (x not in now.answered, -fit.get(x.lower(), 0), x))

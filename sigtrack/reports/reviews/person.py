@@ -1,4 +1,4 @@
-"""Everything that waits on one person, across SIGs."""
+"""Report everything that waits on one person, across SIGs."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -37,15 +37,15 @@ from sigtrack.store.keps import documents, keps
 @dataclass(frozen=True, kw_only=True)
 class PersonReport(Report):
     login: str
-    is_seen: bool  # in any item or KEP
+    is_seen: bool  # some item or KEP names the login
     coverage: Coverage
     action_items: tuple[ActionRow, ...]  # open ones
     to_review: tuple[ItemRow, ...]  # others' pull requests and issues, where it is their turn
-    to_answer: tuple[ItemRow, ...]  # their own, likewise
+    to_answer: tuple[ItemRow, ...]  # their own, where it is their turn
     api_reviews: tuple[ApiRow, ...]
     prr_reviews: tuple[PrrRequest, ...]
-    from_git_alone: bool  # so the PRR reviews are unknown
-    keps: tuple[KepRow, ...]  # of the release, in which they have a part
+    from_git_alone: bool  # if so, the PRR reviews are unknown
+    keps: tuple[KepRow, ...]  # the release's KEPs in which they have a part
     keps_are_read: bool
     waiting_on_others: tuple[ItemRow, ...]
 

@@ -1,4 +1,4 @@
-"""Who has room for more reviews, and the pull requests that need someone."""
+"""Report who has room for more reviews, and the pull requests that need someone."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -130,7 +130,7 @@ def _most_room_first(person: Reviewer) -> tuple[bool, bool, float, int, str]:
 
 
 def _roles(open_items: OpenItems) -> dict[str, str]:
-    """From the SIG's aliases, and from every OWNERS file of its own repositories."""
+    """Read roles from the SIG's aliases, and from every OWNERS file of its own repositories."""
     sig, own = open_items.scope.sig.name, open_items.scope.selection.own_repos
     alias = sig_label(sig).replace("/", "-")
     roles: dict[str, str] = {}

@@ -1,1 +1,1 @@
-"""How sigtrack itself is doing."""
+"""These reports show how sigtrack itself is doing."""

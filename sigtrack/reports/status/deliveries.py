@@ -1,4 +1,4 @@
-"""How the messages to Slack are doing, for the status report."""
+"""Report how the messages to Slack are doing."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -36,7 +36,7 @@ DELIVERY_COLUMNS: tuple[Column[Delivery], ...] = (
 
 @dataclass(frozen=True)
 class DeadHook:
-    name: str  # of its setting
+    name: str  # the name of its setting
     since: datetime
     error: str
 
@@ -49,7 +49,7 @@ class SlackStatus:
     failed: int
     expired: int
     oldest_queued_at: datetime | None
-    dead_hooks: tuple[DeadHook, ...]  # of those still configured
+    dead_hooks: tuple[DeadHook, ...]  # only hooks that are still configured
     recent: tuple[Delivery, ...]
 
 

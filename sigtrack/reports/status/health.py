@@ -1,4 +1,4 @@
-"""The sync in a few words, for the header and the empty states of every page."""
+"""Sum up the sync in a few words, for the header and the empty states of every page."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -15,14 +15,14 @@ _OVERDUE_AFTER = timedelta(minutes=10)
 
 @dataclass(frozen=True)
 class Health:
-    """Of one kind of source, or of all."""
+    """This is the health of one kind of source, or of all."""
 
     is_polled: bool
     is_stalled: bool
     is_complete: bool  # each source has caught up at least once
     lacks_token: bool
-    progress: str | None  # of a source that is at work
-    error: str | None  # of a source that is in trouble now
+    progress: str | None  # set while a source is at work
+    error: str | None  # set while a source is in trouble
     synced_at: datetime | None  # the oldest last success
 
 

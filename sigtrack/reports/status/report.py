@@ -1,4 +1,4 @@
-"""How each source is doing. Unlike the other reports, this is always about now."""
+"""Report how each source is doing. Unlike the other reports, this is always about now."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -53,11 +53,11 @@ class SourceRow:
 
 @dataclass(frozen=True)
 class Unfollowed:
-    """A subproject of a SIG that is followed."""
+    """This subproject has repositories that are not polled, though its SIG is followed."""
 
     sig: str
     subproject: str
-    repos: tuple[str, ...]  # those that are not polled
+    repos: tuple[str, ...]
 
 
 _SOURCE_COLUMNS: tuple[Column[SourceRow], ...] = (

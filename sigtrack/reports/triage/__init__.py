@@ -1,1 +1,1 @@
-"""A SIG's pull requests and issues: lanes, queues and the weekly table."""
+"""These reports sort a SIG's pull requests and issues into lanes, queues and the weekly table."""

@@ -1,4 +1,4 @@
-"""Looking up whose approval pull requests lack, and who could be asked for it."""
+"""Look up whose approval pull requests lack, and who could be asked for it."""
 
 from collections.abc import Collection, Mapping
 
@@ -33,7 +33,7 @@ def lacking_approvals(
 
 
 def approvals(pulls: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lacking, str | None]]:
-    """Each with someone to ask, if nobody who is on it can approve."""
+    """Return what each lacks, with someone to ask if nobody who is on it can approve."""
     activity = settings.SIGTRACK.file.activity
     files = changed_files([pull.ref for pull in pulls])
     lacking = lacking_approvals(pulls, files, scope)

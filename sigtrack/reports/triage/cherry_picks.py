@@ -1,4 +1,4 @@
-"""Open cherry-picks, grouped by the fix that they carry, against the supported branches."""
+"""Group the open cherry-picks by the fix that they carry, against the supported branches."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -34,7 +34,8 @@ class Fix:
 class CherryPicks:
     branches: tuple[str, ...]  # the supported ones, newest first, then any other that has a pick
     fixes: tuple[Fix, ...]
-    deadlines: dict[str, date | None]  # each branch's next, if the website's schedule has one
+    # Each branch's next deadline, if the website's schedule has one.
+    deadlines: dict[str, date | None]
 
     def table(self, *, unknown: bool) -> Table[Fix]:
         def on(place: int, branch: str) -> Column[Fix]:

@@ -1,4 +1,4 @@
-"""What triage looks up beside the items themselves. Each lookup runs once for a moment."""
+"""Triage looks these up beside the items themselves. Each lookup runs once for a moment."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -60,7 +60,7 @@ class TriageFacts:
         return repos.owning_sigs()
 
     def sigs_of(self, item: ItemAsOf) -> tuple[str, ...]:
-        """Return its SIGs by its repository, and then by its labels."""
+        """Return the SIGs that own the item's repository, and then those that its labels name."""
         labelled = sorted(groups_of(item.snapshot.labels))
         return tuple(dict.fromkeys((*self.owning_sigs.get(item.ref.repo, ()), *labelled)))
 

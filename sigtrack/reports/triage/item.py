@@ -1,4 +1,4 @@
-"""One pull request or issue with its timeline: the evidence behind its row."""
+"""Report one pull request or issue with its timeline, which is the evidence behind its row."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ class ItemReport(Report):
     move: Entry[Move] | None
     snooze: Entry[Snooze] | None
     api_review: ApiRow | None  # if it needs one
-    similar: tuple[SimilarIssue, ...]  # of an issue
+    similar: tuple[SimilarIssue, ...]  # empty for a pull request
     files: tuple[str, ...]  # today's, whatever the date
     changed_files: int | None
     events: tuple[Event, ...]  # newest first

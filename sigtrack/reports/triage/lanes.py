@@ -1,4 +1,4 @@
-"""Everything that is open, in lanes."""
+"""Report everything that is open, in lanes."""
 
 from dataclasses import dataclass, replace
 
@@ -28,7 +28,7 @@ class TriageReport(Report):
     coverage: Coverage
     pull_requests: tuple[ItemRow, ...]
     issues: tuple[ItemRow, ...]
-    totals: dict[str, int]  # of each lane and of the snoozed, whatever the row limit
+    totals: dict[str, int]  # the size of each lane and of the snoozed, whatever the row limit
 
     def tables(self) -> list[Table[ItemRow]]:
         return [*self.lanes(ItemType.PR), *self.lanes(ItemType.ISSUE)]

@@ -1,4 +1,7 @@
-"""A SIG's open items, with what several reports look up about them. Each lookup runs once."""
+"""`OpenItems` holds a SIG's open items, with what several reports look up about them.
+
+Each lookup runs once.
+"""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -101,14 +104,14 @@ class OpenItems:
 
     @cached_property
     def newly_assigned(self) -> set[tuple[Ref, str]]:
-        """Those who have had too little time to start, with logins in lower case."""
+        """Return the assignees who have had too little time to start, in lower case."""
         refs = [x.ref for x in self.items.values() if x.is_pull and x.snapshot.assignees]
         as_of = self.scope.as_of
         found = by_ref.timelines(refs, (EventType.ASSIGNED,), as_of - _TIME_TO_START, as_of)
         return {(ref, event.subject.lower()) for ref, events in found.items() for event in events}
 
     def absence(self, login: str, pull: ItemAsOf) -> str | None:
-        """Why an assignee of the pull request cannot be counted on, if they cannot."""
+        """Say why an assignee of the pull request cannot be counted on, if they cannot."""
         key, is_active = login.lower(), login.lower() in self._active_assignees
         is_on_it = is_active and login in pull.snapshot.reviewers
         if key in self.owners[pull.ref.repo].emeritus and not is_on_it:

@@ -1,4 +1,4 @@
-"""Open pull requests of every SIG, by lane and by age."""
+"""Count the open pull requests of every SIG, by lane and by age."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ _AGES = {"Under 30 d": 30, "30 to 90 d": 90, "90 d to 1 y": 365, "Older": None}
 class Count:
     label: str
     count: int
-    filter: str  # that lists them in the SIG's triage
+    filter: str  # the filter that lists them in the SIG's triage
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""Lists that cut across the lanes. To add one, write its function and put it in `_QUEUES`."""
+"""A queue is a list that cuts across the lanes.
+
+To add one, write its function and put it in `_QUEUES`.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -81,7 +84,7 @@ def queues_report(scope: Scope) -> QueuesReport:
 
 
 def approval_queues(open_items: OpenItems) -> tuple[Queue, Queue]:
-    """Wider than the lane: it takes pull requests that have not been triaged, too."""
+    """These queues are wider than the lane, since they take untriaged pull requests too."""
     labels, scope = settings.SIGTRACK.labels, open_items.scope
     with_lgtm = open_items.awake_pulls(
         lambda pull: (
@@ -141,7 +144,7 @@ def rotting(open_items: OpenItems) -> Iterator[ItemRow]:
 
 
 def closed_unmerged(scope: Scope, rows: Iterable[ItemRow]) -> Iterator[tuple[Closer, ItemRow]]:
-    """Each with who closed it as its reason."""
+    """Yield each row with who closed it, which also becomes its reason."""
     config, by_ref = settings.SIGTRACK, {row.ref: row for row in rows}
     past = timelines(by_ref, (EventType.CLOSED, EventType.COMMENTED), BEGINNING, scope.as_of)
     for ref, row in by_ref.items():

@@ -1,4 +1,4 @@
-"""One pull request or issue as a row of a report."""
+"""Make a report's row for a pull request or issue."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -49,7 +49,7 @@ class ItemRow:
     cherry_pick_to: str | None  # inferred if `base` is not known
     created_at: datetime
     closed_at: datetime | None
-    last_activity: datetime  # robots' too
+    last_activity: datetime  # robots included
     author_active_at: datetime | None  # None if the timeline does not tell
     others_active_at: datetime | None
     labels: tuple[str, ...]
@@ -83,7 +83,7 @@ class ItemRow:
         return self.lane.side if self.lane else None
 
     def because(self, reason: str, command: str | None = None) -> "ItemRow":
-        """The row as a queue shows it, with the reason that it is there."""
+        """Return the row as a queue shows it, with the reason that it is there."""
         if command:
             return replace(self, reason=reason, command=command, choices=())
         return replace(self, reason=reason)
@@ -128,12 +128,12 @@ def short_name(repo: str, number: int) -> str:
 
 
 def rows_by_urgency(items: Iterable[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
-    """Of those that are `matching`."""
+    """Return the rows of the items that match the scope's filter, most urgent first."""
     return rows_of(by_urgency(matching(items, scope), scope), scope)
 
 
 def matching(items: Iterable[ItemAsOf], scope: Scope) -> list[ItemAsOf]:
-    """Those that the scope's filter lets through."""
+    """Return the items that the scope's filter lets through."""
     items = list(items)
     if not scope.query.filter:
         return items

@@ -1,4 +1,4 @@
-"""Issues that may be about the same thing."""
+"""Find issues that may be about the same thing."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class SimilarIssue:
     url: str
     title: str
     state: State
-    is_likely: bool  # to be the original
+    is_likely: bool  # it is likely to be the original
 
 
 def similar_issues(text: str, as_of: datetime) -> tuple[SimilarIssue, ...]:

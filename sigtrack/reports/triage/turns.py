@@ -1,4 +1,7 @@
-"""Whom open items wait for. An item's own row and a KEP's checks both take it from here."""
+"""Work out whom open items wait for.
+
+An item's own row and a KEP's checks both take it from here.
+"""
 
 from collections.abc import Collection, Iterable
 

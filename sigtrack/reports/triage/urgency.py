@@ -1,4 +1,4 @@
-"""Each open item's lane at the report's moment, and the order of every list of items."""
+"""Work out each open item's lane at the report's moment, and the order of every list of items."""
 
 from collections.abc import Callable, Collection
 from datetime import datetime
@@ -25,7 +25,9 @@ _LANES = {lane.value: lane for lane in Lane}
 def by_urgency(
     items: Collection[ItemAsOf], scope: Scope, most: int | None = None
 ) -> list[ItemAsOf]:
-    """Release blockers first and closed ones last; then by milestone, priority and wait."""
+    """Put release blockers first and closed items last, and then go by milestone, priority and
+    wait.
+    """
     if most == 0:
         return []
     if order := scope.query.filter and scope.query.filter.order:
@@ -58,7 +60,7 @@ def is_snoozed(item: ItemAsOf, scope: Scope) -> bool:
 
 
 def standing_snooze(item: ItemAsOf, scope: Scope) -> Entry[Snooze] | None:
-    """It holds until a person acts on the item, its lane changes, or one of its checks fails."""
+    """A snooze holds until a person acts on the item, its lane changes, or a check fails."""
     entry = scope.triage.snoozes.get(item.ref)
     if entry is None or not item.is_open or is_blocker(item, scope):
         return None
@@ -82,7 +84,7 @@ def can_be_in(lane: Lane, item: ItemAsOf, scope: Scope) -> bool:
 
 
 def standing_move(item: ItemAsOf, scope: Scope) -> Entry[Move] | None:
-    """It holds until it has been acted on, and only while the labels allow it."""
+    """A move holds until it has been acted on, and only while the labels allow it."""
     entry = scope.triage.moves.get(item.ref)
     if entry is None or not item.is_open:
         return None

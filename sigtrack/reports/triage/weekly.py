@@ -1,4 +1,4 @@
-"""The week's pull requests, counted as the meeting's notes count them."""
+"""Count the week's pull requests as the meeting's notes count them."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -71,7 +71,7 @@ class WeeklyReport(Report):
 
     @property
     def counts(self) -> dict[Cell, int | None]:
-        """None if it is unknown. What was last seen open still counts as open."""
+        """A count is None if it is unknown. What was last seen open still counts as open."""
         counts = {cell: None if self.is_unknown else self.totals[cell] for cell in Cell}
         return counts | {Cell.OPEN: self.coverage.known(self.totals[Cell.OPEN])}
 
@@ -125,7 +125,11 @@ def weekly_with_tests(scope: Scope) -> WeeklyReport:
 
 
 def _searches(scope: Scope, held: tuple[str, ...]) -> dict[Cell, str]:
-    """None if some repositories count whole and others by label: no one search says that."""
+    """Return a GitHub search for each cell that has one.
+
+    There are none if some repositories count whole and others by label, since no one search says
+    that.
+    """
     since = format_instant(scope.since)
     window = f"{since}..{format_instant(scope.as_of)}"
     repos = [scope.query.repo] if scope.query.repo else held or settings.SIGTRACK.repos

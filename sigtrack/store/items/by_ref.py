@@ -1,4 +1,4 @@
-"""Particular items, by their references."""
+"""Read particular items by their references."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -17,7 +17,7 @@ _BEFORE_ANY_EVENT = BEGINNING - timedelta(days=1)  # a commit can be dated 1970
 
 
 def among(refs: Iterable[Ref]) -> Q:
-    """For any table that has a repository and a number."""
+    """Match the references in any table that has a repository and a number."""
     numbers = defaultdict(list)
     for repo, number in refs:
         numbers[repo].append(number)
@@ -28,14 +28,14 @@ def among(refs: Iterable[Ref]) -> Q:
 
 
 def items_as_of(refs: Collection[Ref], as_of: datetime) -> dict[Ref, ItemAsOf]:
-    """Those of the items that we hold and that existed."""
+    """Return the items that we hold and that existed at that moment."""
     return {item.ref: item for item in spans.items_at(refs, as_of)}
 
 
 def timelines(
     refs: Collection[Ref], types: Collection[EventType], since: datetime, as_of: datetime
 ) -> dict[Ref, list[Event]]:
-    """With events of those `types`, or else of all."""
+    """Return each item's events of those `types`, or of every type if none is given."""
     return dict(sql.events(refs, types or list(EventType), since, as_of))
 
 
@@ -56,7 +56,7 @@ def held(refs: Collection[Ref]) -> set[Ref]:
 
 
 def changed_files(refs: Collection[Ref]) -> dict[Ref, Files]:
-    """Today's, whatever the date."""
+    """Return the files as they are today, whatever the date."""
     rows = _shown(refs).values_list("repo", "number", "files", "changed_files") if refs else ()
     return {
         Ref(repo, number): Files(tuple(paths), bool(paths) and len(paths) >= (count or 0))
@@ -65,7 +65,7 @@ def changed_files(refs: Collection[Ref]) -> dict[Ref, Files]:
 
 
 def descriptions(refs: Collection[Ref]) -> dict[Ref, str]:
-    """Today's, whatever the date."""
+    """Return the descriptions as they are today, whatever the date."""
     rows = _shown(refs).values_list("repo", "number", "body") if refs else ()
     return {Ref(repo, number): body for repo, number, body in rows}
 

@@ -1,4 +1,7 @@
-"""A SIG's items as they stood at a moment. Each query's work follows the size of its answer."""
+"""Read a SIG's items as they stood at a moment.
+
+Each query's work follows the size of its answer.
+"""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -41,7 +44,7 @@ def open_items(
 
 
 def open_items_involving(login: str, as_of: datetime) -> list[ItemAsOf]:
-    """At least those that the person wrote, is assigned, has reviewed or was asked to review."""
+    """Return at least what the person wrote, is assigned, has reviewed or was asked to review."""
     spans = _open(_everything(as_of), as_of).filter(involved__contains=member(login.lower()))
     return to_items(spans, as_of)
 
@@ -51,7 +54,7 @@ def open_pulls(selection: Selection, as_of: datetime) -> list[Ref]:
 
 
 def open_reviews(as_of: datetime) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
-    """Each open pull request's labels, and who is assigned to it or reviewing it."""
+    """Yield each open pull request's labels, and who is assigned to it or reviewing it."""
     spans = _open(_everything(as_of), as_of, ItemType.PR)
     rows = spans.exclude(assignees="", answered="", unanswered="").values_list(
         "labels", "author", "assignees", "answered", "unanswered"
@@ -63,7 +66,7 @@ def open_reviews(as_of: datetime) -> Iterator[tuple[frozenset[str], frozenset[st
 def open_pull_lanes(
     selection: Selection, as_of: datetime
 ) -> Iterator[tuple[Ref, list[str], Lane, datetime]]:
-    """Each one's SIGs, lane and time of creation."""
+    """Yield each open pull request with its SIGs, its lane and its time of creation."""
     spans = _open(selection, as_of, ItemType.PR)
     rows = spans.values_list("repo", "number", "sigs", "lane", "created_at")
     for repo, number, sigs, lane, created_at in rows:
@@ -71,7 +74,7 @@ def open_pull_lanes(
 
 
 def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[int]:
-    """How many pull requests were open at each of the moments, which are in order."""
+    """Count how many pull requests were open at each of the moments, which are in order."""
     rows = between(selection, moments[0], moments[-1], ItemType.PR).values_list("start", "end")
     starts, ends = sorted(start for start, _ in rows), sorted(end for _, end in rows)
     return [bisect_right(starts, at) - bisect_right(ends, at) for at in moments]
@@ -83,12 +86,12 @@ def opened_between(selection: Selection, since: datetime, as_of: datetime) -> li
 
 
 def closed_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
-    """Those that were closed or merged after `since`, and still are."""
+    """Return the items that were closed or merged after `since`, and still are."""
     return to_items(_closed(selection, since, as_of).filter(closed_at__gt=since), as_of)
 
 
 def pull_totals(selection: Selection, since: datetime, at: datetime) -> tuple[int, Counter[str]]:
-    """How many were opened in that time, and how many ended in each state."""
+    """Count the pull requests that were opened in that time, and that ended in each state."""
     spans = spans_at(between(selection, since, at, ItemType.PR), at).filter(in_sig(selection))
     ended = spans.filter(closed_at__gt=since).exclude(state=State.OPEN)
     return spans.filter(created_at__gt=since).count(), Counter(
@@ -97,20 +100,23 @@ def pull_totals(selection: Selection, since: datetime, at: datetime) -> tuple[in
 
 
 def closed_but_active(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
-    """Pull requests that are not open, to which something happened after `since`."""
+    """Return the pull requests that are not open, to which something happened after `since`."""
     found = to_items(_closed(selection, since, as_of, ItemType.PR), as_of)
     return [item for item in found if item.last_activity > since]
 
 
 def pull_authors(selection: Selection, since: datetime, as_of: datetime) -> dict[Ref, str | None]:
-    """Of the SIG's pull requests that were open or active in that time."""
+    """Return the authors of the SIG's pull requests that were open or active in that time."""
     spans = spans_at(between(selection, since, as_of, ItemType.PR), as_of)
     rows = spans.filter(in_sig(selection)).values_list("repo", "number", "author")
     return {Ref(repo, number): author for repo, number, author in rows}
 
 
 def pulls_open_at(selection: Selection, moment: datetime, until: datetime) -> dict[Ref, bool]:
-    """Whether each carried the SIG's label then, of those that do at some time by `until`."""
+    """Map each pull request open at `moment` to whether it carried the SIG's label then.
+
+    Only those that carry the label at some time by `until` are included.
+    """
     ours = dict.fromkeys(open_pulls(selection, moment), True)
     if selection.sig == ALL_SIGS:
         return ours
@@ -130,13 +136,13 @@ def repos_with_label(sig: str, among: Collection[str]) -> set[str]:
 
 
 def holds_any(selection: Selection) -> bool:
-    """Of whichever SIG."""
+    """Tell whether the selection's repositories hold any item, of whichever SIG."""
     return models.Item.objects.filter(in_repos(selection), visibility.not_hidden()).exists()
 
 
 @cached(models.Presence)
 def holds_any_between(selection: Selection, since: datetime, until: datetime) -> bool:
-    """Whether an item was open or active in that time."""
+    """Tell whether an item was open or active in that time."""
     return between(selection, since, until).exists()
 
 
@@ -162,7 +168,7 @@ def _refs(rows: QuerySet[models.Span] | QuerySet[models.Presence]) -> list[Ref]:
 
 
 def milestones(as_of: datetime) -> list[str]:
-    """Kubernetes' own."""
+    """Return the milestones that items in Kubernetes' own repositories have had."""
     repos = settings.SIGTRACK.kubernetes.repos
     spans = models.Span.objects.filter(milestone__isnull=False, start__lte=as_of, repo__in=repos)
     return [title for title in spans.values_list("milestone", flat=True).distinct() if title]
@@ -171,7 +177,7 @@ def milestones(as_of: datetime) -> list[str]:
 def milestone_steps(
     selection: Selection, milestone: str, as_of: datetime
 ) -> dict[ItemType, dict[Ref, list[ProgressChange]]]:
-    """Up to `as_of`, for each item that had been open in the milestone, oldest first."""
+    """Return the steps up to `as_of` of each item that was open in the milestone, oldest first."""
     work: dict[ItemType, dict[Ref, list[ProgressChange]]] = {
         kind: defaultdict(list) for kind in ItemType
     }
@@ -199,7 +205,7 @@ def _open_by(selection: Selection, milestone: str, at: datetime) -> QuerySet[mod
 
 
 def paces(selection: Selection, start: datetime, end: datetime, as_of: datetime) -> list[Marks]:
-    """Of the pull requests opened in [start, end) whose timeline is complete."""
+    """Return the marks of the pull requests opened in [start, end) with a complete timeline."""
     return [Marks(*row) for row in _paces(selection, start, end, as_of).values_list(*_MARKS)]
 
 

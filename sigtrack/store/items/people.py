@@ -1,4 +1,4 @@
-"""Who has reviewed and answered what."""
+"""Read who has reviewed and answered what."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -12,7 +12,7 @@ from sigtrack.store.models import Participant
 
 
 def reviews(repo: str, since: datetime, as_of: datetime) -> list[PastReview]:
-    """Each person's first on each pull request."""
+    """Return each person's first review of each pull request."""
     rows = Participant.objects.filter(
         repo=repo, type=ItemType.PR, responded_at__gt=since, responded_at__lte=as_of
     )
@@ -20,7 +20,7 @@ def reviews(repo: str, since: datetime, as_of: datetime) -> list[PastReview]:
 
 
 def first_answers(repo: str, logins: Collection[str], as_of: datetime) -> dict[int, datetime]:
-    """By number, when any of those people first answered someone on an issue."""
+    """Return when any of the people first answered someone on each issue, by its number."""
     rows = Participant.objects.filter(
         repo=repo, type=ItemType.ISSUE, key__in=logins, responded_at__lte=as_of
     )

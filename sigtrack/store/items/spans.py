@@ -1,4 +1,4 @@
-"""Rows of `models.Span` as the domain's objects."""
+"""Turn rows of `models.Span` into the domain's objects."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -42,7 +42,7 @@ _AS_OF = (*ITEM_COLUMNS, "start", "lane", "lane_since", "estimated", *_ACTIVITY,
 
 
 def histories(refs: Collection[Ref], as_of: datetime) -> dict[Ref, History]:
-    """The spans that had begun by `as_of`, for each of the items that existed."""
+    """Return the spans that had begun by `as_of`, for each of the items that existed."""
     return _histories(sql.spans(refs, _PAST, BEGINNING, as_of))
 
 
@@ -64,12 +64,12 @@ def items_at(refs: Collection[Ref], moment: datetime) -> list[ItemAsOf]:
 
 
 def to_items(spans: QuerySet[models.Span], moment: datetime) -> list[ItemAsOf]:
-    """From the spans that are in force at that moment."""
+    """Build the items from the spans that are in force at that moment."""
     return _items(sql.spans_by_id(spans.values_list("pk", flat=True), _AS_OF), moment)
 
 
 def _items(rows: Iterable[Sequence[Any]], moment: datetime) -> list[ItemAsOf]:
-    """In order of reference."""
+    """Return the items in order of reference."""
     up_to = stamp(moment)
     items = (_item(dict(zip(_AS_OF, values, strict=True)), moment, up_to) for values in rows)
     return sorted(items, key=attrgetter("ref"))

@@ -1,4 +1,7 @@
-"""The hottest queries: spans, timelines and who is active. The ORM cost more than they did."""
+"""The hottest queries are in SQL: spans, timelines and who is active.
+
+The ORM cost more than they did.
+"""
 
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
@@ -42,7 +45,7 @@ _EVENT_TYPES = {kind.value: kind for kind in EventType}
 def spans(
     refs: Collection[Ref], columns: Collection[str], since: datetime, until: datetime
 ) -> Iterator[tuple[Any, ...]]:
-    """Those in force at some time in [since, until], by item and oldest first, as stored."""
+    """Yield the stored spans in force at some time in [since, until], by item and oldest first."""
     for repo, numbers in _by_repo(refs):
         yield from _run(
             _SPANS.format(columns=_of_span(columns), numbers=numbers), repo, until, since
@@ -50,7 +53,7 @@ def spans(
 
 
 def spans_by_id(ids: Collection[int], columns: Collection[str]) -> list[tuple[Any, ...]]:
-    """By item and oldest first, as stored."""
+    """Return the stored spans by item, and oldest first."""
     query = _SPANS_BY_ID.format(columns=_of_span(columns), ids=_numbers(ids))
     return _run(query) if ids else []
 
@@ -58,7 +61,7 @@ def spans_by_id(ids: Collection[int], columns: Collection[str]) -> list[tuple[An
 def events(
     refs: Collection[Ref], types: Collection[EventType], since: datetime, until: datetime
 ) -> Iterator[tuple[Ref, list[Event]]]:
-    """In (since, until], oldest first."""
+    """Yield each item's events in (since, until], oldest first."""
     for repo, numbers in _by_repo(refs):
         query = _EVENTS.format(numbers=numbers, types=", ".join(["%s"] * len(types)))
         rows = _run(query, repo, since, until, *map(str, types))
@@ -71,7 +74,10 @@ def events(
 
 
 def last_active(logins: Collection[str], since: datetime, as_of: datetime) -> dict[str, datetime]:
-    """For those who did anything in that time, in any repository. Logins are in lower case."""
+    """Return when each person last did anything in that time, in any repository.
+
+    Logins are in lower case.
+    """
     query = _LAST_ACTIVE.format(logins=", ".join(["(%s)"] * len(logins)))
     return {login: instant(at) for login, at in _run(query, since, as_of, *logins) if at}
 
@@ -86,7 +92,7 @@ def _by_repo(refs: Collection[Ref]) -> Iterator[tuple[str, str]]:
 
 
 def _numbers(numbers: Iterable[int]) -> str:
-    """They go into the query's text, since there may be more than it can take parameters."""
+    """Numbers go into the query's text, since there may be more than it can take parameters."""
     return ", ".join(f"{number:d}" for number in numbers)
 
 
