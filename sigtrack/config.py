@@ -19,8 +19,8 @@ from pydantic import (
 )
 
 from sigtrack.domain.ci.jobs import PUBLIC_URL
-from sigtrack.domain.entries import Login, Repo, SigName
 from sigtrack.domain.errors import InputError, describe_invalid
+from sigtrack.domain.fields import Login, Repo, SigName
 from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.items import GITHUB_URL, Repos
 from sigtrack.domain.keps.comments import CommentTemplates

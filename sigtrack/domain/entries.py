@@ -1,85 +1,60 @@
-"""The kinds of entry that people add by hand."""
+"""The kinds of entry that people add by hand. A class with a `kind` is all that it takes."""
 
 import operator
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
-from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
+from datetime import datetime, timedelta
+from functools import reduce
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    GetPydanticSchema,
+    model_validator,
+)
 
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.items import MAX_NUMBER, Ref, parse_repo
+from sigtrack.domain.fields import Day, Login, Name, Number, Repo, SigName, Text, WebAddress
+from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.meeting.topics import Target, named_in, parse_targets
 from sigtrack.domain.releases import Release
-from sigtrack.domain.sigs import parse_sig
-from sigtrack.domain.times import BEGINNING, YEARS, format_day
+from sigtrack.domain.times import BEGINNING, format_day
 from sigtrack.domain.triage.lanes import Lane
-from sigtrack.domain.urls import is_http_url
 from sigtrack.domain.wording import first_few
 
-MAX_TEXT_LENGTH = 2000
-MAX_NAME_LENGTH = 100
 ERASED = "(erased)"
-LOGIN = re.compile(r"[\w-]{1,39}(?:\[bot\])?", re.ASCII)
+KINDS: dict[str, type["Content"]] = {}  # each class adds itself, under its `kind`
 
-
-def parse_login(text: str) -> str:
-    if not LOGIN.fullmatch(login := text.strip().removeprefix("@")):
-        raise InputError(f"{text[:40]!r} is not a GitHub login.")
-    return login
-
-
-def _in_range(day: date) -> date:
-    if day.year not in YEARS:
-        raise InputError(f"{day} is outside the years {YEARS[0]} to {YEARS[-1]}.")
-    return day
-
-
-def _web_address(url: str) -> str:
-    if not is_http_url(url):
-        raise InputError("Write a web address that begins with https://.")
-    return url
-
-
-def _link(text: str) -> str:
-    parse_targets(text)
-    return text
-
-
-def _is_none(value: object) -> bool:
-    return value is None
-
-
-Login = Annotated[str, AfterValidator(parse_login)]
-SigName = Annotated[str, AfterValidator(parse_sig)]
-Repo = Annotated[str, AfterValidator(parse_repo)]
-Number = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
-Day = Annotated[date, AfterValidator(_in_range)]
-Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
-Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
-WebAddress = Annotated[Text, AfterValidator(_web_address)]
 Priority = Literal["high", "medium", "low"]
 
 
-# The fields that hold free text, and what stands in each once it is erased.
-_WHEN_ERASED = {"text": ERASED, "reason": ERASED, "presenter": None, "link": None, "url": None}
-# An entry needs these, so only their earlier values can be erased.
-_CORRECTED_LOGINS = ("owner", "login")
-
-
 class Content(BaseModel):
+    """A subclass gives the fields of one kind of entry, and its wording in `__str__`."""
+
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
     # The fields in which a later entry can overrule this one. The others say what it is about.
     decides: ClassVar[tuple[str, ...]] = ()
-    # Whether saying the same again on another day is news.
-    recurs: ClassVar[bool] = False
-    # Whether it would overwrite an answer to the same question that its sender has not seen.
-    overrules: ClassVar[bool] = True
-    # The fields in which an edit is a correction, and so shows on every date.
-    corrects: ClassVar[tuple[str, ...]] = ("text", "reason")
+    # The fields of free text, and what stands in each once it is erased.
+    erases: ClassVar[dict[str, str | None]] = {}
+    # The logins that the entry needs, so that only their earlier values can be erased.
+    erases_earlier: ClassVar[tuple[str, ...]] = ()
+    # The fields in which an edit is a correction, and so shows on every date. It gains both above.
+    corrects: ClassVar[tuple[str, ...]] = ()
+    recurs: ClassVar[bool] = False  # saying the same again on another day is news
+    overrules: ClassVar[bool] = True  # it could overwrite an answer that its sender has not seen
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        cls.corrects = (*cls.corrects, *cls.erases, *cls.erases_earlier)
+        if kind := cls.model_fields.get("kind"):
+            if kind.default in KINDS:
+                raise TypeError(f"Two classes have the kind {kind.default!r}")
+            KINDS[kind.default] = cls
 
     @property
     def question(self) -> tuple[object, ...]:
@@ -87,16 +62,16 @@ class Content(BaseModel):
 
     @property
     def free_texts(self) -> list[str]:
-        return [text for name, text in self if name in _WHEN_ERASED and text not in (None, ERASED)]
+        return [text for name, text in self if name in self.erases and text not in (None, ERASED)]
 
     @property
     def logins(self) -> list[str]:
-        return [login for name, login in self if name in _CORRECTED_LOGINS]
+        return [login for name, login in self if name in self.erases_earlier]
 
     @property
     def wording(self) -> str | None:
         """Return its main free text."""
-        return next((x for name, x in self if _WHEN_ERASED.get(name) and x != ERASED), None)
+        return next((x for name, x in self if self.erases.get(name) and x != ERASED), None)
 
     def differs_in_substance(self, other: Self) -> bool:
         return any(x != getattr(other, name) for name, x in self if name not in self.corrects)
@@ -106,13 +81,30 @@ class Content(BaseModel):
 
     def erased(self, kept: Self | None = None) -> Self:
         """Return a copy with no free text but that which `kept` has too."""
-        gone = (
-            name
+        gone = {
+            name: self.erases[name]
             for name, text in self
-            if name in _WHEN_ERASED and text and text != getattr(kept, name, None)
-        )
-        logins = {name: login for name, login in kept or () if name in _CORRECTED_LOGINS}
-        return self.model_copy(update={name: _WHEN_ERASED[name] for name in gone} | logins)
+            if name in self.erases and text and text != getattr(kept, name, None)
+        }
+        logins = {name: login for name, login in kept or () if name in self.erases_earlier}
+        return self.model_copy(update=gone | logins)
+
+
+def _schema_of_any(_: object, handler: GetCoreSchemaHandler) -> Any:
+    return handler(Annotated[reduce(operator.or_, KINDS.values()), Field(discriminator="kind")])
+
+
+# Pydantic reads and writes this as whichever class its `kind` names.
+AnyContent = Annotated[Content, GetPydanticSchema(_schema_of_any)]
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
+def _link(text: str) -> str:
+    parse_targets(text)
+    return text
 
 
 class AboutKep(Content):
@@ -138,7 +130,7 @@ class AboutItem(Content):
 
 
 class Wrangler(AboutKep):
-    decides = corrects = ("login",)
+    decides = erases_earlier = ("login",)
 
     kind: Literal["wrangler"] = "wrangler"
     login: Login
@@ -148,6 +140,7 @@ class Wrangler(AboutKep):
 
 
 class Note(AboutKep):
+    erases = {"text": ERASED}
     recurs = True
 
     kind: Literal["note"] = "note"
@@ -159,6 +152,7 @@ class Note(AboutKep):
 
 class StatusOverride(AboutKep):
     decides = ("status", "reason")
+    erases = {"reason": ERASED}
 
     kind: Literal["status"] = "status"
     status: Literal["tracked", "waiting", "at_risk", "moved"]
@@ -179,7 +173,8 @@ class LinkCorrection(AboutKep, AboutItem):
 
 
 class ExceptionEntry(AboutKep):
-    decides, corrects = ("status", "until", "requested_on", "url"), ("requested_on", "url")
+    decides = ("status", "until", "requested_on", "url")
+    erases, corrects = {"url": None}, ("requested_on",)
 
     kind: Literal["exception"] = "exception"
     freeze: Freeze
@@ -195,6 +190,7 @@ class ExceptionEntry(AboutKep):
 
 class PlanDecision(AboutKep):
     decides = ("decision", "reason", "priority", "approver")
+    erases = {"reason": ERASED}
 
     kind: Literal["plan"] = "plan"
     decision: Literal["accepted", "declined"]
@@ -235,7 +231,7 @@ class Snooze(AboutItem):
 
     kind: Literal["snooze"] = "snooze"
     until: Day  # it is back at the start of this UTC day
-    # Those that were failing already. None if its checks were not.
+    # These jobs were failing already. It is None if the item's checks were not failing.
     failing_jobs: tuple[str, ...] | None = Field(None, exclude_if=_is_none)
 
     def __str__(self) -> str:
@@ -244,6 +240,7 @@ class Snooze(AboutItem):
 
 class OutcomeCorrection(AboutKep):
     decides = ("outcome", "reason")
+    erases = {"reason": ERASED}
 
     kind: Literal["outcome"] = "outcome"
     outcome: Literal["shipped", "missed", "unknown"]
@@ -254,7 +251,8 @@ class OutcomeCorrection(AboutKep):
 
 
 class RetroNote(AboutSig):
-    corrects, recurs = ("text", "went_well"), True
+    erases, corrects = {"text": ERASED}, ("went_well",)
+    recurs = True
 
     kind: Literal["retro_note"] = "retro_note"
     release: Release
@@ -266,9 +264,10 @@ class RetroNote(AboutSig):
 
 
 class ActionItem(AboutMeeting):
-    """Raised in a release's retro, or in the meeting of a day."""
+    """An action item is raised in a release's retro, or in the meeting of a day."""
 
-    corrects, recurs = ("text", "owner"), True
+    erases, erases_earlier = {"text": ERASED}, ("owner",)
+    recurs = True
 
     kind: Literal["action"] = "action"
     release: Release | None = Field(None, exclude_if=_is_none)
@@ -296,7 +295,7 @@ class ActionDone(AboutSig):
 
 
 class JobIssue(AboutSig):
-    """An editor's word on whether an issue is about some failures, whatever its text says."""
+    """An editor says whether an issue is about some failures, whatever its text says."""
 
     decides = ("linked",)
 
@@ -327,7 +326,7 @@ class Cancellation(AboutMeeting):
 
 
 class MeetingWeeks(AboutMeeting):
-    """Which weeks a meeting takes, by the day of any one."""
+    """The day of any one meeting says which weeks they all take."""
 
     decides = ("day",)
 
@@ -339,7 +338,7 @@ class MeetingWeeks(AboutMeeting):
 
 
 class Topic(AboutMeeting):
-    corrects = ("text", "link", "presenter")
+    erases = {"text": ERASED, "link": None, "presenter": None}
 
     kind: Literal["topic"] = "topic"
     day: Day  # of the first meeting that may reach it
@@ -369,7 +368,9 @@ class TopicOrder(AboutMeeting):
 
 
 class Decision(AboutSig):
-    """With no text, it says only that the topic was discussed."""
+    """A decision with no text says only that the topic was discussed."""
+
+    erases = {"text": ERASED}
 
     kind: Literal["decision"] = "decision"
     topic_id: Text
@@ -380,36 +381,13 @@ class Decision(AboutSig):
         return f"Decided: {self.text}" if self.text else "Marked a topic as discussed"
 
 
-AnyContent = Annotated[
-    Cancellation
-    | MeetingWeeks
-    | Topic
-    | TopicOrder
-    | Decision
-    | OutcomeCorrection
-    | RetroNote
-    | ActionItem
-    | ActionDone
-    | Move
-    | Snooze
-    | Wrangler
-    | Note
-    | StatusOverride
-    | LinkCorrection
-    | ExceptionEntry
-    | JobIssue
-    | PlanDecision
-    | SoftFreeze,
-    Field(discriminator="kind"),
-]
-
 C_co = TypeVar("C_co", bound=Content, covariant=True)
 C = TypeVar("C", bound=Content)
 
 
 @dataclass(frozen=True)
 class Entry(Generic[C_co]):
-    """An entry as it stood at one moment. `EntryHistory` holds all that was done to it."""
+    """This is an entry as it stood at one moment. `EntryHistory` holds all that was done to it."""
 
     id: str  # random, so that entries from two installations can be merged
     at: datetime  # when it was added, or when its decision was changed
@@ -422,7 +400,7 @@ class Entry(Generic[C_co]):
     is_edited: bool = False
 
     def repeats(self, other: "Entry[Content]") -> bool:
-        """As a double click or a second tab would."""
+        """Tell whether it only says the same again, as a double click or a second tab would."""
         if self.content != other.content:
             return False
         is_close = self.author == other.author and abs(self.at - other.at) < timedelta(days=1)
@@ -434,5 +412,5 @@ def of_kind(entries: Iterable[Entry[Content]], kind: type[C]) -> list[Entry[C]]:
 
 
 def latest(entries: Iterable[Entry[Content]], kind: type[C]) -> Entry[C] | None:
-    """Of entries that come oldest first, the one in force."""
+    """Return the last entry of a kind, which is in force if they come oldest first."""
     return next(reversed(of_kind(entries, kind)), None)

@@ -8,8 +8,8 @@ from typing import Protocol, TypeVar
 
 from django.conf import settings
 
-from sigtrack.domain.entries import parse_login
 from sigtrack.domain.errors import InputError, parse_choice
+from sigtrack.domain.fields import parse_login
 from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.items import parse_number, parse_repo
 from sigtrack.domain.keps.checklist.gates import parse_gate

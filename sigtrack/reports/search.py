@@ -9,8 +9,9 @@ from operator import attrgetter
 
 from django.conf import settings
 
-from sigtrack.domain.entries import LOGIN, ActionItem, Wrangler
+from sigtrack.domain.entries import ActionItem, Wrangler
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.fields import LOGIN
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import KepMetadata

@@ -1,5 +1,4 @@
 from datetime import date
-from typing import Literal, get_args
 
 import pytest
 from django.contrib.auth.models import AnonymousUser, User
@@ -9,6 +8,7 @@ from django.test import Client
 from sigtrack import clock
 from sigtrack.domain import entries
 from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.fields import MAX_TEXT_LENGTH
 from sigtrack.domain.items import Ref
 from sigtrack.reports.entries.checks import CHECKS
 from sigtrack.reports.entries.ownership import EntryOwners
@@ -57,7 +57,7 @@ def saved():
 
 
 def test_every_kind_of_entry_has_a_form_and_a_check():
-    kinds = get_args(get_args(entries.AnyContent)[0])
+    kinds = entries.KINDS.values()
     assert {form.content_class for form in FORMS.values()} == set(kinds) == set(CHECKS)
 
 
@@ -95,7 +95,7 @@ class TestAdding:
 
     def test_a_line_break_counts_once_as_in_the_browser(self, lead):
         add(lead, "note", text="a\r\n" * 999 + "aa")
-        assert len(saved()[0].text) == entries.MAX_TEXT_LENGTH
+        assert len(saved()[0].text) == MAX_TEXT_LENGTH
 
     @pytest.mark.parametrize(
         ("kind", "change", "cause"),
@@ -155,12 +155,9 @@ class TestRefusing:
         assert "came from another site" in response.text
 
     def test_an_item_belongs_to_the_sigs_on_it_now(self, project):
-        class Flag(entries.AboutItem):
-            kind: Literal["flag"] = "flag"
-
         moved = labeled("2021-06-02", "sig/storage"), unlabeled("2021-06-02", "sig/node")
         project.load(pull(1, "2021-06-01", *moved, labels=("sig/node", "sig/apps")))
-        known, unknown = Flag(repo=CODE, number=1), Flag(repo=CODE, number=2)
+        known, unknown = (entries.AboutItem(repo=CODE, number=number) for number in (1, 2))
         owners = EntryOwners([known, unknown], resolve_scope(None, {}, clock.now()))
         assert owners.of(known) == ["apps", "storage"]
         with pytest.raises(NotFoundError):

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
-from sigtrack.domain.entries import LOGIN
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.fields import LOGIN
 from sigtrack.domain.items import GITHUB_URL
 from sigtrack.domain.keps.citations import keps_in_text, keps_in_title
 from sigtrack.domain.keps.exception_requests import ExceptionRequest, Freeze, Verdict

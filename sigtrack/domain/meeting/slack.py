@@ -8,8 +8,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, SecretStr
 
-from sigtrack.domain.entries import Login
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.fields import Login
 from sigtrack.domain.rules import Settings
 from sigtrack.domain.urls import is_http_url
 

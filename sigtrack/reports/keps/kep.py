@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated
 
 from django.conf import settings
-from pydantic import GetPydanticSchema
 
-from sigtrack.domain.entries import AnyContent, Content, Entry, PlanDecision
+from sigtrack.domain.entries import AnyContent, Entry, PlanDecision
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps import story
@@ -31,9 +29,6 @@ from sigtrack.reports.tables import Column, Table, item_link, known
 from sigtrack.store import entries
 from sigtrack.store.files.feature_gates import code_gates
 from sigtrack.store.keps import documents, keps
-
-# JSON goes by the declared type, and `Content` itself has no fields.
-_WholeContent = Annotated[Content, GetPydanticSchema(lambda _, handler: handler(AnyContent))]
 
 
 @dataclass(frozen=True)
@@ -86,7 +81,7 @@ class KepReport(Report):
     file_url: str | None
     issue_url: str | None
     readiness: KepRow | None  # in the release asked for, or else in its latest
-    entries: tuple[Entry[_WholeContent], ...]  # the entries about that release
+    entries: tuple[Entry[AnyContent], ...]  # the entries about that release
     plans: tuple[Entry[PlanDecision], ...]  # for that release and any later one, newest first
     gates: tuple[GateRow, ...]
     version_skew: VersionSkew

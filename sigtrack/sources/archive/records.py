@@ -17,9 +17,10 @@ from pydantic import (
 )
 
 from sigtrack.domain.ci.jobs import FailingRow, Health, JobState, Reading, Result, Run
-from sigtrack.domain.entries import AnyContent, Content, Entry, Repo, SigName
+from sigtrack.domain.entries import AnyContent, Content, Entry
 from sigtrack.domain.entry_history import Action, Change, EntryHistory
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.fields import Repo, SigName
 from sigtrack.domain.history.replay import check_size
 from sigtrack.domain.items import (
     MAX_NUMBER,

@@ -15,8 +15,8 @@ from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
 from django.http import HttpRequest
 
-from sigtrack.domain.entries import parse_login
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.fields import parse_login
 from sigtrack.web.accounts.users import give_login
 
 logger = logging.getLogger(__name__)

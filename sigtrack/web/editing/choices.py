@@ -8,6 +8,7 @@ from django import forms
 
 from sigtrack import clock
 from sigtrack.domain import entries
+from sigtrack.domain.fields import parse_login
 from sigtrack.domain.releases import Release
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import spelled
@@ -53,5 +54,5 @@ def keep_to_cycle(form: EntryForm, name: str, scope: Scope) -> bool:
 
 
 def doubt_about(typed: str) -> str:
-    is_known = is_seen(login := entries.parse_login(typed), clock.now())
+    is_known = is_seen(login := parse_login(typed), clock.now())
     return "" if is_known else f"sigtrack has not seen the login {login}: is it spelt right?"

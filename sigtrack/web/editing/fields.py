@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from sigtrack.domain.entries import MAX_TEXT_LENGTH
+from sigtrack.domain.fields import MAX_TEXT_LENGTH
 from sigtrack.domain.items import REPO_NAME, Ref
 from sigtrack.domain.meeting.topics import ITEM_URL, split_links
 from sigtrack.store.repos import held

@@ -6,6 +6,7 @@ from django import forms
 
 from sigtrack.domain import entries
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.fields import MAX_NAME_LENGTH, MAX_TEXT_LENGTH
 from sigtrack.domain.meeting.topics import split_topics
 from sigtrack.reports.entries import meeting_checks
 from sigtrack.reports.meeting.log import MeetingLog
@@ -84,11 +85,9 @@ class TopicForm(MeetingForm):
 
     text = TextField(label="Topic", strip=False, help_text="A list of bullets adds one for each.")
     link = LinkField(
-        label="KEPs, pull requests or links", required=False, max_length=entries.MAX_TEXT_LENGTH
+        label="KEPs, pull requests or links", required=False, max_length=MAX_TEXT_LENGTH
     )
-    presenter = forms.CharField(
-        label="Presented by", required=False, max_length=entries.MAX_NAME_LENGTH
-    )
+    presenter = forms.CharField(label="Presented by", required=False, max_length=MAX_NAME_LENGTH)
     day = DayField(label="Meeting")
     afterwards = forms.BooleanField(required=False, widget=forms.HiddenInput)
 

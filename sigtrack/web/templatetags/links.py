@@ -16,7 +16,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import slugify
 
 from sigtrack.catalog import type_of
-from sigtrack.domain.entries import LOGIN
+from sigtrack.domain.fields import LOGIN
 from sigtrack.domain.items import GITHUB_URL, Ref
 from sigtrack.domain.wording import first_few
 from sigtrack.exports.cells import text_of, url_of

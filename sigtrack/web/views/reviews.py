@@ -1,6 +1,6 @@
 from django.http import HttpRequest, HttpResponse
 
-from sigtrack.domain.entries import parse_login
+from sigtrack.domain.fields import parse_login
 from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.reports.reviews.api_review import api_review_report
 from sigtrack.reports.reviews.person import person_report
