@@ -24,7 +24,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.reports.coverage import repos_read
-from sigtrack.reports.reviews.api_states import api_reviews
+from sigtrack.reports.reviews.api_review import api_reviews
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.turns import turns_of
 from sigtrack.store import entries

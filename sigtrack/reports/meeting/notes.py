@@ -1,6 +1,6 @@
-"""Report what people wrote for one meeting: its topics, decisions and action items."""
+"""Report what people wrote for the SIG's meetings: topics, decisions and action items."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from sigtrack.domain.entries import Entry, Topic
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.times import format_day
-from sigtrack.domain.wording import marked
+from sigtrack.domain.wording import counted, marked
 from sigtrack.reports.base import Report
 from sigtrack.reports.meeting.actions import ActionRow, action_table, actions_on
 from sigtrack.reports.meeting.log import MeetingLog, MeetingLogs
@@ -16,6 +16,7 @@ from sigtrack.reports.meeting.subjects import Subject, kep_number, subjects, tar
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Cell, Column, Link, Table
 from sigtrack.store import entries
+from sigtrack.store.meeting_reports import ReportSummary
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,3 +190,46 @@ def discussions_of(kep: int, scope: Scope) -> tuple[Discussion, ...]:
         for day in log.reached.get(entry.id, ())
     )
     return tuple(sorted(found, key=lambda each: each.day, reverse=True))
+
+
+@dataclass(frozen=True, slots=True)
+class PastMeeting:
+    day: date
+    meeting: str | None  # the meeting's key, unless it is the main one
+    title: str
+    noted: str
+    report: ReportSummary | None
+
+
+_PAST_COLUMNS: tuple[Column[PastMeeting], ...] = (
+    Column("Day", lambda row: row.day),
+    Column("Meeting", lambda row: row.title),
+    Column("Notes", lambda row: row.noted),
+    Column("Stored report", lambda row: row.report and row.report.meeting_at),
+)
+
+
+def past_meetings(scope: Scope) -> Table[PastMeeting]:
+    """List every meeting of the SIG that has notes or a stored report, newest first."""
+    keys = dict.fromkeys(
+        [None, *map(scope.meeting.own_key, scope.sig.meetings_by_key), *scope.meeting.ended]
+    )
+    rows = [row for key in keys for row in _past_rows(MeetingLog(scope.for_meeting(key)))]
+    return Table(
+        "meetings", "Meetings", _PAST_COLUMNS, sorted(rows, key=lambda x: x.day, reverse=True)
+    )
+
+
+def _past_rows(log: MeetingLog) -> Iterator[PastMeeting]:
+    today = log.day_at(log.scope.as_of)
+    for day in {day for day in log.days_with_notes if day <= today} | log.stored.keys():
+        topics = sum(day in days for days in log.reached.values())
+        actions = sum(day == raised_on for raised_on, _ in log.raised)
+        said = {
+            f"{counted(topics, 'topic')} discussed": topics,
+            counted(actions, "action item"): actions,
+        }
+        noted = ", ".join(words for words, number in said.items() if number)
+        scope = log.scope
+        title = scope.meeting.listing.description or "Meeting"
+        yield PastMeeting(day, scope.meeting.key, title, noted, log.stored.get(day))

@@ -1,22 +1,25 @@
 """The meeting's report has its figures, what people bring to it, and what the data brings."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any
 
+from sigtrack.domain.keps.checklist.check import Standing, worst
 from sigtrack.domain.keps.checklist.readiness import Status
+from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.meeting.calendar import previous_meeting
 from sigtrack.domain.releases import Release
 from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.triage.weekly import Cell
+from sigtrack.domain.wording import spelled
 from sigtrack.reports.base import Report
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
 from sigtrack.reports.coverage import Coverage, CoverageIndex, is_from_git_alone, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
-from sigtrack.reports.keps.paperwork import PaperworkRow, paperwork_rows, paperwork_table
-from sigtrack.reports.keps.rows import kep_row
+from sigtrack.reports.keps.rows import KepRow, kep_row, least_ready_first, tally
 from sigtrack.reports.meeting.actions import ActionRow, action_table, actions_on
 from sigtrack.reports.meeting.agenda import (
     THIS_WEEK,
@@ -29,10 +32,7 @@ from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.notes import TopicRow, topic_rows, topic_table
 from sigtrack.reports.reviews.api_review import api_rows
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.tables import (
-    RowLimit,
-    Table,
-)
+from sigtrack.reports.tables import Column, RowLimit, Table, kep_link, known
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.reports.triage.weekly import WeeklyReport, weekly_report
@@ -41,6 +41,52 @@ from sigtrack.store.items import by_sig
 from sigtrack.store.keps import documents
 
 TREND_WEEKS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class PaperworkRow:
+    """This is what git alone tells of a KEP, for a meeting that has nothing from GitHub."""
+
+    number: int
+    title: str
+    folder: str | None  # only if another KEP has the same number
+    stage: Stage | None
+    state: Standing
+    tally: str
+    remark: str  # what it lacks or, once the release is out, how it fared
+
+
+_PAPERWORK_COLUMNS: tuple[Column[PaperworkRow], ...] = (
+    Column("KEP", lambda row: kep_link(row.number)),
+    Column("Title", lambda row: row.title),
+    Column("Stage", lambda row: spelled(known(row.stage))),
+    Column("Paperwork", lambda row: row.tally),
+    Column("Where it stands", lambda row: row.remark),
+)
+
+
+def paperwork_rows(keps: Iterable[KepRow], *, is_out: bool) -> tuple[PaperworkRow, ...]:
+    def order(row: KepRow) -> tuple[int, ...]:
+        if is_out:
+            return row.status is not Status.TRACKED, row.number
+        return *least_ready_first(row.paperwork), row.number
+
+    return tuple(
+        PaperworkRow(
+            number=row.number,
+            title=row.title,
+            folder=row.folder,
+            stage=row.stage,
+            state=worst(check.state for check in row.paperwork),
+            tally=tally(row.paperwork),
+            remark=row.explanation if is_out else row.paperwork_lacks,
+        )
+        for row in sorted(keps, key=order)
+    )
+
+
+def paperwork_table(rows: Sequence[PaperworkRow], release: Release | None) -> Table[PaperworkRow]:
+    return Table("paperwork", f"KEPs in {release}", _PAPERWORK_COLUMNS, rows)
 
 
 @dataclass(frozen=True, slots=True)

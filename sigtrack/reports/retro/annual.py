@@ -23,8 +23,7 @@ from sigtrack.reports.retro.departures import (
     departures,
 )
 from sigtrack.reports.retro.groups import GroupRow, subprojects, working_groups
-from sigtrack.reports.retro.outcomes import Histories
-from sigtrack.reports.retro.sources import source_ends
+from sigtrack.reports.retro.outcomes import Histories, source_ends
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     UNKNOWN,

@@ -16,7 +16,7 @@ from sigtrack.domain.retro.funnel import Exit, Figure, exit_of, figures_of, reac
 from sigtrack.domain.retro.history import JudgedAttempt
 from sigtrack.domain.retro.pulls import Course, course
 from sigtrack.domain.times import BEGINNING, format_day
-from sigtrack.reports.reviews.api_states import api_reviews
+from sigtrack.reports.reviews.api_review import api_reviews
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import UNKNOWN, Cell, Column, Link, Medium, kep_link, known, listed
 from sigtrack.store.items.by_ref import timelines, with_histories

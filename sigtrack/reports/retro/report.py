@@ -1,8 +1,10 @@
 """The retro says how a release's KEPs fared, why, and what the SIG made of it."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
+from sigtrack.domain.entries import RetroNote
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.findings import FinishedKep, FinishedRelease, Lesson, lessons
 from sigtrack.domain.retro.funnel import PASSING, SHIPPING, TRACKING, Figure
@@ -13,7 +15,7 @@ from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.ci.report import DAYS_COLUMNS, JobDays, days_green
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
-from sigtrack.reports.meeting.actions import ActionRow
+from sigtrack.reports.meeting.actions import ActionRow, action_rows
 from sigtrack.reports.retro.exceptions import (
     EXCEPTION_COLUMNS,
     ExceptionRow,
@@ -21,11 +23,10 @@ from sigtrack.reports.retro.exceptions import (
     exceptions_gap,
 )
 from sigtrack.reports.retro.keps import OutcomeRow, code_histories, outcome_columns, outcome_rows
-from sigtrack.reports.retro.notes import RetroNoteRow, note_rows, retro_actions
-from sigtrack.reports.retro.outcomes import Histories
-from sigtrack.reports.retro.sources import source_ends
+from sigtrack.reports.retro.outcomes import Histories, source_ends
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Cell, Column, Table, item_link
+from sigtrack.store import entries
 
 _STEPS: dict[str, tuple[Figure, Figure | None, Figure | None]] = {
     "proposed": (Figure.PROPOSED, None, None),
@@ -84,6 +85,16 @@ class FunnelStep:
     unknown: tuple[int, ...]  # KEPs that may have got this far too
     in_progress: tuple[int, ...]  # KEPs that may yet get this far
     dropped: int  # how many did not get this far
+
+
+@dataclass(frozen=True, slots=True)
+class RetroNoteRow:
+    id: str
+    at: datetime
+    author: str
+    went_well: bool
+    text: str
+    is_edited: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,8 +185,8 @@ def retro_report(scope: Scope) -> RetroReport:
         else (),
         timelines=sum(bool(case.pulls) for case in cases),
         days_green=days_green(scope),
-        notes=note_rows(scope),
-        action_items=retro_actions(scope),
+        notes=_note_rows(scope),
+        action_items=_retro_actions(scope),
     )
 
 
@@ -189,3 +200,24 @@ def _funnel(rows: tuple[OutcomeRow, ...]) -> tuple[FunnelStep, ...]:
         return FunnelStep(key, _TITLES[_STEPS[key][0]], reached, unknown, ahead, dropped)
 
     return tuple(step(key, *figures) for key, figures in _STEPS.items())
+
+
+def _note_rows(scope: Scope) -> tuple[RetroNoteRow, ...]:
+    notes = entries.in_force(scope.as_of, RetroNote, sig=scope.sig.name, release=scope.release)
+    return tuple(
+        RetroNoteRow(n.id, n.at, n.author, n.content.went_well, n.content.text, n.is_edited)
+        for n in notes
+    )
+
+
+def _retro_actions(scope: Scope) -> tuple[ActionRow, ...]:
+    """Return this retro's action items, and earlier ones' that were open when the cycle began."""
+    if scope.release is None:
+        return ()
+    began = scope.releases.schedule_of(scope.release).at(Phase.CYCLE_START) or scope.as_of
+    return tuple(
+        row
+        for row in action_rows(scope, sig=scope.sig.name)
+        if row.release and row.release <= scope.release
+        if row.release == scope.release or row.done_at is None or row.done_at > began
+    )

@@ -23,7 +23,7 @@ from sigtrack.reports.retro.graduations import (
     StuckKep,
     graduations,
 )
-from sigtrack.reports.retro.outcomes import Histories, tally
+from sigtrack.reports.retro.outcomes import Histories, SourceEnd, source_ends, tally
 from sigtrack.reports.retro.pace import (
     OPENED_COLUMNS,
     OpenedPull,
@@ -31,7 +31,6 @@ from sigtrack.reports.retro.pace import (
     opened_pulls,
     pace_columns,
 )
-from sigtrack.reports.retro.sources import SourceEnd, source_ends
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Medium, Table, known
 from sigtrack.store.keps import keps

@@ -1,7 +1,7 @@
 """Report every open pull request that needs API review, and each reviewer's queue."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -9,17 +9,23 @@ from typing import Any
 
 from django.conf import settings
 
-from sigtrack.domain.history.replay import ItemAsOf
-from sigtrack.domain.items import ItemType
+from sigtrack.domain.history.replay import ItemAsOf, ItemHistory
+from sigtrack.domain.items import Files, ItemType, Ref
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.prow import label_command, people_command
-from sigtrack.domain.reviews.api_review import ApiReview, ApiState, api_people
+from sigtrack.domain.reviews.api_review import (
+    REVIEW_EVENTS,
+    ApiReview,
+    ApiState,
+    api_people,
+    api_review,
+    need,
+)
 from sigtrack.domain.reviews.suggestions import best_first
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.triage.lanes import is_wip
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import Coverage, is_from_git_alone
-from sigtrack.reports.reviews.api_states import api_reviews
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     Column,
@@ -34,7 +40,8 @@ from sigtrack.reports.tables import (
 )
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.urgency import by_urgency
-from sigtrack.store.items.by_ref import changed_files
+from sigtrack.store.files.owners import owners
+from sigtrack.store.items.by_ref import changed_files, descriptions, with_histories
 from sigtrack.store.keps import documents, keps
 from sigtrack.store.keps.links import keps_of_pulls
 
@@ -294,3 +301,33 @@ def _urgency(scope: Scope) -> Urgency | None:
         if schedule.has_passed(Phase.CODE_FREEZE, scope.as_of + weeks * _WEEK):
             return urgency
     return None
+
+
+def api_reviews(
+    pulls: Collection[ItemAsOf],
+    files: Mapping[Ref, Files],
+    as_of: datetime,
+    past: Mapping[Ref, ItemHistory] | None = None,
+) -> dict[Ref, ApiReview]:
+    """Return the API review of each pull request that needs one."""
+    config = settings.SIGTRACK
+    labels, rules = config.labels, config.file.api_review
+    by_repo = {repo: owners(repo) for repo in {pull.ref.repo for pull in pulls}}
+    people = {repo: api_people(each, rules) for repo, each in by_repo.items()}
+    needs = {
+        pull.ref: needed
+        for pull in pulls
+        if (needed := need(pull, files[pull.ref].paths, by_repo[pull.ref.repo], labels, rules))
+        # Elsewhere it is voluntary, unless OWNERS demand it.
+        if config.project_of(pull.ref.repo).has_api_review
+        or needed.guards
+        or labels.api_review in needed.labels
+    }
+    past = past or with_histories(
+        [pull for pull in pulls if pull.ref in needs], as_of, REVIEW_EVENTS
+    )
+    bodies, activity = descriptions(needs), config.file.activity
+    return {
+        ref: api_review(past[ref], bodies[ref], needs[ref], people[ref.repo], labels, activity)
+        for ref in needs
+    }

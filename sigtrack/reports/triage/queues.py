@@ -24,10 +24,10 @@ from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     Table,
 )
-from sigtrack.reports.triage.approvals import lacking_approvals
 from sigtrack.reports.triage.cherry_picks import CherryPicks, cherry_picks
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, filtered, item_table, rows_by_urgency
+from sigtrack.reports.triage.turns import lacking_approvals
 from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import changed_files, timelines

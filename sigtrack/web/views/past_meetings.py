@@ -16,9 +16,8 @@ from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.times import format_instant, format_moment, parse_instant
 from sigtrack.exports.formats import FORMATS, parse_format
 from sigtrack.reports.entries.listing import entry_rows, entry_table
-from sigtrack.reports.meeting.history import PastMeeting, past_meetings
 from sigtrack.reports.meeting.log import MeetingLog
-from sigtrack.reports.meeting.notes import notes_report
+from sigtrack.reports.meeting.notes import PastMeeting, notes_report, past_meetings
 from sigtrack.store import meeting_reports
 from sigtrack.web.accounts.permissions import may_change
 from sigtrack.web.caching import page
