@@ -1,3 +1,4 @@
+import gc
 import socket
 
 import pytest
@@ -7,7 +8,9 @@ from hypothesis import settings as hypothesis_settings
 
 from sigtrack import clock
 from sigtrack.config import Config
+from sigtrack.sync.git import step
 from tests.chair import Chair
+from tests.gitobjects import BorrowingMirror
 from tests.project import Project
 
 hypothesis_settings.register_profile(
@@ -18,6 +21,17 @@ hypothesis_settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from walking the imported modules again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -47,7 +61,9 @@ def configure(settings, tmp_path):
 
 
 @pytest.fixture
-def project(db, configure, tmp_path):
+def project(db, configure, tmp_path, request, monkeypatch):
+    if not request.node.get_closest_marker("real_sync"):
+        monkeypatch.setattr(step, "Mirror", BorrowingMirror)
     return Project(tmp_path / "project", configure)
 
 

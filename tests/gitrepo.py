@@ -4,44 +4,78 @@ import os
 import subprocess
 
 from sigtrack.domain.keps.metadata import PrrPart
+from tests import gitobjects
+from tests.gitobjects import MASTER
 from tests.invented import at
 
 
 class GitRepo:
+    """Commits are written directly, until a test calls `git`. From then on git makes them."""
+
     def __init__(self, folder):
         self.folder = folder
-        folder.mkdir(parents=True)
-        self.git("init", "--template=", "--initial-branch=master")
+        self._heads = {}  # each ref's commit, and the blob of each of its files
+        gitobjects.init(folder / ".git")
 
     def commit(self, moment, files, message="Change files"):
         """`files` maps a path to its text or bytes, or to None to delete it."""
+        if not self._is_checked_out:
+            self._write(MASTER, moment, files, message)
+            return
         for name, content in files.items():
-            path = self.folder / name
             if content is None:
-                path.unlink()
+                (self.folder / name).unlink()
             else:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content.encode() if isinstance(content, str) else content)
+                gitobjects.write(self.folder / name, _encoded(content))
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "-m", message, moment=moment)
 
     def propose(self, number, moment, files):
         """Commit to the pull request's head, which begins at master. Master does not move."""
         ref = f"refs/pull/{number}/head"
+        if not self._is_checked_out:
+            self._write(ref, moment, files, "Change files")
+            return
         self.git("switch", "--detach", ref if self.git("for-each-ref", ref) else "master")
         self.commit(moment, files)
         self.git("update-ref", ref, "HEAD")
         self.git("switch", "master")
 
+    @property
+    def _is_checked_out(self):
+        return (self.folder / ".git" / "index").exists()
+
+    def _write(self, ref, moment, files, message):
+        store = self.folder / ".git"
+        parent, blobs = self._heads.get(ref) or self._heads.get(MASTER, (None, {}))
+        blobs = dict(blobs)
+        for name, content in files.items():
+            if content is None:
+                del blobs[name]
+            else:
+                blobs[name] = gitobjects.write_object(store, "blob", _encoded(content))
+        commit = gitobjects.write_commit(store, blobs, parent, at(moment), message)
+        gitobjects.write(store / ref, f"{commit}\n".encode())
+        self._heads[ref] = commit, blobs
+
     def git(self, *arguments, moment="2020-01-01"):
+        if not self._is_checked_out:
+            self._run("reset", "--hard", moment=moment)
+        return self._run(*arguments, moment=moment)
+
+    def _run(self, *arguments, moment):
         environment = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}
         for role in ("AUTHOR", "COMMITTER"):
-            environment[f"GIT_{role}_NAME"] = "Invented Person"
-            environment[f"GIT_{role}_EMAIL"] = "person@example.com"
+            environment[f"GIT_{role}_NAME"] = gitobjects.NAME
+            environment[f"GIT_{role}_EMAIL"] = gitobjects.EMAIL
             environment[f"GIT_{role}_DATE"] = at(moment).isoformat()
         command = ["git", "-c", "maintenance.auto=false", "-C", str(self.folder), *arguments]
         result = subprocess.run(command, env=environment, capture_output=True, check=True)
         return result.stdout.decode().strip()
+
+
+def _encoded(content):
+    return content.encode() if isinstance(content, str) else content
 
 
 def kep_yaml(

@@ -58,7 +58,7 @@ def serving_git(folder, on_contact: Callable[[], object], traffic=None) -> Itera
     names = ("enhancements", "release", "community", "website")
     repos = {name: getattr(project, name) for name in names}
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
         try:
             yield {"GIT_ALLOW_PROTOCOL": "file:http"} | {

@@ -15,6 +15,10 @@ from sigtrack.store.entries import every_entry, merge
 from sigtrack.store.models import Source
 from sigtrack.sync import archives
 from sigtrack.sync.foreground import catch_up
+from sigtrack.sync.git import step as git
+from sigtrack.sync.kinds import SOURCE_KINDS
+from sigtrack.sync.leases import Lease
+from tests.gitobjects import BorrowingMirror
 from tests.gitrepo import GitRepo, schedule_md
 from tests.invented import CODE, at, write_archive
 
@@ -86,9 +90,20 @@ def job_fails(tab, moment):
     ci.save_state(JobState("sig-node-all", tab, moment, "failing"))
 
 
+class _Uncontested(Lease):
+    def renew(self):
+        return True
+
+
 def sync_git():
-    for _ in catch_up(Source.Kind.GIT):
-        pass
+    """Run each git source's step. The queue and its leases, which cost more, need `real_sync`."""
+    if git.Mirror is BorrowingMirror:
+        for name in SOURCE_KINDS[Source.Kind.GIT].names():
+            source, _ = Source.objects.get_or_create(kind=Source.Kind.GIT, name=name)
+            git.step(source, _Uncontested(name, "test"), clock.now())
+    else:
+        for _ in catch_up(Source.Kind.GIT):
+            pass
 
 
 def export(report, sig="node", **options):

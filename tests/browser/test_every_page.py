@@ -55,7 +55,6 @@ def test_it_fits_and_says_that_it_is_invented(demo, page, path):
     assert charts.count() == charts.filter(has=page.locator("table")).count()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("path", [*PAGES, "/sign-in/"])
 def test_axe_finds_nothing(demo, page, path):
     axe = os.environ.get("AXE_CORE") or unavailable("AXE_CORE does not name axe.min.js")
@@ -104,7 +103,6 @@ UNSORTED = """async () => {
 }"""
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("path", PAGES)
 def test_a_second_click_on_a_heading_turns_its_column_round(demo, page, path):
     page.goto(demo + path)

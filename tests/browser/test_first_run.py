@@ -40,7 +40,6 @@ def test_with_github_unreachable_it_says_what_failed_and_offers_the_demo(sigtrac
 
 
 @needs_real_data
-@pytest.mark.slow
 def test_with_no_token_the_real_keps_show_and_triage_says_how_to_add_one(sigtrack, page):
     for name, bundle in BUNDLES.items():
         sigtrack.variables[f"SIGTRACK_{name}_GIT"] = DATA / "git" / f"{bundle}.bundle"
@@ -54,7 +53,7 @@ def test_with_no_token_the_real_keps_show_and_triage_says_how_to_add_one(sigtrac
 
 
 @needs_real_data
-@pytest.mark.parametrize("poller", ["up", pytest.param("celery", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("poller", ["up", "celery"])
 def test_real_items_polled_from_the_stand_in_show(sigtrack, page, poller):
     with ExitStack() as stack:
         archive = DATA / "github" / "kubernetes-items.jsonl.gz"

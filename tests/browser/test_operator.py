@@ -1,6 +1,5 @@
 """An operator starts an instance, backs it up, and replaces it."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import fill_in, search, sign_in
@@ -8,7 +7,6 @@ from tests.commands.installation import Installation
 from tests.invented import pull, write_archive
 
 
-@pytest.mark.slow
 def test_what_people_entered_outlives_a_move_and_an_upgrade(sigtrack, page, tmp_path):
     archive = write_archive(tmp_path / "items.jsonl", [pull(7, "2021-06-01")])
     backup = tmp_path / "backup.jsonl.gz"

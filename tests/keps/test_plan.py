@@ -7,7 +7,7 @@ from sigtrack.domain.entries import PlanDecision
 from tests.feature import board_row, kep_files, kep_pull, tracking_issue
 from tests.gitrepo import kep_yaml, prr_yaml
 from tests.invented import ENHANCEMENTS, at, issue, labeled
-from tests.project import enter, export, sync_git
+from tests.project import SCHEDULE_1_22, enter, export, sync_git
 from tests.web.people import sign_in
 
 MID_CYCLE = "2021-06-20"
@@ -148,7 +148,7 @@ class TestReviews:
         old = kep(3, "1.22", "beta") | {"keps/prod-readiness/sig-node/3.yaml": prr_yaml("alpha")}
         project.enhancements.commit("2021-05-01", given | old | {"OWNERS_ALIASES": ALIASES})
         project.enhancements.propose(50, "2021-05-02", kep_files())
-        schedule = (project.release.folder / "releases/release-1.22/README.md").read_text()
+        schedule = SCHEDULE_1_22
         freeze = (
             "| Begin KEP Readiness Deadline | Lead | 01:00 UTC Friday 7 May 2021 |\n| Begin Enh"
         )

@@ -139,6 +139,7 @@ def test_every_key_that_a_meeting_has_had_works_in_entries_and_addresses(project
         scope("never-held")
 
 
+@pytest.mark.real_sync
 @pytest.mark.parametrize("cause", ["force push", "damaged clone", "new parsers"])
 def test_keys_outlast_a_fresh_read(project, topics, cause):
     sync_git()

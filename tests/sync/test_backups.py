@@ -113,6 +113,7 @@ def test_two_at_once_leave_one_whole_file(tmp_path):
     assert not list(tmp_path.glob(".*"))
 
 
+@pytest.mark.real_sync
 def test_a_past_status_survives_a_force_push_and_a_restore(project, tmp_path):
     project.enhancements.propose(7, "2021-05-03", kep_files(unanswered=["Test Plan"]))
     project.load(tracking_issue(), kep_pull(7))

@@ -13,6 +13,8 @@ from tests.gitrepo import kep_yaml
 from tests.project import export, sync_git
 from tests.sync.polling import problems, status
 
+pytestmark = pytest.mark.real_sync
+
 FIRST = "keps/sig-node/100-first/kep.yaml"
 SECOND = "keps/sig-node/200-second/kep.yaml"
 

@@ -16,6 +16,8 @@ from tests.project import sync_git
 from tests.shared_data import DATA, needs_real_data
 from tests.sync.polling import status
 
+pytestmark = pytest.mark.real_sync
+
 KEP = "keps/sig-node/100-first/kep.yaml"
 README = "keps/sig-node/100-first/README.MD"
 PRR = "keps/prod-readiness/sig-node/100.yaml"

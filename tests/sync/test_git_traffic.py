@@ -8,6 +8,8 @@ from tests.gitserver import serving_git
 from tests.invented import ENHANCEMENTS, pull
 from tests.project import sync_git
 
+pytestmark = pytest.mark.real_sync
+
 KEP = "keps/sig-node/100-first/kep.yaml"
 OTHERS = range(1000, 1100)
 NAMES = ("enhancements", "release", "community", "website")
@@ -24,9 +26,8 @@ def repos(project, configure, monkeypatch, tmp_path, traffic):
         monkeypatch.setenv("GIT_ALLOW_PROTOCOL", variables["GIT_ALLOW_PROTOCOL"])
         urls = {name: variables[f"SIGTRACK_{name.upper()}_GIT"] for name in NAMES}
         configure(**{f"{name}_git": url for name, url in urls.items()})
-        served = {name: GitRepo.__new__(GitRepo) for name in NAMES}
-        for name, repo in served.items():
-            repo.folder = tmp_path / "served" / urls[name].split("/")[3]
+        served = {x: GitRepo(tmp_path / "served" / urls[x].split("/")[3]) for x in NAMES}
+        for repo in served.values():
             tip = repo.git("rev-parse", "HEAD")
             refs = "".join(f"{tip} refs/pull/{number}/head\n" for number in OTHERS)
             (repo.folder / ".git" / "packed-refs").write_text(refs)

@@ -19,6 +19,8 @@ from tests.keps.test_tracking_issue import edited_issue
 from tests.project import sync_git
 from tests.shared_data import DATA, needs_real_data
 
+pytestmark = pytest.mark.real_sync
+
 
 def contents(kind):
     return [each.revision.content for each in file_index(kind).readable]
