@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Generic, TypeVar
 from urllib.parse import quote
 
@@ -31,7 +32,7 @@ class Revision(Generic[T_co]):
     commit: str
     pull_request: int | None = None
 
-    @property
+    @cached_property
     def url(self) -> str:
         return f"{GITHUB_URL}/{self.repo}/blob/{self.commit}/{quote(self.path)}"
 

@@ -12,6 +12,10 @@ class Duration:
     length: timedelta
     is_over: bool  # otherwise the wait was at least this long
 
+    @property
+    def in_days(self) -> "Percentile":
+        return Percentile(_days(self), at_least=not self.is_over)
+
 
 @dataclass(frozen=True, slots=True)
 class Percentile:

@@ -24,7 +24,7 @@ from sigtrack.store import entries, repos
 from sigtrack.store.files.owners import owners
 from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items import search, visibility
-from sigtrack.store.items.by_ref import items_as_of
+from sigtrack.store.items.by_ref import Headline, headlines, items_as_of
 from sigtrack.store.keps import keps
 
 MOST_FOUND = 1000
@@ -80,8 +80,8 @@ def find(text: str, scope: Scope, most: int = MOST_FOUND) -> Found:
         query, mistake = literal, str(error)
     if mistake or query.filter:
         # A title may look like a filter, as "Run with -race" does.
-        same = items_as_of(search.with_words(literal.text, scope.as_of, _BATCH), scope.as_of)
-        if any(literal.is_title(item.snapshot.title) for item in same.values()):
+        same = headlines(search.with_words(literal.text, scope.as_of, _BATCH), scope.as_of)
+        if any(literal.is_title(item.title) for item in same.values()):
             query, mistake = literal, None
     items, notes = _items(query, scope, most)
     # The filter's words are about pull requests and issues.
@@ -109,7 +109,7 @@ def _ranked(hits: Iterable[Hit], query: SearchQuery) -> list[Hit]:
     return sorted(hits, key=rank)
 
 
-def _items(query: SearchQuery, scope: Scope, most: int) -> tuple[list[ItemAsOf], tuple[str, ...]]:
+def _items(query: SearchQuery, scope: Scope, most: int) -> tuple[list[Headline], tuple[str, ...]]:
     """Return the items that match, and what must be said of the search."""
     wanted, as_of, scope = query.filter, scope.as_of, scope.but(filter=query.filter)
     enough = MOST_FOUND if wanted.order else max(most, _BATCH)
@@ -118,6 +118,10 @@ def _items(query: SearchQuery, scope: Scope, most: int) -> tuple[list[ItemAsOf],
         refs = search.with_words(query.text, as_of, limit + 1, wanted)
     else:
         refs = [x for x in search.with_number(query.number, as_of) if _is_meant(query, x.repo)]
+    if not (wanted or wanted.order):
+        known = headlines(refs[:limit], as_of)
+        listed = (known[ref] for ref in refs if ref in known)
+        return [x for x in listed if not (query.only_keps and x.is_pull)], wanted.notes((), as_of)
     found: list[ItemAsOf] = []
     for start in range(0, min(len(refs), limit), _BATCH):
         if len(found) <= enough:
@@ -129,7 +133,7 @@ def _items(query: SearchQuery, scope: Scope, most: int) -> tuple[list[ItemAsOf],
         notes += (f"Only the best {limit:,} items were tried against the filter. Add a word.",)
     if wanted.order:
         found.sort(key=attrgetter(wanted.order.field), reverse=wanted.order.is_descending)
-    return found, notes
+    return [Headline(x.ref, x.is_pull, x.snapshot.state, x.snapshot.title) for x in found], notes
 
 
 def _others(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
@@ -230,10 +234,10 @@ def _kep(number: int, title: str, file: KepMetadata | None) -> Hit:
     return Hit(HitKind.KEP, number, title, " · ".join(map(str, filter(None, facts))))
 
 
-def _item(item: ItemAsOf, query: SearchQuery) -> Hit:
-    title, is_exact = item.snapshot.title, query.number is not None
+def _item(item: Headline, query: SearchQuery) -> Hit:
+    title, is_exact = item.title, query.number is not None
     how = Closeness.ELSEWHERE if is_exact else query.closeness(title)
     if item.ref.repo == settings.SIGTRACK.enhancements_repo and not item.is_pull:
         return Hit(HitKind.KEP, item.ref.number, title, "tracking issue", is_exact, how)
-    about = f"{item.snapshot.state} {'pull request' if item.is_pull else 'issue'}"
+    about = f"{item.state} {'pull request' if item.is_pull else 'issue'}"
     return Hit(HitKind.ITEM, item.ref, title, about, is_exact, how)

@@ -63,11 +63,17 @@ def _weigh(facts: KepFacts) -> Judgement:
     if not (attempt.schedule.has_passed(Phase.RELEASE, facts.as_of) or attempt.limiting_gates):
         return _during_the_cycle(facts, merged)
     merged += record.side_gate_moved(attempt)
-    of_the_stage = list(_of_the_stage(facts, merged))
+    slips, noted = (
+        list(record.retargeted(attempt)),
+        list(record.noted(attempt, notes)) if notes else [],
+    )
+    of_the_stage = list(_of_the_stage(attempt, merged, slips, noted))
     if merged and not any(found for _, found in of_the_stage):
         of_the_stage = [(0, list(_signs_of_the_stage(facts))[:1])]
-    for_it, pro = _sum((*of_the_stage, *_of_the_work(facts, merged, _sum(of_the_stage)[1])))
-    against, con = _sum(_against(facts, merged))
+    for_it, pro = _sum(
+        (*of_the_stage, *_of_the_work(attempt, merged, slips, noted, _sum(of_the_stage)[1]))
+    )
+    against, con = _sum(_against(facts, merged, slips))
     if not for_it and (absent := tuple(record.gate_absent(attempt))):  # or it has another name
         against, con = against + 2, (*con, *absent)
     if for_it - against >= _ENOUGH and any(found for _, found in of_the_stage):
@@ -93,13 +99,16 @@ def _during_the_cycle(facts: KepFacts, merged: Sequence[Evidence]) -> Judgement:
     return Judgement(Outcome.IN_PROGRESS, (why, *merged), despite=against)
 
 
-def _of_the_stage(facts: KepFacts, merged: Sequence[Evidence]) -> Iterable[Weighed]:
+def _of_the_stage(
+    attempt: Attempt,
+    merged: Sequence[Evidence],
+    slips: Sequence[Evidence],
+    noted: Sequence[Evidence],
+) -> Iterable[Weighed]:
     """Yield what shows that the stage was reached. Nothing ships without some of this."""
-    attempt, notes = facts.attempt, facts.notes
     yield 1 if any(record.announced_later(attempt)) else 4, list(record.announced(attempt))
     # A gate's page is written by hand too, so it cannot alone overrule the KEP's authors.
-    yield 2 if any(record.retargeted(attempt)) else 4, list(record.gate_moved(attempt))
-    noted = list(record.noted(attempt, notes)) if notes else []
+    yield 2 if slips else 4, list(record.gate_moved(attempt))
     yield 4 if any(record.promoted(attempt)) else 3, noted
     yield 2, list(record.kept_by_later_versions(attempt))
     # An abandoned issue can keep its milestone.
@@ -117,22 +126,25 @@ def _signs_of_the_stage(facts: KepFacts) -> Iterator[Evidence]:
 
 
 def _of_the_work(
-    facts: KepFacts, merged: Sequence[Evidence], counted: Sequence[Evidence]
+    attempt: Attempt,
+    merged: Sequence[Evidence],
+    slips: Sequence[Evidence],
+    noted: Sequence[Evidence],
+    counted: Sequence[Evidence],
 ) -> Iterable[Weighed]:
     """Yield what shows that work was planned and done, which may have fallen short of the stage."""
-    attempt = facts.attempt
     if held := list(record.held_to_release(attempt)):
         yield 1, [fact for fact in held if fact not in counted]
-    elif merged and attempt.proposal and record.stood_by_its_plan(attempt):
+    elif merged and attempt.proposal and not slips and record.outlasted_the_release(attempt):
         text = f"kep.yaml aimed at {attempt.release} and recorded no slip"
         yield 1, [attempt.proposal.cite(text)]
-    noted = {fact.url for fact in record.noted(attempt, facts.notes)} if facts.notes else ()
-    yield 1, [fact for fact in merged if fact.url not in noted]
+    yield 1, [fact for fact in merged if all(fact.url != each.url for each in noted)]
 
 
-def _against(facts: KepFacts, merged: Sequence[Evidence]) -> Iterable[Weighed]:
+def _against(
+    facts: KepFacts, merged: Sequence[Evidence], retargeted: Sequence[Evidence]
+) -> Iterable[Weighed]:
     attempt = facts.attempt
-    retargeted = list(record.retargeted(attempt))
     yield 4, list(record.removed(attempt))
     yield 3, list(record.refused(attempt))
     yield 5, list(record.gate_behind(attempt))

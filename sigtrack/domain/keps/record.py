@@ -107,12 +107,11 @@ def _slip(attempt: Attempt, later: KepMetadata, *, in_cycle: bool) -> str | None
     return None
 
 
-def stood_by_its_plan(attempt: Attempt) -> bool:
-    """Tell whether kep.yaml can vouch for the stage. One that was deleted or retargeted cannot."""
+def outlasted_the_release(attempt: Attempt) -> bool:
+    """A kep.yaml that was deleted in the cycle cannot vouch for its plan."""
     deleted_at = attempt.kep.file.deleted_at if attempt.kep.file else None
     released = attempt.schedule.at(Phase.RELEASE)
-    is_kept = attempt.proposal and released and (not deleted_at or deleted_at > released)
-    return bool(is_kept) and not any(retargeted(attempt))
+    return released is not None and (not deleted_at or deleted_at > released)
 
 
 def kept_by_later_versions(attempt: Attempt) -> Iterator[Evidence]:

@@ -231,11 +231,11 @@ def _once_per_stage(work: Sequence[JudgedAttempt], histories: Histories) -> tupl
 
 
 def _pull_totals(scope: Scope, start: datetime, end: datetime, covered: Coverage) -> PullTotals:
-    opened, ended = by_sig.pull_totals(scope.selection, start, end)
+    totals = by_sig.pull_totals(scope.selection, start, end)
     marks = by_sig.paces(scope.selection, start, end, scope.as_of)
     return PullTotals(
-        opened=covered.known(opened),
-        merged=covered.known(ended[State.MERGED]),
-        closed_unmerged=covered.known(ended[State.CLOSED]),
+        opened=covered.known(totals[State.OPEN]),
+        merged=covered.known(totals[State.MERGED]),
+        closed_unmerged=covered.known(totals[State.CLOSED]),
         pace=pace(marks, scope.as_of) if marks else None,
     )

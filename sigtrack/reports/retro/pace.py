@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from sigtrack.domain.retro.pace import Pace, pace, wait
-from sigtrack.domain.statistics import Percentile, percentile
+from sigtrack.domain.statistics import Percentile
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import UNKNOWN, Cell, Column, Medium, days, item_link
 from sigtrack.store.items import by_sig
@@ -73,7 +73,7 @@ def opened_pulls(scope: Scope) -> tuple[OpenedPull, ...]:
             ref.number,
             pull.created_at,
             *(
-                percentile([wait(pull, reached, as_of)], 50)
+                wait(pull, reached, as_of).in_days
                 for reached in (pull.lgtm_at, pull.approved_at, pull.merged_at)
             ),
         )

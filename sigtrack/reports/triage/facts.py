@@ -15,6 +15,7 @@ from sigtrack.domain.reviews.bandwidth import weight
 from sigtrack.domain.reviews.owners import Owners
 from sigtrack.domain.reviews.suggestions import LATELY, Experience
 from sigtrack.domain.sigs import groups_of
+from sigtrack.domain.triage.lanes import Lane
 from sigtrack.store import entries, repos
 from sigtrack.store.files.owners import owners
 from sigtrack.store.items import by_ref, by_sig, people, sql
@@ -47,6 +48,8 @@ class Repository:
 @dataclass(frozen=True)
 class TriageFacts:
     as_of: datetime
+    # Each item's lane, and when its wait began. Sorting, counting and its row all ask.
+    lanes: dict[Ref, tuple[Lane | None, datetime | None]] = field(default_factory=dict)
     _repositories: dict[str, Repository] = field(default_factory=dict)
     _last_active: dict[str, datetime | None] = field(default_factory=dict)
 

@@ -161,8 +161,8 @@ def closed_unmerged(scope: Scope, rows: Iterable[ItemRow]) -> Iterator[tuple[Clo
 
 def _rotted(open_items: OpenItems) -> Iterator[ItemRow]:
     scope, rotten = open_items.scope, settings.SIGTRACK.labels.rotten
-    closed = by_sig.closed_between(scope.selection, scope.as_of - _RECENTLY, scope.as_of)
-    items = [i for i in closed if i.snapshot.state is State.CLOSED and rotten in i.snapshot.labels]
+    closed = by_sig.closed_between(scope.selection, scope.as_of - _RECENTLY, scope.as_of, rotten)
+    items = [item for item in closed if item.snapshot.state is State.CLOSED]
     found = closed_unmerged(scope, rows_by_urgency(items, scope))
     return (row for closer, row in found if closer is Closer.ROTTED)
 

@@ -42,12 +42,19 @@ def by_urgency(
 
 
 def lane_now(item: ItemAsOf, scope: Scope) -> Lane | None:
-    return _lane_and_entry_time(item, scope)[0]
+    return _lane_and_wait(item, scope)[0]
 
 
 def wait_began(item: ItemAsOf, scope: Scope) -> datetime | None:
-    lane, entered = _lane_and_entry_time(item, scope)
-    return waiting_since(item, lane, entered) if lane else None
+    return _lane_and_wait(item, scope)[1]
+
+
+def _lane_and_wait(item: ItemAsOf, scope: Scope) -> tuple[Lane | None, datetime | None]:
+    known = scope.triage.lanes
+    if (found := known.get(item.ref)) is None:
+        lane, entered = _lane_and_entry_time(item, scope)
+        found = known[item.ref] = lane, waiting_since(item, lane, entered) if lane else None
+    return found
 
 
 def is_blocker(item: ItemAsOf, scope: Scope) -> bool:

@@ -3,17 +3,25 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from sigtrack.domain.history.replay import ItemAsOf, ItemHistory
-from sigtrack.domain.items import Event, EventType, Files, Ref
+from sigtrack.domain.items import Event, EventType, Files, ItemType, Ref
 from sigtrack.domain.times import BEGINNING
 from sigtrack.store import models
 from sigtrack.store.items import spans, sql
 from sigtrack.store.items.visibility import not_hidden
 
 _BEFORE_ANY_EVENT = BEGINNING - timedelta(days=1)  # a commit can be dated 1970
+
+
+class Headline(NamedTuple):
+    ref: Ref
+    is_pull: bool
+    state: str
+    title: str
 
 
 def among(refs: Iterable[Ref]) -> Q:
@@ -28,8 +36,19 @@ def among(refs: Iterable[Ref]) -> Q:
 
 
 def items_as_of(refs: Collection[Ref], as_of: datetime) -> dict[Ref, ItemAsOf]:
-    """Return the items that we hold and that existed at that moment."""
-    return {item.ref: item for item in spans.items_at(refs, as_of)}
+    """Those of the items that we hold and that existed."""
+    return (
+        {item.ref: item for item in spans.to_items(_spans_at(refs, as_of), as_of)} if refs else {}
+    )
+
+
+def headlines(refs: Collection[Ref], as_of: datetime) -> dict[Ref, Headline]:
+    """Return the little that a list of search results says of each item."""
+    rows = _spans_at(refs, as_of).values_list("repo", "number", "type", "state", "title")
+    return {
+        Ref(repo, n): Headline(Ref(repo, n), kind == ItemType.PR, state, title)
+        for repo, n, kind, state, title in rows
+    }
 
 
 def timelines(
@@ -43,7 +62,8 @@ def with_histories(
     items: Collection[ItemAsOf], as_of: datetime, types: Collection[EventType] = ()
 ) -> dict[Ref, ItemHistory]:
     refs = [item.ref for item in items]
-    past, events = spans.histories(refs, as_of), timelines(refs, types, _BEFORE_ANY_EVENT, as_of)
+    past = spans.to_histories(_spans_begun(refs, as_of))
+    events = timelines(refs, types, _BEFORE_ANY_EVENT, as_of)
     return {
         item.ref: ItemHistory(item, past[item.ref].spans, tuple(events.get(item.ref, ())))
         for item in items
@@ -68,6 +88,14 @@ def descriptions(refs: Collection[Ref]) -> dict[Ref, str]:
     """Return the descriptions as they are today, whatever the date."""
     rows = _shown(refs).values_list("repo", "number", "body") if refs else ()
     return {Ref(repo, number): body for repo, number, body in rows}
+
+
+def _spans_begun(refs: Collection[Ref], as_of: datetime) -> QuerySet[models.Span]:
+    return models.Span.objects.filter(item__each_of=_items(refs).values("pk"), start__lte=as_of)
+
+
+def _spans_at(refs: Collection[Ref], as_of: datetime) -> QuerySet[models.Span]:
+    return _spans_begun(refs, as_of).filter(end__gt=as_of)
 
 
 def _items(refs: Iterable[Ref]) -> QuerySet[models.Item]:

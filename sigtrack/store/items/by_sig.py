@@ -3,14 +3,13 @@
 Each query's work follows the size of its answer.
 """
 
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields
 from datetime import datetime
 
 from django.conf import settings
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from sigtrack.domain.burndown.series import Progress, ProgressChange, progress_on_leaving
 from sigtrack.domain.history.replay import ItemAsOf
@@ -74,10 +73,12 @@ def open_pull_lanes(
 
 
 def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[int]:
-    """Count how many pull requests were open at each of the moments, which are in order."""
-    rows = between(selection, moments[0], moments[-1], ItemType.PR).values_list("start", "end")
-    starts, ends = sorted(start for start, _ in rows), sorted(end for _, end in rows)
-    return [bisect_right(starts, at) - bisect_right(ends, at) for at in moments]
+    """How many pull requests were open at each of the moments, which are in order."""
+    open_at = {
+        str(n): Count("pk", filter=Q(start__lte=at, end__gt=at)) for n, at in enumerate(moments)
+    }
+    counts = between(selection, moments[0], moments[-1], ItemType.PR).aggregate(**open_at)
+    return [counts[key] for key in open_at]
 
 
 def opened_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
@@ -85,18 +86,23 @@ def opened_between(selection: Selection, since: datetime, as_of: datetime) -> li
     return to_items(spans.filter(in_sig(selection), created_at__gt=since), as_of)
 
 
-def closed_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
+def closed_between(
+    selection: Selection, since: datetime, as_of: datetime, label: str | None = None
+) -> list[ItemAsOf]:
     """Return the items that were closed or merged after `since`, and still are."""
-    return to_items(_closed(selection, since, as_of).filter(closed_at__gt=since), as_of)
+    spans = _closed(selection, since, as_of).filter(closed_at__gt=since)
+    return to_items(spans.filter(labels__contains=member(label)) if label else spans, as_of)
 
 
-def pull_totals(selection: Selection, since: datetime, at: datetime) -> tuple[int, Counter[str]]:
-    """Count the pull requests that were opened in that time, and that ended in each state."""
+def pull_totals(selection: Selection, since: datetime, at: datetime) -> dict[State, int]:
+    """Count the pull requests that were opened, merged and closed in that time."""
     spans = spans_at(between(selection, since, at, ItemType.PR), at).filter(in_sig(selection))
-    ended = spans.filter(closed_at__gt=since).exclude(state=State.OPEN)
-    return spans.filter(created_at__gt=since).count(), Counter(
-        ended.values_list("state", flat=True)
+    counts = spans.aggregate(
+        open=Count("pk", filter=Q(created_at__gt=since)),
+        merged=Count("pk", filter=Q(closed_at__gt=since, state=State.MERGED)),
+        closed=Count("pk", filter=Q(closed_at__gt=since, state=State.CLOSED)),
     )
+    return {state: counts[state] for state in State}
 
 
 def closed_but_active(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:

@@ -4,10 +4,10 @@ from collections.abc import Collection
 from datetime import datetime
 from itertools import starmap
 
-from django.db.models import Min
-
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.reviews.suggestions import PastReview
+from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.store.items.selection import Selection, between
 from sigtrack.store.models import Participant
 
 
@@ -20,8 +20,10 @@ def reviews(repo: str, since: datetime, as_of: datetime) -> list[PastReview]:
 
 
 def first_answers(repo: str, logins: Collection[str], as_of: datetime) -> dict[int, datetime]:
-    """Return when any of the people first answered someone on each issue, by its number."""
+    """Return, by number, when any of those people first answered on each open issue."""
+    still_open = between(Selection(ALL_SIGS, (repo,)), as_of, as_of, ItemType.ISSUE)
     rows = Participant.objects.filter(
-        repo=repo, type=ItemType.ISSUE, key__in=logins, responded_at__lte=as_of
+        item__each_of=still_open.values("item"), responded_at__lte=as_of
     )
-    return dict(rows.values_list("item__number").annotate(first=Min("responded_at")))
+    answers = rows.order_by("-responded_at").values_list("item__number", "key", "responded_at")
+    return {number: at for number, login, at in answers if at and login in logins}

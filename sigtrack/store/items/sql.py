@@ -1,7 +1,4 @@
-"""The hottest queries are in SQL: spans, timelines and who is active.
-
-The ORM cost more than they did.
-"""
+"""These two queries read timelines, and who is active. The ORM cost more than they did."""
 
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
@@ -13,15 +10,6 @@ from django.db import connection
 from sigtrack.domain.items import Event, EventType, Ref
 from sigtrack.store.fields import InstantField, instant
 
-_SPANS = """
-    SELECT {columns}
-    FROM store_item AS item JOIN store_span AS span ON span.item_id = item.id
-    WHERE item.repo = %s AND item.number IN ({numbers}) AND span.start <= %s AND span."end" > %s
-    ORDER BY item.number, span."end"
-"""
-_SPANS_BY_ID = """
-    SELECT {columns} FROM store_span AS span WHERE id IN ({ids}) ORDER BY item_id, span."end"
-"""
 _EVENTS = """
     SELECT item.number, event.at, event.type, event.actor, event.subject, event.text
     FROM store_item AS item JOIN store_event AS event ON event.item_id = item.id
@@ -40,22 +28,6 @@ _LAST_ACTIVE = """
 
 _INSTANT: InstantField[datetime, datetime] = InstantField()
 _EVENT_TYPES = {kind.value: kind for kind in EventType}
-
-
-def spans(
-    refs: Collection[Ref], columns: Collection[str], since: datetime, until: datetime
-) -> Iterator[tuple[Any, ...]]:
-    """Yield the stored spans in force at some time in [since, until], by item and oldest first."""
-    for repo, numbers in _by_repo(refs):
-        yield from _run(
-            _SPANS.format(columns=_of_span(columns), numbers=numbers), repo, until, since
-        )
-
-
-def spans_by_id(ids: Collection[int], columns: Collection[str]) -> list[tuple[Any, ...]]:
-    """Return the stored spans by item, and oldest first."""
-    query = _SPANS_BY_ID.format(columns=_of_span(columns), ids=_numbers(ids))
-    return _run(query) if ids else []
 
 
 def events(
@@ -80,10 +52,6 @@ def last_active(logins: Collection[str], since: datetime, as_of: datetime) -> di
     """
     query = _LAST_ACTIVE.format(logins=", ".join(["(%s)"] * len(logins)))
     return {login: instant(at) for login, at in _run(query, since, as_of, *logins) if at}
-
-
-def _of_span(columns: Iterable[str]) -> str:
-    return ", ".join(f'span."{column}"' for column in columns)
 
 
 def _by_repo(refs: Collection[Ref]) -> Iterator[tuple[str, str]]:
