@@ -144,13 +144,32 @@ def test_a_heading_in_a_fence_is_no_heading():
     assert read("```\n### Test Plan\nFuzzing.\n```\n").test_plan == "missing"
 
 
+@pytest.mark.parametrize(
+    "before",
+    [
+        "```\na\n```\t\n",
+        "~~~\na\n~~~ \t\n",
+        "<details>\n",
+        "<pre>\n\n",
+        "Größe → ✓\n",
+        pytest.param("- " * 500_000 + "```" + "\n" * 39_000, id="nested lists"),
+    ],
+)
+def test_only_an_open_code_block_hides_a_heading(before):
+    assert read(f"{before}### Test Plan\nFuzzing.\n```\nb\n```\n").test_plan == "answered"
+
+
 def test_windows_newlines_read_the_same():
     assert read(kep_readme().replace("\n", "\r\n")) == read(kep_readme())
 
 
-def test_a_readme_past_the_limit_is_refused():
-    [finding] = parse_readme("- a\n" * 50_000, Template()).findings
-    assert "more than 40,000 lines" in finding.message
+@pytest.mark.parametrize(
+    ("piece", "count", "limit"),
+    [("- a\n", 50_000, "40,000 lines"), ("*a* ", 600_000, "2,000,000 characters")],
+)
+def test_a_readme_past_the_limit_is_refused(piece, count, limit):
+    [finding] = parse_readme(piece * count, Template()).findings
+    assert f"more than {limit}" in finding.message
 
 
 STOCK = """\

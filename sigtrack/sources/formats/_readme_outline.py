@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from sigtrack.domain.keps.metadata import PrrPart
 from sigtrack.sources.formats._markdown import Block
@@ -68,7 +69,7 @@ class _Open:
 
 def outline(blocks: Iterable[Block], template: Template) -> dict[Key, list[Block]]:
     """The blocks of each section that is present, with the section's own heading first."""
-    named = [(block, _name_of(block.title)) for block in blocks]
+    named = [(block, _name_of(block.title[:_LONGEST_TITLE])) for block in blocks]
     sections = _by_template_names(named)
     for topic, pattern in _LOOSE_NAMES.items():
         if topic not in sections and (found := _by_loose_name(named, pattern)):
@@ -77,17 +78,20 @@ def outline(blocks: Iterable[Block], template: Template) -> dict[Key, list[Block
     for key, pattern in _ORPHANS.items():
         if key not in sections and (found := _by_loose_name(named, pattern)):
             sections[key] = found
-    asked = [(block, _key(_name_of(template.heading_above(block.title)))) for block, _ in named]
-    for part in set(PrrPart) - sections.keys():
-        if found := [block for block, key in asked if key is part]:
-            sections[part] = found
+    missing = set(PrrPart) - sections.keys()
+    for block, _ in named if missing else ():
+        part = _key(_name_of(template.heading_above(block.title)[:_LONGEST_TITLE]))
+        if part and part in missing:
+            sections.setdefault(part, []).append(block)
     return sections
 
 
+@lru_cache(maxsize=2048)  # most titles are the template's
 def _name_of(title: str) -> str:
-    return " ".join(words(title[:_LONGEST_TITLE])).lstrip("0123456789 ")
+    return " ".join(words(title)).lstrip("0123456789 ")
 
 
+@lru_cache(maxsize=2048)
 def _key(name: str) -> Key | None:
     found = _NAME.fullmatch(name)
     return _KEYS[found.lastindex - 1] if found and found.lastindex else None

@@ -6,8 +6,8 @@ from sigtrack.domain.keps.citations import keps_in_text
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.keps.public_record import Announcement
 from sigtrack.domain.releases import Release
-from sigtrack.sources.formats._findings import Findings, too_long
-from sigtrack.sources.formats._markdown import MAX_LINES, Block, blocks
+from sigtrack.sources.formats._findings import Findings
+from sigtrack.sources.formats._markdown import Block, blocks, excess
 from sigtrack.sources.formats._note_wording import stages_named
 from sigtrack.sources.formats._yaml import front_matter
 from sigtrack.sources.formats.parsed import Parsed
@@ -30,8 +30,8 @@ _CREDIT = re.compile(r"\b(?:part of|tracked (?:in|by|as))\W+(?:the )?\[?KEP", re
 def parse_announcement(text: str) -> Parsed[Announcement]:
     """Any other post, such as a sneak peek or an interview, gives nothing."""
     findings = Findings()
-    if text.count("\n") > MAX_LINES:
-        findings.add(too_long(MAX_LINES, "lines"))
+    if reason := excess(text):
+        findings.add(reason)
         return findings.attach_to(None)
     about, body = front_matter(text, Findings())
     title = _TITLE.match(about.get("title").text) if about else None

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from sigtrack.domain.errors import Finding
 from sigtrack.domain.keps.metadata import Answer, KepReadme, PrrPart
-from sigtrack.sources.formats._findings import too_long
-from sigtrack.sources.formats._markdown import MAX_LINES, Block, blocks
+from sigtrack.sources.formats._markdown import Block, blocks, excess
 from sigtrack.sources.formats._readme_outline import Heading, outline
 from sigtrack.sources.formats._readme_prr import is_waived, read_part
 from sigtrack.sources.formats.kep_template import Template
@@ -18,8 +17,8 @@ _MARKUP = re.compile(r"\*\*|`|^[ \t]*(?:[>*+-] )+", re.MULTILINE)
 
 
 def parse_readme(text: str, template: Template) -> Parsed[KepReadme]:
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        return Parsed(None, (Finding(too_long(MAX_LINES, "lines")),))
+    if reason := excess(text):
+        return Parsed(None, (Finding(reason),))
     sections = outline(blocks(text), template)
     skew = sections.get(Heading.SKEW, [])
     waived = is_waived(sections.get(Heading.QUESTIONNAIRE, []), template)

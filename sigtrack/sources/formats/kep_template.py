@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from sigtrack.sources.formats._markdown import blocks
+from sigtrack.sources.formats._markdown import blocks, excess
 
 Words = tuple[str, ...]
 
@@ -62,6 +62,8 @@ class Template:
 
     def learn(self, text: str) -> None:
         """Comments count too: authors uncomment them, and they were once plain text."""
+        if excess(text):
+            return
         self._shown, above = set(), ""
         for block in blocks(text):
             self._shown.update(map(words, block.lines))
