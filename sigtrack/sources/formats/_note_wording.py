@@ -69,12 +69,11 @@ def read_note(
     text = re.sub(r"[`*]", "", text[:_LONGEST_READ])
     sentences = [" ".join(each.split()) for each in _SENTENCE_END.split(text)]
     promotions = tuple(_promotions(sentences))
-    implied = tuple(x for x, pattern in _IMPLYING.items() if is_feature and pattern.search(text))
     if not promotions and _GOES_BACK.search(sentences[0]):
         return ReleaseNote(pull_request, keps, is_feature=is_feature) if keps else None
     # A bug fix often names the stage, and the gate, of what it mends.
     is_news = is_feature or bool(promotions)
-    names = tuple(sorted({name.lower() for name in _GATE_NAME.findall(text) if is_news}))
+    names = tuple(sorted(set(map(str.lower, _GATE_NAME.findall(text))))) if is_news else ()
     if not (keps or kep_pulls or names or promotions):
         return None
     return ReleaseNote(
@@ -85,7 +84,7 @@ def read_note(
         _stages(sentences, promotions) if is_news else (),
         promotions,
         is_feature,
-        implied,
+        tuple(x for x, pattern in _IMPLYING.items() if is_feature and pattern.search(text)),
     )
 
 

@@ -1,6 +1,7 @@
 """Which deadlines a row of a schedule names."""
 
 import re
+from functools import lru_cache
 
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
@@ -26,13 +27,14 @@ _SHARED_NOUN = re.compile(r"\b(code|prr|readiness) (?:and|&) (?=\w+ freeze)")
 _CONJUNCTION = re.compile(r" (?:and|&|\+|/) |, ")
 
 
-def phases_named(what: str, release: Release) -> list[Phase]:
+@lru_cache(maxsize=512)  # each version of a schedule repeats the rows of the last
+def phases_named(what: str, release: Release) -> tuple[Phase, ...]:
     name = without_remarks(what).lower()
     if _DECOY.search(name):
-        return []
+        return ()
     version = rf"(?:kubernetes )?v?{re.escape(str(release))}"
     if re.match(rf"\W*{version}(?:\.0$|(?:\.0)? (?:released\b|release(?: day)?$))", name):
-        return [Phase.RELEASE]
+        return (Phase.RELEASE,)
     name = _SHARED_NOUN.sub(r"\1 freeze and ", re.sub(rf"{version}(?:\.0)? ", "", name))
     parts = [_OPENING.sub("", part) for part in _CONJUNCTION.split(name)]
-    return [phase for phase, form in _NAMES.items() if any(map(form.match, parts))]
+    return tuple(phase for phase, form in _NAMES.items() if any(map(form.match, parts)))

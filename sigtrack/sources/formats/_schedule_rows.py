@@ -1,14 +1,12 @@
 """The rows of a release README's timeline table and summary list, as plain text."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
-from typing import Any
+from itertools import accumulate, pairwise
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+import pyromark
 
 from sigtrack.domain.keps.citations import HTML_COMMENT
 from sigtrack.sources.formats._dates import find_day, match_month
@@ -16,9 +14,11 @@ from sigtrack.sources.formats._values import split_lines
 
 _MAX_CELL = 300  # characters of visible text; real cells reach 120
 
-# Without indented code blocks, a stray indent cannot hide the table.
-_BLOCKS = MarkdownIt("commonmark").enable("table").disable(["code", "inline"])
-_INLINE = MarkdownIt("commonmark").enable("strikethrough")
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
+_GAPS = {"SoftBreak": " ", "HardBreak": " ", "InlineHtml": " "}
+_NO_PARAGRAPH = {("End", "Heading"), ("End", "CodeBlock")}
+_LEFT_OVER = re.compile(r'[][*"]')  # as from a link whose reference is not defined
+_CODE_INDENT = re.compile(r"\A(?: {4}| *\t)[ \t]*")
 _DELIMITER_ROW = re.compile(r"[|:\s]*+-[|:\s-]*+")
 _SUMMARY_SEPARATOR = re.compile(r" [-\u2013\u2014] ")
 _WHAT_HEADINGS = frozenset({"what", "event", "milestone", "phase"})
@@ -35,38 +35,56 @@ class Row:
 
 
 def read_rows(text: str) -> tuple[list[Row], list[Row]]:
-    """The rows of the timeline and of the summary."""
+    """Return the rows of the timeline, and those of the summary."""
     numbered = _visible_lines(text)
-    line_numbers = [number for number, _ in numbered]
-    defined: dict[str, Any] = {}
-    tokens = _BLOCKS.parse("\n".join(line for _, line in numbered), defined)
-    links = frozenset(defined.get("references", ()))
-
+    starts = list(accumulate((len(line.encode()) + 1 for _, line in numbered), initial=0))
     tables: list[_Table] = []
-    summary = []
-    for previous, token in pairwise([Token("start", "", 0), *tokens]):
-        line = line_numbers[token.map[0]] if token.map else 0
-        if token.type == "table_open":
+    summary, depth = [], 0
+    for edge, tag, offset, said in _block_edges("\n".join(line for _, line in numbered)):
+        line = numbered[min(bisect(starts, offset), len(numbered)) - 1][0]
+        if (edge, tag) == ("Start", "Table"):
             tables.append([])
-        elif token.type == "tr_open":
+        elif edge == "Start" and tag in ("TableHead", "TableRow"):
             tables[-1].append((line, []))
-        elif previous.type in {"th_open", "td_open"}:
-            tables[-1][-1][1].append(_plain_text(token.content, links))
-        elif previous.type == "paragraph_open" and previous.level > 0:
-            when, *what = _SUMMARY_SEPARATOR.split(_plain_text(token.content, links), maxsplit=1)
+        if (edge, tag) == ("End", "TableCell"):
+            tables[-1][-1][1].append(said)
+        elif said and depth and (edge, tag) not in _NO_PARAGRAPH:
+            when, *what = _SUMMARY_SEPARATOR.split(said, maxsplit=1)
             summary += [Row(line, what[0], when)] if what else []
+        if tag in ("Item", "BlockQuote"):
+            depth += 1 if edge == "Start" else -1
     return [row for table in tables for row in _timeline_rows(table)], summary
 
 
+def _block_edges(markdown: str) -> Iterator[tuple[str, str, int, str]]:
+    """Yield each start and end of a block, with the offset and the plain text that precede it."""
+    pieces: list[str] = []
+    offset, hidden = 0, 0
+    for event, span in pyromark.events_with_range(markdown, options=_OPTIONS):
+        [(kind, value)] = event.items() if isinstance(event, dict) else [(event, "")]
+        tag = next(iter(value)) if isinstance(value, dict) else str(value)
+        offset = offset if pieces else span["start"]
+        if kind not in ("Start", "End"):
+            pieces.append(tag if kind in ("Text", "Code") and not hidden else _GAPS.get(kind, ""))
+        elif tag in ("Strikethrough", "Image"):
+            hidden += 1 if kind == "Start" else -1
+        elif tag not in ("Emphasis", "Strong", "Link"):
+            said = " ".join(_LEFT_OVER.sub(" ", "".join(pieces)).split()) if pieces else ""
+            yield kind, tag, offset, said[:_MAX_CELL]
+            pieces = []
+
+
 def _visible_lines(text: str) -> list[tuple[int, str]]:
-    """Without comments, and without the blank lines that would cut a table short."""
+    """Drop the comments, and the blank lines and indents that would break a table."""
     uncommented = HTML_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-    filled = [(n, line) for n, line in enumerate(split_lines(uncommented), 1) if line]
+    lines = (_CODE_INDENT.sub("   ", line) for line in split_lines(uncommented))
+    filled = [(number, line) for number, line in enumerate(lines, 1) if line]
     visible = filled[:1]
     for index, ((above_number, above), (number, line)) in enumerate(pairwise(filled), 1):
         below = filled[index + 1][1] if index + 1 < len(filled) else ""
-        continues_table = "|" in above and "|" in line and not _is_delimiter_row(below)
-        if number > above_number + 1 and not continues_table:
+        continues_table = "|" in above and "|" in line
+        begins_table = _is_delimiter_row(below) and (number > above_number + 1 or "|" not in above)
+        if begins_table or (number > above_number + 1 and not continues_table):
             visible.append((number - 1, ""))
         visible.append((number, line))
     return visible
@@ -74,24 +92,6 @@ def _visible_lines(text: str) -> list[tuple[int, str]]:
 
 def _is_delimiter_row(line: str) -> bool:
     return "|" in line and _DELIMITER_ROW.fullmatch(line) is not None
-
-
-@lru_cache(maxsize=1024)
-def _plain_text(markdown: str, links: frozenset[str]) -> str:
-    """`links` are the references that the file defines. Its versions share most of their cells."""
-    references = {name: {"href": "", "title": ""} for name in links}
-    [inline] = _INLINE.parseInline(markdown, {"references": references})
-    pieces = []
-    struck_out = False
-    for child in inline.children or ():
-        if child.type in {"s_open", "s_close"}:
-            struck_out = child.type == "s_open"
-        elif child.type in {"softbreak", "html_inline"}:
-            pieces.append(" ")
-        elif child.type in {"text", "code_inline"} and not struck_out:
-            pieces.append(child.content)
-    # Brackets are left over from links whose reference is not defined.
-    return " ".join(re.sub(r"[][*\"]", " ", "".join(pieces)).split())[:_MAX_CELL]
 
 
 def _timeline_rows(table: _Table) -> Iterator[Row]:
