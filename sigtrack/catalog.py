@@ -95,7 +95,7 @@ class ReportType:
 
     @property
     def path(self) -> str:
-        """Of its page, below the SIG's. That of the first report is the SIG's own."""
+        """Return the page's path under /sig/SIG/. The first report has that address itself."""
         return "" if self.name == next(iter(REPORTS)) else f"{self.name}/"
 
 

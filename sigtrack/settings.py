@@ -142,6 +142,7 @@ TEMPLATES = [
                 "sigtrack.web.templatetags.editing",
                 "sigtrack.web.templatetags.links",
                 "sigtrack.web.templatetags.marks",
+                "sigtrack.web.templatetags.tables",
                 "sigtrack.web.templatetags.text",
                 "django.templatetags.static",
             ],

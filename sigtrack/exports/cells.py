@@ -14,7 +14,7 @@ _SPACE = re.compile(r"\s+")
 
 
 def text_of(cell: Cell) -> str:
-    """Printable, and on one line unless it is a command."""
+    """Return printable text, on one line unless it is a command."""
     match cell:
         case None:
             return ""
@@ -32,7 +32,7 @@ def text_of(cell: Cell) -> str:
 
 
 def url_of(cell: Cell) -> str | None:
-    """Only the web's: a URL read from a repository could name a script or a local file."""
+    """Return only a web address: one read from a repository could name a script or a file."""
     if isinstance(cell, Link) and cell.url and cell.url.startswith(("https://", "http://")):
         return quote(cell.url, safe=":/?#&=%+@,;", errors="replace")
     return None
@@ -43,6 +43,6 @@ def parts_of(line: Line) -> list[Cell]:
 
 
 def as_cell(line: Line) -> Link:
-    """A whole line, which leads where its first link does."""
+    """Make one cell of a whole line, which leads where its first link does."""
     parts = parts_of(line)
     return Link("".join(map(text_of, parts)), next(filter(None, map(url_of, parts)), None))

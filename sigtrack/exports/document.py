@@ -41,7 +41,7 @@ class Section:
 
     @property
     def sentences(self) -> Sequence[Line]:
-        """The lines, and why there is no table if they do not say."""
+        """Return the lines, or why there is no table if they do not say."""
         if self.rows or self.lines:
             return self.lines
         return ["Unknown." if self.unknown else "None."]
@@ -61,7 +61,7 @@ def section_of(table: Table[Any], medium: Medium, lines: Sequence[Line] = ()) ->
 
 
 def sections_of(*tables: Table[Any], lines: Sequence[Line] = ()) -> Iterator[Section]:
-    """Narrow enough for a page of notes, and again with every column."""
+    """Yield each table narrow enough for a page of notes, and again with every column."""
     for table in tables:
         yield section_of(table, Medium.PROSE, lines)
         yield section_of(table, Medium.SPREADSHEET, lines)

@@ -17,7 +17,7 @@ from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.wording import first_few
 from sigtrack.notify.message import Line, Message, TextRun, bullet, section
-from sigtrack.notify.wording import kep_bullet, report_url, url
+from sigtrack.notify.wording import kep_bullet, url
 from sigtrack.reports.ci.jobs import blocking_news
 from sigtrack.reports.keps.board import keps_report
 from sigtrack.reports.keps.rows import KepRow
@@ -121,7 +121,7 @@ def failing_syncs(state: SigState) -> Iterator[Alert]:
         return
     for source in Source.objects.filter(state=Source.State.FAILED).order_by("pk"):
         if source.failures >= _FAILURES_TO_ALERT:
-            text = bullet(TextRun(source.name, url("/status/")), "keeps failing", source.last_error)
+            text = bullet(TextRun(source.name, url("status")), "keeps failing", source.last_error)
             yield Alert(f"{source.kind} {source.name}", text, despite_backfill=True)
 
 
@@ -159,7 +159,7 @@ def batch(scope: Scope, title: str, alerts: dict[str, list[Alert]], most: int = 
         title=f"{scope.sig.full_title}: {title}",
         summary=summary or "None",
         sections=tuple(sections) or (section(None, [(TextRun("No alerts."),)]),),
-        page=TextRun("This week's agenda", report_url("meeting", scope.sig.name)),
+        page=TextRun("This week's agenda", url("meeting", sig=scope.sig.name)),
     )
 
 

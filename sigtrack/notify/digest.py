@@ -10,7 +10,7 @@ from sigtrack.domain.wording import count, spelled
 from sigtrack.exports.layouts.meeting import figures_of
 from sigtrack.exports.wrangling import weekly_metrics
 from sigtrack.notify.message import Line, Message, MessagePart, TextRun, bullet, line, section
-from sigtrack.notify.wording import countdown, kep_bullet, report_url
+from sigtrack.notify.wording import countdown, kep_bullet, url
 from sigtrack.reports.keps.board import KepsReport
 from sigtrack.reports.meeting.agenda import AgendaPoint
 from sigtrack.reports.meeting.notes import TopicRow
@@ -30,7 +30,7 @@ def digest(report: MeetingReport) -> Message:
     starts = report.meeting_at
     meeting = [line(f"Meeting: {format_moment(starts)}{unsure}")] if starts else []
     figures = line(" · ".join(f"{name}: {value}" for name, value in figures_of(report).items()))
-    page = report_url("meeting", report.sig, as_of=format_instant(report.as_of))
+    page = url("meeting", sig=report.sig, as_of=format_instant(report.as_of))
     return Message(
         title=f"{report.sig_title} weekly digest",
         summary=deadline,
@@ -116,5 +116,5 @@ def reminder(report: KepsReport, deadline: Deadline) -> Message:
 
 
 def _board(report: KepsReport) -> TextRun:
-    board = report_url("keps", report.sig, release=report.release, deadline=report.deadline)
+    board = url("keps", sig=report.sig, release=report.release, deadline=report.deadline)
     return TextRun("The KEP board", board)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import Flag, auto
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from django.conf import settings
@@ -26,7 +27,7 @@ class Link:
 
 @dataclass(frozen=True, slots=True)
 class ProwCommand:
-    """For Prow, which reads one from each line. It has to work when it is pasted."""
+    """Prow reads one command from each line, so the text has to work when it is pasted."""
 
     text: str
 
@@ -56,7 +57,7 @@ class Column(Generic[T]):
     is_number: bool = False
     sort_key: Callable[[T], Any] | None = None  # where the order of its values would be wrong
 
-    @property
+    @cached_property
     def key(self) -> str:
         return slugify(self.heading)
 
@@ -105,7 +106,7 @@ def kep_link(number: int) -> Link:
 
 
 def item_name(repo: str, number: int) -> str:
-    """In full, but for the main repository, so that it is a link when pasted on GitHub."""
+    """Name an item in full, outside the main repository, so that GitHub makes it a link."""
     return f"{'' if repo in settings.SIGTRACK.repos[:1] else repo}#{number}"
 
 

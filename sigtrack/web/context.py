@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
-from django.utils.functional import cached_property
+from django.utils.functional import SimpleLazyObject, cached_property
 
 from sigtrack import clock
+from sigtrack.addresses import Links
 from sigtrack.catalog import REPORTS, type_of
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import parse_filter
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
-from sigtrack.domain.sigs import ALL_SIGS, Sig, unlisted_sig
+from sigtrack.domain.sigs import ALL_SIGS, unlisted_sig
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.base import Report
 from sigtrack.reports.scope import Scope, resolve_scope
@@ -37,8 +37,7 @@ _UNDER_A_TAB = {name: each.tab for name, each in REPORTS.items()} | {
 }
 
 
-@dataclass(frozen=True)
-class MenuItem:
+class MenuItem(NamedTuple):
     text: str
     url: str
     is_current: bool = False
@@ -59,7 +58,7 @@ class PageContext:
 
     @classmethod
     def with_filter_box(cls, request: HttpRequest, sig: str | None = None) -> Self:
-        """A mistake in the filter then shows beside the box, above the unfiltered page."""
+        """Read the request so that a mistake in the filter shows beside the box."""
         now, options, mistake = clock.now(), request.GET.dict(), None
         try:
             parse_filter(options.get("q", ""))
@@ -68,7 +67,7 @@ class PageContext:
         return cls(request, now, resolve_scope(sig, options, now), True, mistake)
 
     def for_sig(self, name: str | None) -> Self:
-        """So that a KEP's or an item's page keeps its own SIG's tabs."""
+        """Switch to the SIG of a KEP or an item, so that its page has that SIG's tabs."""
         is_known = name in known_sigs()
         return replace(self, scope=self.scope.for_sig(name)) if is_known else self
 
@@ -76,7 +75,7 @@ class PageContext:
         return replace(self, scope=self.scope.but(release=release))
 
     def render(self, template: str, **values: Any) -> HttpResponse:
-        shortcuts = {"scope": self.scope, "as_of": self.scope.as_of, "when": self.when}
+        shortcuts = {"scope": self.scope, "as_of": self.scope.as_of, "links": self.links}
         response = render(self.request, template, {"context": self, **shortcuts, **values})
         if self.filter_mistake:
             response.status_code = 400
@@ -85,12 +84,13 @@ class PageContext:
         return response
 
     def render_report(self, report: Report, **values: Any) -> HttpResponse:
-        """With the template that the catalog names, which gets the report's `tables` by key."""
-        values = {"report": report, "tables": shown_whole(report, self.request)} | values
+        """Render the template that the catalog names, which gets the report's `tables` by key."""
+        tables = SimpleLazyObject(lambda: shown_whole(report, self.request))
+        values = {"report": report, "tables": tables} | values
         return self.render(str(type_of(report).template), **values)
 
     def render_list(self, report: Report, table: ShownTable[Any], back: str = "") -> HttpResponse:
-        """One list, alone."""
+        """Render one of a report's lists alone."""
         is_of_items = table.table.columns is ITEM_COLUMNS
         return replace(self, has_filter_box=is_of_items).render(
             "list.html",
@@ -126,32 +126,23 @@ class PageContext:
         return timeline(self.scope.schedule, self.scope.as_of) if self.scope.schedule else None
 
     @cached_property
-    def when(self) -> str:
-        """The query string that keeps a link at the same moment."""
-        return self._query("as_of")
-
-    @cached_property
-    def context_query(self) -> str:
-        """The query string that keeps a link at the same moment, release and repository."""
-        return self._query("release", "as_of", "repo")
+    def links(self) -> Links:
+        match = self.request.resolver_match
+        parts = {**(match.kwargs if match else {}), "sig": self.scope.sig.name}
+        return Links(self._name or "home", parts, self.request.GET.dict())
 
     @property
     def kept_fields(self) -> list[tuple[str, str]]:
-        """What the as-of form must send again. A window's start would not fit another end."""
+        """Return what the as-of form sends again. A window's start would not fit another end."""
         return [(k, str(v)) for k, v in self.request.GET.items() if k not in ("as_of", "since")]
 
     @property
     def tabs(self) -> list[MenuItem]:
-        return [
-            MenuItem(
-                text, self._url(name, self.scope.sig) + self.context_query, name == self._route
-            )
-            for name, text in _TABS.items()
-        ]
+        return [MenuItem(x, self.links.to(name), name == self._route) for name, x in _TABS.items()]
 
     @property
     def switch(self) -> list[MenuItem]:
-        """The pages under this tab, if it has several. Each keeps the options that it takes."""
+        """List the pages under this tab, if it has several, each with the options it takes."""
         pages = [each for each in REPORTS.values() if each.template and each.tab == self._route]
         if self._name not in [each.name for each in pages] or len(pages) < 2:
             return []
@@ -159,7 +150,7 @@ class PageContext:
         return [
             MenuItem(
                 each.label or each.title,
-                self._url(each.name, self.scope.sig) + self._query(*kept),
+                self.links.keeping(kept, each.name),
                 each.name == self._name,
             )
             for each in pages
@@ -167,17 +158,16 @@ class PageContext:
             for kept in [[key for key in each.options if key in keys]]
         ]
 
-    @property
+    @cached_property
     def meeting_menu(self) -> list[MenuItem]:
-        """Empty unless the SIG has several."""
+        """List the SIG's meetings, if it has several."""
         listed, ended = self.scope.sig.meetings_by_key, self.scope.meeting.ended
         titles = {key: x.description or key for key, x in listed.items()} or {"": "Main meeting"}
         titles |= {key: f"{x.description} (not in sigs.yaml)" for key, x in ended.items()}
         return [
             MenuItem(
                 title,
-                self.request.path
-                + self._query("as_of", "sort", **({"meeting": own} if own else {})),
+                self.links.keeping(("as_of", "sort"), meeting=own),
                 own == self.scope.meeting.key,
             )
             for key, title in titles.items()
@@ -190,10 +180,11 @@ class PageContext:
         known = known_sigs()
         names = dict.fromkeys([*settings.SIGTRACK.sigs, ALL_SIGS, *sorted(known)])
         sigs = (known.get(name) or unlisted_sig(name) for name in names)
-        return [MenuItem("Compare SIGs", reverse("overview") + self.when)] + [
+        page, kept = self._menu_route, ("release", "as_of", *self._sort)
+        return [MenuItem("Compare SIGs", self.links.to("overview"))] + [
             MenuItem(
                 sig.full_title,
-                self._url(self._menu_route, sig) + self._query("release", "as_of", *self._sort),
+                self.links.keeping(kept, page, sig=sig.name),
                 sig.name == self.scope.sig.name,
             )
             for sig in sigs
@@ -201,7 +192,7 @@ class PageContext:
 
     @cached_property
     def repo_menu(self) -> list[MenuItem]:
-        """Empty if the SIG has nothing but the main repository."""
+        """List the SIG's repositories, if it has more than the main one."""
         scope = self.scope
         names = {
             *filter(scope.all_repos_selection.includes, held()),
@@ -212,30 +203,20 @@ class PageContext:
         kept = ("release", "as_of", "since", "q", "list", "sort")
         return [
             MenuItem(
-                "All repositories", self.request.path + self._query(*kept), scope.query.repo is None
-            ),
-            *(
-                MenuItem(x, self._query(*kept, repo=x), x == scope.query.repo)
-                for x in sorted(names)
-            ),
+                x or "All repositories", self.links.keeping(kept, repo=x), x == scope.query.repo
+            )
+            for x in (None, *sorted(names))
         ]
 
     @property
     def release_menu(self) -> list[MenuItem]:
-        page, shown = self._url(self._menu_route, self.scope.sig), self.scope.release
+        page, kept, shown = self._menu_route, ("as_of", *self._sort), self.scope.release
         return [
             MenuItem(
-                str(release),
-                page + self._query("as_of", *self._sort, release=str(release)),
-                release == shown,
+                str(release), self.links.keeping(kept, page, release=release), release == shown
             )
             for release in sorted(filter(None, {*self.scope.releases.published, shown}))[::-1]
         ]
-
-    @cached_property
-    def release_query(self) -> str:
-        """Names the release even if it is the default, for a page with another default."""
-        return self._query("as_of", "deadline", release=str(self.scope.release))
 
     @property
     def previous_release(self) -> Release | None:
@@ -252,7 +233,7 @@ class PageContext:
         deadlines = self.scope.schedule.deadlines if self.scope.schedule else ()
         release = str(self.scope.release)
         return [
-            MenuItem(deadline.name.label, self._query("sort", release=release, as_of=at))
+            MenuItem(deadline.name.label, self.links.keeping(["sort"], release=release, as_of=at))
             for deadline in deadlines
             if deadline.at < self.now and (at := format_instant(deadline.at))
         ]
@@ -267,7 +248,7 @@ class PageContext:
 
     @property
     def _menu_route(self) -> str:
-        """Where the SIG and release menus lead: to this very page, if every SIG has one."""
+        """Return the page that the SIG and release menus lead to: this one, if every SIG has it."""
         match = self.request.resolver_match
         if match and match.url_name and match.kwargs.keys() == {"sig"}:
             return match.url_name
@@ -277,11 +258,3 @@ class PageContext:
     def _sort(self) -> list[str]:
         """Return the sort's parameter if the menus lead to this page, where its column is."""
         return ["sort"] if self._menu_route == self._name else []
-
-    def _url(self, route: str, sig: Sig) -> str:
-        return reverse(route, args=[sig.name])
-
-    def _query(self, *kept: str, **values: str) -> str:
-        query = QueryDict(mutable=True)
-        query.update({key: value for key in kept if (value := self.request.GET.get(key))} | values)
-        return f"?{query.urlencode(safe=':')}" if query else ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
@@ -46,7 +47,7 @@ class ShownTable(Generic[T]):
     def count(self) -> str:
         return UNKNOWN if self.table.unknown and not self.total else count(self.total)
 
-    @property
+    @cached_property
     def columns(self) -> list[Column[T]]:
         return self.table.columns_for(Medium.PAGE)
 
@@ -56,7 +57,7 @@ class ShownTable(Generic[T]):
 
 
 def preview(table: Table[T], request: HttpRequest, most: int = PREVIEW_ROWS) -> ShownTable[T]:
-    """One more row takes no more room than the link to it."""
+    """Cut a table short, unless one more row ends it: that takes no more room than a link."""
     rows = sorted_rows(table, request)
     return ShownTable(table, rows[:most] if most + 1 < table.total else rows)
 
@@ -72,11 +73,11 @@ def shown_whole(report: Report, request: HttpRequest) -> dict[str, ShownTable[An
 
 
 def sorted_rows(table: Table[T], request: HttpRequest) -> Sequence[T]:
-    return sorted_table(table, request.GET.get("sort", "")).rows
+    return sorted_table(table, sort).rows if (sort := request.GET.get("sort")) else table.rows
 
 
 def opened(request: HttpRequest, report: Report) -> ShownTable[Any] | None:
-    """The list that the URL asks to see alone."""
+    """Return the list that the URL asks to see alone."""
     key = request.GET.get("list")
     return paged(find_table(report.tables(), key), request) if key else None
 
@@ -89,7 +90,7 @@ class Share:
 
 
 def shares(request: HttpRequest, rows: Sequence[ItemRow], narrowed: Filter | None) -> list[Share]:
-    """A list split evenly among the people on a call.
+    """Split a list evenly among the people on a call.
 
     Each share is a range of numbers, so it stays put while the others clear theirs. The first
     and the last are open-ended, so that whatever arrives falls to someone.
@@ -117,6 +118,6 @@ def shares(request: HttpRequest, rows: Sequence[ItemRow], narrowed: Filter | Non
 
 
 def share_shown(request: HttpRequest) -> str | None:
-    """As "Share 2 of 3", if the address is that of one."""
+    """Return a title like "Share 2 of 3", if the address is that of a share."""
     found = re.fullmatch(r"(\d\d?)/(\d\d?)", request.GET.get("share", ""), re.ASCII)
     return f"Share {found[1]} of {found[2]}" if found else None

@@ -1,8 +1,11 @@
+from collections.abc import Callable
 from functools import partial
 
+from django.http import HttpResponse
 from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter
 
+from sigtrack.addresses import PAGES
 from sigtrack.catalog import REPORTS
 from sigtrack.domain.items import MAX_NUMBER
 from sigtrack.web.views import (
@@ -11,8 +14,6 @@ from sigtrack.web.views import (
     burndown,
     ci,
     errors,
-    glossary,
-    items,
     keps,
     meeting,
     metrics,
@@ -38,8 +39,9 @@ class NumberConverter(IntConverter):
 
 register_converter(NumberConverter, "number")
 
-# For the reports whose page needs more than the report.
-_VIEWS = {
+# A report that is not listed has a page that needs nothing but the report.
+_VIEWS: dict[str, Callable[..., HttpResponse]] = {
+    **{name: partial(reports.report, name=name) for name, x in REPORTS.items() if x.template},
     "meeting": meeting.meeting,
     "notes": past_meetings.notes,
     "triage": triage.triage,
@@ -51,41 +53,33 @@ _VIEWS = {
     "burndown": burndown.burndown,
     "retro": retro.retro,
     "ci": ci.ci,
+    "stored-report": past_meetings.stored_report,
+    "calendar": keps.calendar,
+    "slack-preview": slack.preview,
+    "home": meeting.home,
+    "kep": keps.kep,
+    "person": reviews.person,
+    "item": triage.item,
+    "overview": triage.overview,
+    "search": search.search,
+    "suggestions": search.suggestions,
+    "help": reports.glossary,
+    "status": status.status,
+    "sync-summary": status.summary,
+    "api-report": api.report,
+    "plotly-js": assets.plotly_js,
 }
 
-of_a_sig = [
-    *(
-        path(each.path, _VIEWS.get(name) or partial(reports.report, name=name), name=name)
-        for name, each in REPORTS.items()
-        if each.template
-    ),
-    path("reports/", past_meetings.section_of_notes, {"section": "meetings"}),
-    path("reports/<moment>/", past_meetings.stored_report, name="stored-report"),
-    path("deadlines.ics", keps.calendar, name="calendar"),
-    path("entries/", past_meetings.section_of_notes, {"section": "entries"}),
-    path("slack/", slack.preview, name="slack-preview"),
-]
-
 urlpatterns = [
-    path("", meeting.home, name="home"),
-    path("sig/<sig>/", include(of_a_sig)),
-    path("keps/<number:number>/", keps.kep, name="kep"),
-    path("people/<login>/", reviews.person, name="person"),
-    path("search/", search.search, name="search"),
-    path("search/suggestions/", search.suggestions, name="suggestions"),
-    path("help/", glossary.glossary, name="help"),
-    path("sigs/", triage.overview, name="overview"),
-    path("items/<owner>/<name>/<number:number>/", items.item, name="item"),
-    path("status/", status.status, name="status"),
-    path("status/summary/", status.summary, name="sync-summary"),
+    path("api/v1/", api.api.urls),  # ahead of "api-report", which takes any name
+    *(path(PAGES[name].route, view, name=name) for name, view in _VIEWS.items()),
+    path("api/v1/sigs/<sig>/<name>/", api.report),
+    path("sig/<sig>/reports/", past_meetings.section_of_notes, {"section": "meetings"}),
+    path("sig/<sig>/entries/", past_meetings.section_of_notes, {"section": "entries"}),
     path("", include("sigtrack.web.accounts.urls")),
     path("", include("sigtrack.web.editing.urls")),
     path("healthz", status.healthz, name="healthz"),
     path("metrics", metrics.metrics, name="metrics"),
-    path("api/v1/", api.api.urls),
-    path("api/v1/sigs/<sig>/<name>", api.report, name="api-report"),
-    path("api/v1/sigs/<sig>/<name>/", api.report),
-    path("static/plotly-<version>.min.js", assets.plotly_js, name="plotly-js"),
 ]
 
 handler404 = errors.not_found

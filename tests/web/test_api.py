@@ -79,7 +79,7 @@ def test_a_private_site_keeps_its_api_private(client, configure, path):
 @pytest.mark.parametrize(
     ("page", "kept"),
     [
-        ("/sig/node/triage/?q=is:pr", "q=is%3Apr"),
+        ("/sig/node/triage/?q=is:pr", "q=is:pr"),
         ("/sig/node/keps/?person=ana_author", "person=ana_author"),
         ("/keps/100/", "kep=100"),
         ("/people/ana_author/", "person=ana_author"),

@@ -11,7 +11,7 @@ from sigtrack import clock
 from sigtrack.catalog import REPORTS, build_report, write_report
 from sigtrack.domain.entries import Note, Topic
 from sigtrack.exports.formats import FORMATS
-from sigtrack.web.urls import of_a_sig
+from sigtrack.web.urls import urlpatterns
 from tests.feature import code_pull, kep_files, tracking_issue
 from tests.gitrepo import WITH_A_GATE, gate_page, kep_yaml, schedule_md
 from tests.invented import CODE, at, event, issue, milestoned, pull
@@ -21,9 +21,9 @@ HOSTILE = "<script>alert(1)</script>"
 SCHEDULE_1_21 = schedule_md("2021-01-11", "2021-02-09", "2021-03-09", "2021-04-08", "1.21")
 # A new page of a SIG is tested as soon as it has a route.
 SIG_PAGES = [
-    f"/sig/node/{each.pattern}"
-    for each in of_a_sig
-    if re.fullmatch(r"([\w-]+/)?", str(each.pattern))
+    f"/{each.pattern}".replace("<sig>", "node")
+    for each in urlpatterns
+    if re.fullmatch(r"sig/<sig>/([\w-]+/)?", str(each.pattern))
 ]
 PAGES = [
     *SIG_PAGES,

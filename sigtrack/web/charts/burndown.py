@@ -135,7 +135,7 @@ def _previous(overlay: Overlay, link_to: LinkTo) -> Figure:
 
 
 def _previous_label(overlay: Overlay) -> Figure:
-    """At its peak, since the lines' ends are crowded."""
+    """Label the previous release at its peak, since the lines' ends are crowded."""
     peak = max(overlay.days, key=lambda day: day.remaining)
     at = format_instant(peak.at + overlay.shift)
     return _label(str(overlay.release), "text", x=at, y=peak.remaining, yanchor="bottom")

@@ -70,7 +70,7 @@ def _rule_label(deadline: Deadline) -> Figure:
 
 
 def _line_labels(lines: Sequence[Figure]) -> list[Figure]:
-    """At each line's end. Those that would overlap are moved apart."""
+    """Put a label at each line's end, and move apart the labels that would overlap."""
     tallest = max((max(trace["y"]) for trace in lines), default=0) + 1
     labels, floor = [], 0.0
     for trace in sorted(lines, key=lambda trace: trace["y"][-1]):

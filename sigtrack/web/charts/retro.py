@@ -4,6 +4,8 @@ from datetime import datetime
 from html import escape
 from textwrap import shorten
 
+from sigtrack.addresses import Links
+from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.retro.pulls import Course
 from sigtrack.domain.schedule import Phase
@@ -24,7 +26,7 @@ _MOMENTS = {
 }
 
 
-def swimlane_chart(report: RetroReport, when: str) -> Figure | None:
+def swimlane_chart(report: RetroReport, links: Links) -> Figure | None:
     lanes = [(kep, pull) for kep in report.keps for pull in kep.pull_requests]
     if not lanes or not report.deadlines:
         return None
@@ -51,7 +53,7 @@ def swimlane_chart(report: RetroReport, when: str) -> Figure | None:
         bars(
             "Open", "solid", [(i, p.ready_at, p.closed_at or end) for i, p in pulls if p.ready_at]
         ),
-        *(_markers(name, pulls, first, end, when) for name in _MOMENTS),
+        *(_markers(name, pulls, first, end, links) for name in _MOMENTS),
     ]
     chart = time_chart(traces, [d for d in report.deadlines if d.name is not Phase.CYCLE_START])
     layout = chart["layout"]
@@ -78,7 +80,7 @@ def _lane_name(kep: OutcomeRow, pull: Course) -> str:
 
 
 def _markers(
-    name: str, pulls: list[tuple[int, Course]], first: datetime, end: datetime, when: str
+    name: str, pulls: list[tuple[int, Course]], first: datetime, end: datetime, links: Links
 ) -> Figure:
     field, symbol, colour = _MOMENTS[name]
     shown = [
@@ -94,7 +96,7 @@ def _markers(
         "x": [format_instant(at) for _, _, at in shown],
         "y": [lane for lane, _, _ in shown],
         "text": [f"#{pull.number}" for _, pull, _ in shown],
-        "customdata": [f"/items/{pull.repo}/{pull.number}/{when}" for _, pull, _ in shown],
+        "customdata": [links.to_item(Ref(pull.repo, pull.number)) for _, pull, _ in shown],
         "hovertemplate": "%{text}, %{x|%-d %b}",
         "marker": {"symbol": symbol, "size": 10, "color": f"var(--{colour})"},
     }

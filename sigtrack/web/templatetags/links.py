@@ -1,32 +1,31 @@
 """Where links and forms lead."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from importlib.metadata import version
 from typing import Any
-from urllib.parse import quote, urlencode
 
 from django import template
 from django.conf import settings
-from django.http import QueryDict
-from django.urls import reverse
-from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
-from django.utils.text import slugify
 
+from sigtrack.addresses import Links
 from sigtrack.catalog import type_of
+from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.fields import LOGIN
 from sigtrack.domain.items import GITHUB_URL, Ref
+from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import first_few
-from sigtrack.exports.cells import text_of, url_of
+from sigtrack.exports.formats import FORMATS
 from sigtrack.reports.base import Report
 from sigtrack.reports.ci.drafts import draft_of
 from sigtrack.reports.ci.failures import Failure
 from sigtrack.reports.entries.listing import EntryRow
 from sigtrack.reports.keps.rows import KepRow
-from sigtrack.reports.tables import Column
 from sigtrack.reports.triage.rows import short_name
+from sigtrack.web.context import MenuItem
+from sigtrack.web.templatetags import html, joined
 
 register = template.Library()
 
@@ -34,36 +33,77 @@ _PLOTLY_VERSION = version("plotly")
 _ITEM_URL = re.compile(rf"{GITHUB_URL}/([^/]+/[^/]+)/(?:issues|pull)/(\d+)")
 
 
-@register.filter
-def item_page(item: Ref) -> str:
-    return reverse("item", args=[*item.repo.split("/"), item.number])
-
-
-@register.simple_tag
-def kep_page(row: KepRow, query: str) -> str:
-    """Of anything with a KEP's `number` and `folder`."""
-    own = f"{'&' if query else '?'}folder={quote(row.folder)}" if row.folder else ""
-    return f"{reverse('kep', args=[row.number])}{query}{own}"
+def links_of(context: template.Context) -> Links:
+    """Return the page's links. An error's page has no options for its links to keep."""
+    links: Links = context.get("links") or Links()
+    return links
 
 
 @register.simple_tag(takes_context=True)
-def notes_page(context: template.RequestContext, sig: str, meeting: str | None, day: date) -> str:
-    query = {"meeting": meeting, "day": day, "as_of": context.request.GET.get("as_of")}
-    return f"{reverse('notes', args=[sig])}?{urlencode({k: v for k, v in query.items() if v})}"
+def to(context: template.Context, target: str, keep: str | None = None, **options: Any) -> str:
+    """Lead to a page, with the options here that it keeps, or else with those named in `keep`."""
+    if keep is None:
+        return links_of(context).to(target, **options)
+    return links_of(context).keeping(keep.split(), target, **options)
+
+
+@register.simple_tag(takes_context=True)
+def here(context: template.Context, target: str = "", **changes: Any) -> str:
+    """Lead to this page or to another, with all the options here. None removes one."""
+    return links_of(context).here(target, **changes)
+
+
+@register.simple_tag(takes_context=True)
+def item_page(context: template.Context, item: Ref) -> str:
+    return links_of(context).to_item(item)
+
+
+@register.simple_tag(takes_context=True)
+def kep_page(context: template.Context, row: KepRow, **options: Any) -> str:
+    """Lead to the page of anything that has a KEP's `number` and `folder`."""
+    return to(context, "kep", number=row.number, **options, folder=row.folder)
+
+
+@register.simple_tag(takes_context=True)
+def notes_page(context: template.Context, sig: str, meeting: str | None, day: date) -> str:
+    return to(context, "notes", "as_of", sig=sig, meeting=meeting, day=day)
+
+
+@register.simple_tag(takes_context=True)
+def where_shown(context: template.Context, row: EntryRow) -> str:
+    """Return the address of the page on which an entry has its effect."""
+    said = dict(row.entry.content)
+    options = {name: said.get(name) for name in ("release", "meeting")}
+    if "kep" in said:
+        return to(context, "kep", number=said["kep"], **options)
+    if "repo" in said:
+        return item_page(context, Ref(said["repo"], said["number"]))
+    if said["kind"] == "soft_freeze":
+        return to(context, "keps", "as_of", sig=said["sig"], anchor="deadlines", **options)
+    page = "retro" if said.get("release") else "meeting"
+    return to(context, page, "as_of", sig=said["sig"], **options)
+
+
+@register.simple_tag(takes_context=True)
+def exports(context: template.Context, report: Report) -> dict[str, str]:
+    """Return the report's address in each format, under the page's own filters."""
+    kep = getattr(report, "number", None)
+    person = getattr(report, "login", None) or context["scope"].query.person
+    name = type_of(report).name
+    return {
+        x: here(context, "api-report", name=name, format=x, kep=kep, person=person) for x in FORMATS
+    }
 
 
 @register.filter
-def where_shown(row: EntryRow, when: str) -> str:
-    """Return the address of the page on which an entry has its effect."""
-    said, query = dict(row.entry.content), QueryDict(when.removeprefix("?")).dict()
-    query |= {name: str(said[name]) for name in ("release", "meeting") if said.get(name)}
-    if "kep" in said:
-        return reverse("kep", args=[said["kep"]], query=query)
-    if "repo" in said:
-        return reverse("item", args=[*said["repo"].split("/"), said["number"]], query=query)
-    if said["kind"] == "soft_freeze":
-        return reverse("keps", args=[said["sig"]], query=query, fragment="deadlines")
-    return reverse("retro" if said.get("release") else "meeting", args=[said["sig"]], query=query)
+def anchors(items: Iterable[MenuItem], current: str) -> SafeString:
+    """Draw a menu's links. The current one has `current` as its aria-current."""
+    return joined(
+        html('<a href="{}" aria-current="{}">{}</a>', url, current, text)
+        if is_current
+        else html('<a href="{}">{}</a>', url, text)
+        for text, url, is_current in items
+    )
 
 
 @register.filter
@@ -83,7 +123,7 @@ def repo_name(repo: str) -> str:
 
 @register.filter
 def repo_names(repos: Sequence[str]) -> str:
-    """On one line. The menu beside it has them all."""
+    """Name the repositories on one line. The menu beside it has them all."""
     if len(repos) <= 3:
         return ", ".join(repos)
     main_first = sorted(repos, key=lambda repo: repo not in settings.SIGTRACK.kubernetes.repos)
@@ -92,22 +132,17 @@ def repo_names(repos: Sequence[str]) -> str:
 
 @register.filter
 def outward(url: str | None) -> str:
-    """Where a link to the outside should lead. The demo's project is on no GitHub."""
+    """Return where a link to the outside should lead. The demo's project is on no GitHub."""
     if not settings.SIGTRACK.demo:
         return url or ""
     found = _ITEM_URL.fullmatch(url or "")
-    return item_page(Ref(found[1], int(found[2]))) if found else ""
+    return Links().to_item(Ref(found[1], int(found[2]))) if found else ""
 
 
 @register.filter
 def topic_link(url: str) -> str:
     """A person typed it, so on the demo too it leads where they meant, unless that is GitHub."""
     return outward(url) if url.startswith(GITHUB_URL) else url
-
-
-@register.filter
-def report_name(report: Report) -> str:
-    return type_of(report).name
 
 
 @register.filter
@@ -124,69 +159,70 @@ def is_login(name: str) -> bool:
 @register.simple_tag
 def link(text: object, url: str | None) -> SafeString:
     target = outward(url)
-    return format_html('<a href="{}">{}</a>', target, text) if target else format_html("{}", text)
+    return html('<a href="{}">{}</a>', target, text) if target else html("{}", text)
 
 
-@register.simple_tag
-def cell(column: Column[Any], row: object) -> SafeString:
-    value = column.value(row)
-    return link(text_of(value), url_of(value))
+@register.filter
+def evidence(facts: Iterable[Evidence]) -> SafeString:
+    items = (
+        html(
+            "<li>{} {}</li>",
+            link(fact.text, fact.url),
+            html('<span class="muted">{}</span>', format_day(fact.at)) if fact.at else "",
+        )
+        for fact in facts
+    )
+    return html('<ul class="evidence">{}</ul>', joined(items))
+
+
+@register.simple_tag(takes_context=True)
+def kep_numbers(context: template.Context, numbers: Iterable[int]) -> SafeString:
+    """Link each number to its KEP's page, in the release that is shown."""
+    links, release = links_of(context), context["scope"].release
+    pages = ((links.to("kep", number=x, release=release), x) for x in numbers)
+    return joined((html('<a href="{}">{}</a>', *page) for page in pages), ", ")
+
+
+@register.simple_tag(takes_context=True)
+def item_ref(context: template.Context, item: Ref) -> SafeString:
+    """Draw the first cell of a row about a pull request or an issue."""
+    name = item_name(item)
+    repo = "" if name.startswith("#") else html("<small>{}</small>", repo_name(item.repo))
+    cell = '<td class="ref"><a href="{}" aria-label="{}">#{}</a>{}</td>'
+    return html(cell, item_page(context, item), name, item.number, repo)
 
 
 @register.simple_tag
 def next_step(row: KepRow, without: Collection[str] = ()) -> SafeString:
-    """With each pull request as a link. It leaves out a doubt that the page states once."""
+    """Say the next step, linking its pull requests. Leave out a doubt that the page states once."""
     text = "" if row.doubt in without else row.next_step
     pulls = {f"#{pull.number}": pull for pull in row.pull_requests}
     parts = (
         link(part, pulls[part].url) if part in pulls else part
         for part in re.split(r"((?<![\w/])#\d+)", text)
     )
-    return format_html_join("", "{}", ((part,) for part in parts))
+    return joined(parts)
 
 
 @register.simple_tag
 def plotly_url() -> str:
-    return reverse("plotly-js", args=[_PLOTLY_VERSION])
+    return Links().to("plotly-js", version=_PLOTLY_VERSION)
 
 
 @register.simple_tag(takes_context=True)
 def people(
     context: template.Context, logins: str | Sequence[str], otherwise: str = "nobody"
 ) -> str:
-    """Each leads to what waits on them."""
+    """Link each login to what waits on that person."""
     names = [logins] if isinstance(logins, str) else logins
-    links = ((quote(login, safe=""), context.get("when", ""), login) for login in names or ())
-    return format_html_join(", ", '<a href="/people/{}/{}">{}</a>', links) or otherwise
-
-
-@register.simple_tag(takes_context=True)
-def sort_heading(
-    context: template.RequestContext,
-    text: str,
-    by: str = "",
-    css: str = "",
-    anchor: str = "",
-    alone: bool = False,
-) -> SafeString:
-    """A header that sorts by the column of its own name, or by the one whose key is `by`.
-
-    With `alone`, it opens the list called `anchor` by itself, as one that is cut short needs.
-    """
-    query, key = context.request.GET.copy(), by or slugify(text)
-    order = {key: "ascending", f"-{key}": "descending"}.get(query.get("sort", ""), "none")
-    query["sort"] = f"-{key}" if order == "ascending" else key
-    query.pop("page", None)
-    if alone:
-        query["list"] = anchor
-    target = f"?{query.urlencode(safe=':')}{'#' if anchor else ''}{anchor}"
-    heading = '<th class="{}" aria-sort="{}"><a href="{}" rel="nofollow">{}</a></th>'
-    return format_html(heading, css, order, target, text)
+    links = links_of(context)
+    pages = (html('<a href="{}">{}</a>', links.to("person", login=x), x) for x in names or ())
+    return joined(pages, ", ") or otherwise
 
 
 @register.simple_tag(takes_context=True)
 def keep(context: template.RequestContext, *names: str) -> SafeString:
-    """Hidden fields through which a form keeps these parameters of the page."""
+    """Draw the hidden fields through which a form keeps these parameters of the page."""
     query = context.request.GET
-    kept = ((name, query[name]) for name in names if query.get(name))
-    return format_html_join("", '<input type="hidden" name="{}" value="{}">', kept)
+    field = '<input type="hidden" name="{}" value="{}">'
+    return joined(html(field, name, query[name]) for name in names if query.get(name))

@@ -1,10 +1,9 @@
 """Small pictures of a state or a figure."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from django import template
-from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from sigtrack.domain.ci.jobs import Result, Run
@@ -14,7 +13,9 @@ from sigtrack.domain.triage.weekly import Cell
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.keps.rows import tally
 from sigtrack.reports.meeting.report import Total
+from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.reports.triage.weekly import WeeklyReport
+from sigtrack.web.templatetags import html, joined
 
 register = template.Library()
 
@@ -30,29 +31,29 @@ _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split
 
 @register.filter
 def badge(state: object) -> SafeString:
-    """A status in colour, always with its word."""
+    """Draw a status in colour, always with its word."""
     tone = _TONE_OF.get(str(state), "plain")
-    return format_html('<span class="badge {}">{}</span>', tone, spelled(state))
+    return html('<span class="badge {}">{}</span>', tone, spelled(state))
 
 
 @register.filter
 def mark(checks: Sequence[CheckResult]) -> SafeString:
     state = worst(check.state for check in checks)
-    return format_html('<span class="mark {}">{}</span>', state, tally(checks))
+    return html('<span class="mark {}">{}</span>', state, tally(checks))
 
 
 @register.filter(name="strip")
 def strip_of_runs(runs: Sequence[Run]) -> SafeString:
-    """Oldest first. A failure is taller too, so that colour is not all that tells it."""
+    """Draw the runs, oldest first. A failure is taller too, so that colour is not its only sign."""
     passed = sum(run.result is Result.PASSED for run in runs)
-    cells = format_html_join("", '<i class="{}"></i>', ((run.result,) for run in runs))
+    cells = joined(html('<i class="{}"></i>', run.result) for run in runs)
     strip = '<span class="strip" role="img" aria-label="{} of the last {} runs passed">{}</span>'
-    return format_html(strip, passed, len(runs), cells) if runs else SafeString()
+    return html(strip, passed, len(runs), cells) if runs else SafeString()
 
 
 @register.filter
 def halves(week: WeeklyReport) -> list[tuple[str, list[tuple[Cell, int | None, str]]]]:
-    """The weekly table as the meeting's notes have it."""
+    """Arrange the weekly table as the meeting's notes have it."""
     groups = {"Incoming": (Cell.CREATED, Cell.UPDATED), "Completed": (Cell.CLOSED, Cell.MERGED)}
     return [
         (name, [(cell, week.counts[cell], week.searches.get(cell, "")) for cell in cells])
@@ -62,17 +63,32 @@ def halves(week: WeeklyReport) -> list[tuple[str, list[tuple[Cell, int | None, s
 
 @register.filter
 def heights(trend: Sequence[Total]) -> list[tuple[Total, int]]:
-    """Each with where the top of its bar is, in percent. Empty if there would be no bar."""
+    """Pair each total with the top of its bar, in percent. Return none if all are zero."""
     tallest = max((total.open or 0 for total in trend), default=0)
     return [(total, round(100 - 100 * (total.open or 0) / tallest)) for total in trend if tallest]
 
 
 @register.simple_tag
 def command(text: str | None, after: str | None = None) -> str:
-    """A button that copies it, below `after`. Its line breaks show, so no template may add any."""
-    first = format_html('<span class="unseen">{}\n</span>', after) if after else ""
+    """Draw a button that copies a command, below `after`. Its line breaks show, so add none."""
+    first = html('<span class="unseen">{}\n</span>', after) if after else ""
     button = '<button class="command" data-copy>{}{}</button>'
-    return format_html(button, first, text) if text else ""
+    return html(button, first, text) if text else ""
+
+
+@register.simple_tag
+def commands(row: ItemRow) -> SafeString:
+    """Draw a row's Prow command, and a menu for each kind of choice that is copied with it."""
+    own, choices = row.command, getattr(row, "choices", None) or ()
+    note = html("<small>Copies with {}</small>", own) if own else ""
+    menu = '<details class="menu right choices"><summary>{}</summary><div>{}{}</div></details>'
+    menus = (
+        html(
+            menu, name.lstrip("/").capitalize(), note, joined((command(x, own) for x in group), " ")
+        )
+        for name, group in groupby(choices, key=lambda choice: choice.partition(" ")[0])
+    )
+    return joined([command(own), *menus], " ")
 
 
 @register.simple_tag
@@ -80,12 +96,9 @@ def bar(scale: int, **lengths: int) -> SafeString:
     """Draw the parts end to end. It is SVG, since the security policy allows no inline style."""
     shares = {name: 100 * length / scale for name, length in lengths.items() if length}
     starts = accumulate(shares.values(), initial=0.0)
-    rects = format_html_join(
-        "",
-        '<rect class="{}" x="{}%" width="{}%" height="100%"/>',
-        (
-            (name, f"{x:.1f}", f"{shares[name]:.1f}")
-            for name, x in zip(shares, starts, strict=False)
-        ),
+    rect = '<rect class="{}" x="{}%" width="{}%" height="100%"/>'
+    rects = joined(
+        html(rect, name, f"{x:.1f}", f"{shares[name]:.1f}")
+        for name, x in zip(shares, starts, strict=False)
     )
-    return format_html('<svg class="bar" aria-hidden="true">{}</svg>', rects)
+    return html('<svg class="bar" aria-hidden="true">{}</svg>', rects)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
-from itertools import groupby
 
 from django import template
 
@@ -45,7 +44,7 @@ def moment(value: datetime | None) -> str:
 
 @register.filter
 def age(then: datetime | None, as_of: datetime) -> str:
-    """In its largest unit. Days run on to two years, since "1 y" would hide too much."""
+    """Give an age in its largest unit. Days run on to two years, since "1 y" hides too much."""
     if then is None:
         return "unknown"
     seconds = abs(as_of - then).total_seconds()
@@ -57,7 +56,7 @@ def age(then: datetime | None, as_of: datetime) -> str:
 
 @register.filter
 def silence(row: ItemRow, as_of: datetime) -> str:
-    """The author's apart from everyone else's."""
+    """Say how long the author has been quiet, and how long everyone else."""
     if row.estimated and not (row.author_active_at or row.others_active_at):
         return "Who spoke last is unknown"
     author = f"Author quiet {age(row.author_active_at or row.created_at, as_of)}"
@@ -68,13 +67,6 @@ def silence(row: ItemRow, as_of: datetime) -> str:
 @register.filter
 def all_estimated(rows: Iterable[ItemRow]) -> bool:
     return all(row.estimated for row in rows)
-
-
-@register.filter
-def by_command(choices: Iterable[str]) -> list[tuple[str, list[str]]]:
-    """Prow's commands, grouped under "Priority", "Kind" and so on."""
-    groups = groupby(choices, key=lambda choice: choice.partition(" ")[0])
-    return [(command.lstrip("/").capitalize(), list(group)) for command, group in groups]
 
 
 @register.filter

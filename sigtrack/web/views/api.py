@@ -31,7 +31,7 @@ class Refusal(Schema):
 
 @require_safe
 def report(request: HttpRequest, sig: str, name: str) -> HttpResponse:
-    """Under any name, so that a mistyped one is answered with the choices."""
+    """Answer under any name, so that a mistyped one is answered with the choices."""
     return _respond(sig, name, request.GET.dict())
 
 
@@ -101,7 +101,7 @@ def _operation(name: str) -> Callable[..., HttpResponse]:
 
 
 def _add_operations() -> None:
-    """One for each report, since each has a schema of its own."""
+    """Add an operation for each report, since each has a schema of its own."""
     for name, kind in REPORTS.items():
         path = f"/sigs/{{sig}}/{name}"
         content: dict[str, Any] = {each.content_type: {} for each in FORMATS.values()}

@@ -13,7 +13,7 @@ from django.views.decorators.vary import vary_on_headers
 @vary_on_headers("Accept-Encoding")
 @cache_control(public=True, max_age=365 * 86_400, immutable=True)
 def plotly_js(request: HttpRequest, version: str) -> HttpResponse:
-    """From the installed package. The version in the URL is what lets browsers keep it."""
+    """Send the installed package's script. The version in the URL lets browsers keep it."""
     if "gzip" not in request.headers.get("Accept-Encoding", ""):
         return HttpResponse(_plotly(), content_type="text/javascript")
     return HttpResponse(

@@ -1,7 +1,6 @@
 from datetime import datetime
 from enum import StrEnum
-from functools import partial
-from urllib.parse import urlencode
+from functools import cache
 
 from django.http import HttpRequest, HttpResponse
 
@@ -34,7 +33,17 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
         return context.render_list(report, alone)
 
     overlay = previous_overlay(context.scope, series) if compare else None
-    link_to = partial(_day_link, request, series)
+
+    @cache  # the chart and its table have the same links
+    def link_to(release: Release | None, at: datetime, number: str = "") -> str:
+        """Return the address of a day, or of one of its lists. A filter would shorten them."""
+        return context.links.keeping(
+            ("series", "compare", "repo", "sort"),
+            release=release,
+            as_of=format_instant(at),
+            list=number and list_key(series, number),
+        )
+
     columns = dict(zip(NUMBERS, report.day_columns(series), strict=True))
     headings = [(NUMBERS[name], column.key) for name, column in columns.items()]
     return context.render_report(
@@ -66,12 +75,3 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
             for table in report.change_tables(series)
         ],
     )
-
-
-def _day_link(
-    request: HttpRequest, series: Series, release: Release | None, at: datetime, number: str = ""
-) -> str:
-    """Return the address of a day, or of one of its lists. A filter would shorten them."""
-    kept = {key: v for key in ("series", "compare", "repo", "sort") if (v := request.GET.get(key))}
-    query = {"release": release, "as_of": format_instant(at), **kept}
-    return f"?{urlencode(query | ({'list': list_key(series, number)} if number else {}), safe=':')}"

@@ -7,8 +7,8 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 
+from sigtrack.addresses import Links
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.entries.meeting_checks import was_held
@@ -27,7 +27,7 @@ _SHOWN_WHOLE = ("topics", "actions", "paperwork")
 
 @dataclass(frozen=True)
 class Part:
-    """One of the report's tables, as a section of the page or as a slide."""
+    """A part shows one of the report's tables, as a section of the page or as a slide."""
 
     table: ShownTable[Any]
     summary: str | None
@@ -48,9 +48,10 @@ class Part:
 
 @page
 def home(request: HttpRequest) -> HttpResponse:
-    first, query = settings.SIGTRACK.sigs[0], request.GET.urlencode()
-    url = reverse("overview") if first == ALL_SIGS else reverse("meeting", args=[first])
-    return redirect(f"{url}?{query}" if query else url)
+    first, links = settings.SIGTRACK.sigs[0], Links(options=request.GET.dict())
+    return redirect(
+        links.here("overview") if first == ALL_SIGS else links.here("meeting", sig=first)
+    )
 
 
 @page
@@ -102,7 +103,7 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
 
 
 def _slide(parts: Sequence[Part], report: MeetingReport, request: HttpRequest) -> dict[str, Any]:
-    """The address names it by its key, so that it stays put when the agenda changes."""
+    """Find the slide by its key, so that it stays put when the agenda changes."""
     slides: list[Part] = []
     for part in parts:
         if part.key == "topics":
@@ -122,6 +123,6 @@ def _slide(parts: Sequence[Part], report: MeetingReport, request: HttpRequest) -
 
 
 def _neighbours(topics: Sequence[TopicRow]) -> dict[str, tuple[str | None, str | None]]:
-    """For each topic, the one above it and the one below."""
+    """Map each topic to the one above it and the one below."""
     ids = [topic.id for topic in topics]
     return dict(zip(ids, zip([None, *ids], [*ids[1:], None], strict=False), strict=False))

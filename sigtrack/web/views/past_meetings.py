@@ -1,17 +1,15 @@
 """A SIG's history: each meeting's notes and stored report, and all that people entered."""
 
-from dataclasses import replace
 from datetime import date
 from typing import Any
-from urllib.parse import urlencode, urlsplit
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
+from sigtrack.addresses import Links
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.times import format_instant, format_moment, parse_instant
 from sigtrack.exports.formats import FORMATS, parse_format
@@ -79,40 +77,39 @@ def _as_html(markdown: str) -> str:
 
 
 def meeting_switch(context: PageContext, day: date) -> list[MenuItem]:
-    """Two views of one meeting. Its agenda is as it began, and its notes are as they are now."""
+    """Link to a meeting's agenda as it began, and to its notes as they are now."""
     scope, asked = context.scope, context.request.GET.get("as_of")
     calendar, began = scope.meeting.calendar, asked
     if day < scope.meeting.day:
         began = format_instant(calendar.start_on(day)) if calendar else str(day)
 
-    def asking(item: MenuItem, **values: str | None) -> MenuItem:
-        kept = {k: v for k, v in ({"meeting": scope.meeting.key} | values).items() if v}
-        return replace(item, url=urlsplit(item.url)._replace(query=urlencode(kept)).geturl())
-
-    agenda, notes = context.switch
+    options = {
+        "meeting": {"as_of": began},
+        "notes": {"day": str(day), "as_of": asked if context.is_future else None},
+    }
     return [
-        asking(agenda, as_of=began),
-        asking(notes, day=str(day), as_of=asked if context.is_future else None),
+        item._replace(url=context.links.keeping((), name, "", meeting=scope.meeting.key, **values))
+        for item, (name, values) in zip(context.switch, options.items(), strict=True)
     ]
 
 
 @page
 def section_of_notes(request: HttpRequest, sig: str, section: str) -> HttpResponse:
-    return redirect(reverse("notes", args=[sig], query=request.GET, fragment=section))
+    return redirect(Links(options=request.GET.dict()).here("notes", section, sig=sig))
 
 
 @page
 def stored_report(request: HttpRequest, sig: str, moment: str) -> HttpResponse:
     """Send one of the report's files, or lead to its meeting's notes if none is asked for."""
-    scope, meeting_at = PageContext.of(request, sig).scope, parse_instant(moment)
+    context = PageContext.of(request, sig)
+    scope, meeting_at = context.scope, parse_instant(moment)
     asked, log = request.GET.get("format"), MeetingLog(scope)
     chosen, held = parse_format(asked or "md"), log.stored_reports.get(meeting_at)
     data = held and meeting_reports.read(held, chosen.extension)
     if data is None:
         raise NotFoundError(f"No report is stored for a meeting on {format_moment(meeting_at)}.")
     if not asked:
-        query = request.GET.dict() | {"day": str(log.day_at(meeting_at)), "stored": "1"}
-        return redirect(reverse("notes", args=[sig], query=query, fragment="stored"))
+        return redirect(context.links.here("notes", "stored", day=log.day_at(meeting_at), stored=1))
     name = "-".join(filter(None, ("sig", scope.sig.name, scope.meeting.key, f"{meeting_at:%F}")))
     disposition = content_disposition_header(True, f"{name}.{chosen.extension}")
     return HttpResponse(data, chosen.content_type, headers={"Content-Disposition": disposition})

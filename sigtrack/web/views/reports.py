@@ -1,8 +1,9 @@
-"""The page of a report that needs no view of its own."""
+"""The pages that need no view module of their own: plain reports, and the glossary."""
 
 from django.http import HttpRequest, HttpResponse
 
 from sigtrack.catalog import REPORTS
+from sigtrack.domain.keps.checklist.gates import GATES
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
 from sigtrack.web.tables import opened
@@ -15,3 +16,8 @@ def report(request: HttpRequest, sig: str, name: str) -> HttpResponse:
     if alone := opened(request, built):
         return context.render_list(built, alone)
     return context.render_report(built)
+
+
+@page
+def glossary(request: HttpRequest) -> HttpResponse:
+    return PageContext.of(request).render("help.html", gates=GATES)

@@ -32,7 +32,7 @@ def retro(request: HttpRequest, sig: str) -> HttpResponse:
         for title, side in (("Went well", True), ("Could be better", False))
     ]
     sort = request.GET.get("sort", "").removeprefix("-")
-    chart = swimlane_chart(report, context.when)
+    chart = swimlane_chart(report, context.links)
     return context.render_report(
         report,
         outcomes=outcomes,

@@ -1,11 +1,10 @@
 from dataclasses import dataclass, replace
-from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 
 from sigtrack import clock
+from sigtrack.addresses import Links
 from sigtrack.domain.items import Ref
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.search import MOST_FOUND, Found, Hit, HitKind, find
@@ -13,7 +12,7 @@ from sigtrack.reports.tables import Column, Table
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
 from sigtrack.web.tables import paged
-from sigtrack.web.templatetags.links import item_name, item_page
+from sigtrack.web.templatetags.links import item_name
 
 _MOST_SUGGESTED = 10
 _PAGE_ROWS = 50
@@ -37,8 +36,8 @@ _COLUMNS: tuple[Column[SearchResult], ...] = (
 def search(request: HttpRequest) -> HttpResponse:
     context, found = _look(request, MOST_FOUND)
     if hit := found.only_meaning:
-        return redirect(_result(hit, context.when).url)
-    results = [_result(hit, context.when) for hit in found.hits]
+        return redirect(_result(hit, context.links).url)
+    results = [_result(hit, context.links) for hit in found.hits]
     shown = paged(Table("results", "results", _COLUMNS, results), request, _PAGE_ROWS)
     return replace(context, filter_mistake=found.mistake).render(
         "search/search.html",
@@ -52,7 +51,7 @@ def search(request: HttpRequest) -> HttpResponse:
 @page
 def suggestions(request: HttpRequest) -> HttpResponse:
     context, found = _look(request, _MOST_SUGGESTED)
-    results = [_result(hit, context.when) for hit in found.hits]
+    results = [_result(hit, context.links) for hit in found.hits]
     return context.render("search/_suggestions.html", report=found, results=results)
 
 
@@ -65,15 +64,12 @@ def _look(request: HttpRequest, most: int) -> tuple[PageContext, Found]:
     return context, find(request.GET.get("q", ""), context.scope, most)
 
 
-def _result(hit: Hit, when: str) -> SearchResult:
+def _result(hit: Hit, links: Links) -> SearchResult:
     if isinstance(hit.key, Ref):
-        return SearchResult(hit, item_name(hit.key), item_page(hit.key) + when)
-    name, route = {
-        HitKind.KEP: (f"KEP-{hit.key}", "kep"),
-        HitKind.PERSON: ("Person", "person"),
-        HitKind.SIG: ("SIG", "meeting"),
-        HitKind.SUBPROJECT: ("Subproject", "meeting"),
-    }[hit.kind]
-    if hit.repo:
-        when += ("&" if when else "?") + urlencode({"repo": hit.repo}, safe="/")
-    return SearchResult(hit, name, reverse(route, args=[hit.key]) + when)
+        return SearchResult(hit, item_name(hit.key), links.to_item(hit.key))
+    if hit.kind is HitKind.KEP:
+        return SearchResult(hit, f"KEP-{hit.key}", links.to("kep", number=hit.key))
+    if hit.kind is HitKind.PERSON:
+        return SearchResult(hit, "Person", links.to("person", login=hit.key))
+    name = "SIG" if hit.kind is HitKind.SIG else "Subproject"
+    return SearchResult(hit, name, links.keeping(["as_of"], "meeting", sig=hit.key, repo=hit.repo))

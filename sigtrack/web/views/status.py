@@ -20,7 +20,7 @@ def status(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def summary(request: HttpRequest) -> HttpResponse:
-    """The header's note on the sync, which an open page asks for again."""
+    """Render the header's note on the sync, which an open page asks for again."""
     now = clock.now()
     return render(request, "status/_sync.html", {"health": sync_health(now), "now": now})
 

@@ -1,8 +1,9 @@
 from django.http import HttpRequest, HttpResponse
 
-from sigtrack.domain.items import ItemType
+from sigtrack.domain.items import ItemType, Ref, parse_repo
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.reports.tables import NO_LIMIT, RowLimit
+from sigtrack.reports.triage.item import item_report
 from sigtrack.reports.triage.lanes import TriageReport, triage_report
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.overview import overview_report
@@ -57,3 +58,15 @@ def overview(request: HttpRequest) -> HttpResponse:
 def _lanes(report: TriageReport, kind: ItemType, request: HttpRequest) -> list[ShownTable[ItemRow]]:
     lanes = report.lanes(kind)
     return [preview(x, request) for x in lanes] if any(lane.total for lane in lanes) else []
+
+
+@page
+def item(request: HttpRequest, owner: str, name: str, number: int) -> HttpResponse:
+    context = PageContext.of(request)
+    ref = Ref(parse_repo(f"{owner}/{name}"), number)
+    report = item_report(context.scope, ref)
+    sigs = report.item.sigs
+    if sigs and context.scope.sig.name not in sigs:  # a turn can depend on whose page it is
+        context = context.for_sig(sigs[0])
+        report = item_report(context.scope, ref)
+    return context.render("triage/item.html", report=report, sigs=sigs)

@@ -1,0 +1,94 @@
+"""The address of every page. Routes, templates, charts and Slack messages all ask here."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import quote, quote_plus
+
+from sigtrack.catalog import REPORTS
+from sigtrack.domain.items import Ref
+
+_PART = re.compile(r"<(?:\w+:)?(\w+)>")
+_is_plain = re.compile(r"[\w.-]+", re.ASCII).fullmatch
+
+MOMENT = ("as_of",)
+SELECTION = ("release", "as_of", "repo")
+
+
+@dataclass(frozen=True)
+class Page:
+    route: str  # as Django writes one
+    keeps: tuple[str, ...] = ()  # the options that a link to it takes from the page it is on
+
+    @cached_property
+    def parts(self) -> list[str]:
+        return _PART.findall(self.route)
+
+    @cached_property
+    def pattern(self) -> str:
+        return "/" + _PART.sub("{}", self.route)
+
+
+PAGES = {
+    **{name: Page(f"sig/<sig>/{x.path}", SELECTION) for name, x in REPORTS.items() if x.template},
+    "stored-report": Page("sig/<sig>/reports/<moment>/"),
+    "calendar": Page("sig/<sig>/deadlines.ics"),
+    "slack-preview": Page("sig/<sig>/slack/", MOMENT),
+    "home": Page("", MOMENT),
+    "kep": Page("keps/<number:number>/", ("as_of", "deadline")),
+    "person": Page("people/<login>/", MOMENT),
+    "item": Page("items/<owner>/<name>/<number:number>/", MOMENT),
+    "overview": Page("sigs/", MOMENT),
+    "search": Page("search/"),
+    "suggestions": Page("search/suggestions/"),
+    "help": Page("help/"),
+    "status": Page("status/"),
+    "sync-summary": Page("status/summary/"),
+    "api-docs": Page("api/v1/docs"),
+    "api-report": Page("api/v1/sigs/<sig>/<name>"),
+    "plotly-js": Page("static/plotly-<version>.min.js"),
+}
+
+
+def address(page: str, options: Mapping[str, object], anchor: str = "") -> str:
+    """Return a page's address. The options fill its path, and the rest, unless blank, its query."""
+    known = PAGES[page]
+    texts = {key: str(value) for key, value in options.items() if value is not None}
+    parts = [x if _is_plain(x) else quote(x, safe=":") for x in map(texts.pop, known.parts)]
+    query = "&".join([f"{_quoted(key)}={_quoted(text)}" for key, text in texts.items() if text])
+    return f"{known.pattern.format(*parts)}{query and '?'}{query}{anchor and '#'}{anchor}"
+
+
+def _quoted(text: str) -> str:
+    return text if _is_plain(text.replace(":", "")) else quote_plus(text, safe=":")
+
+
+@dataclass(frozen=True)
+class Links:
+    """Makes the addresses of the links on one page, which carry its options along."""
+
+    page: str = "home"
+    parts: Mapping[str, object] = field(default_factory=dict)  # of its path, and its SIG
+    options: Mapping[str, str] = field(default_factory=dict)
+
+    def to(self, page: str, /, anchor: str = "", **options: object) -> str:
+        """Lead to a page, with those of the options here that it keeps."""
+        return self.keeping(PAGES[page].keeps, page, anchor, **options)
+
+    def here(self, page: str = "", /, anchor: str = "", **changes: object) -> str:
+        """Lead to this page or to another, with all the options here. None removes one."""
+        return self.keeping(self.options, page, anchor, **changes)
+
+    def keeping(
+        self, kept: Iterable[str], page: str = "", /, anchor: str = "", **options: object
+    ) -> str:
+        """Lead to this page or to another, with only the options here that are `kept`."""
+        page = page or self.page
+        carried = {key: self.options[key] for key in kept if key in self.options}
+        parts = {key: self.parts[key] for key in PAGES[page].parts if key in self.parts}
+        return address(page, {**carried, **parts, **options}, anchor)
+
+    def to_item(self, item: Ref) -> str:
+        owner, _, name = item.repo.partition("/")
+        return self.to("item", owner=owner, name=name, number=item.number)
