@@ -39,7 +39,7 @@ def first_responses(
             spoke.add(actor)  # whoever assigns themselves by a comment was never waited for
             if at := asked.pop(actor, None):
                 yield actor, Duration(event.at - at, is_over=True)
-            for login, is_asked in review_requests(event.text, actor):
+            for login, is_asked in review_requests(event.text, actor) if event.text else ():
                 if is_asked and login not in spoke and not activity.is_robot(actor):
                     asked.setdefault(login, event.at)
         elif event.type in (*_RELEASES, *_ENDS):

@@ -1,6 +1,6 @@
 """A SIG's plan says what could go into the next release, what is accepted, and who carries it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,7 +12,7 @@ from sigtrack.domain.entries import Entry, PlanDecision, Priority
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.checklist.readiness import has_left
 from sigtrack.domain.keps.kep import Documents, Kep
-from sigtrack.domain.keps.metadata import GRADUATION, Stage
+from sigtrack.domain.keps.metadata import GRADUATION, KepStatus, Stage
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.keps.planning import Ground, PastTry, Reason, grounds, lacks_a_tech_lead
 from sigtrack.domain.releases import Release
@@ -170,7 +170,7 @@ def plan_report(scope: Scope) -> PlanReport:
     wanted = [*recent, release] if release else []
     decided = {(x.content.kep, x.content.release): x for x in entries.in_force(as_of, PlanDecision)}
     added = (number for number, at in decided if at in wanted)
-    histories = Histories(wanted, scope, {*keps.numbers_of(scope.sig.name), *added})
+    histories = Histories(wanted, scope, {*_unfinished(scope), *added})
     ours = [kep for kep in histories.keps if scope.covers(kep.owners_at(as_of))]
     places = {
         r: [_Place(kep, r, histories.of(kep), decided.get((kep.number, r))) for kep in ours]
@@ -206,6 +206,15 @@ def plan_report(scope: Scope) -> PlanReport:
         tech_leads_known=leads is not None,
         past=tuple(_past(r, histories.at(r)) for r in compared),
     )
+
+
+def _unfinished(scope: Scope) -> set[int]:
+    """Return the SIG's KEPs but for those that are done, which are most and have long histories."""
+    is_open: dict[int, bool] = defaultdict(bool)
+    for number, file in keps.current_metadata(scope.as_of):
+        is_done = file.status is KepStatus.IMPLEMENTED and file.stage is Stage.STABLE
+        is_open[number] |= not is_done
+    return {number for number in keps.numbers_of(scope.sig.name) if is_open.get(number, True)}
 
 
 def is_plannable(release: Release, scope: Scope) -> bool:

@@ -37,6 +37,7 @@ from sigtrack.reports.tables import (
     listed,
 )
 from sigtrack.store.items import by_sig
+from sigtrack.store.keps import keps, tracking
 
 _LAST_MONTH_TO_REPORT = 4  # the reports on a year are written in the spring of the next
 _STAGES = [*Stage, None]
@@ -172,7 +173,8 @@ def annual_report(scope: Scope) -> AnnualReport:
     posts = [
         x.content for at, x in scope.releases.public_record.announcements.items() if at in releases
     ]
-    histories = Histories(releases, scope, {number for post in posts for number in post.stages})
+    announced = tracking.as_folders(number for post in posts for number in post.stages)
+    histories = Histories(releases, scope, announced & keps.numbers_of(scope.sig.name))
     work = [each for at in releases for each in histories.at(at)]
     shipped = [each for each in work if each.outcome is Outcome.SHIPPED]
     done = set(map(_kep_and_stage, shipped))

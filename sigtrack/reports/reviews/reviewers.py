@@ -145,8 +145,8 @@ def _roles(open_items: OpenItems) -> dict[str, str]:
 def _responses(scope: Scope) -> dict[str, list[Duration]]:
     since = scope.as_of - RESPONSE_WINDOW
     authors = by_sig.pull_authors(scope.selection, since, scope.as_of)
-    events = by_ref.timelines(authors, RESPONSE_EVENTS, since, scope.as_of)
     waits, activity = defaultdict(list), settings.SIGTRACK.file.activity
+    events = by_ref.timelines(authors, RESPONSE_EVENTS, since, scope.as_of, activity.robots)
     for ref, timeline in events.items():
         for login, wait in first_responses(authors[ref], timeline, scope.as_of, activity):
             waits[login].append(wait)

@@ -15,7 +15,7 @@ from sigtrack.domain.items import EventType, ItemType, Ref
 from sigtrack.domain.reviews.owners import Owners
 from sigtrack.reports.coverage import Coverage, CoverageIndex
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.rows import ItemRow, filtered, rows_of
+from sigtrack.reports.triage.rows import ItemRow, filtered, keps_of, rows_of
 from sigtrack.reports.triage.urgency import by_urgency, is_blocker
 from sigtrack.store.items import by_ref, by_sig
 from sigtrack.store.items.by_ref import descriptions
@@ -77,8 +77,15 @@ class OpenItems:
 
     def unfiltered(self, wanted: Collection[ItemAsOf]) -> tuple[ItemRow, ...]:
         new = [item for item in wanted if item.ref not in self._rows]
-        self._rows.update(zip([item.ref for item in new], rows_of(new, self.scope), strict=True))
+        if new:
+            are_open = all(item.ref in self.items for item in new)
+            rows = rows_of(new, self.scope, self._keps if are_open else None)
+            self._rows.update((row.ref, row) for row in rows)
         return tuple([self._rows[item.ref] for item in wanted])
+
+    @cached_property
+    def _keps(self) -> dict[Ref, int]:
+        return keps_of(self.items.values(), self.scope)
 
     @cached_property
     def blockers(self) -> tuple[ItemRow, ...]:

@@ -1,6 +1,6 @@
 """Make a report's row for a pull request or issue."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
@@ -146,8 +146,14 @@ def filtered(rows: Collection[ItemRow], wanted: Filter, as_of: datetime) -> list
     return [row for row in rows if wanted.matches(row, as_of, bodies.get(row.ref, ""))]
 
 
-def rows_of(items: Collection[ItemAsOf], scope: Scope) -> tuple[ItemRow, ...]:
-    keps = keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of, scope.release)
+def keps_of(items: Iterable[ItemAsOf], scope: Scope) -> dict[Ref, int]:
+    return keps_of_pulls({item.ref for item in items if item.is_pull}, scope.as_of, scope.release)
+
+
+def rows_of(
+    items: Collection[ItemAsOf], scope: Scope, keps: Mapping[Ref, int] | None = None
+) -> tuple[ItemRow, ...]:
+    keps = keps_of(items, scope) if keps is None else keps
     turns = turns_of(items, scope)
     return tuple(_row(x, scope, keps.get(x.ref), *turns.get(x.ref, (None, None))) for x in items)
 

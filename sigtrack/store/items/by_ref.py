@@ -52,10 +52,17 @@ def headlines(refs: Collection[Ref], as_of: datetime) -> dict[Ref, Headline]:
 
 
 def timelines(
-    refs: Collection[Ref], types: Collection[EventType], since: datetime, as_of: datetime
+    refs: Collection[Ref],
+    types: Collection[EventType],
+    since: datetime,
+    as_of: datetime,
+    muted: Collection[str] = (),
 ) -> dict[Ref, list[Event]]:
-    """Return each item's events of those `types`, or of every type if none is given."""
-    return dict(sql.events(refs, types or list(EventType), since, as_of))
+    """Return each item's events of those `types`, or of every type if none is given.
+
+    The comments of those who are `muted` are left out.
+    """
+    return dict(sql.events(refs, types or list(EventType), since, as_of, muted))
 
 
 def with_histories(

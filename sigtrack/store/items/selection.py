@@ -54,7 +54,7 @@ def spans_at(present: QuerySet[Presence], moment: datetime) -> QuerySet[Span]:
 
 def in_repos(selection: Selection) -> Q:
     if selection.repos:
-        return Q(repo__in=selection.repos) & ~Q(repo__in=selection.dropped_repos)
+        return Q(repo__in=list(filter(selection.includes, selection.repos)))
     return ~Q(repo__in=(*selection.excluded_repos, *selection.dropped_repos))
 
 

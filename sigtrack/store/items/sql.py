@@ -15,8 +15,10 @@ _EVENTS = """
     FROM store_item AS item JOIN store_event AS event ON event.item_id = item.id
     WHERE item.repo = %s AND item.number IN ({numbers}) AND event.at > %s AND event.at <= %s
         AND event.type IN ({types})
+        {muted}
     ORDER BY item.number, event.at, event.position
 """
+_MUTED = "AND NOT (event.type = 'commented' AND COALESCE(event.actor, '') IN ({}))"
 # One look into the index for each person, however much they have done.
 _LAST_ACTIVE = """
     SELECT login, (
@@ -31,12 +33,20 @@ _EVENT_TYPES = {kind.value: kind for kind in EventType}
 
 
 def events(
-    refs: Collection[Ref], types: Collection[EventType], since: datetime, until: datetime
+    refs: Collection[Ref],
+    types: Collection[EventType],
+    since: datetime,
+    until: datetime,
+    muted: Collection[str],
 ) -> Iterator[tuple[Ref, list[Event]]]:
     """Yield each item's events in (since, until], oldest first."""
     for repo, numbers in _by_repo(refs):
-        query = _EVENTS.format(numbers=numbers, types=", ".join(["%s"] * len(types)))
-        rows = _run(query, repo, since, until, *map(str, types))
+        query = _EVENTS.format(
+            numbers=numbers,
+            types=_marks(types),
+            muted=_MUTED.format(_marks(muted)) if muted else "",
+        )
+        rows = _run(query, repo, since, until, *map(str, types), *muted)
         for number, of_item in groupby(rows, key=lambda row: row[0]):
             timeline = [
                 Event(instant(at), _EVENT_TYPES[kind], actor, subject, text)
@@ -52,6 +62,10 @@ def last_active(logins: Collection[str], since: datetime, as_of: datetime) -> di
     """
     query = _LAST_ACTIVE.format(logins=", ".join(["(%s)"] * len(logins)))
     return {login: instant(at) for login, at in _run(query, since, as_of, *logins) if at}
+
+
+def _marks(values: Collection[object]) -> str:
+    return ", ".join(["%s"] * len(values))
 
 
 def _by_repo(refs: Collection[Ref]) -> Iterator[tuple[str, str]]:
