@@ -9,6 +9,7 @@ from enum import StrEnum
 from django.conf import settings
 from django.utils.text import capfirst
 
+from sigtrack.domain.project import Project
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import first_few
@@ -99,12 +100,14 @@ class CoverageIndex:
             known = replace(known, state=Completeness.UNKNOWN)
         return self._less_those_set_aside(selection, known)
 
-    def of_every_source(self, selection: Selection, start: datetime, end: datetime) -> Coverage:
+    def of_every_source(
+        self, project: Project, selection: Selection, start: datetime, end: datetime
+    ) -> Coverage:
         """Count git and the KEPs' repositories too, since what is stored or sent rests on them."""
         own = self.of(selection, start, end)
         if settings.SIGTRACK.demo:
             return own
-        others = [x for x in settings.SIGTRACK.kubernetes.side_repos if x not in own.repos]
+        others = [x for x in project.side_repos if x not in own.repos]
         by_repo = {repo: self._gaps_in(repo, selection, start, end) for repo in others}
         in_git = source_gaps(NEEDED_EVERY_WEEK, end)
         gaps = (*in_git, *own.gaps, *([] if own == _NOTHING_READ else _by_cause(by_repo)))
@@ -212,9 +215,9 @@ def repos_read() -> set[str]:
     return {row.repo for row in sources.covered()}
 
 
-def is_from_git_alone() -> bool:
+def is_from_git_alone(project: Project) -> bool:
     """Tell whether no tracking issue, and no pull request on a KEP, has been read."""
-    return settings.SIGTRACK.enhancements_repo not in repos_read()
+    return project.roles.enhancements not in repos_read()
 
 
 def _by_cause(gaps: dict[str, list[str]]) -> list[str]:

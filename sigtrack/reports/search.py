@@ -15,6 +15,7 @@ from sigtrack.domain.fields import LOGIN
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import KepMetadata
+from sigtrack.domain.project import Project
 from sigtrack.domain.reviews.owners import is_unknown_alias
 from sigtrack.domain.search import Closeness, SearchQuery, parse_query, plain_query
 from sigtrack.domain.sigs import match_sig, unlisted_sig
@@ -86,7 +87,7 @@ def find(text: str, scope: Scope, most: int = MOST_FOUND) -> Found:
     items, notes = _items(query, scope, most)
     # The filter's words are about pull requests and issues.
     others = [] if query.filter or not query.words else list(_others(query, scope))
-    listed = [_item(item, query) for item in items]
+    listed = [_item(item, query, scope.project) for item in items]
     if not query.filter.order:
         # Only the first batch is mixed with the others, or the start would depend on `most`.
         listed[:_BATCH] = _ranked([*others, *listed[:_BATCH]], query)
@@ -117,7 +118,11 @@ def _items(query: SearchQuery, scope: Scope, most: int) -> tuple[list[Headline],
     if query.number is None:
         refs = search.with_words(query.text, as_of, limit + 1, wanted)
     else:
-        refs = [x for x in search.with_number(query.number, as_of) if _is_meant(query, x.repo)]
+        refs = [
+            x
+            for x in search.with_number(query.number, as_of)
+            if _is_meant(query, x.repo, scope.project)
+        ]
     if not (wanted or wanted.order):
         known = headlines(refs[:limit], as_of)
         listed = (known[ref] for ref in refs if ref in known)
@@ -138,12 +143,12 @@ def _items(query: SearchQuery, scope: Scope, most: int) -> tuple[list[Headline],
 
 def _others(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
     if query.number is not None:
-        if _is_meant(query, settings.SIGTRACK.enhancements_repo):
+        if _is_meant(query, scope.project.roles.enhancements, scope.project):
             for kep in keps.keps([query.number], scope.as_of)[:1]:
                 yield replace(_kep(query.number, kep.title, kep.metadata), is_exact=True)
         return
-    yield from _sigs(query, scope)
-    yield from _subprojects(query, scope)
+    yield from _sigs(query)
+    yield from _subprojects(query)
     yield from _people(query, scope.as_of)
     for number, file in sorted(keps.current_metadata(scope.as_of), key=lambda file: -file[0]):
         names = [file.title, *(gate.name for gate in file.feature_gates)]
@@ -168,17 +173,13 @@ def _in_files(as_of: datetime) -> Iterator[str]:
         yield from each.serving | each.emeritus | each.expand(each.aliases)
 
 
-def _is_meant(query: SearchQuery, repo: str) -> bool:
-    config = settings.SIGTRACK
+def _is_meant(query: SearchQuery, repo: str, project: Project) -> bool:
     if query.only_keps:
-        return repo == config.enhancements_repo
-    return not query.repo or config.kubernetes.roles.expand(query.repo) in (
-        repo,
-        repo.partition("/")[2],
-    )
+        return repo == project.roles.enhancements
+    return not query.repo or project.roles.expand(query.repo) in (repo, repo.partition("/")[2])
 
 
-def _sigs(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
+def _sigs(query: SearchQuery) -> Iterator[Hit]:
     known = {name: unlisted_sig(name) for name in settings.SIGTRACK.sigs} | known_sigs()
     named = match_sig("-".join(query.words))
     for name, sig in known.items():
@@ -187,7 +188,7 @@ def _sigs(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
             yield Hit(HitKind.SIG, name, sig.full_title, "", name == named, how)
 
 
-def _subprojects(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
+def _subprojects(query: SearchQuery) -> Iterator[Hit]:
     """Yield a hit for each repository, or for the SIG alone where a subproject owns none whole."""
     hidden, known = visibility.hidden(), known_sigs()
     listed = [
@@ -234,10 +235,10 @@ def _kep(number: int, title: str, file: KepMetadata | None) -> Hit:
     return Hit(HitKind.KEP, number, title, " · ".join(map(str, filter(None, facts))))
 
 
-def _item(item: Headline, query: SearchQuery) -> Hit:
+def _item(item: Headline, query: SearchQuery, project: Project) -> Hit:
     title, is_exact = item.title, query.number is not None
     how = Closeness.ELSEWHERE if is_exact else query.closeness(title)
-    if item.ref.repo == settings.SIGTRACK.enhancements_repo and not item.is_pull:
+    if item.ref.repo == project.roles.enhancements and not item.is_pull:
         return Hit(HitKind.KEP, item.ref.number, title, "tracking issue", is_exact, how)
     about = f"{item.state} {'pull request' if item.is_pull else 'issue'}"
     return Hit(HitKind.ITEM, item.ref, title, about, is_exact, how)

@@ -10,6 +10,7 @@ from sigtrack.domain.evidence import Revision
 from sigtrack.domain.history.replay import Span, snapshot_at
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import KepMetadata, KepReadme, PrrApprovals, Stage
+from sigtrack.domain.project import KepId
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import sigs_of
 
@@ -65,12 +66,16 @@ class Documents:
 class Kep:
     """A KEP has at least one of `file`, `issue` and `draft`."""
 
-    number: int
+    id: KepId
     file: KepFile | None = None
     issue: TrackingIssue | None = None
     # The files in each open pull request.
     proposals: dict[Ref, Documents] = field(default_factory=dict)
     has_namesake: bool = False  # another folder has its number
+
+    @property
+    def number(self) -> int:
+        return self.id.number
 
     @property
     def revisions(self) -> tuple[Revision[KepMetadata], ...]:

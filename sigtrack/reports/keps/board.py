@@ -25,6 +25,7 @@ from sigtrack.reports.keps.rows import (
 )
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.keps.unlinked import UNLINKED_COLUMNS, UnlinkedFeature, unlinked_features
+from sigtrack.reports.query import Query
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Table, kep_link
 from sigtrack.store.keps import projects
@@ -97,8 +98,8 @@ def keps_report(scope: Scope) -> KepsReport:
         (owned if scope.covers(facts.attempt.owners(as_of)) else joined).append(row)
     is_over = schedule is None or schedule.has_passed(Phase.RELEASE, as_of)
     name = projects.release_boards().get(schedule.release) if schedule and not is_over else None
-    board, shown = projects.board(name, as_of), _wanted(owned, scope, scope.query.status)
-    counts = Counter(row.status for row in _wanted(owned, scope, status=None))
+    board, shown = projects.board(name, as_of), _wanted(owned, scope.query, scope.query.status)
+    counts = Counter(row.status for row in _wanted(owned, scope.query, status=None))
     return KepsReport(
         as_of=as_of,
         sig=scope.sig.name,
@@ -107,12 +108,12 @@ def keps_report(scope: Scope) -> KepsReport:
         deadline=scope.query.deadline or (next_gate(schedule, as_of) if schedule else None),
         deadlines=tuple(gates_of(schedule)) if schedule else (),
         is_out=schedule is not None and is_over,
-        from_git_alone=is_from_git_alone(),
-        narrowed_to=_filters_in_words(scope),
+        from_git_alone=is_from_git_alone(scope.project),
+        narrowed_to=_filters_in_words(scope.query),
         total=len(owned),
         by_status={status: counts[status] for status in Status},
         keps=shown,
-        participating=_wanted(joined, scope, scope.query.status),
+        participating=_wanted(joined, scope.query, scope.query.status),
         features_without_kep=() if is_over else unlinked_features(scope, involved),
         board_url=board.url if board else None,
         board_gaps=source_gaps([SOURCE_NAME], as_of) if board else (),
@@ -120,20 +121,20 @@ def keps_report(scope: Scope) -> KepsReport:
     )
 
 
-def _wanted(rows: Sequence[KepRow], scope: Scope, status: Status | None) -> tuple[KepRow, ...]:
+def _wanted(rows: Sequence[KepRow], query: Query, status: Status | None) -> tuple[KepRow, ...]:
     return tuple(
         row
         for row in sorted(rows, key=riskiest_first)
-        if scope.query.stage in (None, row.stage) and status in (None, row.status)
-        if scope.query.person is None or scope.query.person.lower() in row.people
+        if query.stage in (None, row.stage) and status in (None, row.status)
+        if query.person is None or query.person.lower() in row.people
     )
 
 
-def _filters_in_words(scope: Scope) -> str | None:
+def _filters_in_words(query: Query) -> str | None:
     said = (
-        scope.query.stage and f"stage {scope.query.stage}",
-        scope.query.status and f"status {scope.query.status.label.lower()}",
-        scope.query.person and f"involving {scope.query.person}",
+        query.stage and f"stage {query.stage}",
+        query.status and f"status {query.status.label.lower()}",
+        query.person and f"involving {query.person}",
     )
     return ", ".join(filter(None, said)) or None
 
@@ -147,7 +148,9 @@ def _disagreements(
             yield BoardDisagreement(row.number, row.title, row.contact, said, found)
     ours = {number for each in attempts for number in each.kep.numbers}
     strays = [x for x in board.cards if x.issue and x.issue not in ours and not x.is_out]
-    strays = [x for x in strays if scope.covers([x.sig or ""]) and not _filters_in_words(scope)]
+    strays = [
+        x for x in strays if scope.covers([x.sig or ""]) and not _filters_in_words(scope.query)
+    ]
     # The board may file another SIG's KEP under this one.
     elsewhere = release_work(scope, only=[x.issue or 0 for x in strays]).attempts if strays else []
     for card in strays:

@@ -73,7 +73,7 @@ def _facts_then(attempts: Sequence[Attempt], then: Scope) -> list[KepFacts]:
         by_number[kep.number].append(kep)
 
     def as_it_was(later: Attempt) -> Attempt:
-        found = by_number[later.kep.number] or [Kep(later.kep.number)]
+        found = by_number[later.kep.number] or [Kep(later.kep.id)]
         kep = next((each for each in found if each.folder == later.kep.folder), found[0])
         labels, on_record = settings.SIGTRACK.labels, OnRecord(kep, PublicRecord())
         unplanned = Attempt(kep, later.schedule, later.stage, None, None, None, (), on_record)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.conf import settings
 
@@ -24,6 +25,7 @@ from sigtrack.reports.keps.facts import gather_facts, outcome_facts
 from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
 from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.meeting.notes import Discussion, discussions_of
+from sigtrack.reports.releases import Releases
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Table, item_link, known
 from sigtrack.store import entries
@@ -140,13 +142,13 @@ def kep_report(scope: Scope) -> KepReport:
         issue_url=kep.issue.ref.url if kep.issue else None,
         readiness=kep_row(shown, scope.query.deadline, signals) if shown else None,
         entries=shown.entries if shown else (),
-        plans=_plans(kep, shown.attempt.release if shown else None, scope),
+        plans=_plans(kep, shown.attempt.release if shown else None, scope.as_of),
         gates=tuple(
-            _gate_row(gate, scope) for gate in (file.content.feature_gates if file else ())
+            _gate_row(gate, scope.releases) for gate in (file.content.feature_gates if file else ())
         ),
-        version_skew=_version_skew(kep, rows, scope),
+        version_skew=_version_skew(kep, rows, scope.releases),
         releases=rows,
-        history=_history(kep, tries, scope),
+        history=_history(kep, tries, scope.releases),
         meetings=discussions_of(kep.number, scope),
     )
 
@@ -170,9 +172,9 @@ def _if_it_tried(kep: Kep, scope: Scope) -> list[Attempt]:
     ]
 
 
-def _plans(kep: Kep, since: Release | None, scope: Scope) -> tuple[Entry[PlanDecision], ...]:
+def _plans(kep: Kep, since: Release | None, as_of: datetime) -> tuple[Entry[PlanDecision], ...]:
     """A KEP that was declined has no attempt at that release, so this is its only trace."""
-    entered = entries.in_force(scope.as_of, PlanDecision, kep=kep.number)
+    entered = entries.in_force(as_of, PlanDecision, kep=kep.number)
     last = {entry.content.release: entry for entry in entered}
     return tuple(last[x] for x in sorted(last, reverse=True) if since is None or x >= since)
 
@@ -190,23 +192,21 @@ def _release_row(facts: KepFacts) -> ReleaseRow:
     )
 
 
-def _history(kep: Kep, tries: list[KepFacts], scope: Scope) -> tuple[Evidence, ...]:
+def _history(kep: Kep, tries: list[KepFacts], releases: Releases) -> tuple[Evidence, ...]:
     history = [
         *story.file_entries(kep),
-        *story.prr_entries(keps.prr_approvals([kep.number], scope.as_of)[kep.number]),
+        *story.prr_entries(keps.prr_approvals([kep.number], releases.as_of)[kep.number]),
         *(entry for each in tries for entry in story.attempt_entries(each)),
     ]
     if kep.issue:
-        schedules = {
-            release: scope.releases.schedule_of(release) for release in scope.releases.published
-        }
+        schedules = {release: releases.schedule_of(release) for release in releases.published}
         history += story.issue_entries(kep.issue, schedules, settings.SIGTRACK.labels)
-    return tuple(sorted(dict.fromkeys(history), key=lambda entry: entry.at or scope.as_of)[::-1])
+    return tuple(sorted(dict.fromkeys(history), key=lambda entry: entry.at or releases.as_of)[::-1])
 
 
-def _gate_row(gate: FeatureGate, scope: Scope) -> GateRow:
-    key, listed = gate.name.lower(), code_gates(scope.as_of)
-    known = scope.releases.public_record.gates.get(key)
+def _gate_row(gate: FeatureGate, releases: Releases) -> GateRow:
+    key, listed = gate.name.lower(), code_gates(releases.as_of)
+    known = releases.public_record.gates.get(key)
     steps, url = (known.steps, known.url) if known else ((), None)
     if listed and key in listed.gates:  # it has what has merged for the release under way
         steps += tuple(x for x in listed.gates[key].steps if not known or x.since > known.through)
@@ -215,9 +215,9 @@ def _gate_row(gate: FeatureGate, scope: Scope) -> GateRow:
 
 
 def _arrivals(
-    kep: Kep, file: KepMetadata, rows: Sequence[ReleaseRow], scope: Scope
+    kep: Kep, file: KepMetadata, rows: Sequence[ReleaseRow], releases: Releases
 ) -> Iterator[KubeletReach]:
-    gates = OnRecord(kep, scope.releases.public_record).gates
+    gates = OnRecord(kep, releases.public_record).gates
     for stage in GRADUATION:
         tries = {row.release: row.outcome for row in rows if row.stage is stage}
         shipped = [release for release in tries if tries[release] is Outcome.SHIPPED]
@@ -229,12 +229,12 @@ def _arrivals(
             yield KubeletReach(stage, planned, False, on_every_kubelet(planned))
 
 
-def _version_skew(kep: Kep, rows: Sequence[ReleaseRow], scope: Scope) -> VersionSkew:
-    [merged] = documents.merged([kep], scope.as_of)
+def _version_skew(kep: Kep, rows: Sequence[ReleaseRow], releases: Releases) -> VersionSkew:
+    [merged] = documents.merged([kep], releases.as_of)
     readme = next(filter(None, (each.readme for each in (merged, *kep.proposals.values()))), None)
     metadata = kep.metadata or kep.latest_metadata
     arrivals = (
-        _arrivals(kep, metadata, rows, scope) if metadata and _touches_kubelet(metadata) else ()
+        _arrivals(kep, metadata, rows, releases) if metadata and _touches_kubelet(metadata) else ()
     )
     return VersionSkew(
         answer=readme.content.version_skew if readme else None,

@@ -22,6 +22,7 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import WITH_THE_WEBSITE, Report
 from sigtrack.reports.coverage import is_from_git_alone
 from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
+from sigtrack.reports.releases import Releases
 from sigtrack.reports.retro.outcomes import Histories, tally
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Medium, Table, command, kep_link, known, listed
@@ -179,7 +180,7 @@ def plan_report(scope: Scope) -> PlanReport:
     alias = _tech_lead_alias(scope.sig.name, release)
     leads = keps.alias(alias, as_of) if alias else None
     rule = (*leads, alias.lower()) if alias and leads is not None else None
-    found = list(_candidates(places[release], recent, rule, scope)) if release else []
+    found = list(_candidates(places[release], recent, rule, scope.releases)) if release else []
     named = {
         r: [(login, x.kep.number) for x in places[r] if x.is_in for login in x.approvers]
         for r in wanted
@@ -196,7 +197,7 @@ def plan_report(scope: Scope) -> PlanReport:
         sig=scope.sig.name,
         release=release,
         is_open=release is not None and is_plannable(release, scope),
-        from_git_alone=is_from_git_alone(),
+        from_git_alone=is_from_git_alone(scope.project),
         size=sum(each.is_in for each in found) if release and documents.has_been_read() else None,
         # Not by decision, or a row would move away as it is decided.
         candidates=tuple(sorted(found, key=lambda x: (list(Reason).index(x.reasons[0]), x.number))),
@@ -272,9 +273,12 @@ class _Place:
 
 
 def _candidates(
-    places: Sequence[_Place], recent: Sequence[Release], leads: Sequence[str] | None, scope: Scope
+    places: Sequence[_Place],
+    recent: Sequence[Release],
+    leads: Sequence[str] | None,
+    releases: Releases,
 ) -> Iterator[Candidate]:
-    as_of = scope.as_of
+    as_of = releases.as_of
     for place, merged in zip(places, documents.merged([x.kep for x in places], as_of), strict=True):
         kep, release, its, entry = place.kep, place.release, place.history, place.entry
         record = tuple(PastTry(x.release, x.stage, x.outcome) for x in its if x.release in recent)
@@ -289,7 +293,7 @@ def _candidates(
         if found:
             row, schedule = (
                 _candidate(place, merged, found, record, as_of),
-                scope.releases.schedule_of(release),
+                releases.schedule_of(release),
             )
             if not schedule.has_passed(Phase.RELEASE, as_of):
                 is_frozen = schedule.has_passed(Phase.ENHANCEMENTS_FREEZE, as_of)

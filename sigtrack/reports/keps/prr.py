@@ -117,7 +117,7 @@ def prr_report(scope: Scope) -> PrrReport:
         as_of=as_of,
         sig=scope.sig.name,
         release=release,
-        from_git_alone=is_from_git_alone(),
+        from_git_alone=is_from_git_alone(scope.project),
         keps=tuple(sorted(rows, key=lambda row: ((row.approver or "").lower(), row.number))),
         approvers=tuple(each for each in carried if each.keps),
         free_approvers=tuple(each for each in carried if not each.keps),

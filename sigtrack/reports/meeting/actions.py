@@ -59,7 +59,7 @@ def action_table(rows: Sequence[ActionRow]) -> Table[ActionRow]:
 
 def action_rows(scope: Scope, **values: object) -> list[ActionRow]:
     """Return the action items of every SIG that have these `values`, oldest first."""
-    done, logs = _done_now(scope), MeetingLogs(scope)
+    done, logs = _done_now(scope.as_of), MeetingLogs(scope)
     return [
         _row(entry, logs.of(entry.content), done.get(entry.id), done.get(entry.id))
         for entry in entries.in_force(scope.as_of, ActionItem, **values)
@@ -73,7 +73,7 @@ def actions_on(day: date, log: MeetingLog) -> tuple[ActionRow, ...]:
         scope.meeting.calendar.before(day) if scope.meeting.calendar else day - timedelta(weeks=1)
     )
     ticks = (x.in_notes(end, scope.as_of) for x in entries.histories(ActionDone))
-    then, now = {x.content.action_id: x for x in ticks if x and x.at <= end}, _done_now(scope)
+    then, now = {x.content.action_id: x for x in ticks if x and x.at <= end}, _done_now(scope.as_of)
     listed = filter(None, (history.in_notes(end, scope.as_of) for history in log.actions))
     rows = [
         row
@@ -84,8 +84,8 @@ def actions_on(day: date, log: MeetingLog) -> tuple[ActionRow, ...]:
     return tuple(sorted(rows, key=lambda row: row.done_at is not None))
 
 
-def _done_now(scope: Scope) -> dict[str, Entry[ActionDone]]:
-    return {entry.content.action_id: entry for entry in entries.in_force(scope.as_of, ActionDone)}
+def _done_now(as_of: datetime) -> dict[str, Entry[ActionDone]]:
+    return {entry.content.action_id: entry for entry in entries.in_force(as_of, ActionDone)}
 
 
 def _row(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 
@@ -127,7 +127,7 @@ def agenda(
             _entered(uncovered(open_items).on_our_side, open_items),
         ),
     )
-    closed = section("closed", "Closed unmerged", _closed(week.closed, scope))
+    closed = section("closed", "Closed unmerged", _closed(week.closed, scope.as_of))
     sections = (
         (bugs, *urgent, closed) if scope.meeting.listing.is_on_tests else (*urgent, bugs, closed)
     )
@@ -189,7 +189,7 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> AgendaSection:
         AgendaPoint(
             repo=repo,
             number=row.number,
-            url=Ref(repo, row.number).url,
+            url=scope.project.kep(row.number).issue.url,
             is_kep=True,
             title=row.title,
             who=row.wrangler,
@@ -233,9 +233,9 @@ def _api_reviews(rows: Sequence[ApiRow], scope: Scope) -> Iterator[AgendaPoint]:
             )
 
 
-def _closed(rows: Sequence[ItemRow], scope: Scope) -> Iterator[AgendaPoint]:
+def _closed(rows: Sequence[ItemRow], as_of: datetime) -> Iterator[AgendaPoint]:
     found = sorted(
-        queues.closed_unmerged(scope, rows), key=lambda pair: list(Closer).index(pair[0])
+        queues.closed_unmerged(as_of, rows), key=lambda pair: list(Closer).index(pair[0])
     )
     return (_point(row, is_new=True) for _, row in found)
 

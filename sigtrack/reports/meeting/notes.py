@@ -12,6 +12,7 @@ from sigtrack.domain.wording import counted, marked
 from sigtrack.reports.base import Report
 from sigtrack.reports.meeting.actions import ActionRow, action_table, actions_on
 from sigtrack.reports.meeting.log import MeetingLog, MeetingLogs
+from sigtrack.reports.meeting.series import MeetingSeries
 from sigtrack.reports.meeting.subjects import Subject, kep_number, subjects, targets_of
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Cell, Column, Link, Table
@@ -103,7 +104,7 @@ class NotesReport(Report):
 
 def notes_report(scope: Scope) -> NotesReport:
     """Return the notes of the day asked for, or else of the last meeting that has begun."""
-    calendar, day = scope.meeting.calendar, scope.query.day or last_meeting_day(scope)
+    calendar, day = scope.meeting.calendar, scope.query.day or last_meeting_day(scope.meeting)
     is_held = (calendar is None or calendar.meets_on(day)) and day <= scope.meeting.day
     log = MeetingLog(scope)
     if not (is_held or day in log.days_with_notes or day in log.stored):
@@ -120,11 +121,11 @@ def notes_report(scope: Scope) -> NotesReport:
     )
 
 
-def last_meeting_day(scope: Scope) -> date:
-    calendar = scope.meeting.calendar
-    if calendar is None or calendar.coming(scope.as_of) <= scope.as_of:
-        return scope.meeting.day
-    return calendar.before(scope.meeting.day)
+def last_meeting_day(meeting: MeetingSeries) -> date:
+    calendar = meeting.calendar
+    if calendar is None or calendar.coming(meeting.as_of) <= meeting.as_of:
+        return meeting.day
+    return calendar.before(meeting.day)
 
 
 def topic_rows(topics: Sequence[Entry[Topic]], day: date, log: MeetingLog) -> tuple[TopicRow, ...]:

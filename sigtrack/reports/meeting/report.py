@@ -158,7 +158,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         api_rows(open_items),
     )
     owned = [each for each in release_work(scope).attempts if scope.covers(each.owners(as_of))]
-    is_git_alone = is_from_git_alone() and week.coverage.is_unknown
+    is_git_alone = is_from_git_alone(scope.project) and week.coverage.is_unknown
     rows = (kep_row(x, None) for x in gather_facts(owned, scope, looking_back=is_git_alone))
     keps = [row for row in rows if row.status is not Status.MOVED]
     at_risk = sum(row.status is Status.AT_RISK for row in keps)
@@ -206,7 +206,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
 
 
 def meeting_coverage(scope: Scope) -> Coverage:
-    return CoverageIndex().of_every_source(scope.selection, scope.since, scope.as_of)
+    return CoverageIndex().of_every_source(scope.project, scope.selection, scope.since, scope.as_of)
 
 
 def _later_topics(log: MeetingLog) -> tuple[TopicRow, ...]:

@@ -121,7 +121,7 @@ def subjects(targets: Collection[Target], scope: Scope) -> dict[Target, Subject]
         if found := known.get(kep_number(target) or 0):
             return found
         if isinstance(target, int):
-            return Subject(f"KEP-{target}", _kep_url(target), state=UNKNOWN)
+            return Subject(f"KEP-{target}", scope.project.kep(target).issue.url, state=UNKNOWN)
         name, row = item_name(*target), rows.get(target)
         if row is None:
             return Subject(name, target.url, state=UNKNOWN)
@@ -144,7 +144,7 @@ def _keps(found: Collection[Kep], scope: Scope) -> dict[int, Subject]:
         aim = f"{spelled(row.stage or 'stage unknown')} in {row.release}" if row else None
         return Subject(
             name=f"KEP-{kep.number}",
-            url=_kep_url(kep.number),
+            url=kep.id.issue.url,
             kep=kep.number,
             title=kep.title,
             state=state,
@@ -152,7 +152,3 @@ def _keps(found: Collection[Kep], scope: Scope) -> dict[int, Subject]:
         )
 
     return {kep.number: subject(kep) for kep in found}
-
-
-def _kep_url(number: int) -> str:
-    return Ref(settings.SIGTRACK.enhancements_repo, number).url

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 from django.conf import settings
 
@@ -68,7 +68,7 @@ def exception_rows(
     for request in work.exceptions:
         sigs = owners.get(request.kep or 0, [])
         refs = request.pull_requests or code.get(request.kep or 0, [])
-        row = _row(request, [past.get(ref) for ref in refs], scope)
+        row = _row(request, [past.get(ref) for ref in refs], scope.as_of)
         if scope.covers(sigs):
             ours.append(row)
         elif not sigs:
@@ -90,10 +90,12 @@ def exceptions_gap(scope: Scope, *, is_recorded: bool) -> str | None:
     return None
 
 
-def _row(request: ExceptionRequest, pulls: list[ItemHistory | None], scope: Scope) -> ExceptionRow:
+def _row(
+    request: ExceptionRequest, pulls: list[ItemHistory | None], as_of: datetime
+) -> ExceptionRow:
     stood = {}
     if request.freeze is Freeze.CODE and request.requested_on:
-        asked = min(end_of_day(request.requested_on), scope.as_of)
+        asked = min(end_of_day(request.requested_on), as_of)
         stood = {t.item.ref: standing_at(t, asked, settings.SIGTRACK.labels) for t in pulls if t}
     ready = [is_ready for is_ready, _ in stood.values()]
     is_known = bool(ready) and None not in ready and all(pulls)

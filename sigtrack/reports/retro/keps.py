@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.conf import settings
 
@@ -97,11 +98,9 @@ def outcome_columns(figure: Figure, *, with_sig: bool) -> list[Column[OutcomeRow
     return list(filter(None, columns))
 
 
-def code_histories(found: Sequence[KepFacts], scope: Scope) -> dict[Ref, ItemHistory]:
+def code_histories(found: Sequence[KepFacts], as_of: datetime) -> dict[Ref, ItemHistory]:
     links = [link for each in found for link in each.links if link.role is Role.CODE]
-    return with_histories(
-        [link.item for link in links if link.item and link.implements], scope.as_of
-    )
+    return with_histories([link.item for link in links if link.item and link.implements], as_of)
 
 
 def outcome_rows(

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.kep import Kep
+from sigtrack.domain.project import KepId
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.funnel import Figure, figures_of
 from sigtrack.domain.retro.history import JudgedAttempt, history
@@ -21,7 +22,7 @@ from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import file_index
 from sigtrack.store.keps import keps
 
-_KepKey = tuple[int, str | None]
+_KepKey = tuple[KepId, str | None]
 
 _LONGEST_LULL = timedelta(weeks=18)  # no cycle passes without an edit to some kep.yaml
 
@@ -59,7 +60,7 @@ def tally(attempts: Iterable[JudgedAttempt]) -> Counter[Figure]:
 
 
 def _key(kep: Kep) -> _KepKey:
-    return kep.number, kep.folder
+    return kep.id, kep.folder
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,7 @@ def retro_report(scope: Scope) -> RetroReport:
     work, schedule, as_of = release_work(scope), scope.schedule, scope.as_of
     judged = Histories([schedule.release], scope).at(schedule.release) if schedule else []
     found = gather_facts([each.attempt for each in judged], scope)
-    histories = code_histories(found, scope)
+    histories = code_histories(found, scope.as_of)
     rows = outcome_rows(judged, found, histories, scope)
     ours, unattributed = exception_rows(work, found, histories, scope)
     unready = {row.kep for row in ours if row.was_ready is False}

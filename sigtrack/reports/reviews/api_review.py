@@ -38,6 +38,7 @@ from sigtrack.reports.tables import (
     known,
     listed,
 )
+from sigtrack.reports.triage.facts import TriageFacts
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.urgency import by_urgency
 from sigtrack.store.files.owners import owners
@@ -182,7 +183,7 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
         pull_requests=rows,
         queues=tuple(ApiQueue(x, x in approvers, tuple(queues[x])) for x in sorted(queues)),
         prr_queue=tuple(sorted(prr_requests(scope), key=lambda r: (r.approver.lower(), r.since))),
-        from_git_alone=is_from_git_alone(),
+        from_git_alone=is_from_git_alone(scope.project),
     )
 
 
@@ -225,8 +226,8 @@ def prr_requests(scope: Scope) -> Iterator[PrrRequest]:
                     yield PrrRequest(login, kep.number, kep.title, stage, ref.url, proposed.prr.at)
 
 
-def _next_step(item: ItemAsOf, review: ApiReview, scope: Scope) -> tuple[str, str | None]:
-    config, owners = settings.SIGTRACK, scope.triage.repository(item.ref.repo).owners
+def _next_step(item: ItemAsOf, review: ApiReview, triage: TriageFacts) -> tuple[str, str | None]:
+    config, owners = settings.SIGTRACK, triage.repository(item.ref.repo).owners
     people = api_people(owners, config.file.api_review)
     able = frozenset[str]().union(*(review.need.guards.get(name, ()) for name in review.missing))
     able = (able or people.approvers) - {(item.author or "").lower()}
@@ -234,33 +235,31 @@ def _next_step(item: ItemAsOf, review: ApiReview, scope: Scope) -> tuple[str, st
         case ApiState.NOT_REQUESTED:
             return "Ask for API review", label_command(config.labels.api_review)
         case ApiState.UNASSIGNED:
-            return "Find an API reviewer", _assign_one(people.reviewers, item, review, scope)
+            return "Find an API reviewer", _assign_one(people.reviewers, item, review, triage)
         case ApiState.CHANGES_REQUESTED:
             return "The author answers the review", None
         case ApiState.IN_REVIEW:
             step = f"Needs approval from {' and '.join(review.missing)}"
             is_on_it = not able.isdisjoint(review.reviewers)
-            return step, "/approve" if is_on_it else _assign_one(able, item, review, scope)
+            return step, "/approve" if is_on_it else _assign_one(able, item, review, triage)
     return "Nothing", None
 
 
 def _assign_one(
-    people: frozenset[str], item: ItemAsOf, review: ApiReview, scope: Scope
+    people: frozenset[str], item: ItemAsOf, review: ApiReview, triage: TriageFacts
 ) -> str | None:
     """Return a command to assign whoever knows these files best, for their load."""
-    repo = scope.triage.repository(item.ref.repo)
+    repo = triage.repository(item.ref.repo)
     others = people - {(item.author or "").lower()}
-    by_load = sorted(others, key=lambda login: (scope.triage.loads.get(login, 0), login))
-    ranked = best_first(
-        repo.experience.fits(review.need.files, repo.owners), scope.triage.loads, others
-    )
+    by_load = sorted(others, key=lambda login: (triage.loads.get(login, 0), login))
+    ranked = best_first(repo.experience.fits(review.need.files, repo.owners), triage.loads, others)
     login = next(iter(ranked or by_load), None)
     return people_command("/assign", [login]) if login else None
 
 
 def _row(item: ItemAsOf, kep: int | None, review: ApiReview, scope: Scope) -> ApiRow:
     config = settings.SIGTRACK
-    step, command = _next_step(item, review, scope)
+    step, command = _next_step(item, review, scope.triage)
     is_pressed = (
         review.state is not ApiState.APPROVED and config.project_of(item.ref.repo).has_api_review
     )

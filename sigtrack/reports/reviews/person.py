@@ -86,7 +86,7 @@ def person_report(scope: Scope) -> PersonReport:
             if me in row.awaited and row.state in (ApiState.IN_REVIEW, ApiState.NOT_REQUESTED)
         ),
         prr_reviews=tuple(each for each in prr_requests(scope) if each.approver.lower() == me),
-        from_git_alone=is_from_git_alone(),
+        from_git_alone=is_from_git_alone(scope.project),
         keps=_keps(open_items, me),
         keps_are_read=documents.has_been_read(),
         waiting_on_others=tuple(

@@ -10,7 +10,7 @@ from django.conf import settings
 from sigtrack.domain.items import Ref, State
 from sigtrack.domain.prow import cherry_pick_parents
 from sigtrack.domain.schedule import Phase
-from sigtrack.reports.scope import Scope
+from sigtrack.reports.releases import Releases
 from sigtrack.reports.tables import Column, Table, item_link
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
@@ -54,7 +54,7 @@ def cherry_picks(open_items: OpenItems) -> CherryPicks:
     scope = open_items.scope
     waiting = open_items.awake_pulls(lambda pull: pull.is_cherry_pick)
     if not waiting:
-        return _with_deadlines(_supported(scope), (), scope)
+        return _with_deadlines(_supported(scope.releases), (), scope.releases)
     closed = by_sig.closed_between(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)
     done = {i.ref: i for i in closed if i.is_cherry_pick and i.snapshot.state is State.MERGED}
     groups: dict[tuple[Ref, ...], dict[str, ItemRow]] = defaultdict(dict)
@@ -66,7 +66,7 @@ def cherry_picks(open_items: OpenItems) -> CherryPicks:
 
     others = sorted({branch for picks in groups.values() for branch in picks}, reverse=True)
     is_ours = any(settings.SIGTRACK.project_of(row.repo).has_release_managers for row in waiting)
-    branches = tuple(dict.fromkeys((*(_supported(scope) if is_ours else ()), *others)))
+    branches = tuple(dict.fromkeys((*(_supported(scope.releases) if is_ours else ()), *others)))
     originals = items_as_of([parents[0] for parents in groups], scope.as_of)
     fixes = []
     for parents, picks in groups.items():
@@ -78,25 +78,25 @@ def cherry_picks(open_items: OpenItems) -> CherryPicks:
                 picks=tuple(map(picks.get, branches)),
             )
         )
-    return _with_deadlines(branches, tuple(fixes), scope, is_ours=is_ours)
+    return _with_deadlines(branches, tuple(fixes), scope.releases, is_ours=is_ours)
 
 
 def _with_deadlines(
-    branches: tuple[str, ...], fixes: tuple[Fix, ...], scope: Scope, *, is_ours: bool = True
+    branches: tuple[str, ...], fixes: tuple[Fix, ...], releases: Releases, *, is_ours: bool = True
 ) -> CherryPicks:
-    patches = next_patches(scope.as_of, scope.releases.days) if is_ours else ()
+    patches = next_patches(releases.as_of, releases.days) if is_ours else ()
     due = {f"release-{patch.release}": patch.cherry_pick_deadline for patch in patches}
     return CherryPicks(branches, fixes, {branch: due.get(branch) for branch in branches})
 
 
-def _supported(scope: Scope) -> tuple[str, ...]:
+def _supported(releases: Releases) -> tuple[str, ...]:
     out = [
         (release, at)
-        for release in sorted(scope.releases.published, reverse=True)
-        if (at := scope.releases.schedule_of(release).at(Phase.RELEASE)) and at <= scope.as_of
+        for release in sorted(releases.published, reverse=True)
+        if (at := releases.schedule_of(release).at(Phase.RELEASE)) and at <= releases.as_of
     ]
     return tuple(
         f"release-{release}"
         for index, (release, at) in enumerate(out)
-        if index < _ALWAYS_SUPPORTED or scope.as_of < at + _SUPPORTED_FOR
+        if index < _ALWAYS_SUPPORTED or releases.as_of < at + _SUPPORTED_FOR
     )

@@ -5,7 +5,7 @@ To add one, write its function and put it in `_QUEUES`.
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -143,10 +143,10 @@ def rotting(open_items: OpenItems) -> Iterator[ItemRow]:
         )
 
 
-def closed_unmerged(scope: Scope, rows: Iterable[ItemRow]) -> Iterator[tuple[Closer, ItemRow]]:
+def closed_unmerged(as_of: datetime, rows: Iterable[ItemRow]) -> Iterator[tuple[Closer, ItemRow]]:
     """Yield each row with who closed it, which also becomes its reason."""
     config, by_ref = settings.SIGTRACK, {row.ref: row for row in rows}
-    past = timelines(by_ref, (EventType.CLOSED, EventType.COMMENTED), BEGINNING, scope.as_of)
+    past = timelines(by_ref, (EventType.CLOSED, EventType.COMMENTED), BEGINNING, as_of)
     for ref, row in by_ref.items():
         was_rotten = config.labels.rotten in row.labels
         closer, login = closed_by(row.author, was_rotten, past.get(ref, ()), config.file.activity)
@@ -163,7 +163,7 @@ def _rotted(open_items: OpenItems) -> Iterator[ItemRow]:
     scope, rotten = open_items.scope, settings.SIGTRACK.labels.rotten
     closed = by_sig.closed_between(scope.selection, scope.as_of - _RECENTLY, scope.as_of, rotten)
     items = [item for item in closed if item.snapshot.state is State.CLOSED]
-    found = closed_unmerged(scope, rows_by_urgency(items, scope))
+    found = closed_unmerged(scope.as_of, rows_by_urgency(items, scope))
     return (row for closer, row in found if closer is Closer.ROTTED)
 
 

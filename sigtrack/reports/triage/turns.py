@@ -17,6 +17,7 @@ from sigtrack.domain.times import BEGINNING
 from sigtrack.domain.triage.lanes import Lane
 from sigtrack.domain.triage.turns import Circumstances, Turn, able_to_approve, whose_turn
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.triage.facts import TriageFacts
 from sigtrack.reports.triage.urgency import lane_now, standing_move
 from sigtrack.store.items.by_ref import changed_files, timelines
 
@@ -26,7 +27,7 @@ def turns_of(items: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lane,
     config = settings.SIGTRACK
     lanes = [(item, lane) for item in items if (lane := lane_now(item, scope))]
     lacking = _approvals([x for x, lane in lanes if lane is Lane.WAITING_ON_APPROVER], scope)
-    inactive = _inactive([x for x, lane in lanes if lane is Lane.WAITING_ON_REVIEWER], scope)
+    inactive = _inactive([x for x, lane in lanes if lane is Lane.WAITING_ON_REVIEWER], scope.triage)
 
     def circumstances(item: ItemAsOf) -> Circumstances:
         repo, move = item.ref.repo, standing_move(item, scope)
@@ -47,10 +48,10 @@ def turns_of(items: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lane,
     return {x.ref: (lane, whose_turn(x, lane, circumstances(x))) for x, lane in lanes}
 
 
-def _inactive(pulls: Iterable[ItemAsOf], scope: Scope) -> frozenset[str]:
+def _inactive(pulls: Iterable[ItemAsOf], triage: TriageFacts) -> frozenset[str]:
     # One who is in `answered` but has never reviewed it was assigned, perhaps only yesterday.
     people = {x for pull in pulls for x in pull.snapshot.answered & pull.snapshot.reviewers}
-    active = scope.triage.last_active(people)
+    active = triage.last_active(people)
     return frozenset(login for login in people if login.lower() not in active)
 
 

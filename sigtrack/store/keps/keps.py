@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Final
 
+from django.conf import settings
+
 from sigtrack.domain.evidence import Revision
 from sigtrack.domain.keps.kep import Kep, KepFile, join_moves
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
@@ -52,7 +54,10 @@ def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
     for number in sorted(files.keys() | issues.keys() | drafted):
         lines: Sequence[KepFile | None] = join_moves(files[number]) if number in files else [None]
         issue, pulls = issues.get(number), proposed.get(number, {})
-        found += (Kep(number, file, issue, pulls, len(lines) > 1) for file in lines)
+        found += (
+            Kep(settings.SIGTRACK.kubernetes.kep(number), file, issue, pulls, len(lines) > 1)
+            for file in lines
+        )
     return found
 
 
