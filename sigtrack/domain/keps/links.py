@@ -114,7 +114,7 @@ class Window:
 
 
 def claims_of(
-    item: Item, spans: Sequence[Span], repos: Repos, *, is_kubernetes: bool
+    item: Item, spans: Sequence[Span], repos: Repos, *, shares_keps: bool
 ) -> Iterator[Claim]:
     """A pull request's description and files are today's, so they count from its creation."""
     created = item.created_at
@@ -126,7 +126,7 @@ def claims_of(
         return
     if item.repo == repos.enhancements:
         yield from (Claim(kep, item.ref, Basis.FILES, created) for kep in keps_changed(item.files))
-    if not is_kubernetes:  # its titles and folders have its own KEPs' numbers
+    if not shares_keps:  # its titles and folders have its own KEPs' numbers
         cited = keps_in_text(item.body, spelt_out=True)
         yield from (Claim(kep, item.ref, Basis.BODY, created) for kep in cited)
         return

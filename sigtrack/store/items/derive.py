@@ -83,10 +83,8 @@ def derive(items: Mapping[int, Item]) -> None:
         rows[models.Span] += _span_rows(item_id, item, history, moments)
         if item.type is ItemType.PR and not history.estimated:
             rows[models.Pace] += _pace_rows(item_id, item, history)
-        is_kubernetes = item.repo in config.kubernetes.repos
-        claims = claims_of(
-            item, history.spans, config.kubernetes.roles, is_kubernetes=is_kubernetes
-        )
+        shares_keps = item.repo in config.kubernetes.repos
+        claims = claims_of(item, history.spans, config.kubernetes.roles, shares_keps=shares_keps)
         rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
         if item.type is ItemType.ISSUE and item.repo == config.enhancements_repo:
             rows[models.TrackingRemark] += _remark_rows(item_id, item)
