@@ -6,29 +6,28 @@ import stat
 
 import pytest
 
-from tests.commands.installation import Installation
 from tests.invented import pull, write_archive
 from tests.sync.polling import pulls
 
 
-def test_a_dump_carries_the_data_to_another_installation(sigtrack, tmp_path):
+def test_a_dump_carries_the_data_to_another_installation(site, install, tmp_path):
     archive, backup = write_archive(tmp_path / "in.jsonl", pulls(2)), tmp_path / "out.jsonl.gz"
-    loaded = sigtrack.run("load", archive, archive)
+    loaded = site.run("load", archive, archive)
     assert (loaded.returncode, loaded.stdout.splitlines()) == (
         0,
         [f"{archive}: 2 items ({changed} new or changed), 0 files" for changed in (2, 0)],
     )
-    assert sigtrack.run("dump", backup).stderr == f"{backup}: 2 items, 0 files, 0 entries\n"
-    other = Installation(tmp_path / "other")
+    assert site.run("dump", backup).stderr == f"{backup}: 2 items, 0 files, 0 entries\n"
+    other = install("other")
     mistaken = other.run("dump", backup)
     assert (mistaken.returncode, "nothing to dump" in mistaken.stderr) == (1, True)
     assert other.run("load", backup).returncode == 0
     assert other.run("rebuild").stdout == "Rebuilt the history of 2 items.\n"
 
 
-def test_load_names_each_fault_reads_the_rest_and_fails(sigtrack, tmp_path):
+def test_load_names_each_fault_reads_the_rest_and_fails(site, tmp_path):
     archive = write_archive(tmp_path / "in.jsonl", [pull(0, "2021-06-01"), *pulls(1)])
-    result = sigtrack.run("load", "absent.jsonl", tmp_path, archive)
+    result = site.run("load", "absent.jsonl", tmp_path, archive)
     assert result.returncode == 1
     assert "absent.jsonl: No such file or directory" in result.stderr
     assert f"{tmp_path}: Is a directory" in result.stderr
@@ -36,33 +35,33 @@ def test_load_names_each_fault_reads_the_rest_and_fails(sigtrack, tmp_path):
     assert "(1 new or changed), 0 files; bad lines skipped: 1" in result.stdout
 
 
-def test_dump_says_where_it_cannot_write(sigtrack):
-    result = sigtrack.run("dump", "absent/out.jsonl")
+def test_dump_says_where_it_cannot_write(site):
+    result = site.run("dump", "absent/out.jsonl")
     assert result.returncode == 1
     assert "Cannot write absent/out.jsonl: No such file or directory." in result.stderr
 
 
-def test_load_fails_on_a_dump_that_was_cut_off(sigtrack, tmp_path):
-    sigtrack.run("load", write_archive(tmp_path / "in.jsonl", pulls(2)))
-    sigtrack.run("dump", backup := tmp_path / "out.jsonl")
+def test_load_fails_on_a_dump_that_was_cut_off(site, tmp_path):
+    site.run("load", write_archive(tmp_path / "in.jsonl", pulls(2)))
+    site.run("dump", backup := tmp_path / "out.jsonl")
     backup.write_text("".join(backup.read_text().splitlines(keepends=True)[:2]))
-    result = sigtrack.run("load", backup)
+    result = site.run("load", backup)
     assert (result.returncode, "the rest is missing" in result.stdout) == (1, True)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_dump_says_so(sigtrack, tmp_path, stop):
+def test_an_interrupted_dump_says_so(site, tmp_path, stop):
     # A run in a shell's background ignores SIGINT, and the dump would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     long = [pull(number, "2021-06-01", title="x" * 200) for number in range(1, 400)]
-    sigtrack.run("load", write_archive(tmp_path / "in.jsonl", long))
+    site.run("load", write_archive(tmp_path / "in.jsonl", long))
     os.mkfifo(pipe := tmp_path / "pipe")  # it fills, which holds the dump part of the way through
-    with sigtrack.running("dump", pipe) as dump, pipe.open() as reader:
+    with site.running("dump", pipe) as dump, pipe.open() as reader:
         reader.readline()
         dump.send_signal(stop)
         reader.read()
         assert dump.wait(60) == 130
-    [said] = sigtrack.log.read_text().splitlines()
+    [said] = site.log.read_text().splitlines()
     assert "The dump was interrupted" in said
 
 

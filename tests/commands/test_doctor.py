@@ -116,8 +116,8 @@ def test_loading_the_right_file_clears_the_warning_about_a_wrong_one(hub, projec
     assert "notes.txt" not in doctor()
 
 
-def test_every_command_names_a_misspelt_variable(sigtrack):
-    sigtrack.variables["SIGTRACK_SIG"] = "storage"
-    result = sigtrack.run("rebuild")
+def test_every_command_names_a_misspelt_variable(site):
+    site.variables["SIGTRACK_SIG"] = "storage"
+    result = site.run("rebuild")
     assert result.returncode == 0
     assert "SIGTRACK_SIG is not a setting. Did you mean SIGTRACK_SIGS?" in result.stderr

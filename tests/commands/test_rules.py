@@ -34,6 +34,7 @@ def stored_lanes(sigtrack):
         return {lane for (lane,) in database.execute("SELECT lane FROM store_span")}
 
 
+@pytest.mark.slow
 def test_a_command_with_no_file_follows_the_server(served, tmp_path):
     served.run("load", write_archive(tmp_path / "more.jsonl", [PARKED | {"number": 2}]))
     assert lanes(served.export("triage")) == ["waiting_on_author"] * 2
@@ -41,6 +42,7 @@ def test_a_command_with_no_file_follows_the_server(served, tmp_path):
     assert served.run("signin").stdout.startswith(served.url)
 
 
+@pytest.mark.slow
 def test_a_command_that_reads_by_other_rules_rewrites_nothing(served, tmp_path):
     (other := tmp_path / "other.toml").write_text('[labels]\nneeds_triage = ["parked"]\n')
     served.variables["SIGTRACK_CONFIG"] = other

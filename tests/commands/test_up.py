@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 import requests
 
+from tests.commands.in_process import DATABASE
 from tests.invented import pull, write_archive
 from tests.servers import free_port, wait_until
 
-DATABASE = "sigtrack.sqlite3"
+pytestmark = pytest.mark.slow
 
 
 def test_fifty_browsers_idle_connections_lock_nobody_out(sigtrack):
@@ -23,7 +24,6 @@ def test_fifty_browsers_idle_connections_lock_nobody_out(sigtrack):
     assert "connection limit" not in sigtrack.log.read_text()
 
 
-@pytest.mark.slow
 def test_health_is_answered_while_every_other_connection_waits(sigtrack):
     """Signing in writes, so each of these requests waits for the lock that the test holds."""
     with sigtrack.serving("up", "--no-sync") as url, ExitStack() as stack:
@@ -38,7 +38,6 @@ def test_health_is_answered_while_every_other_connection_waits(sigtrack):
         assert requests.get(f"{url}/healthz", timeout=30).status_code == 200
 
 
-@pytest.mark.slow
 def test_health_is_answered_while_an_upgrade_derives_and_pages_wait(sigtrack, tmp_path):
     def get(path):
         return requests.get(f"http://127.0.0.1:{port}{path}", timeout=30)
@@ -59,7 +58,6 @@ def test_health_is_answered_while_an_upgrade_derives_and_pages_wait(sigtrack, tm
             wait_until(lambda: "Invented change 1" in get("/sig/node/triage/").text)
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="This system has no /dev/full.")
 def test_a_command_names_a_full_disk(sigtrack):
     with Path("/dev/full").open("w") as full:

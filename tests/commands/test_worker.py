@@ -64,7 +64,7 @@ def test_polling_by_a_worker_gives_the_same_exports_as_loading(sigtrack, tmp_pat
             assert polled == loaded.export(*arguments)
 
 
-def test_a_worker_without_redis_says_what_to_do(sigtrack):
-    result = sigtrack.run("worker")
+def test_a_worker_without_redis_says_what_to_do(site):
+    result = site.run("worker")
     assert result.returncode == 1
     assert "A worker needs REDIS_URL" in result.stderr

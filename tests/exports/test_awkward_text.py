@@ -53,6 +53,7 @@ def test_titles_stay_text_in_a_workbook(titled):
     assert titles_in(written("triage", "xlsx")) == set(TITLES)
 
 
+@pytest.mark.slow
 def test_libreoffice_opens_the_workbook_and_finds_no_formula(titled, tmp_path):
     soffice = shutil.which("soffice") or unavailable("LibreOffice is not installed")
     source, saved = tmp_path / "triage.xlsx", tmp_path / "saved"

@@ -18,7 +18,12 @@ from tests.project import export, numbers, sync_git
 from tests.retro.agreement import disagreements
 from tests.shared_data import DATA, needs_real_data
 
-pytestmark = [needs_real_data, pytest.mark.django_db, pytest.mark.usefixtures("_imported")]
+pytestmark = [
+    needs_real_data,
+    pytest.mark.slow,
+    pytest.mark.django_db,
+    pytest.mark.usefixtures("_imported"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -146,6 +146,7 @@ class TestLink:
         call_command("signin", stdout=(output := StringIO()))
         assert re.fullmatch(r"https://sig\.example\.org/sign-in/\w+/\n", output.getvalue())
 
+    @pytest.mark.slow
     def test_up_prints_one_that_works(self, tmp_path):
         sigtrack, browser = Installation(tmp_path / "data"), requests.Session()
         with sigtrack.serving("up", "--no-sync") as url:
@@ -215,6 +216,7 @@ class TestPrivate:
 
 
 class TestDeployment:
+    @pytest.mark.slow
     def test_behind_a_tls_proxy_pages_are_served_securely(self, tmp_path):
         sigtrack = Installation(tmp_path / "data", SIGTRACK_URL="https://sig.example.org")
         assert sigtrack.run("check", "--deploy", "--fail-level=WARNING").returncode == 0
