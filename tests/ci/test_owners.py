@@ -122,8 +122,10 @@ def test_a_draft_keeps_a_name_as_text_and_claims_nothing_unknown(grid):
     report = ci_report(resolve_scope("node", {}, grid.now))
     drafts = {row.title: draft_of(row, "node").body for row in report.failures}
     assert "- `<b>@all</b> /close x now`" in drafts["odd"]
-    assert ("no test does" in drafts["build"], "Unknown" in drafts["build"]) == (False, True)
-    assert "no test fails" not in grid.opens("/sig/node/ci/").text
+    [build] = [row for row in report.failures if row.title == "build"]
+    assert (list(build.tests), build.fails_before_tests) == ([], False)
+    assert "Unknown: TestGrid names no test." in drafts["build"].splitlines()
+    assert "which tests fail is unknown" in grid.opens("/sig/node/ci/").text
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import re
 import sqlite3
 import subprocess
 from contextlib import ExitStack, closing
@@ -21,7 +22,7 @@ def test_fifty_browsers_idle_connections_lock_nobody_out(sigtrack):
             stack.callback(connection.close)
             connection.request("GET", "/healthz")
             assert connection.getresponse().status == 200
-    assert "connection limit" not in sigtrack.log.read_text()
+    assert re.findall(r".* (?:WARNING|ERROR) .*", sigtrack.log.read_text()) == []
 
 
 def test_health_is_answered_while_every_other_connection_waits(sigtrack):

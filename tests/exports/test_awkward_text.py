@@ -80,4 +80,6 @@ def test_sheet_names_are_valid_and_unique():
 
 
 def test_only_web_addresses_become_links():
-    assert b"href" not in to_html(document(Section("Links", [[Link("x", "javascript:void(0)")]])))
+    links = [Link("x", "javascript:void(0)"), Link("y", "https://example.org/")]
+    page = Page(to_html(document(Section("Links", [links]))), "html")
+    assert list(page.links) == ["https://example.org/"]

@@ -179,7 +179,10 @@ def test_a_split_untested_feature_that_is_still_wip_is_flagged(project, accepted
         "#2 is still WIP this late",
         "No e2e or integration test in #1, #2",
     ]
-    assert "WIP" not in str(board_row("2021-06-05")["flags"])
+    assert texts(board_row("2021-06-05")["flags"]) == [
+        "Partly ready: 1 of 2 code pull requests approved",
+        "No e2e or integration test in #1, #2",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """What the release team and the wranglers paste."""
 
+import re
+
 import pytest
 from django.utils.html import strip_tags
 
@@ -33,11 +35,15 @@ def drafted(as_of):
     return comments.comment(row, comments.freeze_at_hand(row, None))
 
 
+def commands(text):
+    return [line for line in text.splitlines() if line.startswith("/")]
+
+
 def test_a_ready_kep_is_ticked_and_labelled(project):
     project.load(tracking_issue())
     text = drafted("2021-05-10")
     assert text.startswith("Hello @ana_author.")
-    assert "- [ ]" not in text
+    assert set(re.findall(r"^- \[(.)\]", text, re.MULTILINE)) == {"x"}
     assert text.endswith("**Tracked for enhancements freeze**. Thank you!\n\n/label tracked/yes")
 
 
@@ -46,7 +52,7 @@ def test_an_unknown_check_is_never_ticked_and_brings_no_command(as_of):
     text = drafted(as_of)
     assert "We could not check this" in text
     assert "Not confirmed yet" in text
-    assert not [line for line in text.splitlines() if line.startswith("/")]
+    assert commands(text) == []
 
 
 def test_code_is_at_risk_and_then_removed_unless_an_exception_is_open(project):
@@ -74,7 +80,7 @@ def test_an_override_and_an_earlier_exception_decide_what_is_said(project):
     project.load(tracking_issue(code=[7]), code_pull(7))
     about = {"kep": 100, "release": "1.22"}
     enter("2021-05-02", StatusOverride(**about, status="at_risk", reason="The design is open."))
-    assert "/label" not in drafted("2021-05-10")
+    assert commands(drafted("2021-05-10")) == []
     enter("2021-05-15", ExceptionEntry(**about, freeze="enhancements", status="approved"))
     assert "stands for code freeze" in drafted("2021-06-20")
 

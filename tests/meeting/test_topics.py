@@ -81,6 +81,7 @@ def test_a_topic_moves_on_until_a_meeting_reaches_it():
 
 def test_a_cancelled_meetings_topics_go_to_the_next():
     bring("Kept", day=SECOND)
+    assert "last week" in written("meeting", "md", as_of=THIRD, since="").decode().lower()
     enter("2021-06-24", Cancellation(sig="node", day=SECOND))
     report = export("meeting", as_of=SECOND)
     assert (report["day"], [row["text"] for row in report["topics"]]) == (THIRD, ["Kept"])
@@ -133,7 +134,7 @@ def test_a_keps_page_lists_the_meetings_that_discussed_it(read):
     bring("Never reached", "KEP-100")
     page = read("/keps/100/")
     assert ("It stays in." in page, "22 Jun 2021" in page) == (True, True)
-    assert "Never reached" not in page
+    assert [text in page for text in ("Is it late?", "Never reached")] == [True, False]
 
 
 @pytest.mark.parametrize("extension", ["md", "html", "csv", "xlsx"])

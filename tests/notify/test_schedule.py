@@ -109,10 +109,11 @@ def test_a_digest_waits_for_the_first_sync(tick):
     Source.objects.filter(pk=source.pk).update(state="syncing")
     assert not tick("2021-06-29T16:00", is_polling=False)
     [stopgap] = tick("2021-06-29T16:46", is_polling=False)
-    assert "nothing is known after 1 Jun 2021" in stopgap
     Source.objects.filter(pk=source.pk).update(state="current")
     [real] = tick("2021-06-29T16:50")
-    assert ("Gaps" in real, tick("2021-06-29T16:55")) == (False, [])
+    assert "nothing is known after 1 Jun 2021" in stopgap
+    assert "nothing is known after" not in real
+    assert tick("2021-06-29T16:55") == []
 
 
 @pytest.mark.parametrize(("moment", "scheduled"), [("2021-06-23", 1), ("2021-06-29T14:00", 0)])

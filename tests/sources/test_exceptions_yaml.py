@@ -139,6 +139,7 @@ def test_an_untouched_template_holds_no_requests(text):
     assert parse_exceptions(text) == Parsed(())
 
 
+@pytest.mark.slow
 @needs_real_data
 def test_real_requests_match_the_expected_ones(tmp_path):
     expected = json.loads((DATA / "expected" / "exceptions.json").read_text())

@@ -154,6 +154,7 @@ def test_a_file_without_keys_has_no_value(text):
     assert "no keys" in parsed.findings[0].message
 
 
+@pytest.mark.slow
 @needs_real_data
 def test_every_real_revision_is_read_and_few_have_findings(tmp_path):
     parsed = [parse_kep(each.text) for each in revisions("enhancements", "*/kep.yaml", tmp_path)]

@@ -29,6 +29,7 @@ def test_an_approver_without_a_known_stage_is_reported(text):
     assert [finding.line for finding in parsed.findings] == [2]
 
 
+@pytest.mark.slow
 @needs_real_data
 def test_every_real_revision_reads_without_findings(tmp_path):
     history = revisions("enhancements", "keps/prod-readiness/*.yaml", tmp_path)

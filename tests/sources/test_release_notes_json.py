@@ -68,6 +68,7 @@ def test_anything_else_has_no_value(text):
     assert (parsed.value, len(parsed.findings)) == (None, 1)
 
 
+@pytest.mark.slow
 @needs_real_data
 def test_every_real_release_has_notes_that_link_keps(tmp_path):
     history = revisions("sig-release", "*/release-notes-draft.json", tmp_path)

@@ -197,6 +197,7 @@ def expected_schedules():
     return json.loads((DATA / "expected" / "schedules.json").read_text())
 
 
+@pytest.mark.slow
 @needs_real_data
 def test_real_deadlines_match_the_expected_ones(history):
     latest = latest_by_release(history)
@@ -207,6 +208,7 @@ def test_real_deadlines_match_the_expected_ones(history):
         } == {name: (each["date"], each["at"]) for name, each in expected.items()}
 
 
+@pytest.mark.slow
 @needs_real_data
 def test_every_earlier_revision_stays_near_the_final_dates(history):
     expected = expected_schedules()

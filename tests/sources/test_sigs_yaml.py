@@ -86,6 +86,7 @@ def test_nameless_and_repeated_sigs_are_skipped():
     assert [finding.line for finding in parsed.findings] == [3, 4]
 
 
+@pytest.mark.slow
 @needs_real_data
 def test_every_real_sig_has_leads_and_a_complete_main_meeting(tmp_path):
     parsed = parse_sigs(revisions("community", "sigs.yaml", tmp_path)[-1].text)

@@ -67,7 +67,7 @@ def test_a_passing_fault_changes_no_report_and_leaks_no_token(hub, fault, caplog
             assert reports() == expected
             assert len(stored()[9].files) == 101
             assert (status()["state"], problems()) == ("current", [])
-            assert "Unexpected" not in status()["last_error"]
+            assert [x.message for x in caplog.records if x.levelno >= logging.ERROR] == []
             assert TOKEN not in json.dumps(export("status")) + caplog.text
 
 

@@ -113,6 +113,7 @@ def test_only_the_items_that_github_still_serves_may_go(backup, hub, poller):
 def test_last_nights_backup_is_replaced_whatever_the_day_brought(backup):
     load(RECORDS.values())
     dump(backup)
+    assert "approvers" in backup.read_text()
     later = at(THEN) + timedelta(minutes=30)
     ci.save_summary("sig-node", [JobState("sig-node", "e2e", later, "failing", job="x")], later)
     assert [reading.through for reading in ci.every_reading()] == [later]

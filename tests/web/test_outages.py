@@ -73,6 +73,7 @@ def test_a_save_on_a_full_disk_says_so_and_can_be_sent_again(chair, table):
     assert "Content-Security-Policy" in response
     assert "Undo" not in chair.get("/help/").text
     assert chair.post(ADD, form_in(response)).status_code == 302
+    assert "Undo" in chair.get("/help/").text
     assert [entry.content.text for entry in all_entries()] == [TEXT]
 
 

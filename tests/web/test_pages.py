@@ -182,7 +182,8 @@ def test_a_chart_of_small_counts_has_ticks_at_whole_numbers(filled, client):
 
 
 def test_plotly_is_served_compressed_and_only_to_charts(filled, client):
-    assert "plotly" not in client.get("/sig/node/triage/").text
+    pages = [client.get(f"/sig/node/{name}/").text for name in ("triage", "burndown")]
+    assert ["plotly" in page for page in pages] == [False, True]
     script = client.get("/static/plotly-1.min.js", headers={"accept-encoding": "gzip"})
     assert b"plotly.js" in gzip.decompress(script.content)[:200]
     assert "immutable" in script["Cache-Control"]
