@@ -56,7 +56,7 @@ def tick(project, slack, time):
 
 
 def outlook(client, sig="node"):
-    """What the preview says of the digest."""
+    """Return what the preview says of the digest."""
     page = strip_tags(client.get(f"/sig/{sig}/slack/").text)
     return re.search(r"Schedule\s+(\w+)", page)[1].capitalize()
 
@@ -112,7 +112,7 @@ def test_a_digest_waits_for_the_first_sync(tick):
     Source.objects.filter(pk=source.pk).update(state="current")
     [real] = tick("2021-06-29T16:50")
     assert "nothing is known after 1 Jun 2021" in stopgap
-    assert "nothing is known after" not in real
+    assert ["Gaps in the data" in each for each in (stopgap, real)] == [True, False]
     assert tick("2021-06-29T16:55") == []
 
 
