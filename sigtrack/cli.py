@@ -43,7 +43,7 @@ def main() -> None:
 
 
 def _overview() -> str:
-    """Our own commands. Django's list would bury them."""
+    """List sigtrack's own commands, which Django's list would bury."""
     django.setup()
     lines = [
         f"  {name:<9}{load_command_class('sigtrack', name).help}"

@@ -97,7 +97,7 @@ class Polling(Settings):
 
 
 class SigSettings(Settings):
-    """A `[sigs.NAME]` table."""
+    """This holds a `[sigs.NAME]` table."""
 
     editors: tuple[Login, ...] = ()
     open_topics: bool = False  # to anyone who is signed in
@@ -111,7 +111,7 @@ class SigSettings(Settings):
 
 
 class RepoSettings(Settings):
-    """A `[repos."OWNER/NAME"]` table. What it leaves out is read from the data."""
+    """This holds a `[repos."OWNER/NAME"]` table. What it leaves out is read from the data."""
 
     sigs: tuple[SigName, ...] | None = None
     triage_labels: bool | None = None
@@ -293,7 +293,7 @@ VARIABLES = {
 
 
 def load_config(environ: Mapping[str, str]) -> Config:
-    """Raises InputError, naming the variable or the file's key."""
+    """Read the configuration, or raise an InputError that names the variable or the file's key."""
     values: dict[str, Any] = {
         name: value.strip()
         for name, value in environ.items()
@@ -345,7 +345,7 @@ def _for_demo(config: Config) -> Config:
 
 
 def misspelt_variables(environ: Mapping[str, str]) -> dict[str, str]:
-    """Each that looks like ours and is not, with the nearest that is."""
+    """Map each variable that only looks like a setting to the nearest real one."""
     return {
         name: get_close_matches(name, VARIABLES, n=1, cutoff=0)[0]
         for name in sorted(environ.keys() - VARIABLES)

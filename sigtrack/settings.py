@@ -16,7 +16,7 @@ from sigtrack.domain.errors import InputError
 
 
 def _generated_secret_key(folder: Path) -> str:
-    """Made once and kept. Linking a finished file into place lets processes start together."""
+    """Make the key once. Linking a finished file into place lets processes start together."""
     path = folder / "secret-key"
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
@@ -27,7 +27,7 @@ def _generated_secret_key(folder: Path) -> str:
 
 
 def _keep_to_owner(database: Path) -> None:
-    """It holds sessions. SQLite gives its other files the mode of this one as it makes them."""
+    """Hide the database, which holds sessions, from others. SQLite's other files copy its mode."""
     with suppress(OSError):  # opening it will name the cause; or it is someone else's to decide
         if not database.exists() and database.name != ":memory:":
             database.touch(0o600)

@@ -10,7 +10,7 @@ TRIAGE = '  - {description: Triage, day: Thursday, time: "9:00", tz: UTC, freque
 
 
 class Chair:
-    """SIG Node's. Its main meeting is on Tuesdays at 17:00 UTC, and its triage on Thursdays."""
+    """The chair leads SIG Node, which meets on Tuesdays at 17:00 UTC and triages on Thursdays."""
 
     def __init__(self, project, client):
         project.enhancements.commit("2021-05-05", kep_files())

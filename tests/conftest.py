@@ -76,7 +76,7 @@ def chair(project, client, monkeypatch):
 
 @pytest.fixture
 def read(client):
-    """A page's words."""
+    """Give a function that returns a page's words."""
 
     def get(path, status=200, **query):
         response = client.get(path, query, follow=True)

@@ -31,7 +31,7 @@ def text_of(payload):
 
 
 def fault_in(payload):
-    """Why Slack would refuse it, if it would."""
+    """Return why Slack would refuse the message, if it would."""
     if not payload.get("text") and not payload.get("blocks"):
         return "no_text"
     fits = all(0 < len(text["text"]) <= limit for limit, text in _texts(payload))
@@ -76,7 +76,7 @@ class FakeSlack:
         self._faults.extend(faults)
 
     def answer(self, channel, payload):
-        """A status and a body, or None to drop the connection."""
+        """Return a status and a body, or None to drop the connection."""
         with self._lock:
             self.requests += 1
             if self.clock() < self._free_at.get(channel, 0):

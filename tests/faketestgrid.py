@@ -28,7 +28,7 @@ PASS, RUNNING, FAIL, FLAKY, EMPTY = 1, 4, 12, 13, 0
 
 
 def table(job, ran, *cells, test="Overall", rows=None, folder="logs"):
-    """The cells' values, newest first, an hour apart. `rows` has more rows' cells, by name."""
+    """The cells go newest first, an hour apart. `rows` has more rows' cells, by name."""
     times = [(at(ran).timestamp() - 3600 * place) * 1000 for place in range(len(cells))]
     tests = [
         {"name": name, "statuses": [{"count": len(list(x)), "value": v} for v, x in groupby(row)]}

@@ -57,7 +57,7 @@ def _path(folder, name):
 
 
 class BorrowingMirror(Mirror):
-    """Shares the objects of an invented repository, where a real mirror would fetch them.
+    """This mirror shares the objects of an invented repository, where a real one fetches them.
 
     Git still reads the history. Any other source, such as a bundle or a URL, is really fetched.
     """

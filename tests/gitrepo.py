@@ -94,7 +94,7 @@ def kep_yaml(
 
 
 def prr_yaml(*stages, approver="pria_prr"):
-    """Approves the stages; alpha if none is named."""
+    """Approve the stages, or alpha if none is named."""
     return "".join(f"{stage}:\n  approver: '@{approver}'\n" for stage in stages or ["alpha"])
 
 

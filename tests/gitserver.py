@@ -20,7 +20,7 @@ def serving_git(folder, on_contact: Callable[[], object], traffic=None) -> Itera
     """
 
     class Handler(BaseHTTPRequestHandler):
-        """Git's smart protocol, in the version that the client asks for, as on GitHub."""
+        """This speaks git's smart protocol, in the version that the client asks for."""
 
         def do_GET(self):
             on_contact()

@@ -13,7 +13,7 @@ AUTHOR = "ana_author"
 
 
 def at(moment):
-    """An instant from text. A bare date is noon UTC, clear of both ends of its day."""
+    """Read an instant from text. A bare date is noon UTC, clear of both ends of its day."""
     if isinstance(moment, datetime):
         return moment
     return parse_instant(f"{moment}T12:00" if len(moment) == len("2021-07-09") else moment)
@@ -40,7 +40,7 @@ def demilestoned(moment, milestone):
 
 
 def pull(number, created, *events, labels=("sig/node",), **fields):
-    """A pull request with a complete timeline, which begins with `labels`."""
+    """Return a pull request with a complete timeline, which begins with `labels`."""
     opening = [labeled(created, label) for label in labels]
     record = {
         "record": "item",

@@ -37,7 +37,7 @@ sigs:
 
 
 class Project:
-    """Starts with two SIGs and the schedule of 1.22. Call `sync_git` after committing."""
+    """A project starts with two SIGs and the schedule of 1.22. Call `sync_git` after committing."""
 
     def __init__(self, folder, configure):
         self.folder = folder
@@ -75,7 +75,7 @@ def save_entry(entry):
 
 
 def all_entries():
-    """Each as it stands now, retracted or not."""
+    """Return each entry as it stands now, retracted or not."""
     return [history.latest for history in every_entry()]
 
 
@@ -107,7 +107,7 @@ def sync_git():
 
 
 def export(report, sig="node", **options):
-    """A report as its JSON."""
+    """Return a report as its JSON."""
     texts = {name: str(value) for name, value in options.items()}
     return json.loads(to_json(build_report(report, sig, texts, clock.now())))
 

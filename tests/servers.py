@@ -51,7 +51,7 @@ def _find(program, *folders):
 
 
 class _Server:
-    """Runs inside a `with` block. It keeps its port and folder across `stop` and `start`."""
+    """A server runs in a `with` block. It keeps its port and folder across `stop` and `start`."""
 
     _stop_signal = signal.SIGTERM
 
@@ -99,7 +99,7 @@ class _Server:
 
 
 class Redis(_Server):
-    """Saves nothing, so a restart loses every queued task."""
+    """This Redis saves nothing, so a restart loses every queued task."""
 
     @property
     def url(self):
@@ -117,7 +117,7 @@ class Redis(_Server):
 
 
 class PostgreSQL(_Server):
-    """Starts with one empty database, whose data outlives a restart."""
+    """The server starts with one empty database, whose data outlives a restart."""
 
     _stop_signal = signal.SIGINT  # SIGTERM would wait for every client to leave
 

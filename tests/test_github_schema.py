@@ -26,7 +26,7 @@ from tests.fakehub.planning import schema as stand_in_schema
 
 
 def every_query():
-    """One of each shape."""
+    """Return one query of each shape."""
     pages = [next_page(kind, name) for kind, names in CONNECTIONS.items() for name in names]
     return [
         BOARD_ITEMS,
@@ -55,7 +55,7 @@ def github_schema() -> GraphQLSchema:
 
 
 def declarations(named_type: GraphQLNamedType) -> Iterator[str]:
-    """Each thing that a type declares, as a line that can be sought in another schema."""
+    """Return each thing that a type declares, as a line that can be sought in another schema."""
     name = named_type.name
     yield f"{name} is a {type(named_type).__name__}"
     for field_name, field in getattr(named_type, "fields", {}).items():

@@ -76,7 +76,7 @@ def _sigs() -> Iterator[Diagnosis]:
 
 
 def _stored_reports(now: datetime) -> Iterator[Diagnosis]:
-    """Only a server stores them."""
+    """Check the meetings' reports, which only a server stores."""
     everyone = resolve_scope(None, {}, now)
     for name in followed() if has_a_server() else ():
         scope = everyone.for_sig(name)

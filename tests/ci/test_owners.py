@@ -43,14 +43,14 @@ def job(dashboard, tab, name, *tests, status="failing"):
 
 
 def taken(number, title="Red", body="", labels=("kind/failing-test",)):
-    """An issue that someone is working on."""
+    """Return an issue that someone is working on."""
     said = comment("2021-06-20T10:00", "fay_fixer")
     about = {"title": title, "body": body, "labels": labels, "assignees": ["fay_fixer"]}
     return issue(number, "2021-06-20T09:00", said, **about)
 
 
 def owners(sig):
-    """By job and test, the issues on each failure."""
+    """Return the issues on each failure, by job and test."""
     report = export("ci", sig)
     return {
         (link["job"], test): [each["number"] for each in row["issues"]]

@@ -29,7 +29,7 @@ class Installation:
         )
 
     def export(self, *arguments):
-        """Without the coverage, which rightly differs between a poll and an archive."""
+        """Return a report without its coverage, which differs between a poll and an archive."""
         result = self.run("export", *arguments)
         assert result.returncode == 0, result.stderr
         return json.loads(result.stdout) | {"coverage": None}

@@ -124,7 +124,7 @@ def exports(crawl, url):
 
 
 def sorting(crawl, url):
-    """So does a sorted list, and every form on its page keeps the order."""
+    """A sorted list has the same rows as its exports, and each form on its page keeps the order."""
     headings = [
         (link["href"], section["id"])
         for section in crawl.page(url).all("section")

@@ -13,7 +13,7 @@ def pip(environment, *arguments):
 
 @pytest.fixture(scope="package")
 def installed(tmp_path_factory):
-    """A virtual environment outside the checkout, with only a built wheel and what it asks for."""
+    """Give an environment outside the checkout, with only a built wheel and what it asks for."""
     folder = tmp_path_factory.mktemp("installed")
     environment = folder / "venv"
     subprocess.run([sys.executable, "-m", "venv", environment], check=True)

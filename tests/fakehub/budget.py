@@ -9,7 +9,7 @@ _HOUR = 3600
 
 
 class Budget:
-    """Renews by real elapsed time, because the stand-in's own clock may be frozen."""
+    """A budget renews by real elapsed time, because the stand-in's own clock may be frozen."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.limit = POINTS_PER_HOUR
@@ -27,7 +27,7 @@ class Budget:
             self._renews_at = self._clock() + _HOUR
 
     def reset_at(self, now: int) -> int:
-        """When the budget renews, on a clock that reads `now`."""
+        """Return when the budget renews, on a clock that reads `now`."""
         return now + math.ceil(self._renews_at - self._clock())
 
     def headers(self, now: int) -> dict[str, str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 
 class QueryError(Exception):
-    """Fails the whole query."""
+    """This error fails the whole query."""
 
     def __init__(self, message: str, error_type: str | None = None) -> None:
         super().__init__(message)
@@ -15,7 +15,7 @@ class QueryError(Exception):
 
 
 class NotFoundError(QueryError):
-    """Fails one field, and leaves the data beside it."""
+    """This error fails one field, and leaves the data beside it."""
 
     def __init__(self, what: str) -> None:
         super().__init__(f"Could not resolve to {what}.", "NOT_FOUND")

@@ -91,7 +91,7 @@ FILE_FAULTS = ("null_files",)
 
 
 def faulty_reply(fault: str, plan: Plan, now: int, answer: Callable[[], Json]) -> Reply | None:
-    """The reply under a fault, or None to hang up. Only some faults need the real `answer`."""
+    """Return the reply under a fault, or None to hang up. Only some need the real `answer`."""
     if fault in _RATE_LIMITS:
         return _RATE_LIMITS[fault].with_headers({"x-ratelimit-reset": str(now + RESET_SECONDS)})
     if fault in _DAMAGE:
@@ -103,7 +103,7 @@ def faulty_reply(fault: str, plan: Plan, now: int, answer: Callable[[], Json]) -
 
 @dataclass
 class Switches:
-    """Decides which requests fail."""
+    """The switches decide which requests fail."""
 
     _fault: str | None = None
     _times: int | None = None
@@ -121,7 +121,7 @@ class Switches:
         self._poisoned[repo.lower(), number] = fault
 
     def next_fault(self, plan: Plan, max_batch: int | None) -> str | None:
-        """The fault for this request, if any, which also counts it against the schedule."""
+        """Return the fault for this request, if any, and count it against the schedule."""
         is_armed = self._fault is not None and self._times != 0
         if is_armed and self._after == 0:
             if self._times is not None:

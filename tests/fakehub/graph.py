@@ -37,7 +37,7 @@ _REFERENCE = re.compile(r"(?P<repo>.+)#(?P<number>\d+)")
 
 
 class _LazyNode(dict[str, Any]):
-    """Loads its other fields when one is first asked for, which a listing never does."""
+    """This node loads its other fields when one is first asked for, which a listing never does."""
 
     def __init__(self, fields: Node, load_rest: Callable[[], Node]) -> None:
         super().__init__(fields)
@@ -173,7 +173,7 @@ class Graph:
 
 
 def _bodies(record: Record, now: int) -> list[Node]:
-    """The description as first written, and after each edit so far."""
+    """Return the description as first written, and after each edit so far."""
     earlier = record.get("earlier_bodies") or []
     starts = [record["created_at"], *(each["until"] for each in earlier)]
     texts = [*(each["text"] for each in earlier), record.get("body") or ""]
@@ -205,7 +205,7 @@ def _git_object(repository: Repository, arguments: Arguments) -> Node | None:
 
 
 def _placeholder(repo: str, number: int) -> Item:
-    """A blank issue, for the source of a cross-reference that is not in the archive."""
+    """Return a blank issue, for the source of a cross-reference that is not in the archive."""
     times = dict.fromkeys(("created_at", "updated_at"), format_time(0))
     return Item.from_record(
         {"repo": repo, "number": number, "type": "issue", "state": "open", **times}

@@ -18,7 +18,7 @@ class Event(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """The fields of an item that change with time."""
+    """A snapshot holds the fields of an item that change with time."""
 
     title: str
     state: str
@@ -59,7 +59,7 @@ class History:
         )
 
     def changes(self) -> list[int]:
-        """Every value that `updatedAt` takes, in order, starting with creation."""
+        """Return every value that `updatedAt` takes, in order, starting with creation."""
         moments = {self.created_at, self.updated_at}
         moments.update(event.at for event in (*self.events, *self._missing_close()))
         return sorted(moment for moment in moments if moment >= self.created_at)
@@ -83,7 +83,7 @@ class History:
         )
 
     def _missing_close(self) -> list[Event]:
-        """The close or merge that the final state implies, if the events lack it."""
+        """Return the close or merge that the final state implies, if the events lack it."""
         replayed_state, _ = _state(_chronological(self.events))
         if self.final.state in ("open", replayed_state):
             return []
@@ -103,7 +103,7 @@ def _chronological(events: Iterable[Event]) -> list[Event]:
 
 
 def _state(events: Iterable[Event]) -> tuple[str, int | None]:
-    """The state that the events lead to, and when the item was closed."""
+    """Return the state that the events lead to, and when the item was closed."""
     state, closed_at = "open", None
     for event in events:
         if event.type == "merged":
@@ -116,7 +116,7 @@ def _state(events: Iterable[Event]) -> tuple[str, int | None]:
 
 
 def _members(final: list[str], events: list[Event], now: int, key: str) -> list[str]:
-    """The labels, milestones or assignees held at `now`, oldest first."""
+    """Return the labels, milestones or assignees held at `now`, oldest first."""
     added, removed = _MEMBERSHIP_EVENTS[key]
     changes = [
         (event.at, event.type, name)

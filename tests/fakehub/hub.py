@@ -26,7 +26,7 @@ _GRAPHQL_PATHS = ("/graphql", "/api/graphql")
 
 
 class FakeHub:
-    """Serves archive records on loopback, as they stood at `now`, inside a `with` block."""
+    """The hub serves archive records on loopback, as they stood at `now`, inside a `with` block."""
 
     def __init__(
         self, records: Iterable[Record] = (), now: datetime | None = None, port: int = 0

@@ -19,7 +19,7 @@ def connection(
     after: str | None,
     descending: bool = False,
 ) -> Node:
-    """One page of the ascending `keys`. The last part of a key is what `node_for` is given.
+    """Return one page of the ascending `keys`. `node_for` is given the last part of a key.
 
     `order` names what the keys mean, so that a cursor from another kind of list is refused.
     """

@@ -169,7 +169,7 @@ def _type(name: str) -> GraphQLObjectType:
 
 @cache
 def _object_types(name: str) -> tuple[str, ...]:
-    """The object types that a value of the named type may have."""
+    """Return the object types that a value of the named type may have."""
     named_type = schema().type_map[name]
     if graphql.is_abstract_type(named_type):
         return tuple(member.name for member in schema().get_possible_types(named_type))

@@ -48,7 +48,7 @@ class Reply:
 
 
 class Server(ThreadingTCPServer):
-    """Answers with `respond`, and hangs up without a reply when that returns None."""
+    """The server answers with `respond`, and hangs up without a reply when that returns None."""
 
     allow_reuse_address = True
     daemon_threads = True

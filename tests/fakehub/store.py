@@ -14,7 +14,7 @@ from tests.fakehub.history import History
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """Just what listing needs. The rest stays as JSON, a fraction of its size as objects."""
+    """This holds what listing needs. The rest stays as JSON, which is far smaller than objects."""
 
     repo: str
     number: int
@@ -66,7 +66,7 @@ class Item:
 
 
 class Search(NamedTuple):
-    """Which items to list. None applies no filter, and an empty filter matches nothing."""
+    """A search picks items. None applies no filter, and an empty one matches nothing."""
 
     type: str
     by_update: bool
@@ -97,7 +97,7 @@ class Repository:
         return item if item and item.created_at <= now else None
 
     def listing(self, search: Search, now: int) -> list[tuple[int, int]]:
-        """The sort value and number of each matching item, ascending."""
+        """Return the sort value and number of each matching item, ascending."""
         if not self._valid_from <= now < self._valid_until:
             self._start_period(now)
         if search not in self._listings:

@@ -9,7 +9,7 @@ from tests.servers import wait_until
 
 @pytest.fixture(scope="module")
 def running_site(tmp_path_factory):
-    """One for all the faults, since starting it takes longer than most of them."""
+    """One site serves all the faults, since starting it takes longer than most of them."""
     folder = tmp_path_factory.mktemp("faults")
     world = World(folder / "remotes")
     with ExitStack() as stack:

@@ -73,11 +73,11 @@ class Deployment:
         return wait_until(reaches_the_state)
 
     def skip_waits(self):
-        """Stands in for the minutes or the hour that a back-off would take."""
+        """Skip the minutes or the hour that a back-off would take."""
         self.sql("UPDATE store_source SET due_at = now() WHERE due_at > now()")
 
     def skip_to_the_reconcile(self):
-        """Stands in for a day. Holding the lease keeps a step from writing the old time back."""
+        """Skip a day. Holding the lease keeps a step from writing the old time back."""
         update = """
             WITH free AS (SELECT FROM store_lease WHERE name = 'github' AND holder = '' FOR UPDATE)
             UPDATE store_source SET cursor = cursor || '{"next_reconcile_at": "2000-01-01T00:00Z"}'

@@ -68,7 +68,7 @@ class World:
         self.put(pull(number, held["created_at"], *timeline, labels=(), type=held["type"]))
 
     def change(self, numbers=OPEN_PULLS):
-        """A label that is new each time, so that a stale copy of any item shows in a report."""
+        """Add a label that is new each time, so that a stale copy of any item shows in a report."""
         later = self.now + timedelta(minutes=20)
         label = labeled(later, f"area/{later:%j-%H%M}")
         for number in numbers:
@@ -92,7 +92,7 @@ class World:
         return {"as_of": self.now.isoformat(), "since": "2021-06-29", "release": "1.22"}
 
     def undisturbed_reports(self):
-        """From loading the same records into this process's database, which is empty."""
+        """Return the reports from loading the same records into this process's empty database."""
         with rolled_back():
             assert not models.Item.objects.exists()
             load(self.records.values(), read_through=self.now)

@@ -62,7 +62,7 @@ def replay(ended="2021-04-08", checkpoint=Checkpoint.ENHANCEMENTS_FREEZE, **tall
 
 
 def later_issue(*events, **fields):
-    """One that was last fetched after the release, so its timeline covers the whole cycle."""
+    """Return an issue that was fetched after the release, so its timeline covers the cycle."""
     return tracking_issue(*events, comment("2021-09-01", "bo_bystander"), **fields)
 
 
@@ -160,7 +160,7 @@ def test_the_backtest_cannot_see_the_future(project, merge):
 class TestCounting:
     @pytest.fixture
     def cycle(self, project, merge):
-        """An alpha that leaves in June, a beta that ships, and another SIG's of unknown outcome."""
+        """An alpha leaves in June, a beta ships, and another SIG's KEP has an unknown outcome."""
         others = {
             "keps/sig-node/200-second/kep.yaml": kep_yaml(stage="beta", extra=WITH_A_GATE),
             "keps/sig-storage/300-third/kep.yaml": kep_yaml(sig="storage"),

@@ -35,7 +35,7 @@ def paperwork(row):
 
 
 def offered(client, as_of, release="1.22"):
-    """The freezes that have a comment, and those for which an exception is drafted."""
+    """Return the freezes that have a comment, and those for which an exception is drafted."""
     sync_git()
     page = client.get("/keps/100/", {"as_of": as_of, "release": release}).text
     lists = re.split(r'<details id="(\w+_freeze)"', page)[1:]

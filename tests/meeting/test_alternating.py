@@ -13,7 +13,7 @@ BUGS = meeting("Bug Triage", "Friday", frequency="biweekly, alternating with the
 
 
 def next_days(*keys):
-    """After Monday 28 June 2021. None where the weeks are unknown."""
+    """Return the meeting days after Monday 28 June 2021, or None where the weeks are unknown."""
     scopes = map(scope, keys or (None, "bug-triage"))
     return [f"{x.meeting.day:%m-%d}" if x.meeting.calendar.knows_weeks else None for x in scopes]
 

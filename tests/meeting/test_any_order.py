@@ -24,7 +24,7 @@ HARMLESS = {"Withdraw", "Reopen", "Done", "Up", "Down", "Edit"}
 
 
 class Meetings:
-    """A chair's tabs, and what should hold of all that was typed into them."""
+    """This keeps a chair's tabs, and checks what should hold of all that was typed into them."""
 
     def __init__(self, chair, random, done):
         self.chair, self.random, self.done, chair.now = chair, random, done, START

@@ -44,7 +44,7 @@ def stored_files():
 
 
 def everything_held(tmp_path):
-    """The text of a backup, with its stored reports unpacked."""
+    """Return the text of a backup, with its stored reports unpacked."""
     archives.dump(path := tmp_path / "now.jsonl", at("2021-07-01"))
     found = [path.read_bytes()]
     for line in map(json.loads, path.read_text().splitlines()):

@@ -29,7 +29,7 @@ def _a_kep(project):
 
 
 def read_through(moment):
-    """As if each repository were polled, and had been read up to that moment."""
+    """Act as if each repository were polled, and had been read up to that moment."""
     for repo in (CODE, ENHANCEMENTS, WEBSITE):
         source, _ = Source.objects.get_or_create(kind=Source.Kind.GITHUB, name=repo, due_at=BEFORE)
         times = {"since": at("2020-01-01"), "through": at(moment)}

@@ -9,7 +9,7 @@ from tests.invented import at
 
 
 class Time:
-    """Passes only when something sleeps."""
+    """This time passes only when something sleeps."""
 
     def __init__(self):
         self.moment = at("2021-06-30")

@@ -20,7 +20,7 @@ _ABOUT_THE_CODE = {"architecture.md", "contributing.md", "performance.md"}
 
 
 def recorded():
-    """Pairs of a place and a name in it."""
+    """Return pairs of a place and a name in it."""
     lines = (line.split(": ") for line in RECORD.read_text(encoding="utf-8").splitlines())
     return {(place, name) for place, names in lines for name in names.split()}
 
@@ -42,7 +42,7 @@ def current():
 
 
 def shown(names):
-    """Those that the manual has as code. A key counts only if the keys above it do too."""
+    """Return the names that the manual has as code. A key counts only if those above it do too."""
     pages = [x for x in (ROOT / "docs").glob("*.md") if x.name not in _ABOUT_THE_CODE]
     manual = "".join(x.read_text(encoding="utf-8") for x in (ROOT / "README.md", *pages))
     code = " ".join(re.findall(r"```.*?```|`[^`]*`", manual, re.DOTALL))
@@ -74,7 +74,7 @@ def _routes(resolver):
 
 
 def _keys(path, schema, definitions=None):
-    """By path and not by class, since a class may be renamed."""
+    """Name the keys by path and not by class, since a class may be renamed."""
     definitions = definitions or schema.get("$defs")
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]]

@@ -30,7 +30,7 @@ STANDING = Round("Standing", 2, "2021-06-15T17:10:00Z", "2021-06-16T08:00", None
 
 
 class Shown(NamedTuple):
-    """An entry, and a pattern that the page or export at `address` matches only because of it."""
+    """The page or export at `address` matches the pattern only because of the entry."""
 
     name: str
     content: dict

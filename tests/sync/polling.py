@@ -73,14 +73,14 @@ def load(records, read_through=None):
 
 
 def load_whole(records):
-    """As all that there is, so that an empty list counts as zero, like after a poll."""
+    """Load the records as all that there is, so that an empty list counts as zero."""
     load(records)
     Source.objects.exclude(kind=Source.Kind.GIT).delete()
     polled("2000-01-01", "2030-01-01", sig="all")
 
 
 def reports(as_of=TODAY, sig="node"):
-    """Without their coverage, which rightly differs between a poll and an archive."""
+    """Return the reports without their coverage, which differs between a poll and an archive."""
     return {
         name: export(name, sig, as_of=as_of.isoformat(), release="1.22") | {"coverage": None}
         for name in ("triage", "weekly", "burndown")

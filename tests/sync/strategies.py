@@ -35,7 +35,7 @@ class Story:
 
 
 def records(stories, until=None):
-    """The archive that would have been written at `until`."""
+    """Return the archive that would have been written at `until`."""
     return [s.record(until=until) for s in stories if until is None or s.created <= until]
 
 
@@ -52,7 +52,7 @@ def _stories(draw, number):
 
 
 def _play(draw, move, moment, now):  # noqa: C901
-    """The events of a move that GitHub would allow on the item as it is `now`."""
+    """Return the events of a move that GitHub would allow on the item as it is `now`."""
 
     def happens(kind, actor=_REVIEWER, **keys):
         return [event(moment, kind, actor, **keys)]

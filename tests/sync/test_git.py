@@ -28,7 +28,7 @@ def repo(project):
 
 @pytest.fixture
 def parsed(repo, monkeypatch):
-    """The paths that are parsed from here on."""
+    """Give the paths that are parsed from here on."""
     paths, parse = [], step.fill
 
     def noting(row, *rest):

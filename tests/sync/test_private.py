@@ -47,7 +47,7 @@ def stored():
 
 
 def leaks(client):
-    """Each address at which a reader finds something of the private repository's work."""
+    """Return each address at which a reader finds something of the private repository's work."""
     of_items = [f"/items/{VAULT}/7/", "/search/?q=fix", "/search/suggestions/?q=ivy"]
     exports = [f"/api/v1/sigs/{sig}/{name}" for sig in ("node", "all") for name in REPORTS]
     meetings = [f"/sig/node/reports/{x:%Y-%m-%dT%H:%M:%SZ}/" for x in stored()]

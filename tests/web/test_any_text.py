@@ -67,7 +67,7 @@ def texts(seed, length):
 
 
 def items(number, text):
-    """An issue and a pull request, with the text wherever someone else chooses the words."""
+    """Return an issue and a pull request, with the text wherever others choose the words."""
     login, word = f"a{text}b", f"pod a{text}b fails"
     body = (
         f"{text}\n### Which jobs are failing?\n{word}\n### Which tests are failing?\n{word}\n"

@@ -87,7 +87,7 @@ def address(route, query=None, **segments):
 
 
 def addresses(rng, rounds):
-    """Each route with each extreme date, and then with random segments and parameters."""
+    """Give each route with each extreme date, and then with random segments and parameters."""
     for route in sorted(set(routes(get_resolver().url_patterns))):
         if route.endswith("openapi.json"):  # slow to build, and reads nothing
             continue

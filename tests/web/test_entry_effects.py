@@ -80,7 +80,7 @@ SAMPLES = {
 
 
 class Editor:
-    """SIG Node's chair."""
+    """The editor is SIG Node's chair."""
 
     def __init__(self, client, action, topics):
         self.client, self.action, self.topics = client, action, topics
@@ -94,7 +94,7 @@ class Editor:
         return list(get_messages(self.response.wsgi_request))[-1] if is_saved else None
 
     def add(self, kind, **changes):
-        """The confirmation, if there is one."""
+        """Add an entry, and return the confirmation if there is one."""
         first, second = (topic.id for topic in self.topics)
         ids = {
             "action_done": {"action_id": self.action.id},
@@ -132,7 +132,7 @@ def editor(project, client, monkeypatch):
 
 
 def reports():
-    """Not a KEP's own, whose log would show an entry even if it did nothing."""
+    """Return all reports but a KEP's own, whose log would show an entry that did nothing."""
     next_week = (NOW + timedelta(weeks=1)).isoformat()
     return [
         *(

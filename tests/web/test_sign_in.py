@@ -49,7 +49,7 @@ def github(db, configure):
 
 
 def visit_github(client, github, profile, next_page=PAGE):
-    """Gives the address that GitHub sends the browser back to."""
+    """Return the address that GitHub sends the browser back to."""
     github.profile = profile
     outward = client.post("/sign-in/github/", {"next": next_page})
     assert outward.url.startswith(github.url)

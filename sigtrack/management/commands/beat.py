@@ -8,7 +8,7 @@ class Command(base.Command):
     help = "Run Celery's scheduler alone, for workers that were started without --beat."
 
     def prepare_database(self) -> None:
-        """It uses none."""
+        """Do nothing, since the scheduler uses no database."""
 
     def handle(self, **_: Any) -> None:
         require_redis("The scheduler")

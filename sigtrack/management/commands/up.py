@@ -1,9 +1,14 @@
+import atexit
 import signal
 import sys
+from collections.abc import Iterable
+from multiprocessing.pool import ThreadPool  # an executor would finish its queue before an exit
 from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
+from django.core.wsgi import get_wsgi_application
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from waitress.server import create_server
@@ -11,12 +16,12 @@ from waitress.server import create_server
 from sigtrack.jobs import threads
 from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
-from sigtrack.management.wsgi import application
 from sigtrack.store.items.rebuild import is_pending
 from sigtrack.store.site import remember_url
 
 # A browser keeps up to six connections open, so waitress's 100 would lock out the 18th viewer.
 _MAX_CONNECTIONS = 500 + 10  # with room for health checks, and for waitress's own sockets
+_THREADS = 32  # most only wait their turn; see `web.workload`
 _IDLE_SECONDS = 20
 _MAX_BODY_BYTES = 1_000_000  # waitress would spool a gigabyte to disk before Django saw it
 _LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "localhost", "::1": "[::1]"}  # as in a URL
@@ -29,6 +34,23 @@ def _tune_for_pages(connection: BaseDatabaseWrapper, **_: Any) -> None:
         else:
             # Starting workers, or compiling, takes longer than a page's queries do.
             cursor.execute("SET max_parallel_workers_per_gather = 0; SET jit = off")
+
+
+def _application() -> WSGIApplication:
+    """Return an application in which health checks wait behind no page.
+
+    The server has a thread for every connection, so it queues nothing. Those threads only hand over
+    to a few others, since each thread that runs Django keeps a connection to the database.
+    """
+    django, for_health, for_the_rest = get_wsgi_application(), ThreadPool(1), ThreadPool(_THREADS)
+    for pool in (for_health, for_the_rest):
+        atexit.register(pool.terminate)
+
+    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        pool = for_health if environ["PATH_INFO"] == "/healthz" else for_the_rest
+        return pool.apply(django, (environ, start_response))
+
+    return answer
 
 
 class Command(base.Command):
@@ -47,7 +69,7 @@ class Command(base.Command):
         connection_created.connect(_tune_for_pages)
         try:
             server = create_server(
-                application(),
+                _application(),
                 host=host,
                 port=port,
                 threads=_MAX_CONNECTIONS,
