@@ -124,11 +124,11 @@ class Scope:
 def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
     """Raise InputError if an option cannot be used, or names no SIG or meeting that is known."""
     query = parse_query(sig, options, now)
-    _check_sig(query.sig)
+    check_sig(query.sig)
     return Scope.of(query).for_meeting(query.meeting)
 
 
-def _check_sig(name: str) -> None:
+def check_sig(name: str) -> None:
     known = known_sigs()
     is_expected = name in known or name == ALL_SIGS or name in settings.SIGTRACK.sigs or not known
     if not (is_expected or by_sig.has_items(name) or keps.has_folder(name)):

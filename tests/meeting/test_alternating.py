@@ -4,7 +4,7 @@ import pytest
 
 from sigtrack.config import ConfigFile
 from sigtrack.domain.entries import MeetingWeeks
-from sigtrack.reports.entries.meeting_checks import possible_anchors
+from sigtrack.web.editing.forms.meetings import possible_anchors
 from tests.meeting.test_identity import but, commit, meeting, scope
 from tests.project import enter, sync_git
 
@@ -64,7 +64,7 @@ def test_the_settings_fix_both(project, configure):
     listed(project, MAIN, BUGS)
     choose("2021-06-18", "bug-triage")
     assert next_days() == ["07-02", "07-09"]
-    assert not possible_anchors(scope("bug-triage"))
+    assert not possible_anchors(scope("bug-triage").meeting)
 
 
 def test_a_date_in_the_file_gives_the_other_week_on_another_weekday(project):

@@ -4,8 +4,8 @@ import pytest
 
 from sigtrack.domain.entries import Move, Snooze
 from sigtrack.domain.errors import InputError
-from sigtrack.reports.entries.checks import check
 from sigtrack.reports.scope import resolve_scope
+from sigtrack.web.editing.forms.items import MoveForm
 from tests.invented import AUTHOR, CODE, at, comment, event, issue, labeled, pull, review
 from tests.project import enter, export
 
@@ -45,11 +45,12 @@ def is_snoozed():
 def test_a_move_cannot_claim_what_the_labels_deny(project, kind, labels, lane, is_allowed):
     project.load(kind(1, OPENED, labels=["sig/node", *labels]))
     move, scope = Move(repo=CODE, number=1, lane=lane), resolve_scope("node", {}, at(NOW))
+    form = MoveForm(scope, {"item": "1"})
     if is_allowed:
-        check(move, scope)
+        form.check(move)
     else:
         with pytest.raises(InputError, match="cannot be in"):
-            check(move, scope)
+            form.check(move)
     enter(ENTERED, move)
     assert (row()["lane"] == lane) is is_allowed
 

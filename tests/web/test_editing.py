@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+from django import forms
 from django.contrib.auth.models import AnonymousUser, User
 from django.template import RequestContext, Template
 from django.test import Client
@@ -10,12 +11,11 @@ from sigtrack.domain import entries
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.fields import MAX_TEXT_LENGTH
 from sigtrack.domain.items import Ref
-from sigtrack.reports.entries.checks import CHECKS
 from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store.cache import memoizing
 from sigtrack.store.entries import in_force
-from sigtrack.web.editing.forms import FORMS
+from sigtrack.web.editing.forms import FORMS, EntryForm
 from tests.gitrepo import kep_yaml
 from tests.invented import CODE, WEBSITE, at, labeled, pull, unlabeled
 from tests.project import all_entries, save_entry, sync_git
@@ -56,9 +56,21 @@ def saved():
     return [entry.content for entry in all_entries()]
 
 
-def test_every_kind_of_entry_has_a_form_and_a_check():
-    kinds = entries.KINDS.values()
-    assert {form.content_class for form in FORMS.values()} == set(kinds) == set(CHECKS)
+def test_every_kind_of_entry_has_a_form_of_its_name_with_a_check():
+    named = {kind: f"{content.__name__}Form" for kind, content in entries.KINDS.items()}
+    assert {kind: form.__name__ for kind, form in FORMS.items()} == named
+    assert [kind for kind, form in FORMS.items() if form.check is EntryForm.check] == []
+
+
+def test_all_free_text_can_be_erased():
+    kept = {
+        (kind, name)
+        for kind, form in FORMS.items()
+        for name in form.edits
+        if isinstance(form.base_fields[name], forms.CharField)
+        and name not in (*entries.KINDS[kind].erases, *entries.KINDS[kind].erases_earlier)
+    }
+    assert kept == {("plan", "approver")}  # a login, which is part of the decision
 
 
 class TestAdding:

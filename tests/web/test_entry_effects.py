@@ -214,6 +214,15 @@ def test_a_link_is_confirmed_by_its_title_and_doubted_if_it_is_another_keps(edit
     assert "“KEP-812: Warm pools”. It also belongs to KEP-812" in said
 
 
+def test_an_unknown_pull_request_that_someone_links_is_asked_for(editor):
+    source = models.Source.objects.update_or_create(
+        kind=models.Source.Kind.GITHUB, name=CODE, defaults={"due_at": NOW}
+    )[0]
+    assert editor.add("link", item=UNKNOWN) is None
+    assert "The next poll will look for it" in editor.response.text
+    assert [wanted.number for wanted in source.wanted.all()] == [UNKNOWN]
+
+
 def test_a_refusal_keeps_what_was_typed(editor):
     editor.add("link", item=UNKNOWN)
     assert f'value="{UNKNOWN}"' in editor.response.text

@@ -1,1 +1,1 @@
-"""What people enter by hand: whose it is, whether it can take effect, and the list of it all."""
+"""What people enter by hand: whose it is, and the list of it all."""

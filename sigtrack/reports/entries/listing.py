@@ -1,6 +1,6 @@
 """Every entry of a SIG, and whether each still has an effect."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -21,16 +21,17 @@ from sigtrack.domain.entries import (
     Topic,
 )
 from sigtrack.domain.entry_history import EntryHistory
-from sigtrack.domain.history.replay import ItemAsOf
-from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.checklist.readiness import Status, can_be_set
+from sigtrack.domain.releases import Release
 from sigtrack.domain.wording import shortened
-from sigtrack.reports.entries.checks import possible_statuses
 from sigtrack.reports.entries.ownership import EntryOwners
+from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Table, item_name
 from sigtrack.reports.triage.rows import short_name
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import entries
+from sigtrack.store.keps import keps
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ def entry_table(rows: Sequence[EntryRow]) -> Table[EntryRow]:
 
 
 def entry_rows(scope: Scope) -> list[EntryRow]:
-    """Return them newest first, retracted or not. Those with no subject come under all SIGs."""
+    """Return the entries newest first, retracted or not. One with no owner is under all SIGs."""
     histories = {history.id: history for history in entries.histories(Content)}
     entered = list(filter(None, (history.as_of(scope.as_of) for history in histories.values())))
     owners = EntryOwners([entry.content for entry in entered], scope)
@@ -86,29 +87,34 @@ def entry_rows(scope: Scope) -> list[EntryRow]:
             owners=sigs,
             is_replaced=bool(entry.content.decides)
             and latest.get(entry.content.question) is not entry,
-            has_ended=partial(has_ended, entry, owners.items, scope),
+            has_ended=partial(has_ended, entry, owners, scope),
         )
         for entry in reversed(entered)
         if scope.covers(sigs := owners.if_known(entry.content))
     ]
 
 
-def has_ended(entry: Entry[Content], items: Mapping[Ref, ItemAsOf], scope: Scope) -> bool:
+def possible_statuses(number: int, release: Release, scope: Scope) -> list[Status]:
+    attempts = attempts_of(keps.keps([number], scope.as_of), scope, [release])
+    settable = (status for status in Status if status is not Status.UNKNOWN and attempts)
+    return [status for status in settable if all(can_be_set(status, x) for x in attempts)]
+
+
+def has_ended(entry: Entry[Content], owners: EntryOwners, scope: Scope) -> bool:
     if isinstance(said := entry.content, StatusOverride):
         return said.status not in possible_statuses(said.kep, said.release, scope)
     if not isinstance(entry.content, Move | Snooze):
         return False
-    item = items.get(entry.content.ref)
+    item = owners.items.get(entry.content.ref)
     return not item or entry not in (standing_move(item, scope), standing_snooze(item, scope))
 
 
 def holder(content: Content, scope: Scope) -> Entry[Content] | None:
     """Return the entry that now decides the same question, if one does."""
     rivals = entries.answering(content, scope.as_of) if content.decides else []
-    if not rivals:
+    if not rivals or has_ended(rivals[-1], EntryOwners([content], scope), scope):
         return None
-    items = EntryOwners([content], scope).items if isinstance(content, AboutItem) else {}
-    return None if has_ended(rivals[-1], items, scope) else rivals[-1]
+    return rivals[-1]
 
 
 def in_words(content: Content) -> str:

@@ -79,6 +79,12 @@ class MeetingLog:
         places = self._places(day)
         return sorted(filter(None, found), key=lambda entry: places.get(entry.id, len(places)))
 
+    def was_held(self, day: date) -> bool:
+        """Tell whether a meeting has decisions, which no other meeting can take over."""
+        return any(day == decided for _, decided in self.decisions) or any(
+            entry.content.afterwards for entry in self.topics_on(day)
+        )
+
     def later_topics(self) -> Iterator[tuple[date, Entry[Topic]]]:
         """Yield each topic that waits for a meeting after the one at hand, with its day."""
         for history in self.topics:

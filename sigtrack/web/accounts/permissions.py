@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from sigtrack.domain.entries import Content
 from sigtrack.domain.entry_history import EntryHistory
-from sigtrack.reports.entries.members import is_own
+from sigtrack.reports.entries.ownership import is_own
 from sigtrack.store.files.sigs import known_sigs
 from sigtrack.web.accounts.users import LOCAL_NAME
 

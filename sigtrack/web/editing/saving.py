@@ -7,17 +7,17 @@ from itertools import takewhile
 from operator import attrgetter
 from uuid import uuid4
 
-from sigtrack.domain.entries import AboutKep, ActionItem, Cancellation, Content, Entry, Topic
+from sigtrack.domain.entries import AboutKep, AboutSig, Content, Entry, Topic
 from sigtrack.domain.entry_history import MAX_CHANGES, SECOND_THOUGHTS, Action, Change, EntryHistory
 from sigtrack.domain.erasure import Erasure
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_moment
 from sigtrack.domain.wording import counted
-from sigtrack.reports.entries import meeting_checks
-from sigtrack.reports.entries.checks import check, check_correction
 from sigtrack.reports.entries.listing import holder, summary
 from sigtrack.reports.scope import Scope
 from sigtrack.store import entries, erasing
+from sigtrack.web.editing.forms import EntryForm, form_class_of
 
 History = EntryHistory[Content]
 
@@ -42,14 +42,18 @@ class Saved:
 
 @dataclass(frozen=True)
 class Editor:
-    """One person's request, which must hold `one_editor_at_a_time`."""
+    """An editor makes the changes of one request, which must hold `one_editor_at_a_time`."""
 
     login: str
     scope: Scope
     seen: int | None  # the last save that their page showed
 
-    def add(self, contents: Sequence[Content]) -> Saved:
-        """Add them all, or raise InputError and add none."""
+    def add(self, form: EntryForm) -> Saved:
+        """Add all that a valid form says, or raise InputError and add nothing."""
+        held = [holder(content, self.scope) for content in form.contents]
+        contents = list(map(form.replacing, held, form.contents))
+        if corrected := form.corrects(held, contents):
+            return self.edit(form, _history(corrected), contents[0])
         now = self.scope.as_of
         added = [Entry(uuid4().hex, now, self.login, content) for content in contents]
         new = [entry for entry in added if not self._repeated(entry)]
@@ -58,23 +62,26 @@ class Editor:
         self._refuse_unseen(entry.content for entry in new)
         for content in (entry.content for entry in new):
             try:
-                check(content, self.scope)
+                _check(form, content)
+                form.check_wording(content)
             except InputError as error:
                 kep = f"KEP-{content.kep}" if isinstance(content, AboutKep) and added[1:] else ""
                 raise error if kep in str(error) else InputError(f"{kep}: {error}") from None
         return Saved(_told("Saved", [x.content for x in new]), entries.write(map(History.of, new)))
 
-    def edit(self, history: History, content: Content) -> Saved:
+    def edit(self, form: EntryForm, history: History, content: Content) -> Saved:
         entry = history.latest
         if content == entry.content:
             return self._already(history, Action.EDITED)
         self._refuse_if_changed(history)
         if entry.retracted_at:
             raise InputError("This was withdrawn. Put it back before you edit it.")
-        check_correction(content)
+        form.check_wording(content)
         if content.differs_in_substance(entry.content):
             self._refuse_unseen([content])
-            self._check_change_of_mind(entry, content)
+            self._refuse_if_replaced(entry, content)
+            form.check_change(entry, replace(entry, content=content), self.scope)
+            _check(form, content)
         serial = entries.write([self._changed(history, Action.EDITED, content)])
         return Saved(_told("Edited", [content]), serial)
 
@@ -150,7 +157,8 @@ class Editor:
     def _save(self, changed: Sequence[History]) -> Saved:
         """Store a retraction, a restoration or an undoing, and say what holds after it."""
         for history in changed:
-            self._check_standing(history)
+            after = history.latest
+            form_class_of(after).check_change(_history(after).latest, after, self.scope)
         serial, entry = entries.write(changed), changed[0].latest
         said = _told(
             _verb(changed[0]),
@@ -165,27 +173,13 @@ class Editor:
                 said += " It has ended, so it has no effect."
         return Saved(said, serial)
 
-    def _check_standing(self, history: History) -> None:
-        """Refuse what would take a meeting's notes out of view."""
-        entry, before = history.latest, _history(history.latest).latest
-        said = entry.content
-        is_leaving = entry.retracted_at or said.differs_in_substance(before.content)
-        if is_leaving and meeting_checks.is_in_notes(before, self.scope):
-            raise InputError(meeting_checks.TOPIC_IN_NOTES)
-        meeting_checks.keeps_notes_in_place(before, entry, self.scope)
-
-    def _check_change_of_mind(self, entry: Entry[Content], content: Content) -> None:
-        if isinstance(content, Topic) and meeting_checks.is_in_notes(entry, self.scope):
-            raise InputError(meeting_checks.TOPIC_IN_NOTES)
+    def _refuse_if_replaced(self, entry: Entry[Content], content: Content) -> None:
         rivals = entries.answering(content, self.scope.as_of) if content.decides else []
         if rivals and rivals[-1].id != entry.id and rivals[-1].added_at >= entry.added_at:
             raise InputError(
                 f"A later entry, by {rivals[-1].author}, has replaced this one, so only its words "
                 f"can be corrected. That entry says: {summary(rivals[-1].content)}"
             )
-        if isinstance(content, Cancellation):
-            meeting_checks.keeps_notes_in_place(entry, replace(entry, content=content), self.scope)
-        check(content, self.scope)
 
     def _changed(self, history: History, action: Action, content: Content | None = None) -> History:
         if len(history.changes) >= MAX_CHANGES and action is not Action.ERASED:
@@ -238,6 +232,12 @@ def copies_of(history: History) -> list[History]:
     ]
 
 
+def _check(form: EntryForm, content: Content) -> None:
+    if isinstance(content, AboutSig) and form.scope.query.sig == ALL_SIGS:
+        raise InputError("Choose one SIG for this.")
+    form.check(content)
+
+
 def _may_repeat(one: Entry[Content], other: Entry[Content]) -> bool:
     is_anothers = isinstance(one.content, Topic) and one.author != other.author
     return not (one.is_edited or other.is_edited or is_anothers)
@@ -248,9 +248,8 @@ def _history(entry: Entry[Content]) -> History:
 
 
 def _verb(history: History) -> str:
-    action, said = history.changes[-1].action, history.latest.content
-    if action is Action.RETRACTED and isinstance(said, Topic | ActionItem):
-        return "Withdrawn"
+    if (action := history.changes[-1].action) is Action.RETRACTED:
+        return form_class_of(history.latest).retracted
     if action.retracts:
         return "Undone"
     return "Put back" if action is Action.RESTORED else "It now says"

@@ -10,21 +10,18 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
-from sigtrack import clock
-from sigtrack.domain.entries import Content, Topic
+from sigtrack.domain.entries import KINDS, Content, Topic
 from sigtrack.domain.entry_history import Action
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.sigs import sig_label
-from sigtrack.reports.entries.listing import holder, summary
-from sigtrack.reports.entries.members import OPEN_KINDS, is_open_to
-from sigtrack.reports.entries.ownership import EntryOwners
-from sigtrack.reports.scope import Scope, resolve_scope
+from sigtrack.reports.entries.listing import summary
+from sigtrack.reports.entries.ownership import OPEN_KINDS, EntryOwners, is_open_to
+from sigtrack.reports.scope import Scope
 from sigtrack.store import entries
 from sigtrack.web.accounts.permissions import may_change, rights_of
 from sigtrack.web.accounts.rates import limit_writes
 from sigtrack.web.accounts.redirects import safe_next
-from sigtrack.web.editing.base import EntryForm
-from sigtrack.web.editing.forms import FORMS, form_class_of
+from sigtrack.web.editing.forms import FORMS, EntryForm, form_class_of, scope_now
 from sigtrack.web.editing.saving import Editor, History, Saved, StaleError, copies_of
 
 _has_a_form = require_http_methods(["GET", "HEAD", "POST"])
@@ -37,26 +34,26 @@ def add(request: HttpRequest, kind: str) -> HttpResponse:
     author = _login(request)
     if kind not in FORMS:
         raise NotFoundError(f"There is no kind of entry called {kind}.")
-    if not (rights_of(request).anywhere or FORMS[kind].content_class in OPEN_KINDS):
+    if not (rights_of(request).anywhere or KINDS[kind] in OPEN_KINDS):
         raise PermissionDenied(f"{author} is not a lead or an editor of any SIG.")
     if request.method != "POST":
         fixed = request.GET.keys() - FORMS[kind].edits
-        return _ask(request, FORMS[kind].opened(request.GET.dict(), fixed), 200)
-    form = FORMS[kind](request.POST, fixed=request.POST.getlist("fixed"))
+        return _answer(request, FORMS[kind].opened(scope_now(), request.GET.dict(), fixed), None)
 
-    def save(editor: Editor) -> Saved:
+    def save() -> Saved:
         owners = EntryOwners(form.contents, editor.scope)
         for content in form.contents:
             sigs = owners.of(content)
-            if not is_open_to(author, content, editor.scope):
+            if not (
+                rights_of(request).cover_any(sigs) or is_open_to(author, content, editor.scope)
+            ):
                 _require_rights(request, sigs, content)
-        held = [holder(content, editor.scope) for content in form.contents]
-        contents = list(map(form.replacing, held, form.contents))
-        if (entry := form.corrects(held, contents)) and (history := entries.find(entry.id)):
-            return editor.edit(history, contents[0])
-        return editor.add(contents)
+        return editor.add(form)
 
-    return _submit(request, form, save)
+    with _editing(request) as editor:
+        form = FORMS[kind](editor.scope, request.POST, fixed=request.POST.getlist("fixed"))
+        outcome = _attempt(form, save)
+    return _answer(request, form, outcome)
 
 
 @_has_a_form
@@ -64,21 +61,22 @@ def add(request: HttpRequest, kind: str) -> HttpResponse:
 @limit_writes
 def edit(request: HttpRequest, uid: str) -> HttpResponse:
     _login(request)
-    scope = resolve_scope(None, {}, clock.now())
-    history = _changeable(request, uid, scope)
-    data = request.POST if request.method == "POST" else None
-    form = form_class_of(history.latest)(data, edited=history.latest)
+    if request.method != "POST":
+        history = _changeable(request, uid, scope := scope_now())
+        form, outcome = form_class_of(history.latest)(scope, edited=history.latest), None
+    else:
+        with _editing(request) as editor:
+            history = _changeable(request, uid, scope := editor.scope)
+            form = form_class_of(history.latest)(scope, request.POST, edited=history.latest)
+
+            def save() -> Saved:
+                [content] = form.contents
+                EntryOwners([content], scope).of(content)
+                return editor.edit(form, history, form.replacing(history.latest, content))
+
+            outcome = _attempt(form, save)
     may_erase = rights_of(request).cover_any(_owners(history, scope))
-    values = {"history": history, "may_erase": may_erase}
-    if not form.is_bound:
-        return _ask(request, form, 200, **values)
-
-    def save(editor: Editor) -> Saved:
-        held, [content] = _changeable(request, uid, editor.scope), form.contents
-        EntryOwners([content], editor.scope).of(content)
-        return editor.edit(held, form.replacing(held.latest, content))
-
-    return _submit(request, form, save, **values)
+    return _answer(request, form, outcome, history=history, may_erase=may_erase)
 
 
 @require_POST
@@ -126,31 +124,38 @@ def erase(request: HttpRequest, uid: str) -> HttpResponse:
 def _editing(request: HttpRequest) -> Iterator[Editor]:
     login, seen = _login(request), request.POST.get("seen", "")
     with entries.one_editor_at_a_time():
-        scope = resolve_scope(None, {}, clock.now())
-        yield Editor(login, scope, int(seen) if seen.isdecimal() and len(seen) < 10 else None)
+        # The clock is read with the lock held, so that the scope has every earlier save.
+        yield Editor(login, scope_now(), int(seen) if seen.isdecimal() and len(seen) < 10 else None)
 
 
-def _submit(
-    request: HttpRequest, form: EntryForm, save: Callable[[Editor], Saved], **values: object
-) -> HttpResponse:
-    """Save a form, or else show it again with all that was typed."""
-    seen = request.POST.get("seen", "")
-    if not form.is_valid():
-        return _ask(request, form, 400, seen=seen, **values)
+def _attempt(form: EntryForm, save: Callable[[], Saved]) -> Saved | InputError | None:
+    """Save a form if it is valid. A refusal comes before anything is written."""
     try:
-        with _editing(request) as editor:
-            saved = save(editor)
-    except StaleError as error:
-        unseen = [form_class_of(entry)(edited=entry) for entry in error.unseen]
-        form = form if unseen[1:] else form.over(unseen[0])
-        form.add_error(None, str(error))
-        return _ask(request, form, 409, unseen=unseen, **values)
+        return save() if form.is_valid() else None
     except InputError as error:
-        form.add_error(None, str(error))
-        status = 404 if isinstance(error, NotFoundError) else 400
-        return _ask(request, form, status, seen=seen, **values)
-    _confirm(request, saved, form.follow_up())
-    return HttpResponseRedirect(safe_next(request))
+        return error
+
+
+def _answer(
+    request: HttpRequest, form: EntryForm, outcome: Saved | InputError | None, **values: object
+) -> HttpResponse:
+    """Confirm a save, or else show the form with all that was typed. No lock is held by now."""
+    if isinstance(outcome, Saved):
+        _confirm(request, outcome, form.follow_up())
+        return HttpResponseRedirect(safe_next(request))
+    status = 400 if form.is_bound else 200
+    if isinstance(outcome, StaleError):
+        unseen = [form_class_of(x)(form.scope, edited=x) for x in outcome.unseen]
+        form = form if unseen[1:] else form.over(unseen[0])
+        values["unseen"], status = unseen, 409
+    elif form.is_bound:
+        values["seen"] = request.POST.get("seen", "")
+    if outcome:
+        form.refuse(outcome)
+    form.offer_what_is_possible()
+    context = {"form": form, "next": safe_next(request), "seen": entries.last_serial()} | values
+    status = 404 if isinstance(outcome, NotFoundError) else status
+    return render(request, "editing/page.html", context, status=status)
 
 
 def _act(request: HttpRequest, change: Callable[[Editor], Saved]) -> HttpResponse:
@@ -174,12 +179,6 @@ def _confirm(request: HttpRequest, saved: Saved, remark: str = "") -> None:
     level = messages.SUCCESS if saved.is_new else messages.INFO
     said = f"{saved.message} {remark}".strip()
     messages.add_message(request, level, said, extra_tags=str(saved.serial or ""))
-
-
-def _ask(request: HttpRequest, form: EntryForm, status: int, **values: object) -> HttpResponse:
-    form.offer_what_is_possible()
-    context = {"form": form, "next": safe_next(request), "seen": entries.last_serial()} | values
-    return render(request, "editing/page.html", context, status=status)
 
 
 def _login(request: HttpRequest) -> str:

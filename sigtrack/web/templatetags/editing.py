@@ -24,7 +24,7 @@ from sigtrack.domain.sigs import Sig
 from sigtrack.domain.times import parse_instant
 from sigtrack.store import entries
 from sigtrack.web.accounts.permissions import may_change, rights_of
-from sigtrack.web.editing.forms import FORMS, form_class_of
+from sigtrack.web.editing.forms import FORMS, form_class_of, scope_now
 
 register = template.Library()
 
@@ -41,11 +41,12 @@ def entry_form(
     on_demand: bool = False,
     **values: Any,
 ) -> str:
-    """`{% entry_form "note" sig kep=2712 release=release %}`: a menu, or a button if all is fixed.
+    """Show a kind's form as a menu, or as a button if every field is fixed.
 
-    An item is fixed as `item=`, with anything that has a repo and a number. `initial_status=` only
-    fills a field in, if no entry does. A form about a SIG takes its `sig` from `owners`. It shows
-    to their editors, and to the login `also`. One in every row of a list is loaded `on_demand`.
+    Write `{% entry_form "note" sig kep=2712 release=release %}`. An item is fixed as `item=`, with
+    anything that has a repo and a number. `initial_status=` only fills a field in, if no entry
+    does. A form about a SIG takes its `sig` from `owners`. It shows to their editors, and to the
+    login `also`. One in every row of a list is loaded `on_demand`.
     """
     form_class, names = FORMS[kind], _names(owners)
     fixed = {name for name in values if not name.startswith("initial_")}
@@ -60,7 +61,7 @@ def entry_form(
     if "sig" in form_class.base_fields and len(names) == 1:
         values.setdefault("sig", names[0])
         fixed.add("sig")
-    form = form_class.opened(values, fixed)
+    form = form_class.opened(scope_now(), values, fixed)
     name = "menu" if form.visible_fields() else "button"
     if name == "menu" and not form.offer_what_is_possible():
         return ""
@@ -141,7 +142,7 @@ def may_edit(context: RequestContext, owners: Owners) -> bool:
 
 @register.simple_tag(takes_context=True)
 def edit_hint(context: RequestContext, what: str) -> str:
-    """The same for every SIG: nobody knows yet whose editor an anonymous reader is."""
+    """Invite an anonymous reader to sign in, since nobody knows yet whose editor they are."""
     request = context.request
     is_of_use = not request.user.is_authenticated and not _shows_past(request)
     return _render(request, "hint", what=what) if is_of_use else ""

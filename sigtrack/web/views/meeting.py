@@ -11,8 +11,7 @@ from django.shortcuts import redirect
 from sigtrack.addresses import Links
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_instant
-from sigtrack.reports.entries.meeting_checks import was_held
-from sigtrack.reports.entries.members import may_bring_topics
+from sigtrack.reports.entries.ownership import may_bring_topics
 from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.notes import TopicRow
 from sigtrack.reports.meeting.report import MeetingReport, meeting_report
@@ -93,7 +92,7 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
         neighbours=_neighbours(report.topics),
         switch=meeting_switch(context, report.day),
         days_with_notes=MeetingLog(scope).days_with_notes,
-        was_held=was_held(report.day, scope),
+        was_held=MeetingLog(scope).was_held(report.day),
         last_day=calendar.before(report.day) if calendar else None,
         member=login if login and may_bring_topics(login, scope) else None,
         cancellations=[

@@ -1,6 +1,8 @@
-"""Form fields that several kinds of entry share."""
+"""Form fields and choices that several kinds of entry share."""
 
 import re
+from collections.abc import Iterable
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -9,11 +11,22 @@ from django.conf import settings
 from sigtrack.domain.fields import MAX_TEXT_LENGTH
 from sigtrack.domain.items import REPO_NAME, Ref
 from sigtrack.domain.meeting.topics import ITEM_URL, split_links
+from sigtrack.domain.times import format_day
+from sigtrack.domain.wording import spelled
 from sigtrack.store.repos import held
 
 MOST_KEPS = 200
 
 _SHORT_REF = re.compile(r"(?:([\w./-]*)#)?([1-9][0-9]{0,8})", re.ASCII)
+
+
+def choices_of(values: Iterable[str | date]) -> list[tuple[str, str]]:
+    return list(map(choice_of, values))
+
+
+def choice_of(value: str | date) -> tuple[str, str]:
+    label = f"{value:%a} {format_day(value)}" if isinstance(value, date) else spelled(value)
+    return str(value), label
 
 
 class TextField(forms.CharField):
@@ -34,8 +47,6 @@ class DayField(forms.DateField):
 
 
 class KepsField(forms.Field):
-    """One number or several."""
-
     widget = forms.TextInput(attrs={"placeholder": "2712, 3386"})
 
     def to_python(self, value: Any) -> list[int]:
@@ -48,7 +59,7 @@ class KepsField(forms.Field):
 
 
 class RefField(forms.Field):
-    """A pull request or issue: its number, `owner/name#N`, `name#N` as pages show it, or a URL."""
+    """It reads an item's number, `owner/name#N`, `name#N` as pages show it, or its URL."""
 
     widget = forms.TextInput(attrs={"placeholder": "123, owner/name#123 or a URL"})
 
@@ -65,7 +76,7 @@ class RefField(forms.Field):
 
 
 class LinkField(forms.CharField):
-    """A topic's links. An item's short name is written out, since what it means can change."""
+    """It writes out each item's short name, since what that means can change."""
 
     widget = forms.TextInput(attrs={"placeholder": "KEP-123, #123, or addresses"})
 

@@ -1,0 +1,6 @@
+"""One form for each kind of entry. Importing its module adds it to `FORMS`."""
+
+from sigtrack.web.editing.forms import items, keps, meetings
+from sigtrack.web.editing.forms.base import FORMS, EntryForm, form_class_of, scope_now
+
+__all__ = ["FORMS", "EntryForm", "form_class_of", "items", "keps", "meetings", "scope_now"]
