@@ -13,6 +13,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.reports.retro.keps import OutcomeRow
 from sigtrack.reports.retro.report import retro_report
 from sigtrack.reports.scope import resolve_scope
+from sigtrack.store.cache import Version, writing
 from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.models import FileRevision, Source
 
@@ -36,7 +37,8 @@ def run(_: Namespace) -> None:
         )
     print_table("Outcomes", rows)
 
-    FileRevision.objects.filter(kind=FileKind.ANNOUNCEMENT).delete()
+    with writing(Version.GIT):
+        FileRevision.objects.filter(kind=FileKind.ANNOUNCEMENT).delete()
     listed, found = set(), {}
     for release in (each for each in posts if each >= _FIRST_TO_LIST_EVERY_STABLE):
         listed |= {(str(release), n) for n, x in posts[release].stages.items() if x is Stage.STABLE}

@@ -5,7 +5,7 @@ from itertools import chain
 from random import Random
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Max, Model
 
 from benchmarks.invented import items, keps, owners, releases, world
@@ -13,6 +13,7 @@ from benchmarks.invented.links import Links
 from benchmarks.scratch import configure, sync
 from sigtrack.sources.archive import Record, write_archive
 from sigtrack.store import models
+from sigtrack.store.cache import Version, writing
 from sigtrack.sync import archives
 
 HISTORY_FACTOR = 10
@@ -59,7 +60,7 @@ def multiply_closed_history(seed: int) -> None:
     last = _last_id()
     for copy in range(1, _SHARES):
         ids, numbers = (last - before) * copy, share * copy
-        with transaction.atomic():
+        with writing(Version.DATA):
             _copy(models.Item, "id", before, last, {"id": ids, "number": numbers})
             for relation in models.Item._meta.related_objects:
                 column = relation.field.column

@@ -2,6 +2,7 @@ import gc
 import socket
 
 import pytest
+from django.db.backends.signals import connection_created
 from django.utils.html import strip_tags
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -9,6 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from sigtrack import clock
 from sigtrack.config import Config
 from sigtrack.sync.git import step
+from tests import sql_watcher
 from tests.chair import Chair
 from tests.gitobjects import BorrowingMirror
 from tests.project import Project
@@ -21,6 +23,7 @@ hypothesis_settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 hypothesis_settings.load_profile("seeded")
+connection_created.connect(sql_watcher.install)
 
 
 def pytest_itemcollected(item):

@@ -34,7 +34,7 @@ os.environ.update(
 from sigtrack.settings import *  # noqa: E402, F403
 from sigtrack.settings import CACHES, DATABASES  # noqa: E402
 
-# Most tests never commit, so their writes give no table a new version.
+# Tests move the clock, which a cached page would not notice.
 CACHES["pages"]["TIMEOUT"] = 0
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):

@@ -3,12 +3,11 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db import transaction
-
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.stored import Forgotten
 from sigtrack.exports.redaction import without_repo
 from sigtrack.store import forgotten, meeting_reports, models, outbox, sources
+from sigtrack.store.cache import Version, writing
 from sigtrack.store.items import visibility
 from sigtrack.store.items.save import batched
 from sigtrack.store.keps import projects
@@ -34,7 +33,7 @@ def forget(repo: str, now: datetime) -> Forgot:
     if not (source.exists() or is_half_done or repo in unpolled.held()):
         raise NotFoundError(f"Nothing is held of {repo}. Status lists the repositories.")
     is_public = unpolled.is_confirmed_public(repo)
-    with transaction.atomic():
+    with writing(Version.DATA):
         items, reports = models.Item.objects.filter(repo=repo), 0
         titles = dict(items.values_list("number", "title"))
         for report in meeting_reports.listing(repo):

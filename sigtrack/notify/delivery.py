@@ -3,14 +3,13 @@
 import time
 from datetime import datetime, timedelta
 
-from django.db import transaction
-
 from sigtrack import clock
 from sigtrack.domain.meeting.slack import Webhook
 from sigtrack.notify.client import PostOutcome, SlackReply, post
 from sigtrack.notify.occasions import is_called_off
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store import outbox
+from sigtrack.store.cache import Version, writing
 from sigtrack.store.models import Hook, OutboxMessage
 
 State = OutboxMessage.State
@@ -97,7 +96,7 @@ def _attempt(message: OutboxMessage, webhook: Webhook) -> bool:
     return reply.verdict is PostOutcome.DELIVERED
 
 
-@transaction.atomic
+@writing(Version.STATUS)
 def _record(reply: SlackReply, message: OutboxMessage, hook: Hook, now: datetime) -> None:
     message.attempts += 1
     message.error = reply.error

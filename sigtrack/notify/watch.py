@@ -3,13 +3,12 @@
 import hashlib
 from datetime import datetime, timedelta
 
-from django.db import transaction
-
 from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.times import format_instant
 from sigtrack.notify.alerts import Alert, batch, standing
 from sigtrack.reports.scope import Scope
 from sigtrack.store import outbox
+from sigtrack.store.cache import atomic
 from sigtrack.store.items.visibility import hidden
 from sigtrack.store.models import Coverage, Source, Watch
 
@@ -40,7 +39,7 @@ def look(watch: Watch, scope: Scope) -> None:
     horizon = format_instant(now - _FORGET_AFTER)
     seen = {key: last for key, last in watch.seen.items() if last > horizon}
     seen |= {a.subject: format_instant(now) for each in alerts.values() for a in each}
-    with transaction.atomic():
+    with atomic():
         unchanged = Watch.objects.filter(sig=watch.sig, looked_at=watch.looked_at)
         is_ours = unchanged.update(looked_at=now, basis=before, seen=seen)
         if is_ours and watch.looked_at and any(news.values()):

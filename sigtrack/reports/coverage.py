@@ -193,7 +193,7 @@ def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
     )
 
 
-def _expected_at(source: Source, read_at: datetime) -> datetime:
+def _expected_at(source: sources.SourceState, read_at: datetime) -> datetime:
     """Return when the source should have been read next.
 
     One that is failing is due much sooner than that.

@@ -1,128 +1,173 @@
 """The one way to keep something until its data changes.
 
-    @cached(Entry)
-    def every_entry() -> list[Entry]: ...
+    @cached(Version.DATA)
+    def _index() -> _Index: ...
 
-Each table has a version in the database. Every connection watches its own statements, and as it
-commits gives a new version to the tables that it wrote. A writer need do nothing.
+    @writing(Version.DATA)
+    def delete_entries() -> None: ...
+
+The versions live in the database, and a writer raises one in its own transaction. Each is a random
+token, so what was read in a transaction that rolled back is never asked for again.
 """
 
-import re
-import time
-from collections.abc import Callable, Hashable, Iterator
+import threading
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
+from enum import IntEnum
 from functools import lru_cache, wraps
 from typing import Any, TypeVar, TypeVarTuple
 from uuid import uuid4
 
-from django.db import connection
-from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Model
+from django.conf import settings
+from django.db import connection, transaction
 
 T = TypeVar("T")
+K = TypeVar("K")
 Arguments = TypeVarTuple("Arguments")
 
-# A writer that is killed as it commits sets no version, so nothing is kept for longer than this.
-_MAX_AGE_SECONDS = 600
 _MAX_VALUES = 512  # of one function
-
-# Leases are left out: they change every few seconds, and no report reads them.
-_WRITE = re.compile(r'(?:INSERT(?: OR IGNORE)? INTO|UPDATE|DELETE FROM) "?(store_(?!lease)\w+)')
-_READ_VERSIONS = "SELECT name, value FROM store_marker WHERE name LIKE 'store%' ORDER BY name"
-_SET_VERSION = (
+_READ = "SELECT name, value FROM store_marker WHERE name IN (%s, %s, %s)"
+_RAISE = (
     "INSERT INTO store_marker (name, value) VALUES (%s, %s) "
     "ON CONFLICT (name) DO UPDATE SET value = excluded.value"
 )
 
-_memo: ContextVar[dict[Hashable, Any] | None] = ContextVar("memo", default=None)
+
+class Version(IntEnum):
+    """A key holds one version and all those above it. The higher ones change more rarely."""
+
+    GIT = 0  # the files read from git
+    DATA = 1  # items and their derived rows, entries, boards, OWNERS, and what is hidden
+    STATUS = 2  # all else, which even an idle poll changes: sources, CI, Slack, stored reports
+
+
+_MARKERS = [f"version:{each.name.lower()}" for each in Version]
+
+
+class _Thread(threading.local):
+    memo: dict[Hashable, Any] | None = None
+    written: set[Version] | None = None  # by the open transaction, if there is one
+    draft = ""  # stands for that transaction's writes so far, in its own keys
+    writing: tuple[Version, ...] = ()  # the open `writing` blocks
+
+
+_thread = _Thread()
 
 
 def cached(
-    *models: type[Model],
+    version: Version = Version.STATUS,
 ) -> Callable[[Callable[[*Arguments], T]], Callable[[*Arguments], T]]:
-    """Name every model that the function reads. Its result is shared between threads."""
+    """Keep a function's results. They are shared between threads, so none may be mutable."""
 
     def decorate(function: Callable[[*Arguments], T]) -> Callable[[*Arguments], T]:
-        @lru_cache(maxsize=1)
-        def of_version(_version: Hashable) -> Callable[..., T]:
-            return lru_cache(maxsize=_MAX_VALUES)(function)
+        for_key = lru_cache(maxsize=1)(lambda _: lru_cache(maxsize=_MAX_VALUES)(function))
 
-        def look_up(*arguments: *Arguments) -> T:
-            if connection.in_atomic_block:  # what it sees may yet be rolled back
-                return function(*arguments)
-            return of_version(version(*models))(*arguments)
+        def look_up(*arguments: *Arguments) -> Any:
+            return for_key((key(version), settings.SIGTRACK))(*arguments)
 
         @wraps(function)
-        def wrapper(*arguments: *Arguments) -> T:
-            return _memoized(look_up, *arguments)
+        def cached_call(*arguments: *Arguments) -> T:
+            if _thread.writing and min(_thread.writing) <= version:
+                return function(*arguments)
+            value: T = _memoized(look_up, *arguments)
+            return value
 
-        return wrapper
+        return cached_call
 
     return decorate
 
 
-def version(*models: type[Model]) -> tuple[object, ...]:
-    """It changes when any of their tables does. With no models, when any table does."""
-    versions = _memoized(_read_versions)
-    tables = [model._meta.db_table for model in models] or versions
-    return (time.monotonic() // _MAX_AGE_SECONDS, *map(versions.get, tables))
+def cached_each(
+    version: Version,
+) -> Callable[[Callable[[Collection[K]], Mapping[K, T]]], Callable[[Collection[K]], dict[K, T]]]:
+    """Keep each value of a function that reads many at once, and ask it only for the others."""
+
+    def decorate(
+        function: Callable[[Collection[K]], Mapping[K, T]],
+    ) -> Callable[[Collection[K]], dict[K, T]]:
+        kept: Callable[[], dict[K, T | None]] = cached(version)(dict)
+
+        @wraps(function)
+        def cached_call(names: Collection[K]) -> dict[K, T]:
+            known = kept()
+            if unread := [name for name in names if name not in known]:
+                known.update({**dict.fromkeys(unread), **function(unread)})
+            return {name: value for name in names if (value := known[name]) is not None}
+
+        return cached_call
+
+    return decorate
+
+
+def key(version: Version = Version.STATUS) -> Hashable:
+    """Return a value that changes when this version, or one above it, is raised."""
+    has_drafts = _thread.written and min(_thread.written) <= version
+    return _memoized(_read_versions)[: version + 1], _thread.draft if has_drafts else ""
 
 
 @contextmanager
 def memoizing() -> Iterator[None]:
-    """For one request or report, which then reads the versions once, and again after it writes."""
-    outer = _memo.get()
-    token = _memo.set({} if outer is None else outer)
+    """Read the versions once for a whole request or report, and again only after it writes."""
+    outer = _thread.memo
+    _thread.memo = {} if outer is None else outer
     try:
         yield
     finally:
-        _memo.reset(token)
+        _thread.memo = outer
+
+
+@contextmanager
+def writing(version: Version) -> Iterator[None]:
+    """Change what a version stands for. It is raised when the outermost `atomic` commits."""
+    with atomic() as written:
+        written.add(version)
+        outer, _thread.writing = _thread.writing, (*_thread.writing, version)
+        try:
+            yield
+        finally:
+            _thread.writing = outer
+
+
+@contextmanager
+def atomic() -> Iterator[set[Version]]:
+    """Run a transaction that may have `writing` blocks in it. Use this in place of Django's."""
+    outer = _thread.written
+    written = _thread.written = set() if outer is None else outer
+    _start_afresh()
+    try:
+        with transaction.atomic():
+            yield written
+            if outer is None and written and not transaction.get_rollback():
+                _raise(min(written))
+    finally:
+        _thread.written = outer
+        _start_afresh()
+
+
+def _raise(version: Version) -> None:
+    """Lock one row as the transaction's last step, so that writers neither queue nor deadlock."""
+    if connection.vendor == "postgresql":
+        connection.check_constraints()  # or COMMIT would, and might wait for another writer's row
+    with connection.cursor() as cursor:
+        cursor.execute(_RAISE, [_MARKERS[version], uuid4().hex])
+
+
+def _read_versions() -> tuple[str | None, ...]:
+    with connection.cursor() as cursor:
+        cursor.execute(_READ, _MARKERS)
+        return tuple(map(dict(cursor.fetchall()).get, _MARKERS))
+
+
+def _start_afresh() -> None:
+    _thread.draft = uuid4().hex
+    if _thread.memo:
+        _thread.memo.clear()
 
 
 def _memoized(function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-    if (memo := _memo.get()) is None:
+    if (memo := _thread.memo) is None:
         return function(*arguments)
-    if (key := (function, arguments)) not in memo:
-        memo[key] = function(*arguments)
-    value: T = memo[key]
+    if (call := (function, arguments)) not in memo:
+        memo[call] = function(*arguments)
+    value: T = memo[call]
     return value
-
-
-def _read_versions() -> dict[str, str]:
-    with connection.cursor() as cursor:
-        cursor.execute(_READ_VERSIONS)
-        return dict(cursor.fetchall())
-
-
-def watch_writes(connection: BaseDatabaseWrapper, **_: Any) -> None:
-    if not any(isinstance(each, _WriteWatcher) for each in connection.execute_wrappers):
-        connection.execute_wrappers.insert(0, _WriteWatcher(connection))
-
-
-class _WriteWatcher:
-    def __init__(self, connection: BaseDatabaseWrapper) -> None:
-        self._connection = connection
-        self._written: set[str] = set()
-
-    def __call__(
-        self, execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any
-    ) -> Any:
-        result = execute(sql, params, many, context)
-        write = _WRITE.match(sql) if sql != _SET_VERSION else None
-        # SQLite counts the rows of a statement that returns some only once they are fetched.
-        if write and (context["cursor"].rowcount or "RETURNING" in sql):
-            self._written.add(write[1])
-            if memo := _memo.get():
-                memo.clear()
-            # Not sooner, or writers would queue on these rows for a whole transaction.
-            self._connection.on_commit(self._set_versions)
-        return result
-
-    def _set_versions(self) -> None:
-        tables, self._written = sorted(self._written), set()
-        if tables:
-            with self._connection.cursor() as cursor:
-                cursor.executemany(_SET_VERSION, [(table, uuid4().hex) for table in tables])
-            if memo := _memo.get():
-                memo.clear()

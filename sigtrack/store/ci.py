@@ -1,9 +1,10 @@
 """The jobs' states through time, which dashboards are whose, and the issues on failures."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
+from types import MappingProxyType
 
 from django.conf import settings
 from django.db.models import Q
@@ -23,7 +24,7 @@ from sigtrack.domain.items import Ref
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import FOREVER
 from sigtrack.store import models
-from sigtrack.store.cache import cached
+from sigtrack.store.cache import Version, cached, writing
 
 LISTING = "TestGrid’s dashboards"  # the source whose cursor has the group of each
 
@@ -123,11 +124,13 @@ def save_summary(dashboard: str, states: Collection[JobState], now: datetime) ->
     save_reading(Reading(dashboard, since, now, _listing().get(dashboard)))
 
 
+@writing(Version.STATUS)
 def save_failure(dashboard: str, now: datetime) -> None:
     if last := models.Reading.objects.filter(dashboard=dashboard).order_by("since").last():
         models.Reading.objects.filter(pk=last.pk, failed_at=None).update(failed_at=now)
 
 
+@writing(Version.STATUS)
 def save_state(state: JobState) -> None:
     """They may come in any order, as from a backup."""
     of_tab = models.JobState.objects.filter(dashboard=state.dashboard, tab=state.tab)
@@ -152,6 +155,7 @@ def mark_presubmit(state: JobState) -> None:
             save_state(replace(each, is_presubmit=True))
 
 
+@writing(Version.STATUS)
 def save_reading(reading: Reading) -> None:
     same = models.Reading.objects.filter(dashboard=reading.dashboard, since=reading.since)
     if not same.filter(through__gt=reading.through).exists():
@@ -165,13 +169,11 @@ def every_state() -> Iterator[JobState]:
     return map(_STATE.validate_json, rows.values_list("json", flat=True).iterator())
 
 
-@cached(models.Reading)
-def every_reading() -> list[Reading]:
+@cached()
+def every_reading() -> tuple[Reading, ...]:
     rows = models.Reading.objects.order_by("since", "dashboard")
-    return [
-        Reading(*row)
-        for row in rows.values_list("dashboard", "since", "through", "group", "failed_at")
-    ]
+    columns = rows.values_list("dashboard", "since", "through", "group", "failed_at")
+    return tuple(Reading(*row) for row in columns)
 
 
 def failure_issues(since: datetime, as_of: datetime) -> list[FailureIssue]:
@@ -184,7 +186,7 @@ def failure_issues(since: datetime, as_of: datetime) -> list[FailureIssue]:
     ]
 
 
-@cached(models.Source)
-def _listing() -> dict[str, str]:
+@cached()
+def _listing() -> Mapping[str, str]:
     source = models.Source.objects.filter(kind=models.Source.Kind.TESTGRID, name=LISTING)
-    return source.values_list("cursor", flat=True).first() or {}
+    return MappingProxyType(source.values_list("cursor", flat=True).first() or {})

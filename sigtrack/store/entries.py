@@ -2,13 +2,13 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from types import MappingProxyType
 from typing import Annotated, Any
 
-from django.db import transaction
 from django.db.models import Max
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -16,7 +16,7 @@ from sigtrack.domain.entries import AboutItem, AboutKep, AnyContent, C, Content,
 from sigtrack.domain.entry_history import Change, EntryHistory
 from sigtrack.domain.erasure import Erasure
 from sigtrack.store import models, site
-from sigtrack.store.cache import cached
+from sigtrack.store.cache import Version, atomic, cached, writing
 from sigtrack.store.items import visibility
 
 _CHANGES: TypeAdapter[Any] = TypeAdapter(
@@ -29,11 +29,12 @@ logger = logging.getLogger(__name__)
 @contextmanager
 def one_editor_at_a_time() -> Iterator[None]:
     """Run a transaction in which no other can change an entry."""
-    with transaction.atomic():
+    with atomic():
         site.lock("editing")
         yield
 
 
+@writing(Version.DATA)
 def write(changed: Iterable[EntryHistory[Content]]) -> int:
     """Store the entries as one save, and return its serial. The caller must be the one editor."""
     serial: int = (models.Entry.objects.aggregate(last=Max("serial"))["last"] or 0) + 1
@@ -68,6 +69,7 @@ def _merged(
     return held.merged(copy) if held and is_same else held or copy
 
 
+@writing(Version.DATA)
 def delete_entries(id_prefix: str = "") -> None:
     models.Entry.objects.filter(uid__startswith=id_prefix).delete()
 
@@ -134,12 +136,12 @@ def _in_order() -> Iterator[models.Entry]:
 
 @dataclass(frozen=True)
 class _Index:
-    by_id: dict[str, EntryHistory[Any]]
-    by_kind: dict[type[Content], list[tuple[int, EntryHistory[Any]]]]  # each with its place
+    by_id: Mapping[str, EntryHistory[Any]]
+    by_kind: Mapping[type[Content], tuple[tuple[int, EntryHistory[Any]], ...]]  # with its place
     last_serial: int
 
 
-@cached(models.Entry, models.RepoStatus)
+@cached(Version.DATA)
 def _index() -> _Index:
     """Read every entry but those on a hidden repository."""
     by_id, by_kind, hidden = {}, defaultdict(list), visibility.hidden()
@@ -152,7 +154,11 @@ def _index() -> _Index:
         if not any(isinstance(x, AboutItem) and x.repo in hidden for x in history.contents):
             by_id[history.id] = history
             by_kind[type(history.latest.content)].append((place, history))
-    return _Index(by_id, by_kind, max((x.serial for x in by_id.values()), default=0))
+    return _Index(
+        MappingProxyType(by_id),
+        MappingProxyType({kind: tuple(entered) for kind, entered in by_kind.items()}),
+        max((x.serial for x in by_id.values()), default=0),
+    )
 
 
 def _decode(row: models.Entry) -> EntryHistory[Any]:

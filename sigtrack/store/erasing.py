@@ -4,9 +4,11 @@ from django.db import connection, transaction
 
 from sigtrack.domain.erasure import Erasure
 from sigtrack.store import meeting_reports
+from sigtrack.store.cache import Version, writing
 from sigtrack.store.models import OutboxMessage
 
 
+@writing(Version.STATUS)
 def erase(erasure: Erasure | None) -> None:
     if erasure is None:
         return

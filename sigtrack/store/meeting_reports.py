@@ -6,11 +6,11 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.stored import Shortcomings, StoredReport, repo_mention
+from sigtrack.store.cache import Version, atomic, writing
 from sigtrack.store.items import visibility
 from sigtrack.store.models import StoredFile
 
@@ -33,14 +33,14 @@ def is_better(report: StoredReport) -> bool:
     )
 
 
-@transaction.atomic
+@atomic()
 def store(report: StoredReport) -> None:
     """What is already stored gives way only to a report with fewer shortcomings."""
     if is_better(report):
         _write(report, report.shortcomings)
 
 
-@transaction.atomic
+@atomic()
 def rewrite(report: StoredReport) -> None:
     """Replace the files of a stored report, and keep what is recorded of its shortcomings."""
     _write(report, _summaries(_rows_of(report))[0].shortcomings)
@@ -87,6 +87,7 @@ def _rows_of(report: StoredReport | ReportSummary) -> QuerySet[StoredFile]:
     )
 
 
+@writing(Version.STATUS)
 def _write(report: StoredReport, shortcomings: Shortcomings) -> None:
     about = {
         "sig": report.sig,

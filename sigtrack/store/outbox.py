@@ -12,6 +12,7 @@ from sigtrack.config import Config
 from sigtrack.domain.meeting.slack import MessageKind, Webhook
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.stored import SentMessage
+from sigtrack.store.cache import Version, writing
 from sigtrack.store.files.sigs import followed
 from sigtrack.store.models import Hook, OutboxMessage, Watch
 
@@ -47,6 +48,7 @@ def routes() -> dict[tuple[str, MessageKind], Webhook]:
     return {pair: webhook for pair in pairs if (webhook := webhook_for(*pair))}
 
 
+@writing(Version.STATUS)
 def enqueue(
     key: str,
     sig: str,
@@ -61,6 +63,7 @@ def enqueue(
     return OutboxMessage.objects.get_or_create(key=key, defaults=fields)[0]
 
 
+@writing(Version.STATUS)
 def requeue(
     key: str,
     sig: str,
@@ -76,10 +79,12 @@ def requeue(
     return enqueue(key, sig, kind, payload, now, expires_at)
 
 
+@writing(Version.STATUS)
 def withdraw(messages: QuerySet[OutboxMessage]) -> None:
     messages.filter(state=State.QUEUED).update(state=State.EXPIRED)
 
 
+@writing(Version.STATUS)
 def clear_naming(repo: str) -> None:
     """Withdraw and empty the messages that link to the repository. Their keys stay."""
     naming = OutboxMessage.objects.filter(payload__icontains=f"/{repo}/")
@@ -92,6 +97,7 @@ def every_sent() -> Iterator[SentMessage]:
     return starmap(SentMessage, rows.values_list("key", "sig", "kind", "sent_at"))
 
 
+@writing(Version.STATUS)
 def restore_sent(sent: SentMessage) -> None:
     outcome = {"state": State.SENT, "sent_at": sent.sent_at}
     rest = {"sig": sent.sig, "kind": sent.kind, "payload": {}, "created_at": sent.sent_at}
@@ -118,6 +124,7 @@ def claim(hook: Hook, now: datetime) -> bool:
     return bool(free.update(free_at=now + _CLAIM))
 
 
+@writing(Version.STATUS)
 def revive(webhook: Webhook) -> None:
     Hook.objects.filter(pk=webhook.fingerprint).update(dead_at=None, error="")
 

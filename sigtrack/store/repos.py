@@ -1,23 +1,25 @@
 """Each repository's SIGs and conventions. Like OWNERS, they are today's for every date."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from types import MappingProxyType
 
 from django.conf import settings
 
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import sources
-from sigtrack.store.cache import cached
+from sigtrack.store.cache import Version, cached
 from sigtrack.store.files.sigs import known_sigs
-from sigtrack.store.models import FileRevision, Item
+from sigtrack.store.models import Item
 
 # Prow puts needs-triage on every issue where triage is the custom, so the two cases lie far apart.
 _ISSUES_SAMPLED = 200
 _CUSTOMARY = 0.1
 
 
-@cached(FileRevision)
-def owning_sigs() -> dict[str, list[str]]:
+@cached(Version.GIT)
+def owning_sigs() -> Mapping[str, tuple[str, ...]]:
     """By repository, the SIGs to which every item in it belongs."""
     config, found = settings.SIGTRACK, defaultdict(list)
     for sig in known_sigs().values():
@@ -26,7 +28,7 @@ def owning_sigs() -> dict[str, list[str]]:
             if repo not in (config.kubernetes.roles.code, config.enhancements_repo):
                 found[repo].append(sig.name)
     said = {repo: list(x.sigs) for repo, x in config.file.repos.items() if x.sigs is not None}
-    return {repo: names for repo, names in (found | said).items() if names}
+    return MappingProxyType({repo: tuple(x) for repo, x in (found | said).items() if x})
 
 
 def owned_by(sig: str) -> list[str]:

@@ -5,7 +5,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from sigtrack.config import Config, ConfigFile
-from sigtrack.store.cache import cached
+from sigtrack.store.cache import Version, cached, writing
 from sigtrack.store.models import Marker
 
 _SERVED_AT, _SERVERS_SETTINGS, _IS_PRIVATE = "served-at", "server-settings", "server-is-private"
@@ -16,20 +16,21 @@ def read_marker(name: str) -> str | None:
     return Marker.objects.filter(name=name).values_list("value", flat=True).first()
 
 
+@writing(Version.STATUS)
 def write_marker(name: str, value: str) -> None:
     Marker.objects.update_or_create(name=name, defaults={"value": value})
 
 
 def lock(name: str) -> None:
-    """Until the transaction ends, others who ask for this name wait."""
-    write_marker(name, "")
+    """Make others who ask for this name wait until the transaction ends."""
+    Marker.objects.update_or_create(name=name, defaults={"value": ""})
 
 
 def remember_url(url: str) -> None:
     write_marker(_SERVED_AT, url)
 
 
-@cached(Marker)
+@cached()
 def site_url() -> str:
     """SIGTRACK_URL, or else where `sigtrack up` last served."""
     config = settings.SIGTRACK

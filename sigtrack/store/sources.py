@@ -8,14 +8,28 @@ from django.db.models import Max
 
 from sigtrack.domain.backfill import Quota
 from sigtrack.domain.items import Ref
-from sigtrack.store.cache import cached
+from sigtrack.store.cache import Version, cached, writing
 from sigtrack.store.files.kinds import PARSERS_VERSION
 from sigtrack.store.items import visibility
-from sigtrack.store.models import Coverage, RepoStatus, Source, WantedItem
+from sigtrack.store.models import Coverage, Source, WantedItem
+
+
+class SourceState(NamedTuple):
+    """This is a read-only copy of a `models.Source`, without its cursor and findings."""
+
+    kind: str
+    name: str
+    state: str
+    progress: str
+    due_at: datetime | None
+    last_success_at: datetime | None
+    failures: int
+    last_error: str
+    last_error_at: datetime | None
 
 
 class Covered(NamedTuple):
-    """See `models.Coverage`."""
+    """This is a read-only copy of a `models.Coverage`."""
 
     repo: str
     sig: str
@@ -23,12 +37,13 @@ class Covered(NamedTuple):
     through: datetime
 
 
-@cached(Source)
-def every_source() -> tuple[Source, ...]:
-    return tuple(Source.objects.defer("cursor", "findings").order_by("priority", "pk"))
+@cached()
+def every_source() -> tuple[SourceState, ...]:
+    rows = Source.objects.order_by("priority", "pk").values_list(*SourceState._fields)
+    return tuple(map(SourceState._make, rows))
 
 
-@cached(Source)
+@cached()
 def read_by_other_parsers() -> frozenset[str]:
     """Return the git sources whose files have not been read again since an upgrade."""
     rows = Source.objects.filter(kind=Source.Kind.GIT).values_list("name", "cursor__parsers")
@@ -66,12 +81,13 @@ def repos_to_be_read() -> list[str]:
     ]
 
 
-@cached(Coverage, RepoStatus)
+@cached()
 def covered() -> tuple[Covered, ...]:
     rows = Coverage.objects.filter(visibility.not_hidden()).values(*Covered._fields)
     return tuple(Covered(**row) for row in rows)
 
 
+@writing(Version.STATUS)
 def ask_for(ref: Ref) -> bool:
     """Have the next poll fetch an item. False if none will, or GitHub has said that it lacks it."""
     polled = Source.objects.filter(kind=Source.Kind.GITHUB, name=ref.repo).exclude(due_at=None)
@@ -87,7 +103,7 @@ def read_through() -> dict[str, datetime]:
     return dict(latest)
 
 
-@cached(WantedItem)
+@cached()
 def repos_of_items_set_aside() -> tuple[str, ...]:
     """One for each item."""
     rows = WantedItem.objects.filter(state=WantedItem.State.SET_ASIDE)

@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 
 from django.conf import settings
-from django.db import transaction
 
 from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.domain.errors import Finding, InputError
@@ -28,6 +27,7 @@ from sigtrack.sources.archive import (
     write_archive,
 )
 from sigtrack.store import sources
+from sigtrack.store.cache import Version, writing
 from sigtrack.store.items import visibility
 from sigtrack.store.items.save import batched
 from sigtrack.store.models import Source
@@ -139,7 +139,7 @@ def _records() -> Iterator[Record]:
         yield from kind.every()
 
 
-@transaction.atomic
+@writing(Version.STATUS)
 def _store(batch: list[Record | Finding], loading: Loading) -> None:
     by_kind = defaultdict(list)
     for each in batch:
@@ -152,7 +152,7 @@ def _store(batch: list[Record | Finding], loading: Loading) -> None:
             kind.save(records, loading)
 
 
-@transaction.atomic
+@writing(Version.STATUS)
 def _record(path: Path, archive: Archive, loading: Loading, findings: list[str]) -> None:
     source, _ = Source.objects.get_or_create(kind=Source.Kind.ARCHIVE, name=path.name)
     source.state, source.last_success_at = Source.State.CURRENT, loading.at
@@ -174,6 +174,7 @@ def _record(path: Path, archive: Archive, loading: Loading, findings: list[str])
     Source.objects.filter(kind=Source.Kind.ARCHIVE, last_success_at=None).delete()
 
 
+@writing(Version.STATUS)
 def _record_failure(path: Path, now: datetime, error: InputError) -> None:
     source, _ = Source.objects.get_or_create(kind=Source.Kind.ARCHIVE, name=path.name)
     source.state = Source.State.FAILED

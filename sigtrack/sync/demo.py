@@ -3,13 +3,13 @@
 from datetime import date, datetime
 
 from django.conf import settings
-from django.db import transaction
 
 from sigtrack.demo.entries import ID_PREFIX
 from sigtrack.demo.project import write_project
 from sigtrack.domain.entries import AboutItem
 from sigtrack.reports.keps.backtest import refresh_backtest
 from sigtrack.store import models
+from sigtrack.store.cache import Version, writing
 from sigtrack.store.entries import delete_entries, every_entry, in_force, merge
 from sigtrack.sync import archives
 from sigtrack.sync.foreground import catch_up
@@ -27,7 +27,7 @@ def ensure_demo(now: datetime) -> date:
     if told_at and (told_at.date() == now.date() or is_edited):
         return told_at.date()
     changed = [x for x in every_entry() if x.id.startswith(ID_PREFIX) and x.changes[1:]]
-    with transaction.atomic():
+    with writing(Version.GIT):
         for model in (
             models.Source,
             models.Item,

@@ -10,12 +10,13 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection
 from django.db.models import QuerySet
 from filelock import FileLock, Timeout
 
 from sigtrack import clock
 from sigtrack.store import models
+from sigtrack.store.cache import Version, writing
 
 # Short, so that work resumes soon after a process is killed. A live holder keeps renewing it.
 TERM = timedelta(seconds=15)
@@ -36,7 +37,7 @@ class Lease:
     @contextmanager
     def commit(self) -> Iterator[None]:
         """A transaction that runs only while the lease is ours, and keeps it ours."""
-        with transaction.atomic():
+        with writing(Version.STATUS):
             if not self.renew():
                 raise LeaseLostError(self.name)
             yield

@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Any
 
-from django.db import transaction
 from pydantic_core import to_jsonable_python
 
 from sigtrack.domain.errors import Finding
@@ -12,6 +11,7 @@ from sigtrack.sources.formats.feature_gates import parse_gate_list
 from sigtrack.sources.formats.owners_yaml import parse_aliases, parse_owners
 from sigtrack.sources.formats.parsed import Parsed
 from sigtrack.store import site
+from sigtrack.store.cache import Version, atomic, writing
 from sigtrack.store.files.feature_gates import save_gate_list
 from sigtrack.store.files.owners import ALIASES_PATH
 from sigtrack.store.models import RepoFile
@@ -23,7 +23,7 @@ def is_about_owners(path: str) -> bool:
     return path == ALIASES_PATH or path.rpartition("/")[2] == OWNERS_NAME
 
 
-@transaction.atomic
+@atomic()
 def save_repo_file(
     repo: str, path: str, text: str | None, seen_at: datetime, *, flaw: str | None = None
 ) -> None:
@@ -38,10 +38,10 @@ def save_repo_file(
         "content": to_jsonable_python(parsed.value),
         "findings": [str(finding) for finding in parsed.findings],
     }
-    # A write makes every process resolve the repository's owners afresh.
     if RepoFile.objects.filter(repo=repo, path=path).values(*fields).first() != fields:
         site.lock("saving files")  # first, so that two writers cannot deadlock
-        RepoFile.objects.update_or_create(repo=repo, path=path, defaults=fields)
+        with writing(Version.DATA):
+            RepoFile.objects.update_or_create(repo=repo, path=path, defaults=fields)
 
 
 def _parse(path: str, text: str | None) -> Parsed[Any]:

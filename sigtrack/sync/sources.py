@@ -2,9 +2,8 @@
 
 from datetime import datetime
 
-from django.db import transaction
-
 from sigtrack.store import site
+from sigtrack.store.cache import Version, writing
 from sigtrack.store.items import visibility
 from sigtrack.store.models import Source
 from sigtrack.sync.github import unpolled
@@ -22,7 +21,7 @@ def register(
     names, can_poll = SOURCE_KINDS[kind].names(), SOURCE_KINDS[kind].can_poll()
     if kind == Source.Kind.GITHUB:
         unpolled.set_due(now)
-    with transaction.atomic():
+    with writing(Version.STATUS):
         sources = Source.objects.select_for_update().filter(kind=kind)
         sources.update(quota_remaining=None, quota_limit=None, quota_resets_at=None)
         others = sources.exclude(name__in=names).exclude(state=Source.State.DROPPED)
@@ -53,10 +52,11 @@ def reclaim(kind: str, now: datetime) -> None:
     running = set(polled)
     for name in SOURCE_KINDS[kind].names():
         if name not in running and SOURCE_KINDS[kind].can_poll():
-            make_due(Source.objects.get_or_create(kind=kind, name=name)[0], now)
+            with writing(Version.STATUS):
+                make_due(Source.objects.get_or_create(kind=kind, name=name)[0], now)
 
 
-@transaction.atomic
+@writing(Version.STATUS)
 def make_due(source: Source, now: datetime, *, with_reconcile: bool = False) -> None:
     # Read it afresh and locked, so as not to put back a cursor that a step has since moved.
     source = Source.objects.select_for_update().get(pk=source.pk)

@@ -48,4 +48,4 @@ def _key(request: HttpRequest) -> str | None:
         if settings.CSRF_COOKIE_NAME not in request.COOKIES or get_messages(request):
             return None
         reader = request.user.get_username(), request.COOKIES[settings.CSRF_COOKIE_NAME]
-    return sha256(repr((cache.version(), reader, request.get_full_path())).encode()).hexdigest()
+    return sha256(repr((cache.key(), reader, request.get_full_path())).encode()).hexdigest()

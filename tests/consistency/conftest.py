@@ -19,7 +19,7 @@ def crawl():
 
 @pytest.fixture(scope="module")
 def db(django_db_setup, django_db_blocker):
-    """Writes are committed, since nothing is cached inside a transaction and pages would crawl."""
+    """Commit the writes, so that a module's tests can share them."""
     with django_db_blocker.unblock():
         yield
         call_command("flush", interactive=False)

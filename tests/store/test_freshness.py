@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import pytest
-
 from sigtrack import clock
 from sigtrack.config import ConfigFile
 from sigtrack.domain.entries import LinkCorrection, Wrangler
@@ -16,8 +14,6 @@ from tests.gitrepo import kep_yaml
 from tests.invented import CODE, ENHANCEMENTS, at, comment, demilestoned, pull
 from tests.project import enter, export, save_entry, sync_git
 from tests.retro.cycle import KEP_PATH, track, write_kep
-
-pytestmark = pytest.mark.django_db(transaction=True)
 
 AS_OF = "2021-06-01"
 

@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from django.db import connection, transaction
+from django.db import connection
 
 from sigtrack import clock
+from sigtrack.store.cache import atomic
 from sigtrack.store.files.owners import owners
 from sigtrack.store.models import RepoFile
 from sigtrack.sync import archives
@@ -126,7 +127,7 @@ def test_a_load_and_a_poll_that_save_the_same_files_do_not_deadlock():
 
     given_files({"pkg/OWNERS": "approvers: [old_hand]"})
     with ThreadPoolExecutor() as pool:
-        with transaction.atomic():
+        with atomic():
             save_repo_file(CODE, "OWNERS", "approvers: [root_ro]", clock.now())
             polling = pool.submit(poll)
             wait_until(poll_is_waiting)

@@ -14,8 +14,6 @@ from tests.project import enter, sync_git
 from tests.sync.polling import TODAY, TOKEN, Poller
 from tests.web.people import sign_in
 
-pytestmark = pytest.mark.django_db(transaction=True)
-
 TRIAGE = "/sig/node/triage/"
 
 

@@ -246,7 +246,7 @@ class TestTags:
 
     def test_rights_are_looked_up_once_a_page(self, show, django_assert_num_queries):
         show(self.NOTE)  # a process reads sigs.yaml only once
-        with memoizing(), django_assert_num_queries(3):  # sigs.yaml, and two for the entries
+        with memoizing(), django_assert_num_queries(1):  # for the versions
             show(self.NOTE * 5)
 
 

@@ -57,9 +57,9 @@ class PublicRecord:
     pages_through: Release | None = None  # the website has a page for each gate up to this
     announcements: Mapping[Release, Revision[Announcement]] = field(default_factory=dict)
     notes: Mapping[Release, ReleaseNotes] = field(default_factory=dict)
-    keps_by_gate: Mapping[str, set[int]] = field(default_factory=dict)
+    keps_by_gate: Mapping[str, frozenset[int]] = field(default_factory=dict)
     # Of the KEPs that share a gate, those whose milestones fit its history best.
-    gate_owners: Mapping[str, set[int]] = field(default_factory=dict)
+    gate_owners: Mapping[str, frozenset[int]] = field(default_factory=dict)
     # Maps a gate's name as a KEP misspells it to the right one.
     near_names: Mapping[str, str] = field(default_factory=dict)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sigtrack.store.models import Source
-from sigtrack.store.sources import every_source
+from sigtrack.store.sources import SourceState, every_source
 
 State = Source.State
 _NOTHING_TO_READ = (State.NO_SCOPE, State.ABSENT)
@@ -45,7 +45,7 @@ def sync_health(now: datetime) -> SyncHealth:
     )
 
 
-def _health(sources: list[Source], now: datetime) -> Health:
+def _health(sources: list[SourceState], now: datetime) -> Health:
     polled = [
         source for source in sources if source.due_at and source.state not in _NOTHING_TO_READ
     ]
@@ -65,7 +65,7 @@ def _health(sources: list[Source], now: datetime) -> Health:
     )
 
 
-def activity(source: Source) -> str:
+def activity(source: Source | SourceState) -> str:
     if source.state in (State.RATE_LIMITED, State.RETRYING) and source.due_at:
         return f"{source.last_error} Waiting until {source.due_at:%H:%M:%S} UTC."
     return source.progress or "Starting"

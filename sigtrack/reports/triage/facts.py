@@ -1,6 +1,6 @@
 """Triage looks these up beside the items themselves. Each lookup runs once for a moment."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -59,7 +59,7 @@ class TriageFacts:
         return self._repositories[name]
 
     @cached_property
-    def owning_sigs(self) -> dict[str, list[str]]:
+    def owning_sigs(self) -> Mapping[str, tuple[str, ...]]:
         return repos.owning_sigs()
 
     def sigs_of(self, item: ItemAsOf) -> tuple[str, ...]:

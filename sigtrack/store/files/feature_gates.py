@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import PurePosixPath
+from types import MappingProxyType
 
 from django.conf import settings
 from django.db.models import Q
@@ -17,12 +19,12 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.sources.formats.feature_gates import parse_gate_list
 from sigtrack.store import sources
-from sigtrack.store.cache import cached
+from sigtrack.store.cache import Version, cached, writing
 from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.releases import all_release_notes
 from sigtrack.store.files.versions import file_index
 from sigtrack.store.items.visibility import not_hidden
-from sigtrack.store.models import FileRevision, GateList, RepoStatus
+from sigtrack.store.models import GateList
 
 _SAME_NAME = 0.93  # as OpenAPIEnum and OpenAPIEnums are
 
@@ -40,19 +42,21 @@ def public_record(release_days: Mapping[Release, datetime], as_of: datetime) -> 
         last_out(as_of),
         last_out(pages[-1].start if pages else BEGINNING),
         last_out(max((seen[-1], *read)) if seen else BEGINNING),
+        _list_seen_at(seen[-1]) if seen else None,
     )
 
 
 def code_gates(as_of: datetime) -> CodeGates | None:
     """The list as we last saw it by then."""
     seen = [at for at in _times_seen() if at <= as_of]
-    return _list_seen_at(seen[-1]) if seen else None
+    return _parsed(_list_seen_at(seen[-1])) if seen else None
 
 
 def save_gate_list(repo: str, text: str, seen_at: datetime) -> None:
     before = GateList.objects.filter(repo=repo, seen_at__lte=seen_at).order_by("seen_at").last()
     if before is None or before.text != text:
-        GateList.objects.update_or_create(repo=repo, seen_at=seen_at, defaults={"text": text})
+        with writing(Version.DATA):
+            GateList.objects.update_or_create(repo=repo, seen_at=seen_at, defaults={"text": text})
 
 
 def lacks_gate_list(file: RepoFile) -> bool:
@@ -67,10 +71,14 @@ def every_gate_list() -> Iterator[RepoFile]:
         yield RepoFile(row.repo, GATE_LIST_PATH, row.text, row.seen_at)
 
 
-@cached(FileRevision, GateList, RepoStatus)
+@cached(Version.GIT)
 def _record(
-    out: Release | None, pages_through: Release | None, list_through: Release | None
+    out: Release | None,
+    pages_through: Release | None,
+    list_through: Release | None,
+    gate_list: RepoFile | None,
 ) -> PublicRecord:
+    """Take the list of gates as an argument, so that the result outlasts a poll of items."""
     gates: dict[str, Gate] = {}
     named = _keps_by_gate() if out else {}
     if pages_through:
@@ -80,33 +88,38 @@ def _record(
             if history.name.lower() not in named and filed_as.lower() in named:
                 history = replace(history, name=filed_as)  # its title has a typing error
             gates[history.name.lower()] = Gate.known(history, pages_through, page.url)
-    if list_through and (listed := code_gates(FOREVER)):
+    if list_through and gate_list:
+        listed = _parsed(gate_list)
         for key, history in listed.gates.items():
             gate = Gate.known(history, list_through, listed.url)
             gates[key] = gate.over(gates[key]) if key in gates else gate
     unclaimed = sorted(gates.keys() - named.keys())
     posts = (each.revision for each in file_index(FileKind.ANNOUNCEMENT).readable)
+    # Of two posts, the one that lists more is the announcement.
+    announcements = {
+        post.content.release: post
+        for post in sorted(posts, key=lambda x: (x.content.release, len(x.content.stages)))
+        if out and post.content.release <= out
+    }
+    notes = {x: draft for x, draft in all_release_notes(FOREVER).items() if out and x <= out}
+    owners = {key: _owners(gates[key], named[key]) for key in gates.keys() & named}
+    near_names = {
+        name: near[0]
+        for name in sorted(named.keys() - gates.keys())
+        if (near := get_close_matches(name, unclaimed, n=1, cutoff=_SAME_NAME))
+    }
     return PublicRecord(
-        gates=gates,
+        gates=MappingProxyType(gates),
         pages_through=pages_through,
-        # Of two posts, the one that lists more is the announcement.
-        announcements={
-            post.content.release: post
-            for post in sorted(posts, key=lambda x: (x.content.release, len(x.content.stages)))
-            if out and post.content.release <= out
-        },
-        notes={x: draft for x, draft in all_release_notes(FOREVER).items() if out and x <= out},
-        keps_by_gate=named,
-        gate_owners={key: _owners(gates[key], named[key]) for key in gates.keys() & named},
-        near_names={
-            name: near[0]
-            for name in sorted(named.keys() - gates.keys())
-            if (near := get_close_matches(name, unclaimed, n=1, cutoff=_SAME_NAME))
-        },
+        announcements=MappingProxyType(announcements),
+        notes=MappingProxyType(notes),
+        keps_by_gate=MappingProxyType(named),
+        gate_owners=MappingProxyType(owners),
+        near_names=MappingProxyType(near_names),
     )
 
 
-def _owners(gate: Gate, numbers: set[int]) -> set[int]:
+def _owners(gate: Gate, numbers: frozenset[int]) -> frozenset[int]:
     """Return those of the KEPs whose milestones best fit the gate's history, if any fits."""
     steps = {(step.stage, step.since) for step in gate.steps}
     fit = {
@@ -114,28 +127,34 @@ def _owners(gate: Gate, numbers: set[int]) -> set[int]:
         for each in file_index(FileKind.KEP).of_keps(numbers)
         if each.json and each.end == FOREVER
     }
-    return {number for number in fit if fit[number] == max(fit.values()) > 0}
+    return frozenset(number for number in fit if fit[number] == max(fit.values()) > 0)
 
 
-@cached(FileRevision)
-def _keps_by_gate() -> dict[str, set[int]]:
+@cached(Version.GIT)
+def _keps_by_gate() -> Mapping[str, frozenset[int]]:
     found = defaultdict(set)
     for each in file_index(FileKind.KEP).readable:
         if each.end == FOREVER:
             for gate in each.revision.content.feature_gates:
                 found[gate.name.lower()].add(each.kep or 0)
-    return dict(found)
+    return MappingProxyType({gate: frozenset(numbers) for gate, numbers in found.items()})
 
 
-@cached(GateList, RepoStatus)
-def _times_seen() -> list[datetime]:
+@cached(Version.DATA)
+def _times_seen() -> tuple[datetime, ...]:
     rows = GateList.objects.filter(not_hidden(), repo=settings.SIGTRACK.kubernetes.roles.code)
-    return list(rows.order_by("seen_at").values_list("seen_at", flat=True))
+    return tuple(rows.order_by("seen_at").values_list("seen_at", flat=True))
 
 
-@cached(GateList)
-def _list_seen_at(seen_at: datetime) -> CodeGates:
+@cached(Version.DATA)
+def _list_seen_at(seen_at: datetime) -> RepoFile:
     repo = settings.SIGTRACK.kubernetes.roles.code
-    gates = parse_gate_list(GateList.objects.get(repo=repo, seen_at=seen_at).text).value
-    url = f"{GITHUB_URL}/{repo}/blob/HEAD/{GATE_LIST_PATH}"
-    return CodeGates({gate.name.lower(): gate for gate in gates or ()}, url, seen_at)
+    text = GateList.objects.get(repo=repo, seen_at=seen_at).text
+    return RepoFile(repo, GATE_LIST_PATH, text, seen_at)
+
+
+@lru_cache(maxsize=16)
+def _parsed(file: RepoFile) -> CodeGates:
+    gates = {gate.name.lower(): gate for gate in parse_gate_list(file.text).value or ()}
+    url = f"{GITHUB_URL}/{file.repo}/blob/HEAD/{file.path}"
+    return CodeGates(MappingProxyType(gates), url, file.seen_at or BEGINNING)

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.functional import cached_property
 
@@ -20,7 +19,7 @@ from sigtrack.domain.evidence import Revision
 from sigtrack.domain.releases import Release
 from sigtrack.domain.stored import ProposedFile
 from sigtrack.domain.times import FOREVER
-from sigtrack.store.cache import cached
+from sigtrack.store import cache
 from sigtrack.store.fields import join_tags, split_tags
 from sigtrack.store.files.kinds import FILE_KINDS, FileKind
 from sigtrack.store.models import FileRevision, ProposedRevision, Source
@@ -114,7 +113,7 @@ def encode(kind: FileKind, content: object) -> str | None:
     return None if content is None else json.dumps(kind.content.dump_python(content, mode="json"))
 
 
-@transaction.atomic
+@cache.writing(cache.Version.GIT)
 def save_versions(
     source: Source,
     added: Sequence[FileRevision],
@@ -133,7 +132,7 @@ def save_versions(
     FileRevision.objects.bulk_create(added, batch_size=500)
 
 
-@transaction.atomic
+@cache.writing(cache.Version.GIT)
 def save_proposals(
     added: Sequence[ProposedRevision], parsed_again: Sequence[ProposedRevision]
 ) -> None:
@@ -170,13 +169,13 @@ def restore_proposed_file(source: Source, file: ProposedFile) -> None:
         save_proposals([row], [])
 
 
-@cached(FileRevision)
+@cache.cached(cache.Version.GIT)
 def file_index(kind: FileKind) -> FileIndex:
     rows = FileRevision.objects.filter(kind=kind).order_by("pk")
     return FileIndex(tuple(Version(**row) for row in rows.values(*_COLUMNS, "end")))
 
 
-@cached(ProposedRevision)
+@cache.cached(cache.Version.GIT)
 def proposed_index(kind: Literal[FileKind.KEP, FileKind.PRR]) -> FileIndex:
     """Every push adds versions, so only the small files are cached."""
     return FileIndex(tuple(proposed(ProposedRevision.objects.filter(kind=kind))))

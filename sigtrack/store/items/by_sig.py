@@ -18,7 +18,7 @@ from sigtrack.domain.retro.pace import Marks
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.triage.lanes import Lane
 from sigtrack.store import models
-from sigtrack.store.cache import cached
+from sigtrack.store.cache import Version, cached
 from sigtrack.store.fields import member, split_tags
 from sigtrack.store.items import visibility
 from sigtrack.store.items.selection import (
@@ -146,7 +146,7 @@ def holds_any(selection: Selection) -> bool:
     return models.Item.objects.filter(in_repos(selection), visibility.not_hidden()).exists()
 
 
-@cached(models.Presence)
+@cached(Version.DATA)
 def holds_any_between(selection: Selection, since: datetime, until: datetime) -> bool:
     """Tell whether an item was open or active in that time."""
     return between(selection, since, until).exists()

@@ -23,6 +23,7 @@ from sigtrack.domain.times import FOREVER
 from sigtrack.domain.triage.lanes import Lane, lane_of
 from sigtrack.domain.words import searchable
 from sigtrack.store import models
+from sigtrack.store.cache import Version, writing
 from sigtrack.store.fields import join_tags
 from sigtrack.store.items import similar, visibility
 from sigtrack.store.items.bins import bin_of
@@ -63,10 +64,9 @@ def rules_digest() -> str:
     return hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
 
 
+@writing(Version.DATA)
 def derive(items: Mapping[int, Item]) -> None:
     """Replace the derived rows of the items, which are given by primary key."""
-    if not items:
-        return
     config, hidden = settings.SIGTRACK, visibility.hidden()
     models.Item.objects.filter(pk__in=list(items)).update(derived_with=rules_digest())
     for table in TABLES:

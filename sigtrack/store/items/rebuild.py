@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from sigtrack.store import models, outbox
+from sigtrack.store.cache import Version, atomic, writing
 from sigtrack.store.items import visibility
 from sigtrack.store.items.derive import TABLES, derive, rules_digest
 from sigtrack.store.items.save import BATCH_SIZE, batched, read_with_keys
@@ -22,7 +23,8 @@ def is_pending() -> bool:
 
 def rebuild_derived() -> int:
     """Returns how many items there are. If it is cut short, the next start does the rest."""
-    count = models.Item.objects.update(derived_with="")
+    with writing(Version.DATA):
+        count = models.Item.objects.update(derived_with="")
     ensure_derived()
     return count
 
@@ -33,7 +35,7 @@ def ensure_derived() -> None:
         _derive(_outdated().filter(pk__in=batch))
 
 
-@transaction.atomic
+@atomic()
 def derive_a_batch() -> bool:
     """One that no other process is at work on. False if none is left."""
     free = _outdated().select_for_update(skip_locked=True)
@@ -48,11 +50,15 @@ def apply_privacy() -> None:
         set_private(repo, is_private=True)
 
 
-@transaction.atomic
 def set_private(repo: str, *, is_private: bool) -> None:
+    """Record what GitHub says of a repository. Every poll does, and it is seldom news."""
     is_hidden = is_private and not settings.SIGTRACK.private
-    if not is_private and models.RepoStatus.objects.filter(repo=repo, private=False).exists():
-        return
+    if not models.RepoStatus.objects.filter(repo=repo, private=is_private, hidden=is_hidden):
+        _change_privacy(repo, is_private=is_private, is_hidden=is_hidden)
+
+
+@writing(Version.DATA)
+def _change_privacy(repo: str, *, is_private: bool, is_hidden: bool) -> None:
     row, _ = models.RepoStatus.objects.select_for_update().get_or_create(repo=repo)
     was_hidden, row.private, row.hidden = row.hidden, is_private, is_hidden
     row.save()
@@ -74,7 +80,7 @@ def as_configured() -> Iterator[None]:
     if is_as_configured():
         yield
         return
-    with transaction.atomic():
+    with atomic():
         apply_privacy()
         ensure_derived()
         yield
@@ -91,6 +97,7 @@ def _outdated() -> QuerySet[models.Item]:
     return models.Item.objects.filter(Q(derived_with__lt=digest) | Q(derived_with__gt=digest))
 
 
-@transaction.atomic
+@atomic()
 def _derive(items: QuerySet[models.Item]) -> None:
-    derive(dict(read_with_keys(items.select_for_update().order_by("pk"))))
+    if found := dict(read_with_keys(items.select_for_update().order_by("pk"))):
+        derive(found)

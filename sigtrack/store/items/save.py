@@ -1,19 +1,19 @@
 """Saving items, and reading them back whole."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from datetime import datetime
 from itertools import islice
 from typing import TypeVar
 
-from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from sigtrack.domain.items import Item, Ref
 from sigtrack.store import models
+from sigtrack.store.cache import Version, atomic, writing
 from sigtrack.store.items.bulk import insert
 from sigtrack.store.items.derive import derive
 
@@ -32,7 +32,7 @@ def batched(values: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
         yield batch
 
 
-@transaction.atomic
+@atomic()
 def save_items(items: Sequence[Item], fetched_at: datetime | None = None) -> int:
     """Store what is newer than the copy we hold, and return how many items changed.
 
@@ -52,7 +52,16 @@ def save_items(items: Sequence[Item], fetched_at: datetime | None = None) -> int
         row.earlier_bodies = to_jsonable_python(item.earlier_bodies)
         row.digest, row.fetched_at = digest, fetched_at
         changed[item.ref] = item
+    if changed:
+        _write(changed, rows)
+    if fetched_at:  # which no report reads
+        confirmed = [rows[i.ref].pk for i in items if rows[i.ref].updated_at == i.updated_at]
+        models.Item.objects.filter(pk__in=confirmed).update(fetched_at=fetched_at)
+    return len(changed)
 
+
+@writing(Version.DATA)
+def _write(changed: Mapping[Ref, Item], rows: Mapping[Ref, models.Item]) -> None:
     replaced = [rows[ref] for ref in changed if rows[ref].pk]
     for row in replaced:
         row.save()
@@ -66,10 +75,6 @@ def save_items(items: Sequence[Item], fetched_at: datetime | None = None) -> int
     )
     insert(models.Event, events)
     derive({rows[ref].pk: item for ref, item in changed.items()})
-    if fetched_at:
-        confirmed = [rows[i.ref].pk for i in items if rows[i.ref].updated_at == i.updated_at]
-        models.Item.objects.filter(pk__in=confirmed).update(fetched_at=fetched_at)
-    return len(changed)
 
 
 def read_items(rows: QuerySet[models.Item]) -> Iterator[Item]:

@@ -5,13 +5,15 @@ raw facts stay, and it comes back whole once it may be shown.
 """
 
 from datetime import datetime
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import Q
 
 from sigtrack.domain.stored import RepoStatus
+from sigtrack.domain.times import FOREVER
 from sigtrack.store import models
-from sigtrack.store.cache import cached
+from sigtrack.store.cache import Version, cached, writing
 
 
 def hidden() -> set[str]:
@@ -41,18 +43,26 @@ def found() -> set[str]:
     return {row.repo for row in _rows()}
 
 
+@writing(Version.DATA)
 def set_found(repo: str) -> None:
     """Record that GitHub has had the repository, which one from an archive may never have been."""
     models.RepoStatus.objects.get_or_create(repo=repo)
 
 
 def set_dropped(repo: str, at: datetime | None) -> None:
-    if at:
-        models.RepoStatus.objects.update_or_create(repo=repo, defaults={"dropped_at": at})
-    else:
-        models.RepoStatus.objects.filter(repo=repo).update(dropped_at=None)
+    if at or repo in dropped(FOREVER):
+        with writing(Version.DATA):
+            models.RepoStatus.objects.update_or_create(repo=repo, defaults={"dropped_at": at})
 
 
-@cached(models.RepoStatus)
-def _rows() -> tuple[models.RepoStatus, ...]:
-    return tuple(models.RepoStatus.objects.order_by("repo"))
+class _Row(NamedTuple):
+    repo: str
+    private: bool
+    hidden: bool
+    dropped_at: datetime | None
+
+
+@cached(Version.DATA)
+def _rows() -> tuple[_Row, ...]:
+    rows = models.RepoStatus.objects.order_by("repo").values_list(*_Row._fields)
+    return tuple(map(_Row._make, rows))

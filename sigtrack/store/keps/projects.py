@@ -13,7 +13,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Schedule
 from sigtrack.domain.times import FOREVER
 from sigtrack.store import models
-from sigtrack.store.cache import cached
+from sigtrack.store.cache import Version, cached, writing
 from sigtrack.store.files import releases
 from sigtrack.store.items import visibility
 
@@ -68,6 +68,7 @@ def save_board(name: str, cards: Collection[Card], now: datetime) -> None:
             save_card(replace(card, seen_at=now))
 
 
+@writing(Version.DATA)
 def save_card(card: Card) -> None:
     values = {"issue": card.issue, "title": card.title, "fields": card.fields}
     models.Card.objects.update_or_create(
@@ -75,6 +76,7 @@ def save_card(card: Card) -> None:
     )
 
 
+@writing(Version.DATA)
 def clear_titles(titles: Mapping[int, str]) -> None:
     """A card does not name its issue's repository, so it is known by the number and the title."""
     cards = models.Card.objects.exclude(issue=None)
@@ -88,13 +90,13 @@ def every_card() -> Iterator[Card]:
     return map(_card, rows.iterator())
 
 
-@cached(models.Card, models.RepoStatus)
-def _versions(name: str | None) -> list[Card]:
+@cached(Version.DATA)
+def _versions(name: str | None) -> tuple[Card, ...]:
     hidden = visibility.hidden()
     cards = _read(name) if name and name not in hidden else []
     if settings.SIGTRACK.enhancements_repo in hidden:  # a card repeats its issue's title
-        return [card for card in cards if card.issue is None]
-    return cards
+        return tuple(card for card in cards if card.issue is None)
+    return tuple(cards)
 
 
 def _read(name: str) -> list[Card]:

@@ -1,8 +1,9 @@
 """The KEPs' tracking issues."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from types import MappingProxyType
 
 from django.conf import settings
 from django.db.models import Exists, F, Min, OuterRef
@@ -15,7 +16,7 @@ from sigtrack.domain.keps.tracking_body import Remark
 from sigtrack.domain.releases import Release
 from sigtrack.domain.times import FOREVER
 from sigtrack.store import models, sources
-from sigtrack.store.cache import cached
+from sigtrack.store.cache import Version, cached, cached_each
 from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import file_index
 from sigtrack.store.items.spans import to_histories
@@ -36,23 +37,18 @@ def issues(numbers: Collection[int], as_of: datetime) -> dict[int, TrackingIssue
     }
 
 
-@cached(models.TrackingRemark, models.FileRevision)
-def folder_numbers() -> dict[int, int]:
+@cached(Version.DATA)
+def folder_numbers() -> Mapping[int, int]:
     """For each issue with no folder of its own, the folder that it links and that has no issue."""
     linking = models.TrackingRemark.objects.filter(until=FOREVER).exclude(folder_number=None)
     pairs = linking.exclude(folder_number=F("item__number"))
     linked = {n: folder or 0 for n, folder in pairs.values_list("item__number", "folder_number")}
-    if not linked:
-        return {}
     repo, claims = settings.SIGTRACK.enhancements_repo, Counter(linked.values())
     issues = models.Item.objects.filter(repo=repo, type=ItemType.ISSUE, number__among=claims)
     taken = set(issues.values_list("number", flat=True))
     folders = {each.kep for each in file_index(FileKind.KEP).versions}
-    return {
-        number: folder
-        for number, folder in linked.items()
-        if number not in folders and folder in folders - taken and claims[folder] == 1
-    }
+    free = {folder for folder in claims if claims[folder] == 1} & folders - taken
+    return MappingProxyType({n: x for n, x in linked.items() if n not in folders and x in free})
 
 
 def as_folders(numbers: Iterable[int]) -> set[int]:
@@ -70,10 +66,10 @@ def without_docs(as_of: datetime) -> dict[int, list[Remark]]:
     return found
 
 
-@cached(models.TrackingRemark)
-def _docs_remarks() -> list[tuple[int, datetime, datetime, Remark]]:
+@cached(Version.DATA)
+def _docs_remarks() -> tuple[tuple[int, datetime, datetime, Remark], ...]:
     rows = models.TrackingRemark.objects.filter(needs_no_docs=True)
-    return [
+    return tuple(
         (
             n,
             since,
@@ -83,38 +79,31 @@ def _docs_remarks() -> list[tuple[int, datetime, datetime, Remark]]:
         for n, since, until, stage, release in rows.values_list(
             "item__number", "since", "until", "stage", "release"
         )
-    ]
+    )
 
 
 def ever_in_milestone(titles: Collection[str], as_of: datetime) -> set[int]:
     return {n for title in titles for n, at in _first_in(title).items() if at <= as_of}
 
 
-@cached(models.Presence)
-def ever_of_sig(sig: str) -> set[int]:
+@cached(Version.DATA)
+def ever_of_sig(sig: str) -> frozenset[int]:
     repo = settings.SIGTRACK.enhancements_repo
     issues = models.Item.objects.filter(repo=repo, type=ItemType.ISSUE)
     labelled = models.Presence.objects.filter(item=OuterRef("pk"), sig=sig)
-    return set(issues.filter(Exists(labelled)).values_list("number", flat=True))
+    return frozenset(issues.filter(Exists(labelled)).values_list("number", flat=True))
 
 
-@cached(models.Span)
-def _first_in(milestone: str) -> dict[int, datetime]:
+@cached(Version.DATA)
+def _first_in(milestone: str) -> Mapping[int, datetime]:
     repo = settings.SIGTRACK.enhancements_repo
     spans = models.Span.objects.filter(milestone=milestone, repo=repo, type=ItemType.ISSUE)
-    return dict(spans.values_list("number").annotate(Min("start")))
+    return MappingProxyType(dict(spans.values_list("number").annotate(Min("start"))))
 
 
+@cached_each(Version.DATA)  # a page reads dozens, and the next page much the same ones
 def _histories(numbers: Collection[int]) -> dict[int, History]:
-    """A page reads the whole past of dozens, and the next page of much the same ones."""
-    repo, known = settings.SIGTRACK.enhancements_repo, _histories_read()
-    if unread := [number for number in numbers if number not in known]:
-        items = models.Item.objects.filter(repo=repo, type=ItemType.ISSUE, number__among=unread)
-        found = to_histories(models.Span.objects.filter(item__each_of=items))
-        known.update({number: found.get(Ref(repo, number)) for number in unread})
-    return {number: past for number in numbers if (past := known[number])}
-
-
-@cached(models.Span)
-def _histories_read() -> dict[int, History | None]:
-    return {}
+    repo = settings.SIGTRACK.enhancements_repo
+    items = models.Item.objects.filter(repo=repo, type=ItemType.ISSUE, number__among=numbers)
+    found = to_histories(models.Span.objects.filter(item__each_of=items))
+    return {ref.number: past for ref, past in found.items()}

@@ -66,7 +66,8 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
         update = Update(cursor)
         if head.commit != cursor.commit or not mirror.folder.exists():
             if cursor.commit is None:
-                Source.objects.filter(pk=source.pk).update(progress="Reading the whole history")
+                with lease.commit():
+                    Source.objects.filter(pk=source.pk).update(progress="Reading the whole history")
             update = _read_healing(mirror, repository, head, cursor)
     except GitError as error:
         outcomes.failed(source, now, error, _RETRY_IN)
@@ -182,5 +183,8 @@ def _collect(
 
 
 def _store(source: Source, update: Update) -> None:
-    save_versions(source, update.revisions, update.ended, replaces_all=update.replaces_all)
-    save_proposals(update.proposed, update.parsed_again)
+    """Save only if a file changed, since saving makes every process decode all of them again."""
+    if update.replaces_all or update.ended:
+        save_versions(source, update.revisions, update.ended, replaces_all=update.replaces_all)
+    if update.proposed or update.parsed_again:
+        save_proposals(update.proposed, update.parsed_again)

@@ -11,6 +11,7 @@ from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
 from sigtrack.domain.reviews.owners import folders_above
 from sigtrack.sources.github.details import FetchedItem, Result
 from sigtrack.sources.github.files import File
+from sigtrack.store.cache import Version, writing
 from sigtrack.store.files.owners import ALIASES_PATH
 from sigtrack.store.items.save import batched
 from sigtrack.store.models import Item, RepoFile
@@ -71,7 +72,8 @@ def refresh(repo: str, queue: OwnersQueue) -> None:
     # An absence that is no longer checked must not be trusted when a later change needs it.
     absent = rows.filter(text=None).values_list("path", flat=True)
     for batch in batched(set(absent) - paths):
-        rows.filter(path__in=batch).delete()
+        with writing(Version.DATA):
+            rows.filter(path__in=batch).delete()
     queue.paths = sorted(paths, key=lambda path: (path.count("/"), path))
     queue.needs_refresh, queue.has_gaps, queue.failures = False, False, 0
 
