@@ -49,4 +49,4 @@ app.conf.update(
 
 @setup_logging.connect
 def keep_djangos_logging(**_: Any) -> None:
-    """Celery sets up logging of its own unless this signal has a receiver."""
+    """Receive the signal, since Celery otherwise sets up logging of its own."""

@@ -32,7 +32,7 @@ def job(name: str) -> None:
 
 @app.task(name="sigtrack.rebuild", priority=LAST, expires=EXPIRES_SECONDS)
 def rebuild() -> None:
-    """Two follow each batch, so the work soon spreads to every idle worker."""
+    """Derive a batch and queue two more, so that the work soon spreads to every idle worker."""
     if derive_a_batch():
         rebuild.delay()
         rebuild.delay()
@@ -40,12 +40,12 @@ def rebuild() -> None:
 
 @beat_init.connect
 def begin_at_once(**_: Any) -> None:
-    """The schedule's first tick comes only after a whole interval."""
+    """Queue the first work now, since the first tick comes only after a whole interval."""
     after_task_publish.connect(_note_tick)
     dispatch.delay()
     rebuild.delay()
 
 
 def _note_tick(**_: Any) -> None:
-    """The file's age is the scheduler's health check."""
+    """Touch the file whose age is the scheduler's health check."""
     (settings.SIGTRACK.data_dir / "beat-tick").touch()

@@ -18,7 +18,7 @@ _MENDED_FOR = timedelta(weeks=13)
 
 
 def store_due_reports(now: datetime) -> None:
-    """One that was missed, as on a laptop that was shut, is made up from history."""
+    """Store each report that is due, and make up from history any that was missed."""
     everyone = resolve_scope(None, {}, now)
     for name in followed():
         sig = everyone.for_sig(name)

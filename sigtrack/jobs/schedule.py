@@ -18,7 +18,7 @@ TICK_SECONDS = 15
 
 
 def refresh_backtest_daily(now: datetime) -> None:
-    """Not during a sync, when it would judge by half of the evidence for a day."""
+    """Refresh it once a day, but not during a sync, when it would see half of the evidence."""
     health, today = sync_health(now), now.date().isoformat()
     if (
         health.git.is_complete
@@ -45,7 +45,7 @@ JOBS = {
 
 
 def run_job(name: str, now: datetime) -> None:
-    """What is stored or queued from half-derived rows would be wrong, so those jobs wait."""
+    """Run a job under its lease. Most wait for a rebuild, as half-derived rows would mislead."""
     job = JOBS[name]
     if job.is_urgent or not is_pending():
         with leases.acquire(f"job:{name}") as lease:

@@ -34,7 +34,7 @@ class Report:
         return ""
 
     def tables(self) -> Sequence[Table[Any]]:
-        """The lists that can be shown or exported alone."""
+        """Return the lists that can be shown or exported alone."""
         return ()
 
     def __post_init__(self) -> None:

@@ -33,7 +33,7 @@ _MENTIONS = TypeAdapter(Mentions)
 
 
 def dashboards_of(sig: str) -> list[str]:
-    """Those that its settings name, or else those of its groups."""
+    """Return the dashboards that a SIG's settings name, or else those of its groups."""
     config = settings.SIGTRACK
     if sig != ALL_SIGS and (named := config.of_sig(sig).dashboards) is not None:
         return list(dict.fromkeys(named))
@@ -47,7 +47,7 @@ def dashboards_of(sig: str) -> list[str]:
 
 
 def states_at(dashboards: Collection[str], as_of: datetime) -> list[JobState]:
-    """Presubmits and image pushes are left out."""
+    """Return each tab's state at a moment, leaving out presubmits and image pushes."""
     rows = models.JobState.objects.filter(dashboard__in=dashboards, start__lte=as_of, end__gt=as_of)
     found = map(
         _STATE.validate_json, rows.order_by("dashboard", "tab").values_list("json", flat=True)
@@ -59,7 +59,7 @@ def states_at(dashboards: Collection[str], as_of: datetime) -> list[JobState]:
 def histories(
     dashboards: Collection[str], since: datetime, as_of: datetime
 ) -> dict[Tab, list[JobState]]:
-    """The states that were in force in that time, oldest first.
+    """Return each tab's states that were in force in that time, oldest first.
 
     A tab counts as gone while it shows a presubmit or an image push.
     """
@@ -77,7 +77,7 @@ def histories(
 
 
 def _with_jobs(states: Sequence[JobState]) -> list[JobState]:
-    """A state with no job gets the one that its tab was next known to show, or else last."""
+    """Give a state with no job the one that its tab was next known to show, or else last."""
     lacking = [state for state in states if state.job is None]
     rows = models.JobState.objects.filter(
         dashboard__in={x.dashboard for x in lacking}, tab__in={x.tab for x in lacking}
@@ -109,7 +109,7 @@ def latest_states(dashboard: str, only: str | None = None) -> dict[str, JobState
 
 
 def save_summary(dashboard: str, states: Collection[JobState], now: datetime) -> None:
-    """Every tab of the dashboard. Only a change of state takes a row."""
+    """Store the states of all a dashboard's tabs. Only a change of state takes a row."""
     before, seen = latest_states(dashboard), {state.tab for state in states}
     gone = [
         JobState(dashboard, tab, now, None) for tab in before.keys() - seen if before[tab].status
@@ -132,7 +132,7 @@ def save_failure(dashboard: str, now: datetime) -> None:
 
 @writing(Version.STATUS)
 def save_state(state: JobState) -> None:
-    """They may come in any order, as from a backup."""
+    """Store a tab's state. States may come in any order, as they do from a backup."""
     of_tab = models.JobState.objects.filter(dashboard=state.dashboard, tab=state.tab)
     text, start = _STATE.dump_json(state).decode(), state.seen_at
     if not of_tab.filter(start=start).update(json=text):
@@ -148,7 +148,7 @@ def save_state(state: JobState) -> None:
 
 
 def mark_presubmit(state: JobState) -> None:
-    """Its job was one in the tab's earlier states too, though its name did not say so."""
+    """Mark the tab's earlier states with the same job, whose name did not show a presubmit."""
     rows = models.JobState.objects.filter(dashboard=state.dashboard, tab=state.tab)
     for each in map(_STATE.validate_json, list(rows.values_list("json", flat=True))):
         if each.job == state.job and not each.is_left_out:

@@ -19,7 +19,7 @@ _SEPARATOR = "\n"  # no label or login holds one
 
 
 class InstantField(models.DateTimeField, Generic[_Set, _Get]):
-    """On SQLite, ISO text in UTC. Django's own conversion took a tenth of a page's time."""
+    """SQLite holds this as ISO text in UTC. Django's conversion took a tenth of a page's time."""
 
     def get_internal_type(self) -> str:
         return "InstantField"
@@ -42,7 +42,7 @@ def instant(stored: datetime | str) -> datetime:
 
 
 class NamesField(models.TextField):
-    """A set of labels or logins. Pages read thousands, most alike, and JSON was their main cost."""
+    """This holds a set of labels or logins. Pages read thousands, and JSON was their main cost."""
 
     def from_db_value(self, value: str, *_: Any) -> frozenset[str]:
         return names(value)
@@ -54,19 +54,19 @@ class NamesField(models.TextField):
 
 
 class MomentsField(models.TextField):
-    """Instants, oldest first. It is read as text, so that `latest` parses only the one it needs."""
+    """This holds instants, oldest first, as text, so that `latest` need parse only one."""
 
     def get_prep_value(self, value: Iterable[datetime]) -> str:
         return " ".join(map(stamp, value))
 
 
 def stamp(moment: datetime) -> str:
-    """ISO 8601 at its shortest, which sorts as time does."""
+    """Return the shortest ISO 8601 form of a moment, which sorts as time does."""
     return moment.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
 
 
 def latest(column: str, up_to: str) -> datetime | None:
-    """`up_to` is a stamp."""
+    """Return the last of the stored moments that is not after the stamp `up_to`."""
     if not column:
         return None
     stamps = column.split()
@@ -74,7 +74,7 @@ def latest(column: str, up_to: str) -> datetime | None:
 
 
 def member(name: str) -> str:
-    """What to look for with `__contains`."""
+    """Return the text that finds a name in a `NamesField` with `__contains`."""
     return f"{_SEPARATOR}{name.replace(_SEPARATOR, ' ')}{_SEPARATOR}"
 
 
@@ -84,7 +84,7 @@ def names(column: str) -> frozenset[str]:
 
 
 def tag(word: object) -> str:
-    """What to look for with `__contains`."""
+    """Return the text that finds a tag in joined tags with `__contains`."""
     return f",{word},"
 
 
@@ -98,7 +98,7 @@ def split_tags(column: str) -> list[str]:
 
 @models.IntegerField.register_lookup
 class Among(models.Lookup):
-    """For numbers, as one parameter. Django takes milliseconds over a thousand parameters."""
+    """This lookup sends numbers as one parameter, since Django is slow over a thousand."""
 
     lookup_name = "among"
     prepare_rhs = False
@@ -117,7 +117,7 @@ class Among(models.Lookup):
 
 @models.ForeignKey.register_lookup
 class EachOf(RelatedIn):
-    """For a subquery, by index. Given a few thousand items, PostgreSQL would read every span."""
+    """This lookup follows a subquery by index, where PostgreSQL would read every span."""
 
     lookup_name = "each_of"
 

@@ -35,7 +35,7 @@ def is_better(report: StoredReport) -> bool:
 
 @atomic()
 def store(report: StoredReport) -> None:
-    """What is already stored gives way only to a report with fewer shortcomings."""
+    """Store a report, unless its meeting has one with no more shortcomings."""
     if is_better(report):
         _write(report, report.shortcomings)
 
@@ -52,7 +52,7 @@ def summaries(sig: str) -> list[ReportSummary]:
 
 
 def read(report: ReportSummary, format_name: str) -> bytes | None:
-    """Raises NotFoundError if the report holds an item of a repository that is hidden."""
+    """Return one format's file. Raise NotFoundError if the report lists a hidden repository."""
     if _listed_in(rows := _rows_of(report), visibility.hidden()):
         raise NotFoundError("This report is withheld, since it lists a private repository's work.")
     row = rows.filter(format=format_name).first()

@@ -25,7 +25,7 @@ STALE_AFTER = timedelta(hours=12)
 
 
 def webhook_for(sig: str, kind: str) -> Webhook | None:
-    """The most specific that is configured."""
+    """Return the most specific webhook that is configured."""
     config: Config = settings.SIGTRACK
     if config.demo:
         return None
@@ -38,7 +38,7 @@ def webhook_for(sig: str, kind: str) -> Webhook | None:
 
 
 def routes() -> dict[tuple[str, MessageKind], Webhook]:
-    """The schedule: for the SIGs that are polled or have a webhook of their own."""
+    """Return the scheduled messages' webhooks, for SIGs that are polled or have their own."""
     config: Config = settings.SIGTRACK
     others = [name for name, sig in config.file.sigs.items() if sig.webhooks.model_fields_set]
     pairs = [(sig, kind) for sig in (*config.sigs, *others) for kind in MessageKind]
@@ -57,7 +57,7 @@ def enqueue(
     now: datetime,
     expires_at: datetime | None = None,
 ) -> OutboxMessage:
-    """A key is queued once, however many ask. Every message expires, or it would be sent stale."""
+    """Queue a key once, however many ask. Every message expires, or it would be sent stale."""
     times = {"created_at": now, "expires_at": expires_at or now + STALE_AFTER}
     fields = {"sig": sig, "kind": kind, "payload": payload, **times}
     return OutboxMessage.objects.get_or_create(key=key, defaults=fields)[0]
@@ -72,7 +72,7 @@ def requeue(
     now: datetime,
     expires_at: datetime | None = None,
 ) -> OutboxMessage:
-    """As `enqueue`, but one that was never delivered gets a fresh start."""
+    """Queue a message as `enqueue` does, but give one that was never delivered a fresh start."""
     fresh = {"payload": payload, "expires_at": expires_at or now + STALE_AFTER, "retry_at": None}
     unsent = OutboxMessage.objects.filter(key=key).exclude(state=State.SENT)
     unsent.update(state=State.QUEUED, attempts=0, **fresh)
@@ -130,7 +130,7 @@ def revive(webhook: Webhook) -> None:
 
 
 def claim_watch(sig: str, now: datetime, every: timedelta) -> Watch | None:
-    """The SIG's watch, if it is due. Its next turn is set first, so a failure waits too."""
+    """Return the SIG's watch if it is due. Its next turn is set first, so a failure waits too."""
     watch, _ = Watch.objects.get_or_create(sig=sig, defaults={"due_at": now})
     due = Watch.objects.filter(sig=sig, due_at__lte=now)
     return watch if watch.due_at <= now and due.update(due_at=now + every) else None

@@ -20,7 +20,7 @@ _CUSTOMARY = 0.1
 
 @cached(Version.GIT)
 def owning_sigs() -> Mapping[str, tuple[str, ...]]:
-    """By repository, the SIGs to which every item in it belongs."""
+    """Return, for each repository, the SIGs to which every item in it belongs."""
     config, found = settings.SIGTRACK, defaultdict(list)
     for sig in known_sigs().values():
         for repo in dict.fromkeys(repo for each in sig.subprojects for repo in each.repos):
@@ -36,7 +36,7 @@ def owned_by(sig: str) -> list[str]:
 
 
 def held() -> set[str]:
-    """Those that are polled, or were polled or loaded."""
+    """Return the repositories that are polled, or were polled or loaded."""
     return {*sources.polled_repos(), *(row.repo for row in sources.covered())}
 
 
@@ -54,7 +54,7 @@ def to_poll() -> tuple[str, ...]:
 
 
 def sigs_to_fetch(repo: str) -> tuple[str, ...]:
-    """Those whose labels mark what is wanted of a repository, or ALL_SIGS for all of it."""
+    """Return the SIGs whose labels mark what is wanted of a repository, or ALL_SIGS for all."""
     config = settings.SIGTRACK
     is_whole = ALL_SIGS in config.sigs or _is_followed(repo) or repo not in config.polled_repos
     is_named = any(config.of_sig(sig).subprojects for sig in owning_sigs().get(repo, ()))
@@ -62,7 +62,7 @@ def sigs_to_fetch(repo: str) -> tuple[str, ...]:
 
 
 def unknown_subprojects() -> list[tuple[str, str]]:
-    """Each SIG and name in the settings for which sigs.yaml has no repository."""
+    """Return each SIG and subproject in the settings for which sigs.yaml has no repository."""
     known = known_sigs()
     return [
         (sig, name)

@@ -25,7 +25,7 @@ def is_live(token: str, now: datetime) -> bool:
 
 
 def use_up(token: str, now: datetime) -> bool:
-    """Of two requests that race, only one deletes the row."""
+    """Spend a token. Of two requests that race, only one deletes the row and gets True."""
     deleted, _ = _live(token, now).delete()
     return bool(deleted)
 

@@ -32,7 +32,7 @@ def remember_url(url: str) -> None:
 
 @cached()
 def site_url() -> str:
-    """SIGTRACK_URL, or else where `sigtrack up` last served."""
+    """Return SIGTRACK_URL, or else the address at which `sigtrack up` last served."""
     config = settings.SIGTRACK
     served = None if "url" in config.model_fields_set else read_marker(_SERVED_AT)
     return served or config.url
@@ -46,12 +46,12 @@ def remember_as_servers() -> None:
 
 
 def has_a_server() -> bool:
-    """Whether one has ever run on this database."""
+    """Tell whether a server has ever run on this database."""
     return read_marker(_SERVERS_SETTINGS) is not None
 
 
 def with_the_servers(config: Config) -> Config:
-    """What a command was not given, so that it agrees with the pages."""
+    """Add the server's settings that a command was not given, so that it agrees with the pages."""
     given = config.model_fields_set
     if "private" not in given and read_marker(_IS_PRIVATE) == str(True):
         config = config.with_values(private=True)

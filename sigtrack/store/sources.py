@@ -51,7 +51,7 @@ def read_by_other_parsers() -> frozenset[str]:
 
 
 def quota_left(now: datetime) -> Quota | None:
-    """Each repository remembers the quota that it last saw; the latest has the least left."""
+    """Return the least quota that any repository has seen, since that is the latest."""
     seen = Source.objects.filter(quota_resets_at__gt=now, quota_limit__gt=0)
     least = seen.order_by("quota_remaining")[:1]
     rows = least.values_list("quota_remaining", "quota_limit", "quota_resets_at")
@@ -69,7 +69,7 @@ def repos_served() -> set[str]:
 
 
 def repos_to_be_read() -> list[str]:
-    """Those that are polled, or were and now lack only a token."""
+    """Return the repositories that are polled, or were and now lack only a token."""
     named = settings.SIGTRACK.polled_repos
     return [
         each.name
@@ -98,13 +98,13 @@ def ask_for(ref: Ref) -> bool:
 
 
 def read_through() -> dict[str, datetime]:
-    """The last moment that any source has read of each repository."""
+    """Return the last moment that any source has read of each repository."""
     latest = Coverage.objects.values_list("repo").annotate(Max("through")).order_by("repo")
     return dict(latest)
 
 
 @cached()
 def repos_of_items_set_aside() -> tuple[str, ...]:
-    """One for each item."""
+    """Return the repository of each item that was set aside, once for each item."""
     rows = WantedItem.objects.filter(state=WantedItem.State.SET_ASIDE)
     return tuple(rows.values_list("source__name", flat=True))

@@ -16,7 +16,7 @@ from sigtrack.sync.foreground import catch_up
 
 
 def ensure_demo(now: datetime) -> date:
-    """Returns the day as of which the story is told: today, unless a user's entries need another.
+    """Fill the demo, and return its story's day: today, unless a user's entries need another.
 
     Each day's story numbers its pull requests and issues afresh. Its KEPs stay the same.
     """

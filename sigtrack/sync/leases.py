@@ -36,7 +36,7 @@ class Lease:
 
     @contextmanager
     def commit(self) -> Iterator[None]:
-        """A transaction that runs only while the lease is ours, and keeps it ours."""
+        """Run a transaction only if the lease is ours, and keep it ours meanwhile."""
         with writing(Version.STATUS):
             if not self.renew():
                 raise LeaseLostError(self.name)
@@ -81,7 +81,7 @@ def _take(lease: Lease) -> bool:
 
 @contextmanager
 def _sign_of_life(holder: str) -> Iterator[None]:
-    """A locked file. The system unlocks it if we are killed, so a restart need not wait."""
+    """Hold a lock on a file. The system unlocks it if we are killed, so a restart need not wait."""
     path = _lock_path(holder)
     lock = FileLock(path, blocking=False)
     with lock:
@@ -93,7 +93,7 @@ def _sign_of_life(holder: str) -> Iterator[None]:
 
 
 def _has_died(holder: str) -> bool:
-    """Of a holder with another data folder we cannot tell, so its lease must run out."""
+    """Tell whether a holder is known to be dead. One with another data folder never is."""
     if not _lock_path(holder).exists():
         return False
     try:

@@ -10,7 +10,7 @@ _LONGEST_BACKOFF = timedelta(minutes=5)
 
 
 def advanced(source: Source, now: datetime, progress: str) -> None:
-    """There is more to do at once."""
+    """Record progress, and make the source due again at once."""
     source.state, source.progress, source.due_at = Source.State.SYNCING, progress, now
     source.failures = 0
 
@@ -26,7 +26,7 @@ def note_error(source: Source, now: datetime, error: Exception | str) -> None:
 
 
 def stumbled(source: Source, now: datetime, error: Exception | str) -> None:
-    """It may well work next time."""
+    """Record a temporary failure, and schedule a retry."""
     note_error(source, now, error)
     backoff = timedelta(seconds=2 ** min(source.failures, 10))
     source.failures += 1
@@ -35,7 +35,7 @@ def stumbled(source: Source, now: datetime, error: Exception | str) -> None:
 
 
 def failed(source: Source, now: datetime, error: Exception | str, retry_in: timedelta) -> None:
-    """It will not work soon."""
+    """Record a lasting failure, and schedule a later retry."""
     note_error(source, now, error)
     source.failures += 1
     source.state, source.due_at = Source.State.FAILED, now + retry_in

@@ -40,7 +40,7 @@ def names() -> list[str]:
 
 
 def step(source: Source, lease: Lease, now: datetime) -> None:
-    """The cursor has the boards that are `left` in this round, and all that were ever `read`.
+    """Read one board. The cursor has those `left` in this round, and all ever `read`.
 
     Once an `hour`, a round also asks whether those that are no longer in use are still public.
     """

@@ -27,7 +27,7 @@ def is_about_owners(path: str) -> bool:
 def save_repo_file(
     repo: str, path: str, text: str | None, seen_at: datetime, *, flaw: str | None = None
 ) -> None:
-    """A text of None records that there is no such file. A `flaw` says why it is unreadable."""
+    """Store a file, or its absence if the text is None. A `flaw` says why it is unreadable."""
     parsed = Parsed(None, (Finding(flaw),)) if flaw else _parse(path, text)
     if path == GATE_LIST_PATH:
         if text and parsed.value:

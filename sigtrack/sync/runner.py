@@ -27,7 +27,7 @@ def due(kind: str, now: datetime) -> QuerySet[Source]:
 
 
 def first_in_line(now: datetime) -> list[Source]:
-    """The most urgent due source of each lease. These can all be polled at once."""
+    """Return the most urgent due source of each lease. These can all be polled at once."""
     for kind in SOURCE_KINDS:
         reclaim(kind, now)
     return [source for kind in SOURCE_KINDS for source in _by_lease(kind, now).values()]
@@ -57,7 +57,7 @@ def _by_lease(kind: str, now: datetime) -> dict[str, Source]:
 
 
 def _step(wanted: Source, now: datetime) -> Source | None:
-    """None means that it is no longer due, or that another poller has its lease."""
+    """Run one step. Return None if the source is not due, or another poller has its lease."""
     with leases.acquire(lease_name(wanted)) as lease:
         source = due(wanted.kind, now).filter(pk=wanted.pk).first() if lease else None
         if lease is None or source is None:

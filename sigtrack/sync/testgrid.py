@@ -38,7 +38,7 @@ _TRIES = 3  # of a table, one in each poll
 
 
 class _Read(TypedDict):
-    """The last try at a tab's table."""
+    """This records the last try at a tab's table."""
 
     at: str
     status: str | None
@@ -63,7 +63,7 @@ def names() -> list[str]:
 
 
 def step(source: Source, lease: Lease, now: datetime) -> None:
-    """The cursor has the tables that are `wanted` in this poll, and the last try at `tables`."""
+    """Make one request. The cursor has the tables `wanted` now, and the last try at `tables`."""
     try:
         if source.name == ci.LISTING:
             _read_listing(source, lease, now)
@@ -176,7 +176,7 @@ def _read_table(source: Source, lease: Lease, now: datetime) -> None:
 
 
 def _may_be_running(state: JobState, table: Table, now: datetime) -> bool:
-    """The filter on a table can hide the row that says so."""
+    """Tell whether a run may be under way, though the table's filter can hide its row."""
     if state.is_stopped or not state.runs:
         return False
     newest = state.runs[0]

@@ -22,7 +22,7 @@ _LARGEST_KEPT = 1_000_000  # bytes
 
 
 def page(view: PageView[P]) -> PageView[P]:
-    """For a view that only reads."""
+    """Cache the responses of a view that only reads."""
 
     @require_safe
     @wraps(view)
@@ -42,7 +42,7 @@ def page(view: PageView[P]) -> PageView[P]:
 
 
 def _key(request: HttpRequest) -> str | None:
-    """A signed-in person's forms hold their browser's CSRF token, and a message shows once."""
+    """Return the page's key, if any. A form holds a CSRF token, and a message shows only once."""
     reader = None
     if settings.SESSION_COOKIE_NAME in request.COOKIES:
         if settings.CSRF_COOKIE_NAME not in request.COOKIES or get_messages(request):

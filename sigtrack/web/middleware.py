@@ -37,7 +37,7 @@ def refuse_as_busy(request: HttpRequest, error: BusyError | type[BusyError]) -> 
 
 
 class RefusalMiddleware(MiddlewareMixin):
-    """Lets any layer refuse what the visitor asked for, in words meant for the visitor."""
+    """This lets any layer refuse a request, in words meant for the visitor."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, PermissionDenied):

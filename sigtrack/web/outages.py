@@ -16,7 +16,7 @@ _NOT_TYPED = ("csrfmiddlewaretoken", "next", "fixed", "seen", "opened_on", "is_m
 
 
 class OutageMiddleware(SessionMiddleware):
-    """It takes the place of Django's, since saving the session is a write that can fail too."""
+    """This replaces Django's session middleware, since saving the session can fail too."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:  # type: ignore[override]
         if DERIVING.is_set() and not request.path.startswith(_NEED_NO_DERIVED_ROWS):
@@ -53,7 +53,7 @@ def _disk_full(request: HttpRequest, error: Exception) -> HttpResponse:
 
 
 def _unavailable(request: HttpRequest, cause: str, advice: str, status: int = 503) -> HttpResponse:
-    """The form carries the CSRF token that was sent, so a forged one stays forged."""
+    """Show what was typed, with the CSRF token that was sent, so a forged one stays forged."""
     if request.path.startswith("/api/"):
         response: HttpResponse = JsonResponse({"detail": f"{cause} {advice}"}, status=status)
     else:

@@ -30,7 +30,7 @@ _SAME_NAME = 0.93  # as OpenAPIEnum and OpenAPIEnums are
 
 
 def public_record(release_days: Mapping[Release, datetime], as_of: datetime) -> PublicRecord:
-    """A fact about a release counts from its release day, and only if its source got that far."""
+    """Return the record, in which a release counts from its day if a source has got that far."""
 
     def last_out(moment: datetime) -> Release | None:
         return max((r for r, at in release_days.items() if at <= min(moment, as_of)), default=None)
@@ -47,7 +47,7 @@ def public_record(release_days: Mapping[Release, datetime], as_of: datetime) -> 
 
 
 def code_gates(as_of: datetime) -> CodeGates | None:
-    """The list as we last saw it by then."""
+    """Return the code's list of feature gates as it was last seen by that moment."""
     seen = [at for at in _times_seen() if at <= as_of]
     return _parsed(_list_seen_at(seen[-1])) if seen else None
 
@@ -60,7 +60,7 @@ def save_gate_list(repo: str, text: str, seen_at: datetime) -> None:
 
 
 def lacks_gate_list(file: RepoFile) -> bool:
-    """A version that repeats the one before it has no row, so its text is what counts."""
+    """Tell whether a version is not stored. One that repeats has no row, so its text counts."""
     rows = GateList.objects.filter(repo=file.repo, seen_at__lte=file.seen_at or FOREVER)
     is_held = rows.filter(Q(text=file.text) | Q(seen_at=file.seen_at)).exists()
     return not is_held and bool(parse_gate_list(file.text).value)

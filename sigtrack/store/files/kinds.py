@@ -47,7 +47,7 @@ _RELEASE_FOLDER = r"releases/release-(?P<release>[1-9]\d?\.\d{1,3})"
 
 
 class KeptHistory(Enum):
-    """Unless it is all, only the files that are wanted are fetched."""
+    """A clone that keeps less than all the history fetches only the files that are wanted."""
 
     ALL = auto()
     YEAR_ENDS = auto()  # and every version that a poll sees
@@ -65,7 +65,7 @@ class GitRepository:
 
     @property
     def url(self) -> str:
-        """Empty if it is not to be read."""
+        """Return the repository's address, which is empty if it is not to be read."""
         return self.locate(settings.SIGTRACK)[0] or ""
 
     @property
@@ -107,7 +107,7 @@ WEBSITE = GitRepository(
 
 @dataclass(frozen=True)
 class FileText:
-    """What a parser may need."""
+    """A parser is given a file's text together with all else that it may need."""
 
     text: str
     path: "KnownPath"

@@ -16,7 +16,7 @@ from sigtrack.store.files.versions import Version, file_index
 
 
 def schedules(as_of: datetime) -> dict[Release, Revision[Schedule]]:
-    """Every schedule as it was published at `as_of`, oldest release first. Dates move."""
+    """Return every schedule as it was published at `as_of`, oldest release first."""
     found = [each.revision for each in _latest_of_each(FileKind.SCHEDULE, as_of)]
     found.sort(key=lambda revision: revision.content.release)
     return {revision.content.release: revision for revision in found}
@@ -25,7 +25,7 @@ def schedules(as_of: datetime) -> dict[Release, Revision[Schedule]]:
 def exceptions(
     as_of: datetime, only: Collection[Release] | None = None
 ) -> dict[Release, list[ExceptionRequest]]:
-    """The requests made by `as_of`. A release with no record of its requests is left out."""
+    """Return the requests made by `as_of`, leaving out a release with no record of them."""
     files = defaultdict(list)
     for each in _of(FileKind.EXCEPTIONS, only):
         files[_release_of(each)].append(each.revision)
@@ -64,7 +64,7 @@ def _of(kind: FileKind, only: Collection[Release] | None) -> list[Version]:
 
 
 def next_patches(as_of: datetime, out: Mapping[Release, datetime]) -> tuple[PatchRelease, ...]:
-    """Of each branch that was out, newest first. A schedule that has run out gives none."""
+    """Return the next patch of each branch that was out and still scheduled, newest first."""
     versions = file_index(FileKind.PATCHES).readable
     found: dict[Release, PatchRelease] = {}
     for patch in versions[-1].revision.content if versions else ():

@@ -14,7 +14,7 @@ def latest_version() -> Revision[tuple[Sig, ...]] | None:
 
 
 def known_sigs() -> dict[str, Sig]:
-    """Today's sigs.yaml, which serves for every date."""
+    """Return the SIGs in today's sigs.yaml, which serves for every date."""
     version = latest_version()
     return {sig.name: sig for sig in version.content} if version else {}
 
@@ -25,6 +25,6 @@ def followed() -> list[str]:
 
 
 def sigs_at(moment: datetime) -> dict[str, Sig] | None:
-    """Exact at the end of a year, and since polling began. None before its history."""
+    """Return the SIGs then, if known. They are exact at a year's end and since polling began."""
     versions = [each for each in file_index(FileKind.SIGS).readable if each.start <= moment]
     return {sig.name: sig for sig in versions[-1].revision.content} if versions else None

@@ -58,17 +58,17 @@ class Version:
 
 @dataclass(frozen=True)
 class FileIndex:
-    """Every version of one kind of file, oldest first."""
+    """An index holds every version of one kind of file, oldest first."""
 
     versions: tuple[Version, ...]
 
     @cached_property
     def readable(self) -> tuple[Version, ...]:
-        """Where a later version is broken, the one before it still serves."""
+        """Return the versions that could be parsed, so that one serves if a later is broken."""
         return tuple(each for each in self.versions if each.json)
 
     def mentioning(self, name: str) -> frozenset[int | None]:
-        """The KEPs of which some version may name the SIG or the person."""
+        """Return the KEPs of which some version may name the SIG or the person."""
         return self._by_word.get(name.lower(), frozenset())
 
     def filed_under(self, sig: str) -> set[int | None]:
@@ -121,7 +121,7 @@ def save_versions(
     *,
     replaces_all: bool,
 ) -> None:
-    """`ended` says when the stored version of each path ends."""
+    """Store new versions, and end the stored one of each path at its time in `ended`."""
     if replaces_all:
         source.revisions.all().delete()
     else:
@@ -157,7 +157,7 @@ def every_proposed_file() -> Iterator[ProposedFile]:
 
 
 def restore_proposed_file(source: Source, file: ProposedFile) -> None:
-    """Raises ValidationError if the content is not what its kind of file is parsed to."""
+    """Store a backup's version. Raise ValidationError if its content does not fit its kind."""
     if file.content is not None:
         FILE_KINDS[file.kind].content.validate_json(file.content)
     same = {
@@ -177,7 +177,7 @@ def file_index(kind: FileKind) -> FileIndex:
 
 @cache.cached(cache.Version.GIT)
 def proposed_index(kind: Literal[FileKind.KEP, FileKind.PRR]) -> FileIndex:
-    """Every push adds versions, so only the small files are cached."""
+    """Index the proposed versions. Every push adds some, so only small files are indexed."""
     return FileIndex(tuple(proposed(ProposedRevision.objects.filter(kind=kind))))
 
 

@@ -20,7 +20,7 @@ def bin_of(start: datetime, end: datetime) -> int:
 
 
 def bins_between(since: datetime, until: datetime) -> list[int]:
-    """Those that may hold an interval which touches [since, until]."""
+    """Return the bins that may hold an interval which touches [since, until]."""
     found = [_ENDLESS]
     for level, width in enumerate(_WIDTHS):
         first, last = (int(moment.timestamp() // width) for moment in (since, until))

@@ -9,7 +9,7 @@ _AS_THEY_ARE = (models.IntegerField, models.BooleanField, models.ForeignKey)
 
 
 def insert(model: type[models.Model], rows: Iterable[Mapping[str, Any]]) -> None:
-    """Each row has every field but the primary key, by its attribute's name."""
+    """Insert rows, each of which has every field but the primary key, by attribute name."""
     connection = connections[router.db_for_write(model)]
     fields = [field for field in model._meta.concrete_fields if not field.primary_key]
     is_plain = [isinstance(f, _AS_THEY_ARE) or type(f) is models.TextField for f in fields]

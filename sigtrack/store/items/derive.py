@@ -52,7 +52,7 @@ _SPANS_HELD = 5_000  # before they are written, so that a batch of long timeline
 
 
 def rules_digest() -> str:
-    """An item's rows are derived again whenever this differs from its `derived_with`."""
+    """Return a digest of the rules. An item whose `derived_with` differs is derived again."""
     config = settings.SIGTRACK
     rules = (
         DERIVATION_VERSION,

@@ -22,7 +22,7 @@ def is_pending() -> bool:
 
 
 def rebuild_derived() -> int:
-    """Returns how many items there are. If it is cut short, the next start does the rest."""
+    """Derive every item, and return their count. If cut short, the next start does the rest."""
     with writing(Version.DATA):
         count = models.Item.objects.update(derived_with="")
     ensure_derived()
@@ -30,14 +30,14 @@ def rebuild_derived() -> int:
 
 
 def ensure_derived() -> None:
-    """Workers may be helping. What one of them has done is passed over."""
+    """Derive every outdated item, passing over those that a worker has done meanwhile."""
     for batch in batched(list(_outdated().order_by("-pk").values_list("pk", flat=True))):
         _derive(_outdated().filter(pk__in=batch))
 
 
 @atomic()
 def derive_a_batch() -> bool:
-    """One that no other process is at work on. False if none is left."""
+    """Derive a batch that no other process is at work on. Return False if none is left."""
     free = _outdated().select_for_update(skip_locked=True)
     ids = list(free.values_list("pk", flat=True)[:BATCH_SIZE])
     _derive(models.Item.objects.filter(pk__in=ids))
@@ -76,7 +76,7 @@ def _change_privacy(repo: str, *, is_private: bool, is_hidden: bool) -> None:
 
 @contextmanager
 def as_configured() -> Iterator[None]:
-    """For reading by this process's settings, without changing what others read."""
+    """Let the block read by this process's settings, without changing what others read."""
     if is_as_configured():
         yield
         return

@@ -107,7 +107,7 @@ def _may_match(key: str | None, value: str) -> Q:
 
 
 def _query(words: Sequence[str], *, in_title: bool) -> str:
-    """Each word may be the start of one. They hold only letters and digits."""
+    """Build a query in which each word, of letters and digits only, may be the start of one."""
     if connection.vendor == "sqlite":
         terms = " AND ".join(f'"{word}"*' for word in words)
         return f"title: ({terms})" if in_title else terms
@@ -115,7 +115,7 @@ def _query(words: Sequence[str], *, in_title: bool) -> str:
 
 
 def logins(start: str, as_of: datetime, most: int) -> list[str]:
-    """Of those whom any item names. `start` is in lower case."""
+    """Return the logins that any item names and that begin with `start`, given in lower case."""
     found = Participant.objects.filter(since__lte=as_of)
     # The range is for the index. Where punctuation does not sort, it holds too much.
     found = found.filter(key__range=(start, start + _LAST_LOGIN), key__startswith=start)

@@ -15,7 +15,7 @@ from sigtrack.store.models import Presence, Span
 
 @dataclass(frozen=True)
 class Selection:
-    """A SIG's items: all those of its own repositories, and elsewhere those with its label."""
+    """A SIG has all the items of its own repositories, and elsewhere those with its label."""
 
     sig: str
     repos: tuple[str, ...] = ()  # if there are any, only these
@@ -35,7 +35,7 @@ class Selection:
 def between(
     selection: Selection, since: datetime, until: datetime, kind: ItemType | None = None
 ) -> QuerySet[Presence]:
-    """Open or active in (since, until]. If the two are one moment, open at that moment."""
+    """Select items open or active in (since, until], or open at that moment if the two are one."""
     return Presence.objects.filter(
         in_repos(selection),
         Q(type=kind) if kind else Q(),
@@ -59,7 +59,7 @@ def in_repos(selection: Selection) -> Q:
 
 
 def filed_under_sig(selection: Selection) -> Q:
-    """For the tables that have a row for each SIG, and one for ALL_SIGS."""
+    """Filter a table that has a row for each SIG, and one for ALL_SIGS."""
     sig, own = selection.sig, Q(repo__in=selection.own_repos)
     if not selection.own_repos:
         return Q(sig=sig)
@@ -68,7 +68,7 @@ def filed_under_sig(selection: Selection) -> Q:
 
 
 def in_sig(selection: Selection) -> Q:
-    """For spans."""
+    """Filter spans to those of the selection's SIG."""
     if selection.sig == ALL_SIGS:
         return Q()
     return Q(sigs__contains=tag(selection.sig)) | Q(repo__in=selection.own_repos)

@@ -25,12 +25,12 @@ def dropped(as_of: datetime) -> tuple[str, ...]:
 
 
 def not_hidden() -> Q:
-    """For the few queries that read a raw table."""
+    """Filter out the hidden repositories, for the few queries that read a raw table."""
     return ~Q(repo__in=hidden())
 
 
 def misplaced() -> list[str]:
-    """Those that these settings would hide and that are shown, or the reverse."""
+    """Return the repositories that these settings would hide and that are shown, or the reverse."""
     is_open = not settings.SIGTRACK.private
     return [row.repo for row in _rows() if row.hidden != (row.private and is_open)]
 

@@ -17,7 +17,7 @@ def save_replays(replays: tuple[Replay, ...]) -> None:
 
 
 def replays(checkpoint: Checkpoint, as_of: datetime) -> list[Replay]:
-    """Of the releases that had ended by `as_of`."""
+    """Return the stored replays of the releases that had ended by `as_of`."""
     stored = site.read_marker(_NAME)
     try:
         found = _REPLAYS.validate_json(stored or "[]")

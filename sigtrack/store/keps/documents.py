@@ -25,7 +25,7 @@ def has_been_read() -> bool:
 
 
 def merged(keps: Collection[Kep], as_of: datetime) -> list[Documents]:
-    """One for each of the KEPs, in order."""
+    """Return the merged documents of each of the KEPs, in the same order."""
     numbers, versions = {kep.number for kep in keps}, defaultdict(list)
     for kind in _FIELDS:
         for each in file_index(FILE_KINDS[kind]).of_keps(numbers):
@@ -50,7 +50,7 @@ def _folder_at(kep: Kep, moment: datetime) -> str | None:
 
 
 def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, Documents]]:
-    """By KEP, what each pull request that was open changed."""
+    """Return, for each KEP, what each pull request that was open changed."""
     repo = settings.SIGTRACK.enhancements_repo
     pulls = _begun(numbers, as_of).values_list("pull_request", flat=True).distinct()
     refs = {Ref(repo, number or 0) for number in pulls}
@@ -71,7 +71,7 @@ def _begun(keps: Collection[int], at: datetime) -> QuerySet[ProposedRevision]:
 
 
 def keps_with_proposed_prr(as_of: datetime) -> set[int]:
-    """Those for which a pull request that was open changes the PRR file."""
+    """Return the KEPs whose PRR file was being changed by an open pull request."""
     everyone = Selection(ALL_SIGS, (settings.SIGTRACK.enhancements_repo,))
     pulls = {ref.number for ref in by_sig.open_pulls(everyone, as_of)}
     versions = proposed_index(FileKind.PRR).versions

@@ -24,7 +24,7 @@ _NAMING_PEOPLE: Final = (FileKind.KEP, FileKind.PRR)
 def numbers_naming(
     releases: Collection[Release], sig: str, as_of: datetime, public: PublicRecord
 ) -> set[int]:
-    """KEPs that some source had put in one of the releases, and that may ever name the SIG."""
+    """Return the KEPs that a source had put in one of the releases, and that may name the SIG."""
     indexes = (file_index(FileKind.KEP), proposed_index(FileKind.KEP))
     named = {each.kep for files in indexes for each in files.about(releases) if each.start <= as_of}
     titles = [release.milestone for release in releases]
@@ -37,13 +37,13 @@ def numbers_naming(
 
 
 def mentioning(login: str) -> set[int]:
-    """The KEPs whose kep.yaml or PRR file may ever name the person."""
+    """Return the KEPs whose kep.yaml or PRR file may ever name the person."""
     indexes = [find(kind) for find in (file_index, proposed_index) for kind in _NAMING_PEOPLE]
     return {number or 0 for files in indexes for number in files.mentioning(login)}
 
 
 def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
-    """In order of number. A number that two folders share gives two KEPs."""
+    """Return the KEPs in order of number. A number that two folders share gives two."""
     numbers = tracking.as_folders(numbers)
     files, folders = _files(numbers, as_of), tracking.folder_numbers()
     wanted = numbers | {number for number in folders if folders[number] in numbers}
@@ -72,7 +72,7 @@ def prr_approvals(
 
 
 def renumbered_to(kep: Kep) -> int | None:
-    """The KEP of the same title that appeared as this one was deleted."""
+    """Return the KEP of the same title that appeared as this one was deleted."""
     if not (kep.file and kep.file.deleted_at and kep.metadata):
         return None
     heirs = (x for x in file_index(FileKind.KEP).readable if x.start == kep.file.deleted_at)
@@ -83,7 +83,7 @@ def renumbered_to(kep: Kep) -> int | None:
 
 
 def current_metadata(as_of: datetime) -> list[tuple[int, KepMetadata]]:
-    """Of every KEP that had a readable kep.yaml then."""
+    """Return the number and metadata of every KEP that had a readable kep.yaml then."""
     versions = file_index(FileKind.KEP).readable
     return [(each.kep or 0, each.revision.content) for each in versions if each.is_in_force(as_of)]
 
@@ -94,13 +94,13 @@ def prr_approvers(as_of: datetime) -> set[str]:
 
 
 def alias(name: str, as_of: datetime) -> tuple[str, ...] | None:
-    """Its members in the enhancements repository, in lower case. None if it is not known."""
+    """Return the members of an alias in the enhancements repository, in lower case, if known."""
     versions = [each for each in file_index(FileKind.ALIASES).readable if each.start <= as_of]
     return versions[-1].revision.content.get(name.lower()) if versions else None
 
 
 def numbers_of(sig: str) -> set[int]:
-    """The KEPs that may ever name the SIG."""
+    """Return the KEPs that may ever name the SIG."""
     indexes = (file_index(FileKind.KEP), proposed_index(FileKind.KEP))
     if sig == ALL_SIGS:
         return {each.kep for files in indexes for each in files.versions if each.kep}

@@ -25,7 +25,7 @@ def claims_about_keps(numbers: Collection[int], as_of: datetime) -> list[Claim]:
 
 
 def withdrawn_claims(numbers: Collection[int], as_of: datetime) -> list[Claim]:
-    """What tracking issues had listed, and no longer did."""
+    """Return the claims that tracking issues had listed, and no longer did."""
     return _claims(KepLink.objects.filter(kep__among=numbers, until__lte=as_of).order_by("pk"))
 
 
@@ -52,7 +52,7 @@ def _claims(rows: QuerySet[KepLink]) -> list[Claim]:
 def keps_of_pulls(
     refs: Collection[Ref], as_of: datetime, release: Release | None
 ) -> dict[Ref, int]:
-    """For each pull request that has one, the KEP with the strongest claim to it in the release."""
+    """Map each pull request to the KEP with the strongest claim to it in the release, if any."""
     if not refs:
         return {}
     said = (entry.content for entry in entries.in_force(as_of, LinkCorrection))
@@ -70,13 +70,13 @@ def keps_of_pulls(
 
 
 def claimed_for(ref: Ref, as_of: datetime) -> set[int]:
-    """The KEPs that a pull request implements, by its own word or a tracking issue's."""
+    """Return the KEPs that a pull request implements, by its own word or a tracking issue's."""
     rows = _standing(as_of).filter(by_ref.among([ref])).exclude(basis=Basis.BODY)
     return as_folders(rows.values_list("kep", flat=True))
 
 
 def unfetched() -> set[Ref]:
-    """Linked pull requests that we do not hold. They need not carry a polled SIG's label."""
+    """Return the linked pull requests that are not held, whichever SIG's label they carry."""
     is_held = Exists(Item.objects.filter(repo=OuterRef("repo"), number=OuterRef("number")))
     listed = KepLink.objects.filter(~is_held, basis=Basis.TRACKING_ISSUE)
     cited = {entry.content.ref for entry in entries.in_force(FOREVER, LinkCorrection)}

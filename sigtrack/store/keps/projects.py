@@ -27,7 +27,7 @@ def release_boards() -> dict[Release, str]:
 
 
 def boards_to_poll() -> list[str]:
-    """Those in use. An earlier release's no longer changes."""
+    """Return the boards in use. An earlier release's board no longer changes."""
     boards, recent = release_boards(), sorted(releases.schedules(FOREVER))[-2:]
     of_sigs = (table.board for table in settings.SIGTRACK.file.sigs.values())
     return list(dict.fromkeys(filter(None, (*map(boards.get, recent[::-1]), *of_sigs))))
@@ -40,14 +40,14 @@ def earlier_boards() -> list[str]:
 
 
 def board(name: str | None, as_of: datetime) -> ProjectBoard | None:
-    """None if nothing of it had been read."""
+    """Return the board as it stood then, or None if nothing of it had been read."""
     cards = {card.id: card for card in _versions(name) if card.seen_at <= as_of}
     held = tuple(card for card in cards.values() if card.fields is not None)
     return ProjectBoard(name, held) if name and held else None
 
 
 def exceptions(schedule: Schedule, as_of: datetime) -> list[ExceptionRequest] | None:
-    """None if the release's board has never been read."""
+    """Return the requests on the release's board, or None if that has never been read."""
     name = release_boards().get(schedule.release)
     if then := board(name, as_of):
         return then.exceptions(schedule)
@@ -57,7 +57,7 @@ def exceptions(schedule: Schedule, as_of: datetime) -> list[ExceptionRequest] | 
 
 
 def save_board(name: str, cards: Collection[Card], now: datetime) -> None:
-    """All that is on it. Only what has changed takes a row."""
+    """Store all the cards that are on a board. Only a card that has changed takes a row."""
     last = {card.id: card for card in _read(name)}
     seen = {card.id: card for card in cards}
     for card in (
@@ -78,7 +78,7 @@ def save_card(card: Card) -> None:
 
 @writing(Version.DATA)
 def clear_titles(titles: Mapping[int, str]) -> None:
-    """A card does not name its issue's repository, so it is known by the number and the title."""
+    """Blank these issues' cards, matching by number and title since a card names no repository."""
     cards = models.Card.objects.exclude(issue=None)
     for uid, number, title in list(cards.values_list("uid", "issue", "title").distinct()):
         if titles.get(number or 0) == title:
@@ -105,6 +105,6 @@ def _read(name: str) -> list[Card]:
 
 
 def _card(row: tuple[Any, ...]) -> Card:
-    """With its fields in one order, since PostgreSQL does not keep the one that they had."""
+    """Build a card with its fields sorted, since PostgreSQL does not keep their order."""
     card = Card(*row)
     return replace(card, fields=card.fields and dict(sorted(card.fields.items())))

@@ -39,7 +39,7 @@ def issues(numbers: Collection[int], as_of: datetime) -> dict[int, TrackingIssue
 
 @cached(Version.DATA)
 def folder_numbers() -> Mapping[int, int]:
-    """For each issue with no folder of its own, the folder that it links and that has no issue."""
+    """Map each issue with no folder of its own to the folder it links, if that has no issue."""
     linking = models.TrackingRemark.objects.filter(until=FOREVER).exclude(folder_number=None)
     pairs = linking.exclude(folder_number=F("item__number"))
     linked = {n: folder or 0 for n, folder in pairs.values_list("item__number", "folder_number")}
@@ -52,13 +52,13 @@ def folder_numbers() -> Mapping[int, int]:
 
 
 def as_folders(numbers: Iterable[int]) -> set[int]:
-    """Each KEP by its folder's number, which is the one that it goes by."""
+    """Return the number of each KEP's folder, which is the one that the KEP goes by."""
     folders = folder_numbers()
     return {folders.get(number, number) for number in numbers}
 
 
 def without_docs(as_of: datetime) -> dict[int, list[Remark]]:
-    """By issue, where it said then that no docs are needed."""
+    """Return, for each issue, the remarks in which it then said that no docs are needed."""
     found = defaultdict(list)
     for number, since, until, remark in _docs_remarks():
         if since <= as_of < until:

@@ -6,7 +6,7 @@ from sigtrack.store.fields import InstantField
 
 
 class JobState(models.Model):
-    """How a tab stood through [start, end)."""
+    """A row says how a tab stood through [start, end)."""
 
     dashboard = models.TextField()
     tab = models.TextField()

@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Entry(models.Model):
-    """Something that a person added; see `domain.entry_history`."""
+    """A row holds something that a person added; see `domain.entry_history`."""
 
     uid = models.TextField(unique=True)
     at = models.DateTimeField()

@@ -5,7 +5,7 @@ from sigtrack.store.models.sources import Source
 
 
 class ParsedFile(models.Model):
-    """A parsed version of a file, from `start` on. The clone holds the raw text."""
+    """A row holds a parsed version of a file, from `start` on. The clone holds the raw text."""
 
     kind = models.TextField()  # see `store.files.kinds`
     path = models.TextField()
@@ -23,7 +23,7 @@ class ParsedFile(models.Model):
 
 
 class FileRevision(ParsedFile):
-    """A version on the main branch, in force through [start, end)."""
+    """A version on the main branch is in force through [start, end)."""
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="revisions")
     end = InstantField()
@@ -36,7 +36,7 @@ class FileRevision(ParsedFile):
 
 
 class ProposedRevision(ParsedFile):
-    """A version at the head of `pull_request`, in force until that has a later one."""
+    """A version at the head of `pull_request` is in force until that has a later one."""
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="proposed_revisions")
 
@@ -45,7 +45,7 @@ class ProposedRevision(ParsedFile):
 
 
 class GateList(models.Model):
-    """A version of the code's list of feature gates, from when it was first seen."""
+    """A row holds a version of the code's list of feature gates, from when it was first seen."""
 
     repo = models.TextField()
     seen_at = InstantField()
@@ -56,7 +56,7 @@ class GateList(models.Model):
 
 
 class Card(models.Model):
-    """A version of an item on a Projects board, from when it was first seen."""
+    """A row holds a version of an item on a Projects board, from when it was first seen."""
 
     board = models.TextField()
     uid = models.TextField()
@@ -72,7 +72,7 @@ class Card(models.Model):
 
 
 class RepoFile(models.Model):
-    """A code repository's file, such as OWNERS. Only its present text is known."""
+    """A row holds a code repository's file, such as OWNERS. Only its present text is known."""
 
     repo = models.TextField()
     path = models.TextField()

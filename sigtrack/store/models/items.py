@@ -11,7 +11,7 @@ from sigtrack.store.fields import InstantField, MomentsField, NamesField
 
 
 class Item(models.Model):
-    """A pull request or issue as last seen; see `domain.items.Item`."""
+    """A row holds a pull request or issue as last seen; see `domain.items.Item`."""
 
     repo = models.TextField()
     number = models.PositiveIntegerField()
@@ -71,7 +71,7 @@ class Event(models.Model):
 
 
 class Span(models.Model):
-    """How an item stood through [start, end); see `domain.history`."""
+    """A row says how an item stood through [start, end); see `domain.history`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="spans", db_index=False)
     start = InstantField()
@@ -126,7 +126,7 @@ class Span(models.Model):
 
 
 class Presence(models.Model):
-    """When an item matters to a SIG; see `domain.history.activity.presences_of`."""
+    """A row says when an item matters to a SIG; see `domain.history.activity.presences_of`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="presences")
     sig = models.TextField()
@@ -148,7 +148,7 @@ class Presence(models.Model):
 
 
 class Participant(models.Model):
-    """Someone whom an item names; see `domain.history.activity.presences_of`."""
+    """A row holds someone whom an item names; see `domain.history.activity.participants`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="participants")
     key = models.TextField()  # the login in lower case
@@ -172,7 +172,7 @@ class Participant(models.Model):
 
 
 class KepLink(models.Model):
-    """What `item` says about a pull request's KEP; see `domain.keps.links`.
+    """A row holds what `item` says about a pull request's KEP; see `domain.keps.links`.
 
     The pull request is the item itself, or one that a tracking issue lists and we may not hold.
     """
@@ -195,7 +195,7 @@ class KepLink(models.Model):
 
 
 class TrackingRemark(models.Model):
-    """What else a tracking issue's description says; see `domain.keps.tracking_body`."""
+    """A row holds what else a tracking issue says; see `domain.keps.tracking_body`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="remarks")
     since = InstantField()
@@ -207,7 +207,7 @@ class TrackingRemark(models.Model):
 
 
 class Pace(models.Model):
-    """When a SIG's pull request first got each mark of progress; see `domain.retro.pace`."""
+    """A row says when a pull request first got each mark of progress; see `domain.retro.pace`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="paces")
     sig = models.TextField()
@@ -224,7 +224,7 @@ class Pace(models.Model):
 
 
 class FailureIssue(models.Model):
-    """An issue that may report a failing job or test; see `domain.ci.issues`."""
+    """A row marks an issue that may report a failing job or test; see `domain.ci.issues`."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
     repo = models.TextField()
@@ -235,7 +235,7 @@ class FailureIssue(models.Model):
 
 
 class SearchText(models.Model):
-    """An item's words, which the database's own full-text index covers; see `items.search`.
+    """A row holds an item's words for the database's full-text index; see `items.search`.
 
     An item has a row for each title that it has had, and `created_at` is when it got that one.
     On SQLite, triggers keep the index. A migration that alters this table must make them again.

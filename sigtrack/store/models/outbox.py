@@ -4,7 +4,7 @@ from django.db import models
 
 
 class OutboxMessage(models.Model):
-    """Its webhook is looked up when it is sent, so it follows one that is replaced."""
+    """A message's webhook is looked up when it is sent, so it follows one that is replaced."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -33,7 +33,7 @@ class Hook(models.Model):
 
 
 class Watch(models.Model):
-    """What the alerts last saw of a SIG."""
+    """A row holds what the alerts last saw of a SIG."""
 
     sig = models.TextField(primary_key=True)
     due_at = models.DateTimeField()

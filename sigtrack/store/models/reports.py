@@ -2,7 +2,7 @@ from django.db import models
 
 
 class StoredFile(models.Model):
-    """One format of the report that was stored before a meeting."""
+    """A row holds one format of the report that was stored before a meeting."""
 
     sig = models.TextField()
     meeting = models.TextField(default="")  # its key, unless it is the main one

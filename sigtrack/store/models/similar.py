@@ -6,7 +6,7 @@ from sigtrack.store.models.items import Item
 
 
 class TitledRow(models.Model):
-    """A row that holds while its issue had one title, through [start, end).
+    """A row holds while its issue had one title, through [start, end).
 
     Times are Unix seconds: an issue has dozens of these rows, and text would treble their size.
     """
@@ -22,7 +22,7 @@ class TitledRow(models.Model):
 
 
 class IssueTerm(TitledRow):
-    """A term of an issue's title or description; see `domain.triage.similarity`."""
+    """A row holds a term of an issue's title or description; see `domain.triage.similarity`."""
 
     term = models.TextField()
     weight = models.IntegerField()
@@ -38,7 +38,7 @@ class IssueTerm(TitledRow):
 
 
 class TitleForm(TitledRow):
-    """An issue's title, or a shortening of it; see `domain.triage.similarity`."""
+    """A row holds an issue's title, or a shortening of it; see `domain.triage.similarity`."""
 
     digest = models.BigIntegerField()  # of the repository and the form
     is_whole = models.BooleanField()

@@ -61,7 +61,7 @@ class Coverage(models.Model):
 
 
 class RepoStatus(models.Model):
-    """A repository that GitHub has had, and why reports may leave it out; see `visibility`."""
+    """A row says that GitHub has had a repository, and why it may be left out; see `visibility`."""
 
     repo = models.TextField(primary_key=True)
     private = models.BooleanField(default=False)
@@ -70,7 +70,7 @@ class RepoStatus(models.Model):
 
 
 class WantedItem(models.Model):
-    """An item whose details are still to be fetched, or could not be."""
+    """A row names an item whose details are still to be fetched, or could not be."""
 
     class State(models.TextChoices):
         PENDING = "pending"
@@ -91,7 +91,7 @@ class WantedItem(models.Model):
 
 
 class Lease(models.Model):
-    """The right to poll a source or run a job; see `sync.leases`."""
+    """A lease is the right to poll a source or run a job; see `sync.leases`."""
 
     name = models.TextField(primary_key=True)
     holder = models.TextField()
@@ -99,7 +99,7 @@ class Lease(models.Model):
 
 
 class Marker(models.Model):
-    """A named value about the data as a whole; see `store.site`."""
+    """A marker is a named value about the data as a whole; see `store.site` and `store.cache`."""
 
     name = models.TextField(primary_key=True)
     value = models.TextField()

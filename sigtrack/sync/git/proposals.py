@@ -32,7 +32,7 @@ class _Pull:
     paths: list[str]
 
     def digest(self, head: str) -> str:
-        """With the paths, as GitHub may tell us of a new file after git has shown us the push."""
+        """Digest the paths too, as GitHub may list a new file after git has shown the push."""
         return hashlib.sha256(repr((head, self.paths)).encode()).hexdigest()[:12]
 
 
@@ -60,7 +60,7 @@ def read_proposals(
 
 
 def parse_again(source: Source, mirror: Mirror) -> list[ProposedRevision]:
-    """Stored versions, as today's parsers read them. Only our clone still has a replaced head."""
+    """Parse the stored versions with today's parsers. Only our clone has a replaced head."""
     rows = list(source.proposed_revisions.order_by("pk"))
     if not rows:
         return []

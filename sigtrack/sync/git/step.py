@@ -109,7 +109,7 @@ def _add_proposals(
 def _read_healing(
     mirror: Mirror, repository: GitRepository, head: Head, cursor: GitCursor
 ) -> Update:
-    """The remote has just answered, so a failure now may be a damaged clone. It is only a cache."""
+    """Read, and clone afresh on a failure: the remote just answered, so ours may be damaged."""
     if mirror.folder.exists():
         try:
             return _read(mirror, repository, head, cursor)

@@ -38,7 +38,7 @@ def labels_to_fetch(repo: str) -> list[str]:
 
 
 def estimate(repo: str, listing: Listing) -> Backfill:
-    """From a listing with the sizes of `labels_to_fetch`."""
+    """Estimate the first sync from a listing that has the sizes of `labels_to_fetch`."""
     since = previous_cycle_start(listing.at)
     counts = {kind: size.to_fetch(since, listing.at) for kind, size in listing.sizes.items()}
     if repo == settings.SIGTRACK.enhancements_repo:
@@ -47,7 +47,7 @@ def estimate(repo: str, listing: Listing) -> Backfill:
 
 
 def record_coverage(source: Source, cursor: Cursor) -> None:
-    """An item open at some moment is either still open or was updated since."""
+    """Record what is complete. An item that was open is either still open or updated since."""
     assert cursor.watermark
     recent = cursor.finished.get(Scan(purpose=Purpose.RECENT_ITEMS).key)
     for sig in sigs_to_fetch(source.name):

@@ -20,7 +20,7 @@ from sigtrack.store.models import Item, Presence, Source
 
 
 def watched(now: datetime) -> QuerySet[Item]:
-    """In every repository that is polled."""
+    """Select the approved and the snoozed pull requests of every repository that is polled."""
     polled = Source.objects.filter(kind=Source.Kind.GITHUB, due_at__isnull=False)
     still_open = Presence.objects.filter(
         sig=ALL_SIGS, bin=bin_of(now, FOREVER), end=FOREVER, type=ItemType.PR
@@ -36,7 +36,7 @@ def watched(now: datetime) -> QuerySet[Item]:
 
 
 def next_batch(after: int, size: int, now: datetime) -> list[Item]:
-    """They take turns by primary key, so that a poll costs one request however many there are."""
+    """Return the next in turn by primary key, so that a poll costs only one request."""
     rows = watched(now).only("repo", "number", "fetched_at", *Checks.__annotations__)
     return sorted(rows, key=lambda row: (row.pk <= after, row.pk))[:size]
 

@@ -27,7 +27,7 @@ _TIMEOUT_REMEMBERED = timedelta(hours=1)
 
 
 class Batching(BaseModel):
-    """How much to ask for at once. It shrinks on a timeout, and grows back to below that size."""
+    """A request's size shrinks on a timeout, and grows back to below the size that failed."""
 
     size: int | None = None  # None for as much as is allowed
     ceiling: int | None = None
@@ -48,12 +48,12 @@ class Batching(BaseModel):
         self.size = max(min(asked // 2, self.within(most)), least)
 
     def acquit(self) -> None:
-        """Even one alone has failed, so the size was not to blame."""
+        """Forget the failed size, which was not to blame if even a single item fails."""
         self.ceiling = None
 
 
 class Purpose(IntEnum):
-    """In order of urgency, so that the pages fill early."""
+    """The purposes are in order of urgency, so that the pages fill early."""
 
     POLL = 0
     OPEN_ITEMS = 1
@@ -64,7 +64,7 @@ class Purpose(IntEnum):
 
 
 class Scan(BaseModel):
-    """One pass over a list of items, newest first."""
+    """A scan is one pass over a list of items, newest first."""
 
     purpose: Purpose
     sig: str = ALL_SIGS
@@ -85,7 +85,7 @@ class Scan(BaseModel):
 
     @property
     def order(self) -> ListOrder:
-        """Creation order does not shift while paging, but only the other can stop at a date."""
+        """Prefer creation order, which does not shift, unless the scan must stop at a date."""
         by_update = self.purpose in (Purpose.POLL, Purpose.RECENT_ITEMS)
         return ListOrder.UPDATED if by_update else ListOrder.CREATED
 
@@ -99,7 +99,7 @@ class Scan(BaseModel):
 
 
 class OwnersQueue(BaseModel):
-    """The OWNERS files that are still to be asked for."""
+    """The queue holds the OWNERS files that are still to be asked for."""
 
     paths: list[str] = []
     needs_refresh: bool = True  # ask for all of them again
@@ -140,6 +140,6 @@ class Cursor(BaseModel):
     items_broken: int = 0  # different ones, since an item last arrived
 
     def is_resting(self, now: datetime) -> bool:
-        """It has nothing to do but its next poll."""
+        """Tell whether the repository has nothing to do but its next poll."""
         is_busy = self.poll or self.scans or (self.next_reconcile_at or now) <= now
         return self.watermark is not None and not is_busy

@@ -11,7 +11,7 @@ from sigtrack.store.models import Event
 
 
 def lost_names(fresh: Sequence[Item]) -> set[str]:
-    """Those in an item's stored timeline and not in its new one, which otherwise only grows."""
+    """Return the labels that an item's timeline has lost, although a timeline only grows."""
     now = {(item.number, event.subject) for item in fresh for event in item.events}
     stored = models.Item.objects.filter(among(item.ref for item in fresh))
     labelings = _labelings().filter(item__in=stored).exclude(subject="")

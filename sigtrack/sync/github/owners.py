@@ -24,7 +24,7 @@ _PATIENCE = 5
 
 
 def have_turn(repo: str, cursor: Cursor) -> bool:
-    """Between scans, so that the paths from many batches of items share a request."""
+    """Tell whether to fetch OWNERS now. They wait for a scan's end, so paths share requests."""
     queue = cursor.owners
     if not _has_code(repo) or not (queue.paths or queue.needs_refresh):
         return False
@@ -100,7 +100,7 @@ def record_failure(queue: OwnersQueue, now: datetime) -> None:
 
 
 def _has_code(repo: str) -> bool:
-    """Or else is triaged whole, as the website is by SIG Docs."""
+    """Tell whether a repository has code, or is triaged whole as the website is by SIG Docs."""
     config = settings.SIGTRACK
     is_side = repo in config.kubernetes.side_repos and repo not in config.repos
     return not is_side or not set(config.sigs).isdisjoint(owning_sigs().get(repo, ()))

@@ -155,14 +155,14 @@ class GitHubStep:
         return self.cursor.poll or next(iter(self.cursor.scans), None)
 
     def _waiting(self, scan: Scan | None) -> int:
-        """How many fetches stand between the scan and its end."""
+        """Count the fetches that stand between the scan and its end."""
         pending = wanted.pending(self.source)
         return (
             pending.filter(urgent=True) if scan and scan is self.cursor.poll else pending
         ).count()
 
     def _ask_about_unpolled(self) -> bool:
-        """Whichever repository has a step first asks for all. Return False if none is held."""
+        """Ask whether any unpolled repository is private. Return False if none is held."""
         repos = unpolled.held()
         answers, failure = unpolled.ask(self.client, repos)
         with self.lease.commit():
@@ -184,7 +184,7 @@ class GitHubStep:
                 outcomes.advanced(self.source, self.now, "")
 
     def _begin_polls(self, scan: Scan) -> None:
-        """One request begins the poll of every repository that is at rest, and ends most."""
+        """Begin the poll of every repository that is at rest with one request, which ends most."""
         cursor, name = self.cursor, self.source.name
         room = 0 if self.source.failures > 1 else cursor.repos.within(REPOS_PER_REQUEST) - 1
         names = [name, *(peer.source.name for peer in self._resting_peers()[:room])]
@@ -207,7 +207,7 @@ class GitHubStep:
             self._list(scan)
 
     def _admit(self, listing: Listing) -> bool:
-        """Whether the repository may be read on. Every listing says whether it is private."""
+        """Record whether the repository is private, and tell whether it may be read on."""
         set_private(self.source.name, is_private=listing.is_private)
         if listing.is_private and not settings.SIGTRACK.private:
             outcomes.failed(self.source, self.now, _PRIVATE, _RETRY_REFUSED_IN)
@@ -323,14 +323,14 @@ class GitHubStep:
                 self._advance()
 
     def _count(self, items: int) -> None:
-        """Towards the estimate of when the first sync will be done."""
+        """Add the fetched items to the estimate of when the first sync will be done."""
         if done := self.cursor.backfill:
             before, after = quota_left(self.now), self._quota()
             done.fetched += items
             done.points += max(before.remaining - after.remaining, 0) if before and after else 0
 
     def _quota(self) -> Quota | None:
-        """As of the last reply."""
+        """Return the quota as the last reply gave it."""
         seen = self.client.quota
         return Quota(seen.remaining, seen.limit, self.now + seen.resets_in) if seen else None
 
@@ -354,7 +354,7 @@ class GitHubStep:
                 self._advance()
 
     def _outage(self, batch: list[WantedItem], results: list[Result]) -> str | None:
-        """Lists can work while no details do. Racing on would set every item aside."""
+        """Describe an outage of details alone, in which going on would set every item aside."""
         broken = [result for result in results if isinstance(result, Broken)]
         if any(isinstance(result, FetchedItem) for result in results):
             self.cursor.items_broken = 0
@@ -365,7 +365,7 @@ class GitHubStep:
         return None
 
     def _lightest_request(self) -> Listing:
-        """If even this raises, there is an outage, for which no item is to blame."""
+        """Ask for one item. If even this raises, there is an outage and no item is to blame."""
         after = {ItemType.PR: None}
         return list_items(self.client, self.source.name, after, size=1, order=ListOrder.CREATED)
 
@@ -412,7 +412,7 @@ class GitHubStep:
         self.source.due_at = min(quota.resets_at, self.cursor.next_poll_at)
 
     def _pause(self, error: RateLimitedError) -> None:
-        """The limit is the token's, so every repository waits."""
+        """Make every repository wait, since the limit is the token's."""
         wait = error.wait or _FIRST_THROTTLE * 2 ** min(self.cursor.times_throttled, 5)
         self.cursor.times_throttled += 1
         until = self.now + wait + timedelta(seconds=1)

@@ -25,7 +25,7 @@ def pending(source: Source) -> QuerySet[WantedItem]:
 
 
 def next_batch(source: Source, size: int, issue_weight: float) -> list[WantedItem]:
-    """An item that has failed goes last and alone, so that it cannot take others with it."""
+    """Choose the next items. One that has failed goes last and alone, so it fails no others."""
     rows = list(pending(source).order_by("-urgent", "failures", "pk")[: int(size / issue_weight)])
     sound = [row for row in rows if not row.failures] if rows and not rows[0].failures else rows[:1]
     weights = accumulate(issue_weight if row.is_issue else 1 for row in sound)
