@@ -9,7 +9,7 @@ from sigtrack.domain.wording import counted
 from sigtrack.jobs.forgetting import forget
 from sigtrack.management import base
 from sigtrack.store import forgotten
-from sigtrack.store.compaction import compact
+from sigtrack.store.erasing import compact
 
 
 class Command(base.Command):

@@ -11,6 +11,7 @@ from sigtrack.store.models.files import (
 from sigtrack.store.models.items import (
     Event,
     FailureIssue,
+    IssueTerm,
     Item,
     KepLink,
     Pace,
@@ -18,11 +19,11 @@ from sigtrack.store.models.items import (
     Presence,
     SearchText,
     Span,
+    TitleForm,
     TrackingRemark,
 )
 from sigtrack.store.models.outbox import Hook, OutboxMessage, Watch
 from sigtrack.store.models.reports import StoredFile
-from sigtrack.store.models.similar import IssueTerm, TitleForm
 from sigtrack.store.models.sources import Coverage, Lease, Marker, RepoStatus, Source, WantedItem
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""What a page of a list, and the end of one, do to a repository's cursor."""
+"""What a page of a list, and the end of one, do to a cursor, and how Status words that."""
 
 from datetime import datetime, timedelta
 
@@ -8,10 +8,19 @@ from sigtrack.domain.times import BEGINNING
 from sigtrack.sources.github.listing import Listing
 from sigtrack.store.models import Source
 from sigtrack.sync.github import backfill, reconcile, wanted
-from sigtrack.sync.github.cursor import OVERLAP, SMALLEST_LIST, Cursor, Purpose, Scan
+from sigtrack.sync.github.cursor import OVERLAP, SMALLEST_LIST, Cursor, OwnersQueue, Purpose, Scan
 
 # GitHub's order by update has strays, so only a run of this many old items ends a scan.
 _OLD_IN_A_ROW = SMALLEST_LIST
+
+_ACTIVITIES = {
+    Purpose.POLL: "Fetching changes",
+    Purpose.OPEN_ITEMS: "Backfill 1 of 4: open items",
+    Purpose.TRACKING_ISSUES: "Backfill 2 of 4: tracking issues",
+    Purpose.RECENT_ITEMS: "Backfill 3 of 4: the last two cycles",
+    Purpose.OLDER_ITEMS: "Backfill 4 of 4: older items",
+    Purpose.RECONCILE: "Daily check of open items",
+}
 
 
 def plan_poll(cursor: Cursor, now: datetime) -> None:
@@ -56,3 +65,23 @@ def finish(source: Source, cursor: Cursor, scan: Scan, now: datetime) -> None:
     cursor.owners.is_released = True
     source.last_success_at = now
     backfill.record_coverage(source, cursor)
+
+
+def progress_of_scan(scan: Scan, waiting: int) -> str:
+    activity = _ACTIVITIES[scan.purpose]
+    if not scan.listed:
+        return activity
+    done = max(scan.listed - waiting, 0)
+    # A scan that stops at a date has no known end until it gets there.
+    total = scan.listed if scan.is_listed else None if scan.back_to else scan.total
+    return f"{activity}, {done:,} of {total:,}" if total else f"{activity}, {done:,} so far"
+
+
+def progress_of_changes(waiting: int) -> str:
+    activity = _ACTIVITIES[Purpose.POLL]
+    return f"{activity}, {waiting:,} to go" if waiting else activity
+
+
+def progress_of_owners(queue: OwnersQueue) -> str:
+    activity = "Reading OWNERS files"
+    return f"{activity}, {len(queue.paths):,} to go" if queue.paths else activity

@@ -30,16 +30,7 @@ from sigtrack.store.items.rebuild import set_private
 from sigtrack.store.models import Source, WantedItem
 from sigtrack.store.sources import quota_left
 from sigtrack.sync import outcomes
-from sigtrack.sync.github import (
-    backfill,
-    checks,
-    owners,
-    progress,
-    reconcile,
-    scans,
-    unpolled,
-    wanted,
-)
+from sigtrack.sync.github import backfill, checks, owners, reconcile, scans, unpolled, wanted
 from sigtrack.sync.github.credentials import client_for
 from sigtrack.sync.github.cursor import (
     BATCH_SIZE,
@@ -385,11 +376,11 @@ class GitHubStep:
         if not cursor.scans:
             cursor.backfill = None
         if owners.have_turn(source.name, cursor):
-            outcomes.advanced(source, self.now, progress.of_owners(cursor.owners))
+            outcomes.advanced(source, self.now, scans.progress_of_owners(cursor.owners))
         elif scan:
-            outcomes.advanced(source, self.now, progress.of_scan(scan, waiting))
+            outcomes.advanced(source, self.now, scans.progress_of_scan(scan, waiting))
         elif waiting or cursor.wants_checks or cursor.next_poll_at == BEGINNING:
-            outcomes.advanced(source, self.now, progress.of_changes(waiting))
+            outcomes.advanced(source, self.now, scans.progress_of_changes(waiting))
         else:
             outcomes.caught_up(source, self.now, cursor.next_poll_at)
 

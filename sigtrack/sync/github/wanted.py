@@ -6,13 +6,14 @@ from itertools import accumulate
 
 from django.db.models import QuerySet
 
-from sigtrack.domain.items import ItemType
+from sigtrack.domain import items as domain
+from sigtrack.domain.items import EventType, ItemType
 from sigtrack.sources.github.details import Broken, FetchedItem, NotFound, Result
 from sigtrack.sources.github.listing import ListedItem
+from sigtrack.store.items.by_ref import among
 from sigtrack.store.items.save import batched, save_items
 from sigtrack.store.keps import links
-from sigtrack.store.models import Item, Source, WantedItem
-from sigtrack.sync.github import labels
+from sigtrack.store.models import Event, Item, Source, WantedItem
 
 FAILURES_TO_SET_ASIDE = 3
 
@@ -77,11 +78,11 @@ def record(batch: Sequence[WantedItem], results: Sequence[Result]) -> None:
     rows = {row.number: row for row in batch}
     if fetched := [result for result in results if isinstance(result, FetchedItem)]:
         items = [result.item for result in fetched]
-        renamed = labels.lost_names(items)
+        renamed = _lost_labels(items)
         save_items(items, fetched_at=fetched[0].at)
         WantedItem.objects.filter(pk__in=[rows[result.number].pk for result in fetched]).delete()
         if renamed:
-            want(batch[0].source, labels.ever_on(items[0].repo, renamed))
+            want(batch[0].source, _ever_labelled(items[0].repo, renamed))
     for result in results:
         row = rows[result.number]
         match result:
@@ -106,3 +107,21 @@ def _is_stale(row: Item | None, listed: ListedItem, now: datetime) -> bool:
     if row.fetched_at is None:  # an archive's copy may lack the timeline
         return True
     return row.fetched_at < min(now, row.updated_at + _SETTLING_TIME)
+
+
+def _lost_labels(fresh: Sequence[domain.Item]) -> set[str]:
+    """Find the renamed and deleted labels. GitHub rewrites past events, and updates no item."""
+    now = {(item.number, event.subject) for item in fresh for event in item.events}
+    stored = Item.objects.filter(among(item.ref for item in fresh))
+    labelings = _labelings().filter(item__in=stored).exclude(subject="")
+    before = set(labelings.values_list("item__number", "subject"))
+    return {name for _, name in before - now}
+
+
+def _ever_labelled(repo: str, names: Collection[str]) -> set[int]:
+    events = _labelings().filter(item__repo=repo, item__gone_at=None, subject__in=names)
+    return set(events.values_list("item__number", flat=True))
+
+
+def _labelings() -> QuerySet[Event]:
+    return Event.objects.filter(type__in=(EventType.LABELED, EventType.UNLABELED))
