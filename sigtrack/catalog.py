@@ -1,7 +1,7 @@
 """Every report. Routes, tabs, exports, the API and links from Slack all follow from this table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, get_type_hints
 
@@ -44,7 +44,7 @@ from sigtrack.reports.reviews.api_review import api_review_report
 from sigtrack.reports.reviews.person import person_report
 from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.reports.scope import Scope, resolve_scope
-from sigtrack.reports.sorting import changed, sort_column, sorted_fields, sorted_table
+from sigtrack.reports.sorting import sort_column, sorted_fields, sorted_table
 from sigtrack.reports.status.report import status_report
 from sigtrack.reports.tables import find_table
 from sigtrack.reports.triage.lanes import triage_report
@@ -245,7 +245,7 @@ def write_report(
     tables = [find_table(report.tables(), only)] if only else report.tables()
     if sort and not any(sort_column(table, sort) for table in tables):
         note = f"Not sorted, since this {'list' if only else 'report'} has no column {sort[:40]!r}."
-        report, sort = changed(report, filter_notes=(*report.filter_notes, note)), ""
+        report, sort = replace(report, filter_notes=(*report.filter_notes, note)), ""
     if chosen.write is None:
         if only:
             return to_json(report, sorted_table(tables[0], sort))

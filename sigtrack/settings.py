@@ -125,6 +125,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "sigtrack.web.middleware.memoize_queries",
     "sigtrack.web.accounts.private.editors_only",
+    "sigtrack.web.accounts.private.hide_private_repos",
     "sigtrack.web.middleware.RefusalMiddleware",
 ]
 ROOT_URLCONF = "sigtrack.web.urls"

@@ -14,7 +14,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import first_few
 from sigtrack.store import sources
-from sigtrack.store.files.kinds import COMMUNITY, ENHANCEMENTS, GIT_REPOSITORIES, RELEASE
+from sigtrack.store.files.kinds import COMMUNITY, ENHANCEMENTS, GIT_REPOSITORIES, RELEASE, WEBSITE
 from sigtrack.store.items import by_sig, visibility
 from sigtrack.store.items.selection import Selection
 from sigtrack.store.models import Source
@@ -24,6 +24,8 @@ _STALE_AFTER = timedelta(hours=1)
 _LONGEST_LULL = timedelta(weeks=2)  # with nothing open or active; a longer one is missing data
 
 NEEDED_EVERY_WEEK = (RELEASE.name, ENHANCEMENTS.name, COMMUNITY.name)
+WITHOUT_KEPS = (RELEASE.name, COMMUNITY.name)
+WITH_THE_WEBSITE = (*NEEDED_EVERY_WEEK, WEBSITE.name)
 _PRIVATE = "private or deleted, so it is left out."
 _UNREAD = "the open items have not all been fetched yet."
 _OLD_PARSERS = "not read again since sigtrack was upgraded, so details may be missing or wrong."

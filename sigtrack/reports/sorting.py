@@ -5,7 +5,6 @@ A sort is the key of a column, after a dash if it descends.
 
 import re
 from collections.abc import Iterable, Mapping
-from copy import copy
 from dataclasses import fields, is_dataclass, replace
 from datetime import date
 from math import inf
@@ -62,18 +61,10 @@ def _sorted_within(value: Any, tables: Mapping[type, Table[Any]], sort: str) -> 
         return tuple(_sorted_within(each, tables, sort) for each in value)
     if isinstance(value, dict):
         return {key: _sorted_within(each, tables, sort) for key, each in value.items()}
-    if is_dataclass(value):
+    if is_dataclass(value) and not isinstance(value, type):
         names = (field.name for field in fields(value))
-        return changed(value, **{x: _sorted_within(getattr(value, x), tables, sort) for x in names})
+        return replace(value, **{x: _sorted_within(getattr(value, x), tables, sort) for x in names})
     return value
-
-
-def changed(value: T, **values: object) -> T:
-    """Return a changed copy. Unlike `replace`, it does not make a report read the store again."""
-    result = copy(value)
-    for name, each in values.items():
-        object.__setattr__(result, name, each)
-    return result
 
 
 def _natural_key(cell: Cell) -> tuple[float, list[str]] | None:

@@ -20,7 +20,7 @@ from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.cycle import Cycle, cycle_of
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
-from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, source_gaps
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     Cell,
@@ -219,6 +219,7 @@ def burndown_report(scope: Scope) -> BurndownReport:
     has_keps = series[Series.KEPS] is not None
     return BurndownReport(
         as_of=scope.as_of,
+        git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
         sig=scope.sig.name,
         release=scope.release,
         coverage=cycle.coverage,

@@ -13,7 +13,7 @@ from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.items import Ref
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.times import format_day
-from sigtrack.reports.base import WITHOUT_KEPS, Report
+from sigtrack.reports.base import Report
 from sigtrack.reports.ci.failures import (
     FAILURE_COLUMNS,
     Attention,
@@ -25,7 +25,7 @@ from sigtrack.reports.ci.failures import (
 )
 from sigtrack.reports.ci.jobs import SigJobs
 from sigtrack.reports.ci.links import Match
-from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, source_gaps
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import NO_LIMIT, Column, Link, RowLimit, Table, item_link, known
 from sigtrack.store import ci
@@ -107,8 +107,6 @@ DAYS_COLUMNS: tuple[Column[JobDays], ...] = (
 
 @dataclass(frozen=True, kw_only=True)
 class CiReport(Report):
-    reads = WITHOUT_KEPS
-
     sig: str
     coverage: Coverage  # how far TestGrid has been read
     issues_known: bool  # or else a failure may have an issue that has not been read
@@ -201,6 +199,7 @@ def ci_report(scope: Scope, limit: RowLimit = NO_LIMIT) -> CiReport:
     most_jobs = None if (limit.except_for or "").endswith("jobs") else limit.most
     return CiReport(
         as_of=scope.as_of,
+        git_gaps=source_gaps(WITHOUT_KEPS, scope.as_of),
         sig=scope.sig.name,
         coverage=status.coverage,
         issues_known=status.issues_known,

@@ -19,6 +19,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.signals import cases_of
@@ -49,6 +50,7 @@ def backtest_report(scope: Scope) -> BacktestReport:
     )
     return BacktestReport(
         as_of=scope.as_of,
+        git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
         sig=scope.sig.name,
         checkpoints=tuple(_result(checkpoint, replays) for checkpoint in Checkpoint),
         replays=replays,

@@ -12,7 +12,7 @@ from sigtrack.domain.keps.projects import SOURCE_NAME, ProjectBoard
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import is_from_git_alone, source_gaps
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, is_from_git_alone, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import (
@@ -102,6 +102,7 @@ def keps_report(scope: Scope) -> KepsReport:
     counts = Counter(row.status for row in _wanted(owned, scope.query, status=None))
     return KepsReport(
         as_of=as_of,
+        git_gaps=source_gaps(NEEDED_EVERY_WEEK, as_of),
         sig=scope.sig.name,
         sig_title=scope.sig.full_title,
         release=scope.release,

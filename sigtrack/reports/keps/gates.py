@@ -12,7 +12,8 @@ from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, KepStatus, St
 from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.releases import Release
-from sigtrack.reports.base import WITH_THE_WEBSITE, Report
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import WITH_THE_WEBSITE, source_gaps
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.scope import Scope
@@ -43,8 +44,6 @@ _COLUMNS: tuple[Column[Mismatch], ...] = (
 
 @dataclass(frozen=True, kw_only=True)
 class GatesReport(Report):
-    reads = WITH_THE_WEBSITE
-
     sig: str
     compared: int | None  # KEPs with a gate that is known; None if no gate has been read
     mismatches: tuple[Mismatch, ...]
@@ -72,6 +71,7 @@ def gates_report(scope: Scope) -> GatesReport:
     }
     return GatesReport(
         as_of=as_of,
+        git_gaps=source_gaps(WITH_THE_WEBSITE, as_of),
         sig=scope.sig.name,
         compared=sum(bool(OnRecord(kep, public).gates) for kep, *_ in ours)
         if public.gates

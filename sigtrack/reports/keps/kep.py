@@ -19,7 +19,8 @@ from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.releases import Release, on_every_kubelet
 from sigtrack.domain.times import format_day
-from sigtrack.reports.base import WITH_THE_WEBSITE, Report
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import WITH_THE_WEBSITE, source_gaps
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.facts import gather_facts, outcome_facts
 from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
@@ -70,8 +71,6 @@ class VersionSkew:
 
 @dataclass(frozen=True, kw_only=True)
 class KepReport(Report):
-    reads = WITH_THE_WEBSITE
-
     number: int
     title: str
     sig: str | None
@@ -130,6 +129,7 @@ def kep_report(scope: Scope) -> KepReport:
     file = kep.revisions[-1] if kep.revisions else kep.draft
     return KepReport(
         as_of=as_of,
+        git_gaps=source_gaps(WITH_THE_WEBSITE, as_of),
         number=kep.number,
         title=kep.title,
         sig=owner,

@@ -19,8 +19,8 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.funnel import Figure
 from sigtrack.domain.retro.history import JudgedAttempt, stages_reached
 from sigtrack.domain.schedule import Phase
-from sigtrack.reports.base import WITH_THE_WEBSITE, Report
-from sigtrack.reports.coverage import is_from_git_alone
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import WITH_THE_WEBSITE, is_from_git_alone, source_gaps
 from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
 from sigtrack.reports.releases import Releases
 from sigtrack.reports.retro.outcomes import Histories, tally
@@ -107,8 +107,6 @@ _PAST_COLUMNS: tuple[Column[PastRelease], ...] = (
 
 @dataclass(frozen=True, kw_only=True)
 class PlanReport(Report):
-    reads = WITH_THE_WEBSITE
-
     sig: str
     release: Release | None
     is_open: bool  # the release is not out
@@ -194,6 +192,7 @@ def plan_report(scope: Scope) -> PlanReport:
     )
     return PlanReport(
         as_of=as_of,
+        git_gaps=source_gaps(WITH_THE_WEBSITE, as_of),
         sig=scope.sig.name,
         release=release,
         is_open=release is not None and is_plannable(release, scope),

@@ -13,7 +13,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.triage.lanes import is_wip
 from sigtrack.domain.wording import Labelled
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import is_from_git_alone
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, is_from_git_alone, source_gaps
 from sigtrack.reports.keps.attempts import attempts_of, numbers_in
 from sigtrack.reports.keps.facts import gather_facts, outcome_facts, with_documents
 from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
@@ -115,6 +115,7 @@ def prr_report(scope: Scope) -> PrrReport:
     carried = loads(named(release), {each: named(each) for each in earlier}, team)
     return PrrReport(
         as_of=as_of,
+        git_gaps=source_gaps(NEEDED_EVERY_WEEK, as_of),
         sig=scope.sig.name,
         release=release,
         from_git_alone=is_from_git_alone(scope.project),

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, PatchRelease, Phase
-from sigtrack.reports.base import WITHOUT_KEPS, Report
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import WITHOUT_KEPS, source_gaps
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Table
 from sigtrack.store.files.releases import next_patches
@@ -18,8 +19,6 @@ _COLUMNS: tuple[Column[Deadline], ...] = (
 
 @dataclass(frozen=True, kw_only=True)
 class ScheduleReport(Report):
-    reads = WITHOUT_KEPS
-
     sig: str
     release: Release | None
     deadlines: tuple[Deadline, ...]  # empty if no schedule is known
@@ -36,6 +35,7 @@ def schedule_report(scope: Scope) -> ScheduleReport:
     deadlines = scope.schedule.deadlines if scope.schedule else ()
     return ScheduleReport(
         as_of=scope.as_of,
+        git_gaps=source_gaps(WITHOUT_KEPS, scope.as_of),
         sig=scope.sig.name,
         release=scope.release,
         deadlines=deadlines,

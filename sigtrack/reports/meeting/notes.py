@@ -10,6 +10,7 @@ from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import counted, marked
 from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, source_gaps
 from sigtrack.reports.meeting.actions import ActionRow, action_table, actions_on
 from sigtrack.reports.meeting.log import MeetingLog, MeetingLogs
 from sigtrack.reports.meeting.series import MeetingSeries
@@ -111,6 +112,7 @@ def notes_report(scope: Scope) -> NotesReport:
         raise NotFoundError(f"No meeting has been held on {format_day(day)}.")
     return NotesReport(
         as_of=scope.as_of,
+        git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
         sig=scope.sig.name,
         sig_title=scope.sig.full_title,
         meeting=scope.meeting.key,

@@ -16,7 +16,13 @@ from sigtrack.domain.triage.weekly import Cell
 from sigtrack.domain.wording import spelled
 from sigtrack.reports.base import Report
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
-from sigtrack.reports.coverage import Coverage, CoverageIndex, is_from_git_alone, source_gaps
+from sigtrack.reports.coverage import (
+    NEEDED_EVERY_WEEK,
+    Coverage,
+    CoverageIndex,
+    is_from_git_alone,
+    source_gaps,
+)
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KepRow, kep_row, least_ready_first, tally
@@ -172,6 +178,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
     day, log = scope.meeting.day, MeetingLog(scope)
     return MeetingReport(
         as_of=as_of,
+        git_gaps=source_gaps(NEEDED_EVERY_WEEK, as_of),
         sig=scope.sig.name,
         sig_title=scope.sig.full_title,
         release=scope.release,

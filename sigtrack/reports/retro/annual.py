@@ -14,8 +14,8 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.history import JudgedAttempt, stages_reached
 from sigtrack.domain.retro.pace import Pace, pace
 from sigtrack.domain.wording import spelled
-from sigtrack.reports.base import WITH_THE_WEBSITE, Report
-from sigtrack.reports.coverage import Coverage, coverage
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import WITH_THE_WEBSITE, Coverage, coverage, source_gaps
 from sigtrack.reports.retro.departures import (
     DEPARTURE_COLUMNS,
     Departure,
@@ -91,8 +91,6 @@ _GROUP_COLUMNS: tuple[Column[GroupRow], ...] = (
 
 @dataclass(frozen=True, kw_only=True)
 class AnnualReport(Report):
-    reads = WITH_THE_WEBSITE
-
     sig: str
     year: int
     releases: tuple[Release, ...]  # the releases that came out in the year
@@ -187,6 +185,7 @@ def annual_report(scope: Scope) -> AnnualReport:
     covered = coverage(scope.selection, start, end)
     return AnnualReport(
         as_of=as_of,
+        git_gaps=source_gaps(WITH_THE_WEBSITE, as_of),
         sig=scope.sig.name,
         year=year,
         releases=tuple(releases),

@@ -11,8 +11,9 @@ from sigtrack.domain.retro.funnel import PASSING, SHIPPING, TRACKING, Figure
 from sigtrack.domain.retro.pulls import Course
 from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.reports.base import WITH_THE_WEBSITE, Report
+from sigtrack.reports.base import Report
 from sigtrack.reports.ci.report import DAYS_COLUMNS, JobDays, days_green
+from sigtrack.reports.coverage import WITH_THE_WEBSITE, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.meeting.actions import ActionRow, action_rows
@@ -99,8 +100,6 @@ class RetroNoteRow:
 
 @dataclass(frozen=True, kw_only=True)
 class RetroReport(Report):
-    reads = WITH_THE_WEBSITE
-
     sig: str
     sig_title: str
     release: Release | None
@@ -169,6 +168,7 @@ def retro_report(scope: Scope) -> RetroReport:
     freeze = schedule.at(Phase.CODE_FREEZE) if schedule else None
     return RetroReport(
         as_of=as_of,
+        git_gaps=source_gaps(WITH_THE_WEBSITE, as_of),
         sig=scope.sig.name,
         sig_title=scope.sig.full_title,
         release=scope.release,

@@ -15,7 +15,8 @@ from sigtrack.domain.retro.rates import Outcomes, Trend, trend
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.wording import counted
-from sigtrack.reports.base import WITH_THE_WEBSITE, Report
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import WITH_THE_WEBSITE, source_gaps
 from sigtrack.reports.retro.graduations import (
     GRADUATED_COLUMNS,
     STUCK_COLUMNS,
@@ -104,7 +105,6 @@ _FIGURES: tuple[Column[TrendRow], ...] = (
 
 @dataclass(frozen=True, kw_only=True)
 class TrendsReport(Report):
-    reads = WITH_THE_WEBSITE
     ABOUT_THE_RATE: ClassVar[str] = (
         "The rate counts known outcomes. Its range runs from none of the unknown having shipped "
         "to all. A release with no rate is left out of the comparison."
@@ -188,6 +188,7 @@ def trends_report(scope: Scope) -> TrendsReport:
     rated = [row for row in by_release if row.shipped_rate is not None]
     return TrendsReport(
         as_of=scope.as_of,
+        git_gaps=source_gaps(WITH_THE_WEBSITE, scope.as_of),
         sig=scope.sig.name,
         release=release,
         trend=trend({row.release: Outcomes(row.shipped, row.missed, row.unknown) for row in rated}),

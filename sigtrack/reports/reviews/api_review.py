@@ -25,7 +25,7 @@ from sigtrack.domain.reviews.suggestions import best_first
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.triage.lanes import is_wip
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import Coverage, is_from_git_alone
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, is_from_git_alone, source_gaps
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     Column,
@@ -175,6 +175,7 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
     }
     return ApiReviewReport(
         as_of=scope.as_of,
+        git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
         sig=scope.sig.name,
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,

@@ -10,7 +10,7 @@ from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import Coverage, is_from_git_alone
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, is_from_git_alone, source_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, kep_row
@@ -73,6 +73,7 @@ def person_report(scope: Scope) -> PersonReport:
     actions = [x for x in action_rows(scope) if x.owner.lower() == me and not x.done_at]
     return PersonReport(
         as_of=scope.as_of,
+        git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
         login=login,
         is_seen=bool(open_items.items or actions) or is_seen(login, scope.as_of),
         coverage=open_items.coverage,

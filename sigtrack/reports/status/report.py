@@ -85,8 +85,6 @@ _PROBLEM_COLUMNS: tuple[Column[Problem], ...] = (
 
 @dataclass(frozen=True, kw_only=True)
 class StatusReport(Report):
-    reads = ()
-
     sources: tuple[SourceRow, ...]
     first_sync_done_at: datetime | None  # an estimate, while it runs
     unfollowed: tuple[Unfollowed, ...]
@@ -112,6 +110,7 @@ def status_report(scope: Scope) -> StatusReport:
     visible = [source for source in shown if source.name not in hidden()]
     return StatusReport(
         as_of=now,
+        git_gaps=(),
         sources=tuple(map(_source_row, shown)),
         first_sync_done_at=_first_sync_done_at(sources, quota, now),
         unfollowed=tuple(_unfollowed(sources)),

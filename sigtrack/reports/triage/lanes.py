@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.triage.lanes import LANES, Lane
-from sigtrack.reports.base import WITHOUT_KEPS, Report
-from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, source_gaps
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     NO_LIMIT,
@@ -22,8 +22,6 @@ SNOOZED = "snoozed"
 
 @dataclass(frozen=True, kw_only=True)
 class TriageReport(Report):
-    reads = WITHOUT_KEPS
-
     sig: str
     coverage: Coverage
     pull_requests: tuple[ItemRow, ...]
@@ -55,6 +53,7 @@ def triage_report(
     rows = open_items.rows_where(lambda item: item.ref in kept)
     return TriageReport(
         as_of=scope.as_of,
+        git_gaps=source_gaps(WITHOUT_KEPS, scope.as_of),
         sig=scope.sig.name,
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,

@@ -9,8 +9,14 @@ from sigtrack.domain.items import ItemType
 from sigtrack.domain.sigs import ALL_SIGS, match_sig, unlisted_sig
 from sigtrack.domain.times import format_instant
 from sigtrack.domain.triage.lanes import LANES, Lane
-from sigtrack.reports.base import WITHOUT_KEPS, Report
-from sigtrack.reports.coverage import Completeness, Coverage, CoverageIndex
+from sigtrack.reports.base import Report
+from sigtrack.reports.coverage import (
+    WITHOUT_KEPS,
+    Completeness,
+    Coverage,
+    CoverageIndex,
+    source_gaps,
+)
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Medium, Table
 from sigtrack.reports.triage.urgency import lane_now
@@ -53,8 +59,6 @@ _COLUMNS: tuple[Column[SigRow], ...] = (
 
 @dataclass(frozen=True, kw_only=True)
 class OverviewReport(Report):
-    reads = WITHOUT_KEPS
-
     coverage: Coverage
     sigs: tuple[SigRow, ...]
 
@@ -102,4 +106,6 @@ def overview_report(scope: Scope) -> OverviewReport:
     known = fetched.of(scope.selection, as_of, as_of)
     if rows and all(row.complete for row in rows):
         known = Coverage(Completeness.COMPLETE)
-    return OverviewReport(as_of=as_of, coverage=known, sigs=rows)
+    return OverviewReport(
+        as_of=as_of, git_gaps=source_gaps(WITHOUT_KEPS, as_of), coverage=known, sigs=rows
+    )

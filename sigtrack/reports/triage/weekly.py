@@ -11,9 +11,9 @@ from sigtrack.domain.items import GITHUB_URL
 from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.domain.times import format_instant
 from sigtrack.domain.triage.weekly import Cell, tabulate
-from sigtrack.reports.base import WITHOUT_KEPS, Report
+from sigtrack.reports.base import Report
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
-from sigtrack.reports.coverage import Coverage
+from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, source_gaps
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     NO_LIMIT,
@@ -29,8 +29,6 @@ from sigtrack.store.items.by_ref import items_as_of
 
 @dataclass(frozen=True, kw_only=True)
 class WeeklyReport(Report):
-    reads = WITHOUT_KEPS
-
     sig: str
     since: datetime  # exclusive
     coverage: Coverage
@@ -101,6 +99,7 @@ def weekly_report(
     is_comparable = not known.is_unread and not scope.query.filter
     return WeeklyReport(
         as_of=scope.as_of,
+        git_gaps=source_gaps(WITHOUT_KEPS, scope.as_of),
         sig=sig,
         since=since,
         coverage=known,

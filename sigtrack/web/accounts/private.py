@@ -16,15 +16,26 @@ _OPEN_PREFIXES = ("/static/", "/sign-in/", "/sign-out/")
 
 def editors_only(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
-        if _is_open(request.path):
-            return get_response(request)
-        if not settings.SIGTRACK.private:
-            apply_privacy()  # a command with other settings may have read a private repository
+        if _is_open(request.path) or not settings.SIGTRACK.private:
             return get_response(request)
         may_read = _has_read_token(request) or rights_of(request).anywhere
         response = get_response(request) if may_read else _turn_away(request)
         patch_cache_control(response, private=True)
         return response
+
+    return middleware
+
+
+def hide_private_repos(get_response: View) -> View:
+    """Hide a private repository that a command with other settings has read, before it can show.
+
+    This is the one step of a GET that may change the store.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not (_is_open(request.path) or settings.SIGTRACK.private):
+            apply_privacy()
+        return get_response(request)
 
     return middleware
 
