@@ -159,6 +159,11 @@ def test_only_an_open_code_block_hides_a_heading(before):
     assert read(f"{before}### Test Plan\nFuzzing.\n```\nb\n```\n").test_plan == "answered"
 
 
+def test_the_sections_after_a_heading_in_a_fence_are_read():
+    readme = read("### Test Plan\n```\n### Version Skew Strategy\n```\n### Graduation Criteria\n")
+    assert (readme.version_skew, readme.graduation_criteria) == ("missing", "unanswered")
+
+
 def test_windows_newlines_read_the_same():
     assert read(kep_readme().replace("\n", "\r\n")) == read(kep_readme())
 

@@ -41,7 +41,7 @@ def parse_announcement(text: str) -> Parsed[Announcement]:
         return Parsed(None)
     stable = _STABLE_TOTAL.search(prose, total.end(), total.end() + 300)
     count = stable and (int(stable[1]) if stable[1].isdigit() else _NUMBERS.index(stable[1]))
-    stages = _stages(list(blocks(body)))
+    stages = _stages(blocks(body))
     if not stages:
         findings.add("It announces a release, but no link to a KEP was found under a stage.")
     return findings.attach_to(Announcement(Release.parse(title[1]), int(total[1]), count, stages))

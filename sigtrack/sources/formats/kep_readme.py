@@ -36,8 +36,10 @@ def parse_readme(text: str, template: Template) -> Parsed[KepReadme]:
 def _answer(section: list[Block], template: Template) -> Answer:
     if not section:
         return Answer.MISSING
+    if any(_own_lines(section, template)):
+        return Answer.ANSWERED
     kept = template.kept_criteria([line for block in section for line in block.lines])
-    return Answer.ANSWERED if kept or any(_own_lines(section, template)) else Answer.UNANSWERED
+    return Answer.ANSWERED if kept else Answer.UNANSWERED
 
 
 def _own_lines(section: list[Block], template: Template) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.release_notes import ReleaseNote, ReleaseNotes
@@ -37,7 +38,7 @@ def parse_release_notes(text: str) -> Parsed[ReleaseNotes]:
     read: dict[Ref, ReleaseNote] = {}
     for key, note in notes:
         fields = _fields(note)
-        pull_request = _pull_request(fields)
+        pull_request = _pull_request(_text(fields, "pr_url"), _text(fields, "pr_number"))
         if pull_request is None:
             findings.add(f"Skipped the note {quoted(key)}: it has no usable pr_number.")
             continue
@@ -104,9 +105,10 @@ def _text(fields: dict[str, object], key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _pull_request(fields: dict[str, object]) -> Ref | None:
-    linked = next(iter(pull_requests_in(_text(fields, "pr_url"))), None)
-    if number := match_number(_text(fields, "pr_number")):
+@lru_cache(maxsize=2048)
+def _pull_request(url: str, digits: str) -> Ref | None:
+    linked = next(iter(pull_requests_in(url)), None)
+    if number := match_number(digits):
         return Ref(linked.repo if linked else DEFAULT_REPO, number)
     return linked
 
