@@ -67,6 +67,7 @@ def test_blank_lines_between_records_never_add_up_to_a_refusal(path, monkeypatch
         pytest.param(line(events=[{}] * 100_001), "events: there are more than", id="events"),
         pytest.param(line(extra=json.loads("[" * 20 + "]" * 20)), "20 levels", id="nesting"),
         pytest.param(b"[" * 500_000 + b"\n", "nested", id="endless nesting"),
+        pytest.param(line(earlier_bodies=[1]), "must be an object", id="no object"),
         pytest.param(line(extra=[0] * 1_000_000), "more than 1,000,000", id="values"),
     ],
 )

@@ -17,7 +17,8 @@ from pydantic import TypeAdapter, ValidationError
 from sigtrack.domain.errors import Finding, InputError, describe_invalid
 from sigtrack.domain.fields import Repo
 from sigtrack.sources.archive import limits
-from sigtrack.sources.archive.records import Instant, Record, from_json, to_json
+from sigtrack.sources.archive.checking import Instant
+from sigtrack.sources.archive.records import Record, from_json, to_json
 from sigtrack.sources.json_text import load_json
 
 FORMAT = "sigtrack-archive"

@@ -1,42 +1,49 @@
-"""One line of an archive, to and from the domain's objects."""
+"""Convert between the lines of an archive and the domain's objects."""
 
 from base64 import b64encode
-from dataclasses import asdict
+from dataclasses import fields, is_dataclass
 from datetime import datetime
+from functools import cache
 from operator import attrgetter
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
     Base64Bytes,
-    BaseModel,
     BeforeValidator,
     FailFast,
     Field,
-    model_validator,
+    TypeAdapter,
 )
 
 from sigtrack.domain.ci.jobs import FailingRow, Health, JobState, Reading, Result, Run
 from sigtrack.domain.entries import AnyContent, Content, Entry
 from sigtrack.domain.entry_history import Action, Change, EntryHistory
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.fields import Repo, SigName
+from sigtrack.domain.fields import Number, Repo, SigName
 from sigtrack.domain.history.replay import check_size
 from sigtrack.domain.items import (
-    MAX_NUMBER,
-    CheckState,
     EarlierBody,
     Event,
     EventType,
     Item,
-    ItemType,
     RepoFile,
     ReviewState,
-    State,
 )
 from sigtrack.domain.keps.projects import Card, parse_board
 from sigtrack.domain.stored import Forgotten, ProposedFile, RepoStatus, SentMessage, StoredReport
-from sigtrack.domain.times import format_instant, parse_instant
+from sigtrack.domain.times import format_instant
+from sigtrack.sources.archive.checking import (
+    MAX_NAME_LENGTH,
+    Instant,
+    Line,
+    Name,
+    checked,
+    instant,
+    keyword,
+    list_of,
+    matching,
+)
 from sigtrack.sources.archive.limits import MAX_EVENTS
 
 Record = (
@@ -68,20 +75,9 @@ _SUBJECT_KEYS = {
     EventType.CROSS_REFERENCED: "source",
 }
 _TEXT_KEYS = {EventType.REVIEWED: "body", EventType.COMMENTED: "body", EventType.RENAMED: "from"}
-# Names and paths are indexed, and PostgreSQL's index entries end at 2,704 bytes.
-_MAX_NAME_LENGTH = 255
+# Paths are indexed, and PostgreSQL's index entries end at 2,704 bytes.
 _MAX_PATH_BYTES = 2000
 _EVENT_TYPES = {event_type.value: event_type for event_type in EventType}
-
-
-def _keyword(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _instant(value: Any) -> datetime:
-    if not isinstance(value, str):
-        raise InputError("must be a time like 2021-07-09T01:00:00Z")
-    return parse_instant(value)
 
 
 def _text(record: dict[str, Any], key: str | None) -> str:
@@ -93,8 +89,8 @@ def _text(record: dict[str, Any], key: str | None) -> str:
 
 def _name(record: dict[str, Any], key: str) -> str:
     name = _text(record, key).strip()
-    if len(name) > _MAX_NAME_LENGTH:
-        raise InputError(f"{key} is longer than {_MAX_NAME_LENGTH} characters")
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"{key} is longer than {MAX_NAME_LENGTH} characters")
     return name
 
 
@@ -105,18 +101,18 @@ def _path(path: str) -> str:
 
 
 def _event(record: Any) -> Event | None:
-    """None stands for a type that a later version added."""
+    """Return the event, or None for a type that a later version added."""
     if not isinstance(record, dict):
         raise InputError("must be an object")
-    event_type = _EVENT_TYPES.get(_keyword(_text(record, "type")))
+    event_type = _EVENT_TYPES.get(keyword(_text(record, "type")))
     if event_type is None:
         return None
     key = _SUBJECT_KEYS.get(event_type)
     subject = _name(record, key) if key in ("label", "milestone") else _text(record, key).strip()
     if event_type is EventType.REVIEWED:
-        subject = ReviewState(_keyword(subject) or ReviewState.COMMENTED).value
+        subject = ReviewState(keyword(subject) or ReviewState.COMMENTED).value
     return Event(
-        at=_instant(record.get("at")),
+        at=instant(record.get("at")),
         type=event_type,
         actor=_name(record, "actor") or None,
         subject=subject,
@@ -130,80 +126,110 @@ def _not_too_many(events: Any) -> Any:
     return events
 
 
-Instant = Annotated[datetime, BeforeValidator(_instant)]
-Keyword = BeforeValidator(_keyword)
-Name = Annotated[str, Field(max_length=_MAX_NAME_LENGTH), AfterValidator(str.strip)]
-Count = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
-# Lists fail at their first fault, since a record of every fault could take gigabytes.
-Names = Annotated[tuple[Name, ...], FailFast()]
-Events = Annotated[
-    tuple[Annotated[Any, AfterValidator(_event)], ...], FailFast(), BeforeValidator(_not_too_many)
-]
+def _newest_first(runs: tuple[Run, ...]) -> tuple[Run, ...]:
+    return tuple(sorted(runs, key=attrgetter("at"), reverse=True))
 
 
-class _Line(BaseModel):
-    @model_validator(mode="before")
-    @classmethod
-    def _read_null_as_absent(cls, record: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in record.items() if value is not None}
+def _worst_first(rows: tuple[FailingRow, ...]) -> tuple[FailingRow, ...]:
+    return tuple(sorted(rows, key=lambda row: -(row.failures or 0)))
 
 
-class _FileLine(_Line):
-    repo: Repo
-    path: Annotated[str, Field(min_length=1), AfterValidator(_path)]
-    text: str
-    seen_at: Instant | None = None
+def _oldest_first(bodies: tuple[EarlierBody, ...]) -> tuple[EarlierBody, ...]:
+    return tuple(sorted(bodies, key=attrgetter("until")))
 
 
-class _EarlierBodyLine(_Line):
-    text: str
-    until: Instant
+def _overruling(verdict: Health) -> Health | None:
+    return verdict if verdict in (Health.FAILING, Health.FLAKY) else None
 
 
-class _ItemLine(_Line):
-    repo: Repo
-    number: Annotated[Count, Field(ge=1)]
-    type: Annotated[ItemType, Keyword]
-    title: str
-    body: str = ""
-    author: Name | None = None
-    created_at: Instant
-    updated_at: Instant
-    closed_at: Instant | None = None
-    state: Annotated[State, Keyword]
-    labels: Names = ()
-    milestone: Name | None = None
-    assignees: Names = ()
-    draft: bool = False
-    base: str | None = None
-    head: str | None = None
-    additions: Count | None = None
-    deletions: Count | None = None
-    changed_files: Count | None = None
-    files: Annotated[tuple[str, ...], FailFast()] = ()
-    checks: Annotated[CheckState | None, Keyword] = None
-    failing_jobs: Names = ()
-    tide: Name | None = None
-    gone_at: Instant | None = None
-    earlier_bodies: Annotated[tuple[_EarlierBodyLine, ...], FailFast(), Field(max_length=1000)] = ()
-    events: Events = ()
+_NAMES = list_of(Name)
+_ROWS = list_of(checked(FailingRow))
+_EVENTS = list_of(
+    Annotated[Any, AfterValidator(_event)],
+    BeforeValidator(_not_too_many),
+    AfterValidator(lambda events: tuple(filter(None, events))),
+)
+# Each kind of record has the fields of its class. A field is named here only to narrow its type.
+_KINDS: dict[str, tuple[type[Record], dict[str, Any]]] = {
+    "item": (
+        Item,
+        {
+            "repo": Repo,
+            "number": Annotated[Number, Field(ge=1)],
+            **dict.fromkeys(("author", "milestone", "tide"), Name),
+            **dict.fromkeys(("labels", "assignees", "failing_jobs"), _NAMES),
+            "earlier_bodies": list_of(
+                checked(EarlierBody), Field(max_length=1000), AfterValidator(_oldest_first)
+            ),
+            "events": _EVENTS,
+        },
+    ),
+    "file": (
+        RepoFile,
+        {"repo": Repo, "path": Annotated[str, Field(min_length=1), AfterValidator(_path)]},
+    ),
+    "report": (
+        StoredReport,
+        {"sig": SigName, "meeting": Name, "files": dict[matching("^[a-z]{1,10}$"), Base64Bytes]},  # type: ignore[misc]
+    ),
+    "proposal": (
+        ProposedFile,
+        {
+            "commit": matching("^[0-9a-f]{40,64}$"),  # it goes to git
+            "path": Annotated[matching("^(?i:keps)/"), AfterValidator(_path)],
+            "kind": Literal["kep", "prr", "readme"],
+            "releases": list_of(matching(r"^\d+\.\d+$")),
+        },
+    ),
+    "message": (SentMessage, {"key": Name, "sig": SigName, "kind": Name}),
+    "card": (
+        Card,
+        {
+            "board": Annotated[str, AfterValidator(parse_board)],
+            "id": Annotated[Name, Field(min_length=1)],
+            "title": Annotated[str, Field(default="")],
+            "fields": Annotated[dict[Name, str], Field(max_length=100)],
+        },
+    ),
+    "job": (
+        JobState,
+        {
+            "dashboard": Name,
+            "tab": Annotated[str, Field(max_length=500)],
+            "status": Annotated[Name, BeforeValidator(keyword)],
+            "failing": _ROWS,
+            "runs": list_of(checked(Run, result=Result), AfterValidator(_newest_first)),
+            "flaky": Annotated[_ROWS, AfterValidator(_worst_first)],
+            "verdict": Annotated[Health, AfterValidator(_overruling)],
+        },
+    ),
+    "reading": (Reading, {"dashboard": Name, "group": Name}),
+    "repo": (RepoStatus, {"repo": Repo}),
+    "forgotten": (Forgotten, {"repo": Repo}),
+}
+_NAME_OF = {kind: name for name, (kind, _) in _KINDS.items()}
+_REQUIRED = {
+    "item": {"repo", "number", "type", "title", "created_at", "updated_at", "state"},
+    "file": {"repo", "path", "text"},
+    "entry": {"id", "at", "author", "content"},
+}
+
+if TYPE_CHECKING:
+    _Change = Change[Content]
+else:
+    _Change = checked(Change, author=Annotated[Name, Field(default="")], content=AnyContent)
 
 
-class _ChangeLine(_Line):
-    at: Instant
-    author: Name = ""
-    action: Annotated[Action, Keyword]
-    content: AnyContent | None = None
+class _EntryLine(Line):
+    """An entry's line sums up its history, which it may leave out."""
 
-
-class _EntryLine(_Line):
     id: Annotated[str, Field(pattern=r"^[0-9A-Za-z_-]{1,64}$")]  # it goes into a URL
     at: Instant
     author: Annotated[Name, Field(min_length=1)]
     content: AnyContent
     retracted_at: Instant | None = None
     retracted_by: Name | None = None
-    changes: Annotated[tuple[_ChangeLine, ...], FailFast()] = ()
+    changes: Annotated[tuple[_Change, ...], FailFast()] = ()
 
     def history(self) -> EntryHistory[Content]:
         if not self.changes:
@@ -213,189 +239,59 @@ class _EntryLine(_Line):
                 raise InputError('changes: the first, and no other, must be "added"')
             if change.action.has_content != (type(change.content) is type(self.content)):
                 raise InputError(f"changes: the content of number {place + 1} does not suit it")
-        first, *later = (Change[Content](**dict(change)) for change in self.changes)
+        first, *later = self.changes
         return EntryHistory(self.id, (first,)).merged(EntryHistory(self.id, (first, *later)))
 
 
-class _ReportLine(_Line):
-    sig: SigName
-    meeting: Name | None = None
-    meeting_at: Instant
-    stored_at: Instant
-    files: dict[Annotated[str, Field(pattern="^[a-z]{1,10}$")], Base64Bytes]
-
-
-class _ProposalLine(_Line):
-    pull_request: Count
-    commit: Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]  # it goes to git
-    path: Annotated[str, Field(pattern="^(?i:keps)/"), AfterValidator(_path)]
-    start: Instant
-    kind: Literal["kep", "prr", "readme"]
-    kep: Count
-    releases: Annotated[tuple[Annotated[str, Field(pattern=r"^\d+\.\d+$")], ...], FailFast()] = ()
-    findings: Annotated[tuple[str, ...], FailFast()] = ()
-    content: str | None = None
-
-
-class _MessageLine(_Line):
-    key: Name
-    sig: SigName
-    kind: Name
-    sent_at: Instant
-
-
-class _RepoLine(_Line):
-    repo: Repo
-    private: bool = False
-    dropped_at: Instant | None = None
-
-
-class _ForgottenLine(_Line):
-    repo: Repo
-    at: Instant
-
-
-class _CardLine(_Line):
-    board: Annotated[str, AfterValidator(parse_board)]
-    id: Annotated[Name, Field(min_length=1)]
-    seen_at: Instant
-    issue: Count | None = None
-    title: str = ""
-    fields: Annotated[dict[Name, str], Field(max_length=100)] | None = None
-
-
-class _RowLine(_Line):
-    name: str
-    since: Instant | None = None
-    failures: Count | None = None
-
-
-class _RunLine(_Line):
-    at: Instant
-    result: Result
-
-
-_Rows = tuple[Annotated[_RowLine, AfterValidator(lambda row: FailingRow(**dict(row)))], ...]
-_Runs = tuple[Annotated[_RunLine, AfterValidator(lambda run: Run(**dict(run)))], ...]
-
-
-def _worst_first(rows: tuple[FailingRow, ...]) -> tuple[FailingRow, ...]:
-    return tuple(sorted(rows, key=lambda row: -(row.failures or 0)))
-
-
-def _newest_first(runs: tuple[Run, ...]) -> tuple[Run, ...]:
-    return tuple(sorted(runs, key=attrgetter("at"), reverse=True))
-
-
-def _overruling(verdict: Health | None) -> Health | None:
-    return verdict if verdict in (Health.FAILING, Health.FLAKY) else None
-
-
-class _JobLine(_Line):
-    dashboard: Name
-    tab: Annotated[str, Field(max_length=500)]
-    seen_at: Instant
-    status: Annotated[Name | None, Keyword] = None
-    is_stopped: bool = False
-    failing: Annotated[_Rows, FailFast()] = ()
-    job: str | None = None
-    last_run_at: Instant | None = None
-    runs: Annotated[_Runs, FailFast(), AfterValidator(_newest_first)] = ()
-    flaky: Annotated[_Rows, FailFast(), AfterValidator(_worst_first)] = ()
-    verdict: Annotated[Health | None, AfterValidator(_overruling)] = None
-    is_presubmit: bool = False
-    only_steps_failed_at: Instant | None = None
-
-
-class _ReadingLine(_Line):
-    dashboard: Name
-    since: Instant
-    through: Instant
-    group: Name | None = None
-    failed_at: Instant | None = None
-
-
-# Those whose keys are simply their fields, by the name of the record.
-_PLAIN: dict[str, tuple[type[Record], type[_Line]]] = {
-    "file": (RepoFile, _FileLine),
-    "proposal": (ProposedFile, _ProposalLine),
-    "message": (SentMessage, _MessageLine),
-    "card": (Card, _CardLine),
-    "job": (JobState, _JobLine),
-    "reading": (Reading, _ReadingLine),
-    "repo": (RepoStatus, _RepoLine),
-    "forgotten": (Forgotten, _ForgottenLine),
-}
+@cache
+def _adapter(name: str) -> TypeAdapter[Record]:
+    kind, narrowed = _KINDS[name]
+    return TypeAdapter(checked(kind, **narrowed))
 
 
 def from_json(record: dict[str, Any]) -> Record | None:
-    """None stands for a kind of record that a later version added."""
-    match _keyword(record.get("record")):
-        case "item":
-            fields = dict(_ItemLine.model_validate(record))
-            fields["events"] = tuple(filter(None, fields["events"]))
-            earlier = sorted(fields["earlier_bodies"], key=attrgetter("until"))
-            fields["earlier_bodies"] = tuple(EarlierBody(x.text, x.until) for x in earlier)
-            check_size(item := Item(**fields))
-            return item
-        case str(kind) if kind in _PLAIN:
-            made, line = _PLAIN[kind]
-            return made(**dict(line.model_validate(record)))
-        case "report":
-            return StoredReport(**dict(_ReportLine.model_validate(record)))
-        case "entry":
-            return _EntryLine.model_validate(record).history()
-        case str(kind):
-            _refuse_misspelt(kind, record)
-            return None
-    raise InputError('it has no "record" key to say what it is')
-
-
-def _refuse_misspelt(kind: str, record: dict[str, Any]) -> None:
-    """A known record under another name would be dropped without a word, as a later kind is."""
-    for known, line in (("item", _ItemLine), ("file", _FileLine), ("entry", _EntryLine)):
-        if all(key in record for key, field in line.model_fields.items() if field.is_required()):
-            raise InputError(f'record: {kind[:40]!r} is unknown. Did you mean "{known}"?')
+    """Return the record's object, or None for a kind that a later version added."""
+    name = keyword(record.get("record"))
+    if not isinstance(name, str):
+        raise InputError('it has no "record" key to say what it is')
+    if name == "entry":
+        return _EntryLine.model_validate(record).history()
+    if name in _KINDS:
+        read = _adapter(name).validate_python(record)
+        if isinstance(read, Item):
+            check_size(read)
+        return read
+    # A known record under another name would be dropped without a word, as a later kind is.
+    for known, keys in _REQUIRED.items():
+        if keys <= record.keys():
+            raise InputError(f'record: {name[:40]!r} is unknown. Did you mean "{known}"?')
+    return None
 
 
 def to_json(record: Record) -> dict[str, Any]:
-    for name, (kind, _) in _PLAIN.items():
-        if type(record) is kind:
-            return {"record": name} | {
-                key: _written(x) for key, x in asdict(record).items() if x or key != "seen_at"
-            }
-    if isinstance(record, StoredReport):
-        return {
-            "record": "report",
-            "sig": record.sig,
-            **({"meeting": record.meeting} if record.meeting else {}),
-            "meeting_at": format_instant(record.meeting_at),
-            "stored_at": format_instant(record.stored_at),
-            "files": {name: b64encode(data).decode() for name, data in record.files.items()},
-        }
     if isinstance(record, EntryHistory):
         return _entry_to_json(record)
-    assert isinstance(record, Item)
-    line: dict[str, Any] = {"record": "item"}
-    for key in _ItemLine.model_fields:
-        value = getattr(record, key)
-        if value is not None or key in ("author", "milestone"):
-            line[key] = _written(value)
-    line["earlier_bodies"] = [
-        {"text": each.text, "until": format_instant(each.until)} for each in record.earlier_bodies
-    ]
-    for key in ("files", "failing_jobs", "earlier_bodies"):
-        if not line[key]:
-            del line[key]
-    return line | {"events": [_event_to_json(event) for event in record.events]}
+    line: dict[str, Any] = {"record": _NAME_OF[type(record)], **_written(record)}
+    if isinstance(record, Item):
+        unknown = [k for k, x in line.items() if x is None and k not in ("author", "milestone")]
+        optional = [*unknown, "files", "failing_jobs", "earlier_bodies"]
+    else:
+        optional = ["seen_at", "meeting"]
+    line = {key: value for key, value in line.items() if value or key not in optional}
+    if isinstance(record, StoredReport):
+        line["files"] = {name: b64encode(data).decode() for name, data in record.files.items()}
+    return line
 
 
-def _written(value: object) -> object:
-    match value:
-        case datetime():
-            return format_instant(value)
-        case tuple((dict(), *_)):
-            return [{key: _written(x) for key, x in each.items()} for each in value]
+def _written(value: Any) -> Any:
+    if isinstance(value, Event):
+        return _event_to_json(value)
+    if isinstance(value, datetime):
+        return format_instant(value)
+    if isinstance(value, tuple):
+        return [_written(each) for each in value]
+    if is_dataclass(value):
+        return {field.name: _written(getattr(value, field.name)) for field in fields(value)}
     return value
 
 
