@@ -20,7 +20,7 @@ PARTS = (
     "duplicates",
     "outcomes",
 )
-_FEWEST_ITEMS = 1_000
+_FEWEST_ITEMS = 2_000  # the demo alone has over half of that
 
 
 def main() -> None:
@@ -46,7 +46,7 @@ def _parse_options() -> Namespace:
     parser = ArgumentParser(prog="python -m benchmarks", description="Measure sigtrack's speed.")
     parser.add_argument("--only", choices=PARTS, action="append", help="may be repeated")
     parser.add_argument("--items", type=int, default=15_000, help="default: 15000")
-    parser.add_argument("--samples", type=int, default=100, help="views of a page; default: 100")
+    parser.add_argument("--samples", type=int, default=10, help="views of a page; default: 10")
     parser.add_argument("--seed", type=int, default=1, help="default: 1")
     parser.add_argument(
         "--database-url",

@@ -7,7 +7,7 @@ from benchmarks.scratch import configure, sync
 from sigtrack.store.models import FileRevision, Source
 from tests.shared_data import DATA
 
-_BUNDLES = {
+BUNDLES = {
     "enhancements_git": DATA / "git" / "enhancements.bundle",
     "release_git": DATA / "git" / "sig-release.bundle",
     "community_git": DATA / "git" / "community.bundle",
@@ -16,10 +16,10 @@ _BUNDLES = {
 
 
 def use_real_bundles() -> bool:
-    if not all(path.is_file() for path in _BUNDLES.values()):
+    if not all(path.is_file() for path in BUNDLES.values()):
         print("\nSkipped: SIGTRACK_TEST_DATA names no folder with git/*.bundle.")
         return False
-    configure(**{name: str(path) for name, path in _BUNDLES.items()})
+    configure(**{name: str(path) for name, path in BUNDLES.items()})
     return True
 
 

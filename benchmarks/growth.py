@@ -1,6 +1,6 @@
 """Loading ten times the history item by item, and the pages that look for duplicates.
 
-Invented titles are drawn from 14 words, so that every issue shares words with every other.
+The demo has few patterns for its titles, so each issue shares words with very many others.
 """
 
 from argparse import Namespace
@@ -10,26 +10,22 @@ from statistics import median
 from django.test import Client
 
 from benchmarks import pages, project
-from benchmarks.invented import items, world
 from benchmarks.measuring import print_table, seconds_to_count, timed
 from benchmarks.scratch import second_database, use_database
+from sigtrack.demo.hub import CODE_REPO
 from sigtrack.domain.items import ItemType
-from sigtrack.domain.times import format_instant
 from sigtrack.store import models
-
-_UNUSED = 10_000_000  # no item has a number this high
 
 
 def run(options: Namespace) -> None:
     random, count = Random(options.seed), options.items
     project.fill(options.seed, count)
     moments = pages.random_moments(random, options.samples)
-    issues = models.Item.objects.filter(repo=world.CODE_REPO, type=ItemType.ISSUE)
+    issues = models.Item.objects.filter(repo=CODE_REPO, type=ItemType.ISSUE)
     newest = issues.order_by("-created_at").values_list("number", flat=True)[: options.samples]
-    paths = {
-        name: [f"{pages.PAGES[name]}?as_of={format_instant(at)}" for at in moments]
-        for name in ("Triage", "Triage, all SIGs")
-    } | {"One issue": [f"/items/{world.CODE_REPO}/{number}/" for number in newest]}
+    every_page = pages.addresses(pages.DEMO, moments)
+    paths = {name: every_page[name] for name in ("Triage", "Triage, all SIGs")}
+    paths["One issue"] = [f"/items/{CODE_REPO}/{number}/" for number in newest]
     with second_database() as (small, large):
         use_database(large)
         loads = [_load(random, count, share) for share in range(1, project.HISTORY_FACTOR)]
@@ -41,7 +37,7 @@ def run(options: Namespace) -> None:
 
 
 def _load(random: Random, count: int, share: int) -> dict[str, str]:
-    old = list(items.old_items(random, count, _UNUSED + share * count))
+    old = project.old_items(random, count, project.UNUSED + share * count)
     with timed() as timing:
         project.load(old)
     return {

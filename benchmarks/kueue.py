@@ -22,8 +22,8 @@ from sigtrack.store.items.save import read_items
 from sigtrack.sync import archives
 from tests.shared_data import DATA
 
-_ARCHIVE = DATA / "github" / "kueue.jsonl.gz"
-_REPO = "kubernetes-sigs/kueue"
+ARCHIVE = DATA / "github" / "kueue.jsonl.gz"
+REPO = "kubernetes-sigs/kueue"
 _FIRST_MEETING = datetime(2023, 1, 5, 18, tzinfo=UTC)
 _YEARS = ((2023,), (2024,), (2025,), (2023, 2024, 2025))
 _ROBOT = "k8s-triage-robot"
@@ -35,11 +35,11 @@ _ACTS = {
 
 
 def run(_: Namespace) -> None:
-    if not _ARCHIVE.is_file():
+    if not ARCHIVE.is_file():
         print("\nKueue skipped: SIGTRACK_TEST_DATA names no folder with github/kueue.jsonl.gz.")
         return
-    configure(file=ConfigFile(repos={_REPO: {"sigs": ["scheduling"]}}))
-    archives.load(_ARCHIVE, clock.now())
+    configure(file=ConfigFile(repos={REPO: {"sigs": ["scheduling"]}}))
+    archives.load(ARCHIVE, clock.now())
     items = {item.number: item for item in read_items(models.Item.objects.all())}
     print_table("Suggested reviewers, each Thursday", [_suggestions(y, items) for y in _YEARS])
     print_table("The robot's comments, against the forecast of a second before", _rot(items))
@@ -50,7 +50,7 @@ def _suggestions(years: tuple[int, ...], items: dict[int, Item]) -> dict[str, st
     for at in (_FIRST_MEETING + timedelta(weeks=week) for week in range(156)):
         if at.year not in years:
             continue
-        activity = Counter(each.login for each in people.reviews(_REPO, at - LATELY, at))
+        activity = Counter(each.login for each in people.reviews(REPO, at - LATELY, at))
         for row in reviewers_report(resolve_scope("scheduling", {}, at)).need_a_reviewer:
             later = {
                 (x.actor or "").lower()

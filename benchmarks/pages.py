@@ -13,37 +13,35 @@ from django.db import connection
 from django.test import Client
 
 from benchmarks import project
-from benchmarks.invented import world
-from benchmarks.invented.keps import Kep
 from benchmarks.measuring import percentile, print_table, seconds_to_count, timed
 from benchmarks.replay import seconds_to_replay
 from benchmarks.scratch import second_database, use_database
-from sigtrack.demo.cycles import DAY
 from sigtrack.domain.items import State
 from sigtrack.domain.times import format_instant
 from sigtrack.store import models
 
-# A page is measured once it is listed here. {kep} exists at every moment asked about.
+# A page is measured once it is listed here.
 PAGES = {
-    "Meeting": "/sig/node/",
-    "Triage": "/sig/node/triage/",
-    "Queues": "/sig/node/queues/",
-    "KEPs": "/sig/node/keps/",
-    "Plan": "/sig/node/plan/",
+    "Meeting": "/sig/{sig}/",
+    "Triage": "/sig/{sig}/triage/",
+    "Queues": "/sig/{sig}/queues/",
+    "KEPs": "/sig/{sig}/keps/",
+    "Plan": "/sig/{sig}/plan/",
     "PRR": "/sig/all/prr/",
-    "API review": "/sig/node/api-review/",
-    "Reviewers": "/sig/node/reviewers/",
-    "Burndown": "/sig/node/burndown/",
-    "Retro": "/sig/node/retro/",
-    "Trends": "/sig/node/trends/",
+    "API review": "/sig/{sig}/api-review/",
+    "Reviewers": "/sig/{sig}/reviewers/",
+    "Burndown": "/sig/{sig}/burndown/",
+    "Retro": "/sig/{sig}/retro/",
+    "Trends": "/sig/{sig}/trends/",
     "One KEP": "/keps/{kep}/",
-    "One person": "/people/person_3/",
+    "One person": "/people/{person}/",
     "Compare SIGs": "/sigs/",
     "Triage, all SIGs": "/sig/all/triage/",
-    "Search": "/search/suggestions/?q=kubelet+race",
+    "Search": "/search/suggestions/?q={words}",
     "Search, no match": "/search/suggestions/?q=no+such+words",
 }
-_EARLIEST = world.NOW - 730 * DAY
+# The KEP exists at every moment that is asked about.
+DEMO = {"sig": "node", "kep": "7912", "person": "lucia_ferrante", "words": "kubelet+restart"}
 _REPEATS = 300
 
 
@@ -60,11 +58,11 @@ class Sample:
 
 
 def run(options: Namespace) -> None:
-    keps = project.fill(options.seed, options.items)
+    project.fill(options.seed, options.items)
     moments = random_moments(Random(options.seed), options.samples)
-    pages = addresses(keps, moments)
+    pages = addresses(DEMO, moments)
     replay, small_size = seconds_to_replay("node", moments[0]), _size()
-    _repeated(PAGES["Meeting"])
+    _repeated(PAGES["Meeting"].format(**DEMO))
     with second_database() as (small, large):
         settle(small)
         use_database(large)
@@ -83,19 +81,20 @@ def run(options: Namespace) -> None:
     )
 
 
-def random_moments(random: Random, count: int, earliest: datetime = _EARLIEST) -> list[datetime]:
-    return [earliest + (world.NOW - earliest) * random.random() for _ in range(count)]
+def random_moments(
+    random: Random, count: int, start: datetime = project.START, end: datetime = project.NOW
+) -> list[datetime]:
+    return [start + (end - start) * random.random() for _ in range(count)]
 
 
-def addresses(keps: list[Kep], moments: list[datetime]) -> dict[str, list[str]]:
-    """Of each page at each moment."""
-    kep = next(kep for kep in keps if kep.stages["alpha"].start < _EARLIEST)
+def addresses(names: dict[str, str], moments: list[datetime]) -> dict[str, list[str]]:
+    """Return each page's address at each moment."""
     return {
-        name: [
-            f"{path.format(kep=kep.number)}{'&' if '?' in path else '?'}as_of={format_instant(at)}"
+        page: [
+            f"{path.format(**names)}{'&' if '?' in path else '?'}as_of={format_instant(at)}"
             for at in moments
         ]
-        for name, path in PAGES.items()
+        for page, path in PAGES.items()
     }
 
 

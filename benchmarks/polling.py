@@ -11,9 +11,10 @@ from random import Random
 
 from django.conf import settings
 
-from benchmarks.invented import items, world
 from benchmarks.measuring import print_table, timed
+from benchmarks.project import NOW, recent_items
 from sigtrack.demo.cycles import HOUR, MINUTE
+from sigtrack.demo.hub import CODE_REPO
 from sigtrack.domain.items import Event, EventType, Item, ItemType
 from sigtrack.sources.archive import write_archive
 from sigtrack.sources.archive.records import to_json
@@ -34,18 +35,18 @@ def run(options: Namespace) -> None:
     for count in (options.items // 10, options.items):
         folder = settings.SIGTRACK.data_dir / str(count)
         folder.mkdir()
-        _run(folder, list(items.recent_items(Random(options.seed), count, 1)))
+        _run(folder, recent_items(Random(options.seed), count, 1))
 
 
 def polling_installation(folder: Path, hub: FakeHub) -> Installation:
     variables = {"GITHUB_API_URL": hub.url, "GITHUB_TOKEN": "invented", "SIGTRACK_SIGS": "all"}
-    return Installation(folder, SIGTRACK_REPOS=world.CODE_REPO, **variables)
+    return Installation(folder, SIGTRACK_REPOS=CODE_REPO, **variables)
 
 
 def _run(folder: Path, invented: list[Item]) -> None:
     archive = folder / "items.jsonl"
     write_archive(archive, invented, "Invented")
-    with FakeHub.from_archives([archive], world.NOW + HOUR) as hub:
+    with FakeHub.from_archives([archive], NOW + HOUR) as hub:
         hub.budget.limit *= 100  # points are counted, but a large run need not wait for them
         polled = polling_installation(folder / "polled", hub)
 

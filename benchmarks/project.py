@@ -1,52 +1,76 @@
-"""Puts the invented project into the database."""
+"""Put the demo's project into the database, with as much traffic as Kubernetes has."""
 
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import count, islice
 from random import Random
 
 from django.conf import settings
 from django.db import connection
 from django.db.models import Max, Model
 
-from benchmarks.invented import items, keps, owners, releases, world
-from benchmarks.invented.links import Links
-from benchmarks.scratch import configure, sync
+from sigtrack.config import load_config
+from sigtrack.demo.cycles import DAY
+from sigtrack.demo.hub import Hub
+from sigtrack.demo.people import NETWORK, NODE, STORAGE
+from sigtrack.demo.topics import Topics
+from sigtrack.demo.traffic import Traffic
+from sigtrack.domain.items import EventType, Item
 from sigtrack.sources.archive import Record, write_archive
 from sigtrack.store import models
 from sigtrack.store.cache import Version, writing
 from sigtrack.sync import archives
+from sigtrack.sync.demo import ensure_demo
 
+NOW = datetime(2025, 6, 4, 17, tzinfo=UTC)
+START = Hub(NOW).history_start
 HISTORY_FACTOR = 10
+UNUSED = 10_000_000  # the demo links to no number this high, so no answer changes
+
+_VOLUMES = {NODE: 0.4, STORAGE: 1.0, NETWORK: 1.0}  # which leaves SIG Node about a fifth
+_FIRST_NUMBER = 100_000  # above the demo's own
 _SHARES = 45
-_UNLINKED = 10_000_000  # no KEP links to a number this high, so no answer changes
 
 
-def fill(seed: int, count: int) -> list[keps.Kep]:
-    """`count` items, tracking issues included, and the git sources, by the ordinary imports."""
-    random, folder = Random(seed), settings.SIGTRACK.data_dir
-    invented = keps.invent_keps(random)
-    histories = {
-        "enhancements_git": keps.enhancements_history(random, invented),
-        "release_git": releases.release_history(random, invented),
-        "community_git": releases.community_history(),
-    }
-    for name, history in histories.items():
-        history.write(folder / name, world.NOW)
-    configure(
-        repos=(world.CODE_REPO,),
-        enhancements_repo=world.ENHANCEMENTS_REPO,
-        **{name: str(folder / name) for name in histories},
+def fill(seed: int, size: int) -> None:
+    """Load the demo, and then more traffic until there are `size` items."""
+    folder = str(settings.SIGTRACK.data_dir)
+    settings.SIGTRACK = load_config({"SIGTRACK_DEMO": "1", "SIGTRACK_DATA_DIR": folder})
+    settings.SIGTRACK.data_dir.mkdir(exist_ok=True)
+    ensure_demo(NOW)
+    load(recent_items(Random(seed), max(size - models.Item.objects.count(), 0), _FIRST_NUMBER))
+
+
+def recent_items(random: Random, size: int, first_number: int) -> list[Item]:
+    """Return items of the demo's three cycles, as they stand at NOW."""
+    return _numbered((x for _ in count() for x in _traffic(random, NOW)), size, first_number)
+
+
+def old_items(random: Random, size: int, first_number: int) -> list[Item]:
+    """Return items that change no later answer: they closed before START, with no milestone."""
+    old = (
+        item
+        for _ in count()
+        for item in _traffic(random, START - random.randrange(1, 4000) * DAY)
+        if item.closed_at and all(x.type is not EventType.MILESTONED for x in item.events)
     )
-    sync(models.Source.Kind.GIT)
+    return _numbered(old, size, first_number)
 
-    issues = [keps.tracking_issue(random, kep) for kep in invented]
-    recent = items.recent_items(random, count - len(issues), first_number=HISTORY_FACTOR * count)
-    links = Links(invented)
-    records: Iterable[Record] = chain(
-        links.citing(recent), links.listing(issues), owners.owners_files(random)
-    )
-    load(records)
-    return invented
+
+def _traffic(random: Random, now: datetime) -> list[Item]:
+    hub = Hub(now)
+    hub.random = random
+    for team, volume in _VOLUMES.items():
+        Traffic(hub, Topics(random), team, volume).play()
+    items = hub.items()
+    random.shuffle(items)  # so that any part of them is spread over the cycles
+    return items
+
+
+def _numbered(items: Iterator[Item], size: int, first_number: int) -> list[Item]:
+    in_order = sorted(islice(items, size), key=lambda item: item.created_at)
+    return [replace(item, number=number) for number, item in enumerate(in_order, first_number)]
 
 
 def multiply_closed_history(seed: int) -> None:
@@ -56,7 +80,7 @@ def multiply_closed_history(seed: int) -> None:
     """
     share = models.Item.objects.count() * (HISTORY_FACTOR - 1) // _SHARES
     before = _last_id()
-    load(items.old_items(Random(seed), share, _UNLINKED))
+    load(old_items(Random(seed), share, UNUSED))
     last = _last_id()
     for copy in range(1, _SHARES):
         ids, numbers = (last - before) * copy, share * copy
@@ -70,7 +94,7 @@ def multiply_closed_history(seed: int) -> None:
 def load(records: Iterable[Record]) -> None:
     path = settings.SIGTRACK.data_dir / "invented.jsonl"
     write_archive(path, records, "Invented for the benchmark")
-    if findings := archives.load(path, world.NOW).findings:
+    if findings := archives.load(path, NOW).findings:
         raise SystemExit(f"The invented archive is faulty: {findings[0]}")
 
 

@@ -1,69 +1,105 @@
-"""Every uncached page beside the same page of the last release, from two real servers."""
+"""The first import and each uncached page beside the last release's, on real data."""
 
 import subprocess
 import sys
 from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from http import HTTPStatus
+from pathlib import Path
 from random import Random
-from statistics import geometric_mean, median
+from statistics import geometric_mean, mean, median
 
 import requests
 from django.conf import settings
 
-from benchmarks import project
-from benchmarks.invented import world
-from benchmarks.measuring import print_table, timed
+from benchmarks import kueue
+from benchmarks.git_import import BUNDLES
+from benchmarks.measuring import Timing, print_table, timed
 from benchmarks.pages import addresses, random_moments
-from sigtrack.sync import archives
 from tests.commands.installation import MANAGE, Installation
 from tests.released.test_upgrade import RELEASES
 
+_NAMES = {"sig": "scheduling", "kep": "1287", "person": "mimowo", "words": "preemption"}
+# Kueue's threads and the bundles both cover these two years.
+_START, _END = datetime(2023, 12, 18, tzinfo=UTC), datetime(2025, 12, 18, tzinfo=UTC)
+
 
 def run(options: Namespace) -> None:
-    keps = project.fill(options.seed, options.items)
-    config, folder = settings.SIGTRACK, settings.SIGTRACK.data_dir
-    archives.dump(backup := folder / "backup.jsonl", world.NOW)
-    subprocess.run(["git", "clone", "-q", MANAGE.parent, folder / "code"], check=True)
+    if not all(path.is_file() for path in (kueue.ARCHIVE, *BUNDLES.values())):
+        print("\nSkipped: SIGTRACK_TEST_DATA names no folder with Kueue and git/*.bundle.")
+        return
+    folder, commit = settings.SIGTRACK.data_dir, [*RELEASES.values()][-1].commit
+    released = folder / "code"
+    subprocess.run(["git", "clone", "-q", "--no-checkout", MANAGE.parent, released], check=True)
+    subprocess.run(["git", "-C", released, "checkout", "-q", commit], check=True)
+    codes = (released, MANAGE.parent)
+    # As an installation does, so that neither command's time includes it.
     subprocess.run(
-        ["git", "-C", folder / "code", "checkout", "-q", [*RELEASES.values()][-1].commit],
-        check=True,
+        [sys.executable, "-m", "compileall", "-q", *(x / "sigtrack" for x in codes)], check=True
     )
-    variables = {
-        "SIGTRACK_REPOS": world.CODE_REPO,
-        "SIGTRACK_ENHANCEMENTS_REPO": world.ENHANCEMENTS_REPO,
-        "SIGTRACK_ENHANCEMENTS_GIT": config.enhancements_git,
-        "SIGTRACK_RELEASE_GIT": config.release_git,
-        "SIGTRACK_COMMUNITY_GIT": config.community_git,
-    }
-    old, new = (Installation(folder / name, **variables) for name in ("old", "new"))
-    old.program = [sys.executable, folder / "code" / MANAGE.name]
-    for installation in (old, new):
-        installation.run("load", backup).check_returncode()
-        installation.run("sync", "--only", "git").check_returncode()
-    moments = random_moments(Random(options.seed), options.samples)
+
+    imports: list[list[Timing]] = [[], []]
+    for turn in range(min(options.samples, 2)):
+        old, new = (_installation(folder / f"{turn}-{n}", code) for n, code in enumerate(codes))
+        for installation, timings in zip((old, new), imports, strict=True):
+            with timed() as timing:
+                _run(installation, "sync", "--only", "git")
+            timings.append(timing)
+    rows = [
+        {"Time": name} | _compared(*(mean(getattr(x, key) for x in each) for each in imports), 1)
+        for name, key in (("Wall", "wall"), ("CPU", "cpu"))
+    ]
+    print_table(f"The first import of the git sources in seconds, beside {commit}", rows)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda each: _run(each, "load", kueue.ARCHIVE), (old, new)))
+    moments = random_moments(Random(options.seed), options.samples + 1, _START, _END)
     with old.serving("up", "--no-sync") as before, new.serving("up", "--no-sync") as after:
-        compare(before, after, _in_both(before, addresses(keps, moments)))
+        _compare_pages(before, after, addresses(_NAMES, moments))
 
 
-def compare(before: str, after: str, pages: dict[str, list[str]]) -> None:
+def _installation(folder: Path, code: Path) -> Installation:
+    variables = {f"SIGTRACK_{name.upper()}": path for name, path in BUNDLES.items()}
+    installation = Installation(folder, SIGTRACK_CONFIG=folder / "sigtrack.toml", **variables)
+    (folder / "sigtrack.toml").write_text(f'[repos."{kueue.REPO}"]\nsigs = ["scheduling"]\n')
+    installation.program = [sys.executable, code / MANAGE.name]
+    return installation
+
+
+def _run(installation: Installation, *arguments: object) -> None:
+    """Run a command in a process of its own. One that failed would look fast."""
+    process = installation.process(arguments)
+    result = subprocess.run(**process, capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise SystemExit(result.stderr)
+
+
+def _compare_pages(before: str, after: str, pages: dict[str, list[str]]) -> None:
+    """Ask for each address once, so that none comes from the cache of pages."""
     rows, ratios = [], []
-    for name, paths in pages.items():
+    for name, (first, *paths) in pages.items():
+        # The first view is not timed, since it loads imports and templates.
+        if requests.get(before + first, timeout=120).status_code == HTTPStatus.NOT_FOUND:
+            print(f"\n{name} is left out, since the release does not have it.")
+            continue
+        _seconds(after + first)
         # Turn about, so that a machine's changing speed touches both alike.
         pairs = [(_seconds(before + path), _seconds(after + path)) for path in paths]
         old, new = (median(times) * 1000 for times in zip(*pairs, strict=True))
-        ratios.append(ratio := new / old)
-        rows.append(
-            {"Page": name, "Released": f"{old:.0f}", "Now": f"{new:.0f}", "Ratio": f"{ratio:.2f}"}
-        )
-    print_table(f"Median ms. The ratios' geometric mean is {geometric_mean(ratios):.2f}.", rows)
+        ratios.append(new / old)
+        rows.append({"Page": name} | _compared(old, new, 0))
+    rows.append({"Page": "Geometric mean", "Released": "", "Now": ""})
+    rows[-1]["Ratio"] = f"{geometric_mean(ratios):.2f}"
+    print_table("Uncached pages on Kueue, median ms", rows)
 
 
-def _in_both(before: str, pages: dict[str, list[str]]) -> dict[str, list[str]]:
-    def is_old(path: str) -> bool:
-        return requests.get(before + path, timeout=120).status_code != HTTPStatus.NOT_FOUND
-
-    # Asked without its date, so that no timed address is cached.
-    return {name: paths for name, paths in pages.items() if is_old(paths[0].partition("?")[0])}
+def _compared(old: float, new: float, digits: int) -> dict[str, str]:
+    return {
+        "Released": f"{old:.{digits}f}",
+        "Now": f"{new:.{digits}f}",
+        "Ratio": f"{new / old:.2f}",
+    }
 
 
 def _seconds(url: str) -> float:

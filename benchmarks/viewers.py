@@ -7,10 +7,10 @@ from random import Random
 import requests
 from django.conf import settings
 
-from benchmarks.invented import items, world
 from benchmarks.measuring import percentile, print_table
-from benchmarks.pages import PAGES
+from benchmarks.pages import DEMO, PAGES
 from benchmarks.polling import polling_installation
+from benchmarks.project import NOW, recent_items
 from sigtrack.sources.archive.records import to_json
 from tests.fakehub import FakeHub
 from tests.servers import wait_until
@@ -18,12 +18,12 @@ from tests.servers import wait_until
 _VIEWERS = 50
 _VIEWS_EACH = 6
 _ITEMS = 3_000
-_PATHS = [path for path in PAGES.values() if path.startswith("/sig/node/")]
+_PATHS = [path.format(**DEMO) for path in PAGES.values() if path.startswith("/sig/{sig}/")]
 
 
 def run(options: Namespace) -> None:
-    records = map(to_json, items.recent_items(Random(options.seed), _ITEMS, 1))
-    with FakeHub(list(records), world.NOW) as hub:
+    records = map(to_json, recent_items(Random(options.seed), _ITEMS, 1))
+    with FakeHub(list(records), NOW) as hub:
         installation = polling_installation(settings.SIGTRACK.data_dir / "served", hub)
         with installation.serving() as url, ThreadPoolExecutor(_VIEWERS) as pool:
             wait_until(lambda: hub.requests > 30)
