@@ -1,1 +1,1 @@
-"""How fast sigtrack is. `python -m benchmarks --help`; figures are in docs/performance.md."""
+"""Measure sigtrack's speed. `python -m benchmarks --help` lists the options."""

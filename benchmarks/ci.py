@@ -1,4 +1,4 @@
-"""The CI page beside the meeting page, for a SIG with very many jobs."""
+"""Time the CI page beside the meeting page, for a SIG with very many jobs."""
 
 from argparse import Namespace
 from collections.abc import Iterator

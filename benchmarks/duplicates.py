@@ -1,4 +1,4 @@
-"""How well the original of a duplicate is found, among Kueue's issues.
+"""Measure how well the original of a duplicate is found, among Kueue's issues.
 
 The model-labelled pairs are of 330 random issues, each with the earlier one that was nearest by
 the TF-IDF of titles and bodies, or by the words of the titles, if any was near.

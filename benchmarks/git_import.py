@@ -1,4 +1,4 @@
-"""Importing Kubernetes' real KEP and release history, and polling it when nothing is new."""
+"""Time the import of Kubernetes' real git history, and a poll when nothing is new."""
 
 from argparse import Namespace
 

@@ -1,4 +1,4 @@
-"""Loading ten times the history item by item, and the pages that look for duplicates.
+"""Load ten times the history item by item, and time the pages that look for duplicates.
 
 The demo has few patterns for its titles, so each issue shares words with very many others.
 """

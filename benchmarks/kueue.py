@@ -1,4 +1,4 @@
-"""How right the suggestions and the rot forecasts are, on the real history of Kueue."""
+"""Measure how right the suggestions and the rot forecasts are, on the real history of Kueue."""
 
 from argparse import Namespace
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Timing, and printing the results."""
+"""Time work, and print the results."""
 
 import math
 import resource
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 @dataclass
 class Timing:
-    """In seconds. Other work on the machine inflates `cpu` much less than it does `wall`."""
+    """Both are in seconds. Other work inflates `cpu` much less than it does `wall`."""
 
     wall: float = 0.0
     cpu: float = 0.0  # of this process and of git, but not of a database server
@@ -24,7 +24,7 @@ def timed() -> Iterator[Timing]:
 
 
 def seconds_to_count() -> float:
-    """To a million, in Python. A shared machine's speed changes from minute to minute."""
+    """Time a count to a million, since a shared machine's speed changes by the minute."""
     start = time.perf_counter()
     for _ in range(1_000_000):
         pass
@@ -37,7 +37,7 @@ def percentile(values: Iterable[float], rank: int) -> float:
 
 
 def print_table(title: str, rows: Sequence[dict[str, str]]) -> None:
-    """In Markdown, ready for docs/performance.md."""
+    """Print a Markdown table, ready for docs/performance.md."""
     widths = {name: max(len(name), *(len(row[name]) for row in rows)) for name in rows[0]}
     header = {name: name for name in widths}
     rule = {name: "-" * width for name, width in widths.items()}

@@ -1,4 +1,4 @@
-"""KEPs' outcomes from the real git sources alone, beside each release's announcement."""
+"""Compare KEPs' outcomes from the real git sources alone with each release's announcement."""
 
 from argparse import Namespace
 from collections import Counter

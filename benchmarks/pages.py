@@ -1,4 +1,4 @@
-"""Every page at random moments, before and after the closed history grows tenfold."""
+"""Time every page at random moments, before and after the closed history grows tenfold."""
 
 import os
 from argparse import Namespace
@@ -53,7 +53,7 @@ class Sample:
 
     @property
     def work(self) -> float:
-        """Comparable with a sample that was taken while the machine had another speed."""
+        """Return a time that does not depend on how fast the machine was just then."""
         return self.seconds / self.yardstick
 
 

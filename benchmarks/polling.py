@@ -1,4 +1,4 @@
-"""What syncing costs in requests and memory, with real commands against the stand-in."""
+"""Measure what syncing costs in requests and memory, with real commands against the stand-in."""
 
 import math
 import subprocess
@@ -82,7 +82,7 @@ def _command(name: str, installation: Installation, *arguments: str) -> dict[str
 
 
 def _rest_requests(invented: Iterable[Item]) -> int:
-    """Counted, not run: the list, every timeline, and each pull request's files and reviews."""
+    """Count the pages of the list, each timeline, and each pull request's files and reviews."""
 
     def pages(count: int) -> int:
         return max(math.ceil(count / _REST_PAGE), 1)

@@ -1,4 +1,4 @@
-"""The first import and each uncached page beside the last release's, on real data."""
+"""Time the first import and each uncached page beside the last release's, on real data."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""The baseline for pages: with no derived table, every event is replayed for each answer."""
+"""Time the baseline for pages, which replays every event for each answer."""
 
 from datetime import datetime
 
@@ -16,7 +16,7 @@ from sigtrack.store.items.save import read_items
 
 
 def seconds_to_replay(sig: str, as_of: datetime) -> float:
-    """To find the SIG's open items and their lanes, which is less than any page needs."""
+    """Time finding the SIG's open items and their lanes, which is less than any page needs."""
     config = settings.SIGTRACK
     lanes: dict[Ref, Lane] = {}
     with timed() as timing:

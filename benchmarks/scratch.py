@@ -1,4 +1,4 @@
-"""A database and a data folder that last for one part of the benchmark."""
+"""Give each part of the benchmark a database and a data folder of its own."""
 
 import os
 import tempfile
@@ -32,7 +32,7 @@ def scratch() -> Iterator[None]:
 
 @contextmanager
 def second_database() -> Iterator[tuple[str, str]]:
-    """The names of the database in use, and of a copy of it."""
+    """Yield the names of the database in use, and of a copy of it."""
     creation, name = connection.creation, connection.settings_dict["NAME"]
     connection.close()  # SQLite must write its log back, and PostgreSQL copies only what is idle
     creation.clone_test_db("copy", verbosity=0, autoclobber=True)

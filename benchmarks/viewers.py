@@ -1,4 +1,4 @@
-"""Many people reading at once, from a real server that is in the middle of its backfill."""
+"""Time many people reading at once, from a real server in the middle of its backfill."""
 
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor

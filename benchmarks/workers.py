@@ -1,4 +1,4 @@
-"""A first sync of four slow sources, by one Celery worker and by two."""
+"""Time a first sync of four slow sources, by one Celery worker and by two."""
 
 import time
 from argparse import Namespace

@@ -1,1 +1,1 @@
-"""An invented project to try sigtrack on."""
+"""Invent a project to try sigtrack on."""

@@ -1,4 +1,4 @@
-"""The release team's Projects board. People keep it by hand, so it lags behind here and there."""
+"""Invent the release team's board. People keep it by hand, so it lags behind here and there."""
 
 from collections.abc import Iterator, Sequence
 

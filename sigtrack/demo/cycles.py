@@ -1,4 +1,4 @@
-"""The release calendar. Every cycle has the same shape, so stories count in days of a cycle."""
+"""Every release cycle has the same shape, so stories count in days of a cycle."""
 
 from calendar import FRIDAY
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class DemoRelease:
 
     @classmethod
     def current(cls, now: datetime) -> Self:
-        """The cycle whose code freeze is the Friday 9 to 15 days away: now is day 52 to 58."""
+        """Return the cycle whose code freeze is the Friday 9 to 15 days away, on day 52 to 58."""
         earliest = datetime.combine(now.astimezone(UTC).date(), time(12), UTC) + 9 * DAY
         freeze = earliest + (FRIDAY - earliest.weekday()) % 7 * DAY
         return cls(CURRENT, freeze - CODE_FREEZE * DAY)
@@ -42,9 +42,9 @@ class DemoRelease:
         return self.start + number * DAY
 
     def of(self, release: Release) -> "DemoRelease":
-        """The cycle of another release on the same calendar."""
+        """Return the cycle of another release on the same calendar."""
         return DemoRelease(release, self.day((release.minor - self.release.minor) * CYCLE_DAYS))
 
     def around(self, moment: datetime) -> "DemoRelease":
-        """The cycle that last began before `moment`."""
+        """Return the cycle that last began before `moment`."""
         return self.of(self.release + (moment - self.start) // (CYCLE_DAYS * DAY))

@@ -1,4 +1,4 @@
-"""What SIG Node's leads and wranglers have entered."""
+"""Invent what SIG Node's leads and wranglers have entered."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -63,7 +63,7 @@ def _meetings(cycle: DemoRelease) -> Iterator[Entry[Content]]:
 
 
 def _said(cycle: DemoRelease) -> Iterator[tuple[int, str, Content]]:
-    """On which day of the current cycle, and by whom."""
+    """Yield each entry's day in the current cycle, its author and its content."""
     yield 8, NODE.chair, SoftFreeze(sig=NODE.sig, release=CURRENT, day=cycle.day(44).date())
     for login, keps in _WRANGLERS.items():
         for kep in keps:

@@ -1,4 +1,4 @@
-"""A dated history, written as a bare repository by one `git fast-import`."""
+"""Write a dated history as a bare repository, with one `git fast-import`."""
 
 import os
 import shutil
@@ -26,7 +26,7 @@ class _Commit:
 
 
 class CommitLog:
-    """Takes commits in any order."""
+    """A log takes commits in any order."""
 
     def __init__(self) -> None:
         self._commits: list[_Commit] = []

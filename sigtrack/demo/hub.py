@@ -1,4 +1,4 @@
-"""The invented GitHub: it numbers items, and shows them as they stood at `now`."""
+"""The invented GitHub numbers items, and shows them as they stood at `now`."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -25,7 +25,7 @@ _SEED = 52
 
 @dataclass(slots=True)
 class Script:
-    """An item as it was opened, and all that will ever happen to it, in any order."""
+    """A script is an item as it was opened, and all that will ever happen to it, in any order."""
 
     opened: Item
     events: list[Event] = field(default_factory=list)
@@ -87,7 +87,7 @@ def _completed(event: Event, item: Item) -> Event:
 
 
 def _after(event: Event, item: Item) -> Item | None:  # noqa: C901 - one flat case per type
-    """The item once the event has happened, or None for an event that sets no field."""
+    """Return the item once the event has happened, or None for an event that sets no field."""
     match event.type:
         case EventType.LABELED:
             return replace(item, labels=tuple(sorted({*item.labels, event.subject})))

@@ -1,4 +1,4 @@
-"""The files of the enhancements repository."""
+"""Invent the files of the enhancements repository."""
 
 import re
 from collections.abc import Collection
@@ -52,13 +52,13 @@ def prr_approver(story: Story) -> str:
 
 
 def sig_reviewers(story: Story) -> tuple[str, str]:
-    """The reviewer and the approver whom the SIG assigned."""
+    """Return the reviewer and the approver whom the SIG assigned."""
     reviewers, approvers = story.team.reviewers[:3], story.team.approvers[:3]
     return reviewers[story.number % len(reviewers)], approvers[story.number % 5 % len(approvers)]
 
 
 def kep_files(story: Story, attempt: Try, created: date, status: KepStatus) -> dict[str, str]:
-    """The KEP as the pull request for this attempt leaves it."""
+    """Return the KEP as the pull request for this attempt leaves it."""
     so_far = [each for each in story.attempts if each.minor <= attempt.minor]
     written = {
         f"{story.folder}/kep.yaml": _metadata(story, so_far, created, status),
@@ -111,7 +111,7 @@ def _readme(story: Story, attempt: Try) -> str:
 
 
 def _sections(unanswered: Collection[str]) -> str:
-    """The README's body, with the named sections and all under them as the template has them."""
+    """Return the README's body, with the named sections left as the template has them."""
     sections = []
     enclosing: dict[int, str] = {}
     for marks, heading, answer in _SECTION.findall(_README):

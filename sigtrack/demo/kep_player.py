@@ -1,4 +1,4 @@
-"""Plays a KEP's story: its tracking issue, its files, and its KEP, code and docs pull requests."""
+"""Play a KEP's story: its tracking issue, its files, and its KEP, code and docs pull requests."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -25,7 +25,7 @@ _CODE_TITLES = {
 
 @dataclass(slots=True)
 class Work:
-    """The pull requests of one attempt."""
+    """These are the pull requests of one attempt."""
 
     story: Story
     attempt: Try
@@ -66,7 +66,7 @@ class KepPlayer:
         return self._works
 
     def _on(self, attempt: Try, day: float) -> datetime:
-        """Some time in the working hours of that day."""
+        """Return some time in the working hours of that day."""
         midnight = self._hub.cycle.of(attempt.release).day(int(day))
         return self._hub.between(midnight + 13 * HOUR, midnight + 22 * HOUR)
 

@@ -1,4 +1,4 @@
-"""The cast. GitHub allows no underscore in a personal login, so none of these is a real person."""
+"""GitHub allows no underscore in a personal login, so none of these people is real."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The terms that a KEP's story is told in. Times are days of the attempt's cycle."""
+"""A KEP's story is told in these terms. Times are days of the attempt's cycle."""
 
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
@@ -11,7 +11,7 @@ from sigtrack.domain.releases import Release
 
 
 class Part(Enum):
-    """What a code pull request changes."""
+    """A part is what a code pull request changes."""
 
     API = auto()
     CRI = auto()
@@ -34,7 +34,7 @@ class Code:
 
 @dataclass(frozen=True, slots=True)
 class Plea:
-    """An exception request."""
+    """A plea is an exception request."""
 
     freeze: Freeze
     granted: bool
@@ -49,7 +49,7 @@ class Removal:
 
 @dataclass(frozen=True, slots=True)
 class Try:
-    """One try at one stage in one release."""
+    """This is one try at one stage in one release."""
 
     minor: int
     stage: Stage

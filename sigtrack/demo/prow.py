@@ -1,4 +1,4 @@
-"""An issue or pull request, and how the robots answer what people say on it."""
+"""Invent an issue or pull request, and how the robots answer what people say on it."""
 
 from dataclasses import replace
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""A pull request's way from opened to merged."""
+"""Invent a pull request's way from opened to merged."""
 
 from bisect import bisect
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ _REMARKS = (
 
 
 class Mark(IntEnum):
-    """How far a review has come. The value is the usual percentage of its time used by then."""
+    """A mark says how far a review has come, as the usual percentage of its time."""
 
     OPENED = 0
     TRIAGED = 12
@@ -83,7 +83,7 @@ class PullRequest(Thread):
         self.script.opened = replace(opened, checks=checks, tide=tide, failing_jobs=failing)
 
     def reply(self, at: datetime, speaker: str) -> None:
-        """In a review's thread, which GitHub files as a review with no text."""
+        """Reply in a review's thread, which GitHub files as a review with no text."""
         self.record(at, EventType.REVIEWED, speaker, ReviewState.COMMENTED)
 
     def push(self, at: datetime) -> None:
@@ -171,7 +171,7 @@ class PullRequest(Thread):
         return self.hub.random.choices(people, weights)[0]
 
     def _greet(self) -> None:
-        """What Prow does the moment a pull request opens."""
+        """Do what Prow does the moment a pull request opens."""
         at, change = self.opened_at, self.change
         size = _SIZES[bisect(_SIZE_LIMITS, change.lines)]
         self.label(at, "cncf-cla: yes", f"size/{size}", f"kind/{change.kind}")

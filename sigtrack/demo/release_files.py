@@ -1,4 +1,4 @@
-"""The sig-release repository: schedules, exceptions and release-note drafts."""
+"""Invent the sig-release repository: schedules, exceptions and release-note drafts."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Situations in SIG Node that a chair should find today, and that chance might not supply."""
+"""Invent situations in SIG Node that a chair should find today, and that chance might not supply."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -81,7 +81,7 @@ class Scenes:
         pull.advance(pull.opened_at, self._ago(1), Mark.ANSWERED)
 
     def _test_failures(self) -> None:
-        """Two that are older than the cycle, and two regressions."""
+        """File two test failures that are older than the cycle, and two regressions."""
         for days, kind in (
             (140, "flake"),
             (96, "failing-test"),
@@ -92,7 +92,7 @@ class Scenes:
             self._milestone_issue(days, kind, title, "important-longterm")
 
     def _cherry_picks(self) -> None:
-        """One fix, picked to three branches that are at three different stages."""
+        """Pick one fix to three branches that are at three different stages."""
         title = "Release exclusive CPUs when a pod fails admission"
         files = ("pkg/kubelet/cm/cpumanager/policy_static.go",)
         fix = self._pull(24, Patch(title, "bug", files, 46, "Fixed a leak of exclusive CPUs."))
@@ -156,7 +156,7 @@ class Scenes:
         pull.say(at, PROW, notice)
 
     def _api_reviews(self) -> None:
-        """Features with no KEP, in the states of API review that the KEPs leave out."""
+        """Open features with no KEP, in the states of API review that the KEPs leave out."""
 
         def option(days_old: int, title: str) -> PullRequest:
             return self._pull(days_old, Patch(title, "feature", _KUBELET_CONFIG, 190, f"{title}."))

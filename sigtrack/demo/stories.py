@@ -1,4 +1,4 @@
-"""What happens to each KEP. Today is day 52 to 58 of 1.52, and code freeze is on day 67."""
+"""Tell each KEP's story. Today is day 52 to 58 of 1.52, and code freeze is on day 67."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""A subproject of SIG Node. It has no SIG or triage labels, and numbers its own KEPs."""
+"""Invent a subproject of SIG Node. It has no SIG or triage labels, and numbers its own KEPs."""
 
 from datetime import datetime
 

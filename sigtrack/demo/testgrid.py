@@ -1,4 +1,4 @@
-"""What TestGrid said of the invented jobs, and the issues that people filed about them."""
+"""Invent what TestGrid said of the invented jobs, and the issues that people filed about them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

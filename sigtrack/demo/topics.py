@@ -1,4 +1,4 @@
-"""Invents the titles and changed files of ordinary work."""
+"""Invent the titles and changed files of ordinary work."""
 
 import tomllib
 from importlib.resources import files
@@ -42,7 +42,7 @@ class Topics:
         return Patch(title, kind, paths, lines, note, description=f"/kind {kind}")
 
     def _invent(self, team: Team, patterns: list[str]) -> tuple[str, PurePosixPath]:
-        """A title, and the source file that it is about."""
+        """Return a title, and the source file that it is about."""
         choice, sig = self._random.choice, _TOPICS[team.sig]
         for _ in range(_TRIES_FOR_A_NEW_TITLE):
             component, pattern = choice(sig["components"]), choice(patterns)

@@ -1,4 +1,4 @@
-"""The ordinary pull requests and issues around the KEPs."""
+"""Invent the ordinary pull requests and issues around the KEPs."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -18,7 +18,7 @@ _LONGEST_DAYS = 85
 
 
 class Traffic:
-    """One SIG's work. `volume` scales it, with SIG Node at 1."""
+    """This plays one SIG's work. `volume` scales it, with SIG Node at 1."""
 
     def __init__(self, hub: Hub, topics: Topics, team: Team, volume: float) -> None:
         self._hub, self._topics, self._team, self._volume = hub, topics, team, volume
@@ -43,7 +43,7 @@ class Traffic:
                 self._milestone_item(self._hub.cycle.of(release))
 
     def _beats(self, since: datetime, per_week: float) -> Iterator[datetime]:
-        """Nearly even times, so that no week lacks any kind of traffic."""
+        """Yield nearly even times, so that no week lacks any kind of traffic."""
         interval = 7 * DAY / (per_week * self._volume)
         at = since + self._random.uniform(1, 6) * DAY
         # Some scripts count back from their beat, so beats go on past today.
@@ -85,7 +85,7 @@ class Traffic:
         pull.merge(merged)
 
     def _false_start(self, pull: PullRequest) -> datetime:
-        """Often something delays the review. Returns when it can begin."""
+        """Return when the review can begin, which something often delays."""
         opened, roll = pull.opened_at, self._random.random()
         ready = opened + self._random.uniform(3, 12) * DAY
         if roll < 0.12:
@@ -169,7 +169,7 @@ class Traffic:
         self._issue(at, self._random.choice(("feature", "cleanup"))).abandon()
 
     def _milestone_item(self, cycle: DemoRelease) -> None:
-        """Work promised for a release: it piles up, then lands near the freeze or is pushed out."""
+        """Open work for a release, which lands near the freeze or is pushed out."""
         opened = cycle.day(self._random.triangular(0, 56, 25))
         is_pushed_out = self._hub.chance(0.18)
         if is_pushed_out:

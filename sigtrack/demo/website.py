@@ -1,4 +1,4 @@
-"""The website's gate pages, announcements and patch schedule, and the code's list of gates."""
+"""Invent the website's gate pages, announcements and patch schedule, and the list of gates."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -38,7 +38,7 @@ def website_history(current: DemoRelease, works: Sequence[Work], now: datetime) 
 
 
 def gate_lists(works: Sequence[Work], now: datetime) -> Iterator[RepoFile]:
-    """A version for each promotion that merged."""
+    """Yield a list of gates for each promotion that merged."""
     merged = [(at, x) for x in works if (at := _merged_at(x)) and at <= now and x.moves_its_gate]
     for seen_at in sorted({at for at, _ in merged}):
         gates = [

@@ -1,1 +1,1 @@
-"""Readers for GitHub, git and file formats. They return domain objects and use no ORM."""
+"""These modules read GitHub, git and file formats. They return domain objects and use no ORM."""

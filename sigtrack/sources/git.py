@@ -1,4 +1,4 @@
-"""A bare copy of a repository's main branch, and the changes along it."""
+"""Keep a bare copy of a repository's main branch, and list the changes along it."""
 
 import os
 import re
@@ -106,7 +106,7 @@ class Mirror:
         return self._local("rev-parse", "--verify", _LOCAL_REF).strip()
 
     def fetch_blobs(self, blobs: Iterable[str]) -> None:
-        """Those that a lazy fetch left out, in one request."""
+        """Fetch the blobs that a lazy fetch left out, in one request."""
         found = self._local("cat-file", "--batch-check", stdin="".join(f"{x}\n" for x in blobs))
         missing = [line.split()[0] for line in found.splitlines() if line.endswith(" missing")]
         if missing:
@@ -124,7 +124,7 @@ class Mirror:
         self._local(*settings, "fetch", *flags, *arguments, stdin=stdin, timeout=timeout)
 
     def tip(self, folders: Sequence[str]) -> Iterator[FileChange]:
-        """Each file under the folders, as if the branch's last commit had added it."""
+        """Yield each file under the folders, as if the branch's last commit had added it."""
         commit, seconds = self._local("log", "-1", "--format=%H %ct", _LOCAL_REF).split()
         for path, blob in self.files(commit, folders).items():
             yield FileChange(commit, _instant(seconds), None, path, blob)
@@ -144,7 +144,7 @@ class Mirror:
         self._local("update-ref", "--stdin", stdin="".join(updates))
 
     def files(self, commit: str, paths: Sequence[str]) -> dict[str, str]:
-        """The blob of each file at or under the paths."""
+        """Return the blob of each file at or under the paths."""
         listing = self._local("ls-tree", "-r", "-z", commit, "--", *paths)
         entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry.startswith("100"))
         return {path: about.split()[2] for about, path in entries}
@@ -153,13 +153,13 @@ class Mirror:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def continues(self, commit: str) -> bool:
-        """Whether the branch still runs through the commit; a force push ends that."""
+        """Say whether the branch still runs through the commit; a force push ends that."""
         return commit in self._local("rev-list", "--first-parent", _LOCAL_REF).split()
 
     def changes(
         self, after: str | None, folders: Sequence[str], up_to: str | None = None
     ) -> Iterator[FileChange]:
-        """Each file change under the folders as it reached the branch, oldest first."""
+        """Yield each file change under the folders as it reached the branch, oldest first."""
         last = up_to or _LOCAL_REF
         log = self._local(
             *("log", "--first-parent", "--diff-merges=first-parent", "--root", "--reverse"),
@@ -186,7 +186,7 @@ class Mirror:
 
     @contextmanager
     def blobs(self) -> Iterator[Callable[[str], bytes | None]]:
-        """A reader of file contents, through one process. It gives None for an oversized file."""
+        """Yield a reader of file contents, which gives None for an oversized file."""
         with subprocess.Popen(
             ["git", f"--git-dir={self.folder}", "cat-file", "--batch"],
             stdin=subprocess.PIPE,

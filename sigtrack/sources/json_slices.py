@@ -1,4 +1,4 @@
-"""Reading parts of a large JSON text, where parsing it whole could take 25 times its size.
+"""Read parts of a large JSON text, where parsing it whole could take 25 times its size.
 
 A value is a view of the text's own bytes. Only what is asked for is parsed or checked, and each
 function raises ValueError if that is not what it expects.

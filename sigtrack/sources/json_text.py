@@ -1,4 +1,4 @@
-"""JSON whose strings every database will take."""
+"""Read JSON so that every database will take its strings."""
 
 import json
 import re
@@ -11,7 +11,7 @@ _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 
 
 def load_json(text: str) -> Any:
-    """Like `json.loads`, without the NULs and lone surrogates that PostgreSQL refuses."""
+    """Parse JSON, without the NULs and lone surrogates that PostgreSQL refuses."""
     try:
         value = json.loads(text)
         return _cleaned(value) if _SUSPECT_ESCAPE.search(text) else value

@@ -1,4 +1,4 @@
-"""Asking TestGrid, and reading its replies."""
+"""Ask TestGrid, and read its replies."""
 
 import re
 import time
@@ -66,7 +66,7 @@ class OutageError(TestGridError):
 
 @dataclass(frozen=True, slots=True)
 class _Row:
-    """A row of a table that has failed. Its places are columns, and 0 is the newest."""
+    """This is a table's row that has failed. Its places are columns, and 0 is the newest."""
 
     flake: FailingRow
     last_failure: int
@@ -75,7 +75,7 @@ class _Row:
 
 
 def list_dashboards(api_url: str) -> dict[str, str]:
-    """Each one's group. One that has none is a group by itself."""
+    """Return each dashboard's group. One that has none is a group by itself."""
     groups = {}
     with _reply(f"{api_url}/api/v1/dashboards") as reply:
         for each in elements(fields(reply, "dashboards")["dashboards"]):

@@ -1,4 +1,4 @@
-"""Every revision of the real files, for the tests that check the parsers against them."""
+"""List every revision of the real files, for the tests that check the parsers against them."""
 
 import subprocess
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ class Revision:
 
 
 def revisions(repository: str, pattern: str, folder: Path) -> list[Revision]:
-    """Those of the files that match the pattern, oldest first."""
+    """Return the revisions of the files that match the pattern, oldest first."""
     _git(folder, "clone", "--bare", str(DATA / "git" / f"{repository}.bundle"), ".")
     changes = list(_changes(folder, pattern))
     wanted = "".join(f"{blob}\n" for _, _, blob in changes).encode()

@@ -1,4 +1,4 @@
-"""Archives that are cut off, or made to cost far more than their size."""
+"""An archive may be cut off, or made to cost far more than its size."""
 
 import gzip
 import json

@@ -1,4 +1,4 @@
-"""Telling the answers in a KEP's README from its template."""
+"""Tell the answers in a KEP's README from its template."""
 
 import pytest
 

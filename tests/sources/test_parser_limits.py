@@ -1,4 +1,4 @@
-"""What every parser promises, whatever it is given."""
+"""Every parser keeps these promises, whatever it is given."""
 
 from datetime import date
 from functools import partial

@@ -1,4 +1,4 @@
-"""The archive format: JSON Lines, plain or gzip. docs/archive.md defines it."""
+"""An archive is JSON Lines, plain or gzip. docs/archive.md defines the format."""
 
 from sigtrack.sources.archive.files import (
     Archive,

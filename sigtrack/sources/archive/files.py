@@ -1,4 +1,4 @@
-"""Reading whole archives, streamed so that memory stays flat."""
+"""Read whole archives as streams, so that memory stays flat."""
 
 import gzip
 import io
@@ -48,7 +48,7 @@ class Archive:
 
 @contextmanager
 def open_archive(path: Path, *, is_strict: bool = False) -> Iterator[Archive]:
-    """Raises InputError if the file is no archive that this version can read.
+    """Open an archive. Raise InputError if the file is no archive that this version can read.
 
     With `is_strict`, a record of an unknown kind is a bad line, and is not passed over.
     """
@@ -69,7 +69,7 @@ def open_archive(path: Path, *, is_strict: bool = False) -> Iterator[Archive]:
 
 
 def may_hold_data(path: Path) -> bool:
-    """Whether a file that does not open as an archive is a damaged one, or a database."""
+    """Say whether a file that does not open as an archive is a damaged one, or a database."""
     with ExitStack() as stack, suppress(OSError, EOFError, UnicodeError, zlib.error):
         file = _open_text(stack.enter_context(path.open("rb", buffering=0)), stack)
         return bool(_SIGN_OF_DATA.search(file.read(limits.MAX_LINE_LENGTH)))
@@ -181,7 +181,7 @@ def _describe(error: ValueError) -> str:
 
 
 class _Tally:
-    """Whether an archive holds all that was written to it, if its header says that it can tell."""
+    """A tally says whether an archive is whole, if its header promises an end record."""
 
     def __init__(self, header: dict[str, Any]) -> None:
         self.awaits_end = header.get("has_end") is True

@@ -1,4 +1,4 @@
-"""What keeps a small file from costing much time or memory. docs/limits.md lists the figures."""
+"""Keep a small file from costing much time or memory. docs/limits.md lists the figures."""
 
 import io
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ IDLE_LINES_PER_RECORD = 10
 
 
 class CountedFile(io.RawIOBase):
-    """Knows how much has been read, which a pipe cannot tell."""
+    """This file knows how much has been read, which a pipe cannot tell."""
 
     def __init__(self, file: io.FileIO) -> None:
         self._file = file
@@ -42,7 +42,7 @@ class Budget:
     records: int = 0
 
     def spend(self, line: str) -> None:
-        """Raises InputError if this line is too much."""
+        """Count a line, and raise InputError if it is too much."""
         self.characters += len(line)
         self.lines += 1
         if len(line) > MAX_LINE_LENGTH:
@@ -57,7 +57,7 @@ class Budget:
 
 
 def check_breadth(line: str) -> None:
-    """Judged by the punctuation, since parsing is what would take the memory."""
+    """Refuse too many values by the punctuation, since parsing is what would take the memory."""
     if len(line) > MAX_VALUES and sum(map(line.count, ",[{")) > MAX_VALUES:
         raise InputError(f"has more than {MAX_VALUES:,} commas and opening brackets")
 

@@ -1,4 +1,4 @@
-"""Writing an archive so that a file is either replaced whole or left as it was."""
+"""Write an archive so that a file is either replaced whole or left as it was."""
 
 import gzip
 import json
@@ -47,7 +47,7 @@ def _line(fields: Mapping[str, Any]) -> str:
 
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
-    """Each writer has its own, which only its owner can read. A stream needs none."""
+    """Yield a private draft that replaces the file at the end. A stream needs none."""
     if path.exists() and not path.is_file():
         yield path
         return
@@ -68,7 +68,7 @@ def _draft_of(path: Path) -> Iterator[Path]:
 
 
 def _remove_abandoned(folder: Path, prefix: str) -> None:
-    """A writer that was killed cannot remove its own."""
+    """Remove the drafts of writers that were killed."""
     for draft in folder.glob(f"{escape(prefix)}*{_DRAFT_SUFFIX}"):
         with suppress(OSError):
             if draft.stat().st_mtime + _ABANDONED_SECONDS < time.time():

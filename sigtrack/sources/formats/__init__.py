@@ -1,1 +1,1 @@
-"""Parsers for the files that the Kubernetes project keeps in git."""
+"""Parse the files that the Kubernetes project keeps in git."""

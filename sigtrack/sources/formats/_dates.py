@@ -1,13 +1,16 @@
-"""Days and clock times in free text."""
+"""Find days and clock times in free text, and the year that many schedules leave out."""
 
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, time
+from datetime import date, time, timedelta
 from functools import lru_cache
+from statistics import median_low
 from typing import Self
 
+from sigtrack.domain.releases import Release
 from sigtrack.domain.times import YEARS
+from sigtrack.sources.formats._findings import Findings
 from sigtrack.sources.formats._values import match_weekday
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -27,10 +30,14 @@ _CLOCK = re.compile(
     re.ASCII,
 )
 
+_HALF_A_CYCLE = timedelta(weeks=8)
+# A schedule is written at most a year ahead, but may be edited long afterwards.
+_YEARS_FROM_COMMIT = range(-20, 2)
+
 
 @dataclass(frozen=True, slots=True)
 class WrittenDay:
-    """A day as someone wrote it, which may lack its year or not exist."""
+    """This is a day as someone wrote it, which may lack its year or not exist."""
 
     month: int
     day: int
@@ -51,7 +58,7 @@ class WrittenDay:
             return None
 
     def near(self, anchor: date) -> date | None:
-        """This day and month in whichever year puts them closest to the anchor."""
+        """Return this day and month in whichever year puts them closest to the anchor."""
         days = (self.in_year(anchor.year + offset) for offset in (-1, 0, 1))
         return min(filter(None, days), key=lambda day: abs(day - anchor), default=None)
 
@@ -77,7 +84,7 @@ def find_day(text: str) -> WrittenDay | None:
 
 
 def find_clock(text: str) -> time | None:
-    """`18:00`, `6 pm` or `6:00PM`."""
+    """Find a time like `18:00`, `6 pm` or `6:00PM`."""
     found = _CLOCK.search(text.lower())
     if found is None:
         return None
@@ -87,3 +94,46 @@ def find_clock(text: str) -> time | None:
     with suppress(ValueError):
         return time(hour, int(found["minute"] or 0))
     return None
+
+
+def find_midcycle(
+    days: list[WrittenDay], text: str, release: Release, committed_on: date, findings: Findings
+) -> date | None:
+    """Return a day within the cycle, by which each other day gets the nearest year."""
+    stated = [(written, day) for written in days if (day := written.as_stated())]
+    if stated:
+        confirmed = [day for written, day in stated if written.weekday in {None, day.weekday()}]
+        return median_low(confirmed or [day for _, day in stated])
+
+    starts = (
+        next(filter(None, (day.in_year(committed_on.year + offset) for day in days)), None)
+        for offset in _YEARS_FROM_COMMIT
+    )
+    mentioned = {int(year) for year in re.findall(r"(?<![\w/#=-])20\d\d\b", text)}
+    # Weekdays repeat within five or six years, and the release's number tells those apart.
+    expected = min(committed_on, _roughly_released(release))
+
+    def evidence(start: date) -> tuple[int, bool, timedelta]:
+        middle = start + _HALF_A_CYCLE
+        return _weekdays_agreeing(days, middle), start.year in mentioned, -abs(middle - expected)
+
+    start = max(filter(None, starts), key=evidence, default=None)
+    if start is None:
+        return None
+    if not any(evidence(start)[:2]):
+        findings.add(f"The timeline gives no year. It was taken to start in {start.year}.")
+    return start + _HALF_A_CYCLE
+
+
+def _weekdays_agreeing(days: list[WrittenDay], middle: date) -> int:
+    placed = ((written, written.near(middle)) for written in days if written.weekday is not None)
+    return sum(day is not None and day.weekday() == written.weekday for written, day in placed)
+
+
+def _roughly_released(release: Release) -> date:
+    """Kubernetes made four releases a year up to 1.18, in March 2020, and three since."""
+    releases_since = release.minor - 18
+    years = releases_since / (4 if releases_since < 0 else 3)
+    if release.major != 1:
+        return date.max
+    return date(2020, 3, 25) + timedelta(days=365 * years)

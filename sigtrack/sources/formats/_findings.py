@@ -1,4 +1,4 @@
-"""Gathering what is wrong with one file."""
+"""Gather what is wrong with one file."""
 
 from typing import TypeVar
 
@@ -30,7 +30,7 @@ class Findings:
 
 
 def quoted(text: str) -> str:
-    """A value from the file, short enough to stand in a finding."""
+    """Return a value from the file, short enough to stand in a finding."""
     return f'"{text}"' if len(text) <= _MAX_QUOTED else f'"{text[:_MAX_QUOTED]}…"'
 
 

@@ -1,4 +1,4 @@
-"""The words and names that kep.yaml and the production readiness files have in common."""
+"""Read the words and names that kep.yaml and the production readiness files have in common."""
 
 import re
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ _NOT_A_PERSON = re.compile(r"@?(?:\w+\.doe|(?:sig|wg)-[\w-]+|[\w-]+/[\w-]+)", re
 
 
 def read_word(node: Node, words: Mapping[str, T], what: str, findings: Findings) -> T | None:
-    """One of a fixed set of words. A slip of the finger is read as meant, and reported."""
+    """Read one of a fixed set of words. A typing slip is read as meant, and reported."""
     text = node.as_text()
     word = without_remarks(text).lower()
     if word in words:

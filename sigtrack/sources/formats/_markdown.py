@@ -1,4 +1,4 @@
-"""Markdown as the headings and lines that a reader sees."""
+"""Read Markdown as the headings and lines that a reader sees."""
 
 import re
 from collections.abc import Iterator

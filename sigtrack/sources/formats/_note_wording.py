@@ -1,4 +1,4 @@
-"""What the words of a release note say about a KEP, its gate and its stage."""
+"""Read what the words of a release note say about a KEP, its gate and its stage."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Which section of the template each heading of a README belongs to."""
+"""Find the section of the template to which each heading of a README belongs."""
 
 import re
 from collections import defaultdict
@@ -68,7 +68,7 @@ class _Open:
 
 
 def outline(blocks: Iterable[Block], template: Template) -> dict[Key, list[Block]]:
-    """The blocks of each section that is present, with the section's own heading first."""
+    """Return the blocks of each section that is present, with the section's own heading first."""
     named = [(block, _name_of(block.title[:_LONGEST_TITLE])) for block in blocks]
     sections = _by_template_names(named)
     for topic, pattern in _LOOSE_NAMES.items():

@@ -1,4 +1,4 @@
-"""Small values that several formats share, as people type them."""
+"""Read small values that several formats share, as people type them."""
 
 import re
 from functools import lru_cache
@@ -22,28 +22,28 @@ _PULL_REQUEST = re.compile(
 
 
 def storable(text: str) -> str:
-    """Without the characters that nobody can see and a database may refuse."""
+    """Drop the characters that nobody can see and a database may refuse."""
     return _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text))
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines as git counts them, which `str.splitlines` does not."""
+    """Return the lines as git counts them, which `str.splitlines` does not."""
     return [line.rstrip() for line in storable(text).replace("\r", "").split("\n")]
 
 
 def is_filler(text: str) -> bool:
-    """Whether this only holds a place: empty, `TBD`, `<TBC>`, `TODO: ask`, `n/a`."""
+    """Say whether the text only holds a place: empty, `TBD`, `<TBC>`, `TODO: ask`, `n/a`."""
     return _FILLER.match(text) is not None
 
 
 def without_remarks(text: str) -> str:
-    """`beta (since 1.30)` is `beta`."""
+    """Drop what is in parentheses, so that `beta (since 1.30)` is `beta`."""
     return " ".join(_REMARK.sub(" ", text).split())
 
 
 @lru_cache(maxsize=512)
 def fold_key(key: str) -> str:
-    """One spelling for `pull_requests`, `pull-requests` and `Pull Requests`."""
+    """Return one spelling for `pull_requests`, `pull-requests` and `Pull Requests`."""
     return re.sub(r"[\s_-]", "", key).lower()
 
 
@@ -53,19 +53,19 @@ def match_login(text: str) -> str | None:
 
 
 def match_number(text: str) -> int | None:
-    """The number of an issue or pull request."""
+    """Return the number of an issue or pull request."""
     found = re.fullmatch(r"#?([0-9]{1,10})", text.strip())
     return int(found[1]) if found and 0 < int(found[1]) <= MAX_NUMBER else None
 
 
 def match_weekday(text: str) -> int | None:
-    """The first weekday named, Monday being 0. Three letters decide, so `Tueday` reads."""
+    """Return the first weekday named, with Monday as 0. Its first three letters decide."""
     found = re.search(r"\b(mon(?!th)|tue|wed|thu|fri|sat|sun)", text.lower())
     return [name[:3].lower() for name in WEEKDAYS].index(found[1]) if found else None
 
 
 def pull_requests_in(text: str) -> list[Ref]:
-    """Those given by URL or as `owner/name#1`."""
+    """Return the pull requests that are given by URL or as `owner/name#1`."""
     return [
         Ref(repo.lower(), number)
         for repo, digits in _PULL_REQUEST.findall(text)

@@ -1,4 +1,4 @@
-"""A YAML file as one tree of text, or else a finding that says why not."""
+"""Read a YAML file as one tree of text, or else a finding that says why not."""
 
 import yaml
 
@@ -62,7 +62,7 @@ def line_of(error: yaml.YAMLError) -> int | None:
 
 
 def front_matter(text: str, findings: Findings) -> tuple[Node | None, str]:
-    """The YAML at the top of a page, and the page's text."""
+    """Return the YAML at the top of a page, and the page's text."""
     first, *lines = split_lines(text.lstrip("\ufeff \r\n"))
     if first != "---" or "---" not in lines:
         findings.add("The page does not begin with YAML between two lines of ---.")

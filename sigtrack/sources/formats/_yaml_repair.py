@@ -1,4 +1,4 @@
-"""Invalid YAML, read as its author meant it. No check guards the exception files, so many are."""
+"""Read invalid YAML as its author meant it. No check guards the exception files."""
 
 import json
 import re

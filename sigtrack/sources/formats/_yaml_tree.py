@@ -1,4 +1,4 @@
-"""Valid YAML as a tree of text with line numbers.
+"""Read valid YAML as a tree of text with line numbers.
 
 Scalars stay text, or else `1.30` would become 1.3. The tree is built from the parser's events
 because PyYAML's own composer recurses in C, where deep nesting overflows the stack.
@@ -25,7 +25,7 @@ class LimitError(Exception):
 
 @dataclass(slots=True)
 class Node:
-    """A scalar, list or map. Asking one for the parts of another gives something empty."""
+    """A node is a scalar, list or map. Asking one for another's parts gives something empty."""
 
     line: int = field(compare=False)
     text: str = ""
@@ -36,20 +36,20 @@ class Node:
         return bool(self.text or self.items or self.fields)
 
     def get(self, *keys: str) -> "Node":
-        """The value under the first of these keys that has one."""
+        """Return the value under the first of these keys that has one."""
         for key in keys:
             if value := self.fields.get(fold_key(key)):
                 return value
         return Node(self.line)
 
     def as_list(self) -> list["Node"]:
-        """The items that are not empty; a single value counts as a list of one."""
+        """Return the items that are not empty; a single value counts as a list of one."""
         # Both at once happens only in a salvaged file, when an item has lost its dash.
         itself = Node(self.line, self.text, fields=self.fields)
         return [item for item in (itself, *self.items) if item]
 
     def as_text(self) -> str:
-        """The text, even if it was written as a list."""
+        """Return the text, even if it was written as a list."""
         return self.text or ", ".join(item.text for item in self.items if item.text)
 
 
@@ -63,7 +63,7 @@ class _Collection:
 
 
 class TreeBuilder:
-    """Builds the trees of one file, which share its limits."""
+    """A builder makes the trees of one file, which share its limits."""
 
     def __init__(self, *, exact_keys: bool = False) -> None:
         self._exact_keys = exact_keys
@@ -73,7 +73,7 @@ class TreeBuilder:
         self._anchors: dict[str | None, tuple[Node, int, int]] = {}
 
     def build(self, text: str, first_line: int) -> list[Node]:
-        """One node for each document. Raises `yaml.YAMLError` or `LimitError`."""
+        """Return one node for each document, or raise `yaml.YAMLError` or `LimitError`."""
         stack = [_Collection(Node(first_line), False, None, (0, 0))]
         for event in yaml.parse(text, _LOADER):
             line = first_line + (event.start_mark.line if event.start_mark else 0)

@@ -1,4 +1,4 @@
-"""Time zones as people name them."""
+"""Read time zones as people name them."""
 
 import re
 from dataclasses import dataclass
@@ -15,11 +15,11 @@ class Zone:
     literal_hours: int | None = None  # the offset that an abbreviation strictly means
 
     def instant(self, day: date, clock: time) -> datetime:
-        """By the wall clock, since people write PST and PDT whatever the season."""
+        """Go by the wall clock, since people write PST and PDT whatever the season."""
         return datetime.combine(day, clock, ZoneInfo(self.name)).astimezone(UTC)
 
     def readings(self, day: date, clock: time) -> list[datetime]:
-        """Every instant that the writer could have meant."""
+        """Return every instant that the writer could have meant."""
         readings = [self.instant(day, clock)]
         if self.literal_hours is not None:
             literal = timezone(timedelta(hours=self.literal_hours))

@@ -1,4 +1,4 @@
-"""The blog post that announces a release."""
+"""Read the blog post that announces a release."""
 
 import re
 
@@ -28,7 +28,7 @@ _CREDIT = re.compile(r"\b(?:part of|tracked (?:in|by|as))\W+(?:the )?\[?KEP", re
 
 
 def parse_announcement(text: str) -> Parsed[Announcement]:
-    """Any other post, such as a sneak peek or an interview, gives nothing."""
+    """Read a release's announcement. A sneak peek or any other post gives nothing."""
     findings = Findings()
     if reason := excess(text):
         findings.add(reason)
@@ -68,7 +68,7 @@ def _stages(sections: list[Block]) -> dict[int, Stage]:
 
 
 def _subjects(block: Block) -> tuple[int, ...]:
-    """Not the KEPs that it only mentions."""
+    """Return the KEPs that the section is about, and not those that it only mentions."""
     text = "\n".join(block.lines)
     crediting = [each for each in text.split("\n\n") if _CREDIT.search(" ".join(each.split()))]
     cited = keps_in_text("\n".join(crediting) or text)

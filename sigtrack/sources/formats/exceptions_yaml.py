@@ -1,4 +1,4 @@
-"""A release's exceptions.yaml: a flat list under comments, or a list for each freeze."""
+"""Read a release's exceptions.yaml: a flat list under comments, or a list for each freeze."""
 
 import re
 from bisect import bisect
@@ -85,7 +85,7 @@ def _entries(root: Node, text: str, findings: Findings) -> Iterator[tuple[Node, 
 
 
 def _freeze_headings(text: str) -> list[tuple[int, Freeze | None]]:
-    """The comments that open a freeze's part of a flat list, with their lines."""
+    """Return the comments that open a freeze's part of a flat list, with their lines."""
     headings = []
     for number, line in enumerate(split_lines(text.lower()), 1):
         if line.lstrip().startswith("#") and "freeze" in line:

@@ -1,4 +1,4 @@
-"""A feature gate's page on the website, and the list of gates that is generated from the code."""
+"""Read a feature gate's page on the website, and the list that is generated from the code."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The wording of the KEP template, to tell what authors wrote from what they left standing."""
+"""Learn the KEP template's wording, to tell what authors wrote from what they left standing."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -35,7 +35,7 @@ _PLACEHOLDER = re.compile(
 
 
 def words(line: str) -> Words:
-    """A line without its case, spacing, punctuation, list marker or tick."""
+    """Return a line's words, without its case, spacing, punctuation, list marker or tick."""
     return _cached_words(line) if len(line) <= _LONGEST_CACHED else _words(line)
 
 
@@ -50,7 +50,7 @@ _cached_words = lru_cache(maxsize=4096)(_words)
 
 
 class Template:
-    """Every version that it has been shown. A KEP keeps the wording of the day it was copied."""
+    """A template knows all its versions, since a KEP keeps the wording of the day it was copied."""
 
     def __init__(self) -> None:
         self._lines: set[Words] = set()
@@ -61,7 +61,7 @@ class Template:
         self._parts: dict[Words, str] = {}  # the heading above each question
 
     def learn(self, text: str) -> None:
-        """Comments count too: authors uncomment them, and they were once plain text."""
+        """Learn a version with its comments, which authors uncomment and which were once text."""
         if excess(text):
             return
         self._shown, above = set(), ""
@@ -89,7 +89,7 @@ class Template:
         return self._parts.get(words(question), "")
 
     def kept_criteria(self, lines: Sequence[str]) -> list[str]:
-        """Short items that authors took from the template's comments, without its prose."""
+        """Return the short items that authors took from the template's comments."""
         items = [line for line in lines if _ITEM.match(line) and "<" not in line]
         prose = (
             said for line in lines if not _ITEM.match(line) and len(said := words(line)) > _RUN
@@ -107,7 +107,7 @@ class Template:
         ]
 
     def own_lines(self, lines: Iterable[str]) -> Iterator[str]:
-        """Those that are neither the template's nor a placeholder."""
+        """Yield the lines that are neither the template's nor a placeholder."""
         before: Words = ()
         for line in lines:
             said = words(line) if line else ()

@@ -1,4 +1,4 @@
-"""A KEP's kep.yaml. Its `kep-number` is ignored: the folder's name is more reliable."""
+"""Read a KEP's kep.yaml. Its `kep-number` is ignored: the folder's name is more reliable."""
 
 import re
 
@@ -66,7 +66,7 @@ def parse_kep(text: str) -> Parsed[KepMetadata]:
 
 
 def _assigned_lines(text: str) -> dict[str, set[int]]:
-    """For each role, the lines whose comment assigns it. YAML parsers drop comments."""
+    """Return the lines whose comment assigns each role. YAML parsers drop comments."""
     lines: dict[str, set[int]] = {"reviewer": set(), "approver": set()}
     for number, line in enumerate(text.split("\n"), 1):
         if comment := line.partition("#")[2]:

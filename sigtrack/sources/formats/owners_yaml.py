@@ -1,4 +1,4 @@
-"""OWNERS and OWNERS_ALIASES, as Prow reads them."""
+"""Read OWNERS and OWNERS_ALIASES, as Prow reads them."""
 
 from collections.abc import Iterator
 

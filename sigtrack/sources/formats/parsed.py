@@ -8,7 +8,7 @@ T_co = TypeVar("T_co", covariant=True)
 
 @dataclass(frozen=True)
 class Parsed(Generic[T_co]):
-    """What could be read from a file, or None if nothing could, and what was wrong with it."""
+    """This holds what could be read from a file, if anything, and what was wrong with it."""
 
     value: T_co | None
     findings: tuple[Finding, ...] = ()

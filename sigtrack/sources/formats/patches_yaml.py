@@ -1,4 +1,4 @@
-"""The website's schedule of patch releases."""
+"""Read the website's schedule of patch releases."""
 
 from datetime import date
 
@@ -12,7 +12,7 @@ from sigtrack.sources.formats.parsed import Parsed
 
 
 def parse_patches(text: str) -> Parsed[tuple[PatchRelease, ...]]:
-    """Those that have a cherry-pick deadline, earliest first."""
+    """Return the patch releases that have a cherry-pick deadline, earliest first."""
     findings = Findings()
     root = YamlLoader(findings).load(text)
     if root is None:

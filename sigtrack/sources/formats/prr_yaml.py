@@ -1,4 +1,4 @@
-"""A production readiness approval: `keps/prod-readiness/SIG/N.yaml`."""
+"""Read a production readiness approval: `keps/prod-readiness/SIG/N.yaml`."""
 
 from sigtrack.domain.keps.metadata import PrrApprovals
 from sigtrack.sources.formats._findings import Findings

@@ -1,4 +1,4 @@
-"""A release's release-notes-draft.json: one note for each merged pull request."""
+"""Read a release's release-notes-draft.json: one note for each merged pull request."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""A release's deadlines, from the timeline table of `releases/release-1.N/README.md`."""
+"""Read a release's deadlines, from the timeline table of `releases/release-1.N/README.md`."""
 
 import re
 from dataclasses import dataclass
@@ -7,11 +7,9 @@ from datetime import date, datetime, time, timedelta
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, Phase, Schedule
 from sigtrack.domain.times import PACIFIC, end_of_day, end_of_day_anywhere, format_day
-from sigtrack.sources.formats._dates import WrittenDay, find_clock, find_day
+from sigtrack.sources.formats._dates import WrittenDay, find_clock, find_day, find_midcycle
 from sigtrack.sources.formats._findings import Findings, quoted, too_long
-from sigtrack.sources.formats._schedule_phases import phases_named
-from sigtrack.sources.formats._schedule_rows import Row, read_rows
-from sigtrack.sources.formats._schedule_years import find_midcycle
+from sigtrack.sources.formats._schedule_rows import Row, phases_named, read_rows
 from sigtrack.sources.formats._values import WEEKDAYS, is_filler
 from sigtrack.sources.formats._zones import ANYWHERE_ON_EARTH, UNIVERSAL, find_zone
 from sigtrack.sources.formats.parsed import Parsed
@@ -32,7 +30,7 @@ _NO_DATE_YET = re.compile(r"\btb[acd]\b|^week \d+$", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class _Half:
-    """One statement of a deadline."""
+    """A half is one statement of a deadline."""
 
     day: date
     readings: list[datetime]  # the likeliest first; none if it gives no time
@@ -44,7 +42,7 @@ class _Half:
 
 @dataclass(frozen=True, slots=True)
 class _Moment:
-    """What one row says."""
+    """A moment is what one row says."""
 
     line: int
     days: tuple[date, ...]  # one for each half
@@ -68,7 +66,7 @@ class _Moment:
 
 
 def parse_schedule(text: str, release: Release, committed_on: date) -> Parsed[Schedule]:
-    """`committed_on` only helps to supply a year where the file gives none."""
+    """Read a schedule. `committed_on` only helps to supply a year where the file gives none."""
     findings = Findings()
     if len(text) > MAX_CHARACTERS:
         findings.add(too_long(MAX_CHARACTERS))

@@ -1,4 +1,4 @@
-"""A TOML file of settings, whose faults are told by file and key."""
+"""Read a TOML file of settings, whose faults are told by file and key."""
 
 import json
 import tomllib
@@ -17,7 +17,7 @@ Key = tuple[str, ...]
 
 
 def parse_settings(data: bytes, model: type[M], name: str) -> M:
-    """Raises InputError. `name` is what the message calls the file."""
+    """Read the settings, or raise InputError with a message that calls the file `name`."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{name} has more than {MAX_BYTES:,} bytes.")
     try:
@@ -51,7 +51,7 @@ def _describe_unknown(key: Key, model: type[BaseModel]) -> str:
 
 
 def _keys(kind: Any, table: Key, asked: Key) -> Iterator[Key]:
-    """Every valid key. A table that the user names takes its name from the key in question."""
+    """List every valid key. A table that the user names is named after the key in question."""
     if get_origin(kind) is dict:
         is_inside = len(asked) > len(table) and asked[: len(table)] == table
         name = asked[len(table)] if is_inside else "NAME"

@@ -1,4 +1,4 @@
-"""The SIGs and working groups in the community repository's sigs.yaml."""
+"""Read the SIGs and working groups in the community repository's sigs.yaml."""
 
 import re
 
@@ -128,7 +128,7 @@ def _monthly(frequency: str, day: str) -> Monthly | None:
 
 
 def _rank(meeting: Meeting, sig: str) -> tuple[bool, bool, int]:
-    """Lowest for the main meeting. The file sorts them by description and marks none."""
+    """Rank the main meeting lowest. The file sorts meetings by description and marks none."""
     description = meeting.description.lower()
     words = set(re.findall(r"\w+", description.partition("(")[0]))
     topic = words - _GENERIC_WORDS - set(sig.split("-"))

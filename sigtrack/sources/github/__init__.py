@@ -1,1 +1,1 @@
-"""GitHub's GraphQL API."""
+"""Read GitHub's GraphQL API."""

@@ -1,4 +1,4 @@
-"""A pull request's checks. They change without moving its `updatedAt`, so no list shows that."""
+"""Read a pull request's checks. They change without moving its `updatedAt`."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ _WORST_FIRST = (CheckState.FAILURE, CheckState.PENDING, CheckState.SUCCESS)
 
 
 class Checks(TypedDict):
-    """These fields of an `Item`."""
+    """These are fields of an `Item`."""
 
     checks: CheckState | None
     failing_jobs: tuple[str, ...]
@@ -48,7 +48,7 @@ def read_checks(rollup: dict[str, Any] | None) -> Checks:
 
 
 def fetch_checks(client: Client, pulls: Iterable[Ref]) -> dict[Ref, Checks]:
-    """In one request, for those that answer with no error."""
+    """Fetch the checks in one request, leaving out a pull request that answers with an error."""
     numbers = defaultdict(list)
     for repo, number in pulls:
         numbers[repo].append(number)

@@ -1,4 +1,4 @@
-"""Sending one request. PyGithub signs and carries it; waiting and retrying are the caller's."""
+"""Send one request. PyGithub signs and carries it; waiting and retrying are the caller's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class App:
 
 
 class Client:
-    """Not safe to use from two threads at once."""
+    """A client is not safe to use from two threads at once."""
 
     def __init__(self, api_url: str, credentials: StaticToken | App) -> None:
         self.quota: RateLimit | None = None

@@ -1,4 +1,4 @@
-"""Fetching items whole: every label, file and event, through as many pages as that takes."""
+"""Fetch items whole: every label, file and event, through as many pages as that takes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -80,7 +80,7 @@ def fetch_items(
 
 
 def _harm(errors: Sequence[FieldError]) -> str | None:
-    """An error that leaves the item incomplete. A deleted or private part of it does not."""
+    """Return an error that leaves the item incomplete. A deleted or private part does not."""
     for error in errors:
         inside = error.path[1:]
         is_hidden_part = bool(inside) and error.type in ("NOT_FOUND", "FORBIDDEN")

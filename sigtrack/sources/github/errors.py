@@ -1,4 +1,4 @@
-"""What can go wrong with a request, sorted by what to do about it."""
+"""The failures of a request are sorted by what to do about them."""
 
 from datetime import timedelta
 
@@ -12,7 +12,7 @@ class RefusedError(GitHubError):
 
 
 class NoRepositoryError(RefusedError):
-    """It was deleted or made private. To a token that cannot read it, the two look alike."""
+    """The repository was deleted or made private, which look alike to a token without access."""
 
 
 class NoScopeError(RefusedError):
@@ -20,7 +20,7 @@ class NoScopeError(RefusedError):
 
 
 class UnreachableError(GitHubError):
-    """No connection. Try the same request again later."""
+    """There was no connection. Try the same request again later."""
 
 
 class OverloadedError(GitHubError):

@@ -1,4 +1,4 @@
-"""Reading files of a repository's default branch by path, with no clone."""
+"""Read files of a repository's default branch by path, with no clone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Paging through a repository's pull requests and issues, newest first, without their details."""
+"""List repositories' pull requests and issues without their details, and ask which are private."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -11,8 +11,8 @@ from sigtrack.domain.backfill import Size
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.times import parse_instant
 from sigtrack.sources.github.client import Client
-from sigtrack.sources.github.errors import OverloadedError
-from sigtrack.sources.github.queries import LIST_ITEMS, latest_items
+from sigtrack.sources.github.errors import NoRepositoryError, OverloadedError
+from sigtrack.sources.github.queries import LIST_ITEMS, latest_items, privacy
 from sigtrack.sources.github.replies import Reply
 
 _FIELDS = {ItemType.PR: "pullRequests", ItemType.ISSUE: "issues"}
@@ -55,7 +55,7 @@ def list_items(
     open_only: bool = False,
     sizes_for: Sequence[str] | None = None,
 ) -> Listing:
-    """One request for the next page of each type in `after`.
+    """Fetch, in one request, the next page of each type in `after`.
 
     With `sizes_for`, it also counts the items that have any of those labels, or else all.
     """
@@ -79,7 +79,7 @@ def list_items(
 
 
 def list_latest(client: Client, repos: Sequence[str], *, size: int) -> dict[str, Listing]:
-    """One request for the first page by update of each. One that gives no list is left out."""
+    """Fetch each repository's latest updates in one request, leaving out any that gives none."""
     listings = {}
     for repo, reply in client.query_each(latest_items(len(repos)), repos, first=size).items():
         with suppress(OverloadedError):
@@ -122,3 +122,21 @@ def _page(connection: dict[str, Any]) -> Page:
         total=int(connection["totalCount"]),
         next_cursor=info["endCursor"] if info["hasNextPage"] else None,
     )
+
+
+def fetch_privacy(client: Client, repos: Sequence[str]) -> dict[str, bool]:
+    """Return whether each is private, in one request. One that gives no answer is left out."""
+    try:
+        replies = client.query_each(privacy(len(repos)), repos)
+    except NoRepositoryError:
+        return {}
+    said = {repo: reply.repository.get("isPrivate") for repo, reply in replies.items()}
+    return {repo: answer for repo, answer in said.items() if isinstance(answer, bool)}
+
+
+def is_private_or_missing(client: Client, repo: str) -> bool:
+    """To a token without access, a private repository is one that does not exist."""
+    try:
+        return client.query_each(privacy(1), [repo])[repo].repository.get("isPrivate") is not False
+    except NoRepositoryError:
+        return True

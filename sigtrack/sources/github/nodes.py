@@ -1,4 +1,4 @@
-"""GraphQL nodes as the domain's items. Almost any person, label or list entry can be null."""
+"""Read GraphQL nodes as the domain's items. Almost any person, label or list entry can be null."""
 
 from heapq import merge
 from itertools import pairwise
@@ -92,7 +92,7 @@ def _earlier_bodies(node: Node) -> tuple[EarlierBody, ...]:
 
 
 def _read_reviews(connection: Node) -> list[Event]:
-    """Oldest first. One that is not submitted is its author's draft."""
+    """Return the reviews, oldest first. One that is not submitted is its author's draft."""
     reviews = (
         Event(
             parse_instant(node["submittedAt"]),

@@ -1,4 +1,4 @@
-"""Reading an organisation's Projects board."""
+"""Read an organisation's Projects board."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +22,7 @@ class BoardPage:
 def read_board(
     client: Client, board: str, repo: str, *, size: int, after: str | None = None
 ) -> BoardPage | None:
-    """Its drafts, and its issues of `repo`. None if the token finds no such board."""
+    """Return the board's drafts and its issues of `repo`, or None if the token finds no board."""
     owner, number = board.split("/")
     try:
         reply = client.query_organization(

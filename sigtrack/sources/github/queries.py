@@ -1,4 +1,4 @@
-"""Every GraphQL document that sigtrack sends. None of them writes."""
+"""These are all the GraphQL documents that sigtrack sends. None of them writes."""
 
 from collections.abc import Sequence
 
@@ -207,7 +207,7 @@ def pull_checks(numbers: Sequence[Sequence[int]]) -> str:
 
 
 def _of_repositories(name: str, selections: Sequence[str], other_variables: str = "") -> str:
-    """They are named by $owner0 and $name0, …, and come back as r0, …."""
+    """The repositories are named by $owner0 and $name0, …, and come back as r0, …."""
     variables = ", ".join(f"$owner{i}: String!, $name{i}: String!" for i in range(len(selections)))
     fields = "\n  ".join(
         f"r{i}: repository(owner: $owner{i}, name: $name{i}) {{ {selection} }}"

@@ -1,4 +1,4 @@
-"""Telling a usable reply from GitHub's many kinds of failure, most of which have status 200."""
+"""Tell a usable reply from GitHub's many kinds of failure, most of which have status 200."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class RateLimit:
 
 @dataclass(frozen=True)
 class FieldError:
-    """An error beside good data. `path` starts inside the repository."""
+    """This is an error beside good data. `path` starts inside the repository."""
 
     type: str
     path: tuple[str | int, ...]
@@ -63,7 +63,7 @@ def read_quota(headers: Mapping[str, str]) -> RateLimit | None:
 def read_replies(
     status: int, headers: Mapping[str, str], text: str, keys: Sequence[str]
 ) -> dict[str, Reply]:
-    """For each repository that answered, by its key in the query. At least one did."""
+    """Return the reply of each repository that answered, by its key. At least one did."""
     body = _json_object(text)
     listed = body.get("errors")
     errors = [e for e in listed if isinstance(e, dict)] if isinstance(listed, list) else []
@@ -132,7 +132,7 @@ def _json_object(text: str) -> dict[str, Any]:
 
 
 def _errors_of(key: str, errors: Sequence[dict[str, Any]]) -> tuple[FieldError, ...]:
-    """One with no path may concern any repository."""
+    """An error with no path may concern any repository."""
     return tuple(
         FieldError(str(error.get("type")), tuple(path[1:]), str(error.get("message"))[:300])
         for error in errors

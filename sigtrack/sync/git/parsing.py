@@ -1,4 +1,4 @@
-"""From a file's bytes to the columns of its row."""
+"""Turn a file's bytes into the columns of its row."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def fill(row: ParsedFile, file: KnownPath, data: bytes | None, template: Template) -> None:
-    """The row must have its path, commit and start."""
+    """Parse the file into a row that already has its path, commit and start."""
     parsed = parse(row, file, data, template)
     row.kind, row.kep = file.kind, file.kep
     if isinstance(parsed.value, KepMetadata | Announcement):
@@ -34,7 +34,7 @@ def fill(row: ParsedFile, file: KnownPath, data: bytes | None, template: Templat
 def template_up_to(
     mirror: Mirror, commit: str | None, read_blob: Callable[[str], bytes | None]
 ) -> Template:
-    """Every version of the KEP template as far as the commit, or else the branch's tip."""
+    """Learn every version of the KEP template up to the commit, or else the branch's tip."""
     template = Template()
     for change in mirror.changes(None, [TEMPLATE_PATH], up_to=commit):
         learn(template, change, read_blob)

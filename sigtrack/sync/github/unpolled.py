@@ -9,7 +9,7 @@ from django.conf import settings
 from sigtrack.domain.times import format_instant
 from sigtrack.sources.github.client import Client
 from sigtrack.sources.github.errors import GitHubError, RateLimitedError
-from sigtrack.sources.github.privacy import fetch_privacy, is_private_or_missing
+from sigtrack.sources.github.listing import fetch_privacy, is_private_or_missing
 from sigtrack.store import meeting_reports, models, site, sources
 from sigtrack.store.items import visibility
 from sigtrack.store.items.rebuild import set_private
