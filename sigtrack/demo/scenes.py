@@ -1,4 +1,4 @@
-"""Invent situations in SIG Node that a chair should find today, and that chance might not supply."""
+"""Invent situations in SIG Node that a chair should find today, but chance might not supply."""
 
 from dataclasses import replace
 from datetime import datetime

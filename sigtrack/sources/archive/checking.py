@@ -54,7 +54,8 @@ def checked(kind: type, /, **narrowed: Any) -> Any:
 
     A field that has a default, may be None or is a list can be left out.
     """
-    hints, keys = get_type_hints(kind), {}
+    hints = get_type_hints(kind)
+    keys: dict[str, Any] = {}
     for field in fields(kind):
         hint, default = hints[field.name], field.default
         if NoneType in get_args(hint):
