@@ -81,7 +81,7 @@ DEBUG = SIGTRACK.debug
 _PUBLIC_HOST, _ = split_domain_port(urlsplit(SIGTRACK.url).netloc)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _PUBLIC_HOST, *SIGTRACK.allowed_hosts]
 CSRF_TRUSTED_ORIGINS = [SIGTRACK.url]
-CSRF_FAILURE_VIEW = "sigtrack.web.accounts.refusals.csrf_failure"
+CSRF_FAILURE_VIEW = "sigtrack.web.accounts.responses.csrf_failure"
 
 # Browsers share cookies between the ports of a host, where the demo may run beside the real thing.
 _COOKIE_PREFIX = "sigtrack_demo" if SIGTRACK.demo else "sigtrack"

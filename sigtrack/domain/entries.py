@@ -387,7 +387,7 @@ C = TypeVar("C", bound=Content)
 
 @dataclass(frozen=True)
 class Entry(Generic[C_co]):
-    """This is an entry as it stood at one moment. `EntryHistory` holds all that was done to it."""
+    """It holds an entry's state at one moment. `EntryHistory` holds all that was done to it."""
 
     id: str  # random, so that entries from two installations can be merged
     at: datetime  # when it was added, or when its decision was changed

@@ -38,11 +38,18 @@ def one_editor_at_a_time() -> Iterator[None]:
 def write(changed: Iterable[EntryHistory[Content]]) -> int:
     """Store the entries as one save, and return its serial. The caller must be the one editor."""
     serial: int = (models.Entry.objects.aggregate(last=Max("serial"))["last"] or 0) + 1
-    for history in changed:
-        changes = [change.to_json() for change in history.changes]
-        models.Entry.objects.update_or_create(
-            uid=history.id, defaults={"at": history.added.at, "changes": changes, "serial": serial}
+    rows = (
+        models.Entry(
+            uid=x.id, at=x.added.at, changes=[each.to_json() for each in x.changes], serial=serial
         )
+        for x in changed
+    )
+    models.Entry.objects.bulk_create(
+        rows,
+        update_conflicts=True,
+        unique_fields=["uid"],
+        update_fields=["at", "changes", "serial"],
+    )
     return serial
 
 

@@ -6,7 +6,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.store.cache import memoizing
-from sigtrack.web.accounts.refusals import forbid
+from sigtrack.web.accounts.responses import forbid
 from sigtrack.web.views.errors import refuse
 from sigtrack.web.workload import RETRY_SECONDS, BusyError
 

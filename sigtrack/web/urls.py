@@ -2,12 +2,14 @@ from collections.abc import Callable
 from functools import partial
 
 from django.http import HttpResponse
-from django.urls import include, path, register_converter
+from django.urls import path, register_converter
 from django.urls.converters import IntConverter
 
 from sigtrack.addresses import PAGES
 from sigtrack.catalog import REPORTS
 from sigtrack.domain.items import MAX_NUMBER
+from sigtrack.web.accounts import views as accounts
+from sigtrack.web.editing import views as editing
 from sigtrack.web.views import (
     api,
     assets,
@@ -76,8 +78,18 @@ urlpatterns = [
     path("api/v1/sigs/<sig>/<name>/", api.report),
     path("sig/<sig>/reports/", past_meetings.section_of_notes, {"section": "meetings"}),
     path("sig/<sig>/entries/", past_meetings.section_of_notes, {"section": "entries"}),
-    path("", include("sigtrack.web.accounts.urls")),
-    path("", include("sigtrack.web.editing.urls")),
+    path("sign-in/", accounts.sign_in, name="sign-in"),
+    path("sign-in/github/", accounts.to_github, name="sign-in-github"),
+    # allauth looks for this name.
+    path("sign-in/github/callback/", accounts.from_github, name="github_callback"),
+    path("sign-in/<slug:token>/", accounts.by_link, name="sign-in-link"),
+    path("sign-out/", accounts.sign_out, name="sign-out"),
+    path("entries/add/<slug:kind>/", editing.add, name="add-entry"),
+    path("entries/edit/<slug:uid>/", editing.edit, name="edit-entry"),
+    path("entries/retract/<slug:uid>/", editing.retract, name="retract-entry"),
+    path("entries/restore/<slug:uid>/", editing.restore, name="restore-entry"),
+    path("entries/erase/<slug:uid>/", editing.erase, name="erase-entry"),
+    path("entries/undo/<int:serial>/", editing.undo, name="undo-save"),
     path("healthz", status.healthz, name="healthz"),
     path("metrics", metrics.metrics, name="metrics"),
 ]

@@ -1,10 +1,13 @@
 """What the site confirms takes effect, what could not is refused, and one Undo takes it back."""
 
+import re
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.contrib.messages import get_messages
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -221,6 +224,14 @@ def test_an_unknown_pull_request_that_someone_links_is_asked_for(editor):
     assert editor.add("link", item=UNKNOWN) is None
     assert "The next poll will look for it" in editor.response.text
     assert [wanted.number for wanted in source.wanted.all()] == [UNKNOWN]
+
+
+def test_saving_a_meetings_decision_reads_no_kep_and_no_item(editor):
+    with CaptureQueriesContext(connection) as queries:
+        assert editor.add("decision")
+    read = {name for x in queries for name in re.findall(r'FROM "?store_(\w+)', x["sql"])}
+    assert "entry" in read
+    assert read & {"item", "span", "trackingremark", "proposedrevision"} == set()
 
 
 def test_a_refusal_keeps_what_was_typed(editor):

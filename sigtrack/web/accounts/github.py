@@ -17,7 +17,7 @@ from django.http import HttpRequest
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.fields import parse_login
-from sigtrack.web.accounts.users import give_login
+from sigtrack.web.accounts.permissions import give_login
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Endpoints(GitHubOAuth2Adapter):
 
 
 class Provider(GitHubProvider):
-    """Keeps nothing of a profile but its number and login."""
+    """It keeps nothing of a profile but its number and login."""
 
     oauth2_adapter_class = Endpoints
 
@@ -60,7 +60,7 @@ class Adapter(DefaultSocialAccountAdapter):
 
     @transaction.atomic
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
-        """Saves a new user too: allauth's sign-up may invent a name, which could be a lead's."""
+        """Save a new user too: allauth's sign-up may invent a name, which could be a lead's."""
         is_new = not sociallogin.is_existing
         give_login(sociallogin.user, sociallogin.account.extra_data["login"])
         if is_new:

@@ -1,4 +1,4 @@
-"""SIGTRACK_PRIVATE. It goes by path, so that a new page is closed without anyone thinking of it."""
+"""SIGTRACK_PRIVATE goes by path, so that a new page is closed without anyone thinking of it."""
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
@@ -8,7 +8,7 @@ from django.utils.crypto import constant_time_compare
 
 from sigtrack.store.items.rebuild import apply_privacy
 from sigtrack.web.accounts.permissions import rights_of
-from sigtrack.web.accounts.refusals import forbid
+from sigtrack.web.accounts.responses import forbid
 from sigtrack.web.middleware import View
 
 _OPEN_PREFIXES = ("/static/", "/sign-in/", "/sign-out/")

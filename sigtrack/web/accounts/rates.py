@@ -26,7 +26,7 @@ def by_user(request: HttpRequest) -> str | None:
 
 
 def by_address(request: HttpRequest) -> str:
-    """Behind our TLS proxy, the address that it added last. The visitor may have sent the rest."""
+    """Trust only the address that our TLS proxy added last. The visitor may have sent the rest."""
     forwarded = request.headers.get("X-Forwarded-For", "") if settings.SIGTRACK.is_https else ""
     return forwarded.rpartition(",")[2].strip() or str(request.META.get("REMOTE_ADDR"))
 

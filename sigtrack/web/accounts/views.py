@@ -16,10 +16,9 @@ from sigtrack import clock
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.store import sign_in_links
 from sigtrack.web.accounts.github import Endpoints
+from sigtrack.web.accounts.permissions import local_user
 from sigtrack.web.accounts.rates import limit_link_attempts
-from sigtrack.web.accounts.redirects import safe_next
-from sigtrack.web.accounts.refusals import forbid
-from sigtrack.web.accounts.users import local_user
+from sigtrack.web.accounts.responses import forbid, safe_next
 
 _DEAD_LINK = "This link has been used or has expired. `sigtrack signin` prints a fresh one."
 

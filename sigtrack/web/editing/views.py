@@ -20,7 +20,7 @@ from sigtrack.reports.scope import Scope
 from sigtrack.store import entries
 from sigtrack.web.accounts.permissions import may_change, rights_of
 from sigtrack.web.accounts.rates import limit_writes
-from sigtrack.web.accounts.redirects import safe_next
+from sigtrack.web.accounts.responses import safe_next
 from sigtrack.web.editing.forms import FORMS, EntryForm, form_class_of, scope_now
 from sigtrack.web.editing.saving import Editor, History, Saved, StaleError, copies_of
 

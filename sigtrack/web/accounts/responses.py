@@ -1,10 +1,17 @@
-"""Saying why a visitor may not do something."""
+"""Where a visitor goes next: back to their page, or to one that says why they may not."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.http import url_has_allowed_host_and_scheme
 
-from sigtrack.web.accounts.redirects import safe_next
 from sigtrack.web.views.errors import refuse
+
+
+def safe_next(request: HttpRequest) -> str:
+    """Return where the visitor asked to go afterwards, if that is a path on this site."""
+    target = request.POST.get("next") or request.GET.get("next") or ""
+    is_path = target.startswith("/") and target.isprintable()
+    return target if is_path and url_has_allowed_host_and_scheme(target, None) else "/"
 
 
 def forbid(request: HttpRequest, cause: str) -> HttpResponse:
