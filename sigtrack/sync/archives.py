@@ -60,7 +60,7 @@ class Loaded:
 
 
 def load(path: Path, now: datetime) -> Loaded:
-    """A bad line costs only itself. Raises InputError if the file is no archive at all."""
+    """Load an archive, skipping bad lines. Raise InputError if the file is no archive at all."""
     loaded, read = Loaded(), Counter[type]()
     try:
         with open_archive(path) as archive:
@@ -79,7 +79,7 @@ def load(path: Path, now: datetime) -> Loaded:
 
 
 def dump(path: Path, now: datetime) -> Counter[type[Record]]:
-    """Returns how many records of each kind it wrote."""
+    """Write a backup, and return how many records of each kind it holds."""
     _refuse_to_destroy(path)
     written: Counter[type[Record]] = Counter()
 
@@ -95,7 +95,7 @@ def dump(path: Path, now: datetime) -> Counter[type[Record]]:
 
 
 def _refuse_to_destroy(path: Path) -> None:
-    """The file may be the only copy of what people wrote, as after a fresh sync."""
+    """Refuse to replace what may be the only copy of people's work, as after a fresh sync."""
     if not path.is_file():
         return
     if next(_records(), None) is None and any(_held_in(path)):
@@ -108,7 +108,7 @@ def _refuse_to_destroy(path: Path) -> None:
 
 
 def _held_in(path: Path) -> Iterator[Record]:
-    """Raises InputError if the file may hold more than can be read."""
+    """Yield a file's records. Raise InputError if it may hold more than can be read."""
     with ExitStack() as stack:
         try:
             archive = stack.enter_context(open_archive(path, is_strict=True))

@@ -35,7 +35,7 @@ Lacks = Callable[[R], bool]
 
 @dataclass
 class Loading:
-    """What the kinds of record are told during one load, and what they tell of it."""
+    """This holds what the kinds of record are told during one load, and what they tell of it."""
 
     at: datetime
     note: Callable[[Finding], None]
@@ -76,7 +76,7 @@ def _unless_held(every: Callable[[], Iterable[R]], *identity: str) -> Callable[[
 
 
 def _save_statuses(statuses: list[RepoStatus], loading: Loading) -> None:
-    """An archive can only hide. If the repository is public by now, the next poll shows it."""
+    """Hide what the archive hides. If a repository is public by now, the next poll shows it."""
     for status in statuses:
         visibility.set_found(status.repo)
         if status.private:
@@ -87,7 +87,7 @@ def _save_statuses(statuses: list[RepoStatus], loading: Loading) -> None:
 
 
 def _lacks_status() -> Lacks[RepoStatus]:
-    """A stored status that differs is GitHub's later word, or is about to be checked with it."""
+    """Count any stored status as held, since GitHub said it later or is about to be asked."""
     known = visibility.found()
     return lambda status: bool(status.private or status.dropped_at) and status.repo not in known
 
