@@ -14,7 +14,7 @@ from sigtrack.store.models import Source
 from sigtrack.sync import archives
 from sigtrack.sync.runner import run_step
 from sigtrack.sync.sources import register
-from tests.invented import CODE, at, pull, write_archive
+from tests.invented import CODE, ENHANCEMENTS, at, pull, write_archive
 from tests.project import export, numbers, polled
 
 TOKEN = "ghp_inventedsecret0123456789"
@@ -72,11 +72,12 @@ def load(records, read_through=None):
         return archives.load(path, clock.now())
 
 
-def load_whole(records):
+def load_whole(records, repos=(CODE, ENHANCEMENTS)):
     """Load the records as all that there is, so that an empty list counts as zero."""
     load(records)
     Source.objects.exclude(kind=Source.Kind.GIT).delete()
-    polled("2000-01-01", "2030-01-01", sig="all")
+    for repo in repos:
+        polled("2000-01-01", "2030-01-01", sig="all", repo=repo)
 
 
 def reports(as_of=TODAY, sig="node"):
@@ -87,10 +88,10 @@ def reports(as_of=TODAY, sig="node"):
     }
 
 
-def reports_of_loading(records, as_of=TODAY, sig="node"):
+def reports_of_loading(records, as_of=TODAY, sig="node", **whole):
     with rolled_back():
         models.Item.objects.all().delete()
-        load_whole(records)
+        load_whole(records, **whole)
         return reports(as_of, sig)
 
 

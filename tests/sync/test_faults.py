@@ -56,7 +56,7 @@ def serve_reply(hub, poller, monkeypatch):
 def test_a_passing_fault_changes_no_report_and_leaks_no_token(hub, fault, caplog):
     caplog.set_level(logging.DEBUG)
     hub.replace(RECORDS)
-    expected = reports_of_loading(RECORDS)
+    expected = reports_of_loading(RECORDS, repos=[CODE])
     for good_requests in range(3):  # so that it hits a list, the details, and an inner page
         with rolled_back():
             hub.fail(fault, after=good_requests)
