@@ -23,10 +23,10 @@ demo: $(RUNTIME) ## the same on an invented project, offline
 
 setup: $(TOOLS) ## install sigtrack and the test tools into .venv
 
-test: $(TOOLS) ## run the tests; ARGS go to pytest
+test: $(TOOLS) ## run the everyday tests; ARGS go to pytest
 	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
 
-test-slow: $(TOOLS) ## run the worker, fault, installation and long property tests; needs Redis and PostgreSQL installed
+test-slow: $(TOOLS) ## run the browser, server, real-data and long property tests; needs Chromium, Redis and PostgreSQL
 	$(BIN)/pytest -n 2 -m slow $(ARGS)
 
 format: $(TOOLS) ## format the code and the templates

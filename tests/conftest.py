@@ -29,6 +29,8 @@ connection_created.connect(sql_watcher.install)
 def pytest_itemcollected(item):
     if "browser" in item.fixturenames:
         item.add_marker(pytest.mark.slow)
+    if {"db", "transactional_db"} & {*item.fixturenames} or item.get_closest_marker("django_db"):
+        item.add_marker(pytest.mark.database)
 
 
 def pytest_collection_finish():

@@ -66,9 +66,11 @@ def test_a_passing_fault_changes_no_report_and_leaks_no_token(hub, fault, caplog
                 poller.later(minutes=15)
             assert reports() == expected
             assert len(stored()[9].files) == 101
-            assert (status()["state"], problems()) == ("current", [])
+            said = export("status")
+            states = {row["name"]: row["state"] for row in said["sources"]}
+            assert (states[CODE], said["problems"]) == ("current", [])
             assert [x.message for x in caplog.records if x.levelno >= logging.ERROR] == []
-            assert TOKEN not in json.dumps(export("status")) + caplog.text
+            assert TOKEN not in json.dumps(said) + caplog.text
 
 
 @pytest.mark.parametrize(("fault", "advice"), REFUSALS.items())
