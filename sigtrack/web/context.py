@@ -228,7 +228,7 @@ class PageContext:
         freezes = (Phase.ENHANCEMENTS_FREEZE.label, Phase.CODE_FREEZE.label)
         return [link for link in self.moment_menu if link.text in freezes]
 
-    @property
+    @cached_property
     def moment_menu(self) -> list[MenuItem]:
         deadlines = self.scope.schedule.deadlines if self.scope.schedule else ()
         release = str(self.scope.release)

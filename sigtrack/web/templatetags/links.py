@@ -185,11 +185,11 @@ def kep_numbers(context: template.Context, numbers: Iterable[int]) -> SafeString
 
 @register.simple_tag(takes_context=True)
 def item_ref(context: template.Context, item: Ref) -> SafeString:
-    """Draw the first cell of a row about a pull request or an issue."""
+    """Link a pull request's or an issue's number to its page, above its repository."""
     name = item_name(item)
     repo = "" if name.startswith("#") else html("<small>{}</small>", repo_name(item.repo))
-    cell = '<td class="ref"><a href="{}" aria-label="{}">#{}</a>{}</td>'
-    return html(cell, item_page(context, item), name, item.number, repo)
+    anchor = '<a href="{}" aria-label="{}">#{}</a>{}'
+    return html(anchor, item_page(context, item), name, item.number, repo)
 
 
 @register.simple_tag

@@ -11,7 +11,7 @@ from sigtrack.domain.keps.checklist.check import worst
 from sigtrack.domain.keps.checklist.readiness import CheckResult
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.domain.wording import spelled
-from sigtrack.reports.keps.rows import tally
+from sigtrack.reports.keps.rows import KepRow, tally
 from sigtrack.reports.meeting.report import Total
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.reports.triage.weekly import WeeklyReport
@@ -40,6 +40,20 @@ def badge(state: object) -> SafeString:
 def mark(checks: Sequence[CheckResult]) -> SafeString:
     state = worst(check.state for check in checks)
     return html('<span class="mark {}">{}</span>', state, tally(checks))
+
+
+@register.filter
+def deadline_marks(row: KepRow) -> SafeString:
+    """Draw how a KEP stands at each deadline. Those after the next one are faint."""
+    return joined(
+        html(
+            "<div{}><dt>{}</dt><dd>{}</dd></div>",
+            html("" if each.passed or each.deadline == row.deadline else ' class="later"'),
+            each.deadline.label,
+            mark(each.checks),
+        )
+        for each in row.checklists
+    )
 
 
 @register.filter(name="strip")

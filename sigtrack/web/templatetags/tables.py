@@ -1,9 +1,19 @@
-"""The headings and cells of a table, drawn from its columns."""
+"""A table on a page has the headings, the order and the cells of its columns.
 
-from collections.abc import Iterable
+    {% table tables.stuck as kep css="fitted" %}
+      {% cell "title" css="title" %}<a href="{% kep_page kep %}">{{ kep.title }}</a>{% endcell %}
+      {% rest %}What the row unfolds.{% endrest %}
+    {% endtable %}
+
+A column with no `cell` shows its value, and so does a `cell` with nothing in it. On a phone, the
+value follows its heading if it has no `cell`, or one with `label=True`. `label` can also be a text.
+"""
+
+from dataclasses import dataclass
 from typing import Any
 
 from django import template
+from django.template.base import FilterExpression, NodeList, Parser, Token, token_kwargs
 from django.utils.safestring import SafeString
 from django.utils.text import slugify
 
@@ -37,41 +47,132 @@ def sort_heading(
 
 
 @register.simple_tag(takes_context=True)
-def headings(
-    context: template.Context,
-    table: ShownTable[Any],
-    has_opener: bool = False,
-    estimated: bool = False,
-) -> SafeString:
-    cells = [
-        sort_heading(
-            context,
-            x.heading + (", estimated" if estimated and x.key == "whose-turn" else ""),
-            x.key,
-            "num" if x.is_number else "",
-            table.key,
-            table.table.left_out > 0,
-        )
+def headings(context: template.Context, table: ShownTable[Any]) -> SafeString:
+    """Draw the head of a table whose rows are more than cells."""
+    cells = (
+        sort_heading(context, x.heading, x.key, "num" * x.is_number, table.key)
         for x in table.columns
-    ]
-    opener = html('<th><span class="unseen">More</span></th>' if has_opener else "")
-    return html("<thead><tr>{}{}</tr></thead>", joined(cells), opener)
+    )
+    return html("<thead><tr>{}</tr></thead>", joined(cells))
 
 
 @register.simple_tag
-def cell(column: Column[Any], row: object) -> SafeString:
-    value = column.value(row)
-    return link(text_of(value), url_of(value))
+def value(column: Column[Any], row: object) -> SafeString:
+    cell = column.value(row)
+    return link(text_of(cell), url_of(cell))
 
 
-@register.simple_tag
-def cells(columns: Iterable[Column[Any]], row: object) -> SafeString:
-    return joined(
-        html(
-            '<td {}data-label="{}">{}</td>',
-            html('class="num" ' * x.is_number),
-            x.heading,
-            cell(x, row),
-        )
-        for x in columns
+class _Block(template.Node):
+    def __init__(self, parser: Parser, token: Token, words: int) -> None:
+        """Read a tag that has this many plain words before its options."""
+        name, *bits = token.split_contents()
+        self.words, rest = bits[:words], bits[words:]
+        self._options = token_kwargs(rest, parser)
+        if rest or len(self.words) < words:
+            raise template.TemplateSyntaxError(f"Cannot read {{% {token.contents} %}}.")
+        self.nodelist = parser.parse((f"end{name}",))
+        parser.delete_first_token()
+
+    def options(self, context: template.Context) -> dict[str, Any]:
+        return {name: each.resolve(context) for name, each in self._options.items()}
+
+
+@register.tag("cell")
+class _Cell(_Block):
+    """Draws the cells of the columns whose keys it names.
+
+    It takes `css`, `label`, another `heading`, and a `note` that follows the heading.
+    """
+
+    def __init__(self, parser: Parser, token: Token) -> None:
+        super().__init__(parser, token, 1)
+        self.keys = self.words[0].strip('"').split()
+
+
+@register.tag("rest")
+class _Rest(_Block):
+    """Draws what a row unfolds. It takes the row's `prefix` and `number`, `opener` and `css`."""
+
+    def __init__(self, parser: Parser, token: Token) -> None:
+        super().__init__(parser, token, 0)
+
+
+@dataclass(frozen=True)
+class _DrawnColumn:
+    column: Column[Any]
+    heading: SafeString
+    start: str  # its cells' opening tag
+    body: NodeList | None
+
+
+@register.tag("table")
+class _Table(_Block):
+    """Draws a `ShownTable`. It takes `css`, and `columns` to show only some of them."""
+
+    def __init__(self, parser: Parser, token: Token) -> None:
+        super().__init__(parser, token, 3)
+        self.table: FilterExpression = parser.compile_filter(self.words[0])
+        self.cells = [node for node in self.nodelist if isinstance(node, _Cell)]
+        self.rest = next((node for node in self.nodelist if isinstance(node, _Rest)), None)
+
+    def render(self, context: template.Context) -> SafeString:
+        table, options = self.table.resolve(context), self.options(context)
+        columns = self._columns(context, table, options.get("columns", "").split())
+        head = joined(each.heading for each in columns)
+        more = html('<th><span class="unseen">More</span></th>' if self.rest else "")
+        css = f"rows {options.get('css', '')}".strip()
+        parts: list[str] = [
+            html('<table class="{}"><thead><tr>{}{}</tr></thead><tbody>', css, head, more)
+        ]
+        with context.push():
+            for row in table.rows:
+                context[self.words[2]] = row
+                parts.append("<tr data-row>")
+                for each in columns:
+                    context["column"] = each.column
+                    inside = each.body.render(context) if each.body else value(each.column, row)
+                    parts += each.start, inside, "</td>"
+                if self.rest:
+                    rest = self.rest.nodelist.render(context)
+                    parts.append(_unfolding(len(columns) + 1, rest, **self.rest.options(context)))
+                parts.append("</tr>")
+        return SafeString("".join([*parts, "</tbody></table>"]))
+
+    def _columns(
+        self, context: template.Context, table: ShownTable[Any], only: list[str]
+    ) -> list[_DrawnColumn]:
+        keys = {column.key for column in table.table.columns}
+        if strays := [cell.keys[0] for cell in self.cells if keys.isdisjoint(cell.keys)]:
+            raise template.TemplateSyntaxError(f"The list {table.key} has no column {strays[0]}.")
+        drawn = []
+        for column in (x for x in table.columns if not only or x.key in only):
+            cell = next((each for each in self.cells if column.key in each.keys), None)
+            options = cell.options(context) if cell else {"label": True}
+            words = options.get("heading", column.heading), options.get("note")
+            text = ", ".join(filter(None, words))
+            number = "num" * column.is_number
+            css, label = f"{number} {options.get('css', '')}".strip(), options.get("label")
+            start = html(
+                "<td{}{}>",
+                html(' class="{}"', css) if css else "",
+                html(' data-label="{}"', text if label is True else label) if label else "",
+            )
+            is_cut = table.table.left_out > 0
+            heading = sort_heading(context, text, column.key, number, table.key, is_cut)
+            drawn.append(_DrawnColumn(column, heading, start, cell.nodelist if cell else None))
+        return drawn
+
+
+def _unfolding(
+    span: int, rest: str, prefix: str, number: int, opener: str = "More", css: str = ""
+) -> SafeString:
+    """Draw a row's last cell, and begin the row that it unfolds."""
+    return html(
+        '<td class="opener"><details><summary aria-label="{0} on {1}">{0}</summary></details></td>'
+        '</tr><tr class="rest"><td colspan="{2}"{3}>{4}</td>',
+        opener,
+        f"{prefix}{number}",
+        span,
+        html(' class="{}"', css) if css else "",
+        rest,
     )

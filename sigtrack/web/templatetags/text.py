@@ -27,6 +27,7 @@ register.filter("of", lambda mapping, key: mapping.get(key) if mapping else None
 register.filter("count", count)
 register.filter("first_few", first_few)
 register.filter("words", spelled)
+register.filter("underscored", lambda key: key.replace("-", "_"))
 register.filter("iso", format_instant)
 register.filter("countdown", format_countdown)
 register.filter("due_at", lambda day, at: format_due(day, at) if day else "")
