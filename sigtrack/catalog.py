@@ -10,7 +10,6 @@ from sigtrack.exports.document import Document
 from sigtrack.exports.formats import Format
 from sigtrack.exports.json import to_json
 from sigtrack.exports.layouts.burndown import burndown_document
-from sigtrack.exports.layouts.ci import ci_document
 from sigtrack.exports.layouts.common import tables_document
 from sigtrack.exports.layouts.keps import (
     kep_document,
@@ -24,7 +23,7 @@ from sigtrack.exports.layouts.retro import annual_document, retro_document, tren
 from sigtrack.exports.layouts.reviews import api_review_document, person_document
 from sigtrack.exports.layouts.status import status_document
 from sigtrack.exports.layouts.triage import overview_document, queues_document, triage_document
-from sigtrack.exports.layouts.weekly import weekly_document
+from sigtrack.exports.layouts.weekly import ci_document, weekly_document
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.report import burndown_report
 from sigtrack.reports.ci.report import ci_report

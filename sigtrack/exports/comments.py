@@ -62,12 +62,12 @@ def _opt_in(row: KepRow) -> Standing:
 
 
 def _is_settled(freeze: Checklist) -> bool:
-    """An exception keeps it open, though nothing is left to do."""
+    """Tell whether a freeze is settled. An exception keeps it open, even with nothing to do."""
     return freeze.extended and freeze.state is Standing.MET
 
 
 def _arrears(row: KepRow, freeze: Checklist) -> list[CheckResult]:
-    """What it still lacks to be in the release at all."""
+    """Return what the KEP still lacks to be in the release at all."""
     if freeze.deadline in (Phase.PRR_FREEZE, Phase.ENHANCEMENTS_FREEZE):
         return []
     admission = (x for x in row.checklists if x.deadline is Phase.ENHANCEMENTS_FREEZE)
@@ -126,7 +126,7 @@ def _how_to_ask(row: KepRow, freeze: Checklist) -> str:
 
 
 def _verdict(row: KepRow, freeze: Checklist) -> tuple[str, str, str]:
-    """The template, the status and the commands. Only what is certain gets a command."""
+    """Return the template, the status and the commands. Only what is certain gets a command."""
     templates, name = settings.SIGTRACK.file.comments, freeze.deadline.phrase
     asked = {x.status for x in row.exceptions if x.freeze and x.freeze.phase is freeze.deadline}
     is_in = _opt_in(row) is Standing.MET

@@ -29,7 +29,7 @@ _LINE = re.compile(r".*\n?")
 
 
 def without_repo(report: StoredReport, repo: str, numbers: Collection[int]) -> StoredReport:
-    """`numbers` are its items'. A file that cannot be cleared of the repository is left out."""
+    """Clear files of a repository and its items' `numbers`. Leave out any that cannot be."""
     titles = {ref.number: title for ref, title in report.titles.items() if ref.repo == repo}
     # A cell that lists several items has only the first one's address.
     named = (re.escape(text_of(f"#{number} {title}")) for number, title in titles.items())

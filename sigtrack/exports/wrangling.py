@@ -64,7 +64,7 @@ def weekly_metrics(report: KepsReport) -> str:
 
 
 def exception_request(report: KepReport) -> str | None:
-    """For the freeze that the KEP is nearest to missing. Only its authors know the rest."""
+    """Draft a request for the freeze that the KEP is nearest to missing. Authors add the rest."""
     row = report.readiness
     missing = _freeze_at_stake(row) if row and report.releases else None
     if row is None or missing is None:

@@ -84,7 +84,7 @@ class _SheetWriter:
         sheet.autofilter(0, 0, len(rows), max(len(columns) - 1, 0))
 
     def _write_cell(self, sheet: Worksheet, y: int, x: int, cell: Cell) -> None:
-        """Never through `sheet.write`, which takes text that starts with = for a formula."""
+        """Write a cell without `sheet.write`, which takes text that starts with = for a formula."""
         style, url = None, url_of(cell)
         if url and len(url) <= _MAX_URL and sheet.hlink_count < _MAX_LINKS:
             sheet.write_url(y, x, url, string=" ")  # the link outlasts the text, replaced below

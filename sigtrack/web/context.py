@@ -15,7 +15,7 @@ from sigtrack.catalog import REPORTS, type_of
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import parse_filter
 from sigtrack.domain.releases import Release
-from sigtrack.domain.schedule import Phase
+from sigtrack.domain.schedule import Deadline, Phase, Schedule
 from sigtrack.domain.sigs import ALL_SIGS, unlisted_sig
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.base import Report
@@ -27,14 +27,51 @@ from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.repos import held
 from sigtrack.web.middleware import CHART_POLICY
 from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
-from sigtrack.web.timeline import Timeline, timeline
 
 _TABS = {name: each.tab_title or each.title for name, each in REPORTS.items() if each.tab == name}
-# By the name of the route.
+_NAMED = {Phase.ENHANCEMENTS_FREEZE: "Enh. freeze", Phase.CODE_FREEZE: "Code freeze"}
+# The keys are the names of pages.
 _UNDER_A_TAB = {name: each.tab for name, each in REPORTS.items()} | {
     "item": "triage",
     "slack-preview": "meeting",
 }
+
+
+@dataclass(frozen=True)
+class TimelineMark:
+    deadline: Deadline
+    percent: float
+    is_past: bool
+    label: str | None  # the rest lie too close together to be named
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """It places a release's deadlines and the shown moment on the strip above a page."""
+
+    marks: list[TimelineMark]
+    percent: float
+    next: Deadline | None
+    last: Deadline
+
+
+def _timeline(schedule: Schedule, as_of: datetime) -> Timeline | None:
+    deadlines = schedule.deadlines
+    if len({deadline.at for deadline in deadlines}) < 2:
+        return None
+    start, end = deadlines[0].at, deadlines[-1].at
+
+    def percent(moment: datetime) -> float:
+        return round(min(max((moment - start) / (end - start), 0), 1) * 100, 1)
+
+    return Timeline(
+        marks=[
+            TimelineMark(d, percent(d.at), d.at <= as_of, _NAMED.get(d.name)) for d in deadlines
+        ],
+        percent=percent(as_of),
+        next=next((deadline for deadline in deadlines if deadline.at >= as_of), None),
+        last=deadlines[-1],
+    )
 
 
 class MenuItem(NamedTuple):
@@ -123,7 +160,7 @@ class PageContext:
 
     @cached_property
     def timeline(self) -> Timeline | None:
-        return timeline(self.scope.schedule, self.scope.as_of) if self.scope.schedule else None
+        return _timeline(self.scope.schedule, self.scope.as_of) if self.scope.schedule else None
 
     @cached_property
     def links(self) -> Links:

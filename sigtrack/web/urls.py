@@ -24,7 +24,6 @@ from sigtrack.web.views import (
     retro,
     reviews,
     search,
-    slack,
     status,
     triage,
 )
@@ -57,7 +56,7 @@ _VIEWS: dict[str, Callable[..., HttpResponse]] = {
     "ci": ci.ci,
     "stored-report": past_meetings.stored_report,
     "calendar": keps.calendar,
-    "slack-preview": slack.preview,
+    "slack-preview": meeting.slack_preview,
     "home": meeting.home,
     "kep": keps.kep,
     "person": reviews.person,

@@ -1,4 +1,4 @@
-"""The weekly table, as the SIG's notes print it."""
+"""The weekly table and the state of the tests are laid out as the SIG's notes print them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,8 +6,9 @@ from dataclasses import replace
 from sigtrack.domain.times import format_day, format_moment
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.exports.document import Document, Line, Section, section_of
-from sigtrack.exports.layouts.common import document, sig_title
+from sigtrack.exports.layouts.common import document, sig_title, tables_document
 from sigtrack.reports.ci.failures import TestStatus
+from sigtrack.reports.ci.report import CiReport
 from sigtrack.reports.tables import UNKNOWN, Link, Medium, known
 from sigtrack.reports.triage.weekly import WeeklyReport
 
@@ -51,8 +52,13 @@ def weekly_table(week: WeeklyReport) -> Iterator[Section]:
     )
 
 
+def ci_document(report: CiReport) -> Document:
+    """Lay out the CI report. The list of all jobs stands for the lists of each health."""
+    return tables_document(report, "CI", report.main_tables())
+
+
 def sections_on_tests(tests: TestStatus | None) -> Iterator[Section]:
-    """Not in a CSV, whose rows are pull requests and issues."""
+    """Yield the failing tests, but not for a CSV, whose rows are pull requests and issues."""
     if tests:
         for medium in (Medium.PROSE, Medium.WORKBOOK):
             yield replace(section_of(tests.table, medium, [tests.summary]), unknown=False)

@@ -5,7 +5,7 @@ from django.utils.safestring import SafeString
 
 
 def html(pattern: str, *values: object) -> SafeString:
-    """Do what `format_html` does, but for lazy text, in a third of the time. Every cell asks."""
+    """Fill a pattern with escaped values. It is `format_html` without the cost of lazy text."""
     return SafeString(pattern.format(*map(_escaped, values)))
 
 

@@ -79,7 +79,7 @@ class _Block(template.Node):
 
 @register.tag("cell")
 class _Cell(_Block):
-    """Draws the cells of the columns whose keys it names.
+    """This tag draws the cells of the columns whose keys it names.
 
     It takes `css`, `label`, another `heading`, and a `note` that follows the heading.
     """
@@ -91,7 +91,7 @@ class _Cell(_Block):
 
 @register.tag("rest")
 class _Rest(_Block):
-    """Draws what a row unfolds. It takes the row's `prefix` and `number`, `opener` and `css`."""
+    """This tag draws what a row unfolds, and takes the options of `_unfolding`."""
 
     def __init__(self, parser: Parser, token: Token) -> None:
         super().__init__(parser, token, 0)
@@ -107,7 +107,7 @@ class _DrawnColumn:
 
 @register.tag("table")
 class _Table(_Block):
-    """Draws a `ShownTable`. It takes `css`, and `columns` to show only some of them."""
+    """This tag draws a `ShownTable`. It takes `css`, and `columns` to show only some of them."""
 
     def __init__(self, parser: Parser, token: Token) -> None:
         super().__init__(parser, token, 3)

@@ -1,5 +1,6 @@
-"""The meeting's page, and the same as slides."""
+"""The meeting shows as a page, as slides, and as a preview of its Slack messages."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,12 +10,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from sigtrack.addresses import Links
+from sigtrack.domain.errors import parse_choice
+from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_instant
+from sigtrack.notify.occasions import occasions
+from sigtrack.notify.schedule import forecast
 from sigtrack.reports.entries.ownership import may_bring_topics
 from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.notes import TopicRow
-from sigtrack.reports.meeting.report import MeetingReport, meeting_report
+from sigtrack.reports.meeting.report import MeetingReport, meeting_coverage, meeting_report
+from sigtrack.store.outbox import webhook_for
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
 from sigtrack.web.tables import ShownTable, opened, paged, preview
@@ -125,3 +131,21 @@ def _neighbours(topics: Sequence[TopicRow]) -> dict[str, tuple[str | None, str |
     """Map each topic to the one above it and the one below."""
     ids = [topic.id for topic in topics]
     return dict(zip(ids, zip([None, *ids], [*ids[1:], None], strict=False), strict=False))
+
+
+@page
+def slack_preview(request: HttpRequest, sig: str) -> HttpResponse:
+    context = PageContext.of(request, sig)
+    kind = parse_choice(MessageKind, request.GET.get("kind") or MessageKind.DIGEST)
+    occasion = next(iter(occasions(kind, context.scope)), None)
+    message = occasion.message(meeting_coverage(context.scope)) if occasion else None
+    webhook = webhook_for(context.scope.sig.name, kind)
+    return context.render(
+        "meeting/slack.html",
+        kinds=list(MessageKind),
+        kind=kind,
+        forecast=forecast(kind, occasion, context.scope, context.now) if occasion else None,
+        message=message,
+        payload=json.dumps(message.payload(), indent=2, ensure_ascii=False) if message else None,
+        setting=webhook.name if webhook else None,
+    )
