@@ -130,7 +130,10 @@ class _Table(_Block):
                 parts.append("<tr data-row>")
                 for each in columns:
                     context["column"] = each.column
-                    inside = each.body.render(context) if each.body else value(each.column, row)
+                    # A phone hides a cell that is wholly empty, and the space keeps its label.
+                    inside = (
+                        each.body.render(context) if each.body else value(each.column, row) + " "
+                    )
                     parts += each.start, inside, "</td>"
                 if self.rest:
                     rest = self.rest.nodelist.render(context)
