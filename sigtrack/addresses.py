@@ -61,7 +61,7 @@ def address(page: str, options: Mapping[str, object], anchor: str = "") -> str:
 
 
 def _quoted(text: str) -> str:
-    return text if _is_plain(text.replace(":", "")) else quote_plus(text, safe=":")
+    return text if _is_plain(text.replace(":", "")) else quote_plus(text, safe=":/")
 
 
 @dataclass(frozen=True)

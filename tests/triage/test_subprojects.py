@@ -74,10 +74,10 @@ def test_a_page_says_which_repositories_it_counts_and_switches(project, client):
     project.load(theirs(pull, 1), pull(2, OPENED, labels=["sig/storage"]))
     page = client.get("/sig/storage/triage/").text
     assert f"Counts {DRIVER}, {CODE}" in " ".join(page.split())
-    assert "?repo=example-sigs%2Fdriver-0" in page
+    assert "?repo=example-sigs/driver-0" in page
     narrowed = client.get("/sig/storage/triage/", {"repo": DRIVER}).text
     assert ["Invented change 2" in each for each in (page, narrowed)] == [True, False]
-    assert "/sig/storage/reviewers/?repo=example-sigs%2Fdriver-0" in narrowed
+    assert "/sig/storage/reviewers/?repo=example-sigs/driver-0" in narrowed
 
 
 class TestConventions:

@@ -22,7 +22,7 @@ def test_options_are_quoted_and_blank_ones_are_left_out() -> None:
 
 
 def test_a_link_takes_the_options_that_its_page_keeps() -> None:
-    assert ON_A_LIST.to("keps") == "/sig/node/keps/?as_of=2021-06-15&repo=a%2Fb"
+    assert ON_A_LIST.to("keps") == "/sig/node/keps/?as_of=2021-06-15&repo=a/b"
     assert ON_A_LIST.to_item(Ref("c/d", 5)) == "/items/c/d/5/?as_of=2021-06-15"
     assert ON_A_LIST.to("status") == "/status/"
 

@@ -206,7 +206,7 @@ def test_a_subproject_leads_to_its_sigs_pages_unless_it_is_hidden(project, clien
     project.load(issue(11, "2021-06-01", repo=repo, title="Warm pool"))
     for typed in ("Spinner", "disk-driver", f"https://github.com/{repo}"):
         url = client.get("/search/", {"q": typed, "as_of": "2021-06-02"}).url
-        assert url == "/sig/storage/?as_of=2021-06-02&repo=example-sigs%2Fdisk-driver"
+        assert url == f"/sig/storage/?as_of=2021-06-02&repo={repo}"
     assert client.get(url).status_code == 200
     set_private(repo, is_private=True)
     assert "Nothing found" in read("/search/", q="spinner")
