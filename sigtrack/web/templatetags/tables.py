@@ -150,7 +150,7 @@ class _Table(_Block):
         drawn = []
         for column in (x for x in table.columns if not only or x.key in only):
             cell = next((each for each in self.cells if column.key in each.keys), None)
-            options = cell.options(context) if cell else {"label": True}
+            options: dict[str, Any] = cell.options(context) if cell else {"label": True}
             words = options.get("heading", column.heading), options.get("note")
             text = ", ".join(filter(None, words))
             number = "num" * column.is_number
