@@ -98,11 +98,11 @@ class BorrowingMirror(Mirror):
         return iter(self._changes[key])
 
     @contextmanager
-    def blobs(self):
+    def blobs(self, expected=()):
         if self._tip():
             yield self._read
         else:
-            with super().blobs() as read:
+            with super().blobs(expected) as read:
                 yield read
 
     def _read(self, blob):

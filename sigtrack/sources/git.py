@@ -8,7 +8,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
+from typing import IO
 
 MAX_FILE_BYTES = 20_000_000
 
@@ -185,8 +187,13 @@ class Mirror:
             )
 
     @contextmanager
-    def blobs(self) -> Iterator[Callable[[str], bytes | None]]:
-        """Yield a reader of file contents, which gives None for an oversized file."""
+    def blobs(self, expected: Iterable[str] = ()) -> Iterator[Callable[[str], bytes | None]]:
+        """Yield a reader of file contents, which gives None for an oversized file.
+
+        Git unpacks the next of the `expected` blobs while the caller works on the last.
+        """
+        following = dict(pairwise(expected))
+        asked: str | None = None
         with subprocess.Popen(
             ["git", f"--git-dir={self.folder}", "cat-file", "--batch"],
             stdin=subprocess.PIPE,
@@ -195,23 +202,22 @@ class Mirror:
             env=_environment(),
         ) as process:
 
-            def read(blob: str) -> bytes | None:
+            def ask(blob: str) -> None:
                 assert process.stdin
-                assert process.stdout
                 process.stdin.write(f"{blob}\n".encode())
                 process.stdin.flush()
-                header = process.stdout.readline().split()
-                if len(header) != 3:
-                    raise GitError(f"The local clone lacks object {blob}.")
-                size = int(header[2])
-                if size > MAX_FILE_BYTES:
-                    for start in range(0, size + 1, MAX_FILE_BYTES):
-                        process.stdout.read(min(MAX_FILE_BYTES, size + 1 - start))
-                    return None
-                data = process.stdout.read(size + 1)
-                if len(data) <= size:
-                    raise GitError(f"The local clone's object {blob} is damaged.")
-                return data[:size]
+
+            def read(blob: str) -> bytes | None:
+                nonlocal asked
+                assert process.stdout
+                if asked != blob:
+                    if asked:
+                        _receive(process.stdout, asked)
+                    ask(blob)
+                data = _receive(process.stdout, blob)
+                if asked := following.get(blob):
+                    ask(asked)
+                return data
 
             yield read
 
@@ -236,6 +242,21 @@ class Mirror:
             said = result.stderr.decode(errors="replace").strip() or "git failed without a word"
             raise GitError(without_credentials(said.splitlines()[0].removeprefix("fatal: "))[:500])
         return result.stdout.decode(errors="replace")
+
+
+def _receive(answers: IO[bytes], blob: str) -> bytes | None:
+    header = answers.readline().split()
+    if len(header) != 3:
+        raise GitError(f"The local clone lacks object {blob}.")
+    size = int(header[2])
+    if size > MAX_FILE_BYTES:
+        for start in range(0, size + 1, MAX_FILE_BYTES):
+            answers.read(min(MAX_FILE_BYTES, size + 1 - start))
+        return None
+    data = answers.read(size + 1)
+    if len(data) <= size:
+        raise GitError(f"The local clone's object {blob} is damaged.")
+    return data[:size]
 
 
 def _instant(seconds: str) -> datetime:

@@ -125,14 +125,15 @@ def _read(mirror: Mirror, repository: GitRepository, head: Head, cursor: GitCurs
     tip = mirror.fetch(head.ref, lazily=is_lazy, tip_only=kept is KeptHistory.NONE)
     if kept is KeptHistory.NONE or (cursor.commit and not mirror.continues(cursor.commit)):
         cursor = GitCursor()
-    changes = _changes(mirror, repository, cursor.commit)
+    changes = list(_changes(mirror, repository, cursor.commit))
     meetings = MeetingHistory.of(changes) if repository is COMMUNITY else None
     if is_lazy:
         changes = list({(x.path, x.at.year): x for x in changes}.values())
         wanted = (*changes, *(meetings.changes if meetings else ()))
         mirror.fetch_blobs({change.blob for change in wanted if change.blob})
     update = Update(cursor.model_copy(update={"commit": tip}), replaces_all=cursor.commit is None)
-    with mirror.blobs() as read_blob:
+    expected = (x.blob for x in changes if x.blob and recognise(repository, x.path))
+    with mirror.blobs(expected) as read_blob:
         template = Template()
         if cursor.commit and repository is ENHANCEMENTS:
             template = template_up_to(mirror, cursor.commit, read_blob)
