@@ -1,12 +1,10 @@
-"""Say who owns which part of the code repository, and list the SIGs in sigs.yaml."""
+"""Say who owns which part of the code repository."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 
 import yaml
 
-from sigtrack.demo.git import CommitLog
 from sigtrack.demo.hub import CODE_REPO, SUBPROJECT_REPO
 from sigtrack.demo.people import (
     API_APPROVERS,
@@ -17,7 +15,6 @@ from sigtrack.demo.people import (
     STORAGE,
     THERMAL,
     Team,
-    full_name,
 )
 from sigtrack.domain.items import RepoFile
 
@@ -28,19 +25,6 @@ _SIG_FOLDERS = {
     NODE: ("pkg/kubelet", "test/e2e_node", CRI),
     STORAGE: ("pkg/volume", "pkg/controller/volume", "test/e2e/storage"),
     NETWORK: ("pkg/proxy", "pkg/controller/endpointslice", "test/e2e/network"),
-}
-
-_RAW = "https://raw.githubusercontent.com"
-_SUBPROJECTS = {NODE: (SUBPROJECT_REPO, "example-sigs/node-doctor")}
-_MEETINGS = {
-    NODE: (
-        ("Main SIG Meeting", "Tuesday", "10:00", "weekly"),
-        ("Weekly CI/Triage Meeting", "Wednesday", "10:00", "weekly"),
-    ),
-    STORAGE: (
-        ("Regular SIG Meeting", "Thursday", "9:00", "biweekly starting Thursday June 7, 2018"),
-    ),
-    NETWORK: (("SIG Network Meeting", "Wednesday", "9:00", "bi-weekly"),),
 }
 
 
@@ -89,34 +73,3 @@ def owners_files() -> Iterator[RepoFile]:
 
 def _file(path: str, **content: object) -> RepoFile:
     return RepoFile(CODE_REPO, path, yaml.safe_dump(content, sort_keys=False))
-
-
-def community_history(founded: datetime) -> CommitLog:
-    history = CommitLog()
-    text = yaml.safe_dump({"sigs": [_entry(team) for team in SIGS]}, sort_keys=False)
-    history.commit(founded, NODE.chair, "List the SIGs", {"sigs.yaml": text})
-    return history
-
-
-def _entry(team: Team) -> dict[str, object]:
-    chair, tech_lead = ({"github": login, "name": full_name(login)} for login in team.approvers[:2])
-    return {
-        "dir": f"sig-{team.sig}",
-        "name": team.sig.title(),
-        "label": team.sig,
-        "leadership": {"chairs": [chair], "tech_leads": [tech_lead]},
-        "subprojects": [
-            {"name": repo.partition("/")[2], "owners": [f"{_RAW}/{repo}/main/OWNERS"]}
-            for repo in _SUBPROJECTS.get(team, ())
-        ],
-        "meetings": [
-            {
-                "description": description,
-                "day": day,
-                "time": time,
-                "tz": "PT (Pacific Time)",
-                "frequency": frequency,
-            }
-            for description, day, time, frequency in _MEETINGS[team]
-        ],
-    }

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from sigtrack.demo import testgrid
 from sigtrack.demo.board import cards
+from sigtrack.demo.community import community_history
 from sigtrack.demo.cycles import DAY
 from sigtrack.demo.entries import entries
 from sigtrack.demo.git import CommitLog
 from sigtrack.demo.hub import Hub
 from sigtrack.demo.kep_files import scaffolding
 from sigtrack.demo.kep_player import KepPlayer
-from sigtrack.demo.owners import community_history, owners_files
+from sigtrack.demo.owners import owners_files
 from sigtrack.demo.people import ENHANCEMENTS_LEAD, NETWORK, NODE, STORAGE
 from sigtrack.demo.release_files import release_history
 from sigtrack.demo.scenes import Scenes
