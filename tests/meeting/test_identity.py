@@ -123,8 +123,9 @@ def test_topics_stay_with_their_meeting(project, topics, versions, key, title, i
             sync_git()
         commit(project, *meetings, on=f"2021-06-{day}")
     sync_git()
-    assert agenda(key) == (title, [TOPICS.get(key, "Plans")])
-    assert {each: agenda(each)[1] for each in TOPICS} == {k: [v] for k, v in TOPICS.items()}
+    agendas = {each: agenda(each) for each in {key, *TOPICS}}
+    assert agendas[key] == (title, [TOPICS.get(key, "Plans")])
+    assert {each: agendas[each][1] for each in TOPICS} == {k: [v] for k, v in TOPICS.items()}
 
 
 def test_every_key_that_a_meeting_has_had_works_in_entries_and_addresses(project, topics):

@@ -218,7 +218,7 @@ def test_a_fifth_of_the_quota_is_left_and_polls_outlast_the_backfill(hub, poller
     fetched = len(stored())
     assert 0 < fetched < 600
     hub.put(pull(601, TODAY))
-    while 601 not in stored():
+    while not Item.objects.filter(number=601).exists():
         poller.step()
     half_past = poller.now + timedelta(minutes=30)
     while poller.now < half_past:

@@ -12,10 +12,13 @@ OPENED, NOW = "2021-06-01", "2021-07-01T12:00"
 RAW = "https://raw.githubusercontent.com"
 DRIVER = "example-sigs/driver-0"
 DRIVERS = [f"example-sigs/driver-{index}" for index in range(40)]
-SUBPROJECTS = f"""\
+
+
+def listing(drivers):
+    return f"""{SIGS_YAML}\
   subprojects:
   - {{name: first, owners: ["{RAW}/Example-SIGs/driver-0/main/OWNERS"]}}
-  - {{name: drivers, owners: {[f"https://github.com/{x}/blob/main/OWNERS" for x in DRIVERS[1:]]}}}
+  - {{name: drivers, owners: {[f"https://github.com/{x}/blob/main/OWNERS" for x in drivers[1:]]}}}
   - {{name: deep, owners: ["{RAW}/example-sigs/shared/main/volume/OWNERS"]}}
 workinggroups:
 - {{dir: wg-batch, name: Batch}}
@@ -24,7 +27,7 @@ workinggroups:
 
 @pytest.fixture(autouse=True)
 def _listed(project, configure):
-    project.community.commit("2020-02-01", {"sigs.yaml": SIGS_YAML + SUBPROJECTS})
+    project.community.commit("2020-02-01", {"sigs.yaml": listing(DRIVERS)})
     sync_git()
     configure(sigs="storage")
 
@@ -173,7 +176,9 @@ class TestPolling:
         poller.later(days=1)
         assert len(triage()["pull_requests"]) == 40
 
-    def test_a_repository_that_is_no_more_costs_only_itself(self, hub, configure):
+    def test_a_repository_that_is_no_more_costs_only_itself(self, project, hub, configure):
+        project.community.commit("2020-03-01", {"sigs.yaml": listing(DRIVERS[:5])})
+        sync_git()
         configure(subprojects=True)
         hub.missing.add(DRIVER)
         poller = Poller()
@@ -183,5 +188,5 @@ class TestPolling:
         poller.later(minutes=1)
         failed = [x["name"] for x in export("status")["sources"] if x["state"] == "failed"]
         assert failed == DRIVERS[:2]
-        assert len(triage()["pull_requests"]) == 39  # it may have been made private
+        assert len(triage()["pull_requests"]) == 4  # it may have been made private
         assert triage()["coverage"]["is_settled"]
