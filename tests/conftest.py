@@ -1,8 +1,13 @@
 import gc
 import socket
+from contextlib import ExitStack
+from unittest.mock import patch
 
 import pytest
+from django.conf import settings as django_settings
+from django.db import transaction
 from django.db.backends.signals import connection_created
+from django.test import override_settings
 from django.utils.html import strip_tags
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -49,8 +54,7 @@ def _only_loopback():
             pytest.fail(f"A test tried to reach {host}.")
         return resolve(host, *args, **kwargs)
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(socket, "getaddrinfo", guarded)
+    with patch.object(socket, "getaddrinfo", guarded):
         yield
 
 
@@ -70,6 +74,21 @@ def project(db, configure, tmp_path, request, monkeypatch):
     if not request.node.get_closest_marker("real_sync"):
         monkeypatch.setattr(step, "Mirror", BorrowingMirror)
     return Project(tmp_path / "project", configure)
+
+
+@pytest.fixture(scope="class")
+def shared_project(django_db_setup, django_db_blocker, tmp_path_factory):
+    """Give one project to a class of tests that only read it. It is rolled back after the last."""
+
+    def configure(**values):
+        config = Config.model_validate(dict(django_settings.SIGTRACK) | values)
+        stack.enter_context(override_settings(SIGTRACK=config))
+
+    with django_db_blocker.unblock(), transaction.atomic(), ExitStack() as stack:
+        stack.enter_context(patch.object(step, "Mirror", BorrowingMirror))
+        configure(data_dir=(folder := tmp_path_factory.mktemp("shared")))
+        yield Project(folder / "project", configure)
+        transaction.set_rollback(True)
 
 
 @pytest.fixture

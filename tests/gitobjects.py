@@ -1,5 +1,6 @@
 """Git's loose objects, written and read without git, whose processes would slow every test."""
 
+import os
 import zlib
 from collections import defaultdict
 from contextlib import contextmanager
@@ -37,10 +38,10 @@ def _write_tree(folder, files):
         if slash:
             folders[name][rest] = blob
         else:
-            entries[name] = f"100644 {name}\0".encode() + bytes.fromhex(blob)
+            entries[os.fsencode(name)] = os.fsencode(f"100644 {name}\0") + bytes.fromhex(blob)
     for name, inside in folders.items():  # git sorts a folder as if its name ended in a slash
         tree = _write_tree(folder, inside)
-        entries[f"{name}/"] = f"40000 {name}\0".encode() + bytes.fromhex(tree)
+        entries[os.fsencode(f"{name}/")] = os.fsencode(f"40000 {name}\0") + bytes.fromhex(tree)
     return write_object(folder, "tree", b"".join(entries[name] for name in sorted(entries)))
 
 

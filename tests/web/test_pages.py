@@ -37,6 +37,10 @@ PAGES = [
 
 @pytest.fixture
 def filled(project):
+    fill(project)
+
+
+def fill(project):
     text = kep_yaml().replace("An invented feature", HOSTILE)
     project.enhancements.commit("2021-05-01", {"keps/sig-node/100-first/kep.yaml": text})
     sync_git()
@@ -48,9 +52,9 @@ def filled(project):
     )
 
 
-@pytest.fixture
-def hostile(filled, project):
-    """The text is wherever a page takes its words from."""
+def make_hostile(project):
+    """Put the text wherever a page takes its words from."""
+    fill(project)
     project.community.commit(
         "2021-01-01",
         {
@@ -77,33 +81,38 @@ def hostile(filled, project):
     enter("2021-06-02", Topic(sig="node", day="2021-06-29", text=HOSTILE))
 
 
-@pytest.mark.parametrize("path", PAGES)
-def test_text_from_outside_shows_as_text(hostile, client, path):
-    response = client.get(path, {"as_of": "2021-07-01"}, follow=True)
-    assert HOSTILE not in response.text
-    assert escape(HOSTILE) in response.text.partition("<main")[2]
-    assert "default-src 'self'" in response["Content-Security-Policy"]
+@pytest.mark.django_db
+class TestEveryPage:
+    @pytest.fixture(scope="class", autouse=True)
+    @staticmethod
+    def _hostile(shared_project):
+        make_hostile(shared_project)
 
+    @pytest.mark.parametrize("path", PAGES)
+    def test_text_from_outside_shows_as_text(self, client, path):
+        response = client.get(path, {"as_of": "2021-07-01"}, follow=True)
+        assert HOSTILE not in response.text
+        assert escape(HOSTILE) in response.text.partition("<main")[2]
+        assert "default-src 'self'" in response["Content-Security-Policy"]
 
-@pytest.mark.parametrize("name", REPORTS)
-def test_a_finished_report_makes_no_query(hostile, name, django_assert_num_queries):
-    options = {"as_of": "2021-07-01", "kep": "100", "person": "ana_author"}
-    report = build_report(name, "node", options, clock.now())
-    with django_assert_num_queries(0):
-        assert all(write_report(report, each) for each in FORMATS.values())
+    @pytest.mark.parametrize("name", REPORTS)
+    def test_a_finished_report_makes_no_query(self, name, django_assert_num_queries):
+        options = {"as_of": "2021-07-01", "kep": "100", "person": "ana_author"}
+        report = build_report(name, "node", options, clock.now())
+        with django_assert_num_queries(0):
+            assert all(write_report(report, each) for each in FORMATS.values())
 
-
-@pytest.mark.parametrize("name", [name for name, kind in REPORTS.items() if kind.template])
-def test_each_list_opens_alone_and_exports_its_own_rows(hostile, client, name):
-    options = {"as_of": "2021-07-01"}
-    for table in build_report(name, "node", options, clock.now()).tables():
-        page = client.get(f"/sig/node/{REPORTS[name].path}", options | {"list": table.key})
-        link = re.search(r'href="([^"]*format=csv[^"]*)"', page.text)[1]
-        rows = csv.DictReader(StringIO(client.get(unescape(link)).content.decode("utf-8-sig")))
-        assert f"list={table.key}" in link
-        assert [x["Section"] for x in rows if x["Section"] and not x.get("Note")] == [
-            table.title
-        ] * table.total
+    @pytest.mark.parametrize("name", [name for name, kind in REPORTS.items() if kind.template])
+    def test_each_list_opens_alone_and_exports_its_own_rows(self, client, name):
+        options = {"as_of": "2021-07-01"}
+        for table in build_report(name, "node", options, clock.now()).tables():
+            page = client.get(f"/sig/node/{REPORTS[name].path}", options | {"list": table.key})
+            link = re.search(r'href="([^"]*format=csv[^"]*)"', page.text)[1]
+            rows = csv.DictReader(StringIO(client.get(unescape(link)).content.decode("utf-8-sig")))
+            assert f"list={table.key}" in link
+            assert [x["Section"] for x in rows if x["Section"] and not x.get("Note")] == [
+                table.title
+            ] * table.total
 
 
 @pytest.mark.parametrize(
