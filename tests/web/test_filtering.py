@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from urllib.parse import urljoin
 
 import pytest
 
@@ -48,7 +49,7 @@ def test_shares_say_which_they_are_and_take_new_items(client, project):
     split = client.get(f"{LIST}&split=2&q=https://github.com/{CODE}/pulls").text
     links = [unescape(url) for url in re.findall(r'href="([^"]*)"><b>Share', split)]
     project.load(pull(1, "2021-06-20"), pull(99, "2021-06-20"))
-    pages = [client.get(f"/sig/node/triage/{link}").text for link in links]
+    pages = [client.get(urljoin(LIST, link)).text for link in links]
     assert ["Share 1 of 2" in pages[0], "Share 2 of 2" in pages[1]] == [True, True]
     assert [sorted(map(int, re.findall(r"Invented change (\d+)", page))) for page in pages] == [
         [1, 10, 11, 12],
