@@ -14,6 +14,7 @@ from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
+from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.sigs import Sig, sig_label
 from sigtrack.reports.meeting.actions import action_rows
 from sigtrack.reports.scope import Scope, check_sig
@@ -36,19 +37,19 @@ class EntryOwners:
         return items_as_of(refs, self._scope.as_of)
 
     @cached_property
-    def _of_keps(self) -> dict[int, set[str]]:
-        found, as_of = defaultdict(set), self._scope.as_of
+    def keps_by_number(self) -> dict[int, list[Kep]]:
+        found, as_of = defaultdict(list), self._scope.as_of
         for kep in keps.keps({x.kep for x in self._contents if isinstance(x, AboutKep)}, as_of):
-            found[kep.number].update(kep.owners_at(as_of))
+            found[kep.number].append(kep)
         return dict(found)
 
     def of(self, content: Content) -> list[str]:
         """Return the SIGs that own an entry. Raise NotFoundError if its subject is unknown."""
         match content:
             case AboutKep(kep=number):
-                if number not in self._of_keps:
+                if not (found := self.keps_by_number.get(number)):
                     raise NotFoundError(f"No KEP {number} is known.")
-                return sorted(self._of_keps[number])
+                return sorted({sig for kep in found for sig in kep.owners_at(self._scope.as_of)})
             case AboutItem(ref=ref):
                 if ref not in self.items:
                     raise NotFoundError(f"{ref} is not known.")

@@ -41,9 +41,8 @@ def add(request: HttpRequest, kind: str) -> HttpResponse:
         return _answer(request, FORMS[kind].opened(scope_now(), request.GET.dict(), fixed), None)
 
     def save() -> Saved:
-        owners = EntryOwners(form.contents, editor.scope)
         for content in form.contents:
-            sigs = owners.of(content)
+            sigs = form.owners.of(content)
             if not (
                 rights_of(request).cover_any(sigs) or is_open_to(author, content, editor.scope)
             ):
@@ -71,7 +70,7 @@ def edit(request: HttpRequest, uid: str) -> HttpResponse:
 
             def save() -> Saved:
                 [content] = form.contents
-                EntryOwners([content], scope).of(content)
+                form.owners.of(content)  # its subject must still be known
                 return editor.edit(form, history, form.replacing(history.latest, content))
 
             outcome = _attempt(form, save)

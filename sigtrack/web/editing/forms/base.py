@@ -23,6 +23,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.times import format_day
 from sigtrack.reports.entries.listing import holder
+from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.scope import Scope, check_sig, resolve_scope
 from sigtrack.reports.search import is_seen
 from sigtrack.store.entries import in_force
@@ -77,6 +78,11 @@ class EntryForm(forms.Form):
             return self._scope
         check_sig(name := parse_sig(sig))
         return self._scope.for_sig(name).for_meeting(self.given("meeting").strip())
+
+    @cached_property
+    def owners(self) -> EntryOwners:
+        """Look up what a valid form is about, once for the permission and for the checks."""
+        return EntryOwners(self.contents, self._scope)
 
     def given(self, name: str) -> str:
         return str(self[name].value() or "") if name in self.fields else ""

@@ -47,7 +47,7 @@ class KepForm(EntryForm):
 
     def aiming(self, said: entries.AboutKep) -> Kep:
         """Return the KEP if its page can show that release, and refuse the entry otherwise."""
-        found = keps([said.kep], self.as_of)
+        found = self.owners.keps_by_number[said.kep]
         for each in attempts_of(found, self.scope, [said.release]):
             return each.kep
         tried = [each.kep for each in attempts_of(found, self.scope)]
@@ -251,7 +251,7 @@ class PlanDecisionForm(KepForm):
     def follow_up(self) -> str:
         """Name the SIG, since a mistyped number is often another's KEP."""
         [said], now = self.contents, self.as_of
-        owners = (sig for kep in keps([said.kep], now) for sig in kep.owners_at(now))
+        owners = (sig for kep in self.owners.keps_by_number[said.kep] for sig in kep.owners_at(now))
         doubt = self.doubt_about(typed) if (typed := self.cleaned_data["approver"]) else ""
         return f"It is in the plan of sig/{next(owners, 'unknown')}. {doubt}"
 
@@ -268,7 +268,7 @@ class OutcomeCorrectionForm(KepForm):
     reason = TextField()
 
     def check(self, said: entries.OutcomeCorrection) -> None:
-        if not attempts_of(keps([said.kep], self.as_of), self.scope, [said.release]):
+        if not attempts_of(self.owners.keps_by_number[said.kep], self.scope, [said.release]):
             raise _not_aimed(said)
 
 
