@@ -1,9 +1,11 @@
 """A KEP joins its kep.yaml through time with its tracking issue."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
 from pathlib import PurePosixPath
 
 from sigtrack.domain.evidence import Revision
@@ -24,6 +26,22 @@ class KepFile:
     added_at: datetime
     deleted_at: datetime | None = None
     unreadable: bool = False  # its latest version could not be read
+
+    @cached_property
+    def gate_names(self) -> tuple[str, ...]:
+        return _gate_names(self.revisions)
+
+    @cached_property
+    def stages_planned(self) -> frozenset[tuple[Stage | None, Release | None]]:
+        return _stages_planned(self.revisions)
+
+    @cached_property
+    def releases_named(self) -> frozenset[Release]:
+        return frozenset().union(*[each.content.releases_named for each in self.revisions])
+
+    @cached_property
+    def pull_requests(self) -> frozenset[int]:
+        return frozenset(filter(None, (each.pull_request for each in self.revisions)))
 
 
 @dataclass(frozen=True)
@@ -86,37 +104,30 @@ class Kep:
         """The tracking issue's number can differ from the folder's."""
         return frozenset([self.number, self.issue.ref.number] if self.issue else [self.number])
 
-    @cached_property
-    def gate_names(self) -> list[str]:
-        """Return the names in lower case from every kep.yaml version, since gates get renamed."""
-        files = (*reversed(self._drafts), *self.revisions)
-        return list(
-            dict.fromkeys(x.name.lower() for f in files for x in f.content.promotable_gates)
-        )
-
-    @cached_property
-    def pull_requests(self) -> frozenset[int]:
-        """Return the numbers of the pull requests that have changed kep.yaml."""
-        return frozenset(filter(None, (each.pull_request for each in self.revisions)))
+    @property
+    def gate_names(self) -> tuple[str, ...]:
+        """Return the lower-case names in every version of its kep.yaml, as gates get renamed."""
+        return *_gate_names(self._drafts[::-1]), *(self.file.gate_names if self.file else ())
 
     @property
     def current_gate_names(self) -> list[str]:
         file = self.latest_metadata
         return [gate.name.lower() for gate in file.promotable_gates] if file else []
 
-    @cached_property
+    @property
+    def pull_requests(self) -> frozenset[int]:
+        """Return the pull requests that have changed its kep.yaml."""
+        return self.file.pull_requests if self.file else frozenset()
+
+    @property
     def stages_planned(self) -> frozenset[tuple[Stage | None, Release | None]]:
         """Return each stage and release that some version of its kep.yaml has paired."""
-        files = [each.content for each in (*self._drafts, *self.revisions)]
-        # Where `latest-milestone` is some stage's milestone, `stage` may only be stale.
-        undated = (x for x in files if x.latest_milestone not in x.milestones.values())
-        repeated = [(x.stage, x.latest_milestone) for x in undated]
-        return frozenset(repeated).union(*(x.milestones.items() for x in files))
+        return _stages_planned(self._drafts).union(self.file.stages_planned if self.file else ())
 
-    @cached_property
+    @property
     def releases_named(self) -> frozenset[Release]:
-        """Return the releases that any version of kep.yaml on the main branch has named."""
-        return frozenset().union(*[each.content.releases_named for each in self.revisions])
+        """Return the releases that any version of its kep.yaml on the main branch names."""
+        return self.file.releases_named if self.file else frozenset()
 
     @property
     def metadata(self) -> KepMetadata | None:
@@ -162,8 +173,8 @@ class Kep:
 
     def revision_near(self, moment: datetime) -> Revision[KepMetadata] | None:
         """Return the version in force at `moment`, or the first if the file came later."""
-        earlier = [revision for revision in self.revisions if revision.at <= moment]
-        return earlier[-1] if earlier else next(iter(self.revisions), None)
+        earlier = bisect_right(self.revisions, moment, key=attrgetter("at"))
+        return self.revisions[max(earlier - 1, 0)] if self.revisions else None
 
     def owners_at(self, moment: datetime) -> list[str]:
         """Return the owning SIG by kep.yaml, else by its folder, else each SIG on the issue."""
@@ -176,6 +187,20 @@ class Kep:
             return []
         snapshot = snapshot_at(self.issue.spans, moment) or self.issue.spans[-1].snapshot
         return sorted(sigs_of(snapshot.labels))
+
+
+def _gate_names(files: Sequence[Revision[KepMetadata]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(x.name.lower() for f in files for x in f.content.promotable_gates))
+
+
+def _stages_planned(
+    revisions: Sequence[Revision[KepMetadata]],
+) -> frozenset[tuple[Stage | None, Release | None]]:
+    files = [each.content for each in revisions]
+    # Where `latest-milestone` is some stage's milestone, `stage` may only be stale.
+    undated = (x for x in files if x.latest_milestone not in x.milestones.values())
+    repeated = [(x.stage, x.latest_milestone) for x in undated]
+    return frozenset(repeated).union(*(x.milestones.items() for x in files))
 
 
 def folder_sig(path: str) -> str | None:

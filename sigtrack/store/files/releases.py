@@ -1,6 +1,5 @@
 """What kubernetes/sig-release says about each release."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
@@ -10,9 +9,10 @@ from sigtrack.domain.keps.release_notes import ReleaseNotes
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import PatchRelease, Schedule
 from sigtrack.domain.times import FOREVER, PACIFIC, end_of_day
+from sigtrack.store.cache import Version, cached
 from sigtrack.store.fields import split_tags
 from sigtrack.store.files.kinds import FileKind
-from sigtrack.store.files.versions import Version, file_index
+from sigtrack.store.files.versions import FileVersion, file_index
 
 
 def schedules(as_of: datetime) -> dict[Release, Revision[Schedule]]:
@@ -26,10 +26,14 @@ def exceptions(
     as_of: datetime, only: Collection[Release] | None = None
 ) -> dict[Release, list[ExceptionRequest]]:
     """Return the requests made by `as_of`, leaving out a release with no record of them."""
-    files = defaultdict(list)
-    for each in _of(FileKind.EXCEPTIONS, only):
-        files[_release_of(each)].append(each.revision)
-    return {release: requests_as_of(versions, as_of) for release, versions in files.items()}
+    last_edits = {_release_of(each): each.start for each in _of(FileKind.EXCEPTIONS, only)}
+    # Nothing changes after a file's last version, so all later moments share one answer.
+    return {release: list(_requests(release, min(as_of, at))) for release, at in last_edits.items()}
+
+
+@cached(Version.GIT)
+def _requests(release: Release, moment: datetime) -> tuple[ExceptionRequest, ...]:
+    return tuple(requests_as_of([x.revision for x in _of(FileKind.EXCEPTIONS, [release])], moment))
 
 
 def exceptions_last_edited(release: Release) -> datetime | None:
@@ -50,15 +54,15 @@ def linked_boards() -> dict[Release, str]:
 
 def _latest_of_each(
     kind: FileKind, as_of: datetime, only: Collection[Release] | None = None
-) -> Iterable[Version]:
+) -> Iterable[FileVersion]:
     return {each.releases: each for each in _of(kind, only) if each.start <= as_of}.values()
 
 
-def _release_of(version: Version) -> Release:
+def _release_of(version: FileVersion) -> Release:
     return Release.parse(split_tags(version.releases)[0])
 
 
-def _of(kind: FileKind, only: Collection[Release] | None) -> list[Version]:
+def _of(kind: FileKind, only: Collection[Release] | None) -> list[FileVersion]:
     files = file_index(kind)
     return [each for each in (files.versions if only is None else files.about(only)) if each.json]
 

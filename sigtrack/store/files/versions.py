@@ -29,7 +29,7 @@ _QUOTED_WORD = re.compile(r'(?<=")[^"\s]+(?=")')
 
 
 @dataclass(frozen=True)
-class Version:
+class FileVersion:
     kind: str
     path: str
     kep: int | None
@@ -60,10 +60,10 @@ class Version:
 class FileIndex:
     """An index holds every version of one kind of file, oldest first."""
 
-    versions: tuple[Version, ...]
+    versions: tuple[FileVersion, ...]
 
     @cached_property
-    def readable(self) -> tuple[Version, ...]:
+    def readable(self) -> tuple[FileVersion, ...]:
         """Return the versions that could be parsed, so that one serves if a later is broken."""
         return tuple(each for each in self.versions if each.json)
 
@@ -75,10 +75,10 @@ class FileIndex:
         folder = f"/sig-{sig}/"
         return {kep for path, kep in self._paths.items() if folder in path}
 
-    def of_keps(self, numbers: Collection[int]) -> Iterator[Version]:
+    def of_keps(self, numbers: Collection[int]) -> Iterator[FileVersion]:
         return (each for number in numbers for each in self._by_kep.get(number, ()))
 
-    def about(self, releases: Collection[Release]) -> Iterator[Version]:
+    def about(self, releases: Collection[Release]) -> Iterator[FileVersion]:
         return (each for release in releases for each in self._by_release.get(str(release), ()))
 
     @cached_property
@@ -94,14 +94,14 @@ class FileIndex:
         return {word: frozenset(keps) for word, keps in found.items()}
 
     @cached_property
-    def _by_kep(self) -> dict[int | None, list[Version]]:
+    def _by_kep(self) -> dict[int | None, list[FileVersion]]:
         found = defaultdict(list)
         for each in self.versions:
             found[each.kep].append(each)
         return found
 
     @cached_property
-    def _by_release(self) -> dict[str, list[Version]]:
+    def _by_release(self) -> dict[str, list[FileVersion]]:
         found = defaultdict(list)
         for each in self.versions:
             for release in split_tags(each.releases):
@@ -172,7 +172,7 @@ def restore_proposed_file(source: Source, file: ProposedFile) -> None:
 @cache.cached(cache.Version.GIT)
 def file_index(kind: FileKind) -> FileIndex:
     rows = FileRevision.objects.filter(kind=kind).order_by("pk")
-    return FileIndex(tuple(Version(**row) for row in rows.values(*_COLUMNS, "end")))
+    return FileIndex(tuple(FileVersion(**row) for row in rows.values(*_COLUMNS, "end")))
 
 
 @cache.cached(cache.Version.GIT)
@@ -181,5 +181,5 @@ def proposed_index(kind: Literal[FileKind.KEP, FileKind.PRR]) -> FileIndex:
     return FileIndex(tuple(proposed(ProposedRevision.objects.filter(kind=kind))))
 
 
-def proposed(rows: QuerySet[ProposedRevision]) -> list[Version]:
-    return [Version(**row) for row in rows.order_by("start", "pk").values(*_COLUMNS)]
+def proposed(rows: QuerySet[ProposedRevision]) -> list[FileVersion]:
+    return [FileVersion(**row) for row in rows.order_by("start", "pk").values(*_COLUMNS)]

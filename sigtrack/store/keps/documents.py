@@ -11,7 +11,7 @@ from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.kep import Documents, Kep
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store.files.kinds import FILE_KINDS, FileKind
-from sigtrack.store.files.versions import Version, file_index, proposed, proposed_index
+from sigtrack.store.files.versions import FileVersion, file_index, proposed, proposed_index
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.items.selection import Selection
@@ -78,7 +78,7 @@ def keps_with_proposed_prr(as_of: datetime) -> set[int]:
     return {x.kep for x in versions if x.kep and x.start <= as_of and x.pull_request in pulls}
 
 
-def _documents(rows: Iterable[Version]) -> Documents:
+def _documents(rows: Iterable[FileVersion]) -> Documents:
     by_field = {_FIELDS[row.kind]: row for row in rows}
     read = {name: row.revision for name, row in by_field.items() if row.json}
     return Documents(**read, unreadable=frozenset(by_field.keys() - read.keys()))

@@ -1,7 +1,7 @@
 """KEPs as they stood at a moment."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Final
 
@@ -13,6 +13,7 @@ from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
 from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.store.cache import Version, cached_each
 from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import file_index, proposed_index
 from sigtrack.store.keps import tracking
@@ -52,7 +53,7 @@ def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
     drafted = {n for n, pulls in proposed.items() if any(each.metadata for each in pulls.values())}
     found: list[Kep] = []
     for number in sorted(files.keys() | issues.keys() | drafted):
-        lines: Sequence[KepFile | None] = join_moves(files[number]) if number in files else [None]
+        lines: Sequence[KepFile | None] = files.get(number) or [None]
         issue, pulls = issues.get(number), proposed.get(number, {})
         found += (
             Kep(settings.SIGTRACK.kubernetes.kep(number), file, issue, pulls, len(lines) > 1)
@@ -112,21 +113,34 @@ def has_folder(sig: str) -> bool:
     return bool(file_index(FileKind.KEP).filed_under(sig))
 
 
-def _files(numbers: Collection[int], as_of: datetime) -> dict[int, list[KepFile]]:
-    versions = defaultdict(list)
-    for each in file_index(FileKind.KEP).of_keps(set(numbers)):
+def _files(numbers: Collection[int], as_of: datetime) -> dict[int, tuple[KepFile, ...]]:
+    """Return each number's folders. All moments between two commits share one answer."""
+    changed_at: dict[int, datetime] = {}
+    for each in file_index(FileKind.KEP).of_keps(numbers):
         if each.start <= as_of:
-            versions[each.kep or 0, each.path].append(each)
-    files = defaultdict(list)
-    for (number, path), of_path in versions.items():
+            at = each.end if each.end <= as_of else each.start
+            changed_at[each.kep or 0] = max(at, changed_at.get(each.kep or 0, at))
+    return {number: files for (number, _), files in _files_after(changed_at.items()).items()}
+
+
+@cached_each(Version.GIT)
+def _files_after(
+    commits: Collection[tuple[int, datetime]],
+) -> dict[tuple[int, datetime], tuple[KepFile, ...]]:
+    return {(number, at): tuple(join_moves(list(_paths(number, at)))) for number, at in commits}
+
+
+def _paths(number: int, as_of: datetime) -> Iterator[KepFile]:
+    versions = defaultdict(list)
+    for each in file_index(FileKind.KEP).of_keps([number]):
+        if each.start <= as_of:
+            versions[each.path].append(each)
+    for path, of_path in versions.items():
         last = of_path[-1]
-        files[number].append(
-            KepFile(
-                path=path,
-                revisions=tuple(each.revision for each in of_path if each.json),
-                added_at=of_path[0].start,
-                deleted_at=last.end if last.end <= as_of else None,
-                unreadable=last.json is None,
-            )
+        yield KepFile(
+            path=path,
+            revisions=tuple(each.revision for each in of_path if each.json),
+            added_at=of_path[0].start,
+            deleted_at=last.end if last.end <= as_of else None,
+            unreadable=last.json is None,
         )
-    return files
