@@ -1,1 +1,1 @@
-"""Dashboards for the people who run a Kubernetes SIG."""
+"""sigtrack makes dashboards for the people who run a Kubernetes SIG."""

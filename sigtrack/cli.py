@@ -1,4 +1,4 @@
-"""The `sigtrack` command, which is also `python manage.py`."""
+"""Run the `sigtrack` command, which is also `python manage.py`."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""The one place that reads the time."""
+"""This is the one place that reads the time."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime

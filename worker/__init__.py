@@ -1,1 +1,1 @@
-"""Celery. Installed as `sigtrack.worker`, so imports within it are relative."""
+"""This package runs Celery. It is installed as `sigtrack.worker`, so its imports are relative."""

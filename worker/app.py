@@ -1,4 +1,4 @@
-"""The Celery app. `sigtrack worker` starts it, with Django already set up."""
+"""Set up the Celery app. `sigtrack worker` starts it, with Django already set up."""
 
 from typing import Any
 

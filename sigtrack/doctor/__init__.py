@@ -1,1 +1,4 @@
-"""`sigtrack doctor`: what is wrong with an installation, and how to mend it. It changes nothing."""
+"""`sigtrack doctor` says what is wrong with an installation, and how to mend it.
+
+It changes nothing.
+"""

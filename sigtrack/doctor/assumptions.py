@@ -1,4 +1,4 @@
-"""What the sync takes for granted about GitHub, tried on the latest pull requests."""
+"""Try on the latest pull requests what the sync takes for granted about GitHub."""
 
 import time
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What has been read so far, and what has been sent."""
+"""Check what has been read so far, and what has been sent."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta

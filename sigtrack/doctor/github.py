@@ -1,4 +1,4 @@
-"""The token, and whether GitHub and we count the same open items."""
+"""Check the token, and whether GitHub and we count the same open items."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""The configuration, and the programs and servers that it names."""
+"""Check the configuration, and the programs and servers that it names."""
 
 import shutil
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,7 @@
-"""All that was done to an entry. Changes are only added, so any date can be replayed."""
+"""A history holds all that was done to an entry.
+
+Changes are only added, so any date can be replayed.
+"""
 
 from bisect import bisect_right
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The types by which pydantic validates entries, settings and archives."""
+"""Pydantic validates entries, settings and archives by these types."""
 
 import re
 from datetime import date

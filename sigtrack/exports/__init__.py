@@ -1,1 +1,1 @@
-"""Reports as files."""
+"""This package writes reports as files."""

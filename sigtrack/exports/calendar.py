@@ -1,4 +1,4 @@
-"""Deadlines as an iCalendar feed."""
+"""Write deadlines as an iCalendar feed."""
 
 from collections.abc import Iterable
 from datetime import date

@@ -1,4 +1,4 @@
-"""What every format does to a cell before escaping it in its own way."""
+"""Every format does this to a cell before escaping it in its own way."""
 
 import re
 from datetime import date, datetime

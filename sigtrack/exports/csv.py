@@ -1,4 +1,4 @@
-"""A document as one table of comma-separated values, for Excel and for scripts."""
+"""Write a document as one table of comma-separated values, for Excel and for scripts."""
 
 import csv
 import io

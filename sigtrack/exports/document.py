@@ -1,4 +1,4 @@
-"""A report laid out as headings, sentences and tables, which every file format can then write."""
+"""A document lays a report out as headings, sentences and tables, which every format can write."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

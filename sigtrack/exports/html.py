@@ -1,4 +1,7 @@
-"""A document as an HTML fragment. With no style of its own, it takes that of where it is pasted."""
+"""Write a document as an HTML fragment.
+
+With no style of its own, it takes that of where it is pasted.
+"""
 
 from collections.abc import Iterable, Iterator
 from html import escape

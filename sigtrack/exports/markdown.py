@@ -1,4 +1,4 @@
-"""A document as GitHub's Markdown."""
+"""Write a document as GitHub's Markdown."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Deleting all that was read of a repository, wherever it went."""
+"""Delete all that was read of a repository, wherever it went."""
 
 from datetime import datetime
 from typing import NamedTuple

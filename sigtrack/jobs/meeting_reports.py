@@ -1,4 +1,4 @@
-"""Storing each meeting's report."""
+"""Store each meeting's report."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta

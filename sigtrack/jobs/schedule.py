@@ -1,4 +1,7 @@
-"""Every periodic job. Each is offered a turn every few seconds, and knows whether it is due."""
+"""`JOBS` lists every periodic job.
+
+Each is offered a turn every few seconds, and knows whether it is due.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What all of sigtrack's commands share."""
+"""All of sigtrack's commands share this base."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""What the commands that start Celery share."""
+"""The commands that start Celery share this code."""
 
 import os
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""The order of a list's rows, on its page and in every export.
+"""Order a list's rows, on its page and in every export.
 
 A sort is the key of a column, after a dash if it descends.
 """

@@ -1,1 +1,1 @@
-"""The database: raw facts, the tables derived from them, and the queries on both."""
+"""The store holds raw facts, the tables derived from them, and the queries on both."""

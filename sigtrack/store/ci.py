@@ -1,4 +1,4 @@
-"""The jobs' states through time, which dashboards are whose, and the issues on failures."""
+"""Store and read the jobs' states, which dashboards are whose, and the issues on failures."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence

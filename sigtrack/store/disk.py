@@ -1,4 +1,4 @@
-"""Telling a full disk from other failures."""
+"""Tell a full disk from other failures."""
 
 import errno
 import sqlite3

@@ -1,4 +1,4 @@
-"""Taking erased text out of all that was made from it, and out of the database's files."""
+"""Take erased text out of all that was made from it, and out of the database's files."""
 
 import time
 

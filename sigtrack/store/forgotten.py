@@ -1,4 +1,4 @@
-"""When each repository was forgotten, so that `dump` can tell a deletion from a loss."""
+"""Record when each repository was forgotten, so that `dump` can tell a deletion from a loss."""
 
 from datetime import datetime
 from itertools import starmap

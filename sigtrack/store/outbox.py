@@ -1,4 +1,4 @@
-"""The outbox, and the state of each webhook. Every claim is one conditional update."""
+"""Keep the outbox, and the state of each webhook. Every claim is one conditional update."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta

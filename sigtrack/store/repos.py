@@ -1,4 +1,4 @@
-"""Each repository's SIGs and conventions. Like OWNERS, they are today's for every date."""
+"""Look up each repository's SIGs and conventions. Like OWNERS, they are today's for every date."""
 
 from collections import defaultdict
 from collections.abc import Mapping

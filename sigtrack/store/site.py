@@ -1,4 +1,4 @@
-"""What the database knows of the installation, for the other processes that use it."""
+"""The database keeps these facts of the installation for the other processes that use it."""
 
 from django.conf import settings
 from django.db import connection

@@ -1,4 +1,4 @@
-"""How far polling and loading have got."""
+"""Read how far polling and loading have got."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -89,7 +89,10 @@ def covered() -> tuple[Covered, ...]:
 
 @writing(Version.STATUS)
 def ask_for(ref: Ref) -> bool:
-    """Have the next poll fetch an item. False if none will, or GitHub has said that it lacks it."""
+    """Have the next poll fetch an item.
+
+    Return False if no poll will, or if GitHub has said that it lacks the item.
+    """
     polled = Source.objects.filter(kind=Source.Kind.GITHUB, name=ref.repo).exclude(due_at=None)
     if not (source := polled.first()):
         return False

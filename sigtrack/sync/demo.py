@@ -1,4 +1,4 @@
-"""Filling the demo's database, through the same imports as any other."""
+"""Fill the demo's database, through the same imports as any other."""
 
 from datetime import date, datetime
 

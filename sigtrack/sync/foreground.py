@@ -1,4 +1,4 @@
-"""Polling until every source has caught up or failed."""
+"""Poll until every source has caught up or failed."""
 
 import time
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Every kind of source that is polled.
+"""`SOURCE_KINDS` lists every kind of source that is polled.
 
 Celery's tasks, the threads of `sigtrack up`, `sync --only`, Status, the metrics and `doctor` all
 follow from this table.

@@ -1,4 +1,4 @@
-"""How a step's end shows on its source's row. The step saves the row with its data."""
+"""Record on a source's row how its step ended. The step saves the row with its data."""
 
 from datetime import datetime, timedelta
 

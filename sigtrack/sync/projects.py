@@ -1,4 +1,4 @@
-"""Polling the Projects boards. A step reads one board, which is stored only when it is whole."""
+"""Poll the Projects boards. A step reads one board, which is stored only when it is whole."""
 
 from datetime import datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""Saving a code repository's file together with what it says."""
+"""Save a code repository's file together with what it says."""
 
 from datetime import datetime
 from typing import Any

@@ -1,4 +1,4 @@
-"""Running the steps that are due. `sigtrack up`, `sigtrack sync` and Celery all come here."""
+"""Run the steps that are due. `sigtrack up`, `sigtrack sync` and Celery all come here."""
 
 import logging
 import time

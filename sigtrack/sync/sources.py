@@ -1,4 +1,4 @@
-"""Keeping the source rows in line with the configuration."""
+"""Keep the source rows in line with the configuration."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Polling TestGrid. Each dashboard is a source, and a step makes one request."""
+"""Poll TestGrid. Each dashboard is a source, and a step makes one request."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta

@@ -1,1 +1,1 @@
-"""Pages."""
+"""This package serves the pages and the API."""

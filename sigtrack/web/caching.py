@@ -1,4 +1,4 @@
-"""Keeps what each reader was sent, until the data changes."""
+"""Keep what each reader was sent, until the data changes."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -1,4 +1,4 @@
-"""Answering while the database cannot be used, without losing what someone has typed."""
+"""Answer while the database cannot be used, without losing what someone has typed."""
 
 from django.contrib.sessions.exceptions import SessionInterrupted
 from django.contrib.sessions.middleware import SessionMiddleware

@@ -1,4 +1,4 @@
-"""Bounds how much slow work runs at once, so that no kind of request can starve another.
+"""Bound how much slow work runs at once, so that no kind of request can starve another.
 
 Threads share one interpreter, so more at once would finish no sooner. Those that wait cost only a
 thread, and `sigtrack up` has enough to leave some for pages.

@@ -1,4 +1,4 @@
-"""What is left in a release's milestone, and how that has changed."""
+"""Lay out what is left in a release's milestone, and how that has changed."""
 
 from collections.abc import Iterator
 from dataclasses import replace

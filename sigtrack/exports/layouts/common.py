@@ -1,4 +1,4 @@
-"""What the layouts share."""
+"""The layouts share these parts."""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The KEP board, the plan, the reviews, and one KEP."""
+"""Lay out the KEP board, the plan, the reviews, and one KEP."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

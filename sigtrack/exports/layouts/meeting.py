@@ -1,4 +1,4 @@
-"""The block that the chair pastes into the meeting's notes."""
+"""Lay out the block that the chair pastes into the meeting's notes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The retro, in the shape that SIG Node has kept its own."""
+"""Lay out the retro in the shape that SIG Node has kept its own."""
 
 from collections.abc import Iterator
 

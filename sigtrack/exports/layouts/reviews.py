@@ -1,4 +1,4 @@
-"""Who reviews what: API reviews, reviewers' loads, and what waits on one person."""
+"""Lay out who reviews what: API reviews, reviewers' loads, and what waits on one person."""
 
 from sigtrack.exports.document import Document, sections_of
 from sigtrack.exports.layouts.common import document, sig_title, tables_document

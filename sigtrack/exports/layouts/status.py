@@ -1,4 +1,4 @@
-"""How the sync is doing."""
+"""Lay out how the sync is doing."""
 
 from sigtrack.domain.times import format_moment
 from sigtrack.exports.document import Document, Section, sections_of

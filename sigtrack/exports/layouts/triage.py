@@ -1,4 +1,4 @@
-"""Lanes, queues, and SIGs beside each other."""
+"""Lay out the lanes, the queues, and the SIGs beside each other."""
 
 from dataclasses import replace
 

@@ -1,1 +1,1 @@
-"""What people enter by hand: whose it is, and the list of it all."""
+"""This package lists what people enter by hand, and says whose each entry is."""

@@ -1,4 +1,4 @@
-"""Every entry of a SIG, and whether each still has an effect."""
+"""List every entry of a SIG, and whether each still has an effect."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

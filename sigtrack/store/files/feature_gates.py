@@ -1,4 +1,4 @@
-"""Feature gates and announcements: the website's, and the list that is generated from the code."""
+"""Read the website's feature gates and announcements, and the code's own list of gates."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping

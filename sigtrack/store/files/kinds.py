@@ -1,4 +1,4 @@
-"""The git repositories that sigtrack reads, and each kind of file that it looks for in them."""
+"""List the git repositories that sigtrack reads, and each kind of file that it looks for."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A code repository's OWNERS files."""
+"""Read a code repository's OWNERS files."""
 
 import json
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""Bins that let an index find the intervals near a moment.
+"""Bins let an index find the intervals near a moment.
 
 An index on an interval's ends can bound only one of them, and so would read all of history on the
 other side. So each interval is filed by its rough length and by when it starts. One that is no

@@ -1,4 +1,4 @@
-"""Writing many rows, where the ORM's work on each would be most of the time."""
+"""Write many rows at once, where the ORM's work on each would be most of the time."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -36,7 +36,7 @@ def among(refs: Iterable[Ref]) -> Q:
 
 
 def items_as_of(refs: Collection[Ref], as_of: datetime) -> dict[Ref, ItemAsOf]:
-    """Those of the items that we hold and that existed."""
+    """Return the items that we hold and that existed at that moment."""
     return (
         {item.ref: item for item in spans.to_items(_spans_at(refs, as_of), as_of)} if refs else {}
     )

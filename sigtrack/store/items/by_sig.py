@@ -73,7 +73,7 @@ def open_pull_lanes(
 
 
 def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[int]:
-    """How many pull requests were open at each of the moments, which are in order."""
+    """Count how many pull requests were open at each of the moments, which are in order."""
     open_at = {
         str(n): Count("pk", filter=Q(start__lte=at, end__gt=at)) for n, at in enumerate(moments)
     }

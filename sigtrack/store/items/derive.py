@@ -1,4 +1,4 @@
-"""Writing the tables that are derived from items."""
+"""Write the tables that are derived from items."""
 
 import hashlib
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Deriving items' rows again: when asked, when the rules change, and to hide or show them."""
+"""Derive items' rows again when asked, when the rules change, and to hide or show them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

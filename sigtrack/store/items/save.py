@@ -1,4 +1,4 @@
-"""Saving items, and reading them back whole."""
+"""Save items, and read them back whole."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence

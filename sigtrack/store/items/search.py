@@ -1,4 +1,4 @@
-"""Finding items and people by what someone types. Descriptions are matched as they are today."""
+"""Find items and people by what someone types. Descriptions are matched as they are today."""
 
 import re
 from collections.abc import Sequence

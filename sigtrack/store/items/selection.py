@@ -1,4 +1,4 @@
-"""Which items matter to a SIG at a time, as parts of queries."""
+"""These parts of queries select the items that matter to a SIG at a time."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Keeping each issue's terms and title, and finding earlier issues by them.
+"""Keep each issue's terms and title, and find earlier issues by them.
 
 An issue's rows follow from that issue alone. So the order of loading cannot matter, and to edit,
 hide or forget one issue leaves nothing of it in the rows of another.

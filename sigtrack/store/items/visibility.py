@@ -1,4 +1,4 @@
-"""Which repositories reports leave out: those that are private, and those no longer polled.
+"""Reports leave out the repositories that are private, and those that are no longer polled.
 
 Every report reads items through the derived tables, so a hidden repository has no rows there. Its
 raw facts stay, and it comes back whole once it may be shown.

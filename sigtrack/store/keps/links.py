@@ -1,4 +1,4 @@
-"""What items, release notes and people say about which pull request belongs to which KEP."""
+"""Read what items, release notes and people say of which pull request belongs to which KEP."""
 
 from collections.abc import Collection
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The Projects boards: which there are, and how each stood at a moment."""
+"""Store the Projects boards, and read how each stood at a moment."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The KEPs' tracking issues."""
+"""Read the KEPs' tracking issues."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping

@@ -1,4 +1,4 @@
-"""What TestGrid said; see `domain.ci.jobs`."""
+"""These tables hold what TestGrid said; see `domain.ci.jobs`."""
 
 from django.db import models
 

@@ -1,4 +1,4 @@
-"""Messages for Slack. No row holds a webhook's URL, which is a secret."""
+"""These tables hold the messages for Slack. No row holds a webhook's URL, which is a secret."""
 
 from django.db import models
 

@@ -1,4 +1,4 @@
-"""Where data comes from, and how far each source has got."""
+"""These tables say where data comes from, and how far each source has got."""
 
 from django.db import models
 

@@ -1,1 +1,1 @@
-"""Polling the git repositories."""
+"""This package polls the git repositories."""

@@ -1,4 +1,4 @@
-"""Following each meeting through the versions of sigs.yaml, most of which are never stored."""
+"""Follow each meeting through the versions of sigs.yaml, most of which are never stored."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence

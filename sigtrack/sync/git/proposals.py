@@ -1,4 +1,4 @@
-"""The KEP files at the heads of pull requests, which the main branch does not show yet."""
+"""Read the KEP files at the heads of pull requests, which the main branch does not show yet."""
 
 import hashlib
 from collections.abc import Callable, Iterator

@@ -1,1 +1,1 @@
-"""Polling GitHub: a staged backfill, an incremental poll and a daily reconcile."""
+"""GitHub is read by a staged backfill, an incremental poll and a daily reconcile."""

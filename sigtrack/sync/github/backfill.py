@@ -1,4 +1,4 @@
-"""Which scans a repository still needs, and what those that are finished have covered."""
+"""Work out which scans a repository still needs, and what the finished ones have covered."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta

@@ -1,4 +1,7 @@
-"""Where the sync of one repository stands. It is stored as JSON on the source's row."""
+"""A cursor says where the sync of one repository stands.
+
+It is stored as JSON on the source's row.
+"""
 
 from datetime import datetime, timedelta
 from enum import IntEnum

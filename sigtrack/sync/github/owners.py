@@ -1,4 +1,4 @@
-"""Which files to ask GitHub for: the OWNERS that bear on a pull request, and the list of gates."""
+"""Choose the files to ask GitHub for: the OWNERS above a pull request, and the list of gates."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The daily pass over open items, for what leaves `updatedAt` alone.
+"""Pass over the open items each day, to find the changes that leave `updatedAt` alone.
 
 That is cross-references, check results, renamed labels, and items deleted or transferred.
 """

@@ -1,4 +1,4 @@
-"""What a page of a list, and the end of one, do to a cursor, and how Status words that."""
+"""Apply a page of a list, or the end of one, to a cursor, and word its progress for Status."""
 
 from datetime import datetime, timedelta
 

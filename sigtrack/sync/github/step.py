@@ -1,4 +1,4 @@
-"""One step of a repository's sync: list a page or fetch a batch, then commit it with the cursor."""
+"""One step of a repository's sync lists a page or fetches a batch, and commits with the cursor."""
 
 import time
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Asking whether the repositories that are held, but not polled, have turned private."""
+"""Ask whether the repositories that are held, but not polled, have turned private."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -1,4 +1,4 @@
-"""The items of a repository whose details are still to be fetched."""
+"""Keep track of the items of a repository whose details are still to be fetched."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta

@@ -1,1 +1,1 @@
-"""Who a visitor is, and what they may do."""
+"""This package works out who a visitor is, and what they may do."""

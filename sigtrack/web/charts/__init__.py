@@ -1,1 +1,1 @@
-"""The figures that Plotly draws."""
+"""This package builds the figures that Plotly draws."""

@@ -1,4 +1,4 @@
-"""Plotly figures as plain data, which is far quicker than its classes.
+"""Build Plotly figures as plain data, which is far quicker than its classes.
 
 A colour is a CSS variable, which `static/js/chart.js` looks up so that it follows the theme.
 """

@@ -1,4 +1,4 @@
-"""One lane for each KEP's code, against the freezes."""
+"""Draw one lane for each KEP's code, against the freezes."""
 
 from datetime import datetime
 from html import escape

@@ -1,1 +1,1 @@
-"""Adding and retracting entries."""
+"""This package adds, changes and retracts entries."""

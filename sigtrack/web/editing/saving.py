@@ -1,4 +1,4 @@
-"""Changing entries. Doing a thing twice does it once, and nothing unseen is overwritten."""
+"""Change entries. Doing a thing twice does it once, and nothing unseen is overwritten."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

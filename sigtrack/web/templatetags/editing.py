@@ -1,4 +1,5 @@
-"""The controls that add and change entries. Every template has these without loading them.
+"""These tags draw the controls that add and change entries. Every template has these without
+loading them.
 
 They only decide what to show. The views check again, against what the entry is really about.
 """

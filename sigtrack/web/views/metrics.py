@@ -1,4 +1,4 @@
-"""The status report in Prometheus' terms. It comes from the database, so covers every worker."""
+"""Serve the status report to Prometheus. It comes from the database, so covers every worker."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A SIG's history: each meeting's notes and stored report, and all that people entered."""
+"""Show a SIG's history: each meeting's notes and stored report, and all that people entered."""
 
 from datetime import date
 from typing import Any

@@ -1,4 +1,4 @@
-"""The pages that need no view module of their own: plain reports, and the glossary."""
+"""Serve the pages that need no view module of their own: plain reports, and the glossary."""
 
 from django.http import HttpRequest, HttpResponse
 

@@ -1,4 +1,4 @@
-"""One form for each kind of entry. Importing its module adds it to `FORMS`."""
+"""Each kind of entry has one form. Importing its module adds it to `FORMS`."""
 
 from sigtrack.web.editing.forms import items, keps, meetings
 from sigtrack.web.editing.forms.base import FORMS, EntryForm, form_class_of, scope_now

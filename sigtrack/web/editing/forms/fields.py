@@ -1,4 +1,4 @@
-"""Form fields and choices that several kinds of entry share."""
+"""Several kinds of entry share these form fields and choices."""
 
 import re
 from collections.abc import Iterable

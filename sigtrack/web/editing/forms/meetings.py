@@ -1,4 +1,4 @@
-"""The forms of the entries that make up a meeting or a retro."""
+"""These forms take the entries that make up a meeting or a retro."""
 
 from dataclasses import replace
 from datetime import date, timedelta
