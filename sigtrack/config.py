@@ -1,4 +1,4 @@
-"""Everything a user can set: environment variables, and the TOML file that one of them names."""
+"""Read all that a user can set: environment variables, and the TOML file that one of them names."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches

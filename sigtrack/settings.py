@@ -1,4 +1,4 @@
-"""Django's settings, all derived from `sigtrack.config`."""
+"""Django's settings are all derived from `sigtrack.config`."""
 
 import os
 import secrets

@@ -1,4 +1,4 @@
-"""Taking erased text out of stored reports and messages, which are otherwise left as they are."""
+"""Take erased text out of stored reports and messages, which are otherwise left as they are."""
 
 import csv
 import html

@@ -1,4 +1,4 @@
-"""The file formats, by name, for the command line, the API and stored reports."""
+"""List the file formats, by name, for the command line, the API and stored reports."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Celery's work, done by threads of the web process for when there is no Redis.
+"""Do Celery's work in threads of the web process, for when there is no Redis.
 
 The threads die with the process. A step commits whole or not at all, so that is safe.
 """

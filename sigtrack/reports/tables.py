@@ -1,4 +1,7 @@
-"""A report's lists. Each column is defined once, for the page and for every export."""
+"""A table is one of a report's lists.
+
+Each column is defined once, for the page and for every export.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

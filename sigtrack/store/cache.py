@@ -1,4 +1,4 @@
-"""The one way to keep something until its data changes.
+"""This is the one way to keep something until its data changes.
 
     @cached(Version.DATA)
     def _index() -> _Index: ...

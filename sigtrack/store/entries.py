@@ -1,4 +1,7 @@
-"""What people added. Entries are few and every page asks for some, so all are cached."""
+"""Store and read what people added.
+
+Entries are few and every page asks for some, so all are cached.
+"""
 
 import logging
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Column types, and lookups for long lists."""
+"""Define column types, and lookups for long lists."""
 
 from bisect import bisect_right
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The reports that were stored before meetings."""
+"""Keep the reports that were stored before meetings."""
 
 from collections.abc import Collection, Iterator
 from datetime import datetime

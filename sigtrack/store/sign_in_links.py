@@ -1,4 +1,4 @@
-"""The tokens of one-time sign-in links.
+"""Keep the tokens of one-time sign-in links.
 
 Each is an empty row of Django's session table, which already gives an expiry and a clean-up.
 """

@@ -1,4 +1,4 @@
-"""Loading and dumping archives."""
+"""Load and dump archives."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

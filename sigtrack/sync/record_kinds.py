@@ -1,4 +1,4 @@
-"""Every kind of record in a backup: how it is dumped, how it is loaded, and when it is at risk."""
+"""Say how each kind of record in a backup is dumped and loaded, and when it is at risk."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field

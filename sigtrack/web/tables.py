@@ -1,4 +1,4 @@
-"""Long lists cut to what fits a screen, each with a link to all of it, page by page."""
+"""Cut long lists to what fits a screen, each with a link to all of it, page by page."""
 
 import re
 from collections.abc import Sequence

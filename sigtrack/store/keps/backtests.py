@@ -1,4 +1,4 @@
-"""The counts of the last backtest over all SIGs, kept because no page can wait for one."""
+"""Keep the counts of the last backtest over all SIGs, because no page can wait for one."""
 
 from datetime import datetime
 

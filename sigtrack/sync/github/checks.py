@@ -1,4 +1,4 @@
-"""Watching the checks of pull requests that a failure would move: the approved and the snoozed."""
+"""Watch the checks of pull requests that a failure would move: the approved and the snoozed."""
 
 from collections.abc import Mapping
 from dataclasses import replace

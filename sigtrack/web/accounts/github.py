@@ -1,4 +1,4 @@
-"""django-allauth, cut down to one question for GitHub: whose login is this?"""
+"""Cut django-allauth down to asking GitHub whose login this is."""
 
 import logging
 from typing import Any, NoReturn

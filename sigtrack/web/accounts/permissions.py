@@ -1,4 +1,7 @@
-"""Who may edit what. Nothing is stored, so a change to sigs.yaml counts from the next request."""
+"""Decide who may edit what.
+
+Nothing is stored, so a change to sigs.yaml counts from the next request.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

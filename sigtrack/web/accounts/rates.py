@@ -1,4 +1,4 @@
-"""How often one visitor may do something. Each web process counts for itself."""
+"""Limit how often one visitor may do something. Each web process counts for itself."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -1,4 +1,4 @@
-"""Where a visitor goes next: back to their page, or to one that says why they may not."""
+"""Send a visitor back to their page, or to one that says why they may not go on."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

@@ -1,4 +1,4 @@
-"""Scope and remaining work as lines, above a strip of each day's changes."""
+"""Draw the scope and the remaining work as lines, above a strip of each day's changes."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""The read-only API: each report, exactly as `sigtrack export` writes it."""
+"""The read-only API serves each report exactly as `sigtrack export` writes it."""
 
 from collections.abc import Callable
 from typing import Any
