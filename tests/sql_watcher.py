@@ -54,7 +54,10 @@ def _watch(execute, sql, params, many, context):
 
 def _check_read(sql):
     table = _most_changing(sql)
-    for frame in _frames() if table else ():
+    if table is None or _version_of(table) is Version.GIT:  # which every key holds
+        return
+    frame = sys._getframe()
+    while frame := frame.f_back:  # not `_frames`, since this runs for nearly every query
         if frame.f_code.co_name == "cached_call" and frame.f_globals is vars(cache):
             reader = frame.f_locals
             if reader.get("version", Version.DATA) < _version_of(table):

@@ -177,6 +177,7 @@ def test_a_reply_takes_little_more_memory_than_its_size(key, value):
     assert peak < 300_000 + 2 * len(grid.tables["job"][1])
 
 
+@pytest.mark.slow
 @needs_real_data
 def test_real_replies(grid):
     def recorded(name):

@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
 from django.test import override_settings
 
 from sigtrack import clock
@@ -23,6 +24,9 @@ def db(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock():
         yield
         call_command("flush", interactive=False)
+        if connection.vendor == "sqlite":  # or every later search would read the deleted words
+            with connection.cursor() as cursor:
+                cursor.execute("INSERT INTO searchtext_index(searchtext_index) VALUES ('optimize')")
 
 
 @pytest.fixture(scope="module")

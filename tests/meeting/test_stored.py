@@ -152,7 +152,7 @@ def test_a_report_that_changes_without_the_keps_names_that_gap(fetch, name):
     whole = export(name, **options)
     forget_the_keps()
     partial = export(name, **options)
-    assert "KEPs" not in str(whole["git_gaps"])
+    assert whole["git_gaps"] in ([], ["Feature gates and announcements: not read from git yet."])
     assert partial == whole or partial["git_gaps"][0].startswith("KEPs")
 
 

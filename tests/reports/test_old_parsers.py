@@ -52,4 +52,4 @@ def test_the_gap_lasts_until_the_files_are_read_again(upgraded, configure):
     assert GAP in str(export("keps")["git_gaps"])
     configure(enhancements_git=str(upgraded.enhancements.folder))
     sync_git()
-    assert GAP not in str(export("keps")["git_gaps"])
+    assert export("keps")["git_gaps"] == []

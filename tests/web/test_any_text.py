@@ -19,7 +19,7 @@ from sigtrack.domain.items import Ref
 from sigtrack.domain.words import words_of
 from sigtrack.exports.formats import FORMATS
 from sigtrack.store.items import search
-from sigtrack.store.models import Item, Source
+from sigtrack.store.models import Item
 from sigtrack.sync import archives
 from sigtrack.web.accounts.rates import COUNTS
 from tests.ci.conftest import OURS, grid, poll  # noqa: F401
@@ -131,7 +131,6 @@ def fill(project, grid, some):  # noqa: F811
         grid.summaries[OURS] |= {text: tab(), f"job-{n}": tab("FAILING", failing=failing)}
     grid.tables["job-0"] = table(joined, DAY, 12, 13, test=joined)
     poll(NOW)
-    assert not Source.objects.filter(last_error__startswith="Unexpected")
 
 
 def post(client, kind, **values):
@@ -195,10 +194,11 @@ def faults(client, urls):
 
 
 @pytest.mark.parametrize(("seed", "length"), [(0, 16), pytest.param(1, 1, marks=pytest.mark.slow)])
-def test_no_text_breaks_anything(project, grid, client, monkeypatch, seed, length):  # noqa: F811
+def test_no_text_breaks_anything(project, grid, client, monkeypatch, caplog, seed, length):  # noqa: F811
     monkeypatch.setattr(clock, "now", lambda: NOW)
     some = texts(seed, length)
     fill(project, grid, some)
+    assert [x.message for x in caplog.records if x.exc_info] == []  # as a step that crashes logs
     sign_in(client, "cleo_chair")
     assert set(enter(client, some)) == {302, 400}
     assert list(faults(client, addresses(some))) == []
