@@ -55,7 +55,8 @@ class GitRepo:
             else:
                 blobs[name] = gitobjects.write_object(store, "blob", _encoded(content))
         commit = gitobjects.write_commit(store, blobs, parent, at(moment), message)
-        gitobjects.write(store / ref, f"{commit}\n".encode())
+        gitobjects.write(draft := store / f"{ref}.lock", f"{commit}\n".encode())
+        draft.replace(store / ref)  # at once, since a worker may be fetching
         self._heads[ref] = commit, blobs
 
     def git(self, *arguments, moment="2020-01-01"):
