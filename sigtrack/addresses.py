@@ -1,4 +1,4 @@
-"""The address of every page. Routes, templates, charts and Slack messages all ask here."""
+"""Build the address of every page. Routes, templates, charts and Slack messages all ask here."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -66,7 +66,7 @@ def _quoted(text: str) -> str:
 
 @dataclass(frozen=True)
 class Links:
-    """Makes the addresses of the links on one page, which carry its options along."""
+    """Make the addresses of the links on one page, which carry its options along."""
 
     page: str = "home"
     parts: Mapping[str, object] = field(default_factory=dict)  # of its path, and its SIG

@@ -1,4 +1,7 @@
-"""Every report. Routes, tabs, exports, the API and links from Slack all follow from this table."""
+"""This module lists every report.
+
+Routes, tabs, exports, the API and links from Slack all follow from this table.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

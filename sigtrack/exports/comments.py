@@ -1,4 +1,4 @@
-"""The release team's comment on a tracking issue, for one freeze."""
+"""Write the release team's comment on a tracking issue, for one freeze."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Taking a repository's rows out of a report that has already been written to files."""
+"""Take a repository's rows out of a report that has already been written to files."""
 
 import csv
 import html

@@ -1,4 +1,4 @@
-"""The texts that wranglers and authors paste into Slack and e-mail."""
+"""Write the texts that wranglers and authors paste into Slack and e-mail."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""A document as a workbook: a sheet for each section, after one that says what it all is."""
+"""Write a workbook with a sheet for each section, after one that says what it all is."""
 
 import io
 import re

@@ -1,4 +1,4 @@
-"""What surrounds every report: the header's menus, the banners and the cycle's timeline."""
+"""Build what surrounds every report: the header's menus, the banners and the cycle's timeline."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""Whose entry it is. What we hold decides, so a form cannot claim another SIG's KEP or item.
+"""Find whose entry it is. What we hold decides, so a form cannot claim another SIG's KEP or item.
 
 People who are not editors may bring a topic, or say that their own action item is done.
 """

@@ -1,4 +1,4 @@
-"""What kubernetes/sig-release says about each release."""
+"""Read what kubernetes/sig-release says about each release."""
 
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Parsed files, to and from their rows.
+"""Turn parsed files into rows, and back.
 
 The main branches' files are few, and nearly every page reads hundreds. So a process holds them
 until a poll changes one, and decodes each when it is first asked for.

@@ -1,4 +1,4 @@
-"""One poll of a git source: read the commits that are new, and store the files they changed."""
+"""One poll of a git source reads the new commits, and stores the files that they changed."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field

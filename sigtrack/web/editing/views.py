@@ -1,4 +1,4 @@
-"""The addresses that add and change entries. Each checks who may, against what is held."""
+"""These views add and change entries. Each checks who may, against what is held."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

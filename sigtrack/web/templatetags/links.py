@@ -1,4 +1,4 @@
-"""Where links and forms lead."""
+"""These tags say where links and forms lead."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence

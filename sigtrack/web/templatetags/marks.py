@@ -1,4 +1,4 @@
-"""Small pictures of a state or a figure."""
+"""These tags draw small pictures of a state or a figure."""
 
 from collections.abc import Sequence
 from itertools import accumulate, groupby

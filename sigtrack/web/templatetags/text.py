@@ -1,4 +1,4 @@
-"""How times, numbers and names read on a page."""
+"""These filters say how times, numbers and names read on a page."""
 
 from collections.abc import Iterable
 from datetime import date, datetime

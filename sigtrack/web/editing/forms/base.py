@@ -1,4 +1,4 @@
-"""What the forms of all entries share.
+"""The forms of all entries share this base.
 
 Django cleans the fields, and the kind's class validates their values. The form's `check` comes
 later, once the sender is known to have the right, and to be neither repeating nor out of date.

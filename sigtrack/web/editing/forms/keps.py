@@ -1,4 +1,4 @@
-"""The forms of the entries on KEPs and on their deadlines."""
+"""These forms take the entries on KEPs and on their deadlines."""
 
 from datetime import date
 from typing import Any, get_args
