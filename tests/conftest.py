@@ -105,6 +105,6 @@ def read(client):
     def get(path, status=200, **query):
         response = client.get(path, query, follow=True)
         assert response.status_code == status, response.text
-        return " ".join(strip_tags(response.text).split())
+        return " ".join(strip_tags(response.text.replace("</td>", " </td>")).split())
 
     return get
