@@ -17,7 +17,7 @@ from tests.invented import (
     milestoned,
     pull,
 )
-from tests.project import Project, export, sync_git
+from tests.project import Project, export, polled, sync_git
 from tests.sync.polling import load, rolled_back
 
 REPORTS = ("triage", "weekly", "burndown", "keps")
@@ -96,5 +96,6 @@ class World:
         with rolled_back():
             assert not models.Item.objects.exists()
             load(self.records.values(), read_through=self.now)
+            polled("2000-01-01", self.now, repo=ENHANCEMENTS)  # or its KEPs would read unknown
             sync_git()
             return {name: export(name, **self.report_options()) for name in REPORTS}
