@@ -1,7 +1,6 @@
 import re
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic_core import CoreSchema, core_schema
 
@@ -10,8 +9,7 @@ from sigtrack.domain.errors import InputError
 _RELEASE = re.compile(r"v?([1-9]\d?)\.(\d{1,3})(?:\.0)?", re.IGNORECASE | re.ASCII)
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Release:
+class Release(NamedTuple):
     """Minor releases compare as numbers, so 1.9 comes before 1.30."""
 
     major: int
@@ -37,7 +35,7 @@ class Release:
     def __str__(self) -> str:
         return f"{self.major}.{self.minor}"
 
-    def __add__(self, minors: int) -> "Release":
+    def __add__(self, minors: int) -> "Release":  # type: ignore[override]
         return Release(self.major, self.minor + minors)
 
     @classmethod

@@ -71,7 +71,7 @@ class SearchQuery:
         return " ".join(self.words)
 
     def matches(self, text: str) -> bool:
-        return all(word in text.lower() for word in self.words)
+        return all(map(text.lower().__contains__, self.words))
 
     def is_title(self, title: str) -> bool:
         """Tell whether this is the very title, with its punctuation."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from itertools import chain
 from operator import attrgetter
 
 from django.conf import settings
@@ -22,6 +23,7 @@ from sigtrack.domain.sigs import match_sig, unlisted_sig
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import matching
 from sigtrack.store import entries, repos
+from sigtrack.store.cache import Version, cached
 from sigtrack.store.files.owners import owners
 from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items import search, visibility
@@ -124,6 +126,9 @@ def _items(query: SearchQuery, scope: Scope, most: int) -> tuple[list[Headline],
             if _is_meant(query, x.repo, scope.project)
         ]
     if not (wanted or wanted.order):
+        if query.number is None:  # they come best first, but tracking issues are ranked apart
+            tracker = scope.project.roles.enhancements
+            refs = [x for n, x in enumerate(refs[:limit]) if n < most or x.repo == tracker]
         known = headlines(refs[:limit], as_of)
         listed = (known[ref] for ref in refs if ref in known)
         return [x for x in listed if not (query.only_keps and x.is_pull)], wanted.notes((), as_of)
@@ -150,27 +155,23 @@ def _others(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
     yield from _sigs(query)
     yield from _subprojects(query)
     yield from _people(query, scope.as_of)
-    for number, file in sorted(keps.current_metadata(scope.as_of), key=lambda file: -file[0]):
-        names = [file.title, *(gate.name for gate in file.feature_gates)]
-        if query.matches(" ".join(names)):
-            yield replace(_kep(number, file.title, file), closeness=query.closeness(*names))
+    for number, file in sorted(keps.called(query.words, scope.as_of), key=lambda file: -file[0]):
+        yield replace(_kep(number, file.title, file), closeness=query.closeness(*file.names))
 
 
 def is_seen(login: str, as_of: datetime) -> bool:
     """Tell whether anything names the login. If nothing does, the login is probably mistyped."""
     key = login.lower()
-    named = (*search.logins(key, as_of, 1), *_in_files(as_of))
+    named = (*search.logins(key, as_of, 1), *_in_files(key, as_of))
     return key in map(str.lower, named) or bool(keps.mentioning(login))
 
 
-def _in_files(as_of: datetime) -> Iterator[str]:
-    """Yield everyone whom a KEP, sigs.yaml or OWNERS names."""
-    for _, file in keps.current_metadata(as_of):
-        yield from (*file.authors, *file.reviewers, *file.approvers)
-    yield from keps.prr_approvers(as_of)
-    yield from (login for sig in known_sigs().values() for login in sig.leads)
-    for each in map(owners, repos.held()):
-        yield from each.serving | each.emeritus | each.expand(each.aliases)
+def _in_files(start: str, as_of: datetime) -> list[str]:
+    """Return those whom a KEP, sigs.yaml or OWNERS names, and whose login begins with `start`."""
+    leads = (login for sig in known_sigs().values() for login in sig.leads)
+    owning = (x.serving | x.emeritus | x.expand(x.aliases) for x in map(owners, repos.held()))
+    named = chain(keps.people(start, as_of), leads, *owning)
+    return [login for login in named if login.lower().startswith(start)]
 
 
 def _is_meant(query: SearchQuery, repo: str, project: Project) -> bool:
@@ -190,10 +191,22 @@ def _sigs(query: SearchQuery) -> Iterator[Hit]:
 
 def _subprojects(query: SearchQuery) -> Iterator[Hit]:
     """Yield a hit for each repository, or for the SIG alone where a subproject owns none whole."""
-    hidden, known = visibility.hidden(), known_sigs()
+    hidden, known, has_owner = visibility.hidden(), known_sigs(), "/" in query.text
+    for text, (sig, name, repo) in _listed_subprojects():
+        if query.words[0] in text and repo not in hidden:
+            names = [name, repo if has_owner else repo.partition("/")[2]]
+            if query.matches(" ".join(names)):
+                owner = (known.get(sig) or unlisted_sig(sig)).full_title
+                about, how = " · ".join(filter(None, [owner, repo])), query.closeness(*names)
+                yield Hit(HitKind.SUBPROJECT, sig, name, about, closeness=how, repo=repo or None)
+
+
+@cached(Version.GIT)
+def _listed_subprojects() -> tuple[tuple[str, tuple[str, str, str]], ...]:
+    """Return each one's words in lower case, with its SIG, its name and a repository."""
     listed = [
         (sig.name, each.name, repo)
-        for sig in known.values()
+        for sig in known_sigs().values()
         for each in sig.subprojects
         for repo in each.repos or ("",)
     ]
@@ -204,19 +217,14 @@ def _subprojects(query: SearchQuery) -> Iterator[Hit]:
         for sig in its_sigs
         if (sig, repo) not in taken
     )
-    for sig, name, repo in listed:
-        names = [name, repo if "/" in query.text else repo.partition("/")[2]]
-        if repo not in hidden and query.matches(" ".join(names)):
-            owner = (known.get(sig) or unlisted_sig(sig)).full_title
-            about, how = " · ".join(filter(None, [owner, repo])), query.closeness(*names)
-            yield Hit(HitKind.SUBPROJECT, sig, name, about, closeness=how, repo=repo or None)
+    return tuple((" ".join(each[1:]).lower(), each) for each in listed)
 
 
 def _people(query: SearchQuery, as_of: datetime) -> Iterator[Hit]:
     if len(query.words) > 1:
         return
     [part] = query.words
-    named = (x for x in _in_files(as_of) if x.lower().startswith(part) and not is_unknown_alias(x))
+    named = (x for x in _in_files(part, as_of) if not is_unknown_alias(x))
     entered = (
         *(entry.content.login for entry in entries.in_force(as_of, Wrangler)),
         *(entry.content.owner for entry in entries.in_force(as_of, ActionItem)),

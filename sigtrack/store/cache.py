@@ -62,15 +62,14 @@ def cached(
     def decorate(function: Callable[[*Arguments], T]) -> Callable[[*Arguments], T]:
         for_key = lru_cache(maxsize=1)(lambda _: lru_cache(maxsize=_MAX_VALUES)(function))
 
-        def look_up(*arguments: *Arguments) -> Any:
-            return for_key((key(version), settings.SIGTRACK))(*arguments)
+        def current() -> Callable[..., T]:
+            return for_key((key(version), settings.SIGTRACK))
 
         @wraps(function)
         def cached_call(*arguments: *Arguments) -> T:
             if _thread.writing and min(_thread.writing) <= version:
                 return function(*arguments)
-            value: T = _memoized(look_up, *arguments)
-            return value
+            return _memoized(current)(*arguments)
 
         return cached_call
 
@@ -164,10 +163,10 @@ def _start_afresh() -> None:
         _thread.memo.clear()
 
 
-def _memoized(function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+def _memoized(function: Callable[[], T]) -> T:
     if (memo := _thread.memo) is None:
-        return function(*arguments)
-    if (call := (function, arguments)) not in memo:
-        memo[call] = function(*arguments)
-    value: T = memo[call]
+        return function()
+    if function not in memo:
+        memo[function] = function()
+    value: T = memo[function]
     return value

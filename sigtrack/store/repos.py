@@ -73,6 +73,7 @@ def unknown_subprojects() -> list[tuple[str, str]]:
     ]
 
 
+@cached(Version.DATA)
 def uses_triage_labels(repo: str) -> bool:
     config = settings.SIGTRACK
     if (said := config.of_repo(repo).triage_labels) is not None:

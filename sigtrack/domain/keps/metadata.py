@@ -65,6 +65,11 @@ class KepMetadata:
     feature_gates: tuple[FeatureGate, ...] = ()
 
     @property
+    def names(self) -> tuple[str, ...]:
+        """Return its title and its gates, by which people search for it."""
+        return self.title, *(gate.name for gate in self.feature_gates)
+
+    @property
     def promotable_gates(self) -> list[FeatureGate]:
         """Leave out gates like CPUManagerPolicyAlphaOptions, which stay as options pass through."""
         return [

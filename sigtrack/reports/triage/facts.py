@@ -34,11 +34,15 @@ class Repository:
     def uses_triage_labels(self) -> bool:
         return repos.uses_triage_labels(self.name)
 
+    def answered_by_an_owner(self, number: int) -> datetime | None:
+        """Return when an owner first answered the issue, if one had by then."""
+        at = self._first_answers.get(number)
+        return at if at and at <= self.as_of else None
+
     @cached_property
-    def answered_by_owners(self) -> dict[int, datetime]:
-        """Return when an owner first answered each issue. An emeritus may have been one then."""
-        logins = self.owners.serving | self.owners.emeritus
-        return people.first_answers(self.name, logins, self.as_of)
+    def _first_answers(self) -> Mapping[int, datetime]:
+        """An emeritus may have been an owner when they answered."""
+        return people.first_answers(self.name, self.owners.serving | self.owners.emeritus)
 
     @cached_property
     def experience(self) -> Experience:

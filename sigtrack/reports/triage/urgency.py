@@ -112,7 +112,7 @@ def _lane_and_entry_time(item: ItemAsOf, scope: Scope) -> tuple[Lane | None, dat
     repo = scope.triage.repository(item.ref.repo)
     if repo.uses_triage_labels:
         return lane, entered
-    answered_at = repo.answered_by_owners.get(item.ref.number)
+    answered_at = repo.answered_by_an_owner(item.ref.number)
     labels, now = settings.SIGTRACK.labels, item.snapshot
     lane = informal_issue_lane(now, labels, an_owner_answered=answered_at is not None)
     return lane, max(entered, answered_at or entered)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
@@ -11,8 +11,8 @@ from sigtrack.domain.history.replay import ItemAsOf, ItemHistory
 from sigtrack.domain.items import Event, EventType, Files, ItemType, Ref
 from sigtrack.domain.times import BEGINNING
 from sigtrack.store import models
-from sigtrack.store.items import spans, sql
-from sigtrack.store.items.visibility import not_hidden
+from sigtrack.store.cache import Version, cached
+from sigtrack.store.items import spans, sql, visibility
 
 _BEFORE_ANY_EVENT = BEGINNING - timedelta(days=1)  # a commit can be dated 1970
 
@@ -36,15 +36,16 @@ def among(refs: Iterable[Ref]) -> Q:
 
 
 def items_as_of(refs: Collection[Ref], as_of: datetime) -> dict[Ref, ItemAsOf]:
-    """Return the items that we hold and that existed at that moment."""
-    return (
-        {item.ref: item for item in spans.to_items(_spans_at(refs, as_of), as_of)} if refs else {}
-    )
+    """Return the items that we hold and that existed."""
+    if not (refs := _in_stored_repos(refs)):
+        return {}
+    return {item.ref: item for item in spans.to_items(_spans_at(refs, as_of), as_of)}
 
 
 def headlines(refs: Collection[Ref], as_of: datetime) -> dict[Ref, Headline]:
     """Return the little that a list of search results says of each item."""
-    rows = _spans_at(refs, as_of).values_list("repo", "number", "type", "state", "title")
+    columns = ("repo", "number", "type", "state", "title")
+    rows = _spans_at(refs, as_of).values_list(*columns) if refs else ()
     return {
         Ref(repo, n): Headline(Ref(repo, n), kind == ItemType.PR, state, title)
         for repo, n, kind, state, title in rows
@@ -68,7 +69,8 @@ def timelines(
 def with_histories(
     items: Collection[ItemAsOf], as_of: datetime, types: Collection[EventType] = ()
 ) -> dict[Ref, ItemHistory]:
-    refs = [item.ref for item in items]
+    if not (refs := [item.ref for item in items]):
+        return {}
     past = spans.to_histories(_spans_begun(refs, as_of))
     events = timelines(refs, types, _BEFORE_ANY_EVENT, as_of)
     return {
@@ -78,23 +80,20 @@ def with_histories(
 
 
 def held(refs: Collection[Ref]) -> set[Ref]:
-    rows = _shown(refs).values_list("repo", "number") if refs else ()
-    return {Ref(repo, number) for repo, number in rows}
+    return {Ref(repo, number) for repo, number in _columns(refs)}
 
 
 def changed_files(refs: Collection[Ref]) -> dict[Ref, Files]:
     """Return the files as they are today, whatever the date."""
-    rows = _shown(refs).values_list("repo", "number", "files", "changed_files") if refs else ()
     return {
         Ref(repo, number): Files(tuple(paths), bool(paths) and len(paths) >= (count or 0))
-        for repo, number, paths, count in rows
+        for repo, number, paths, count in _columns(refs, "files", "changed_files")
     }
 
 
 def descriptions(refs: Collection[Ref]) -> dict[Ref, str]:
     """Return the descriptions as they are today, whatever the date."""
-    rows = _shown(refs).values_list("repo", "number", "body") if refs else ()
-    return {Ref(repo, number): body for repo, number, body in rows}
+    return {Ref(repo, number): body for repo, number, body in _columns(refs, "body")}
 
 
 def _spans_begun(refs: Collection[Ref], as_of: datetime) -> QuerySet[models.Span]:
@@ -109,5 +108,19 @@ def _items(refs: Iterable[Ref]) -> QuerySet[models.Item]:
     return models.Item.objects.filter(among(refs))
 
 
-def _shown(refs: Iterable[Ref]) -> QuerySet[models.Item]:
-    return _items(refs).filter(not_hidden())
+def _columns(refs: Iterable[Ref], *names: str) -> Iterable[tuple[Any, ...]]:
+    hidden = visibility.hidden()
+    shown = [ref for ref in _in_stored_repos(refs) if ref.repo not in hidden]
+    return _items(shown).values_list("repo", "number", *names) if shown else ()
+
+
+def _in_stored_repos(refs: Iterable[Ref]) -> list[Ref]:
+    """KEPs cite hundreds of pull requests, in repositories that a site may not read at all."""
+    refs = list(refs)
+    stored = set(filter(has_items, {ref.repo for ref in refs}))
+    return [ref for ref in refs if ref.repo in stored]
+
+
+@cached(Version.DATA)
+def has_items(repo: str) -> bool:
+    return models.Item.objects.filter(repo=repo).exists()

@@ -141,6 +141,7 @@ def repos_with_label(sig: str, among: Collection[str]) -> set[str]:
     return set(found.values_list("repo", flat=True).distinct())
 
 
+@cached(Version.DATA)
 def holds_any(selection: Selection) -> bool:
     """Tell whether the selection's repositories hold any item, of whichever SIG."""
     return models.Item.objects.filter(in_repos(selection), visibility.not_hidden()).exists()

@@ -1,13 +1,15 @@
 """Read who has reviewed and answered what."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from datetime import datetime
 from itertools import starmap
+from types import MappingProxyType
+
+from django.db.models import Min
 
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.reviews.suggestions import PastReview
-from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.store.items.selection import Selection, between
+from sigtrack.store.cache import Version, cached
 from sigtrack.store.models import Participant
 
 
@@ -19,11 +21,10 @@ def reviews(repo: str, since: datetime, as_of: datetime) -> list[PastReview]:
     return list(starmap(PastReview, rows.values_list("key", "responded_at", "folders")))
 
 
-def first_answers(repo: str, logins: Collection[str], as_of: datetime) -> dict[int, datetime]:
-    """Return, by number, when any of those people first answered on each open issue."""
-    still_open = between(Selection(ALL_SIGS, (repo,)), as_of, as_of, ItemType.ISSUE)
+@cached(Version.DATA)
+def first_answers(repo: str, logins: frozenset[str]) -> Mapping[int, datetime]:
+    """Return, by number, when any of those people first answered on each issue."""
     rows = Participant.objects.filter(
-        item__each_of=still_open.values("item"), responded_at__lte=as_of
+        repo=repo, type=ItemType.ISSUE, key__in=logins, responded_at__isnull=False
     )
-    answers = rows.order_by("-responded_at").values_list("item__number", "key", "responded_at")
-    return {number: at for number, login, at in answers if at and login in logins}
+    return MappingProxyType(dict(rows.values_list("item__number").annotate(Min("responded_at"))))

@@ -52,7 +52,7 @@ def with_words(text: str, as_of: datetime, most: int, wanted: Filter | None = No
     The filter only narrows the search, and the caller must still apply it.
     """
     words, wanted = search_words(text), wanted or Filter()
-    if not words and (text or not wanted):
+    if not (_is_in_any(words) if words else wanted and not text):
         return []
     spans = Span.objects.filter(item=OuterRef("item"), start__lte=as_of, end__gt=as_of)
     begun = SearchText.objects.filter(created_at__lte=as_of)
@@ -83,6 +83,13 @@ def with_words(text: str, as_of: datetime, most: int, wanted: Filter | None = No
         others = holding(in_title=wanted.fields == {"title"})
         found += (Ref(*row) for row in others.values_list("repo", "number")[:most])
     return list(dict.fromkeys(found))[:most]
+
+
+def _is_in_any(words: Sequence[str]) -> bool:
+    """Ask the index alone, which is far quicker than the query that ranks what it finds."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"{_MATCHING[connection.vendor]} LIMIT 1", [_query(words, in_title=False)])
+        return cursor.fetchone() is not None
 
 
 def _narrowing(wanted: Filter) -> Q:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
 from django.db.models import Q, QuerySet
 
@@ -36,14 +37,15 @@ def between(
     selection: Selection, since: datetime, until: datetime, kind: ItemType | None = None
 ) -> QuerySet[Presence]:
     """Select items open or active in (since, until], or open at that moment if the two are one."""
-    return Presence.objects.filter(
-        in_repos(selection),
-        Q(type=kind) if kind else Q(),
-        filed_under_sig(selection),
-        bin__among=bins_between(since, until),
-        end__gt=since,
-        start__lte=until,
+    return _present(selection, kind).filter(
+        bin__among=bins_between(since, until), end__gt=since, start__lte=until
     )
+
+
+@lru_cache(maxsize=256)  # building these conditions takes longer than running them
+def _present(selection: Selection, kind: ItemType | None) -> QuerySet[Presence]:
+    of_kind = Q(type=kind) if kind else Q()
+    return Presence.objects.filter(in_repos(selection), of_kind, filed_under_sig(selection))
 
 
 def spans_at(present: QuerySet[Presence], moment: datetime) -> QuerySet[Span]:

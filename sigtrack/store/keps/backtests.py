@@ -6,6 +6,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from sigtrack.domain.keps.backtest import Checkpoint, Replay
 from sigtrack.store import site
+from sigtrack.store.cache import cached
 
 _NAME = "backtest"
 _REPLAYS = TypeAdapter(tuple[Replay, ...])
@@ -18,9 +19,12 @@ def save_replays(replays: tuple[Replay, ...]) -> None:
 
 def replays(checkpoint: Checkpoint, as_of: datetime) -> list[Replay]:
     """Return the stored replays of the releases that had ended by `as_of`."""
-    stored = site.read_marker(_NAME)
+    return [each for each in _stored() if each.checkpoint is checkpoint and each.ended_at <= as_of]
+
+
+@cached()
+def _stored() -> tuple[Replay, ...]:
     try:
-        found = _REPLAYS.validate_json(stored or "[]")
+        return _REPLAYS.validate_json(site.read_marker(_NAME) or "[]")
     except ValidationError:
-        return []  # another version wrote it, and the next refresh replaces it
-    return [each for each in found if each.checkpoint is checkpoint and each.ended_at <= as_of]
+        return ()  # another version wrote it, and the next refresh replaces it

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from django.conf import settings
-from django.db.models import QuerySet
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.kep import Documents, Kep
 from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.store.cache import Version, cached_each
 from sigtrack.store.files.kinds import FILE_KINDS, FileKind
 from sigtrack.store.files.versions import FileVersion, file_index, proposed, proposed_index
 from sigtrack.store.items import by_sig
@@ -52,13 +52,13 @@ def _folder_at(kep: Kep, moment: datetime) -> str | None:
 def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, Documents]]:
     """Return, for each KEP, what each pull request that was open changed."""
     repo = settings.SIGTRACK.enhancements_repo
-    pulls = _begun(numbers, as_of).values_list("pull_request", flat=True).distinct()
-    refs = {Ref(repo, number or 0) for number in pulls}
+    refs = {Ref(repo, pull) for pulls in _proposing(numbers).values() for pull in pulls}
     open_then = [ref.number for ref, item in items_as_of(refs, as_of).items() if item.is_open]
     if not open_then:
         return {}
     versions = defaultdict(list)
-    for row in proposed(_begun(numbers, as_of).filter(pull_request__among=open_then)):
+    begun = ProposedRevision.objects.filter(kep__among=numbers, start__lte=as_of)
+    for row in proposed(begun.filter(pull_request__among=open_then)):
         versions[row.kep or 0, Ref(repo, row.pull_request or 0)].append(row)
     found: dict[int, dict[Ref, Documents]] = defaultdict(dict)
     for (number, ref), rows in versions.items():
@@ -66,16 +66,22 @@ def proposals(numbers: Collection[int], as_of: datetime) -> dict[int, dict[Ref, 
     return found
 
 
-def _begun(keps: Collection[int], at: datetime) -> QuerySet[ProposedRevision]:
-    return ProposedRevision.objects.filter(kep__among=keps, start__lte=at)
+@cached_each(Version.GIT)
+def _proposing(numbers: Collection[int]) -> dict[int, frozenset[int]]:
+    """Return the pull requests that have ever changed each KEP."""
+    found = defaultdict(set)
+    rows = ProposedRevision.objects.filter(kep__among=numbers)
+    for number, pull in rows.values_list("kep", "pull_request").distinct():
+        found[number or 0].add(pull or 0)
+    return {number: frozenset(pulls) for number, pulls in found.items()}
 
 
 def keps_with_proposed_prr(as_of: datetime) -> set[int]:
     """Return the KEPs whose PRR file was being changed by an open pull request."""
+    versions = [x for x in proposed_index(FileKind.PRR).versions if x.start <= as_of]
     everyone = Selection(ALL_SIGS, (settings.SIGTRACK.enhancements_repo,))
-    pulls = {ref.number for ref in by_sig.open_pulls(everyone, as_of)}
-    versions = proposed_index(FileKind.PRR).versions
-    return {x.kep for x in versions if x.kep and x.start <= as_of and x.pull_request in pulls}
+    pulls = {ref.number for ref in by_sig.open_pulls(everyone, as_of)} if versions else ()
+    return {x.kep for x in versions if x.kep and x.pull_request in pulls}
 
 
 def _documents(rows: Iterable[FileVersion]) -> Documents:

@@ -1,7 +1,7 @@
 """KEPs as they stood at a moment."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Final
 
@@ -13,11 +13,13 @@ from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals
 from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.store.cache import Version, cached_each
+from sigtrack.store.cache import Version, cached, cached_each
 from sigtrack.store.files.kinds import FileKind
-from sigtrack.store.files.versions import file_index, proposed_index
+from sigtrack.store.files.versions import FileVersion, file_index, proposed_index
 from sigtrack.store.keps import tracking
 from sigtrack.store.keps.documents import proposals
+
+_Grouped = tuple[tuple[str, tuple[FileVersion, ...]], ...]
 
 _NAMING_PEOPLE: Final = (FileKind.KEP, FileKind.PRR)
 
@@ -89,9 +91,40 @@ def current_metadata(as_of: datetime) -> list[tuple[int, KepMetadata]]:
     return [(each.kep or 0, each.revision.content) for each in versions if each.is_in_force(as_of)]
 
 
-def prr_approvers(as_of: datetime) -> set[str]:
-    versions = (each for each in file_index(FileKind.PRR).readable if each.is_in_force(as_of))
-    return {login for each in versions for login in each.revision.content.approvers.values()}
+def called(words: Sequence[str], as_of: datetime) -> list[tuple[int, KepMetadata]]:
+    """Return the KEPs whose title and gates then held each of the lower-case words."""
+    found = [pair for pair in _by_name() if words[0] in pair[0]]
+    versions = (x for text, of_text in found if all(x in text for x in words) for x in of_text)
+    return [(each.kep or 0, each.revision.content) for each in versions if each.is_in_force(as_of)]
+
+
+def people(start: str, as_of: datetime) -> list[str]:
+    """Return those whom a KEP then named, and whose login begins with the lower-case `start`."""
+    found = (pair for pair in _by_login() if pair[0].lower().startswith(start))
+    return [login for login, versions in found if any(x.is_in_force(as_of) for x in versions)]
+
+
+@cached(Version.GIT)
+def _by_name() -> _Grouped:
+    versions = file_index(FileKind.KEP).readable
+    return _grouped((" ".join(each.revision.content.names).lower(), each) for each in versions)
+
+
+@cached(Version.GIT)
+def _by_login() -> _Grouped:
+    files = [(x.revision.content, x) for x in file_index(FileKind.KEP).readable]
+    named = [(y, x) for f, x in files for y in (*f.authors, *f.reviewers, *f.approvers)]
+    reviews = file_index(FileKind.PRR).readable
+    return _grouped(
+        named + [(y, x) for x in reviews for y in x.revision.content.approvers.values()]
+    )
+
+
+def _grouped(pairs: Iterable[tuple[str, FileVersion]]) -> _Grouped:
+    found = defaultdict(list)
+    for text, version in pairs:
+        found[text].append(version)
+    return tuple((text, tuple(versions)) for text, versions in found.items())
 
 
 def alias(name: str, as_of: datetime) -> tuple[str, ...] | None:
@@ -100,13 +133,14 @@ def alias(name: str, as_of: datetime) -> tuple[str, ...] | None:
     return versions[-1].revision.content.get(name.lower()) if versions else None
 
 
-def numbers_of(sig: str) -> set[int]:
+@cached(Version.DATA)
+def numbers_of(sig: str) -> frozenset[int]:
     """Return the KEPs that may ever name the SIG."""
     indexes = (file_index(FileKind.KEP), proposed_index(FileKind.KEP))
     if sig == ALL_SIGS:
-        return {each.kep for files in indexes for each in files.versions if each.kep}
+        return frozenset(each.kep for files in indexes for each in files.versions if each.kep)
     by_file = (n for files in indexes for n in (*files.mentioning(sig), *files.filed_under(sig)))
-    return {*filter(None, by_file), *tracking.as_folders(tracking.ever_of_sig(sig))}
+    return frozenset([*filter(None, by_file), *tracking.as_folders(tracking.ever_of_sig(sig))])
 
 
 def has_folder(sig: str) -> bool:

@@ -1,7 +1,9 @@
 """Read what items, release notes and people say of which pull request belongs to which KEP."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from datetime import datetime
+from itertools import chain
 from operator import itemgetter
 
 from django.conf import settings
@@ -14,6 +16,7 @@ from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.releases import Release
 from sigtrack.domain.times import FOREVER
 from sigtrack.store import entries
+from sigtrack.store.cache import Version, cached_each
 from sigtrack.store.files import releases
 from sigtrack.store.items import by_ref
 from sigtrack.store.keps.tracking import as_folders, folder_numbers
@@ -21,32 +24,39 @@ from sigtrack.store.models import Item, KepLink
 
 
 def claims_about_keps(numbers: Collection[int], as_of: datetime) -> list[Claim]:
-    return _claims(_standing(as_of).filter(kep__among=numbers))
+    return [x for x in _ever_claimed(numbers) if x.since <= as_of < (x.until or FOREVER)]
 
 
 def withdrawn_claims(numbers: Collection[int], as_of: datetime) -> list[Claim]:
     """Return the claims that tracking issues had listed, and no longer did."""
-    return _claims(KepLink.objects.filter(kep__among=numbers, until__lte=as_of).order_by("pk"))
+    return [x for x in _ever_claimed(numbers) if x.until and x.until <= as_of]
 
 
-def _claims(rows: QuerySet[KepLink]) -> list[Claim]:
-    folders = folder_numbers()
+def _ever_claimed(numbers: Collection[int]) -> Iterator[Claim]:
+    return chain.from_iterable(_claims(sorted(numbers)).values())
+
+
+@cached_each(Version.DATA)
+def _claims(numbers: Collection[int]) -> dict[int, tuple[Claim, ...]]:
+    folders, found = folder_numbers(), defaultdict(list)
     columns = ("kep", "repo", "number", "basis", "since", "until", "stage", "release")
-    return [
-        Claim(
-            kep=folders.get(row["kep"], row["kep"]),
-            ref=Ref(row["repo"], row["number"]),
-            basis=Basis(row["basis"]),
-            since=row["since"],
-            until=row["until"],
-            stage=Stage(row["stage"]) if row["stage"] else None,
-            release=Release.match(row["release"]),
-            url=Ref(row["item__repo"], row["item__number"]).url,
+    # Another project may build on a KEP, but is part of it only if the KEP says so.
+    ours = KepLink.objects.filter(item__repo__in=settings.SIGTRACK.kubernetes.repos)
+    rows = ours.filter(kep__among=numbers).order_by("pk")
+    for row in rows.values(*columns, "item__repo", "item__number"):
+        found[row["kep"]].append(
+            Claim(
+                kep=folders.get(row["kep"], row["kep"]),
+                ref=Ref(row["repo"], row["number"]),
+                basis=Basis(row["basis"]),
+                since=row["since"],
+                until=row["until"],
+                stage=Stage(row["stage"]) if row["stage"] else None,
+                release=Release.match(row["release"]),
+                url=Ref(row["item__repo"], row["item__number"]).url,
+            )
         )
-        for row in rows.values(*columns, "item__repo", "item__number")
-        # Another project may build on a KEP, but is part of it only if the KEP says so.
-        if row["item__repo"] in settings.SIGTRACK.kubernetes.repos
-    ]
+    return {number: tuple(claims) for number, claims in found.items()}
 
 
 def keps_of_pulls(

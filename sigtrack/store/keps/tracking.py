@@ -86,7 +86,6 @@ def ever_in_milestone(titles: Collection[str], as_of: datetime) -> set[int]:
     return {n for title in titles for n, at in _first_in(title).items() if at <= as_of}
 
 
-@cached(Version.DATA)
 def ever_of_sig(sig: str) -> frozenset[int]:
     repo = settings.SIGTRACK.enhancements_repo
     issues = models.Item.objects.filter(repo=repo, type=ItemType.ISSUE)

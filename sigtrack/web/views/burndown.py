@@ -44,6 +44,7 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
             list=number and list_key(series, number),
         )
 
+    chart, by_day = burndown_chart(report, series, overlay, link_to), report.day_table()
     columns = dict(zip(NUMBERS, report.day_columns(series), strict=True))
     headings = [(NUMBERS[name], column.key) for name, column in columns.items()]
     return context.render_report(
@@ -52,19 +53,20 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
         all_series=list(Series),
         compare=compare,
         overlay=overlay,
-        chart=burndown_chart(report, series, overlay, link_to),
+        chart=chart,
         day_headings=headings,
-        is_sorting_days=sort_column(report.day_table(), request.GET.get("sort", "")) is not None,
+        is_sorting_days=sort_column(by_day, request.GET.get("sort", "")) is not None,
         days=[
             (
                 point.at,
                 link_to(report.release, point.at),
                 [
-                    (x.value(point), link_to(report.release, point.at, n))
-                    for n, x in columns.items()
+                    (value, link_to(report.release, point.at, name) if value else None)
+                    for name, column in columns.items()
+                    for value in [column.value(point)]
                 ],
             )
-            for point in sorted_rows(report.day_table(), request)
+            for point in (sorted_rows(by_day, request) if chart else ())
         ],
         groups=[preview(table, request) for table in report.group_tables()],
         failures=preview(report.tests.table, request),
