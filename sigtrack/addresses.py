@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from urllib.parse import quote, quote_plus
+from functools import cached_property, lru_cache
+from urllib.parse import quote, urlencode
 
 from sigtrack.catalog import REPORTS
 from sigtrack.domain.items import Ref
 
 _PART = re.compile(r"<(?:\w+:)?(\w+)>")
-_is_plain = re.compile(r"[\w.-]+", re.ASCII).fullmatch
 
 MOMENT = ("as_of",)
 SELECTION = ("release", "as_of", "repo")
@@ -54,14 +53,25 @@ PAGES = {
 def address(page: str, options: Mapping[str, object], anchor: str = "") -> str:
     """Return a page's address. The options fill its path, and the rest, unless blank, its query."""
     known = PAGES[page]
-    texts = {key: str(value) for key, value in options.items() if value is not None}
-    parts = [x if _is_plain(x) else quote(x, safe=":") for x in map(texts.pop, known.parts)]
-    query = "&".join([f"{_quoted(key)}={_quoted(text)}" for key, text in texts.items() if text])
-    return f"{known.pattern.format(*parts)}{query and '?'}{query}{anchor and '#'}{anchor}"
+    path = known.pattern.format(*[_in_path(str(options[key])) for key in known.parts])
+    query = "&".join(
+        [
+            _in_query(key, text)
+            for key, value in options.items()
+            if value is not None and key not in known.parts and (text := str(value))
+        ]
+    )
+    return f"{path}{query and '?'}{query}{anchor and '#'}{anchor}"
 
 
-def _quoted(text: str) -> str:
-    return text if _is_plain(text.replace(":", "")) else quote_plus(text, safe=":/")
+@lru_cache(maxsize=4096)  # a page has hundreds of links, and they share most of their options
+def _in_query(key: str, text: str) -> str:
+    return urlencode({key: text}, safe=":/")
+
+
+@lru_cache(maxsize=4096)
+def _in_path(text: str) -> str:
+    return quote(text, safe=":")
 
 
 @dataclass(frozen=True)

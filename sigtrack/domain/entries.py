@@ -1,4 +1,4 @@
-"""The kinds of entry that people add by hand. A class with a `kind` is all that it takes."""
+"""These are the kinds of entry that people add by hand. A class with a `kind` is all that it takes."""
 
 import operator
 from collections.abc import Iterable

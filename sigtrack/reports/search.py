@@ -118,7 +118,7 @@ def _items(query: SearchQuery, scope: Scope, most: int) -> tuple[list[Headline],
     enough = MOST_FOUND if wanted.order else max(most, _BATCH)
     limit = _MOST_FILTERED if wanted else enough
     if query.number is None:
-        refs = search.with_words(query.text, as_of, limit + 1, wanted)
+        refs = search.with_words(query.text, as_of, limit + 1, wanted, 0 if wanted else most)
     else:
         refs = [
             x

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import Q
 from pydantic import TypeAdapter
 
-from sigtrack.domain.ci.issues import FailureIssue, Mentions, Subject
+from sigtrack.domain.ci.issues import FailureIssue, IssueSubject, Mentions
 from sigtrack.domain.ci.jobs import (
     TRUSTED_FOR,
     JobState,
@@ -179,7 +179,7 @@ def every_reading() -> tuple[Reading, ...]:
 def failure_issues(since: datetime, as_of: datetime) -> list[FailureIssue]:
     """Return those that are open, and those on tests that were closed since then."""
     rows = models.FailureIssue.objects.filter(start__lte=as_of, end__gt=since).order_by("-start")
-    rows = rows.filter(Q(end__gt=as_of) | Q(mentions__subject=Subject.TESTS.value))
+    rows = rows.filter(Q(end__gt=as_of) | Q(mentions__subject=IssueSubject.TESTS.value))
     columns = rows.values_list("repo", "number", "mentions")
     return [
         FailureIssue(Ref(repo, n), _MENTIONS.validate_python(said)) for repo, n, said in columns

@@ -121,6 +121,11 @@ def in_force(as_of: datetime, *kinds: type[C], **values: object) -> list[Entry[C
     return [entry for entry in entries if entry and not entry.retracted_at]
 
 
+def holding(as_of: datetime, *kinds: type[C], **values: object) -> list[Entry[C]]:
+    """Return those `in_force` that no later entry on the same question has replaced."""
+    return list({x.content.question: x for x in in_force(as_of, *kinds, **values)}.values())
+
+
 def answering(content: Content, as_of: datetime) -> list[Entry[Content]]:
     """Return those in force on the same question, oldest first."""
     question = content.question

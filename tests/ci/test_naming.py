@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from sigtrack.domain.ci.issues import Subject, mentions_of
+from sigtrack.domain.ci.issues import IssueSubject, mentions_of
 from sigtrack.domain.ci.jobs import FailingRow
 from sigtrack.domain.ci.names import Fit, PhraseIndex, name_of
 from sigtrack.domain.rules import Labels
@@ -121,18 +121,21 @@ def test_a_title_does_not_widen_what_the_body_names():
 @pytest.mark.parametrize(
     ("title", "answer", "subject"),
     [
-        *(("Red", x, Subject.JOBS) for x in ("N/A", "_No response_", "All of them", "87 tests")),
-        ("[sig-node] ci-orbit-serial is failing", "ci-orbit-serial.Overall", Subject.JOBS),
         *(
-            ("Red", x, Subject.UNCLEAR)
+            ("Red", x, IssueSubject.JOBS)
+            for x in ("N/A", "_No response_", "All of them", "87 tests")
+        ),
+        ("[sig-node] ci-orbit-serial is failing", "ci-orbit-serial.Overall", IssueSubject.JOBS),
+        *(
+            ("Red", x, IssueSubject.UNCLEAR)
             for x in ("The ones on swap", "kubetest.Up", "See the title")
         ),
-        ("Red", f"job.Overall\n### Reason\n[FAIL] {PROBES}", Subject.TESTS),
-        ("Flaky test for a single pod", None, Subject.UNCLEAR),
-        ("[Failing Test] The nodes do not start", None, Subject.JOBS),
-        ("Flaky: Queues when full Should wait", None, Subject.TESTS),
-        ("Red", PROBES, Subject.TESTS),
-        (PROBES, "See the title", Subject.TESTS),
+        ("Red", f"job.Overall\n### Reason\n[FAIL] {PROBES}", IssueSubject.TESTS),
+        ("Flaky test for a single pod", None, IssueSubject.UNCLEAR),
+        ("[Failing Test] The nodes do not start", None, IssueSubject.JOBS),
+        ("Flaky: Queues when full Should wait", None, IssueSubject.TESTS),
+        ("Red", PROBES, IssueSubject.TESTS),
+        (PROBES, "See the title", IssueSubject.TESTS),
     ],
 )
 def test_whether_it_names_tests_at_all(title, answer, subject):

@@ -14,7 +14,7 @@ from sigtrack.domain import entries
 from sigtrack.domain.keps.backtest import (
     Checkpoint,
     Replay,
-    Tally,
+    SignalCounts,
     track_record,
     wilson_lower_bound,
 )
@@ -33,7 +33,7 @@ THREE_WEEKS_BEFORE = "2021-06-18T01:00"
 WIP = "do-not-merge/work-in-progress"
 API_FILES = ["pkg/apis/core/types.go"]
 FROM_GITHUB = ("owners_silent", "no_code", "api_review_not_asked", "code_wip")
-STRONG = Tally(judged=100, flagged=20, flagged_and_missed=12, missed=31)
+STRONG = SignalCounts(judged=100, flagged=20, flagged_and_missed=12, missed=31)
 
 
 @pytest.fixture
@@ -154,7 +154,7 @@ def test_the_backtest_cannot_see_the_future(project, merge):
     assert read("2021-06-19T18:00") != before[1]
     again = refresh_backtest(clock.now()).replays
     assert [each.tallies["alpha"].missed for each in replays] == [0, 0]  # only the truth moved
-    assert [each.tallies["alpha"] for each in again] == [Tally(1, 1, 1, 1)] * 2
+    assert [each.tallies["alpha"] for each in again] == [SignalCounts(1, 1, 1, 1)] * 2
 
 
 class TestCounting:
@@ -208,11 +208,11 @@ class TestCounting:
     ("counts", "beats"),
     [
         (STRONG, True),
-        (Tally(100, 5, 5, 31), True),
-        (Tally(100, 4, 4, 31), False),  # too few
-        (Tally(100, 20, 8, 31), False),  # above the base rate, but perhaps by chance
-        (Tally(100, 20, 0, 0), False),
-        (Tally(), False),
+        (SignalCounts(100, 5, 5, 31), True),
+        (SignalCounts(100, 4, 4, 31), False),  # too few
+        (SignalCounts(100, 20, 8, 31), False),  # above the base rate, but perhaps by chance
+        (SignalCounts(100, 20, 0, 0), False),
+        (SignalCounts(), False),
     ],
 )
 def test_a_signal_must_beat_the_base_rate_beyond_chance(counts, beats):
@@ -238,7 +238,7 @@ class TestOnPages:
         assert "Slip risk: it is an alpha (12 of 20 such KEPs missed, against 31% of all)" in page
 
     def test_a_weak_one_stays_off(self):
-        save_replays((replay(alpha=Tally(100, 20, 7, 31)),))
+        save_replays((replay(alpha=SignalCounts(100, 20, 7, 31)),))
         assert self.shown("2021-05-20") == []
 
     def test_only_releases_that_had_ended_vouch_for_it(self):

@@ -49,7 +49,7 @@ _NAMES_NO_TEST = re.compile(
 )
 
 
-class Subject(StrEnum):
+class IssueSubject(StrEnum):
     TESTS = "tests"
     JOBS = "jobs"  # it names no test
     UNCLEAR = "unclear"  # it names a step of the job, or has words that may be a test's
@@ -58,7 +58,7 @@ class Subject(StrEnum):
 
 @dataclass(frozen=True)
 class Mentions:
-    subject: Subject = Subject.UNCLEAR
+    subject: IssueSubject = IssueSubject.UNCLEAR
     tests: tuple[Name, ...] = ()
     links: tuple[str, ...] = ()  # the tabs that it links, as dashboard#tab
     jobs: tuple[str, ...] = ()  # names that may be a job's, a tab's or a dashboard's
@@ -102,7 +102,7 @@ def mentions_of(issue: Item, labels: Labels) -> Mentions | None:
     subject, phrases = _tests_in(title, tests, body, is_drafted=WHOLE_NAMES in issue.body)
     is_other_work = not is_labelled and not _OTHER_WORK.isdisjoint(issue.labels)
     return Mentions(
-        subject=Subject.OTHER if is_other_work else subject,
+        subject=IssueSubject.OTHER if is_other_work else subject,
         tests=tuple(dict.fromkeys(phrases))[:_MOST_KEPT],
         links=links,
         jobs=_first_few([*named, *lines, *_JOB_NAME.findall(f"{title.lower()}\n{prose}")]),
@@ -121,9 +121,9 @@ def _first_few(names: Iterable[str]) -> tuple[str, ...]:
 
 def _tests_in(
     title: str, answer: str, body: str, *, is_drafted: bool
-) -> tuple[Subject, list[Name]]:
+) -> tuple[IssueSubject, list[Name]]:
     if is_drafted and (quoted := re.findall(r"^- `(.+)`\s*$", answer, re.MULTILINE)):
-        return Subject.TESTS, [replace(name_of(name), least=Fit.EXACT) for name in quoted]
+        return IssueSubject.TESTS, [replace(name_of(name), least=Fit.EXACT) for name in quoted]
     answered = [line for line in _lines(answer) if _is_a_test(line) or not _names_no_test(line)]
     lines = [
         x for x in answered if not (_POINTS_ELSEWHERE.match(x) or FailingRow(x, None).is_a_step)
@@ -147,9 +147,12 @@ def _tests_in(
             replace(x, package=path) for x in functions if not x.package for path in packages[:5]
         )
     if names_tests or _is_a_test(title) or SHOULD.search(title):
-        return Subject.TESTS, phrases
+        return IssueSubject.TESTS, phrases
     is_on_one_test = _ONE_TEST.search(title) and not _JOB_NAME.search(title.replace(".", " "))
-    return Subject.UNCLEAR if answered or lines or is_on_one_test else Subject.JOBS, phrases
+    return (
+        IssueSubject.UNCLEAR if answered or lines or is_on_one_test else IssueSubject.JOBS,
+        phrases,
+    )
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -95,7 +95,11 @@ class Attempt:
 
         A later move to another SIG does not change that.
         """
-        return self.kep.owners_at(min(as_of, self.schedule.at(Phase.RELEASE) or as_of))
+        return self.kep.owners_at(self.last_at(as_of))
+
+    def last_at(self, as_of: datetime) -> datetime:
+        """Return `as_of`, or the moment of the release if that was earlier."""
+        return min(as_of, self.schedule.at(Phase.RELEASE) or as_of)
 
 
 def attempt(

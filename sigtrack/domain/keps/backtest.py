@@ -35,14 +35,14 @@ def latest_checkpoint(schedule: Schedule, as_of: datetime) -> Checkpoint | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class SignalCounts:
     judged: int = 0  # KEPs whose signal and outcome are both known
     flagged: int = 0
     flagged_and_missed: int = 0
     missed: int = 0
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
+    def __add__(self, other: "SignalCounts") -> "SignalCounts":
+        return SignalCounts(
             self.judged + other.judged,
             self.flagged + other.flagged,
             self.flagged_and_missed + other.flagged_and_missed,
@@ -50,9 +50,9 @@ class Tally:
         )
 
 
-def tally(trials: Collection[tuple[bool, bool]]) -> Tally:
+def tally(trials: Collection[tuple[bool, bool]]) -> SignalCounts:
     """Each trial is whether the signal fired, and whether the KEP missed."""
-    return Tally(
+    return SignalCounts(
         judged=len(trials),
         flagged=sum(fired for fired, _ in trials),
         flagged_and_missed=sum(fired and missed for fired, missed in trials),
@@ -70,7 +70,7 @@ class Replay:
     at: datetime
     in_flight: int
     outcome_unknown: int  # KEPs in flight that are in no tally
-    tallies: dict[str, Tally]  # by signal
+    tallies: dict[str, SignalCounts]  # by signal
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +89,7 @@ class TrackRecord:
 
 
 def track_record(signal: str, replays: Iterable[Replay]) -> TrackRecord:
-    total = sum((replay.tallies.get(signal, Tally()) for replay in replays), Tally())
+    total = sum((replay.tallies.get(signal, SignalCounts()) for replay in replays), SignalCounts())
     hits = total.flagged_and_missed
     precision, base_rate = _ratio(hits, total.flagged), _ratio(total.missed, total.judged)
     return TrackRecord(

@@ -158,8 +158,12 @@ def _against(
 
 
 def _sum(weighed: Iterable[Weighed]) -> tuple[int, tuple[Evidence, ...]]:
-    found = [(weight, facts) for weight, facts in weighed if facts]
-    return sum(weight for weight, _ in found), tuple(x for _, facts in found for x in facts)
+    total, found = 0, list[Evidence]()
+    for weight, facts in weighed:
+        if facts:
+            total += weight
+            found += facts
+    return total, tuple(found)
 
 
 def _slipped_early(attempt: Attempt, retargeted: Sequence[Evidence]) -> bool:

@@ -44,20 +44,20 @@ class SignalInput:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class SignalResult:
     fired: bool | None  # None if it cannot be known
     why: str = ""  # completes "Slip risk: …"
 
 
-CLEAR = Reading(fired=False)
-UNKNOWN = Reading(fired=None)
+CLEAR = SignalResult(fired=False)
+UNKNOWN = SignalResult(fired=None)
 
 
-def _fired(why: str) -> Reading:
-    return Reading(fired=True, why=why)
+def _fired(why: str) -> SignalResult:
+    return SignalResult(fired=True, why=why)
 
 
-def slipped_before(case: SignalInput) -> Reading:
+def slipped_before(case: SignalInput) -> SignalResult:
     attempt, stage = case.facts.attempt, case.facts.stage
     kep, previous = attempt.kep, attempt.release + -1
     if kep.latest_metadata is None or stage is None:
@@ -71,13 +71,13 @@ def slipped_before(case: SignalInput) -> Reading:
     return _fired(f"slipped from {previous}") if was_due and has_moved else CLEAR
 
 
-def alpha(case: SignalInput) -> Reading:
+def alpha(case: SignalInput) -> SignalResult:
     if case.facts.stage is None:
         return UNKNOWN
     return _fired("it is an alpha") if case.facts.stage is Stage.ALPHA else CLEAR
 
 
-def aimed_late(case: SignalInput) -> Reading:
+def aimed_late(case: SignalInput) -> SignalResult:
     attempt = case.facts.attempt
     freeze = attempt.schedule.at(Phase.ENHANCEMENTS_FREEZE)
     aimed = [each.at for each in attempt.kep.revisions if aims_at(each.content, attempt.release)]
@@ -88,7 +88,7 @@ def aimed_late(case: SignalInput) -> Reading:
     return _fired(f"aimed at {attempt.release} only on {format_day(aimed[0])}")
 
 
-def paperwork_unmet(case: SignalInput) -> Reading:
+def paperwork_unmet(case: SignalInput) -> SignalResult:
     facts = case.facts
     if facts.merged is None:
         return UNKNOWN
@@ -98,7 +98,7 @@ def paperwork_unmet(case: SignalInput) -> Reading:
     return UNKNOWN if result.state is Standing.UNKNOWN else CLEAR
 
 
-def untouched(case: SignalInput) -> Reading:
+def untouched(case: SignalInput) -> SignalResult:
     merged = case.facts.merged
     files = (merged.metadata, merged.readme, merged.prr) if merged else ()
     edits = [file.at for file in files if file]
@@ -109,7 +109,7 @@ def untouched(case: SignalInput) -> Reading:
     return _fired(f"its files last changed on {format_day(max(edits))}")
 
 
-def owners_silent(case: SignalInput) -> Reading:
+def owners_silent(case: SignalInput) -> SignalResult:
     facts = case.facts
     issue, owners = facts.attempt.kep.issue, _owners(facts)
     if not issue or not owners or issue.estimated:
@@ -127,16 +127,16 @@ def owners_silent(case: SignalInput) -> Reading:
     return _fired(f"its owners have been silent for {SILENCE.days} days")
 
 
-def no_code(case: SignalInput) -> Reading:
+def no_code(case: SignalInput) -> SignalResult:
     if not _code_is_known(case.facts):
         return UNKNOWN
     return CLEAR if feature_code(case.facts) else _fired("no code pull request is linked")
 
 
-def api_review_not_asked(case: SignalInput) -> Reading:
+def api_review_not_asked(case: SignalInput) -> SignalResult:
     facts = case.facts
 
-    def read(pull: ItemAsOf) -> Reading:
+    def read(pull: ItemAsOf) -> SignalResult:
         review = facts.api_reviews.get(pull.ref)
         if review is None:
             return CLEAR if facts.files[pull.ref].is_complete else UNKNOWN
@@ -147,8 +147,8 @@ def api_review_not_asked(case: SignalInput) -> Reading:
     return _of_open_code(facts, read)
 
 
-def code_wip(case: SignalInput) -> Reading:
-    def read(pull: ItemAsOf) -> Reading:
+def code_wip(case: SignalInput) -> SignalResult:
+    def read(pull: ItemAsOf) -> SignalResult:
         if is_wip(pull.snapshot, case.facts.labels):
             return _fired(f"#{pull.ref.number} is still WIP")
         return CLEAR
@@ -169,7 +169,7 @@ def _code_is_known(facts: KepFacts) -> bool:
     return facts.attempt.kep.issue is not None and Role.CODE in facts.polled
 
 
-def _of_open_code(facts: KepFacts, read: Callable[[ItemAsOf], Reading]) -> Reading:
+def _of_open_code(facts: KepFacts, read: Callable[[ItemAsOf], SignalResult]) -> SignalResult:
     if not _code_is_known(facts):
         return UNKNOWN
     links = feature_code(facts)
@@ -179,7 +179,7 @@ def _of_open_code(facts: KepFacts, read: Callable[[ItemAsOf], Reading]) -> Readi
     return UNKNOWN if UNKNOWN in readings or any(x.state is None for x in links) else CLEAR
 
 
-SIGNALS: dict[str, Callable[[SignalInput], Reading]] = {
+SIGNALS: dict[str, Callable[[SignalInput], SignalResult]] = {
     "slipped_before": slipped_before,
     "alpha": alpha,
     "aimed_late": aimed_late,

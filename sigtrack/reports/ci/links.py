@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from django.utils.functional import cached_property
 
-from sigtrack.domain.ci.issues import Mentions, Subject
+from sigtrack.domain.ci.issues import IssueSubject, Mentions
 from sigtrack.domain.ci.jobs import FailingRow, JobState, Tab, role_in_release
 from sigtrack.domain.ci.names import Fit, PhraseIndex, name_of
 from sigtrack.domain.entries import Entry, JobIssue
@@ -68,13 +68,15 @@ class IssueLinks:
 
     def _through_job(self, match: Match, row: FailingRow | None) -> Match | None:
         ref, subject = match.item.ref, self._mentions[match.item.ref].subject
-        if subject is not Subject.OTHER and (fit := self.best_fits.get(ref)):
+        if subject is not IssueSubject.OTHER and (fit := self.best_fits.get(ref)):
             subject = (
-                Subject.TESTS if fit >= Fit.PART or subject is Subject.TESTS else Subject.UNCLEAR
+                IssueSubject.TESTS
+                if fit >= Fit.PART or subject is IssueSubject.TESTS
+                else IssueSubject.UNCLEAR
             )
-        if subject is Subject.JOBS or (subject is Subject.UNCLEAR and row is None):
+        if subject is IssueSubject.JOBS or (subject is IssueSubject.UNCLEAR and row is None):
             return match
-        if subject is Subject.TESTS and row:
+        if subject is IssueSubject.TESTS and row:
             return None
         return Match(
             match.item, f"{match.evidence}, but may be about something else", is_sure=False

@@ -14,7 +14,7 @@ from sigtrack.domain.keps.backtest import (
 )
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.outcomes import Outcome, judge
-from sigtrack.domain.keps.signals import SIGNALS, Reading
+from sigtrack.domain.keps.signals import SIGNALS, SignalResult
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
@@ -65,7 +65,7 @@ def refresh_backtest(now: datetime) -> BacktestReport:
     return report
 
 
-def readings(scope: Scope) -> list[tuple[int, dict[str, Reading]]]:
+def readings(scope: Scope) -> list[tuple[int, dict[str, SignalResult]]]:
     """Read every signal of each KEP in flight, from the scope alone so that no outcome leaks in."""
     flying = [each for each in _owned(scope) if judge(each).outcome is not Outcome.MISSED]
     return [

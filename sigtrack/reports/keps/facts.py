@@ -14,7 +14,7 @@ from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.attempts import attempt as attempt_at
 from sigtrack.domain.keps.checklist.readiness import due_at
 from sigtrack.domain.keps.facts import KepFacts
-from sigtrack.domain.keps.kep import Documents, Kep
+from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.links import Basis, Claim, KepPull, Window, is_for, link
 from sigtrack.domain.keps.on_record import OnRecord
 from sigtrack.domain.keps.public_record import PublicRecord
@@ -86,12 +86,10 @@ def with_documents(found: Sequence[KepFacts]) -> list[KepFacts]:
     """Add each KEP's merged files, which for a finished release are those of its last day."""
     if not documents.has_been_read():
         return list(found)
-
-    def of(facts: KepFacts) -> Documents:
-        ended = facts.attempt.schedule.at(Phase.RELEASE) or FOREVER
-        return documents.merged([facts.attempt.kep], min(facts.as_of, ended))[0]
-
-    return [replace(each, merged=of(each)) for each in found]
+    return [
+        replace(each, merged=documents.merged(each.attempt.kep, each.attempt.last_at(each.as_of)))
+        for each in found
+    ]
 
 
 def _present_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
@@ -164,7 +162,7 @@ def outcome_facts(
 def _sig_board(attempt: Attempt, as_of: datetime) -> tuple[str | None, datetime]:
     """A SIG keeps one board through all releases, so a past release goes by its last day."""
     named = (settings.SIGTRACK.of_sig(sig).board for sig in attempt.owners(as_of))
-    return next(named, None), min(as_of, attempt.schedule.at(Phase.RELEASE) or as_of)
+    return next(named, None), attempt.last_at(as_of)
 
 
 def _needs_no_docs(attempt: Attempt, said: dict[int, list[Remark]]) -> bool:

@@ -230,7 +230,7 @@ def _arrivals(
 
 
 def _version_skew(kep: Kep, rows: Sequence[ReleaseRow], releases: Releases) -> VersionSkew:
-    [merged] = documents.merged([kep], releases.as_of)
+    merged = documents.merged(kep, releases.as_of)
     readme = next(filter(None, (each.readme for each in (merged, *kep.proposals.values()))), None)
     metadata = kep.metadata or kep.latest_metadata
     arrivals = (

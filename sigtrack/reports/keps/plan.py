@@ -11,7 +11,7 @@ from django.conf import settings
 from sigtrack.domain.entries import Entry, PlanDecision, Priority
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.checklist.readiness import has_left
-from sigtrack.domain.keps.kep import Documents, Kep
+from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import GRADUATION, KepStatus, Stage
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.keps.planning import Ground, PastTry, Reason, grounds, lacks_a_tech_lead
@@ -278,7 +278,7 @@ def _candidates(
     releases: Releases,
 ) -> Iterator[Candidate]:
     as_of = releases.as_of
-    for place, merged in zip(places, documents.merged([x.kep for x in places], as_of), strict=True):
+    for place in places:
         kep, release, its, entry = place.kep, place.release, place.history, place.entry
         record = tuple(PastTry(x.release, x.stage, x.outcome) for x in its if x.release in recent)
         reached = {
@@ -291,7 +291,7 @@ def _candidates(
             found = [Ground(Reason.ADDED, stage, f"Added by {entry.author}")]
         if found:
             row, schedule = (
-                _candidate(place, merged, found, record, as_of),
+                _candidate(place, found, record, as_of),
                 releases.schedule_of(release),
             )
             if not schedule.has_passed(Phase.RELEASE, as_of):
@@ -304,14 +304,14 @@ def _candidates(
 
 def _candidate(
     place: _Place,
-    merged: Documents,
     found: Sequence[Ground],
     record: tuple[PastTry, ...],
     as_of: datetime,
 ) -> Candidate:
     kep, entry = place.kep, place.entry
     file, stage, said = kep.latest_metadata, found[0].stage, entry.content if entry else None
-    files = (each.prr.content.approvers for each in (merged, *kep.proposals.values()) if each.prr)
+    versions = (documents.merged(kep, as_of), *kep.proposals.values())
+    files = (each.prr.content.approvers for each in versions if each.prr)
     prr = {its_stage: login for named in files for its_stage, login in named.items()}
     chosen = said.approver if said else None
     return Candidate(

@@ -217,9 +217,10 @@ def unread_files(count: int) -> str | None:
 def prr_requests(scope: Scope) -> Iterator[PrrRequest]:
     """Yield the open pull requests that name an approver for a stage."""
     found = keps.keps(documents.keps_with_proposed_prr(scope.as_of), scope.as_of)
-    for kep, merged in zip(found, documents.merged(found, scope.as_of), strict=True):
+    for kep in found:
         if not scope.covers(kep.owners_at(scope.as_of)):
             continue
+        merged = documents.merged(kep, scope.as_of)
         approved = merged.prr.content.approvers if merged.prr else {}
         for ref, proposed in kep.proposals.items():
             for stage, login in proposed.prr.content.approvers.items() if proposed.prr else ():

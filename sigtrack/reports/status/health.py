@@ -14,7 +14,7 @@ _OVERDUE_AFTER = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
-class Health:
+class SourceHealth:
     """This is the health of one kind of source, or of all."""
 
     is_polled: bool
@@ -28,10 +28,10 @@ class Health:
 
 @dataclass(frozen=True)
 class SyncHealth:
-    overall: Health
-    git: Health
-    github: Health
-    testgrid: Health
+    overall: SourceHealth
+    git: SourceHealth
+    github: SourceHealth
+    testgrid: SourceHealth
 
 
 def sync_health(now: datetime) -> SyncHealth:
@@ -45,7 +45,7 @@ def sync_health(now: datetime) -> SyncHealth:
     )
 
 
-def _health(sources: list[SourceState], now: datetime) -> Health:
+def _health(sources: list[SourceState], now: datetime) -> SourceHealth:
     polled = [
         source for source in sources if source.due_at and source.state not in _NOTHING_TO_READ
     ]
@@ -54,7 +54,7 @@ def _health(sources: list[SourceState], now: datetime) -> Health:
     busy = [s for s in polled if s.state in (State.SYNCING, State.RATE_LIMITED) and not is_stalled]
     troubled = [source for source in polled if source.state in (State.RETRYING, State.FAILED)]
     successes = [source.last_success_at for source in polled if source.last_success_at]
-    return Health(
+    return SourceHealth(
         is_polled=bool(polled),
         is_stalled=is_stalled,
         is_complete=bool(polled) and len(successes) == len(polled),

@@ -73,8 +73,7 @@ class TriageFacts:
 
     @cached_property
     def moves(self) -> dict[Ref, Entry[Move]]:
-        """Return the latest move of each item."""
-        return {entry.content.ref: entry for entry in entries.in_force(self.as_of, Move)}
+        return {entry.content.ref: entry for entry in entries.holding(self.as_of, Move)}
 
     @cached_property
     def snoozes(self) -> dict[Ref, Entry[Snooze]]:

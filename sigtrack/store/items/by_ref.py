@@ -11,7 +11,7 @@ from sigtrack.domain.history.replay import ItemAsOf, ItemHistory
 from sigtrack.domain.items import Event, EventType, Files, ItemType, Ref
 from sigtrack.domain.times import BEGINNING
 from sigtrack.store import models
-from sigtrack.store.cache import Version, cached
+from sigtrack.store.cache import Version, cached, cached_each
 from sigtrack.store.items import spans, sql, visibility
 
 _BEFORE_ANY_EVENT = BEGINNING - timedelta(days=1)  # a commit can be dated 1970
@@ -61,7 +61,7 @@ def timelines(
 ) -> dict[Ref, list[Event]]:
     """Return each item's events of those `types`, or of every type if none is given.
 
-    The comments of those who are `muted` are left out.
+    With `muted`, their comments are left out, and so is what an author says with no command.
     """
     return dict(sql.events(refs, types or list(EventType), since, as_of, muted))
 
@@ -83,6 +83,7 @@ def held(refs: Collection[Ref]) -> set[Ref]:
     return {Ref(repo, number) for repo, number in _columns(refs)}
 
 
+@cached_each(Version.DATA)
 def changed_files(refs: Collection[Ref]) -> dict[Ref, Files]:
     """Return the files as they are today, whatever the date."""
     return {

@@ -38,6 +38,8 @@ _MARKS = [field.name for field in fields(Marks)]
 def open_items(
     selection: Selection, as_of: datetime, kind: ItemType | None = None, label: str | None = None
 ) -> list[ItemAsOf]:
+    if not holds_any(selection):
+        return []
     spans = _open(selection, as_of, kind)
     return to_items(spans.filter(labels__contains=member(label)) if label else spans, as_of)
 
@@ -213,7 +215,8 @@ def _open_by(selection: Selection, milestone: str, at: datetime) -> QuerySet[mod
 
 def paces(selection: Selection, start: datetime, end: datetime, as_of: datetime) -> list[Marks]:
     """Return the marks of the pull requests opened in [start, end) with a complete timeline."""
-    return [Marks(*row) for row in _paces(selection, start, end, as_of).values_list(*_MARKS)]
+    rows = _paces(selection, start, end, as_of).values_list(*_MARKS) if holds_any(selection) else ()
+    return [Marks(*row) for row in rows]
 
 
 def paces_by_ref(

@@ -46,10 +46,13 @@ def with_number(number: int, as_of: datetime) -> list[Ref]:
     return _refs(_existing(as_of).filter(number=number).order_by("repo"))
 
 
-def with_words(text: str, as_of: datetime, most: int, wanted: Filter | None = None) -> list[Ref]:
+def with_words(
+    text: str, as_of: datetime, most: int, wanted: Filter | None = None, enough: int = 0
+) -> list[Ref]:
     """Return the closest titles first, then those spelt as typed, the open and the newest.
 
-    The filter only narrows the search, and the caller must still apply it.
+    Descriptions are not searched if `enough` titles match. The filter only narrows the search,
+    and the caller must still apply it.
     """
     words, wanted = search_words(text), wanted or Filter()
     if not (_is_in_any(words) if words else wanted and not text):
@@ -79,7 +82,7 @@ def with_words(text: str, as_of: datetime, most: int, wanted: Filter | None = No
             key=lambda row: (closeness(phrase, row[2]), text not in (row[3] or "").lower()),
         )
         found = [Ref(repo, number) for repo, number, *_ in ranked[:most]]
-    if len(found) < most:
+    if len(found) < (enough or most):
         others = holding(in_title=wanted.fields == {"title"})
         found += (Ref(*row) for row in others.values_list("repo", "number")[:most])
     return list(dict.fromkeys(found))[:most]

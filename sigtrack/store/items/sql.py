@@ -18,7 +18,13 @@ _EVENTS = """
         {muted}
     ORDER BY item.number, event.at, event.position
 """
-_MUTED = "AND NOT (event.type = 'commented' AND COALESCE(event.actor, '') IN ({}))"
+_MUTED = """
+    AND NOT (event.type = 'commented' AND COALESCE(event.actor, '') IN ({}))
+    AND NOT (
+        event.type IN ('commented', 'reviewed') AND event.text = ''
+        AND COALESCE(event.actor, '') = COALESCE(item.author, '')
+    )
+"""
 # One look into the index for each person, however much they have done.
 _LAST_ACTIVE = """
     SELECT login, (

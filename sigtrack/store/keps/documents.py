@@ -1,15 +1,16 @@
-"""A KEP's kep.yaml, README and PRR file at a moment, merged or in open pull requests."""
+"""Read a KEP's kep.yaml, README and PRR file at a moment, merged or in open pull requests."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from types import MappingProxyType
 
 from django.conf import settings
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.kep import Documents, Kep
 from sigtrack.domain.sigs import ALL_SIGS
-from sigtrack.store.cache import Version, cached_each
+from sigtrack.store.cache import Version, cached, cached_each
 from sigtrack.store.files.kinds import FILE_KINDS, FileKind
 from sigtrack.store.files.versions import FileVersion, file_index, proposed, proposed_index
 from sigtrack.store.items import by_sig
@@ -24,23 +25,25 @@ def has_been_read() -> bool:
     return bool(file_index(FileKind.KEP).versions)
 
 
-def merged(keps: Collection[Kep], as_of: datetime) -> list[Documents]:
-    """Return the merged documents of each of the KEPs, in the same order."""
-    numbers, versions = {kep.number for kep in keps}, defaultdict(list)
-    for kind in _FIELDS:
-        for each in file_index(FILE_KINDS[kind]).of_keps(numbers):
-            if each.is_in_force(as_of):
-                versions[each.kep].append(each)
+def merged(kep: Kep, as_of: datetime) -> Documents:
+    """Return the KEP's documents as they stood on the main branch."""
+    folder = _folder_at(kep, as_of)
+    in_force = (x for x in _versions().get(kep.number, ()) if x.start <= as_of < x.end)
     # Two folders can share a number.
-    return [
-        _documents(
-            each
-            for each in versions[kep.number]
-            if each.kind == FileKind.PRR or not folder or each.path.startswith(f"{folder}/")
-        )
-        for kep in keps
-        for folder in [_folder_at(kep, as_of)]
-    ]
+    return _documents(
+        each
+        for each in in_force
+        if each.kind == FileKind.PRR or not folder or each.path.startswith(f"{folder}/")
+    )
+
+
+@cached(Version.GIT)
+def _versions() -> Mapping[int | None, tuple[FileVersion, ...]]:
+    found = defaultdict(list)
+    for kind in _FIELDS:
+        for each in file_index(FILE_KINDS[kind]).versions:
+            found[each.kep].append(each)
+    return MappingProxyType({number: tuple(versions) for number, versions in found.items()})
 
 
 def _folder_at(kep: Kep, moment: datetime) -> str | None:

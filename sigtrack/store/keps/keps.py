@@ -1,4 +1,4 @@
-"""KEPs as they stood at a moment."""
+"""Read KEPs as they stood at a moment."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -114,10 +114,9 @@ def _by_name() -> _Grouped:
 def _by_login() -> _Grouped:
     files = [(x.revision.content, x) for x in file_index(FileKind.KEP).readable]
     named = [(y, x) for f, x in files for y in (*f.authors, *f.reviewers, *f.approvers)]
-    reviews = file_index(FileKind.PRR).readable
-    return _grouped(
-        named + [(y, x) for x in reviews for y in x.revision.content.approvers.values()]
-    )
+    for each in file_index(FileKind.PRR).readable:
+        named += ((login, each) for login in each.revision.content.approvers.values())
+    return _grouped(named)
 
 
 def _grouped(pairs: Iterable[tuple[str, FileVersion]]) -> _Grouped:

@@ -65,8 +65,7 @@ def keps_of_pulls(
     """Map each pull request to the KEP with the strongest claim to it in the release, if any."""
     if not refs:
         return {}
-    said = (entry.content for entry in entries.in_force(as_of, LinkCorrection))
-    latest = {each.question: each for each in said}.values()
+    latest = [entry.content for entry in entries.holding(as_of, LinkCorrection)]
     corrections = {(x.ref, x.kep): True for x in latest if x.linked}
     corrections |= {(x.ref, x.kep): x.linked for x in latest if x.release == release}
     rows = _standing(as_of).filter(by_ref.among(refs))

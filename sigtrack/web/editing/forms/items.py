@@ -1,4 +1,4 @@
-"""The forms of the entries on pull requests and issues."""
+"""These forms make the entries on pull requests and issues."""
 
 from datetime import timedelta
 from typing import Any
