@@ -1,4 +1,4 @@
-"""These are the kinds of entry that people add by hand. A class with a `kind` is all that it takes."""
+"""These are the kinds of entry that people add. A class with a `kind` is all that one takes."""
 
 import operator
 from collections.abc import Iterable

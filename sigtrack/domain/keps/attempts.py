@@ -112,8 +112,8 @@ def attempt(
     kep = on_record.kep
     proposal = _proposal(kep, schedule)
     opted_in = opt_in(kep.issue, schedule, labels) if kep.issue else None
-    asked = tuple([request for request in exceptions if request.kep in kep.numbers])
-    draft = kep.draft_for(schedule.release)
+    numbers, draft = kep.numbers, kep.draft_for(schedule.release)
+    asked = tuple([request for request in exceptions if request.kep in numbers])
     stage = stage_for(plan.content, schedule.release) if (plan := draft or proposal) else None
     stage = stage or (opted_in.stage if opted_in else None)
     if plan and stage:
@@ -121,12 +121,13 @@ def attempt(
     if stage in GRADUATION and _is_done_in(kep.metadata, schedule.release):
         stage = Stage.STABLE
     found = Attempt(kep, schedule, stage, proposal, draft, opted_in, asked, on_record)
-    said = on_record.announced.get(schedule.release)
-    if not (plan or opted_in or asked or said or _stages_first_reached(found)):
+    said, reached = on_record.announced.get(schedule.release), _stages_first_reached(found)
+    if not (plan or opted_in or asked or said or reached):
         return None
     if stage in (None, *GRADUATION):  # the other sources have no words for the rest
-        stages = filter(None, (_stage_by_gates(found), *_stages_first_reached(found)))
-        found = replace(found, stage=said or max(stages, key=_STAGES.index, default=None))
+        stages = filter(None, (_stage_by_gates(found), *reached))
+        on_the_record = said or max(stages, key=_STAGES.index, default=None)
+        found = found if on_the_record is stage else replace(found, stage=on_the_record)
     return found.after_stable(on_record.reached.get(Stage.STABLE))
 
 
@@ -139,6 +140,8 @@ def _is_done_in(file: KepMetadata | None, release: Release) -> bool:
 def _stages_first_reached(attempt: Attempt) -> list[Stage]:
     """Return the stages that it came to in this release, whatever its kep.yaml says."""
     reached = attempt.on_record.reached
+    if attempt.release not in reached.values():
+        return []
     passed = [stage for stage, at in reached.items() if at < attempt.release]
     ahead = GRADUATION[GRADUATION.index(passed[-1]) + 1 :] if passed else GRADUATION
     return [stage for stage in ahead if reached.get(stage) == attempt.release]
@@ -186,14 +189,13 @@ def _stages_due(metadata: KepMetadata, release: Release) -> list[Stage]:
 
 def _stages_pursued(kep: Kep, plan: KepMetadata, schedule: Schedule) -> Iterator[Stage]:
     """Yield stages whose past milestone was once `latest-milestone`, so was no mere forecast."""
-    aimed_at = {revision.content.latest_milestone for revision in kep.revisions}
     for stage in GRADUATION if plan.latest_milestone == schedule.release else ():
         at = plan.milestones.get(stage)
         if (
             at
             and at < schedule.release
-            and at in aimed_at
             and not _stages_due(plan, schedule.release)
+            and any(revision.content.latest_milestone == at for revision in kep.revisions)
         ):
             yield stage
 

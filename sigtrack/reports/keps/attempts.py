@@ -113,8 +113,10 @@ def _attempts_at(
     """Give each attempt its own SIG's soft freeze, whoever looks at it."""
     labels = settings.SIGTRACK.labels
     at = min(scope.as_of, scope.releases.days.get(release, scope.as_of))
+    shared = None if scope.releases.soft_freezes else scope.releases.schedule_of(release)
     schedules = (
-        (x, scope.releases.schedule_of(release, x.kep.owners_at(at) or [ALL_SIGS])) for x in found
+        (x, shared or scope.releases.schedule_of(release, x.kep.owners_at(at) or [ALL_SIGS]))
+        for x in found
     )
     attempts = (x for each, its in schedules if (x := attempt(each, its, requests, labels)))
     return without_namesakes(

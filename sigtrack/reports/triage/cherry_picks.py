@@ -7,7 +7,7 @@ from itertools import starmap
 
 from django.conf import settings
 
-from sigtrack.domain.items import Ref, State
+from sigtrack.domain.items import Ref
 from sigtrack.domain.prow import cherry_pick_parents
 from sigtrack.domain.schedule import Phase
 from sigtrack.reports.releases import Releases
@@ -55,8 +55,8 @@ def cherry_picks(open_items: OpenItems) -> CherryPicks:
     waiting = open_items.awake_pulls(lambda pull: pull.is_cherry_pick)
     if not waiting:
         return _with_deadlines(_supported(scope.releases), (), scope.releases)
-    closed = by_sig.closed_between(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)
-    done = {i.ref: i for i in closed if i.is_cherry_pick and i.snapshot.state is State.MERGED}
+    merged = by_sig.merged_picks(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)
+    done = {item.ref: item for item in merged}
     groups: dict[tuple[Ref, ...], dict[str, ItemRow]] = defaultdict(dict)
     for row in (*waiting, *rows_by_urgency(done.values(), scope)):
         item = done.get(row.ref) or open_items.items[row.ref]

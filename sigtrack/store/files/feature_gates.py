@@ -93,7 +93,6 @@ def _record(
         for key, history in listed.gates.items():
             gate = Gate.known(history, list_through, listed.url)
             gates[key] = gate.over(gates[key]) if key in gates else gate
-    unclaimed = sorted(gates.keys() - named.keys())
     posts = (each.revision for each in file_index(FileKind.ANNOUNCEMENT).readable)
     # Of two posts, the one that lists more is the announcement.
     announcements = {
@@ -103,11 +102,6 @@ def _record(
     }
     notes = {x: draft for x, draft in all_release_notes(FOREVER).items() if out and x <= out}
     owners = {key: _owners(gates[key], named[key]) for key in gates.keys() & named}
-    near_names = {
-        name: near[0]
-        for name in sorted(named.keys() - gates.keys())
-        if (near := get_close_matches(name, unclaimed, n=1, cutoff=_SAME_NAME))
-    }
     return PublicRecord(
         gates=MappingProxyType(gates),
         pages_through=pages_through,
@@ -115,8 +109,16 @@ def _record(
         notes=MappingProxyType(notes),
         keps_by_gate=MappingProxyType(named),
         gate_owners=MappingProxyType(owners),
-        near_names=MappingProxyType(near_names),
+        near_names=_near_names(frozenset(gates), frozenset(named)),
     )
+
+
+@cached(Version.GIT)  # comparing the names is slow, and every release has the same ones
+def _near_names(known: frozenset[str], named: frozenset[str]) -> Mapping[str, str]:
+    """Map each gate that only a KEP names to a known gate that is spelt almost the same."""
+    unclaimed = sorted(known - named)
+    near = {x: get_close_matches(x, unclaimed, n=1, cutoff=_SAME_NAME) for x in named - known}
+    return MappingProxyType({name: found[0] for name, found in near.items() if found})
 
 
 def _owners(gate: Gate, numbers: frozenset[int]) -> frozenset[int]:

@@ -96,6 +96,13 @@ def closed_between(
     return to_items(spans.filter(labels__contains=member(label)) if label else spans, as_of)
 
 
+def merged_picks(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
+    """Return the pull requests that merged into a release's branch after `since`."""
+    spans = _closed(selection, since, as_of, ItemType.PR)
+    merged = spans.filter(closed_at__gt=since, state=State.MERGED, base__startswith="release")
+    return [item for item in to_items(merged, as_of) if item.is_cherry_pick]
+
+
 def pull_totals(selection: Selection, since: datetime, at: datetime) -> dict[State, int]:
     """Count the pull requests that were opened, merged and closed in that time."""
     spans = spans_at(between(selection, since, at, ItemType.PR), at).filter(in_sig(selection))
