@@ -99,7 +99,8 @@ def closed_between(
 def merged_picks(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
     """Return the pull requests that merged into a release's branch after `since`."""
     spans = _closed(selection, since, as_of, ItemType.PR)
-    merged = spans.filter(closed_at__gt=since, state=State.MERGED, base__startswith="release")
+    may_be_a_pick = Q(base__startswith="release") | Q(base=None) | Q(base="")
+    merged = spans.filter(may_be_a_pick, closed_at__gt=since, state=State.MERGED)
     return [item for item in to_items(merged, as_of) if item.is_cherry_pick]
 
 
