@@ -103,13 +103,13 @@ class Attempt:
 
 
 def attempt(
+    kep: Kep,
     on_record: OnRecord,
     schedule: Schedule,
     exceptions: Sequence[ExceptionRequest],
     labels: Labels,
 ) -> Attempt | None:
     """Return the KEP's attempt at the schedule's release, or None if it made none."""
-    kep = on_record.kep
     proposal = _proposal(kep, schedule)
     opted_in = opt_in(kep.issue, schedule, labels) if kep.issue else None
     numbers, draft = kep.numbers, kep.draft_for(schedule.release)

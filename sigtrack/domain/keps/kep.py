@@ -17,7 +17,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import sigs_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class KepFile:
     """This is the history of the kep.yaml at one path, up to some moment."""
 

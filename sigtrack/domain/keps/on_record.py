@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from sigtrack.domain.keps.feature_gates import Gate, GateHistory
-from sigtrack.domain.keps.kep import Kep
+from sigtrack.domain.keps.kep import Kep, KepFile
 from sigtrack.domain.keps.metadata import GRADUATION, Stage
 from sigtrack.domain.keps.public_record import Promoted, PublicRecord
+from sigtrack.domain.project import KepId
 from sigtrack.domain.releases import Release
 
 G = TypeVar("G", bound=GateHistory)
@@ -22,7 +23,7 @@ class OnRecord:
     Neither moves when the KEP does.
     """
 
-    kep: Kep
+    _kep: Kep
     public: PublicRecord
 
     @cached_property
@@ -55,7 +56,7 @@ class OnRecord:
         own = [known[key] for key in self._own if key in known]
         if len(own) < 2:
             return own
-        planned = self.kep.stages_planned
+        planned = self._kep.stages_planned
         return [x for x in own if any((s.stage, s.since) in planned for s in x.steps)] or own
 
     @cached_property
@@ -70,15 +71,15 @@ class OnRecord:
 
     @cached_property
     def _named(self) -> list[str]:
-        return self._keys(self.kep.gate_names)
+        return self._keys(self._kep.gate_names)
 
     @cached_property
     def _listed(self) -> list[str]:
-        return self._keys(self.kep.current_gate_names)
+        return self._keys(self._kep.current_gate_names)
 
     @cached_property
     def _own(self) -> list[str]:
-        return [key for key in self._named if self.public.belongs_to(key, self.kep.number)]
+        return [key for key in self._named if self.public.belongs_to(key, self._kep.number)]
 
     def _keys(self, names: Iterable[str]) -> list[str]:
         return list(dict.fromkeys(self.public.near_names.get(name, name) for name in names))
@@ -88,7 +89,7 @@ class OnRecord:
         return {
             release: post.content.stages[number]
             for release, post in self.public.announcements.items()
-            for number in self.kep.numbers
+            for number in self._kep.numbers
             if number in post.content.stages
         }
 
@@ -96,7 +97,7 @@ class OnRecord:
     def promoted(self) -> list[Promoted]:
         """Return the promotions that link the KEP or name its main gate."""
         main, side = self.main_names, self.own_names - self.main_names
-        keys: list[int | str] = [*sorted(self.kep.numbers), *sorted(main)]
+        keys: list[int | str] = [*sorted(self._kep.numbers), *sorted(main)]
         found = (each for key in keys for each in self.public.promotions.get(key, ()))
         return [each for each in found if each.gates & main or not each.gates & side]
 
@@ -118,6 +119,16 @@ class OnRecord:
     def _is_whole(self, stage: Stage, release: Release) -> bool:
         """A KEP in several parts is as far as its last, unless a post or kep.yaml says more."""
         parts = (x for x in self.gates if x.stage_in(release) and x.name.lower() in self._listed)
-        written = self.kep.metadata.milestones.get(stage) if self.kep.metadata else None
+        written = self._kep.metadata.milestones.get(stage) if self._kep.metadata else None
         is_vouched_for = self.announced.get(release) is stage or release == written
         return is_vouched_for or not any(gate.is_behind(stage, release) for gate in parts)
+
+
+def on_record(kep: Kep, public: PublicRecord) -> OnRecord:
+    is_as_filed = not kep.draft and len(kep.numbers) == 1
+    return _of_file(kep.id, kep.file, public) if is_as_filed else OnRecord(kep, public)
+
+
+@lru_cache(maxsize=4096)  # it changes only with git, and every page about KEPs asks again
+def _of_file(kep: KepId, file: KepFile | None, public: PublicRecord) -> OnRecord:
+    return OnRecord(Kep(kep, file), public)

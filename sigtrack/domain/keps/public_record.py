@@ -51,7 +51,7 @@ class Promoted(NamedTuple):
     gates: frozenset[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PublicRecord:
     gates: Mapping[str, Gate] = field(default_factory=dict)
     pages_through: Release | None = None  # the website has a page for each gate up to this

@@ -11,7 +11,7 @@ from sigtrack.domain.keps.attempts import Attempt, attempt, without_namesakes
 from sigtrack.domain.keps.exception_requests import ExceptionRequest, Verdict
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.keps.on_record import OnRecord
+from sigtrack.domain.keps.on_record import OnRecord, on_record
 from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import ALL_SIGS
@@ -77,9 +77,9 @@ def attempts_of(
         for request in made:
             asked_in[request.kep].add(release)
     trying = defaultdict(list)
-    for each in _on_record(found, scope):
-        for release in _releases_named(each).union(*(asked_in[n] for n in each.kep.numbers)):
-            trying[release].append(each)
+    for kep, record in _on_record(found, scope):
+        for release in _releases_named(kep, record).union(*(asked_in[n] for n in kep.numbers)):
+            trying[release].append((kep, record))
     return [
         each
         for release in sorted(trying.keys() if only is None else trying.keys() & only)
@@ -87,8 +87,9 @@ def attempts_of(
     ]
 
 
-def _on_record(found: Iterable[Kep], scope: Scope) -> list[OnRecord]:
-    return [OnRecord(kep, scope.releases.public_record) for kep in found]
+def _on_record(found: Iterable[Kep], scope: Scope) -> list[tuple[Kep, OnRecord]]:
+    public = scope.releases.public_record
+    return [(kep, on_record(kep, public)) for kep in found]
 
 
 def _recorded(
@@ -108,17 +109,21 @@ def _recorded(
 
 
 def _attempts_at(
-    release: Release, found: Iterable[OnRecord], requests: list[ExceptionRequest], scope: Scope
+    release: Release,
+    found: Iterable[tuple[Kep, OnRecord]],
+    requests: list[ExceptionRequest],
+    scope: Scope,
 ) -> list[Attempt]:
     """Give each attempt its own SIG's soft freeze, whoever looks at it."""
-    labels = settings.SIGTRACK.labels
-    at = min(scope.as_of, scope.releases.days.get(release, scope.as_of))
-    shared = None if scope.releases.soft_freezes else scope.releases.schedule_of(release)
-    schedules = (
-        (x, shared or scope.releases.schedule_of(release, x.kep.owners_at(at) or [ALL_SIGS]))
-        for x in found
-    )
-    attempts = (x for each, its in schedules if (x := attempt(each, its, requests, labels)))
+    labels, known = settings.SIGTRACK.labels, scope.releases
+    at = min(scope.as_of, known.days.get(release, scope.as_of))
+    shared = None if known.soft_freezes else known.schedule_of(release)
+    attempts = [
+        made
+        for kep, record in found
+        for schedule in [shared or known.schedule_of(release, kep.owners_at(at) or [ALL_SIGS])]
+        if (made := attempt(kep, record, schedule, requests, labels))
+    ]
     return without_namesakes(
         [x for each in attempts if (x := each.after_stable(_shipped_stable(each, scope)))]
     )
@@ -137,12 +142,11 @@ def _shipped_stable(later: Attempt, scope: Scope) -> Release | None:
     return written if any(judge(each).outcome is Outcome.SHIPPED for each in found) else None
 
 
-def _releases_named(on_record: OnRecord) -> set[Release]:
-    kep = on_record.kep
+def _releases_named(kep: Kep, record: OnRecord) -> set[Release]:
     drafted = kep.draft.content.releases_named if kep.draft else []
     milestones = map(Release.match, kep.issue.milestones) if kep.issue else ()
     named = {*kep.releases_named, *drafted, *filter(None, milestones)}
-    return {*named, *on_record.reached.values(), *on_record.announced}
+    return {*named, *record.reached.values(), *record.announced}
 
 
 def _with_entered(

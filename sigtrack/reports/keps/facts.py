@@ -77,7 +77,7 @@ def _facts_then(attempts: Sequence[Attempt], then: Scope) -> list[KepFacts]:
         kep = next((each for each in found if each.folder == later.kep.folder), found[0])
         labels, on_record = settings.SIGTRACK.labels, OnRecord(kep, PublicRecord())
         unplanned = Attempt(kep, later.schedule, later.stage, None, None, None, (), on_record)
-        return attempt_at(on_record, later.schedule, (), labels) or unplanned
+        return attempt_at(kep, on_record, later.schedule, (), labels) or unplanned
 
     return _present_facts(list(map(as_it_was, attempts)), then)
 

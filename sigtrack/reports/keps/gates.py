@@ -9,7 +9,7 @@ from sigtrack.domain.keps import record
 from sigtrack.domain.keps.feature_gates import Gate
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import GRADUATION, KepMetadata, KepStatus, Stage
-from sigtrack.domain.keps.on_record import OnRecord
+from sigtrack.domain.keps.on_record import on_record
 from sigtrack.domain.keps.public_record import PublicRecord
 from sigtrack.domain.releases import Release
 from sigtrack.reports.base import Report
@@ -73,7 +73,7 @@ def gates_report(scope: Scope) -> GatesReport:
         as_of=as_of,
         git_gaps=source_gaps(WITH_THE_WEBSITE, as_of),
         sig=scope.sig.name,
-        compared=sum(bool(OnRecord(kep, public).gates) for kep, *_ in ours)
+        compared=sum(bool(on_record(kep, public).gates) for kep, *_ in ours)
         if public.gates
         else None,
         mismatches=tuple(
@@ -92,7 +92,7 @@ def _differences(
 ) -> Iterator[tuple[Evidence, str, str | None]]:
     """Where the announcement or the notes bear kep.yaml out, it is the gate's page that errs."""
     yield from _misnamed(file, public)
-    gates = [gate for gate in OnRecord(kep, public).gates if _tells_of(file, gate)]
+    gates = [gate for gate in on_record(kep, public).gates if _tells_of(file, gate)]
     for stage in GRADUATION if gates else ():
         if (kep.number, stage, file.milestones.get(stage)) not in confirmed:
             yield from _of_milestone(stage, file, gates)

@@ -15,7 +15,7 @@ from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.feature_gates import GateStep
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import GRADUATION, Answer, FeatureGate, KepMetadata, Stage
-from sigtrack.domain.keps.on_record import OnRecord
+from sigtrack.domain.keps.on_record import on_record
 from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.releases import Release, on_every_kubelet
 from sigtrack.domain.times import format_day
@@ -167,7 +167,7 @@ def _if_it_tried(kep: Kep, scope: Scope) -> list[Attempt]:
             None,
             None,
             (),
-            OnRecord(kep, scope.releases.public_record),
+            on_record(kep, scope.releases.public_record),
         )
     ]
 
@@ -217,7 +217,7 @@ def _gate_row(gate: FeatureGate, releases: Releases) -> GateRow:
 def _arrivals(
     kep: Kep, file: KepMetadata, rows: Sequence[ReleaseRow], releases: Releases
 ) -> Iterator[KubeletReach]:
-    gates = OnRecord(kep, releases.public_record).gates
+    gates = on_record(kep, releases.public_record).gates
     for stage in GRADUATION:
         tries = {row.release: row.outcome for row in rows if row.stage is stage}
         shipped = [release for release in tries if tries[release] is Outcome.SHIPPED]

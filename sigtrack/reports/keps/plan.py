@@ -211,10 +211,11 @@ def plan_report(scope: Scope) -> PlanReport:
 def _unfinished(scope: Scope) -> set[int]:
     """Return the SIG's KEPs but for those that are done, which are most and have long histories."""
     is_open: dict[int, bool] = defaultdict(bool)
-    for number, file in keps.current_metadata(scope.as_of):
+    ours = keps.numbers_of(scope.sig.name)
+    for number, file in keps.current_metadata(scope.as_of, ours):
         is_done = file.status is KepStatus.IMPLEMENTED and file.stage is Stage.STABLE
         is_open[number] |= not is_done
-    return {number for number in keps.numbers_of(scope.sig.name) if is_open.get(number, True)}
+    return {number for number in ours if is_open.get(number, True)}
 
 
 def is_plannable(release: Release, scope: Scope) -> bool:

@@ -7,7 +7,7 @@ from sigtrack.domain.evidence import Evidence, Revision
 from sigtrack.domain.keps.feature_gates import Gate
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.keps.on_record import OnRecord
+from sigtrack.domain.keps.on_record import on_record
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.keps.public_record import Announcement
 from sigtrack.domain.releases import Release
@@ -64,7 +64,7 @@ def departures(
                     histories.of(kep),
                     release,
                     stage,
-                    OnRecord(kep, scope.releases.public_record).gates,
+                    on_record(kep, scope.releases.public_record).gates,
                 )
                 yield _departure(kep, post, stage, *why)
     for each in shipped if post.content.lists_every_stable else ():
@@ -73,7 +73,7 @@ def departures(
             others = scope.releases.public_record.announcements
             elsewhere = [
                 Evidence(f"The announcement of {at} lists it as stable", others[at].url)
-                for at, stage in OnRecord(kep, scope.releases.public_record).announced.items()
+                for at, stage in on_record(kep, scope.releases.public_record).announced.items()
                 if stage is Stage.STABLE
             ]
             facts = (*each.judgement.evidence, *elsewhere)

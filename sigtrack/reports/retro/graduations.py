@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sigtrack.domain.keps.metadata import KepStatus, Stage
-from sigtrack.domain.keps.on_record import OnRecord
+from sigtrack.domain.keps.on_record import on_record
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.history import LONG_IN_BETA, stages_reached
@@ -81,7 +81,7 @@ def graduations(
             )
         is_still_beta = file.status in _ALIVE and reached.keys() <= {Stage.ALPHA, Stage.BETA}
         if beta and is_still_beta and beta.release + LONG_IN_BETA <= release:
-            gates = OnRecord(kep, scope.releases.public_record).gates
+            gates = on_record(kep, scope.releases.public_record).gates
             stuck.append(
                 StuckKep(
                     number=kep.number,

@@ -1,5 +1,6 @@
 """Count the open pull requests of every SIG, by lane and by age."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
@@ -72,10 +73,10 @@ def overview_report(scope: Scope) -> OverviewReport:
     moved = {item.ref: lane_now(item, scope) for item in entered}
     lanes: dict[str, Counter[Lane]] = defaultdict(Counter)
     ages: dict[str, Counter[str]] = defaultdict(Counter)
+    names, days, owning = list(_AGES), list(filter(None, _AGES.values())), scope.triage.owning_sigs
     for ref, sigs, lane, created_at in by_sig.open_pull_lanes(scope.selection, as_of):
-        days = (as_of - created_at).days
-        age = next(name for name, limit in _AGES.items() if limit is None or days < limit)
-        for sig in {*sigs, *scope.triage.owning_sigs.get(ref.repo, ())}:
+        age = names[bisect_right(days, (as_of - created_at).days)]
+        for sig in {*sigs, *owning.get(ref.repo, ())}:
             lanes[sig][moved.get(ref) or lane] += 1
             ages[sig][age] += 1
 

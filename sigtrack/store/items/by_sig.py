@@ -32,6 +32,7 @@ from sigtrack.store.items.selection import (
 from sigtrack.store.items.spans import to_items
 from sigtrack.store.models import Pace
 
+_LANES = {lane.value: lane for lane in Lane}
 _MARKS = [field.name for field in fields(Marks)]
 
 
@@ -71,7 +72,7 @@ def open_pull_lanes(
     spans = _open(selection, as_of, ItemType.PR)
     rows = spans.values_list("repo", "number", "sigs", "lane", "created_at")
     for repo, number, sigs, lane, created_at in rows:
-        yield Ref(repo, number), split_tags(sigs), Lane[str(lane).upper()], created_at
+        yield Ref(repo, number), split_tags(sigs), _LANES[lane or ""], created_at
 
 
 def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[int]:
@@ -198,6 +199,8 @@ def milestone_steps(
     work: dict[ItemType, dict[Ref, list[ProgressChange]]] = {
         kind: defaultdict(list) for kind in ItemType
     }
+    if not holds_any(selection):
+        return work
     later = models.Span.objects.filter(item=OuterRef("item"), end__gt=OuterRef("end"))
     rows = (
         _open_by(selection, milestone, as_of)

@@ -1,8 +1,9 @@
 """Read KEPs as they stood at a moment."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from types import MappingProxyType
 from typing import Final
 
 from django.conf import settings
@@ -28,15 +29,22 @@ def numbers_naming(
     releases: Collection[Release], sig: str, as_of: datetime, public: PublicRecord
 ) -> set[int]:
     """Return the KEPs that a source had put in one of the releases, and that may name the SIG."""
-    indexes = (file_index(FileKind.KEP), proposed_index(FileKind.KEP))
-    named = {each.kep for files in indexes for each in files.about(releases) if each.start <= as_of}
+    named = {n for release in releases for n, at in _first_naming(release).items() if at <= as_of}
     titles = [release.milestone for release in releases]
-    numbers = {n for n in named if n is not None} | tracking.ever_in_milestone(titles, as_of)
+    numbers = named | tracking.ever_in_milestone(titles, as_of)
     numbers = tracking.as_folders(
         numbers.union(*(public.keps_by_release.get(x, ()) for x in releases))
     )
     # Working out every SIG's attempts would be most of a page's work.
     return numbers if sig == ALL_SIGS else numbers & numbers_of(sig)
+
+
+@cached(Version.GIT)
+def _first_naming(release: Release) -> Mapping[int, datetime]:
+    """Return when a version of each kep.yaml, merged or proposed, first named the release."""
+    indexes = (file_index(FileKind.KEP), proposed_index(FileKind.KEP))
+    named = ((x.start, x.kep or 0) for files in indexes for x in files.about([release]))
+    return MappingProxyType({n: at for at, n in sorted(named, reverse=True)})
 
 
 def mentioning(login: str) -> set[int]:
@@ -85,10 +93,15 @@ def renumbered_to(kep: Kep) -> int | None:
     )
 
 
-def current_metadata(as_of: datetime) -> list[tuple[int, KepMetadata]]:
+def current_metadata(
+    as_of: datetime, only: Collection[int] | None = None
+) -> list[tuple[int, KepMetadata]]:
     """Return the number and metadata of every KEP that had a readable kep.yaml then."""
-    versions = file_index(FileKind.KEP).readable
-    return [(each.kep or 0, each.revision.content) for each in versions if each.is_in_force(as_of)]
+    files = file_index(FileKind.KEP)
+    versions = files.versions if only is None else files.of_keps(only)
+    return [
+        (x.kep or 0, x.revision.content) for x in versions if x.start <= as_of < x.end and x.json
+    ]
 
 
 def called(words: Sequence[str], as_of: datetime) -> list[tuple[int, KepMetadata]]:
