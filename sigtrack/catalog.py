@@ -6,9 +6,10 @@ Routes, tabs, exports, the API and links from Slack all follow from this table.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.project import Project
 from sigtrack.exports.document import Document
 from sigtrack.exports.formats import Format
 from sigtrack.exports.json import to_json
@@ -25,6 +26,10 @@ from sigtrack.exports.layouts.meeting import meeting_document, notes_document
 from sigtrack.exports.layouts.retro import annual_document, retro_document, trends_document
 from sigtrack.exports.layouts.reviews import api_review_document, person_document
 from sigtrack.exports.layouts.status import status_document
+from sigtrack.exports.layouts.subprojects import (
+    subproject_retro_document,
+    subproject_trends_document,
+)
 from sigtrack.exports.layouts.triage import overview_document, queues_document, triage_document
 from sigtrack.exports.layouts.weekly import ci_document, weekly_document
 from sigtrack.reports.base import Report
@@ -48,6 +53,8 @@ from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.reports.sorting import sort_column, sorted_fields, sorted_table
 from sigtrack.reports.status.report import status_report
+from sigtrack.reports.subprojects.retro import subproject_retro_report
+from sigtrack.reports.subprojects.trends import subproject_trends_report
 from sigtrack.reports.tables import find_table
 from sigtrack.reports.triage.lanes import triage_report
 from sigtrack.reports.triage.overview import overview_report
@@ -57,10 +64,10 @@ from sigtrack.store.cache import memoizing
 
 # Each is a flag of `sigtrack export` and a parameter of the API.
 OPTIONS = {
-    "release": "1.22 or v1.22; default: the one under way",
+    "release": "1.22 or v1.22, or a subproject's, like 0.17; default: the one under way",
     "as_of": "an ISO 8601 time or date; default: now",
     "since": "the weekly window's start; default: the last meeting",
-    "repo": "only this repository, as owner/name",
+    "repo": "only this repository, as owner/name; a subproject has its own releases",
     "q": "only items that match, like 'is:pr -label:lgtm'",
     "deadline": "whose checks to show, like code_freeze",
     "stage": "only KEPs at this stage",
@@ -77,6 +84,12 @@ OPTIONS = {
 _USUAL = ("release", "as_of", "since", "repo", "q")
 
 
+class Variant(NamedTuple):
+    build: Callable[[Scope], Report]
+    layout: Callable[[Any], Document]
+    template: str
+
+
 @dataclass(frozen=True)
 class ReportType:
     name: str
@@ -89,6 +102,27 @@ class ReportType:
     label: str | None = None  # in its tab's switch, if that is not its title
     tab_title: str | None = None  # likewise
     looks_ahead: bool = False  # its default is the next release
+    for_subprojects: "bool | Variant" = True  # whether they have it, or what they have in its place
+
+    def of(self, project: Project) -> "ReportType":
+        """Return the type of the report that the project has under this name."""
+        return self.variant if project.is_subproject else self
+
+    @property
+    def variant(self) -> "ReportType":
+        own = self.for_subprojects
+        return (
+            replace(self, **own._asdict(), for_subprojects=True)
+            if isinstance(own, Variant)
+            else self
+        )
+
+    def narrow(self, scope: Scope) -> tuple[Scope, tuple[str, ...]]:
+        """Return the scope to build it from, and a note if that is not the project asked for."""
+        if self.for_subprojects or not scope.project.is_subproject:
+            return scope, ()
+        note = "Subprojects have no such report, so this one goes by Kubernetes’ releases."
+        return scope.in_kubernetes(), (note,)
 
     @property
     def report_class(self) -> type[Report]:
@@ -147,6 +181,7 @@ _TYPES = (
         api_review_document,
         "reviews/api_review.html",
         tab="reviewers",
+        for_subprojects=False,
     ),
     ReportType("sigs", "Compare SIGs", overview_report, overview_document),
     ReportType(
@@ -176,9 +211,17 @@ _TYPES = (
         tab="keps",
         options=("release", "as_of"),
         looks_ahead=True,
+        for_subprojects=False,
     ),
     ReportType(
-        "prr", "PRR", prr_report, prr_document, "keps/prr.html", "keps", ("release", "as_of")
+        "prr",
+        "PRR",
+        prr_report,
+        prr_document,
+        "keps/prr.html",
+        "keps",
+        ("release", "as_of"),
+        for_subprojects=False,
     ),
     ReportType(
         "gates",
@@ -188,10 +231,20 @@ _TYPES = (
         tab="keps",
         options=("as_of",),
         label="Gates",
+        for_subprojects=False,
     ),
     ReportType("schedule", "Deadlines", schedule_report, schedule_document),
     ReportType("person", "Person", person_report, person_document, options=(*_USUAL, "person")),
-    ReportType("ci", "CI", ci_report, ci_document, "ci/ci.html", tab="ci", options=("as_of",)),
+    ReportType(
+        "ci",
+        "CI",
+        ci_report,
+        ci_document,
+        "ci/ci.html",
+        tab="ci",
+        options=("as_of",),
+        for_subprojects=False,
+    ),
     ReportType(
         "burndown",
         "Burndown",
@@ -208,8 +261,21 @@ _TYPES = (
         "retro/retro.html",
         "retro",
         label="This release",
+        for_subprojects=Variant(
+            subproject_retro_report, subproject_retro_document, "subprojects/retro.html"
+        ),
     ),
-    ReportType("trends", "Trends", trends_report, trends_document, "retro/trends.html", "retro"),
+    ReportType(
+        "trends",
+        "Trends",
+        trends_report,
+        trends_document,
+        "retro/trends.html",
+        "retro",
+        for_subprojects=Variant(
+            subproject_trends_report, subproject_trends_document, "subprojects/trends.html"
+        ),
+    ),
     ReportType(
         "annual",
         "Annual report",
@@ -219,11 +285,12 @@ _TYPES = (
         tab="retro",
         options=("as_of", "repo", "year"),
         label="The year",
+        for_subprojects=False,
     ),
     ReportType("status", "Status", status_report, status_document, options=()),
 )
 REPORTS = {each.name: each for each in _TYPES}  # in the order of the tabs
-_BY_CLASS = {each.report_class: each for each in _TYPES}
+_BY_CLASS = {x.report_class: x for each in _TYPES for x in (each, each.variant)}
 
 
 def type_of(report: Report) -> ReportType:
@@ -234,9 +301,10 @@ def type_of(report: Report) -> ReportType:
 def build_report(name: str, sig: str | None, options: Options, now: datetime) -> Report:
     if not (kind := REPORTS.get(name)):
         raise NotFoundError(f"There is no report {name!r}. Choose from {', '.join(REPORTS)}.")
-    return kind.build(
-        resolve_scope(sig, options, now) if kind.options else resolve_scope(None, {}, now)
-    )
+    asked = resolve_scope(sig, options, now) if kind.options else resolve_scope(None, {}, now)
+    scope, notes = kind.narrow(asked)
+    report = kind.of(scope.project).build(scope)
+    return replace(report, filter_notes=(*report.filter_notes, *notes)) if notes else report
 
 
 def write_report(

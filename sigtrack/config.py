@@ -20,7 +20,7 @@ from pydantic import (
 
 from sigtrack.domain.ci.jobs import PUBLIC_URL
 from sigtrack.domain.errors import InputError, describe_invalid
-from sigtrack.domain.fields import Login, Repo, SigName
+from sigtrack.domain.fields import Day, Login, Number, Repo, SigName
 from sigtrack.domain.filters import Filter, parse_filter
 from sigtrack.domain.items import GITHUB_URL, Repos
 from sigtrack.domain.keps.comments import CommentTemplates
@@ -110,6 +110,20 @@ class SigSettings(Settings):
     tech_leads: str | Literal[False] | None = None  # an alias, of whom each KEP needs one
 
 
+class ReleaseSettings(Settings):
+    """This holds a `[repos."OWNER/NAME".releases."X.Y"]` table."""
+
+    code_freeze: Day | None = None
+    release: Day | None = None
+    plan: Annotated[Number, Field(ge=1)] | None = None  # the issue that lists the work
+
+    @model_validator(mode="after")
+    def _check_order(self) -> "ReleaseSettings":
+        if self.code_freeze and self.release and self.release < self.code_freeze:
+            raise InputError("code_freeze must not be after release")
+        return self
+
+
 class RepoSettings(Settings):
     """This holds a `[repos."OWNER/NAME"]` table. What it leaves out is read from the data."""
 
@@ -117,6 +131,8 @@ class RepoSettings(Settings):
     triage_labels: bool | None = None
     kubernetes: bool | None = None
     rot: bool = True
+    git: GitLocation | Literal[False] | None = Field(None, repr=False)
+    releases: dict[Release, ReleaseSettings] = {}
 
 
 _UNCONFIGURED = RepoSettings()
@@ -235,19 +251,19 @@ class Config(BaseModel):
         return {title: parse_filter(text) for title, text in saved.items()}
 
     @property
-    def _is_online(self) -> bool:
+    def is_online(self) -> bool:
         """Whoever reads the KEPs from a folder or a bundle may have no network, or other KEPs."""
         is_kubernetes = self.enhancements_repo == _ENHANCEMENTS
         return is_kubernetes and self.enhancements_git.lower().startswith(f"{GITHUB_URL}/")
 
     @property
     def website_location(self) -> str | None:
-        return self.website_git or (f"{GITHUB_URL}/kubernetes/website" if self._is_online else None)
+        return self.website_git or (f"{GITHUB_URL}/kubernetes/website" if self.is_online else None)
 
     @property
     def uses_testgrid(self) -> bool:
         return (
-            self._is_online
+            self.is_online
             or self.testgrid_url != PUBLIC_URL
             or any(x.dashboards for x in self.file.sigs.values())
         )

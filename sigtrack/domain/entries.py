@@ -120,8 +120,11 @@ class AboutMeeting(AboutSig):
     meeting: Text | None = Field(None, exclude_if=_is_none)  # its key; None for the main one
 
 
-class AboutItem(Content):
+class AboutRepo(Content):
     repo: Repo
+
+
+class AboutItem(AboutRepo):
     number: Number
 
     @property
@@ -216,6 +219,26 @@ class SoftFreeze(AboutSig):
         return f"Set the soft freeze to {format_day(self.day)}"
 
 
+class ReleasePlan(AboutRepo):
+    """An editor gives the dates of a subproject's release, or the issue that plans it."""
+
+    decides = ("code_freeze", "day", "plan")
+
+    kind: Literal["release_plan"] = "release_plan"
+    release: Release
+    code_freeze: Day | None = None  # Anywhere on Earth, like the release's day
+    day: Day | None = None
+    plan: Number | None = None
+
+    def __str__(self) -> str:
+        said = (
+            f"code freeze on {format_day(self.code_freeze)}" if self.code_freeze else None,
+            f"release on {format_day(self.day)}" if self.day else None,
+            f"the plan in #{self.plan}" if self.plan else None,
+        )
+        return f"Set {self.release}: {', '.join(filter(None, said)) or 'no dates, and no plan'}"
+
+
 class Move(AboutItem):
     decides, recurs = ("lane",), True
 
@@ -256,6 +279,7 @@ class RetroNote(AboutSig):
 
     kind: Literal["retro_note"] = "retro_note"
     release: Release
+    repo: Repo | None = Field(None, exclude_if=_is_none)  # set if the release is a subproject's
     went_well: bool
     text: Text
 
@@ -271,6 +295,7 @@ class ActionItem(AboutMeeting):
 
     kind: Literal["action"] = "action"
     release: Release | None = Field(None, exclude_if=_is_none)
+    repo: Repo | None = Field(None, exclude_if=_is_none)  # set if the release is a subproject's
     text: Text
     owner: Login
     day: Day | None = Field(None, exclude_if=_is_none)

@@ -12,13 +12,18 @@ class Project:
 
     roles: Repos
     repos: tuple[str, ...]  # all that go by its releases
+    is_subproject: bool = False  # its own tags and milestones give its releases
     has_api_review: bool = False
     has_release_managers: bool = False  # who hold code in a freeze, and approve cherry-picks
     requires_triage_labels: bool = False  # or else each repository's habits tell
 
     @classmethod
     def of_one(cls, repo: str) -> Self:
-        return cls(Repos(code=repo, enhancements=repo, website=repo), (repo,))
+        return cls(Repos(code=repo, enhancements=repo, website=repo), (repo,), True)
+
+    @property
+    def name(self) -> str:
+        return self.roles.code.partition("/")[2]
 
     @property
     def side_repos(self) -> tuple[str, ...]:

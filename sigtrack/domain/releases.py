@@ -6,7 +6,9 @@ from pydantic_core import CoreSchema, core_schema
 
 from sigtrack.domain.errors import InputError
 
-_RELEASE = re.compile(r"v?([1-9]\d?)\.(\d{1,3})(?:\.0)?", re.IGNORECASE | re.ASCII)
+_RELEASE = re.compile(
+    r"v?(?!0\.0+(?:\.0)?$)(0|[1-9]\d?)\.(\d{1,3})(?:\.0)?", re.IGNORECASE | re.ASCII
+)
 
 
 class Release(NamedTuple):
@@ -22,6 +24,11 @@ class Release(NamedTuple):
         return cls(int(found[1]), int(found[2])) if found else None
 
     @classmethod
+    def match_kubernetes(cls, text: str | None) -> Self | None:
+        """Kubernetes has no 0.x. Where its files have one, it is filler or another project's."""
+        return found if (found := cls.match(text)) and found.major else None
+
+    @classmethod
     def parse(cls, text: str) -> Self:
         if release := cls.match(text):
             return release
@@ -29,7 +36,7 @@ class Release(NamedTuple):
 
     @property
     def milestone(self) -> str:
-        """Return the title of this release's milestone on GitHub."""
+        """Return its milestone's title. Other spellings, like 1.2.0, are stored as this one."""
         return f"v{self.major}.{self.minor}"
 
     def __str__(self) -> str:

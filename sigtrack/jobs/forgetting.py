@@ -11,6 +11,8 @@ from sigtrack.store.cache import Version, writing
 from sigtrack.store.items import visibility
 from sigtrack.store.items.save import batched
 from sigtrack.store.keps import projects
+from sigtrack.store.subprojects.git import locations, source_name
+from sigtrack.sync.git.subprojects import mirror_of
 from sigtrack.sync.github import unpolled
 
 
@@ -22,7 +24,7 @@ class Forgot(NamedTuple):
 
 
 def forget(repo: str, now: datetime) -> Forgot:
-    if repo in sources.polled_repos():
+    if repo in (*sources.polled_repos(), *locations()):
         raise InputError(
             f"{repo} is still polled, and would be fetched again. "
             "Take it out of the settings, and restart sigtrack first."
@@ -48,7 +50,9 @@ def forget(repo: str, now: datetime) -> Forgot:
         models.GateList.objects.filter(repo=repo).delete()
         models.Coverage.objects.filter(repo=repo).delete()
         source.delete()
+        models.Source.objects.filter(kind=models.Source.Kind.GIT, name=source_name(repo)).delete()
         outbox.clear_naming(repo)
         visibility.set_dropped(repo, None)  # that it is private stays known, for older backups
         forgotten.save(Forgotten(repo, now))
+    mirror_of(repo).discard()
     return Forgot(len(ids), files, reports, is_public)

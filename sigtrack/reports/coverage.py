@@ -19,6 +19,7 @@ from sigtrack.store.items import by_sig, visibility
 from sigtrack.store.items.selection import Selection
 from sigtrack.store.models import Source
 from sigtrack.store.repos import sigs_to_fetch
+from sigtrack.store.subprojects import git
 
 _STALE_AFTER = timedelta(hours=1)
 _LONGEST_LULL = timedelta(weeks=2)  # with nothing open or active; a longer one is missing data
@@ -193,6 +194,29 @@ def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
         for cause, found in causes.items()
         if found
     )
+
+
+def release_gaps(project: Project, names: Collection[str], as_of: datetime) -> tuple[str, ...]:
+    """Return the gaps in what a project's releases rest on. Kubernetes' rest on those `names`."""
+    if project.is_subproject:
+        return gaps_in_git(project.roles.code, as_of)
+    return source_gaps(names, as_of)
+
+
+def gaps_in_git(repo: str, as_of: datetime) -> tuple[str, ...]:
+    """Say why a subproject's tags are unknown at that moment, or may be out of date."""
+    found = (x for x in sources.every_source() if x.name == git.source_name(repo))
+    source, what = next(found, None), f"The git of {repo}"
+    if repo in visibility.hidden():
+        return (f"{what}: {_PRIVATE}",)
+    if source is None:
+        return (f"{what} is not read, so its tags are unknown. Set its `git` in the settings.",)
+    if not source.last_success_at:
+        return (f"{what}: not read yet. {source.last_error}".strip(),)
+    is_on_time = source.state == Source.State.CURRENT and source.due_at
+    expected = source.due_at if is_on_time and source.due_at else source.last_success_at
+    is_stale = expected + _STALE_AFTER < as_of and not settings.SIGTRACK.demo
+    return (f"{what}: {_known_until(source.last_success_at)}",) if is_stale else ()
 
 
 def _expected_at(source: sources.SourceState, read_at: datetime) -> datetime:

@@ -20,6 +20,7 @@ from sigtrack.domain.sigs import ALL_SIGS, Sig, unlisted_sig
 from sigtrack.reports.meeting.series import MeetingSeries
 from sigtrack.reports.query import Options, Query, parse_query
 from sigtrack.reports.releases import Releases
+from sigtrack.reports.subprojects.releases import SubprojectReleases
 from sigtrack.reports.triage.facts import TriageFacts
 from sigtrack.store import repos
 from sigtrack.store.files.sigs import known_sigs
@@ -41,16 +42,29 @@ class Scope:
     triage: TriageFacts
 
     @classmethod
-    def of(cls, query: Query) -> Self:
-        releases = Releases(settings.SIGTRACK.kubernetes, query.as_of)
-        return cls(query, releases, TriageFacts(query.as_of))
+    def of(cls, query: Query, project: Project | None = None) -> Self:
+        """The project is that of the query's repository, or else Kubernetes."""
+        config = settings.SIGTRACK
+        project = project or (config.project_of(query.repo) if query.repo else config.kubernetes)
+        kind = SubprojectReleases if project.is_subproject else Releases
+        return cls(query, kind(project, query.as_of), TriageFacts(query.as_of))
 
     def but(self, **changes: Any) -> Self:
         """Return the scope of another query. At the same moment, it keeps what was read."""
         query = replace(self.query, **changes)
         if query == self.query:
             return self
-        return replace(self, query=query) if query.as_of == self.as_of else self.of(query)
+        if query.repo != self.query.repo:
+            return self.of(query)
+        if query.as_of != self.as_of:
+            return self.of(query, self.project)
+        return replace(self, query=query)
+
+    def in_kubernetes(self) -> Self:
+        """Return the scope for a report that a subproject lacks. Its release would mislead."""
+        if not self.project.is_subproject:
+            return self
+        return self.of(replace(self.query, release=None), settings.SIGTRACK.kubernetes)
 
     def for_sig(self, name: str | None) -> Self:
         return self.but(sig=name, meeting=None) if name and name != self.query.sig else self
@@ -66,6 +80,16 @@ class Scope:
     @property
     def project(self) -> Project:
         return self.releases.project
+
+    @property
+    def subproject(self) -> str | None:
+        """Return the repository of the project, unless that is Kubernetes."""
+        return self.project.roles.code if self.project.is_subproject else None
+
+    @property
+    def subproject_releases(self) -> SubprojectReleases:
+        assert isinstance(self.releases, SubprojectReleases)
+        return self.releases
 
     @cached_property
     def sig(self) -> Sig:
@@ -102,7 +126,7 @@ class Scope:
         others = set() if sig == ALL_SIGS else owners.keys() - own - polled
         others -= by_sig.repos_with_label(sig, others)
         asked = self.query.filter.repos if self.query.filter else ()
-        excluded = {*self.project.side_repos, *others}.difference(own, asked)
+        excluded = {*settings.SIGTRACK.kubernetes.side_repos, *others}.difference(own, asked)
         dropped = (x for x in visibility.dropped(self.as_of) if x not in (*asked, self.query.repo))
         return Selection(sig, (), tuple(sorted(excluded)), tuple(sorted(own)), tuple(dropped))
 
@@ -113,7 +137,9 @@ class Scope:
 
     @cached_property
     def release_selection(self) -> Selection:
-        """Return what goes by the project's releases. A subproject has its own."""
+        """Return what goes by the project's releases. A subproject's are whole for any SIG."""
+        if self.subproject:
+            return Selection(ALL_SIGS, (self.subproject,))
         code = self.selection.repos or self.project.code_repos or (self.project.roles.code,)
         ended = self.schedule.at(Phase.RELEASE) if self.schedule else None
         then = visibility.dropped(min(ended or self.as_of, self.as_of))

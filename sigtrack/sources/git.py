@@ -12,10 +12,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import IO
 
+from sigtrack.domain.subprojects.refs import MAIN, Commit, GitRef
+
 MAX_FILE_BYTES = 20_000_000
 
 _LOCAL_REF = "refs/heads/mirror"
 _REMOTE = "source"
+_RELEASE_REFS = ("+refs/heads/release*:refs/heads/release*", "+refs/tags/*:refs/tags/*")
 _KEPT_HEADS = "refs/proposed"
 _PULL_HEAD = re.compile(r"^refs/pull/(\d{1,9})/head (\w+) (.*)$", re.MULTILINE)
 _LIST_SECONDS = 60
@@ -97,15 +100,55 @@ class Mirror:
 
         `lazily` leaves the files' contents to `fetch_blobs`.
         """
-        if not self.folder.exists():
-            self.folder.mkdir(0o700, parents=True)
-            self._run(["init", "--quiet", "--bare", "--template=", str(self.folder)])
+        self._create()
         refspec = f"+{ref}:{_LOCAL_REF}"
         if lazily and not self._is_local:  # a bundle or a folder gives all or nothing
             self._fetch_lazily(*["--depth=1"] * tip_only, _REMOTE, refspec, timeout=timeout)
         else:
             self._local("fetch", "--quiet", "--no-tags", "--", self.url, refspec, timeout=timeout)
         return self._local("rev-parse", "--verify", _LOCAL_REF).strip()
+
+    def _create(self) -> None:
+        if not self.folder.exists():
+            self.folder.mkdir(0o700, parents=True)
+            self._run(["init", "--quiet", "--bare", "--template=", str(self.folder)])
+
+    def fetch_refs(self) -> list[GitRef]:
+        """Fetch the main branch, the releases' branches and the tags, without files' contents."""
+        head = self.remote_head().ref if self._is_local else "HEAD"
+        self._create()
+        wanted = (f"+{head}:{_LOCAL_REF}", *_RELEASE_REFS)
+        if self._is_local:
+            self._local("fetch", "--quiet", "--prune", "--no-tags", "--", self.url, *wanted)
+        else:
+            self._fetch_lazily("--prune", _REMOTE, *wanted)
+        columns = "%(refname) %(creatordate:unix) %(objecttype) %(objectname)"
+        columns += " %(*objecttype) %(*objectname)"
+        listing = self._local("for-each-ref", f"--format={columns}", "refs/heads", "refs/tags")
+        # An annotated tag has two objects: itself, and then what it points at.
+        rows = (line.rstrip(" ").split(" ") for line in listing.split("\n") if line)
+        return [
+            GitRef(name, ref.startswith("refs/tags/"), commit, _instant(seconds))
+            for ref, seconds, *_, kind, commit in rows
+            for name in [MAIN if ref == _LOCAL_REF else ref.split("/", 2)[2]]
+            if kind == "commit"
+        ]
+
+    def commits(self, after: str | None, tip: str) -> dict[str, Commit]:
+        """Return the commits that `tip` has and `after` lacks."""
+        layout = "--format=%H%n%P%n%ct%n%s%n%b"
+        log = self._local(
+            "log", "-z", "--no-show-signature", layout, f"{after}..{tip}" if after else tip, "--"
+        )
+        fields = (f"{entry}\n".split("\n")[:5] for entry in log.split("\0") if entry)
+        return {
+            name: Commit(name, tuple(parents.split()), _instant(seconds), subject, body)
+            for name, parents, seconds, subject, body in fields
+        }
+
+    def mainline(self) -> set[str]:
+        """Return the commits that the main branch has stood at."""
+        return set(self._local("rev-list", "--first-parent", _LOCAL_REF).split())
 
     def fetch_blobs(self, blobs: Iterable[str]) -> None:
         """Fetch the blobs that a lazy fetch left out, in one request."""
@@ -156,7 +199,7 @@ class Mirror:
 
     def continues(self, commit: str) -> bool:
         """Say whether the branch still runs through the commit; a force push ends that."""
-        return commit in self._local("rev-list", "--first-parent", _LOCAL_REF).split()
+        return commit in self.mainline()
 
     def changes(
         self, after: str | None, folders: Sequence[str], up_to: str | None = None

@@ -15,7 +15,16 @@ from typing import Annotated, Any
 from django.db.models import Max
 from pydantic import Field, TypeAdapter, ValidationError
 
-from sigtrack.domain.entries import AboutItem, AboutKep, AnyContent, C, Content, Entry
+from sigtrack.domain.entries import (
+    AboutKep,
+    AboutRepo,
+    ActionItem,
+    AnyContent,
+    C,
+    Content,
+    Entry,
+    RetroNote,
+)
 from sigtrack.domain.entry_history import Change, EntryHistory
 from sigtrack.domain.erasure import Erasure
 from sigtrack.store import models, site
@@ -166,7 +175,10 @@ def _index() -> _Index:
         except ValidationError:  # a newer release may have written it; it costs only itself
             logger.warning("The entry %s cannot be read, and is left out", row.uid)
             continue
-        if not any(isinstance(x, AboutItem) and x.repo in hidden for x in history.contents):
+        if not any(
+            isinstance(x, AboutRepo | RetroNote | ActionItem) and x.repo in hidden
+            for x in history.contents
+        ):
             by_id[history.id] = history
             by_kind[type(history.latest.content)].append((place, history))
     return _Index(

@@ -8,7 +8,7 @@ from django.db.models import Q
 from sigtrack import clock
 from sigtrack.store.models import Source
 from sigtrack.sync.runner import due, run_step
-from sigtrack.sync.sources import make_due, register
+from sigtrack.sync.sources import make_due, reclaim, register
 
 _UNFINISHED = (Source.State.SYNCING, Source.State.RETRYING, Source.State.RATE_LIMITED)
 _WAIT_SECONDS = 0.2
@@ -27,3 +27,5 @@ def catch_up(kind: str, *, with_reconcile: bool = False) -> Iterator[Source]:
         yield due(kind, clock.now()).first() or source
         if not run_step(kind, clock.now()):
             time.sleep(_WAIT_SECONDS)
+        if kind == Source.Kind.GIT:  # sigs.yaml, once read, can name more repositories
+            reclaim(kind, clock.now())

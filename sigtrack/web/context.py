@@ -14,6 +14,7 @@ from sigtrack.addresses import Links
 from sigtrack.catalog import REPORTS, type_of
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import parse_filter
+from sigtrack.domain.project import Project
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, Phase, Schedule
 from sigtrack.domain.sigs import ALL_SIGS, unlisted_sig
@@ -24,7 +25,9 @@ from sigtrack.reports.status.health import SyncHealth, sync_health
 from sigtrack.reports.triage.rows import ITEM_COLUMNS
 from sigtrack.reports.triage.similar import duplicates
 from sigtrack.store.files.sigs import known_sigs
+from sigtrack.store.items import visibility
 from sigtrack.store.repos import held
+from sigtrack.store.subprojects import git
 from sigtrack.web.middleware import CHART_POLICY
 from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
 
@@ -78,6 +81,7 @@ class MenuItem(NamedTuple):
     text: str
     url: str
     is_current: bool = False
+    is_nested: bool = False
 
 
 @dataclass(frozen=True)
@@ -87,11 +91,12 @@ class PageContext:
     scope: Scope
     has_filter_box: bool = False
     filter_mistake: str | None = None
+    notes: tuple[str, ...] = ()  # on options that do not apply to this page
 
     @classmethod
     def of(cls, request: HttpRequest, sig: str | None = None) -> Self:
         now = clock.now()
-        return cls(request, now, resolve_scope(sig, request.GET, now))
+        return cls(request, now, resolve_scope(sig, request.GET, now))._narrowed()
 
     @classmethod
     def with_filter_box(cls, request: HttpRequest, sig: str | None = None) -> Self:
@@ -101,7 +106,17 @@ class PageContext:
             parse_filter(options.get("q", ""))
         except InputError as error:
             options["q"], mistake = "", str(error)
-        return cls(request, now, resolve_scope(sig, options, now), True, mistake)
+        return cls(request, now, resolve_scope(sig, options, now), True, mistake)._narrowed()
+
+    def _narrowed(self) -> Self:
+        kind = REPORTS.get(self._name or "")
+        scope, notes = kind.narrow(self.scope) if kind else (self.scope, ())
+        return replace(self, scope=scope, notes=notes)
+
+    def for_repo(self, repo: str) -> Self:
+        """Switch to an item's subproject, so that its page has that project's tabs."""
+        is_own = settings.SIGTRACK.project_of(repo).is_subproject
+        return replace(self, scope=self.scope.but(repo=repo)) if is_own else self
 
     def for_sig(self, name: str | None) -> Self:
         """Switch to the SIG of a KEP or an item, so that its page has that SIG's tabs."""
@@ -162,11 +177,20 @@ class PageContext:
     def timeline(self) -> Timeline | None:
         return _timeline(self.scope.schedule, self.scope.as_of) if self.scope.schedule else None
 
+    @property
+    def is_estimated(self) -> bool:
+        return bool(self.scope.release and self.scope.releases.is_estimated(self.scope.release))
+
     @cached_property
     def links(self) -> Links:
         match = self.request.resolver_match
         parts = {**(match.kwargs if match else {}), "sig": self.scope.sig.name}
-        return Links(self._name or "home", parts, self.request.GET.dict())
+        options = self.request.GET.dict()
+        if self.notes:  # the page is Kubernetes', so its links must not lead to the subproject
+            options = {key: x for key, x in options.items() if key not in ("repo", "release")}
+        elif self.scope.subproject:
+            options["repo"] = self.scope.subproject
+        return Links(self._name or "home", parts, options)
 
     @property
     def kept_fields(self) -> list[tuple[str, str]]:
@@ -175,12 +199,19 @@ class PageContext:
 
     @property
     def tabs(self) -> list[MenuItem]:
-        return [MenuItem(x, self.links.to(name), name == self._route) for name, x in _TABS.items()]
+        offered = filter(self._offers, _TABS)
+        return [MenuItem(_TABS[name], self.links.to(name), name == self._route) for name in offered]
+
+    def _offers(self, page: str, project: Project | None = None) -> bool:
+        return (
+            bool(REPORTS[page].for_subprojects) or not (project or self.scope.project).is_subproject
+        )
 
     @property
     def switch(self) -> list[MenuItem]:
         """List the pages under this tab, if it has several, each with the options it takes."""
         pages = [each for each in REPORTS.values() if each.template and each.tab == self._route]
+        pages = [each for each in pages if self._offers(each.name)]
         if self._name not in [each.name for each in pages] or len(pages) < 2:
             return []
         shared = {"as_of", "repo", "q", "meeting"}
@@ -192,7 +223,10 @@ class PageContext:
             )
             for each in pages
             for keys in [shared if each.looks_ahead else {"release", *shared}]
-            for kept in [[key for key in each.options if key in keys]]
+            for kept in [
+                [key for key in each.options if key in keys]
+                + ["repo"] * bool(self.scope.subproject)
+            ]
         ]
 
     @cached_property
@@ -213,41 +247,82 @@ class PageContext:
         ]
 
     @property
+    def sig_title(self) -> str:
+        return self.scope.project.name if self.scope.subproject else self.scope.sig.full_title
+
+    @property
     def sig_menu(self) -> list[MenuItem]:
-        known = known_sigs()
+        """List the SIGs, and under the one that is shown its subprojects that have been read."""
+        known, scope = known_sigs(), self.scope
         names = dict.fromkeys([*settings.SIGTRACK.sigs, ALL_SIGS, *sorted(known)])
-        sigs = (known.get(name) or unlisted_sig(name) for name in names)
-        page, kept = self._menu_route, ("release", "as_of", *self._sort)
-        return [MenuItem("Compare SIGs", self.links.to("overview"))] + [
+        page = self._menu_route
+        kept = ("as_of",) if scope.subproject else ("release", "as_of", *self._sort)
+        items = [MenuItem("Compare SIGs", self.links.to("overview"))]
+        subprojects = self._subproject_menu
+        # The subprojects would be out of sight, far down the list.
+        for name in dict.fromkeys([*[scope.sig.name] * bool(subprojects), *names]):
+            sig, is_shown = known.get(name) or unlisted_sig(name), name == scope.sig.name
+            url = self.links.keeping(kept, page, sig=name)
+            items.append(MenuItem(sig.full_title, url, is_shown and not scope.subproject))
+            items += subprojects if is_shown else ()
+        return items
+
+    @property
+    def _subproject_menu(self) -> list[MenuItem]:
+        scope, config = self.scope, settings.SIGTRACK
+        read = {*held(), *git.held()} - visibility.hidden()
+        ours = (x for x in read if scope.covers(list(scope.triage.owning_sigs.get(x, ()))))
+        repos = sorted(
+            {*ours, *filter(None, [scope.subproject])}.difference(config.kubernetes.repos)
+        )
+        return [
             MenuItem(
-                sig.full_title,
-                self.links.keeping(kept, page, sig=sig.name),
-                sig.name == self.scope.sig.name,
+                project.name,
+                self.links.keeping(["as_of"], self._page_of(project), repo=repo),
+                repo == scope.subproject,
+                is_nested=True,
             )
-            for sig in sigs
+            for repo, project in zip(repos, map(config.project_of, repos), strict=True)
         ]
+
+    def _page_of(self, project: Project) -> str:
+        """Return this page if the project has it, or else the nearest that it has."""
+        pages = (self._menu_route, self._route, next(iter(_TABS)))
+        return next(
+            x for x in pages if x in REPORTS and REPORTS[x].template and self._offers(x, project)
+        )
 
     @cached_property
     def repo_menu(self) -> list[MenuItem]:
         """List the SIG's repositories, if it has more than the main one."""
-        scope = self.scope
+        scope, config = self.scope, settings.SIGTRACK
         names = {
             *filter(scope.all_repos_selection.includes, held()),
             *filter(None, [scope.query.repo]),
         }
-        if names <= {scope.project.roles.code}:
+        if names <= {config.kubernetes.roles.code}:
             return []
-        kept = ("release", "as_of", "since", "q", "list", "sort")
+        kept = ("as_of", "since", "q", "list", "sort")
+
+        def url(repo: str | None) -> str:
+            if (config.project_of(repo) if repo else config.kubernetes) == scope.project:
+                return self.links.keeping(("release", *kept), repo=repo)
+            # Another project has other releases, and its retro has other lists.
+            is_alike = self._route != "retro"
+            return self.links.keeping(kept if is_alike else ["as_of"], repo=repo)
+
         return [
-            MenuItem(
-                x or "All repositories", self.links.keeping(kept, repo=x), x == scope.query.repo
-            )
+            MenuItem(x or "All repositories", url(x), x == scope.query.repo)
             for x in (None, *sorted(names))
         ]
 
     @property
     def release_menu(self) -> list[MenuItem]:
-        page, kept, shown = self._menu_route, ("as_of", *self._sort), self.scope.release
+        page, kept, shown = (
+            self._menu_route,
+            ("as_of", *self._project, *self._sort),
+            self.scope.release,
+        )
         return [
             MenuItem(
                 str(release), self.links.keeping(kept, page, release=release), release == shown
@@ -270,7 +345,10 @@ class PageContext:
         deadlines = self.scope.schedule.deadlines if self.scope.schedule else ()
         release = str(self.scope.release)
         return [
-            MenuItem(deadline.name.label, self.links.keeping(["sort"], release=release, as_of=at))
+            MenuItem(
+                deadline.name.label,
+                self.links.keeping(["sort", *self._project], release=release, as_of=at),
+            )
             for deadline in deadlines
             if deadline.at < self.now and (at := format_instant(deadline.at))
         ]
@@ -290,6 +368,11 @@ class PageContext:
         if match and match.url_name and match.kwargs.keys() == {"sig"}:
             return match.url_name
         return self._route if self._route in _TABS else next(iter(_TABS))
+
+    @property
+    def _project(self) -> list[str]:
+        """Return the parameter that names the project, if that is not Kubernetes."""
+        return ["repo"] if self.scope.subproject else []
 
     @property
     def _sort(self) -> list[str]:

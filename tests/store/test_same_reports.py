@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 from dataclasses import fields, is_dataclass
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import pytest
@@ -49,16 +51,24 @@ def _a_kep(project, configure):
 
 
 def every_report(now):
-    with cache.memoizing():
-        built = {
+    with cache.memoizing(), patch.object(cache, "_memoized", checking(cache._memoized)):
+        return {
             name: build_report(
                 name, "node", {x: OPTIONS[x] for x in OPTIONS if x in kind.options}, now
             )
             for name, kind in REPORTS.items()
         }
-        for value in cache._thread.memo.values():
-            assert is_immutable(value) or is_kept_by_the_cache(value), value
-    return built
+
+
+def checking(memoized):
+    """Wrap the cache's look-up, so that each value that it hands out must be immutable."""
+
+    def checked(function, *arguments):
+        value = function(*arguments)
+        assert is_immutable(value) or is_kept_by_the_cache(value), value
+        return value
+
+    return lambda key: partial(checked, found) if callable(found := memoized(key)) else found
 
 
 def is_kept_by_the_cache(value):

@@ -25,12 +25,14 @@ class Group(StrEnum):
     NO_MILESTONE = "approved_without_milestone"
 
 
-def group_of(item: ItemAsOf, schedule: Schedule, labels: Labels) -> Group | None:
+def group_of(
+    item: ItemAsOf, schedule: Schedule, labels: Labels, *, is_planned: bool
+) -> Group | None:
     """Return the item's group, or None if the release team has no reason to watch it."""
     now = item.snapshot
     if is_release_blocker(now, labels, schedule.release):
         return Group.BLOCKERS
-    if now.milestone == schedule.release.milestone:
+    if is_planned or now.milestone == schedule.release.milestone:
         if item.is_pull:
             return _of_pull(now.labels, labels)
         return _of_issue(item, schedule.starts, labels)

@@ -162,7 +162,7 @@ def _begins_with_reference(text: str) -> bool:
 def _release(text: str) -> Release | None:
     """Return the only release named: "Alpha - v1.30, v1.31" does not say which is whose."""
     named = set(_RELEASE.findall(text))
-    return Release.match(named.pop()) if len(named) == 1 else None
+    return Release.match_kubernetes(named.pop()) if len(named) == 1 else None
 
 
 def _refs(line: str, role: Role | None, repos: Repos) -> Iterator[Ref]:

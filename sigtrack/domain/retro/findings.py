@@ -1,4 +1,4 @@
-"""Find what went well and what could be better. A finding is stated only with KEPs to show for it.
+"""Find what went well and what could be better. A finding is stated only with work to show for it.
 
 To add one, write its function and list it in `_FINDINGS`.
 """
@@ -18,8 +18,8 @@ _LOPSIDED = 0.7
 
 
 @dataclass(frozen=True)
-class FinishedKep:
-    """This is one KEP in the release."""
+class FinishedWork:
+    """This is one KEP in the release, or one item of a subproject's plan."""
 
     number: int
     outcome: Outcome
@@ -31,17 +31,33 @@ class FinishedKep:
 
 @dataclass(frozen=True)
 class FinishedRelease:
-    release: Release
-    cases: Sequence[FinishedKep]
-    code_freeze: datetime
+    previous: Release | None
+    cases: Sequence[FinishedWork]
+    due: datetime  # when the code had to be in
     as_of: datetime
+    noun: str = "KEP"
+    deadline: str = "code freeze"  # what `due` is called
 
     def is_late(self, happened: datetime | None, pull: Course, due: datetime) -> bool:
         """What never happened is late only if the pull request was still open when it was due."""
         return (happened or pull.closed_at or self.as_of) > due
 
-    def where(self, holds: Callable[[Course], object]) -> list[FinishedKep]:
+    def where(self, holds: Callable[[Course], object]) -> list[FinishedWork]:
         return [case for case in self.cases if any(map(holds, case.pulls))]
+
+    def count(self, cases: list[FinishedWork], among: list[FinishedWork] | None) -> str:
+        noun = self.noun if len(among or cases) == 1 else f"{self.noun}s"
+        return f"{len(cases)} of {len(among)} {noun}" if among else f"{len(cases)} {noun}"
+
+    def fault(
+        self, name: str, cases: list[FinishedWork], among: list[FinishedWork] | None, what: str
+    ) -> "Lesson | None":
+        if not cases:
+            return None
+        missed = sum(case.outcome is Outcome.MISSED for case in cases)
+        who = f"{missed} of them" if missed < len(cases) else "It" if missed == 1 else "All"
+        result = f" {who} missed the release." if missed else ""
+        return Lesson(name, False, f"{self.count(cases, among)} {what}.{result}", _numbers(cases))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +73,7 @@ def lessons(cycle: FinishedRelease) -> tuple[Lesson, ...]:
 
 
 def _api_asked_late(cycle: FinishedRelease) -> Lesson | None:
-    due = cycle.code_freeze - 3 * _WEEK
+    due = cycle.due - 3 * _WEEK
     late = cycle.where(
         lambda p: (
             p.needs_api_review and cycle.is_late(p.api_asked_at or p.api_first_look_at, p, due)
@@ -65,23 +81,21 @@ def _api_asked_late(cycle: FinishedRelease) -> Lesson | None:
     )
     among = cycle.where(lambda pull: pull.needs_api_review)
     text = "that needed API review had not asked for it three weeks before code freeze"
-    return _fault("api_review_asked_late", late, among, text)
+    return cycle.fault("api_review_asked_late", late, among, text)
 
 
 def _api_given_late(cycle: FinishedRelease) -> Lesson | None:
-    due = cycle.code_freeze - 2 * _WEEK
+    due = cycle.due - 2 * _WEEK
     late = cycle.where(lambda p: p.api_asked_at and cycle.is_late(p.api_first_look_at, p, due))
     among = cycle.where(lambda pull: pull.api_asked_at)
     text = "that asked for API review had no API reviewer two weeks before code freeze"
-    return _fault("api_review_given_late", late, among, text)
+    return cycle.fault("api_review_given_late", late, among, text)
 
 
 def _wip_late(cycle: FinishedRelease) -> Lesson | None:
-    late = cycle.where(
-        lambda p: p.was_wip and cycle.is_late(p.ready_at, p, cycle.code_freeze - _WEEK)
-    )
-    text = "with code had a pull request that was WIP in the last week before code freeze"
-    return _fault("wip_until_last_week", late, cycle.where(bool), text)
+    late = cycle.where(lambda p: p.was_wip and cycle.is_late(p.ready_at, p, cycle.due - _WEEK))
+    text = f"with code had a pull request that was WIP in the last week before {cycle.deadline}"
+    return cycle.fault("wip_until_last_week", late, cycle.where(bool), text)
 
 
 def _first_review_late(cycle: FinishedRelease) -> Lesson | None:
@@ -89,7 +103,7 @@ def _first_review_late(cycle: FinishedRelease) -> Lesson | None:
         lambda p: p.ready_at and cycle.is_late(p.first_review_at, p, p.ready_at + 2 * _WEEK)
     )
     text = "with code waited over two weeks for a first review once ready"
-    return _fault("late_first_review", late, cycle.where(bool), text)
+    return cycle.fault("late_first_review", late, cycle.where(bool), text)
 
 
 def _few_reviewers(cycle: FinishedRelease) -> Lesson | None:
@@ -99,7 +113,8 @@ def _few_reviewers(cycle: FinishedRelease) -> Lesson | None:
     done, total = sum(busiest.values()), reviews.total()
     if total < _FEWEST_REVIEWS or done <= _LOPSIDED * total:
         return None
-    text = f"{' and '.join(sorted(busiest))} gave {done} of the {total} reviews of KEPs' code."
+    names = " and ".join(sorted(busiest))
+    text = f"{names} gave {done} of the {total} reviews of {cycle.noun}s' code."
     cases = cycle.where(lambda pull: busiest.keys() & pull.reviewers)
     return Lesson("few_reviewers", False, text, _numbers(cases))
 
@@ -109,27 +124,28 @@ def _split(cycle: FinishedRelease) -> Lesson | None:
     missed = [case for case in split if case.outcome is Outcome.MISSED]
     if not missed:
         return None
-    text = f"{_count(missed, split)} split over several pull requests missed the release."
+    text = f"{cycle.count(missed, split)} split over several pull requests missed the release."
     return Lesson("split_features", False, text, _numbers(missed))
 
 
 def _unready_exceptions(cycle: FinishedRelease) -> Lesson | None:
     unready = [case for case in cycle.cases if case.unready_at_exception]
     text = "asked for a code freeze exception with code that had neither lgtm nor approval"
-    return _fault("exceptions_for_unready_work", unready, None, text)
+    return cycle.fault("exceptions_for_unready_work", unready, None, text)
 
 
 def _early_merges(cycle: FinishedRelease) -> Lesson | None:
-    by = cycle.code_freeze - 2 * _WEEK
+    by = cycle.due - 2 * _WEEK
     shipped = _shipped_with_code(cycle)
     early = [
         case
         for case in shipped
         if all(p.merged_at and p.merged_at <= by for p in filter(_was_not_dropped, case.pulls))
     ]
-    text = "that shipped with known code had all of it merged two weeks before code freeze."
+    text = f"had all of it merged two weeks before {cycle.deadline}."
+    text = f"that shipped with known code {text}"
     return (
-        Lesson("early_merges", True, f"{_count(early, shipped)} {text}", _numbers(early))
+        Lesson("early_merges", True, f"{cycle.count(early, shipped)} {text}", _numbers(early))
         if early
         else None
     )
@@ -140,7 +156,7 @@ def _tests_in_same_pull(cycle: FinishedRelease) -> Lesson | None:
     tested = [case for case in shipped if all(p.has_tests for p in case.pulls if p.merged_at)]
     text = "that shipped with known code brought e2e or integration tests in each pull request."
     return (
-        Lesson("tests_in_same_pr", True, f"{_count(tested, shipped)} {text}", _numbers(tested))
+        Lesson("tests_in_same_pr", True, f"{cycle.count(tested, shipped)} {text}", _numbers(tested))
         if tested
         else None
     )
@@ -148,23 +164,24 @@ def _tests_in_same_pull(cycle: FinishedRelease) -> Lesson | None:
 
 def _carried_over(cycle: FinishedRelease) -> Lesson | None:
     carried = [case for case in cycle.cases if case.is_carried_over]
-    what = f"had been carried over from {cycle.release + -1}"
-    return _fault("carried_over", carried, list(cycle.cases), what)
+    what = f"had been carried over from {cycle.previous}"
+    return cycle.fault("carried_over", carried, list(cycle.cases), what)
 
 
 def _slipped_again(cycle: FinishedRelease) -> Lesson | None:
     again = [x for x in cycle.cases if x.outcome is Outcome.MISSED and x.missed_before]
-    text = f"{_count(again, None)} missed a release at the same stage for at least the second time."
+    again_what = "a release at the same stage" if cycle.noun == "KEP" else "a release"
+    text = f"{cycle.count(again, None)} missed {again_what} for at least the second time."
     return Lesson("repeated_slips", False, text, _numbers(again)) if again else None
 
 
 def _landed_after_a_slip(cycle: FinishedRelease) -> Lesson | None:
     landed = [x for x in cycle.cases if x.outcome is Outcome.SHIPPED and x.missed_before]
-    text = f"{_count(landed, None)} that had slipped before shipped this time."
+    text = f"{cycle.count(landed, None)} that had slipped before shipped this time."
     return Lesson("landed_after_a_slip", True, text, _numbers(landed)) if landed else None
 
 
-def _shipped_with_code(cycle: FinishedRelease) -> list[FinishedKep]:
+def _shipped_with_code(cycle: FinishedRelease) -> list[FinishedWork]:
     return [case for case in cycle.where(lambda p: p.merged_at) if case.outcome is Outcome.SHIPPED]
 
 
@@ -172,23 +189,7 @@ def _was_not_dropped(pull: Course) -> bool:
     return pull.merged_at is not None or pull.closed_at is None
 
 
-def _fault(
-    name: str, cases: list[FinishedKep], among: list[FinishedKep] | None, what: str
-) -> Lesson | None:
-    if not cases:
-        return None
-    missed = sum(case.outcome is Outcome.MISSED for case in cases)
-    who = f"{missed} of them" if missed < len(cases) else "It" if missed == 1 else "All"
-    result = f" {who} missed the release." if missed else ""
-    return Lesson(name, False, f"{_count(cases, among)} {what}.{result}", _numbers(cases))
-
-
-def _count(cases: list[FinishedKep], among: list[FinishedKep] | None) -> str:
-    noun = "KEP" if len(among or cases) == 1 else "KEPs"
-    return f"{len(cases)} of {len(among)} {noun}" if among else f"{len(cases)} {noun}"
-
-
-def _numbers(cases: Iterable[FinishedKep]) -> tuple[int, ...]:
+def _numbers(cases: Iterable[FinishedWork]) -> tuple[int, ...]:
     return tuple(sorted(case.number for case in cases))
 
 

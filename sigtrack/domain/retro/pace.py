@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sigtrack.domain.history.replay import Snapshot, Span
-from sigtrack.domain.items import State
+from sigtrack.domain.items import Event, EventType, State
+from sigtrack.domain.prow import SPEECH
 from sigtrack.domain.rules import Labels
 from sigtrack.domain.statistics import Duration, Percentile, percentile
 
@@ -39,6 +40,17 @@ class Pace:
 
 def first_time(spans: Sequence[Span], holds: Callable[[Snapshot], bool]) -> datetime | None:
     return next((span.start for span in spans if holds(span.snapshot)), None)
+
+
+def are_steps_known(spans: Sequence[Span], events: Sequence[Event], labels: Labels) -> bool:
+    """Tell whether events date a pull request's steps, whatever else its timeline leaves out."""
+    steps = {labels.lgtm, labels.approved, labels.api_review, labels.wip}
+    ever = steps.intersection(name for span in spans for name in span.snapshot.labels)
+    dated = {event.subject for event in events if event.type is EventType.LABELED}
+    has_its_end = spans[-1].snapshot.state is State.OPEN or any(
+        event.type in (EventType.CLOSED, EventType.MERGED) for event in events
+    )
+    return ever <= dated and has_its_end and any(event.type in SPEECH for event in events)
 
 
 def marks_of(spans: Sequence[Span], labels: Labels) -> Marks:

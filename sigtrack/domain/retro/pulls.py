@@ -6,7 +6,7 @@ from datetime import datetime
 from sigtrack.domain.history.replay import ItemHistory, snapshot_at
 from sigtrack.domain.items import Event, EventType, Files, State
 from sigtrack.domain.keps.checklist.flags import has_tests
-from sigtrack.domain.retro.pace import first_time
+from sigtrack.domain.retro.pace import are_steps_known, first_time
 from sigtrack.domain.reviews.api_review import ApiReview, ApiState
 from sigtrack.domain.rules import Activity, Labels
 from sigtrack.domain.triage.lanes import is_wip
@@ -20,7 +20,7 @@ class Course:
     number: int
     url: str
     title: str
-    estimated: bool  # its timeline is incomplete, so no finding rests on it
+    estimated: bool  # its timeline does not date its steps, so no finding rests on it
     opened_at: datetime
     was_wip: bool
     ready_at: datetime | None  # when it last left WIP; its opening if it never was
@@ -53,7 +53,8 @@ def course(
         number=item.ref.number,
         url=item.ref.url,
         title=item.snapshot.title,
-        estimated=item.estimated or not history.events,
+        estimated=not history.events
+        or (item.estimated and not are_steps_known(spans, history.events, labels)),
         opened_at=item.created_at,
         was_wip=bool(wip),
         ready_at=next(left_wip, None),

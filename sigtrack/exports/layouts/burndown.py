@@ -5,12 +5,19 @@ from dataclasses import replace
 
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import document, sig_title, words
+from sigtrack.exports.layouts.subprojects import plan_lines
 from sigtrack.reports.burndown.report import BurndownReport
 from sigtrack.reports.tables import Cell, known
 
 
 def burndown_document(report: BurndownReport) -> Document:
-    title = words(sig_title(report.sig), report.release, "burndown")
+    title = words(
+        report.coverage.repos[0]
+        if report.is_subproject and report.coverage.repos
+        else sig_title(report.sig),
+        report.release,
+        "burndown",
+    )
     return document(report, title, _sections(report), report.coverage)
 
 
@@ -26,7 +33,8 @@ def _sections(report: BurndownReport) -> Iterator[Section]:
         if band
         else words("No projection.", projection.withheld)
     )
-    yield Section("Summary", [outlook], ("Figure", "Count"), figures)
+    said = [*plan_lines(report.plan, report.remark)] if report.is_subproject else []
+    yield Section("Summary", [*said, outlook], ("Figure", "Count"), figures)
     yield from sections_of(*report.left_tables())
     if report.tests.counts is not None:
         yield from sections_of(

@@ -1,6 +1,6 @@
 """Lay out the retro in the shape that SIG Node has kept its own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from sigtrack.domain.retro.funnel import Figure
 from sigtrack.domain.wording import marked
@@ -9,6 +9,7 @@ from sigtrack.exports.layouts.common import NO_KEPS, document, sig_title, words
 from sigtrack.reports.retro.annual import AnnualReport
 from sigtrack.reports.retro.report import RetroReport
 from sigtrack.reports.retro.trends import TrendsReport
+from sigtrack.reports.subprojects.retro import SubprojectRetroReport
 from sigtrack.reports.tables import Link, Medium, kep_link, listed
 
 
@@ -46,7 +47,9 @@ def _sections(report: RetroReport) -> Iterator[Section]:
     yield from sections_of(
         *(tables[key] for key in ("unattributed", "lanes", "days-green") if tables[key].rows)
     )
-    yield from _lessons(report)
+    yield from lesson_sections(
+        report, lambda numbers: f"KEP{'s' if numbers[1:] else ''} {listed(numbers)}"
+    )
     # A cell holds one link, and a KEP's evidence has several.
     yield Section(
         "Evidence",
@@ -67,13 +70,11 @@ def _sections(report: RetroReport) -> Iterator[Section]:
     )
 
 
-def _lessons(report: RetroReport) -> Iterator[Section]:
+def lesson_sections(
+    report: RetroReport | SubprojectRetroReport, name: Callable[[Sequence[int]], str]
+) -> Iterator[Section]:
     for title, went_well in (("Went well", True), ("Could be better", False)):
-        found = [
-            (f.text, f"KEP{'s' if f.keps[1:] else ''} {listed(f.keps)}", None)
-            for f in report.findings
-            if f.went_well is went_well
-        ]
+        found = [(f.text, name(f.keps), None) for f in report.findings if f.went_well is went_well]
         noted = [
             (marked(x.text, x.is_edited), x.author, x.at.date())
             for x in report.notes

@@ -26,6 +26,7 @@ from sigtrack.domain.times import end_of_day
 from sigtrack.reports.burndown.keps import are_tracking_issues_read, kep_history, opted_in
 from sigtrack.reports.coverage import Coverage, coverage
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.subprojects.plan import Plan
 from sigtrack.store.items import by_sig
 
 
@@ -36,6 +37,7 @@ class Cycle:
     coverage: Coverage
     items: dict[ItemType, dict[Ref, list[ProgressChange]]]
     strays: list[date]  # the days of the changes outside the time in which the work happened
+    plan: Plan | None  # a subproject's
 
     @cached_property
     def kep_facts(self) -> list[KepFacts] | None:
@@ -46,8 +48,13 @@ class Cycle:
         first = self.instants[0] if self.instants else self.scope.as_of
         return kep_history(self.kep_facts or (), self.scope, first.date())
 
+    def known(self, count: int) -> int | None:
+        """Return the count, unless there is no release, no plan or no data to count."""
+        is_planned = self.scope.schedule and (self.plan is None or self.plan.source)
+        return self.coverage.known(count) if is_planned else None
+
     def days(self, series: Series) -> tuple[Day, ...] | None:
-        if self.coverage.known(sum(map(len, self.items.values()))) is None:
+        if self.known(sum(map(len, self.items.values()))) is None:
             return None
         if series is Series.KEPS and self.kep_facts is None:
             return None
@@ -67,7 +74,8 @@ class Cycle:
 class Overlay:
     release: Release
     days: tuple[Day, ...]
-    shift: timedelta  # brings its code freeze to the day of this release's
+    shift: timedelta  # brings its `phase` to the day of this release's
+    phase: Phase
 
 
 def cycle_of(scope: Scope) -> Cycle:
@@ -75,10 +83,15 @@ def cycle_of(scope: Scope) -> Cycle:
     work: dict[ItemType, dict[Ref, list[ProgressChange]]] = {kind: {} for kind in ItemType}
     instants: list[datetime] = []
     strays: list[date] = []
+    plan = None
     if schedule:
-        if release_day := schedule.get(Phase.RELEASE):
-            end = min(end, end_of_day(release_day.date))
-        work = by_sig.milestone_steps(scope.release_selection, schedule.release.milestone, end)
+        day = schedule.get(Phase.RELEASE)
+        if scope.subproject:
+            plan = Plan(scope.subproject_releases, schedule.release)
+            work, end = plan.steps(), min(end, day.at if day else end)
+        else:
+            end = min(end, end_of_day(day.date)) if day else end
+            work = by_sig.milestone_steps(scope.release_selection, schedule.release.milestone, end)
         if schedule.starts:
             instants = daily_instants(schedule.starts, end)
         else:
@@ -94,20 +107,25 @@ def cycle_of(scope: Scope) -> Cycle:
         coverage=coverage(scope.release_selection, instants[0] if instants else end, end),
         items=work,
         strays=strays,
+        plan=plan,
     )
 
 
 def previous_overlay(scope: Scope, series: Series) -> Overlay | None:
-    """Return None unless both code freezes are known, and the previous release has data."""
+    """Return None unless both releases have the deadline, and the previous release has data."""
     if scope.schedule is None:
         return None
-    release = scope.schedule.release + -1
-    ours = scope.schedule.get(Phase.CODE_FREEZE)
-    theirs = scope.releases.schedule_of(release).get(Phase.CODE_FREEZE)
-    if not (ours and theirs):
+    release = scope.releases.before(scope.schedule.release)
+    earlier = scope.releases.schedule_of(release) if release else None
+    # Few subprojects have a code freeze.
+    for phase in (Phase.CODE_FREEZE, *[Phase.RELEASE] * scope.project.is_subproject):
+        if (ours := scope.schedule.get(phase)) and (theirs := earlier and earlier.get(phase)):
+            break
+    else:
         return None
-    days = cycle_of(scope.but(release=release)).days(series) or ()
-    return Overlay(release, days, ours.date - theirs.date) if any(d.scope for d in days) else None
+    assert release
+    days, shift = cycle_of(scope.but(release=release)).days(series) or (), ours.date - theirs.date
+    return Overlay(release, days, shift, phase) if any(day.scope for day in days) else None
 
 
 def _unscheduled_days(

@@ -31,7 +31,7 @@ _DAY = timedelta(days=1)
 
 def are_tracking_issues_read(scope: Scope) -> bool:
     """Tell whether finding no KEP means that there was none, as on a cycle's first days."""
-    if scope.release is None:
+    if scope.release is None or scope.project.is_subproject:
         return False
     sig, repo = scope.sig.name, scope.project.roles.enhancements
     held = tracking.as_folders(tracking.ever_in_milestone([scope.release.milestone], FOREVER))

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from typing import Any
+from typing import Annotated, Any
 
 from django.conf import settings
+from pydantic import Field
 
 from sigtrack.domain.burndown.groups import Group, group_of
 from sigtrack.domain.burndown.projection import Projection, project
@@ -17,11 +18,13 @@ from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.times import format_day
+from sigtrack.domain.wording import first_few
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.cycle import Cycle, cycle_of
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
-from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, source_gaps
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, release_gaps
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.subprojects.plan import Plan, PlanSource
 from sigtrack.reports.tables import (
     Cell,
     Column,
@@ -63,6 +66,7 @@ _KEP_COLUMNS: tuple[Column[KepProgress], ...] = (
     Column("PRs open", lambda kep: len(kep.open), Medium.EXPORT),
     Column("PRs unknown", lambda kep: len(kep.unknown), Medium.EXPORT),
 )
+_UNLESS_NONE = Field(exclude_if=lambda value: value is None)
 # Each number of a `Day`, by the name of its field.
 NUMBERS = {
     "remaining": "Left",
@@ -112,6 +116,10 @@ class BurndownReport(Report):
     release: Release | None
     coverage: Coverage
     deadlines: tuple[Deadline, ...]
+    # Only a subproject has these two. The remark says where its release day comes from.
+    plan: Annotated[PlanSource | None, _UNLESS_NONE]
+    remark: Annotated[str | None, _UNLESS_NONE]
+    is_subproject: Annotated[bool, Field(exclude=True)]
     points: tuple[BurndownPoint, ...]
     series: dict[Series, tuple[Day, ...] | None]
     strays: tuple[date, ...]  # a day for each change that the points do not reach
@@ -127,6 +135,10 @@ class BurndownReport(Report):
     in_scope: InScope
     changes: Changes
     tests: TestStatus  # lists only the failures that block the release
+
+    @property
+    def lacks_a_plan(self) -> bool:
+        return self.is_subproject and self.plan is None
 
     @property
     def on_strays(self) -> str | None:
@@ -188,7 +200,7 @@ class BurndownReport(Report):
         self, series: Series, number: str, what: str, rows: Sequence[Any] | None
     ) -> Table[Any]:
         columns: Sequence[Column[Any]] = _KEP_COLUMNS if series is Series.KEPS else ITEM_COLUMNS
-        unknown = rows is None or self.coverage.is_unknown
+        unknown = rows is None or self.coverage.is_unknown or self.lacks_a_plan
         return Table(
             list_key(series, number), f"{series.label} {what}", columns, rows or (), unknown
         )
@@ -212,19 +224,30 @@ def burndown_report(scope: Scope) -> BurndownReport:
     watched = {*items, *pulls.remaining, *issues.remaining}
     items |= items_as_of(counted - items.keys(), cycle.scope.as_of)
     labels = settings.SIGTRACK.labels
-    groups = {ref: group_of(items[ref], schedule, labels) for ref in watched if schedule}
+    left = {*pulls.remaining, *issues.remaining}
+    groups = {
+        ref: group_of(items[ref], schedule, labels, is_planned=ref in left)
+        for ref in watched
+        if schedule
+    }
     listed = [items[ref] for ref in sorted(items) if groups.get(ref) or ref in counted]
     rows = rows_by_urgency(listed, cycle.scope)
-    known, tests = cycle.coverage.known, status_of_tests(cycle.scope)
+    rows = tuple(_with_their_fixes(rows, cycle.plan)) if cycle.plan else rows
+    known, tests = cycle.known, status_of_tests(cycle.scope)
     has_keps = series[Series.KEPS] is not None
     return BurndownReport(
         as_of=scope.as_of,
-        git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
+        git_gaps=release_gaps(
+            scope.project, NEEDED_EVERY_WEEK, cycle.scope.as_of if cycle.plan else scope.as_of
+        ),
         sig=scope.sig.name,
         release=scope.release,
         coverage=cycle.coverage,
         filter_notes=scope.query.filter.notes((), scope.as_of) if scope.query.filter else (),
         deadlines=schedule.deadlines if schedule else (),
+        plan=cycle.plan.source if cycle.plan else None,
+        remark=scope.releases.remark_on(schedule.release) if schedule else None,
+        is_subproject=scope.project.is_subproject,
         points=_points(cycle.instants, series[Series.PRS], series[Series.ISSUES]),
         series=series,
         strays=tuple(cycle.strays),
@@ -232,13 +255,15 @@ def burndown_report(scope: Scope) -> BurndownReport:
             series[Series.PRS], schedule.at(Phase.CODE_FREEZE) if schedule else None
         ),
         left_at=cycle.scope.as_of,
-        blockers_left=known(list(groups.values()).count(Group.BLOCKERS)) if schedule else None,
-        prs_left=known(len(pulls.remaining)) if schedule else None,
-        issues_left=known(len(issues.remaining)) if schedule else None,
+        blockers_left=known(list(groups.values()).count(Group.BLOCKERS)),
+        prs_left=known(len(pulls.remaining)),
+        issues_left=known(len(issues.remaining)),
         pull_requests=_among(rows, pulls.remaining),
         issues=_among(rows, issues.remaining),
         groups={each: tuple(row for row in rows if groups.get(row.ref) is each) for each in Group},
-        tests=replace(tests, failures=tuple(row for row in tests.failures if row.blocks_release)),
+        tests=replace(
+            tests, failures=tuple(x for x in tests.failures if x.blocks_release and not cycle.plan)
+        ),
         keps=_keps(cycle, keps.remaining) if has_keps else None,
         in_scope=InScope(
             prs=_among(rows, pulls.scope),
@@ -258,10 +283,39 @@ def _watched(scope: Scope) -> list[ItemAsOf]:
     if scope.release is None:
         return []
     selection, labels = scope.release_selection, settings.SIGTRACK.labels
-    return [
-        *by_sig.open_items(selection, scope.as_of, label=labels.release_blocker),
-        *by_sig.open_items(selection, scope.as_of, ItemType.PR, labels.approved),
-    ]
+    blockers = by_sig.open_items(selection, scope.as_of, label=labels.release_blocker)
+    if not scope.project.has_release_managers:  # no freeze then holds what lacks the milestone
+        return blockers
+    return [*blockers, *by_sig.open_items(selection, scope.as_of, ItemType.PR, labels.approved)]
+
+
+def _with_their_fixes(rows: Sequence[ItemRow], plan: Plan) -> Iterator[ItemRow]:
+    """A planned issue waits for its pull requests, and not for triage."""
+    by_ref = {row.ref: row for row in rows}
+    for row in rows:
+        if not (row.lane and row.ref in plan.fixes):
+            yield row
+            continue
+        pulls = [by_ref[x.ref] for x in plan.fixes[row.ref] if x.is_open and x.ref in by_ref]
+        merged = [
+            f"#{x.ref.number}" for x in plan.fixes[row.ref] if x.snapshot.state is State.MERGED
+        ]
+        if pull := next(iter(pulls), None):
+            names = first_few([f"#{each.number}" for each in pulls])
+            yield replace(
+                row,
+                turn=pull.turn,
+                waiting_on=pull.waiting_on,
+                waiting_since=pull.waiting_since,
+                reason=f"Waits for {names}. {pull.reason}",
+                next_step=f"See #{pull.number}",
+                command=None,
+                choices=(),
+            )
+        elif merged:
+            yield row.because(f"Still open, though {first_few(merged)} merged")
+        else:
+            yield row.because(f"No open pull request says that it fixes this. {row.reason}")
 
 
 def _points(

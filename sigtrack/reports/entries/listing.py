@@ -8,6 +8,7 @@ from sigtrack.domain.entries import (
     ERASED,
     AboutItem,
     AboutKep,
+    AboutRepo,
     ActionDone,
     Content,
     Decision,
@@ -50,6 +51,8 @@ class EntryRow:
                 return f"KEP-{said.kep}"
             case AboutItem() | JobIssue():
                 return short_name(said.repo, said.number)
+            case AboutRepo():
+                return said.repo.partition("/")[2]
             case SoftFreeze():
                 return "Deadlines"
         return "Retro" if dict(said).get("release") else "Meeting"

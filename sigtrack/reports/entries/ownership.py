@@ -9,7 +9,15 @@ from collections.abc import Collection, Iterator
 from django.conf import settings
 from django.utils.functional import cached_property
 
-from sigtrack.domain.entries import AboutItem, AboutKep, AboutSig, ActionDone, Content, Topic
+from sigtrack.domain.entries import (
+    AboutItem,
+    AboutKep,
+    AboutRepo,
+    AboutSig,
+    ActionDone,
+    Content,
+    Topic,
+)
 from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.history.replay import ItemAsOf
@@ -54,6 +62,8 @@ class EntryOwners:
                 if ref not in self.items:
                     raise NotFoundError(f"{ref} is not known.")
                 return sorted(self._scope.triage.sigs_of(self.items[ref]))
+            case AboutRepo(repo=repo):
+                return sorted(self._scope.triage.owning_sigs.get(repo, ()))
             case AboutSig(sig=name):
                 check_sig(name)
                 return [name]

@@ -33,7 +33,7 @@ class ReleaseWork:
 
 def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWork:
     schedule = scope.schedule
-    if schedule is None:
+    if schedule is None or scope.project.is_subproject:
         return ReleaseWork([], [], exceptions_recorded=False)
     release, as_of = schedule.release, scope.as_of
     recorded = _recorded(scope, [release]).get(release)
@@ -144,7 +144,7 @@ def _shipped_stable(later: Attempt, scope: Scope) -> Release | None:
 
 def _releases_named(kep: Kep, record: OnRecord) -> set[Release]:
     drafted = kep.draft.content.releases_named if kep.draft else []
-    milestones = map(Release.match, kep.issue.milestones) if kep.issue else ()
+    milestones = map(Release.match_kubernetes, kep.issue.milestones) if kep.issue else ()
     named = {*kep.releases_named, *drafted, *filter(None, milestones)}
     return {*named, *record.reached.values(), *record.announced}
 

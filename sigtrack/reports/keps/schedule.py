@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, PatchRelease, Phase
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import WITHOUT_KEPS, source_gaps
+from sigtrack.reports.coverage import WITHOUT_KEPS, release_gaps
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Table
 from sigtrack.store.files.releases import next_patches
@@ -31,15 +31,17 @@ class ScheduleReport(Report):
 
 
 def schedule_report(scope: Scope) -> ScheduleReport:
-    published = scope.releases.published.get(scope.release) if scope.release else None
+    release, releases = scope.release, scope.releases
+    is_own = scope.project.is_subproject
     deadlines = scope.schedule.deadlines if scope.schedule else ()
     return ScheduleReport(
         as_of=scope.as_of,
-        git_gaps=source_gaps(WITHOUT_KEPS, scope.as_of),
+        git_gaps=release_gaps(scope.project, WITHOUT_KEPS, scope.as_of),
+        filter_notes=tuple(filter(None, [release and releases.remark_on(release)])),
         sig=scope.sig.name,
         release=scope.release,
         deadlines=deadlines,
         next=next((deadline.name for deadline in deadlines if deadline.at >= scope.as_of), None),
-        source=published.url if published else None,
-        patches=next_patches(scope.as_of, scope.releases.days),
+        source=releases.source_of(release) if release else None,
+        patches=() if is_own else next_patches(scope.as_of, releases.days),
     )

@@ -24,6 +24,7 @@ class ActionRow:
     author: str
     sig: str
     release: Release | None  # set if a retro raised it
+    repo: Annotated[str | None, Field(exclude_if=lambda repo: repo is None)]  # a subproject's
     day: date | None  # set if a meeting raised it
     meeting: str | None
     topic_id: str | None
@@ -42,7 +43,9 @@ class ActionRow:
 
     @property
     def origin(self) -> str:
-        return f"Meeting of {format_day(self.day)}" if self.day else f"Retro of {self.release}"
+        if self.day:
+            return f"Meeting of {format_day(self.day)}"
+        return f"Retro of {(self.repo or '').partition('/')[2]} {self.release}".replace("  ", " ")
 
 
 _COLUMNS: tuple[Column[ActionRow], ...] = (
@@ -101,6 +104,7 @@ def _row(
         author=entry.author,
         sig=said.sig,
         release=said.release,
+        repo=said.repo,
         day=said.day and log.day_of(said.day, entry.added_at),
         meeting=log.scope.meeting.key,
         topic_id=said.topic_id,

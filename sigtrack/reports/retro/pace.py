@@ -44,13 +44,17 @@ OPENED_COLUMNS: tuple[Column[OpenedPull], ...] = (
 
 
 def pace_columns(pace_of: Callable[[T], Pace | None]) -> Iterator[Column[T]]:
+    yield Column(
+        "Opened", lambda row: x.pull_requests if (x := pace_of(row)) else UNKNOWN, is_number=True
+    )
+    yield from wait_columns(pace_of)
+
+
+def wait_columns(pace_of: Callable[[T], Pace | None]) -> Iterator[Column[T]]:
     def waited(step: str, rank: str, row: T) -> Cell:
         found = pace_of(row)
         return days(getattr(found.by_step[step], rank) if found else None)
 
-    yield Column(
-        "Opened", lambda row: x.pull_requests if (x := pace_of(row)) else UNKNOWN, is_number=True
-    )
     for step in _STEPS:
         median = partial(waited, step, "median")
         yield Column(f"To {step}", median, Medium.PAGE, is_number=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sigtrack.domain.entries import RetroNote
 from sigtrack.domain.releases import Release
-from sigtrack.domain.retro.findings import FinishedKep, FinishedRelease, Lesson, lessons
+from sigtrack.domain.retro.findings import FinishedRelease, FinishedWork, Lesson, lessons
 from sigtrack.domain.retro.funnel import PASSING, SHIPPING, TRACKING, Figure
 from sigtrack.domain.retro.pulls import Course
 from sigtrack.domain.schedule import Deadline, Phase
@@ -155,7 +155,7 @@ def retro_report(scope: Scope) -> RetroReport:
     ours, unattributed = exception_rows(work, found, histories, scope)
     unready = {row.kep for row in ours if row.was_ready is False}
     cases = [
-        FinishedKep(
+        FinishedWork(
             r.number,
             r.outcome,
             tuple(p for p in r.pull_requests if not p.estimated),
@@ -180,13 +180,13 @@ def retro_report(scope: Scope) -> RetroReport:
         exceptions=ours,
         unattributed_exceptions=unattributed,
         exceptions_gap=exceptions_gap(scope, is_recorded=work.exceptions_recorded),
-        findings=lessons(FinishedRelease(schedule.release, cases, freeze, as_of))
+        findings=lessons(FinishedRelease(schedule.release + -1, cases, freeze, as_of))
         if schedule and freeze
         else (),
         timelines=sum(bool(case.pulls) for case in cases),
         days_green=days_green(scope),
-        notes=_note_rows(scope),
-        action_items=_retro_actions(scope),
+        notes=note_rows(scope),
+        action_items=retro_actions(scope),
     )
 
 
@@ -202,22 +202,27 @@ def _funnel(rows: tuple[OutcomeRow, ...]) -> tuple[FunnelStep, ...]:
     return tuple(step(key, *figures) for key, figures in _STEPS.items())
 
 
-def _note_rows(scope: Scope) -> tuple[RetroNoteRow, ...]:
-    notes = entries.in_force(scope.as_of, RetroNote, sig=scope.sig.name, release=scope.release)
+def note_rows(scope: Scope) -> tuple[RetroNoteRow, ...]:
+    notes = entries.in_force(scope.as_of, RetroNote, release=scope.release, **_of_the_retro(scope))
     return tuple(
         RetroNoteRow(n.id, n.at, n.author, n.content.went_well, n.content.text, n.is_edited)
         for n in notes
     )
 
 
-def _retro_actions(scope: Scope) -> tuple[ActionRow, ...]:
+def retro_actions(scope: Scope) -> tuple[ActionRow, ...]:
     """Return this retro's action items, and earlier ones' that were open when the cycle began."""
     if scope.release is None:
         return ()
     began = scope.releases.schedule_of(scope.release).at(Phase.CYCLE_START) or scope.as_of
     return tuple(
         row
-        for row in action_rows(scope, sig=scope.sig.name)
+        for row in action_rows(scope, **_of_the_retro(scope))
         if row.release and row.release <= scope.release
         if row.release == scope.release or row.done_at is None or row.done_at > began
     )
+
+
+def _of_the_retro(scope: Scope) -> dict[str, str | None]:
+    """A subproject has one retro, whichever SIG's page shows it."""
+    return {"repo": scope.subproject} if scope.subproject else {"sig": scope.sig.name, "repo": None}

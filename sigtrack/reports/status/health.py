@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from sigtrack.store.models import Source
 from sigtrack.store.sources import SourceState, every_source
+from sigtrack.store.subprojects.git import repo_of
 
 State = Source.State
 _NOTHING_TO_READ = (State.NO_SCOPE, State.ABSENT)
@@ -35,7 +36,8 @@ class SyncHealth:
 
 
 def sync_health(now: datetime) -> SyncHealth:
-    sources = list(every_source())
+    # A quiet subproject's git is read only hourly, and its own pages say how that fares.
+    sources = [source for source in every_source() if not repo_of(source.name)]
     return SyncHealth(
         # TestGrid is read only every half hour, and the pages that rest on it say how it fares.
         overall=_health([s for s in sources if s.kind != Source.Kind.TESTGRID], now),

@@ -94,7 +94,7 @@ def _promotions(sentences: list[str]) -> Iterator[Promotion]:
         if found and _is_news(sentence[: found.end()]):
             [stage] = stages_named(found["stage"].upper())
             words = re.findall(r"\w+", sentence.lower(), re.ASCII)[:_MOST_WORDS]
-            yield Promotion(stage, tuple(words), Release.match(found["in"]))
+            yield Promotion(stage, tuple(words), Release.match_kubernetes(found["in"]))
 
 
 def _is_news(words: str) -> bool:

@@ -106,7 +106,7 @@ def _sigs(node: Node, findings: Findings) -> tuple[str, ...]:
 def _release(node: Node, findings: Findings) -> Release | None:
     text = node.as_text()
     name = without_remarks(text).strip("\u2018\u2019\u201c\u201d")
-    release = Release.match(name)
+    release = Release.match_kubernetes(name)
     if not (release or is_filler(text) or _FILLER_RELEASE.fullmatch(name)):
         findings.add(f"{quoted(text)} is not one release. Write it like v1.22.", node.line)
     return release

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import fields
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -9,6 +10,8 @@ from django.db.models import Q, QuerySet
 
 from sigtrack.domain.history.replay import ItemAsOf, ItemHistory
 from sigtrack.domain.items import Event, EventType, Files, ItemType, Ref
+from sigtrack.domain.retro.pace import Marks
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import BEGINNING
 from sigtrack.store import models
 from sigtrack.store.cache import Version, cached, cached_each
@@ -77,6 +80,12 @@ def with_histories(
         item.ref: ItemHistory(item, past[item.ref].spans, tuple(events.get(item.ref, ())))
         for item in items
     }
+
+
+def marks(refs: Collection[Ref]) -> list[Marks]:
+    """Return when each of the pull requests with a complete timeline passed each step."""
+    rows = models.Pace.objects.filter(item__each_of=_items(refs).values("pk"), sig=ALL_SIGS)
+    return [Marks(*row) for row in rows.values_list(*(field.name for field in fields(Marks)))]
 
 
 def held(refs: Collection[Ref]) -> set[Ref]:

@@ -15,10 +15,11 @@ from sigtrack.domain.history.replay import History, Span, replay
 from sigtrack.domain.items import EventType, Item, ItemType, State
 from sigtrack.domain.keps.links import Claim, claims_of
 from sigtrack.domain.keps.tracking_body import remarks, said_when
-from sigtrack.domain.retro.pace import marks_of
+from sigtrack.domain.retro.pace import are_steps_known, marks_of
 from sigtrack.domain.reviews.suggestions import folders_of
 from sigtrack.domain.rules import Spelling
 from sigtrack.domain.sigs import ALL_SIGS, groups_of
+from sigtrack.domain.subprojects.plans import issues_cited
 from sigtrack.domain.times import FOREVER
 from sigtrack.domain.triage.lanes import Lane, lane_of
 from sigtrack.domain.words import searchable
@@ -33,7 +34,7 @@ from sigtrack.store.items.spans import ITEM_COLUMNS
 Row = dict[str, object]
 
 # Raise this when any rule that `derive` applies changes, a lane's included.
-DERIVATION_VERSION = 7
+DERIVATION_VERSION = 8
 
 TABLES = (
     models.Pace,
@@ -46,6 +47,7 @@ TABLES = (
     models.SearchText,
     models.IssueTerm,
     models.TitleForm,
+    models.Citation,
 )
 _RENAMES_SEARCHED = 10  # each repeats the description's words
 _SPANS_HELD = 5_000  # before they are written, so that a batch of long timelines stays small
@@ -81,11 +83,16 @@ def derive(items: Mapping[int, Item]) -> None:
         history = replay(item, config.labels, activity)
         moments = active_moments(item, history.spans, activity)
         rows[models.Span] += _span_rows(item_id, item, history, moments)
-        if item.type is ItemType.PR and not history.estimated:
+        is_dated = not history.estimated or are_steps_known(
+            history.spans, item.events, config.labels
+        )
+        if item.type is ItemType.PR and is_dated:
             rows[models.Pace] += _pace_rows(item_id, item, history)
         shares_keps = item.repo in config.kubernetes.repos
         claims = claims_of(item, history.spans, config.kubernetes.roles, shares_keps=shares_keps)
         rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
+        if item.type is ItemType.PR and not shares_keps:
+            rows[models.Citation] += _citation_rows(item_id, item)
         if item.type is ItemType.ISSUE and item.repo == config.enhancements_repo:
             rows[models.TrackingRemark] += _remark_rows(item_id, item)
         if item.type is ItemType.ISSUE:
@@ -106,6 +113,12 @@ def _presence_rows(item_id: int, item: Item, history: History, moments: Moments)
     of_item = {"item_id": item_id, "repo": item.repo, "number": item.number, "type": item.type}
     for sig, start, end in presences_of(history.spans, moments.anyone + moments.mentioned):
         yield of_item | {"sig": sig, "bin": bin_of(start, end), "start": start, "end": end}
+
+
+def _citation_rows(item_id: int, pull: Item) -> Iterator[Row]:
+    of_item = {"item_id": item_id, "repo": pull.repo, "pull_request": pull.number}
+    for number, fixes in issues_cited(pull.body, pull.repo).items():
+        yield of_item | {"cited": number, "fixes": fixes}
 
 
 def _failure_rows(item_id: int, item: Item) -> Iterator[Row]:

@@ -25,15 +25,18 @@ from sigtrack.store.models.items import (
 from sigtrack.store.models.outbox import Hook, OutboxMessage, Watch
 from sigtrack.store.models.reports import StoredFile
 from sigtrack.store.models.sources import Coverage, Lease, Marker, RepoStatus, Source, WantedItem
+from sigtrack.store.models.subprojects import Citation, GitRef
 
 __all__ = [
     "Card",
+    "Citation",
     "Coverage",
     "Entry",
     "Event",
     "FailureIssue",
     "FileRevision",
     "GateList",
+    "GitRef",
     "Hook",
     "IssueTerm",
     "Item",

@@ -23,13 +23,18 @@ from sigtrack.domain.entries import Content
 from sigtrack.domain.entry_history import Action, EntryHistory
 from sigtrack.domain.sigs import Sig
 from sigtrack.domain.times import parse_instant
-from sigtrack.store import entries
+from sigtrack.store import entries, repos
 from sigtrack.web.accounts.permissions import may_change, rights_of
 from sigtrack.web.editing.forms import FORMS, form_class_of, scope_now
 
 register = template.Library()
 
 Owners = str | Sig | Iterable[str] | None  # an item can belong to several SIGs, or to none
+
+
+@register.filter
+def owning_sigs(repo: str) -> tuple[str, ...]:
+    return repos.owning_sigs().get(repo, ())
 
 
 @register.simple_tag(takes_context=True)

@@ -76,12 +76,14 @@ def where_shown(context: template.Context, row: EntryRow) -> str:
     options = {name: said.get(name) for name in ("release", "meeting")}
     if "kep" in said:
         return to(context, "kep", number=said["kep"], **options)
-    if "repo" in said:
+    if "number" in said:
         return item_page(context, Ref(said["repo"], said["number"]))
+    if said["kind"] == "release_plan":
+        return to(context, "burndown", "as_of", repo=said["repo"], **options)
     if said["kind"] == "soft_freeze":
         return to(context, "keps", "as_of", sig=said["sig"], anchor="deadlines", **options)
     page = "retro" if said.get("release") else "meeting"
-    return to(context, page, "as_of", sig=said["sig"], **options)
+    return to(context, page, "as_of", sig=said["sig"], repo=said.get("repo"), **options)
 
 
 @register.simple_tag(takes_context=True)
@@ -98,11 +100,10 @@ def exports(context: template.Context, report: Report) -> dict[str, str]:
 @register.filter
 def anchors(items: Iterable[MenuItem], current: str) -> SafeString:
     """Draw a menu's links. The current one has `current` as its aria-current."""
+    nested, marked = ' class="nested"', html(' aria-current="{}"', current)
     return joined(
-        html('<a href="{}" aria-current="{}">{}</a>', url, current, text)
-        if is_current
-        else html('<a href="{}">{}</a>', url, text)
-        for text, url, is_current in items
+        html(f'<a href="{{}}"{nested * x.is_nested}{marked * x.is_current}>{{}}</a>', x.url, x.text)
+        for x in items
     )
 
 
@@ -181,6 +182,13 @@ def kep_numbers(context: template.Context, numbers: Iterable[int]) -> SafeString
     links, release = links_of(context), context["scope"].release
     pages = ((links.to("kep", number=x, release=release), x) for x in numbers)
     return joined((html('<a href="{}">{}</a>', *page) for page in pages), ", ")
+
+
+@register.simple_tag(takes_context=True)
+def item_numbers(context: template.Context, numbers: Iterable[int]) -> SafeString:
+    """Link each number to its page, as an item of the subproject that is shown."""
+    pages = ((item_page(context, Ref(context["scope"].subproject, x)), x) for x in numbers)
+    return joined((html('<a href="{}">#{}</a>', *page) for page in pages), ", ")
 
 
 @register.simple_tag(takes_context=True)

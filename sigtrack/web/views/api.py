@@ -12,7 +12,7 @@ from ninja.openapi.schema import OpenAPISchema
 from pydantic import TypeAdapter, create_model
 
 from sigtrack import clock
-from sigtrack.catalog import OPTIONS, REPORTS, build_report, write_report
+from sigtrack.catalog import OPTIONS, REPORTS, ReportType, build_report, write_report
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.exports.formats import FORMATS, parse_format
 from sigtrack.web.middleware import STRICT_POLICY, refuse_as_busy
@@ -56,6 +56,10 @@ class _Docs(Swagger):
         return response
 
 
+def _classes(kind: ReportType) -> list[type]:
+    return list(dict.fromkeys([kind.report_class, kind.variant.report_class]))
+
+
 class _ReportsAPI(NinjaAPI):
     def get_openapi_schema(self, **kwargs: Any) -> OpenAPISchema:
         """Ninja files models by bare name, so one report's Point would replace another's.
@@ -64,7 +68,11 @@ class _ReportsAPI(NinjaAPI):
         """
         schema = super().get_openapi_schema(**kwargs)
         _, shared = TypeAdapter.json_schemas(
-            [(name, "serialization", TypeAdapter(x.report_class)) for name, x in REPORTS.items()],
+            [
+                (x.__name__, "serialization", TypeAdapter(x))
+                for kind in REPORTS.values()
+                for x in _classes(kind)
+            ],
             ref_template=_SCHEMA_REF,
         )
         schema["components"]["schemas"] |= shared["$defs"]
@@ -105,8 +113,8 @@ def _add_operations() -> None:
     for name, kind in REPORTS.items():
         path = f"/sigs/{{sig}}/{name}"
         content: dict[str, Any] = {each.content_type: {} for each in FORMATS.values()}
-        schema = _SCHEMA_REF.format(model=kind.report_class.__name__)
-        content["application/json"] = {"schema": {"$ref": schema}}
+        schemas = [{"$ref": _SCHEMA_REF.format(model=x.__name__)} for x in _classes(kind)]
+        content["application/json"] = {"schema": {"anyOf": schemas} if schemas[1:] else schemas[0]}
         api.get(
             path,
             response={400: Refusal, 404: Refusal},

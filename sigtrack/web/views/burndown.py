@@ -50,7 +50,7 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
     return context.render_report(
         report,
         series=series,
-        all_series=list(Series),
+        all_series=[x for x in Series if x is not Series.KEPS or not report.is_subproject],
         compare=compare,
         overlay=overlay,
         chart=chart,
@@ -68,7 +68,9 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
             )
             for point in (sorted_rows(by_day, request) if chart else ())
         ],
-        groups=[preview(table, request) for table in report.group_tables()],
+        groups=[
+            preview(x, request) for x in report.group_tables() if x.rows or not report.is_subproject
+        ],
         failures=preview(report.tests.table, request),
         changes=[
             preview(table, request, table.total)

@@ -12,7 +12,7 @@ from sigtrack.web.tables import opened
 @page
 def report(request: HttpRequest, sig: str, name: str) -> HttpResponse:
     context = PageContext.of(request, sig)
-    built = REPORTS[name].build(context.scope)
+    built = REPORTS[name].of(context.scope.project).build(context.scope)
     if alone := opened(request, built):
         return context.render_list(built, alone)
     return context.render_report(built)

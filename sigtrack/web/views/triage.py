@@ -64,6 +64,7 @@ def _lanes(report: TriageReport, kind: ItemType, request: HttpRequest) -> list[S
 def item(request: HttpRequest, owner: str, name: str, number: int) -> HttpResponse:
     context = PageContext.of(request)
     ref = Ref(parse_repo(f"{owner}/{name}"), number)
+    context = context.for_repo(ref.repo)
     report = item_report(context.scope, ref)
     sigs = report.item.sigs
     if sigs and context.scope.sig.name not in sigs:  # a turn can depend on whose page it is

@@ -18,7 +18,7 @@ from sigtrack.domain.entries import KINDS, Content, Entry
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.fields import parse_login
 from sigtrack.domain.history.replay import ItemAsOf
-from sigtrack.domain.items import Ref
+from sigtrack.domain.items import Ref, parse_repo
 from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import parse_sig
 from sigtrack.domain.times import format_day
@@ -73,11 +73,12 @@ class EntryForm(forms.Form):
 
     @cached_property
     def scope(self) -> Scope:
-        """Return the scope of the SIG and the meeting that the form names, which must be known."""
+        """Return the scope of the SIG, meeting and repository that the form names."""
+        scope = self._scope.but(repo=parse_repo(x)) if (x := self.given("repo")) else self._scope
         if not (sig := self.given("sig")):
-            return self._scope
+            return scope
         check_sig(name := parse_sig(sig))
-        return self._scope.for_sig(name).for_meeting(self.given("meeting").strip())
+        return scope.for_sig(name).for_meeting(self.given("meeting").strip())
 
     @cached_property
     def owners(self) -> EntryOwners:

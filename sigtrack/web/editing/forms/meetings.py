@@ -49,6 +49,7 @@ class RetroNoteForm(SigForm):
     edits = ("went_well", "text")
 
     release = forms.CharField()
+    repo = forms.CharField(required=False, widget=forms.HiddenInput)
     went_well = forms.ChoiceField(choices=[(True, "Went well"), (False, "Could be better")])
     text = TextField(label="Note")
 
@@ -63,6 +64,7 @@ class ActionItemForm(MeetingForm):
     edits = ("text", "owner")
 
     release = forms.CharField(required=False, widget=forms.HiddenInput)
+    repo = forms.CharField(required=False, widget=forms.HiddenInput)
     day = DayField(required=False, widget=forms.HiddenInput)
     topic_id = forms.CharField(required=False, widget=forms.HiddenInput)
     text = TextField(label="What to do")

@@ -1,0 +1,1 @@
+"""These reports are about a subproject's own releases."""

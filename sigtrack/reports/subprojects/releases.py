@@ -1,0 +1,166 @@
+"""Find a subproject's releases in its tags, its milestones, its plans and what people said."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from django.conf import settings
+from django.utils.functional import cached_property
+
+from sigtrack.config import ReleaseSettings
+from sigtrack.domain.entries import Entry, ReleasePlan, SoftFreeze
+from sigtrack.domain.keps.public_record import PublicRecord
+from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Schedule
+from sigtrack.domain.subprojects import dates
+from sigtrack.domain.subprojects.dates import Due
+from sigtrack.domain.subprojects.refs import MAIN, GitRef, Merge, minor_tags
+from sigtrack.reports.releases import Releases
+from sigtrack.store import entries
+from sigtrack.store.subprojects import git, plans
+
+_LATELY = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class SubprojectReleases(Releases):
+    @property
+    def repo(self) -> str:
+        return self.project.roles.code
+
+    @cached_property
+    def tags(self) -> dict[Release, GitRef]:
+        """Return the tag of each minor release that was out, oldest first."""
+        return {x: tag for x, tag in self._all_tags.items() if tag.at <= self.as_of}
+
+    @cached_property
+    def _all_tags(self) -> dict[Release, GitRef]:
+        return minor_tags(git.refs(self.repo))
+
+    @cached_property
+    def published(self) -> dict[Release, Schedule]:
+        found: dict[Release, Schedule] = {}
+        began: datetime | None = None
+        for release in sorted({*self._named, *filter(None, [self.running])}):
+            tag, due = self.tags.get(release), self.due(release)
+            out = tag.at if tag else None if self._is_overdue(due) else due
+            found[release] = dates.schedule(release, began, self._code_freeze(release), out)
+            if out or not self._is_passed_over(release):
+                began = out.at if isinstance(out, Due) else out
+        return found
+
+    @cached_property
+    def running(self) -> Release | None:
+        """Return the release after the last that is out, or else the one most worked on."""
+        dated = (x for x in self._named if (due := self._given(x)) and due.at <= self.as_of)
+        if last := max(self.tags if self._all_tags else dated, default=None):
+            return dates.following(last, self._named)
+        planned = [*self._plan_issues, *self._entered, *self._configured]
+        ahead = [x for x in self._named if self._given(x)]
+        busiest = plans.busiest_milestone(self.repo, self.as_of - _LATELY, self.as_of)
+        return min(ahead, default=None) or busiest or max(planned or self._named, default=None)
+
+    @cached_property
+    def soft_freezes(self) -> dict[tuple[str, Release], Entry[SoftFreeze]]:
+        return {}
+
+    @cached_property
+    def public_record(self) -> PublicRecord:
+        return PublicRecord()
+
+    def source_of(self, release: Release) -> str | None:
+        return None
+
+    def is_estimated(self, release: Release) -> bool:
+        return bool((due := self.due(release)) and due.is_estimate)
+
+    def remark_on(self, release: Release) -> str | None:
+        if release not in self.published:
+            return f"No tag, milestone or plan of {self.project.name} names {release}."
+        if not (due := self.due(release)):
+            return None if release in self.tags else "Its release day is not known."
+        return due.in_words(is_overdue=self._is_overdue(due))
+
+    def is_coming(self, release: Release) -> bool:
+        """Tell whether the release is known not to be out yet."""
+        if self._all_tags:
+            return release not in self.tags and not self._is_passed_over(release)
+        due = self.due(release)
+        return due.at > self.as_of if due else bool(self.running and release >= self.running)
+
+    def before(self, release: Release) -> Release | None:
+        earlier = (x for x in self.published if x < release and not self._is_passed_over(x))
+        return max(earlier, default=None)
+
+    def after(self, release: Release) -> Release | None:
+        later = (x for x in self.published if x > release and not self._is_passed_over(x))
+        return min(later, default=None)
+
+    def due(self, release: Release) -> Due | None:
+        """Return when a release is expected, unless it has been tagged."""
+        if release in self.tags or not self.running:
+            return None
+        if (given := self._given(release)) or release < self.running or not self.tags:
+            return given
+        ahead = 1 + sum(self.running <= x < release for x in {*self._named, self.running})
+        return dates.estimate({x: tag.at for x, tag in self.tags.items()}, ahead)
+
+    def chosen_plan(self, release: Release) -> int | None:
+        """Return the plan issue that an editor or the settings name."""
+        entry, table = self._entered.get(release), self._configured.get(release)
+        return (entry and entry.content.plan) or (table and table.plan) or None
+
+    def titled_plans(self, release: Release) -> list[int]:
+        return self._plan_issues.get(release, [])
+
+    def merges(self, release: Release) -> tuple[Merge, ...] | None:
+        """Return the pull requests that git had in a release by then, or None if it cannot say."""
+        if not (release in self.tags or (release == self.running and git.refs(self.repo))):
+            return None
+        branches = [x for x in git.refs(self.repo) if not x.is_tag]
+        own = sorted((x for x in branches if x.release == release), key=lambda x: len(x.name))
+        refs = (self._all_tags.get(release), *own, *(x for x in branches if x.name == MAIN))
+        found = git.merges(self.repo, next(filter(None, refs)))
+        return found if release in self.tags else tuple(x for x in found if x.at <= self.as_of)
+
+    @cached_property
+    def _named(self) -> dict[Release, None]:
+        in_use = (x for x, at in plans.milestones(self.repo).items() if at <= self.as_of)
+        sources = (self.tags, in_use, self._plan_issues, self._entered, self._configured)
+        return dict.fromkeys(release for source in sources for release in source)
+
+    @cached_property
+    def _plan_issues(self) -> dict[Release, list[int]]:
+        found: dict[Release, list[int]] = {}
+        for each in plans.plan_issues(self.repo):
+            if each.created_at <= self.as_of:
+                found.setdefault(each.release, []).append(each.number)
+        return found
+
+    @cached_property
+    def _entered(self) -> dict[Release, Entry[ReleasePlan]]:
+        entered = entries.holding(self.as_of, ReleasePlan, repo=self.repo)
+        return {entry.content.release: entry for entry in entered}
+
+    @property
+    def _configured(self) -> dict[Release, ReleaseSettings]:
+        return settings.SIGTRACK.of_repo(self.repo).releases
+
+    def _given(self, release: Release) -> Due | None:
+        entry, table = self._entered.get(release), self._configured.get(release)
+        if entry and entry.content.day:
+            return Due(entry.content.day, f"set by {entry.author}")
+        if table and table.release:
+            return Due(table.release, "from the settings")
+        return None
+
+    def _code_freeze(self, release: Release) -> date | None:
+        entry, table = self._entered.get(release), self._configured.get(release)
+        return (entry and entry.content.code_freeze) or (table and table.code_freeze) or None
+
+    def _is_overdue(self, due: Due | None) -> bool:
+        """Where there are tags, a day that passes is no release."""
+        return bool(self._all_tags and due and due.at <= self.as_of)
+
+    def _is_passed_over(self, release: Release) -> bool:
+        """Tell whether it has no tag, though a later release has."""
+        return release not in self.tags and any(x > release for x in self.tags)

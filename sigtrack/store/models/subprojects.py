@@ -1,0 +1,36 @@
+"""These tables hold what a subproject's git and pull requests say. All can be made again."""
+
+from django.db import models
+
+from sigtrack.store.fields import InstantField
+from sigtrack.store.models.items import Item
+from sigtrack.store.models.sources import Source
+
+
+class GitRef(models.Model):
+    """A row holds a tag or a branch, and the pull requests that it has beyond `base`."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="+")
+    repo = models.TextField()
+    name = models.TextField()
+    is_tag = models.BooleanField()
+    commit = models.TextField()
+    at = InstantField()
+    base = models.TextField(null=True)  # a commit; null for the first release
+    merges = models.TextField()  # JSON
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repo", "is_tag", "name"], name="git_ref")]
+
+
+class Citation(models.Model):
+    """A row says that the pull request `item` cites another item of its repository."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    repo = models.TextField()
+    pull_request = models.PositiveIntegerField()
+    cited = models.PositiveIntegerField()
+    fixes = models.BooleanField()
+
+    class Meta:
+        indexes = [models.Index(fields=["repo", "cited"], name="citation_by_cited")]
