@@ -110,6 +110,18 @@ class Scope:
     def release(self) -> Release | None:
         return self.query.release or self.releases.running
 
+    def release_for(self, repo: str) -> Release | None:
+        """Return the release that an item is held against. Another project has its own."""
+        if repo in self.project.repos:
+            return self.release
+        if repo not in self._running:
+            self._running[repo] = self.but(repo=repo, release=None).release
+        return self._running[repo]
+
+    @cached_property
+    def _running(self) -> dict[str, Release | None]:
+        return {}
+
     @cached_property
     def schedule(self) -> Schedule | None:
         """Return the release's schedule, with the SIG's soft freeze."""

@@ -131,7 +131,10 @@ class TestConventions:
         frozen = {"sig": "storage", "as_of": "2021-07-12"}
         rows = sorted(triage(**frozen, repo=DRIVER)["pull_requests"], key=lambda x: x["number"])
         assert [row["kep"] for row in rows] == [None, None, 200]
-        assert not any(row["release_blocker"] or "freeze" in row["reason"] for row in rows)
+        assert not any("freeze" in row["reason"] for row in rows)
+        # Its own milestone has that name, whichever page asks.
+        for listed in (rows, triage(**frozen)["pull_requests"]):
+            assert [row["number"] for row in listed if row["release_blocker"]] == [2]
         assert not any(export("burndown", **frozen)["groups"].values())
         assert export("keps", **frozen)["features_without_kep"] == []
         assert export("api-review", **frozen)["pull_requests"] == []

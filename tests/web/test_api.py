@@ -65,9 +65,12 @@ def test_openapi_describes_each_reports_own_keys(client):
     assert schemas["Ref"]["required"] == ["repo", "number"]
     for name in REPORTS:
         content = paths[f"/api/v1/sigs/{{sig}}/{name}"]["get"]["responses"]["200"]["content"]
-        schema = schemas[content["application/json"]["schema"]["$ref"].rpartition("/")[2]]
-        report = client.get(f"{API}/{name}", {"kep": 100, "person": "ana_author"}).json()
-        assert set(schema["properties"]) == set(report)
+        choices = (listed := content["application/json"]["schema"]).get("anyOf", [listed])
+        for choice, repo in zip(choices, ("", "example-sigs/driver"), strict=False):
+            schema = schemas[choice["$ref"].rpartition("/")[2]]
+            asked = {"kep": 100, "person": "ana_author", "repo": repo}
+            report = client.get(f"{API}/{name}", asked).json()
+            assert set(schema["required"]) <= set(report) <= set(schema["properties"])
 
 
 @pytest.mark.parametrize("path", ["docs", "openapi.json", "sigs/node/triage?format=csv"])

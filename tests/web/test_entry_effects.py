@@ -12,6 +12,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from sigtrack import clock
+from sigtrack.config import ConfigFile
 from sigtrack.domain import entries
 from sigtrack.domain.items import CheckState
 from sigtrack.reports.ci.report import ci_report
@@ -38,7 +39,12 @@ DAYS = ["2020-01-07", "2021-06-22", "2021-06-29", "2021-06-30", "2021-07-06", "2
 FORTNIGHTLY = {"sig": "node", "meeting": "pools"}
 POOLS = '  - {description: Pools, day: Thursday, time: "9:00", tz: UTC, frequency: biweekly}\n'
 OF_A_KEP = {"kep": [100, 7], "release": ["1.22", "1.9", "1.40"]}
+DRIVER = {"repo": "example-sigs/driver", "release": "0.3"}
 SAMPLES = {
+    "release_plan": (
+        DRIVER | {"day": "2021-07-20"},
+        {"day": DAYS, "code_freeze": DAYS, "plan": ITEMS, "release": ["1.40"], "repo": [CODE]},
+    ),
     "wrangler": (KEP | {"login": "wren_wrangler"}, OF_A_KEP | {"login": ["ana_author"]}),
     "note": (KEP | {"text": "Asked."}, OF_A_KEP | {"text": ["Asked again."]}),
     "status": (KEP | {"status": "tracked", "reason": "Fine."}, OF_A_KEP | {"status": ["moved"]}),
@@ -113,7 +119,9 @@ class Editor:
 
 
 @pytest.fixture
-def editor(project, client, monkeypatch):
+def editor(project, client, monkeypatch, configure):
+    driver = {"sigs": ["node"], "releases": {DRIVER["release"]: {}}}
+    configure(file=ConfigFile(repos={DRIVER["repo"]: driver}))
     project.enhancements.commit("2021-05-01", kep_files())
     sigs = SIGS_YAML.replace("- dir: sig-storage", f"{POOLS}- dir: sig-storage")
     project.community.commit("2020-02-01", {"sigs.yaml": sigs})
@@ -143,6 +151,7 @@ def reports():
             for name in ("triage", "keps", "plan", "ci", "retro", "meeting")
         ),
         export("notes"),
+        export("schedule", **DRIVER),
         export("meeting", **FORTNIGHTLY),
         export("schedule", release="1.22", as_of=next_week),
         export("meeting", as_of=next_week)["week"]["since"],
@@ -317,6 +326,7 @@ def test_one_page_lists_every_entry_of_the_sig_with_its_undo(editor, client):
 
 
 EDITS = {
+    "release_plan": {"day": "2021-07-27"},
     "wrangler": {"login": "ana_author"},
     "note": {"text": "Other."},
     "status": {"status": "moved"},

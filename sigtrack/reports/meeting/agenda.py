@@ -249,6 +249,8 @@ def _entered(rows: Iterable[ItemRow], open_items: OpenItems) -> Iterator[AgendaP
 def _proposals(open_items: OpenItems) -> AgendaSection:
     """A KEP begins as a tracking issue."""
     scope = open_items.scope
+    if scope.subproject:  # its issues are about everything
+        return AgendaSection("proposals", "New KEP proposals", (), unknown=True)
     selection = replace(scope.selection, repos=(scope.project.roles.enhancements,))
     opened = by_sig.opened_between(selection, scope.since, scope.as_of)
     points = tuple(

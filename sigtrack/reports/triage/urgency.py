@@ -58,8 +58,9 @@ def _lane_and_wait(item: ItemAsOf, scope: Scope) -> tuple[Lane | None, datetime 
 
 
 def is_blocker(item: ItemAsOf, scope: Scope) -> bool:
-    release = scope.release if item.ref.repo in scope.project.repos else None
-    return is_release_blocker(item.snapshot, settings.SIGTRACK.labels, release)
+    now, labels = item.snapshot, settings.SIGTRACK.labels
+    release = scope.release_for(item.ref.repo) if now.milestone else None
+    return is_release_blocker(now, labels, release)
 
 
 def is_snoozed(item: ItemAsOf, scope: Scope) -> bool:
@@ -120,15 +121,14 @@ def _lane_and_entry_time(item: ItemAsOf, scope: Scope) -> tuple[Lane | None, dat
 
 def _ranking(scope: Scope) -> Callable[[ItemAsOf], int]:
     labels = settings.SIGTRACK.labels
-    releases = dict.fromkeys(scope.project.repos, scope.release)
-    milestones = {repo: release.milestone for repo, release in releases.items() if release}
 
     def rank(item: ItemAsOf) -> int:
         now, repo = item.snapshot, item.ref.repo
-        is_first = is_release_blocker(now, labels, releases.get(repo))
+        release = scope.release_for(repo) if now.milestone else None
+        is_first = is_release_blocker(now, labels, release)
         kind = (0 if is_first else 1) if item.is_open else 2
         # Then a binary digit for each test, the weightiest first.
-        digits = 2 * kind + (now.milestone != milestones.get(repo, ""))
+        digits = 2 * kind + (release is None or now.milestone != release.milestone)
         for label in labels.high_priority:
             digits = 2 * digits + (label not in now.labels)
         return digits

@@ -54,7 +54,7 @@ class ReleasePlanForm(EntryForm):
             raise InputError(f"{said.repo} goes by Kubernetes’ schedule.")
         if not self.knows(said.release):
             raise InputError(f"No tag, milestone or plan of {said.repo} names {said.release}.")
-        if not (said.code_freeze or said.day or said.plan or self.cleaned_data["opened_on"]):
+        if not (said.code_freeze or said.day or said.plan or self.given("opened_on")):
             raise InputError("Give a date, or the number of the issue that lists the work.")
         self._check_days(said)
         if said.plan:
