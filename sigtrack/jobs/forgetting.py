@@ -48,6 +48,7 @@ def forget(repo: str, now: datetime) -> Forgot:
             models.Item.objects.filter(pk__in=batch).delete()
         files, _ = models.RepoFile.objects.filter(repo=repo).delete()
         models.GateList.objects.filter(repo=repo).delete()
+        models.Milestone.objects.filter(repo=repo).delete()
         models.Coverage.objects.filter(repo=repo).delete()
         source.delete()
         models.Source.objects.filter(kind=models.Source.Kind.GIT, name=source_name(repo)).delete()

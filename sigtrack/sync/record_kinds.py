@@ -17,6 +17,7 @@ from sigtrack.domain.items import Item, RepoFile
 from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
 from sigtrack.domain.keps.projects import Card
 from sigtrack.domain.stored import Forgotten, ProposedFile, RepoStatus, SentMessage, StoredReport
+from sigtrack.domain.subprojects.milestones import Milestone
 from sigtrack.domain.times import BEGINNING
 from sigtrack.sources.archive import Record
 from sigtrack.store import ci, entries, erasing, forgotten, meeting_reports, models, outbox, sources
@@ -27,6 +28,7 @@ from sigtrack.store.items.rebuild import set_private
 from sigtrack.store.items.save import read_items, save_items
 from sigtrack.store.keps import projects
 from sigtrack.store.models import Source
+from sigtrack.store.subprojects import milestones
 from sigtrack.sync.repo_files import save_repo_file
 
 R = TypeVar("R")
@@ -123,6 +125,12 @@ def _lacks_reading() -> Lacks[Reading]:
     return lambda x: held.get((x.dashboard, x.since), BEGINNING) < x.through
 
 
+def _lacks_milestone() -> Lacks[Milestone]:
+    lacks = _unless_held(milestones.every, "repo", "number", "seen_at")()
+    forgotten_at = forgotten.times()
+    return lambda x: x.seen_at > forgotten_at.get(x.repo, BEGINNING) and lacks(x)
+
+
 def _every_file() -> Iterator[RepoFile]:
     yield from feature_gates.every_gate_list()
     for file in models.RepoFile.objects.order_by("repo", "path").iterator():
@@ -210,6 +218,9 @@ RECORD_KINDS: dict[type[Record], RecordKind[Any]] = {
         projects.every_card,
         _one_by_one(projects.save_card),
         _unless_held(projects.every_card, "board", "id", "seen_at"),
+    ),
+    Milestone: RecordKind(
+        "versions of milestones", milestones.every, _one_by_one(milestones.save), _lacks_milestone
     ),
     Reading: RecordKind(
         "readings of TestGrid", ci.every_reading, _one_by_one(ci.save_reading), _lacks_reading

@@ -22,6 +22,7 @@ from tests.fakehub.events import (
     user_node,
 )
 from tests.fakehub.history import Event, History, Snapshot
+from tests.fakehub.milestones import milestones
 from tests.fakehub.paging import connection
 from tests.fakehub.projects import organization
 from tests.fakehub.store import Item, Repository, Search, Store
@@ -75,6 +76,7 @@ class Graph:
             "isEmpty": False,
             "isPrivate": name in self.private,
             "object": partial(_git_object, repository),
+            "milestones": partial(milestones, repository.milestones, self.now),
             "issues": partial(self._list, repository, "issue"),
             "pullRequests": partial(self._list, repository, "pr"),
             "issueOrPullRequest": partial(self._find, repository),

@@ -80,9 +80,12 @@ class FakeHub:
         self._store = Store(records)
 
     def put(self, record: Record) -> None:
-        """Add an item, or overwrite it even if the copy held is newer."""
+        """Add a version of a milestone, or an item, even if the copy held is newer."""
         with self._lock:
-            self._store.put(Item.from_record(record))
+            if record.get("record") == "milestone":
+                self._store.put_milestone(record)
+            else:
+                self._store.put(Item.from_record(record))
 
     def remove(self, repo: str, number: int) -> None:
         with self._lock:

@@ -79,6 +79,7 @@ class Repository:
         self.name = name
         self.items: dict[int, Item] = {}
         self.files: dict[str, str] = {}  # the same at every moment
+        self.milestones: list[Record] = []  # every version
         self._listings: dict[Search, list[tuple[int, int]]] = {}
         # No item changes within this period, so the listings outlast the ticks of a real clock.
         self._valid_from: float = math.inf
@@ -142,6 +143,8 @@ class Store:
             match record:
                 case {"record": "card", "board": str(), "id": str(), "seen_at": str()}:
                     self.cards.append(record)
+                case {"record": "milestone", "repo": str(), "number": int(), "seen_at": str()}:
+                    self.put_milestone(record)
                 case {"record": "file", "repo": str(repo), "path": str(path), "text": str(text)}:
                     self._kept(repo).files[path] = text
             if record.get("record", "item") != "item":
@@ -156,6 +159,9 @@ class Store:
 
     def put(self, item: Item) -> None:
         self._kept(item.repo).put(item)
+
+    def put_milestone(self, version: Record) -> None:
+        self._kept(version["repo"]).milestones.append(version)
 
     def _kept(self, name: str) -> Repository:
         return self._repositories.setdefault(name.lower(), self.repository(name))

@@ -38,6 +38,7 @@ RECORDS = {
     "GateList": {"record": "file", "repo": OLD, "path": GATE_LIST_PATH, "text": GATES}
     | {"seen_at": THEN},
     "Card": {"record": "card", "board": "kubernetes/7", "id": "c", "seen_at": THEN, "fields": {}},
+    "Milestone": {"record": "milestone", "repo": OLD, "number": 1, "seen_at": THEN, "title": "v1"},
     "Reading": {"record": "reading", "dashboard": "sig-node", "since": THEN, "through": THEN},
     "JobState": {"record": "job", "dashboard": "sig-node", "tab": "e2e", "seen_at": THEN}
     | {"status": "failing"},

@@ -32,6 +32,7 @@ from sigtrack.domain.items import (
 )
 from sigtrack.domain.keps.projects import Card, parse_board
 from sigtrack.domain.stored import Forgotten, ProposedFile, RepoStatus, SentMessage, StoredReport
+from sigtrack.domain.subprojects.milestones import Milestone
 from sigtrack.domain.times import format_instant
 from sigtrack.sources.archive.checking import (
     MAX_NAME_LENGTH,
@@ -50,6 +51,7 @@ Record = (
     Item
     | RepoFile
     | Card
+    | Milestone
     | JobState
     | Reading
     | EntryHistory[Content]
@@ -190,6 +192,10 @@ _KINDS: dict[str, tuple[type[Record], dict[str, Any]]] = {
             "title": Annotated[str, Field(default="")],
             "fields": Annotated[dict[Name, str], Field(max_length=100)],
         },
+    ),
+    "milestone": (
+        Milestone,
+        {"repo": Repo, "number": Annotated[Number, Field(ge=1)], "title": Name},
     ),
     "job": (
         JobState,

@@ -25,7 +25,7 @@ from sigtrack.store.models.items import (
 from sigtrack.store.models.outbox import Hook, OutboxMessage, Watch
 from sigtrack.store.models.reports import StoredFile
 from sigtrack.store.models.sources import Coverage, Lease, Marker, RepoStatus, Source, WantedItem
-from sigtrack.store.models.subprojects import Citation, GitRef
+from sigtrack.store.models.subprojects import Citation, GitRef, Milestone
 
 __all__ = [
     "Card",
@@ -44,6 +44,7 @@ __all__ = [
     "KepLink",
     "Lease",
     "Marker",
+    "Milestone",
     "OutboxMessage",
     "Pace",
     "ParsedFile",

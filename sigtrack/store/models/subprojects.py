@@ -1,4 +1,4 @@
-"""These tables hold what a subproject's git and pull requests say. All can be made again."""
+"""These tables hold what a subproject's git, milestones and pull requests say."""
 
 from django.db import models
 
@@ -21,6 +21,23 @@ class GitRef(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repo", "is_tag", "name"], name="git_ref")]
+
+
+class Milestone(models.Model):
+    """A row holds a version of a milestone, from when it was first seen."""
+
+    repo = models.TextField()
+    number = models.PositiveIntegerField()
+    seen_at = InstantField()
+    title = models.TextField(null=True)  # null once it has been deleted
+    created_at = InstantField(null=True)
+    due_on = InstantField(null=True)
+    closed_at = InstantField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["repo", "number", "seen_at"], name="milestone_seen")
+        ]
 
 
 class Citation(models.Model):

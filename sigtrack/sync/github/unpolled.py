@@ -31,7 +31,7 @@ def set_due(at: datetime) -> None:
 
 def held() -> list[str]:
     """List those of which anything is stored, even if that is only a row in a stored report."""
-    tables = (models.Item, models.RepoFile, models.GateList, models.GitRef)
+    tables = (models.Item, models.RepoFile, models.GateList, models.GitRef, models.Milestone)
     stored = {
         x for table in tables for x in table.objects.values_list("repo", flat=True).distinct()
     }
