@@ -100,7 +100,7 @@ def sync_git():
     if git.Mirror is BorrowingMirror:
         for name in SOURCE_KINDS[Source.Kind.GIT].names():
             source, _ = Source.objects.get_or_create(kind=Source.Kind.GIT, name=name)
-            git.step(source, _Uncontested(name, "test"), clock.now())
+            SOURCE_KINDS[source.kind].step(source, _Uncontested(name, "test"), clock.now())
     else:
         for _ in catch_up(Source.Kind.GIT):
             pass

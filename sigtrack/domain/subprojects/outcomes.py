@@ -1,6 +1,6 @@
 """Judge whether an item of a subproject's plan shipped; see docs/subprojects.md."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -34,10 +34,17 @@ class Shipment:
     is_coming: bool  # it is known not to be out yet
     tag: str | None  # None if no tag was read
     released_in: Mapping[int, Release]  # the pull requests in this minor release or an earlier one
+    left_for_later: Collection[int]  # the pull requests that git has only after this release
     labels: Labels
 
     def holds(self, pull: ItemAsOf) -> bool:
         return pull.ref.number in self.released_in
+
+    def lacks(self, pull: ItemAsOf) -> bool:
+        """A commit that was rebased in has no number, so git's silence alone proves nothing."""
+        closed_at = pull.snapshot.closed_at
+        is_after = bool(self.out_at and (closed_at is None or closed_at > self.out_at))
+        return not self.holds(pull) and (is_after or pull.ref.number in self.left_for_later)
 
     def judge_unread(self, number: int) -> Judgement:
         """Judge an item of which nothing is stored. Git alone can still show a pull request."""
@@ -62,7 +69,7 @@ class Shipment:
         held = [x.pull for x in merged if self.holds(x.pull)]
         if self.tag and fixing and all(map(self.holds, fixing)) and closed_at:
             return Judgement(Outcome.SHIPPED, tuple(self._cite(x, "fixes it") for x in fixing))
-        late = [x.pull for x in merged if self.tag and not self.holds(x.pull)]
+        late = [x.pull for x in merged if self.lacks(x.pull)]
         late_fixes = [pull for pull in late if pull in fixing]
         if not closed_at or late_fixes or (closed_at > self.out_at and (late or not held)):
             return self._missed(item, held, late_fixes)
@@ -85,7 +92,8 @@ class Shipment:
             return self._before_the_release("Merged" if closed_at else "Open", closed_at)
         if not closed_at or closed_at > self.out_at:
             return _because(Outcome.MISSED, "It was still open at the release")
-        # A commit that was rebased in has no number, so git's silence proves nothing.
+        if self.lacks(pull):
+            return _because(Outcome.MISSED, f"It merged too late for {self.tag}", closed_at)
         lacking = f"no commit in {self.tag} has its number" if self.tag else "no tag has been read"
         return _because(Outcome.UNKNOWN, f"It merged in time, but {lacking}", closed_at)
 
@@ -108,7 +116,7 @@ class Shipment:
 
     def _cite(self, pull: ItemAsOf, does: str = "cites it") -> Evidence:
         if not self.holds(pull):
-            where = f"but is not in {self.tag}"
+            where = f"but came too late for {self.tag or self.release}"
         elif self._is_new(pull):
             where = f"and is in {self.tag}"
         else:

@@ -7,6 +7,7 @@ from datetime import datetime
 from statistics import median
 from typing import NamedTuple
 
+from sigtrack.domain.prow import cherry_pick_parents
 from sigtrack.domain.releases import Release
 
 MAIN = "main"  # stands for the default branch, whatever it is called
@@ -32,6 +33,13 @@ class Merge:
     number: int
     title: str
     at: datetime
+
+    @property
+    def picked_from(self) -> tuple[int, ...]:
+        """Return the originals that its title names, if it is a cherry-pick."""
+        if original := _SQUASHED.search(self.title[-300:]):
+            return (int(original[1]),)
+        return cherry_pick_parents(self.title, None)
 
 
 @dataclass(frozen=True, slots=True)

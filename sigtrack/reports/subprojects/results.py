@@ -1,5 +1,6 @@
 """Hold a subproject's plan against its tag. The retro and Trends both count these rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,15 +10,18 @@ from django.utils.functional import cached_property
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.outcomes import Outcome
+from sigtrack.domain.prow import cherry_pick_parents
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.pace import Pace, pace
 from sigtrack.domain.schedule import Phase, Schedule
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.subprojects.outcomes import TIDYING, Shipment, Work
 from sigtrack.domain.subprojects.refs import Merge
 from sigtrack.domain.times import BEGINNING
 from sigtrack.reports.subprojects.plan import Plan
 from sigtrack.reports.subprojects.releases import SubprojectReleases
-from sigtrack.store.items import by_ref
+from sigtrack.store.items import by_ref, by_sig
+from sigtrack.store.items.selection import Selection
 from sigtrack.store.subprojects import git
 
 
@@ -83,11 +87,12 @@ class Result:
         tag = self.releases.tags.get(self.release)
         shipment = Shipment(
             release=self.release,
-            began=self.schedule.at(Phase.CYCLE_START) or BEGINNING,
+            began=self._began,
             out_at=self.out_at,
             is_coming=self.releases.is_coming(self.release),
             tag=tag.name if tag else None,
-            released_in=git.released_in(self.releases.repo, self.release) if tag else {},
+            released_in=self._released_in if tag else {},
+            left_for_later=git.left_for_later(self.releases.repo, tag) if tag else (),
             labels=settings.SIGTRACK.labels,
         )
         items = by_ref.items_as_of(self.plan.listed, self.judged_at)
@@ -98,6 +103,21 @@ class Result:
             for ref in sorted(self.plan.listed)
         }
         return {ref: (each.outcome, each.evidence) for ref, each in judged.items()}
+
+    @cached_property
+    def _released_in(self) -> Mapping[int, Release]:
+        """A pull request that merged after the branch was cut still ships by its cherry-pick."""
+        repo, found = self.releases.repo, git.released_in(self.releases.repo, self.release)
+        named = {merge.number for merge in self.merges or ()}
+        parents = [number for merge in self.merges or () for number in merge.picked_from]
+        for pick in by_sig.merged_picks(Selection(ALL_SIGS, (repo,)), self._began, self.judged_at):
+            if pick.ref.number in named:
+                parents += cherry_pick_parents(pick.snapshot.title, pick.head)
+        return {**dict.fromkeys(parents, self.release), **found}
+
+    @property
+    def _began(self) -> datetime:
+        return self.schedule.at(Phase.CYCLE_START) or BEGINNING
 
     def beside(self, release: Release | None) -> "Result | None":
         return Result(self.releases, release) if release else None

@@ -51,7 +51,10 @@ _PLAN_COLUMNS = (
 _PULL_COLUMNS: tuple[Column[ReleaseFigures], ...] = (
     _RELEASE,
     Column("Out on", lambda row: row.released_on),
-    *map(_figure, ("Cycle days", "Merged", "Unplanned")),
+    Column(
+        "Cycle days", lambda row: known(row.cycle_days) if row.released_on else None, is_number=True
+    ),
+    *map(_figure, ("Merged", "Unplanned")),
     *wait_columns(lambda row: row.pace),
 )
 

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from sigtrack.domain.items import GITHUB_URL
 from sigtrack.domain.releases import Release
-from sigtrack.domain.subprojects.refs import GitRef, Merge, minor_tags
+from sigtrack.domain.subprojects.refs import GitRef, Merge, bases, minor_tags
 from sigtrack.store import models, repos
 from sigtrack.store.cache import Version, cached, writing
 from sigtrack.store.files.sigs import known_sigs
@@ -62,6 +62,14 @@ def released_in(repo: str, release: Release) -> Mapping[int, Release]:
     """Map each pull request in a minor release up to this one to the last that brought it."""
     tags = [(x, tag) for x, tag in minor_tags(refs(repo)).items() if x <= release]
     return MappingProxyType({m.number: x for x, tag in tags for m in merges(repo, tag)})
+
+
+def left_for_later(repo: str, tag: GitRef) -> set[int]:
+    """Return the pull requests that the next minor release has, or else the main branch."""
+    following = (
+        x for x, base in bases(refs(repo)).items() if base == tag and x.release != tag.release
+    )
+    return {merge.number for ref in following for merge in merges(repo, ref)}
 
 
 def stored_ranges(repo: str) -> dict[GitRef, str | None]:
