@@ -91,6 +91,21 @@ SavedFilter = Annotated[str, AfterValidator(_filter)]
 Board = Annotated[str, AfterValidator(parse_board)]
 
 
+def _issue_number(value: Any) -> Any:
+    return value.strip().removeprefix("#") if isinstance(value, str) else value
+
+
+def _dotted(tables: Any) -> Any:
+    """TOML reads `releases.0.17` without quotes as a table 17 inside a table 0."""
+    if not isinstance(tables, dict):
+        return tables
+    joined = {}
+    for key, table in tables.items():
+        is_split = isinstance(table, dict) and table and all(str(x).isdigit() for x in table)
+        joined |= {f"{key}.{x}": each for x, each in table.items()} if is_split else {key: table}
+    return joined
+
+
 class Polling(Settings):
     github_seconds: int = Field(default=60, ge=1, le=86_400)
     git_seconds: int = Field(default=300, ge=1, le=86_400)
@@ -115,7 +130,8 @@ class ReleaseSettings(Settings):
 
     code_freeze: Day | None = None
     release: Day | None = None
-    plan: Annotated[Number, Field(ge=1)] | None = None  # the issue that lists the work
+    # The issue that lists the work.
+    plan: Annotated[Number, Field(ge=1), BeforeValidator(_issue_number)] | None = None
 
     @model_validator(mode="after")
     def _check_order(self) -> "ReleaseSettings":
@@ -131,8 +147,8 @@ class RepoSettings(Settings):
     triage_labels: bool | None = None
     kubernetes: bool | None = None
     rot: bool = True
-    git: GitLocation | Literal[False] | None = Field(None, repr=False)
-    releases: dict[Release, ReleaseSettings] = {}
+    git: GitLocation | None = Field(None, repr=False)
+    releases: Annotated[dict[Release, ReleaseSettings], BeforeValidator(_dotted)] = {}
 
 
 _UNCONFIGURED = RepoSettings()

@@ -31,8 +31,7 @@ def test_a_release_has_what_git_and_its_changelog_have(project, configure, tmp_p
         counted = re.findall(r"^Merge pull request #(\d+)|\(#(\d+)\)$", subjects, re.MULTILINE)
         assert merged == sorted({int(one or other) for one, other in counted})
         if name == "kueue":
-            changelog = git("show", f"main:CHANGELOG/CHANGELOG-0.{minor}.md")
-            changelog = changelog.rpartition("Changes since")[2]  # the oldest section is last
+            changelog = git("show", f"v0.{minor}.0:CHANGELOG/CHANGELOG-0.{minor}.md")
             named = set(map(int, re.findall(r"#(\d+)", changelog)))
             assert len(named) > 40
             assert named - NOT_OF_THE_RELEASE <= set(merged)

@@ -231,3 +231,8 @@ def test_the_settings_refuse_a_freeze_after_the_release():
     table = {"release": "2021-05-01", "code_freeze": "2021-05-02"}
     with pytest.raises(ValueError, match="code_freeze must not be after release"):
         settings_of(v0_3=table)
+
+
+def test_the_settings_take_a_release_without_quotes_and_a_plan_with_its_hash():
+    typed = ConfigFile(repos={DRIVER: {"releases": {"0": {"3": {"plan": "#10"}}}}})
+    assert typed.repos[DRIVER].releases == settings_of(v0_3={"plan": 10}).repos[DRIVER].releases

@@ -33,9 +33,9 @@ def locations() -> dict[str, str]:
     listed = {x for sig in known_sigs().values() for each in sig.subprojects for x in each.repos}
     may_ask = config.is_online or config.github_web_url != GITHUB_URL
     usual = {x: f"{config.github_web_url}/{x}" for x in repos.to_poll() if may_ask and x in listed}
-    said = {repo: each.git for repo, each in config.file.repos.items() if each.git is not None}
+    said = {repo: each.git for repo, each in config.file.repos.items() if each.git}
     left_out = {*config.kubernetes.repos, *visibility.hidden()}
-    return {repo: url for repo, url in (usual | said).items() if url and repo not in left_out}
+    return {repo: url for repo, url in (usual | said).items() if repo not in left_out}
 
 
 @cached(Version.DATA)
