@@ -357,7 +357,12 @@ def _for_demo(config: Config) -> Config:
         {
             "demo": True,
             "file": {
-                "queues": {"Waiting over a month": "is:pr waiting:>30d -lane:waiting_on_author"}
+                "queues": {"Waiting over a month": "is:pr waiting:>30d -lane:waiting_on_author"},
+                "repos": {
+                    "example-sigs/thermal-agent": {
+                        "git": str(folder / "project" / "thermal-agent.git")
+                    }
+                },
             },
             "debug": config.debug,
             "log_format": config.log_format,

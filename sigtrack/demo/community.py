@@ -20,6 +20,7 @@ _MEETINGS = {
     ),
     NETWORK: (("SIG Network Meeting", "Wednesday", "9:00", "bi-weekly"),),
 }
+_THERMAL_MEETING = ("Thermal Agent Meeting", "Monday", "8:00", "weekly")
 
 
 def community_history(founded: datetime) -> CommitLog:
@@ -36,18 +37,16 @@ def _entry(team: Team) -> dict[str, object]:
         "name": team.sig.title(),
         "label": team.sig,
         "leadership": {"chairs": [chair], "tech_leads": [tech_lead]},
-        "subprojects": [
-            {"name": repo.partition("/")[2], "owners": [f"{_RAW}/{repo}/main/OWNERS"]}
-            for repo in _SUBPROJECTS.get(team, ())
-        ],
-        "meetings": [
-            {
-                "description": description,
-                "day": day,
-                "time": time,
-                "tz": "PT (Pacific Time)",
-                "frequency": frequency,
-            }
-            for description, day, time, frequency in _MEETINGS[team]
-        ],
+        "subprojects": list(map(_subproject, _SUBPROJECTS.get(team, ()))),
+        "meetings": [_meeting(*each) for each in _MEETINGS[team]],
     }
+
+
+def _subproject(repo: str) -> dict[str, object]:
+    meets = {"meetings": [_meeting(*_THERMAL_MEETING)]} if repo == SUBPROJECT_REPO else {}
+    return {"name": repo.partition("/")[2], "owners": [f"{_RAW}/{repo}/main/OWNERS"], **meets}
+
+
+def _meeting(description: str, day: str, time: str, frequency: str) -> dict[str, str]:
+    when = {"day": day, "time": time, "tz": "PT (Pacific Time)", "frequency": frequency}
+    return {"description": description, **when}

@@ -12,8 +12,6 @@ from pathlib import Path
 from sigtrack.demo.people import PROW, full_name
 from sigtrack.demo.pulls import PullRequest
 
-_MAIN = "refs/heads/master"
-
 
 @dataclass(frozen=True, slots=True)
 class _Commit:
@@ -21,51 +19,76 @@ class _Commit:
     author: str
     message: str
     files: Mapping[str, str]
-    ref: str = _MAIN
+    ref: str
     merges: str | None = None  # a ref
 
 
+@dataclass(frozen=True, slots=True)
+class _Tag:
+    at: datetime
+    author: str
+    name: str
+    ref: str
+
+
 class CommitLog:
-    """A log takes commits in any order."""
+    """A log takes commits in any order. A branch leaves the main one with its first commit."""
 
-    def __init__(self) -> None:
-        self._commits: list[_Commit] = []
+    def __init__(self, main: str = "master") -> None:
+        self._main = main
+        self._steps: list[_Commit | _Tag] = []
 
-    def commit(self, at: datetime, author: str, message: str, files: Mapping[str, str]) -> None:
-        self._commits.append(_Commit(at, author, message, files))
+    def commit(
+        self, at: datetime, author: str, message: str, files: Mapping[str, str], branch: str = ""
+    ) -> None:
+        self._steps.append(_Commit(at, author, message, files, self._ref(branch)))
+
+    def tag(self, at: datetime, author: str, name: str, branch: str = "") -> None:
+        self._steps.append(_Tag(at, author, name, self._ref(branch)))
 
     def propose(self, pull: PullRequest, files: Mapping[str, str]) -> None:
         """Publish the files under the pull request's ref, as GitHub does, and merge if it did."""
         number, head = pull.ref.number, f"refs/pull/{pull.ref.number}/head"
-        self._commits.append(_Commit(pull.opened_at, pull.author, pull.title, files, ref=head))
+        self._steps.append(_Commit(pull.opened_at, pull.author, pull.title, files, head))
         if pull.merged_at:
             branch = f"{pull.author}/{pull.script.opened.head}"
             message = f"Merge pull request #{number} from {branch}\n\n{pull.title}"
-            self._commits.append(_Commit(pull.merged_at, PROW, message, files, merges=head))
+            self._steps.append(_Commit(pull.merged_at, PROW, message, files, self._ref(), head))
+
+    def squash(self, pull: PullRequest, files: Mapping[str, str]) -> None:
+        if pull.merged_at:
+            subject = f"{pull.title} (#{pull.ref.number})"
+            self.commit(pull.merged_at, pull.author, subject, files, pull.change.base)
 
     def write(self, path: Path, now: datetime) -> None:
         """Replace the repository at `path` with the commits made up to `now`."""
         if path.exists():
             shutil.rmtree(path)
-        _git("init", "--quiet", "--bare", "--template=", "--initial-branch=master", str(path))
+        branch = f"--initial-branch={self._main}"
+        _git("init", "--quiet", "--bare", "--template=", branch, str(path))
         _git(f"--git-dir={path}", "fast-import", "--quiet", stdin="".join(self._stream(now)))
+
+    def _ref(self, branch: str = "") -> str:
+        return f"refs/heads/{branch or self._main}"
 
     def _stream(self, now: datetime) -> Iterator[str]:
         tips: dict[str, int] = {}
-        made = sorted((each for each in self._commits if each.at <= now), key=attrgetter("at"))
-        for mark, commit in enumerate(made, start=1):
-            name = commit.author if commit.author == PROW else full_name(commit.author)
-            yield f"commit {commit.ref}\nmark :{mark}\n"
-            yield f"committer {name} <{commit.author}@example.com> "
-            yield f"{int(commit.at.timestamp())} +0000\n"
-            yield _data(commit.message)
-            if _MAIN in tips:
-                yield f"from :{tips[_MAIN]}\n"
-            if commit.merges:
-                yield f"merge :{tips[commit.merges]}\n"
-            for path, text in commit.files.items():
+        made = sorted((each for each in self._steps if each.at <= now), key=attrgetter("at"))
+        for mark, step in enumerate(made, start=1):
+            name = step.author if step.author == PROW else full_name(step.author)
+            signature = f"{name} <{step.author}@example.com> {int(step.at.timestamp())} +0000\n"
+            parent = tips.get(step.ref) or tips.get(self._ref())
+            if isinstance(step, _Tag):
+                yield f"tag {step.name}\nfrom :{parent}\ntagger {signature}{_data(step.name)}"
+                continue
+            yield f"commit {step.ref}\nmark :{mark}\ncommitter {signature}{_data(step.message)}"
+            if parent:
+                yield f"from :{parent}\n"
+            if step.merges:
+                yield f"merge :{tips[step.merges]}\n"
+            for path, text in step.files.items():
                 yield f"M 100644 inline {path}\n{_data(text)}"
-            tips[commit.ref] = mark
+            tips[step.ref] = mark
 
 
 def _data(text: str) -> str:

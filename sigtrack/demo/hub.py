@@ -18,7 +18,7 @@ _NUMBERING = {
     CODE_REPO: (41_000, HOUR),
     ENHANCEMENTS_REPO: (8_000, DAY / 2),
     WEBSITE_REPO: (12_000, DAY / 4),
-    SUBPROJECT_REPO: (7_400, DAY),  # so that its numbers are also those of KEPs
+    SUBPROJECT_REPO: (7_650, DAY),  # so that its numbers are also those of KEPs
 }
 _SEED = 52
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 PROW = "k8s-ci-robot"
 TRIAGE_ROBOT = "k8s-triage-robot"
+PICK_ROBOT = "k8s-infra-cherrypick-robot"
 REVIEW_APP = "lint_helper[bot]"
 
 

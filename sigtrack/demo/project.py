@@ -18,6 +18,7 @@ from sigtrack.demo.release_files import release_history
 from sigtrack.demo.scenes import Scenes
 from sigtrack.demo.stories import STORIES
 from sigtrack.demo.subproject import SubprojectTraffic
+from sigtrack.demo.subproject_story import SubprojectStory
 from sigtrack.demo.topics import Topics
 from sigtrack.demo.traffic import Traffic
 from sigtrack.demo.website import gate_lists, website_history
@@ -28,7 +29,7 @@ _VOLUMES = {NODE: 1.0, STORAGE: 0.18, NETWORK: 0.16}
 
 
 def write_project(folder: Path, now: datetime) -> None:
-    """Write four bare repositories and an archive of items, replacing any earlier ones."""
+    """Write five bare repositories and an archive of items, replacing any earlier ones."""
     hub = Hub(now.astimezone(UTC).replace(microsecond=0))
     founded = hub.history_start - 700 * DAY
 
@@ -42,8 +43,11 @@ def write_project(folder: Path, now: datetime) -> None:
     for team, volume in _VOLUMES.items():
         Traffic(hub, topics, team, volume).play()
     Scenes(hub, topics).play()
-    SubprojectTraffic(hub).play()
+    recent = SubprojectTraffic(hub)
+    recent.play()
     testgrid.file_issues(hub)
+    subproject = SubprojectStory(hub, recent)
+    subproject.play()
     items = hub.items()
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -51,6 +55,7 @@ def write_project(folder: Path, now: datetime) -> None:
     release_history(hub.cycle, works, items).write(folder / "sig-release.git", now)
     community_history(founded).write(folder / "community.git", now)
     website_history(hub.cycle, works, now).write(folder / "website.git", now)
+    subproject.git.write(folder / "thermal-agent.git", now)
     records: list[Record] = [
         *owners_files(),
         *gate_lists(works, now),

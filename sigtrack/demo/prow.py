@@ -6,7 +6,7 @@ from datetime import datetime
 from sigtrack.demo.cycles import DAY
 from sigtrack.demo.hub import CODE_REPO, SUBPROJECT_REPO, Hub, Script
 from sigtrack.demo.people import PROW, TRIAGE_ROBOT, Team
-from sigtrack.domain.items import Event, EventType, Item, ItemType, State
+from sigtrack.domain.items import EarlierBody, Event, EventType, Item, ItemType, State
 
 _LABELS_SET_BY = {"/lgtm": "lgtm", "/hold": "do-not-merge/hold", "/ok-to-test": "ok-to-test"}
 _LABELS_CLEARED_BY = {
@@ -56,6 +56,12 @@ class Thread:
 
     def describe(self, body: str) -> None:
         self.script.opened = replace(self.script.opened, body=body)
+
+    def edit(self, at: datetime, body: str) -> None:
+        """Replace the description. Edits must be made in order, and before `now`."""
+        item = self.script.opened
+        earlier = (*item.earlier_bodies, EarlierBody(item.body, at))
+        self.script.opened = replace(item, body=body, earlier_bodies=earlier)
 
     def record(
         self, at: datetime, what: EventType, actor: str = PROW, subject: str = "", text: str = ""

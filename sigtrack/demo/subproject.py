@@ -1,4 +1,4 @@
-"""Invent a subproject of SIG Node. It has no SIG or triage labels, and numbers its own KEPs."""
+"""Invent the recent work of a subproject of SIG Node, which has no SIG or triage labels."""
 
 from datetime import datetime
 
@@ -11,6 +11,7 @@ from sigtrack.domain.items import CheckState, ReviewState
 
 _SENSORS = ("pkg/sensors/reader.go", "pkg/sensors/reader_test.go")
 _CHART = ("charts/agent/values.yaml",)
+_KEP = ("keps/7723-throttle-before-evicting/kep.yaml",)
 _MERGED = (
     ("Read the sensors in parallel", _SENSORS),
     ("Let the chart set a priority class", _CHART),
@@ -22,6 +23,8 @@ _MERGED = (
 class SubprojectTraffic:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
+        self.pulls: list[PullRequest] = []
+        self.issues: list[Thread] = []
 
     def play(self) -> None:
         for index, (title, files) in enumerate(_MERGED):
@@ -36,9 +39,7 @@ class SubprojectTraffic:
     def _open_pulls(self) -> None:
         reviewer, other, _ = THERMAL.reviewers
         self._pull(3, "Cache the list of sensors", _SENSORS)
-        answered = self._pull(
-            11, "KEP-7723: throttle before evicting", ("keps/7723-throttle/x.md",)
-        )
+        answered = self._pull(11, "KEP-7723: graduate throttling to beta", _KEP)
         self._review(answered, self._ago(9), other)
         self._pull(8, "Report fan speeds", _SENSORS).submit_review(
             self._ago(5), reviewer, ReviewState.COMMENTED
@@ -65,12 +66,14 @@ class SubprojectTraffic:
         author = self._hub.random.choice(CONTRIBUTORS)
         pull = PullRequest(self._hub, THERMAL, self._ago(days_old), author, change)
         pull.submit_review(pull.opened_at + HOUR, REVIEW_APP, ReviewState.COMMENTED)
+        self.pulls.append(pull)
         return pull
 
     def _issue(self, days_old: float, kind: str, title: str) -> Thread:
         at, author = self._ago(days_old), self._hub.random.choice(CONTRIBUTORS[6:])
         issue = Thread(self._hub, THERMAL, at, author, title, repo=SUBPROJECT_REPO)
         issue.label(at, f"kind/{kind}")
+        self.issues.append(issue)
         return issue
 
     def _review(self, pull: PullRequest, at: datetime, reviewer: str) -> None:

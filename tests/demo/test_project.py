@@ -8,7 +8,7 @@ import pytest
 
 from sigtrack.demo.cycles import CODE_FREEZE, CURRENT, SCHEDULED, DemoRelease
 from sigtrack.demo.hub import CODE_REPO
-from sigtrack.demo.people import PROW, TRIAGE_ROBOT
+from sigtrack.demo.people import PICK_ROBOT, PROW, TRIAGE_ROBOT
 from sigtrack.demo.project import write_project
 from sigtrack.domain.history.replay import replay
 from sigtrack.domain.items import EventType, Item, ItemType, State
@@ -23,7 +23,7 @@ from sigtrack.sources.formats.release_notes_json import parse_release_notes
 from sigtrack.sources.formats.schedule_md import parse_schedule
 from sigtrack.sources.formats.sigs_yaml import parse_sigs
 
-REPOSITORIES = ("enhancements.git", "sig-release.git", "community.git")
+REPOSITORIES = ("enhancements.git", "sig-release.git", "community.git", "thermal-agent.git")
 FURTHEST_FROM_FREEZE = datetime(2027, 12, 23, 0, 0, 0, tzinfo=UTC)
 NEAREST_TO_FREEZE = datetime(2028, 3, 1, 23, 59, 59, tzinfo=UTC)
 WEEK = timedelta(weeks=1)
@@ -120,14 +120,14 @@ def test_timelines_are_in_order_and_explain_their_items(items):
 
 def test_a_closed_item_is_at_most_mentioned(items):
     closed = [item for item in items if item.closed_at]
-    later = {event.type for item in closed for event in item.events if event.at > item.closed_at}
-    assert later <= {EventType.CROSS_REFERENCED}
+    later = (event for item in closed for event in item.events if event.at > item.closed_at)
+    assert {x.type for x in later if x.actor != PICK_ROBOT} <= {EventType.CROSS_REFERENCED}
 
 
 def test_nobody_could_be_a_real_person(items):
     actors = {event.actor for item in items for event in item.events}
     logins = actors | {item.author for item in items}
-    assert {login for login in logins if "_" not in login} == {PROW, TRIAGE_ROBOT}
+    assert {login for login in logins if "_" not in login} == {PICK_ROBOT, PROW, TRIAGE_ROBOT}
 
 
 @pytest.mark.parametrize(("item_type", "about"), [(ItemType.PR, 70), (ItemType.ISSUE, 55)])
