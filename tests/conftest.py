@@ -1,6 +1,7 @@
 import gc
 import socket
 from contextlib import ExitStack
+from copy import deepcopy
 from unittest.mock import patch
 
 import pytest
@@ -19,6 +20,7 @@ from tests import sql_watcher
 from tests.chair import Chair
 from tests.gitobjects import BorrowingMirror
 from tests.project import Project
+from tests.shared_data import DATA
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -58,6 +60,22 @@ def _only_loopback():
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _each_bundle_read_once():
+    """Parsing a real history takes many seconds, so later imports store what the first one read."""
+    read, updates = step._read, {}
+
+    def remembered(mirror, repository, head, cursor):
+        if cursor.commit or not mirror.url.startswith(str(DATA)):
+            return read(mirror, repository, head, cursor)
+        if mirror.url not in updates:
+            updates[mirror.url] = read(mirror, repository, head, cursor)
+        return deepcopy(updates[mirror.url])
+
+    with patch.object(step, "_read", remembered):
+        yield
+
+
 @pytest.fixture
 def configure(settings, tmp_path):
     """Change sigtrack's configuration for one test, which also gets a data folder of its own."""
@@ -73,13 +91,26 @@ def configure(settings, tmp_path):
 def project(db, configure, tmp_path, request, monkeypatch):
     if not request.node.get_closest_marker("real_sync"):
         monkeypatch.setattr(step, "Mirror", BorrowingMirror)
-    return Project(tmp_path / "project", configure)
+    if "module_project" in request.fixturenames:
+        with request.getfixturevalue("module_project").lent(tmp_path, configure) as lent:
+            yield lent
+    else:
+        yield Project(tmp_path / "project", configure)
 
 
 @pytest.fixture(scope="class")
 def shared_project(django_db_setup, django_db_blocker, tmp_path_factory):
     """Give one project to a class of tests that only read it. It is rolled back after the last."""
+    yield from _lasting_project(django_db_blocker, tmp_path_factory)
 
+
+@pytest.fixture(scope="module")
+def module_project(django_db_setup, django_db_blocker, tmp_path_factory):
+    """Give a project to fill once. It is each test's `project`, whose changes are undone."""
+    yield from _lasting_project(django_db_blocker, tmp_path_factory)
+
+
+def _lasting_project(django_db_blocker, tmp_path_factory):
     def configure(**values):
         config = Config.model_validate(dict(django_settings.SIGTRACK) | values)
         stack.enter_context(override_settings(SIGTRACK=config))

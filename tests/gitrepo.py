@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import contextmanager
 
 from sigtrack.domain.keps.metadata import PrrPart
 from tests import gitobjects
@@ -40,6 +41,19 @@ class GitRepo:
         self.commit(moment, files)
         self.git("update-ref", ref, "HEAD")
         self.git("switch", "master")
+
+    @contextmanager
+    def rewound(self):
+        """Put every ref back afterwards."""
+        heads = dict(self._heads)
+        yield
+        assert not self._is_checked_out, "what git itself did cannot be taken back"
+        for ref in self._heads.keys() - heads.keys():
+            (self.folder / ".git" / ref).unlink()
+        for ref, (commit, _) in heads.items():
+            if self._heads[ref] is not heads[ref]:
+                gitobjects.write(self.folder / ".git" / ref, f"{commit}\n".encode())
+        self._heads = heads
 
     @property
     def _is_checked_out(self):

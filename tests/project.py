@@ -1,6 +1,8 @@
 """An invented project to fill through the ordinary imports, and to read through the exports."""
 
 import json
+from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from uuid import uuid4
 
@@ -59,6 +61,14 @@ class Project:
         """It is read only in the tests that ask for it."""
         self._configure(website_git=str(self.folder / "website"))
         return GitRepo(self.folder / "website")
+
+    @contextmanager
+    def lent(self, folder, configure):
+        """Give the project to one test, and take back its commits afterwards."""
+        lent = copy(self)
+        lent.folder, lent._configure = folder, configure
+        with self.enhancements.rewound(), self.release.rewound(), self.community.rewound():
+            yield lent
 
     def load(self, *records):
         return archives.load(write_archive(self.folder / "items.jsonl", records), clock.now())

@@ -44,6 +44,7 @@ def test_pull_requests_and_issues(project, remaining):
     assert remaining("issues") == [1, 1, 0, 0, 1, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_kep_whose_issue_names_another_sig_is_ours_from_its_draft_on(project, remaining):
     project.enhancements.propose(7, "2021-05-02", {f"{FOLDER}/kep.yaml": kep_yaml()})
     project.enhancements.commit("2021-05-05", kep_files())
@@ -57,6 +58,7 @@ def test_a_kep_whose_issue_names_another_sig_is_ours_from_its_draft_on(project, 
     assert export("keps", release="1.22", as_of="2021-05-01")["keps"] == []
 
 
+@pytest.mark.slow
 def test_a_kep_that_is_dropped_and_tracked_again(project, remaining):
     dropped = labeled("2021-05-03", "tracked/no"), unlabeled("2021-05-05", "tracked/no")
     project.load(tracking_issue(*dropped), pull(1, "2021-04-01", JOINS))
@@ -71,6 +73,7 @@ def test_an_unlinked_pull_request_counts_until_it_was_unlinked(project, remainin
     assert remaining("keps") == [0, 1, 1, 1, 0, 0, 0]
 
 
+@pytest.mark.slow
 def test_a_release_note_links_its_pull_request_from_the_day_it_is_written(project, remaining):
     note = {
         "text": "Added a feature.",

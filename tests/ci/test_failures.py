@@ -133,6 +133,7 @@ def test_issues_that_the_jobs_have_overtaken(grid, project):
     assert (found, issues_by_tab()["node-serial"]) == ([[1], [3]], [])
 
 
+@pytest.mark.slow
 def test_a_blocking_job_is_news_when_it_turns_and_not_while_it_flaps(grid):
     told = []
     for hour, is_red in enumerate([False, True, True, False, True, False, *[True] * 8]):

@@ -90,6 +90,7 @@ def test_history_outlives_testgrids_own_and_a_backup(grid, tmp_path):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply",
     [
@@ -149,6 +150,7 @@ def test_the_earliest_of_many_failing_rows_are_kept(grid):
     assert [row.name for row in state.failing] == [name for name, _ in rows[::5]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("key", "value"),
     [

@@ -11,6 +11,7 @@ from sigtrack.sync import archives
 from tests.ci.conftest import BLOCKING, OURS, poll
 from tests.faketestgrid import EMPTY, FAIL, PASS, RUNNING, tab, table
 from tests.invented import at, write_archive
+from tests.sampling import cases
 
 HOUR = timedelta(hours=1)
 START = at("2021-06-20")
@@ -51,6 +52,7 @@ def restore(tmp_path):
     assert not archives.load(tmp_path / "backup.jsonl", clock.now()).findings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("job", "folder", "is_kept"),
     [
@@ -86,6 +88,7 @@ def test_a_tabs_name_decides_nothing(grid):
     assert [x.job for x in found] == ["ci-pulls", "ci-build"]
 
 
+@pytest.mark.slow
 def test_a_tab_that_is_pointed_at_another_job_keeps_its_past(grid):
     show(grid, 0, "PASSING", GREEN)
     show(grid, 24, "PASSING", GREEN, "pull-b")
@@ -105,7 +108,7 @@ def test_sigs_get_groups_of_other_names(grid, configure):
     assert len(ci.dashboards_of("all")) == 4
 
 
-@pytest.mark.parametrize("word", ["FLAKY", "PASSING", ""])
+@pytest.mark.parametrize("word", cases(["FLAKY", "PASSING", ""], everyday=["PASSING"]))
 def test_ten_failed_runs_are_failing_from_the_tenth_on(grid, tmp_path, word):
     def red(n, kept=99):
         cells = ([FAIL] * n + [PASS] * 3)[:kept]
@@ -168,6 +171,7 @@ def test_a_breakage_that_was_mended_is_no_flake(grid):
     assert history() == [(0, Health.PASSING)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_hidden", [False, True])
 def test_a_run_that_was_going_is_read_again(grid, is_hidden):
     older = [PASS if is_hidden else FAIL, PASS]
@@ -191,6 +195,7 @@ def test_only_the_latest_runs_table_shows_that_no_test_failed(grid):
     assert history() == [(0, Health.FAILING)]
 
 
+@pytest.mark.slow
 def test_runs_that_cannot_be_read_again_overrule_only_for_a_while(grid):
     show(grid, 0, "FLAKY", [FAIL] * 10)
     grid.summaries[OURS], grid.tables = {"a": tab("FLAKY", hour(1))}, {}
@@ -198,6 +203,7 @@ def test_runs_that_cannot_be_read_again_overrule_only_for_a_while(grid):
     assert history() == [(0, Health.FAILING), (3, Health.FLAKY)]
 
 
+@pytest.mark.slow
 def test_the_requests_of_a_sig_with_266_tabs(grid):
     kinds = (
         [("pull", "FLAKY", [FAIL, PASS])] * 59

@@ -49,6 +49,7 @@ def test_load_fails_on_a_dump_that_was_cut_off(site, tmp_path):
     assert (result.returncode, "the rest is missing" in result.stdout) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_dump_says_so(site, tmp_path, stop):
     # A run in a shell's background ignores SIGINT, and the dump would inherit that.
@@ -65,6 +66,7 @@ def test_an_interrupted_dump_says_so(site, tmp_path, stop):
     assert "The dump was interrupted" in said
 
 
+@pytest.mark.slow
 def test_only_their_owner_can_read_the_data(sigtrack):
     sigtrack.variables["SIGTRACK_DATA_DIR"] = data = sigtrack.folder / "new"
     sigtrack.run("rebuild")

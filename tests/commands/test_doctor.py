@@ -68,6 +68,7 @@ def test_misspelt_names_get_the_nearest(hub, configure, monkeypatch):
     assert "sigs.yaml has no nod Did you mean node?" in said
 
 
+@pytest.mark.slow
 def test_every_dead_service_is_named_in_one_run(sigtrack):
     secret = "inventedpassword"
     sigtrack.variables |= {

@@ -29,6 +29,7 @@ def test_a_log_gets_each_stage_what_arrived_and_what_did_not(site, hub):
     assert "\x1b" not in result.stderr
 
 
+@pytest.mark.slow
 def test_a_killed_sync_resumes_when_github_has_moved_on(site, hub):
     is_midway, is_killed = threading.Event(), threading.Event()
 
@@ -48,6 +49,7 @@ def test_a_killed_sync_resumes_when_github_has_moved_on(site, hub):
     assert not list(site.folder.glob("poller-*"))
 
 
+@pytest.mark.slow
 def test_every_failed_source_is_named_but_not_the_token(site, hub):
     hub.fail("unauthorized", times=None)
     result = site.spawn("sync")

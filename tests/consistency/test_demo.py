@@ -31,6 +31,15 @@ def _demo(installed, tmp_path_factory):
         yield
 
 
+def test_this_weeks_pages_agree(crawl):
+    visit_at_random(crawl, SIGS[:1], NOW - timedelta(days=7), NOW)
+    each_figure = {find.__name__: 1 for find in FIGURES}
+    crawl.assert_consistent(
+        each_figure | {"count": 50, "link": 30, "export": 30, "chart": 4, "fold": 2, "turns": 50}
+    )
+
+
+@pytest.mark.slow
 def test_the_pages_agree(crawl):
     visit_at_random(crawl, SIGS[:1], NOW - timedelta(days=7), NOW)
     visit_at_random(crawl, SIGS, NOW - timedelta(days=280), NOW, visits=2)

@@ -12,6 +12,7 @@ from sigtrack.reports.scope import resolve_scope
 from sigtrack.store.models import FileRevision, Source
 from tests.invented import at
 from tests.project import enter, export, sync_git
+from tests.sampling import cases
 
 NOW = "2021-06-28"
 
@@ -115,7 +116,7 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("is_polled", [True, False])
+@pytest.mark.parametrize("is_polled", cases([True, False], everyday=[False]))
 @pytest.mark.parametrize(("versions", "key", "title"), CHANGES.values(), ids=CHANGES)
 def test_topics_stay_with_their_meeting(project, topics, versions, key, title, is_polled):
     for day, meetings in enumerate(versions, start=10):
@@ -141,7 +142,9 @@ def test_every_key_that_a_meeting_has_had_works_in_entries_and_addresses(project
 
 
 @pytest.mark.real_sync
-@pytest.mark.parametrize("cause", ["force push", "damaged clone", "new parsers"])
+@pytest.mark.parametrize(
+    "cause", cases(["force push", "damaged clone", "new parsers"], everyday=["force push"])
+)
 def test_keys_outlast_a_fresh_read(project, topics, cause):
     sync_git()
     commit(project, HEALTH, DOCS, but(MAIN, "Plans and Triage"))

@@ -21,10 +21,12 @@ MEETING = "2021-06-29T17:00:00Z"
 PAGE = f"/sig/node/reports/{MEETING}/"
 BEFORE, AFTER = at("2021-06-29T16:30"), at("2021-06-30")
 
+pytestmark = pytest.mark.usefixtures("project")
 
-@pytest.fixture(autouse=True)
-def _a_kep(project):
-    project.enhancements.commit("2021-05-01", kep_files())
+
+@pytest.fixture(autouse=True, scope="module")
+def _a_kep(module_project):
+    module_project.enhancements.commit("2021-05-01", kep_files())
     sync_git()
 
 

@@ -32,16 +32,22 @@ MORE_MEETINGS = """\
 - dir: sig-storage"""
 CI = "ci-and-triage"
 
+pytestmark = pytest.mark.usefixtures("project")
 
-@pytest.fixture(autouse=True)
-def _project(project, monkeypatch):
-    project.enhancements.commit("2021-05-05", kep_files())
-    project.community.commit(
+
+@pytest.fixture(autouse=True, scope="module")
+def _project(module_project):
+    module_project.enhancements.commit("2021-05-05", kep_files())
+    module_project.community.commit(
         "2020-02-01", {"sigs.yaml": SIGS_YAML.replace("- dir: sig-storage", MORE_MEETINGS)}
     )
     sync_git()
-    project.load(tracking_issue(), code_pull(1, event("2021-06-25", "merged")))
+    module_project.load(tracking_issue(), code_pull(1, event("2021-06-25", "merged")))
     polled("2021-01-01", "2021-08-01")
+
+
+@pytest.fixture(autouse=True)
+def _now(monkeypatch):
     monkeypatch.setattr(clock, "now", lambda: NOW)
 
 

@@ -42,10 +42,13 @@ def landed(number, *reviewers, events=(), **fields):
     return code_pull(number, *events, *reviews, event("2021-06-15", "merged"), **fields)
 
 
-@pytest.fixture(autouse=True)
-def _keps(project):
+pytestmark = pytest.mark.usefixtures("project")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _keps(module_project):
     files = {f"keps/sig-node/{number}-k/kep.yaml": kep_yaml() for number in range(101, 106)}
-    project.enhancements.commit("2021-05-05", files)
+    module_project.enhancements.commit("2021-05-05", files)
     sync_git()
 
 

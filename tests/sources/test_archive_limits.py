@@ -90,6 +90,7 @@ def test_a_cut_anywhere_gives_whole_items_and_says_so(path, pack):
         assert "cut off" in last.message
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_archive(path):
     def peak(count):
         path.write_bytes(gzip.compress(HEADER + b"".join(map(line, range(1, count)))))

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from sigtrack.sources.json_slices import elements, members, number, text
 
-TEXTS = st.text(st.sampled_from('"\\[]{},:u ') | st.characters(codec="utf-8", min_codepoint=1))
+TEXTS = st.text(
+    st.sampled_from('"\\[]{},:u ') | st.characters(exclude_categories=["Cs"], min_codepoint=1)
+)
 VALUES = st.recursive(
     TEXTS | st.floats(allow_nan=False, allow_infinity=False),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXTS, inner, max_size=3),

@@ -1,6 +1,5 @@
 """The indexed queries give what replaying every item does."""
 
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigtrack.domain.history.replay import replay, snapshot_at
@@ -9,6 +8,7 @@ from sigtrack.domain.sigs import has_label_of
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.selection import Selection
 from tests.invented import as_item
+from tests.sampling import for_all
 from tests.sync.polling import load, rolled_back
 from tests.sync.strategies import moments, projects, records
 
@@ -22,8 +22,9 @@ def refs(items):
     return [item.ref for item in items]
 
 
-@settings(max_examples=60)
-@given(projects(), moments, moments, st.sampled_from(["node", "storage", "all"]))
+@for_all(
+    projects(), moments, moments, st.sampled_from(["node", "storage", "all"]), everyday=12, slow=60
+)
 def test_each_query_agrees_with_a_replay(db, stories, one, other, sig):
     since, as_of = sorted((one, other))
     items, selection = [as_item(record) for record in records(stories)], Selection(sig)

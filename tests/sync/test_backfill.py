@@ -3,6 +3,7 @@
 from datetime import timedelta
 from importlib import import_module
 
+import pytest
 from django.apps import apps
 
 from sigtrack.domain.backfill import Backfill, Quota, finish_time
@@ -40,6 +41,7 @@ def test_open_items_come_first_then_tracking_issues_then_recent_then_older(hub, 
     assert status()["coverage"] == ["node: whole history to 1 Jul 2021"]
 
 
+@pytest.mark.slow
 def test_all_fetches_every_item_labelled_or_not(hub, poller, configure):
     configure(sigs="all")
     hub.replace([*EVERY_STAGE, pull(6, "2015-01-01", event("2015-01-02", "closed"), labels=())])
@@ -47,6 +49,7 @@ def test_all_fetches_every_item_labelled_or_not(hub, poller, configure):
     assert sorted(arrivals()) == [1, 2, 3, 4, 5, 6]
 
 
+@pytest.mark.slow
 def test_adding_a_sig_backfills_it(hub, poller, configure):
     hub.replace(EVERY_STAGE)
     poller.sync()
@@ -69,6 +72,7 @@ def test_a_report_is_partial_until_the_backfill_has_reached_its_date(hub, poller
     assert coverage("2019-01-15") == "complete"
 
 
+@pytest.mark.slow
 def test_progress_names_the_stage_and_counts_items(hub, poller):
     hub.replace(pulls(30))
     poller.start()
@@ -81,6 +85,7 @@ def test_progress_names_the_stage_and_counts_items(hub, poller):
     ]
 
 
+@pytest.mark.slow
 def test_a_restart_resumes_and_fetches_nothing_twice(hub, poller):
     hub.replace(pulls(130))
     poller.start()
@@ -92,6 +97,7 @@ def test_a_restart_resumes_and_fetches_nothing_twice(hub, poller):
     assert status()["last_error"] is None
 
 
+@pytest.mark.slow
 def test_what_changes_during_the_backfill_is_caught_by_the_first_poll(hub, poller):
     records = [pull(1, "2021-06-01", event("2021-07-02", "merged")), pull(2, "2021-07-02")]
     hub.replace(records)
@@ -124,6 +130,7 @@ def test_a_long_timeline_and_many_files_arrive_whole(hub, poller):
     assert [e.subject or e.text for e in item.events] == labels + [c["body"] for c in comments]
 
 
+@pytest.mark.slow
 def test_deleted_people_and_labels_cost_nothing_else(hub, poller):
     record = pull(
         1,
@@ -140,18 +147,21 @@ def test_deleted_people_and_labels_cost_nothing_else(hub, poller):
     assert reports() == reports_of_loading([record])
 
 
+@pytest.mark.slow
 def test_a_comment_is_cut_down_to_its_commands(hub, poller):
     hub.put(pull(1, "2021-06-01", event("2021-06-02", "commented", body="Thanks!\n/lgtm")))
     poller.sync()
     assert stored()[1].events[-1].text == "/lgtm"
 
 
+@pytest.mark.slow
 def test_text_that_postgresql_would_refuse_is_cleaned(hub, poller):
     hub.put(pull(1, "2021-06-01", title="a\0b\ud800"))
     poller.sync()
     assert stored()[1].title == "ab\ufffd"
 
 
+@pytest.mark.slow
 def test_an_archives_copy_gains_its_timeline(hub, poller):
     record = pull(1, "2021-06-01", labeled("2021-06-05", "lgtm"))
     load([record | {"events": []}])
@@ -160,6 +170,7 @@ def test_an_archives_copy_gains_its_timeline(hub, poller):
     assert [e.subject for e in stored()[1].events] == ["sig/node", "lgtm"]
 
 
+@pytest.mark.slow
 def test_issues_go_in_double_batches_until_one_is_too_heavy(hub, poller):
     hub.replace(issue(number, "2021-06-28") for number in range(1, 151))
     poller.only = CODE
@@ -172,6 +183,7 @@ def test_issues_go_in_double_batches_until_one_is_too_heavy(hub, poller):
     assert len(stored()) == 150
 
 
+@pytest.mark.slow
 def test_replies_in_review_threads_and_apps_arrive(hub, poller):
     replies = [review("2021-06-03", "ana_author") for _ in range(120)]
     app = review("2021-06-04", "helper[bot]", "changes_requested")
@@ -182,6 +194,7 @@ def test_replies_in_review_threads_and_apps_arrive(hub, poller):
     assert export("triage")["pull_requests"][0]["turn"] == "rae_reviewer"
 
 
+@pytest.mark.slow
 def test_items_that_were_stored_without_replies_get_them_open_ones_first(hub, poller):
     merged = [pull(n, "2021-06-01", event("2021-06-05", "merged")) for n in range(2, 40)]
     hub.replace([pull(1, "2021-06-01"), *merged])
@@ -201,6 +214,7 @@ def test_items_that_were_stored_without_replies_get_them_open_ones_first(hub, po
     assert with_replies() == set(stored())
 
 
+@pytest.mark.slow
 def test_a_batch_size_that_timed_out_is_not_tried_again(hub, poller):
     hub.replace(pulls(200))
     hub.max_batch = 10
@@ -209,6 +223,7 @@ def test_a_batch_size_that_timed_out_is_not_tried_again(hub, poller):
     assert hub.timeouts == 2  # at 25, and at 12
 
 
+@pytest.mark.slow
 def test_a_fifth_of_the_quota_is_left_and_polls_outlast_the_backfill(hub, poller):
     hub.replace(pulls(600))
     hub.budget.limit, hub.budget.used = 200, 120
@@ -230,6 +245,7 @@ def test_a_fifth_of_the_quota_is_left_and_polls_outlast_the_backfill(hub, poller
     assert len(stored()) == 601
 
 
+@pytest.mark.slow
 def test_status_estimates_the_end_of_the_first_sync_only_while_it_runs(hub, poller):
     hub.replace(pulls(130))
     poller.start()

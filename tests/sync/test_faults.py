@@ -14,6 +14,7 @@ from tests.fakehub import FAULTS, FakeHub, faults
 from tests.fakehub.server import Reply
 from tests.invented import CODE, event, pull
 from tests.project import export
+from tests.sampling import cases
 from tests.shared_data import DATA, needs_real_data
 from tests.sync.polling import (
     GITHUB,
@@ -52,7 +53,7 @@ def serve_reply(hub, poller, monkeypatch):
     return serve
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", cases(FAULTS, everyday=["bad_gateway"]))
 def test_a_passing_fault_changes_no_report_and_leaks_no_token(hub, fault, caplog):
     caplog.set_level(logging.DEBUG)
     hub.replace(RECORDS)
@@ -81,6 +82,7 @@ def test_a_refusal_stops_the_sync_and_says_why(hub, poller, fault, advice):
     assert advice in status()["last_error"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["bad_gateway", "dropped", "resource_limits"])
 def test_an_outage_fails_the_source_blames_no_item_and_heals(hub, poller, fault):
     hub.replace(RECORDS)
@@ -92,6 +94,7 @@ def test_an_outage_fails_the_source_blames_no_item_and_heals(hub, poller, fault)
     assert reports() == reports_of_loading(RECORDS)
 
 
+@pytest.mark.slow
 def test_when_lists_work_but_no_details_do_the_source_fails(hub, poller):
     hub.replace(pulls(40))
     hub.max_batch = 0
@@ -129,6 +132,7 @@ def test_the_wait_grows_while_github_does_not_say_how_long(hub, poller):
     assert waits == [61, 121, 241, 481]
 
 
+@pytest.mark.slow
 def test_batches_shrink_to_what_github_can_bear(hub, poller):
     hub.replace(pulls(30))
     hub.max_batch = 6
@@ -137,7 +141,9 @@ def test_batches_shrink_to_what_github_can_bear(hub, poller):
     assert hub.requests < 30
 
 
-@pytest.mark.parametrize("fault", ["bad_gateway", "resource_limits", "dropped"])
+@pytest.mark.parametrize(
+    "fault", cases(["bad_gateway", "resource_limits", "dropped"], everyday=["resource_limits"])
+)
 def test_a_poisoned_item_is_set_aside_and_shown_while_the_rest_arrive(hub, poller, fault):
     hub.replace(pulls(12))
     hub.poison(CODE, 7, fault)
@@ -153,6 +159,7 @@ def test_a_poisoned_item_is_set_aside_and_shown_while_the_rest_arrive(hub, polle
     assert (len(open_pulls()), problems()) == (12, [])
 
 
+@pytest.mark.slow
 def test_a_paging_cursor_that_github_refuses_restarts_the_list(hub, poller):
     hub.replace(pulls(3))
     poller.start()
@@ -164,6 +171,7 @@ def test_a_paging_cursor_that_github_refuses_restarts_the_list(hub, poller):
     assert (status()["state"], open_pulls()) == ("current", [1, 2, 3])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "repository",
     [
@@ -189,6 +197,7 @@ def test_an_item_that_answers_from_another_repository_was_transferred(hub, polle
     assert (stored(), problems()[0][0]) == ({}, f"{CODE}#1")
 
 
+@pytest.mark.slow
 @needs_real_data
 @pytest.mark.parametrize(
     ("name", "error"),
@@ -218,6 +227,7 @@ class TestApp:
         )
         return path
 
+    @pytest.mark.slow
     def test_an_app_polls_with_one_installation_token(self, hub, poller, key_file):
         key_file.write_bytes(
             rsa.generate_private_key(65537, 2048).private_bytes(

@@ -11,6 +11,7 @@ from sigtrack.sync.git import step
 from tests.fakehub import FakeHub
 from tests.gitrepo import kep_yaml
 from tests.project import export, sync_git
+from tests.sampling import cases
 from tests.sync.polling import problems, status
 
 pytestmark = pytest.mark.real_sync
@@ -57,6 +58,7 @@ def test_a_poll_reads_only_new_commits(repo, parsed):
     assert (parsed, stages()) == ([SECOND], {100: "alpha", 200: "alpha"})
 
 
+@pytest.mark.slow
 def test_polling_commit_by_commit_equals_reading_the_whole_history(repo, monkeypatch):
     for moment, files in [
         ("2021-06-01", {FIRST: kep_yaml(stage="beta"), SECOND: kep_yaml()}),
@@ -90,7 +92,9 @@ def test_a_force_push_replaces_the_history(repo):
     assert stages() == {200: "alpha"}
 
 
-@pytest.mark.parametrize("damage", ["objects", "HEAD", "lock", "everything"])
+@pytest.mark.parametrize(
+    "damage", cases(["objects", "HEAD", "lock", "everything"], everyday=["objects"])
+)
 def test_a_damaged_clone_is_made_again(repo, tmp_path, damage):
     clone = tmp_path / "git" / "enhancements.git"
     if damage == "everything":
@@ -118,6 +122,7 @@ def test_an_unreachable_remote_fails_alone_and_keeps_its_data(repo, tmp_path):
     assert status("enhancements")["state"] == "current"
 
 
+@pytest.mark.slow
 def test_a_bundle_serves_as_a_remote(repo, configure, tmp_path):
     repo.commit("2021-06-01", {SECOND: kep_yaml()})
     repo.git("bundle", "create", str(tmp_path / "keps.bundle"), "master")
@@ -126,7 +131,9 @@ def test_a_bundle_serves_as_a_remote(repo, configure, tmp_path):
     assert list(stages()) == [100, 200]
 
 
-@pytest.mark.parametrize("content", ["", "- [", b"\xff\xfe\x00\xd8", "x" * 2000], ids=range(4))
+@pytest.mark.parametrize(
+    "content", cases(["", "- [", b"\xff\xfe\x00\xd8", "x" * 2000], everyday=["- ["]), ids=range(4)
+)
 def test_a_broken_file_costs_only_itself_and_is_shown_until_mended(repo, monkeypatch, content):
     monkeypatch.setattr(git, "MAX_FILE_BYTES", 1000)
     repo.commit("2021-06-01", {FIRST: content, SECOND: kep_yaml()})
@@ -138,6 +145,7 @@ def test_a_broken_file_costs_only_itself_and_is_shown_until_mended(repo, monkeyp
     assert FIRST not in dict(problems())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("escape", [r"\0", r"\ud800"])
 def test_characters_that_a_database_refuses_cost_no_other_file(repo, escape):
     odd = kep_yaml(status=f'"so{escape}so"').replace("An invented feature", f'"a{escape}b"')

@@ -86,6 +86,7 @@ def test_each_push_adds_a_version_that_is_no_older_than_the_last(repo):
     assert proposed("start") == [(at("2021-05-02"),), (at("2021-05-09"),), (at("2021-05-09"),)]
 
 
+@pytest.mark.slow
 def test_a_poll_with_nothing_new_fetches_nothing(repo, monkeypatch):
     monkeypatch.delattr(Mirror, "fetch")
     monkeypatch.delattr(Mirror, "blobs")
@@ -93,6 +94,7 @@ def test_a_poll_with_nothing_new_fetches_nothing(repo, monkeypatch):
     assert (status("enhancements")["state"], proposed("path")) == ("current", [(KEP,)])
 
 
+@pytest.mark.slow
 def test_a_file_that_github_names_late_is_read_even_without_the_clone(project, repo, tmp_path):
     shutil.rmtree(tmp_path / "git" / "enhancements.git")
     hold(project, [KEP, PRR, README], updated_at="2021-05-03T00:00:00Z")
@@ -100,6 +102,7 @@ def test_a_file_that_github_names_late_is_read_even_without_the_clone(project, r
     assert proposed("path") == [(KEP,), (PRR,)]
 
 
+@pytest.mark.slow
 def test_sweeps_old_closed_pull_requests_and_absent_refs_are_skipped(project, repo):
     sweep = {f"keps/sig-node/{number}-x/kep.yaml": kep_yaml() for number in range(1, 7)}
     repo.propose(8, "2021-05-01", sweep)
@@ -112,6 +115,7 @@ def test_sweeps_old_closed_pull_requests_and_absent_refs_are_skipped(project, re
     assert (status("enhancements")["state"], proposed("pull_request")) == ("current", [(7,), (10,)])
 
 
+@pytest.mark.slow
 def test_new_parsers_read_replaced_heads_again(repo, monkeypatch):
     repo.git("update-ref", "-d", "refs/pull/7/head")
     repo.propose(7, "2021-05-09", {KEP: kep_yaml(stage="beta")})
@@ -122,6 +126,7 @@ def test_new_parsers_read_replaced_heads_again(repo, monkeypatch):
     assert (len(before), proposed("start", "json")) == (2, before)
 
 
+@pytest.mark.slow
 def test_a_failed_fetch_of_pull_requests_does_not_cost_the_main_branch(repo, monkeypatch):
     def fail(*_):
         raise GitError("the remote hung up")

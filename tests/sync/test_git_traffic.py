@@ -44,6 +44,7 @@ def lists_others(traffic):
     return any(b"refs/pull/1000/" in body for body in traffic)
 
 
+@pytest.mark.slow
 def test_neither_an_idle_poll_nor_a_busy_one_lists_every_pull_request(repos, traffic):
     sync_git()
     assert not lists_others(traffic)
@@ -59,6 +60,7 @@ def test_neither_an_idle_poll_nor_a_busy_one_lists_every_pull_request(repos, tra
     )
 
 
+@pytest.mark.slow
 def test_a_new_default_branch_is_followed(repos):
     repos["enhancements"].git("switch", "--create", "trunk")
     repos["enhancements"].commit("2021-05-10", {KEP: kep_yaml()})

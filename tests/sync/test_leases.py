@@ -76,6 +76,7 @@ def test_a_foreground_sync_does_not_wait_out_an_interval_that_another_poller_set
     assert open_pulls() == [1]
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_two_pollers_keep_one_request_in_flight(hub):
     def sync(_):

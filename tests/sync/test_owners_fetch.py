@@ -5,6 +5,7 @@ import pytest
 from sigtrack.store.files.owners import owners
 from sigtrack.store.models import RepoFile
 from tests.invented import CODE, at, pull
+from tests.sampling import cases
 from tests.sync.polling import TODAY, Poller, open_pulls, problems, status
 
 TOMORROW = at("2021-07-02")
@@ -43,6 +44,7 @@ def test_only_files_that_bear_on_open_pull_requests_or_the_api_are_read(hub, pol
     assert texts()['pkg/a/"odd" b/OWNERS'] is None
 
 
+@pytest.mark.slow
 def test_they_come_right_after_the_open_items_a_hundred_at_a_time(hub, poller):
     hub.replace([change(1, *(f"d{n}/a.go" for n in range(150)))])
     step_until_owners(poller)
@@ -52,6 +54,7 @@ def test_they_come_right_after_the_open_items_a_hundred_at_a_time(hub, poller):
     assert status()["progress"].startswith("Backfill 3")
 
 
+@pytest.mark.slow
 def test_a_poll_asks_for_new_folders_once(hub, poller):
     changes = [change(n, f"d{n}/a/b/c/d/e.go", created=TOMORROW) for n in range(1, 26)]
     hub.replace([*changes, file("d7/OWNERS")])
@@ -76,7 +79,11 @@ def test_the_daily_check_finds_new_changed_and_deleted_files(hub, poller):
 
 
 @pytest.mark.parametrize(
-    "fault", ["null_files", "null_data", "resource_limits", "bad_gateway", "rate_limited"]
+    "fault",
+    cases(
+        ["null_files", "null_data", "resource_limits", "bad_gateway", "rate_limited"],
+        everyday=["null_files"],
+    ),
 )
 def test_a_failed_reply_is_not_taken_for_missing_files(hub, poller, fault):
     hub.replace([change(1, "a/b.go"), file("a/OWNERS")])
@@ -88,6 +95,7 @@ def test_a_failed_reply_is_not_taken_for_missing_files(hub, poller, fault):
     assert set(owners(CODE).files) == {"a"}
 
 
+@pytest.mark.slow
 def test_files_that_never_arrive_do_not_hold_up_the_items_and_are_tried_again(hub, poller):
     hub.replace([pull(1, TODAY, labels=()), file("OWNERS")])
     hub.fail("null_files", times=None)

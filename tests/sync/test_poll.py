@@ -32,6 +32,7 @@ class TestPoll:
         poller.later(seconds=59)
         assert hub.requests == before
 
+    @pytest.mark.slow
     def test_twenty_five_changed_items_cost_at_most_three_more(self, hub, poller):
         changed = [pull(n, "2021-06-01", event(TOMORROW, "merged")) for n in range(1, 26)]
         hub.replace([*changed, *pulls(5, first=26)])
@@ -40,6 +41,7 @@ class TestPoll:
         assert requests_of_next_poll(hub, poller) <= 1 + 3
         assert open_pulls() == [26, 27, 28, 29, 30]
 
+    @pytest.mark.slow
     def test_more_changes_than_a_page_holds_all_arrive(self, hub, poller):
         hub.replace(pulls(130, created=TOMORROW))
         poller.sync()
@@ -54,6 +56,7 @@ class TestPoll:
         poller.later(minutes=1)
         assert (open_pulls(TODAY), open_pulls()) == ([1], [])
 
+    @pytest.mark.slow
     def test_a_second_change_in_the_same_second_is_not_missed(self, hub, poller):
         hub.put(pull(1, TODAY))
         poller.sync()
@@ -62,12 +65,14 @@ class TestPoll:
         poller.later(minutes=1)
         assert "lgtm" in stored()[1].labels
 
+    @pytest.mark.slow
     def test_a_change_that_the_list_shows_late_is_not_missed(self, hub, poller):
         poller.sync()
         hub.put(pull(1, TODAY - timedelta(minutes=9)))
         poller.later(minutes=1)
         assert open_pulls() == [1]
 
+    @pytest.mark.slow
     def test_a_change_made_while_a_poll_runs_is_left_for_the_next(self, hub, poller):
         hub.replace([pull(1, TOMORROW), pull(2, "2021-07-03")])
         poller.sync()
@@ -80,6 +85,7 @@ class TestPoll:
         poller.later(minutes=1)
         assert open_pulls() == [1, 2]
 
+    @pytest.mark.slow
     def test_an_entry_out_of_order_does_not_end_the_scan(self, hub, poller, monkeypatch):
         hub.replace([*pulls(30, "2020-01-01"), *pulls(60, TOMORROW, first=31)])
         poller.sync()
@@ -96,6 +102,7 @@ class TestPoll:
         poller.later(minutes=1)
         assert len(open_pulls()) == 90
 
+    @pytest.mark.slow
     def test_a_change_in_an_approved_pull_requests_checks_shows_at_the_next_poll(self, hub, poller):
         def approved(tide, **fields):
             return pull(
@@ -121,6 +128,7 @@ class TestConfiguration:
         poller.sync()
         assert (status()["state"], hub.requests) == ("no_token", 0)
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("other", [{"github_token": None}, {"repos": "example/other"}])
     def test_a_sync_with_other_settings_does_not_stop_a_running_poller(
         self, hub, poller, configure, settings, other
@@ -153,6 +161,7 @@ class TestReconcile:
         assert problems() == [(f"{CODE}#1", "Not on GitHub: deleted, moved or mistyped.")]
         assert status()["state"] == "current"
 
+    @pytest.mark.slow
     def test_a_transferred_item_is_shown_only_in_its_new_home(self, hub, poller, configure):
         configure(repos=f"{CODE},example/other")
         hub.remove(CODE, 1)
@@ -160,6 +169,7 @@ class TestReconcile:
         poller.sync(with_reconcile=True)
         assert open_pulls() == [*range(2, 13), 77]
 
+    @pytest.mark.slow
     def test_one_false_not_found_is_not_believed(self, hub, poller):
         hub.remove(CODE, 1)
         poller.start(with_reconcile=True)
@@ -169,6 +179,7 @@ class TestReconcile:
         poller.finish()
         assert (len(open_pulls()), problems()) == (12, [])
 
+    @pytest.mark.slow
     def test_an_item_that_comes_back_returns_to_the_reports(self, hub, poller):
         hub.remove(CODE, 1)
         poller.later(days=1)
@@ -176,6 +187,7 @@ class TestReconcile:
         poller.later(days=1)
         assert (len(open_pulls()), problems()) == (12, [])
 
+    @pytest.mark.slow
     def test_an_implausible_share_vanishing_is_shown_and_not_believed(self, hub, poller):
         hub.replace(pulls(2))
         poller.later(days=1)
@@ -185,6 +197,7 @@ class TestReconcile:
         poller.later(days=1)
         assert problems() == []
 
+    @pytest.mark.slow
     def test_a_renamed_label_is_found(self, hub, poller):
         hub.put(pull(1, "2021-06-28", labels=["sig/nodes"]))
         poller.later(minutes=1)
@@ -192,6 +205,7 @@ class TestReconcile:
         poller.later(days=1)
         assert 1 not in open_pulls()
 
+    @pytest.mark.slow
     def test_cross_references_and_check_results_are_found(self, hub, poller):
         mention = event("2021-06-28", "cross_referenced", source="example/docs#9")
         hub.put(pull(1, "2021-06-28", mention, checks="failure"))

@@ -69,6 +69,7 @@ class TestPrivate:
         assert (held(VAULT), open_pulls()) == ({}, [1])
         assert "SIGTRACK_PRIVATE=true" in status(VAULT)["last_error"]
 
+    @pytest.mark.slow
     def test_a_private_site_shows_it_to_its_editors(self, hub, poller, configure, client):
         hub.private.add(VAULT)
         configure(private=True)
@@ -77,6 +78,7 @@ class TestPrivate:
         sign_in(client, "cleo_chair")
         assert "/sig/node/triage/" in leaks(client)
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("how", ["private", "missing"])
     def test_one_that_turns_private_is_hidden_until_it_is_public(self, hub, poller, client, how):
         poller.sync()
@@ -97,6 +99,7 @@ class TestPrivate:
         poller.finish()
         assert leaks(client) == shown
 
+    @pytest.mark.slow
     def test_a_report_that_lacks_it_proves_nothing_and_gives_way(self, hub, poller):
         poller.sync()
         hub.missing.add(VAULT)
@@ -108,6 +111,7 @@ class TestPrivate:
         store_due_reports(at("2021-06-30"))
         assert stored()[at("2021-06-29T17:00")].shortcomings.gaps == ()
 
+    @pytest.mark.slow
     def test_a_link_to_it_by_hand_is_hidden_too(self, hub, poller, client):
         poller.sync()
         enter("2021-06-20", LinkCorrection(kep=100, release="1.22", repo=VAULT, number=7, linked=1))
@@ -122,6 +126,7 @@ class TestPrivate:
         assert with_the_servers(load_config({})).private
         assert not with_the_servers(load_config({"SIGTRACK_PRIVATE": "false"})).private
 
+    @pytest.mark.slow
     def test_a_site_that_is_opened_hides_it_at_once(self, hub, poller, configure, client):
         hub.private.add(VAULT)
         configure(private=True)
@@ -160,6 +165,7 @@ class TestDropped:
         assert (open_pulls(), open_pulls("2021-06-30")) == ([1], [1, 7])
         assert status(VAULT)["state"] == "dropped"
 
+    @pytest.mark.slow
     def test_nothing_is_said_to_wait_on_its_items(self, poller, client):
         poller.sync(is_server=True)
         sign_in(client, "cleo_chair")
@@ -168,23 +174,27 @@ class TestDropped:
         assert "no longer polled" in client.post("/entries/add/snooze/", snooze).text
         assert board_row("now")["pull_requests"] == []
 
+    @pytest.mark.slow
     def test_it_returns_with_the_setting(self, poller, configure):
         poller.sync(is_server=True)
         configure(repos=f"{CODE},{VAULT}")
         poller.sync(is_server=True)
         assert open_pulls() == [1, 7]
 
+    @pytest.mark.slow
     def test_a_loaded_archive_stays_in_the_reports(self, poller):
         load([pull(3, "2021-06-01", repo="example/elsewhere")])
         poller.sync(is_server=True)
         assert open_pulls() == [1, 3]
 
+    @pytest.mark.slow
     def test_it_does_not_stop_reports_from_being_stored(self, poller):
         load([pull(3, "2021-06-01", repo="example/elsewhere")])
         poller.sync(is_server=True)
         store_due_reports(at("2021-06-29T16:30"))
         assert not stored()[at("2021-06-29T17:00")].shortcomings.is_provisional
 
+    @pytest.mark.slow
     def test_forgetting_deletes_its_history_and_keeps_entries(self, poller):
         enter("2021-06-20", Move(repo=VAULT, number=7, lane="waiting_on_author"))
         with pytest.raises(InputError, match="is still polled"):

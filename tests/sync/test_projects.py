@@ -14,6 +14,7 @@ from sigtrack.sync.sources import register
 from tests.feature import board_row, code_pull, kep_files, states, tracking_issue
 from tests.invented import at
 from tests.project import export, sync_git
+from tests.sampling import cases
 from tests.sync.polling import problems, status
 
 BOARD, SOURCE, NOW = "kubernetes/7", "project boards", "2021-07-01"
@@ -155,7 +156,10 @@ def test_a_token_without_the_scope_costs_nothing_else(poll, hub):
     assert said.level == "warning"
 
 
-@pytest.mark.parametrize("level", ["organization", "projectV2", "items", "content", "fieldValues"])
+@pytest.mark.parametrize(
+    "level",
+    cases(["organization", "projectV2", "items", "content", "fieldValues"], everyday=["items"]),
+)
 def test_nulls_without_an_error_mean_no_scope_and_remove_nothing(poll, hub, level):
     poll(card(Status="Kept"))
     hub.withheld, before = level, hub.requests

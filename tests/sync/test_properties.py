@@ -11,12 +11,12 @@ from sigtrack.store import models
 from tests.fakehub import FAULTS
 from tests.invented import at
 from tests.project import export, numbers, sync_git
+from tests.sampling import for_all
 from tests.sync.polling import Poller, load, load_whole, reports, reports_of_loading, rolled_back
 from tests.sync.strategies import START, moments, projects, records
 
 END = START + timedelta(days=30)
 sigs = st.sampled_from(["node", "all"])
-few_examples = settings(max_examples=25)
 # When it ran, how many steps it got through, and what went wrong on the way.
 interrupted_syncs = st.tuples(moments, st.integers(0, 12), st.none() | st.sampled_from(FAULTS))
 
@@ -52,8 +52,7 @@ def test_polling_in_interrupted_steps_equals_loading(hub, configure, stories, sy
             assert reports(moment, sig) == reports_of_loading(records(stories), moment, sig)
 
 
-@few_examples
-@given(projects(), moments)
+@for_all(projects(), moments, everyday=6, slow=25)
 def test_loading_again_or_loading_an_earlier_archive_changes_nothing(stories, earlier):
     with rolled_back():
         load(records(stories))
@@ -63,15 +62,13 @@ def test_loading_again_or_loading_an_earlier_archive_changes_nothing(stories, ea
         assert every_row() == before
 
 
-@few_examples
-@given(projects(), moments, sigs)
+@for_all(projects(), moments, sigs, everyday=6, slow=25)
 def test_later_events_never_change_an_earlier_report(stories, as_of, sig):
     then = reports_of_loading(records(stories, until=as_of), as_of, sig)
     assert reports_of_loading(records(stories), as_of, sig) == then
 
 
-@settings(max_examples=12)
-@given(projects(), moments, sigs)
+@for_all(projects(), moments, sigs, everyday=4, slow=12)
 def test_each_burndown_point_is_the_length_of_its_list(stories, as_of, sig):
     as_of += timedelta(weeks=1)  # the cycle has begun by then
     with rolled_back():
@@ -94,8 +91,7 @@ def test_each_burndown_point_is_the_length_of_its_list(stories, as_of, sig):
             )
 
 
-@few_examples
-@given(projects(), moments, moments, sigs)
+@for_all(projects(), moments, moments, sigs, everyday=6, slow=25)
 def test_the_weekly_table_adds_up(stories, one, other, sig):
     since, as_of = sorted((one, other))
     with rolled_back():

@@ -26,6 +26,7 @@ def contents(kind):
     return [each.revision.content for each in file_index(kind).readable]
 
 
+@pytest.mark.slow
 def test_only_the_wanted_files_of_the_last_commit_are_fetched(project, configure, settings):
     site = project.website
     site.git("config", "uploadpack.allowFilter", "true")
@@ -91,6 +92,7 @@ def test_a_poll_keeps_the_history_of_a_tracking_issues_description(hub, poller):
     assert issue.earlier_bodies == as_item(edited_issue()).earlier_bodies != ()
 
 
+@pytest.mark.slow
 def test_the_list_of_gates_is_read_again_when_a_change_to_it_merges(hub, poller):
     hub.replace([code_pull(1), repo_file(GATE_LIST_PATH, gate_list(Alpha="1.21"))])
     poller.sync()

@@ -129,7 +129,10 @@ filters = st.lists(st.builds(str.__add__, st.sampled_from(["", "-"]), terms), ma
     " ".join
 )
 _PIECES = [*(f"{key}:" for key in QUALIFIERS), *'-", *#<>=', "..", "14d", "2021-07-09", "7", "open"]
-scraps = st.lists(st.sampled_from(_PIECES) | st.text(max_size=3), max_size=8).map("".join)
+_ENCODABLE = st.characters(exclude_categories=["Cs"])  # the default, without its slow start
+scraps = st.lists(st.sampled_from(_PIECES) | st.text(_ENCODABLE, max_size=3), max_size=8).map(
+    "".join
+)
 
 
 def found(text):

@@ -3,7 +3,6 @@
 import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigtrack.domain.items import Ref
@@ -15,6 +14,7 @@ from sigtrack.store.items.by_ref import descriptions, items_as_of
 from sigtrack.store.items.rebuild import ensure_derived, set_private
 from sigtrack.store.items.save import save_items
 from tests.invented import CODE, as_item, at, event, issue, pull
+from tests.sampling import for_all
 
 pytestmark = pytest.mark.django_db
 
@@ -159,8 +159,7 @@ BODIES = st.sampled_from(["", "zombie", "zombie memory"])
 ISSUES = st.tuples(st.sampled_from([CODE, OTHER]), st.integers(1, 3), TITLES, TITLES, BODIES)
 
 
-@settings(max_examples=12)
-@given(st.lists(ISSUES, min_size=4, max_size=6), st.data())
+@for_all(st.lists(ISSUES, min_size=4, max_size=6), st.data(), everyday=3, slow=12)
 def test_the_order_and_batching_of_loading_change_nothing(issues, data):
     def answers(batches):
         with transaction.atomic():

@@ -179,6 +179,7 @@ class TestPolling:
         poller.later(days=1)
         assert len(triage()["pull_requests"]) == 40
 
+    @pytest.mark.slow
     def test_a_repository_that_is_no_more_costs_only_itself(self, project, hub, configure):
         project.community.commit("2020-03-01", {"sigs.yaml": listing(DRIVERS[:5])})
         sync_git()

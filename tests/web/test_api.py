@@ -13,12 +13,16 @@ from tests.project import sync_git
 API = "/api/v1/sigs/node"
 FILTERS = {"as_of": "2021-06-15", "q": "is:pr"}
 
+pytestmark = pytest.mark.usefixtures("project")
 
-@pytest.fixture(autouse=True)
-def _filled(project):
-    project.enhancements.commit("2021-05-01", {"keps/sig-node/100-first/kep.yaml": kep_yaml()})
+
+@pytest.fixture(autouse=True, scope="module")
+def _filled(module_project):
+    module_project.enhancements.commit(
+        "2021-05-01", {"keps/sig-node/100-first/kep.yaml": kep_yaml()}
+    )
     sync_git()
-    project.load(pull(1, "2021-06-01"), issue(2, "2021-06-01"))
+    module_project.load(pull(1, "2021-06-01"), issue(2, "2021-06-01"))
 
 
 @pytest.mark.parametrize("slash", ["", "/"])

@@ -147,6 +147,7 @@ def test_no_address_breaks_a_filled_project(filled, client):
     assert failures(client, addresses(random.Random(2), rounds=2)) == {}
 
 
+@pytest.mark.slow
 def test_no_value_breaks_the_page_that_reads_it(filled, client):
     listed = "/sig/node/triage/", {"list": "pr-waiting_on_reviewer"}
     readers = dict.fromkeys(("q", "list", "split", "repo"), listed) | {
@@ -188,6 +189,7 @@ class TestRates:
     def _stopped_clock(self, monkeypatch):
         monkeypatch.setattr(clock, "now", lambda: at("2021-07-01T10:00:00Z"))
 
+    @pytest.mark.slow
     def test_too_many_writes_stop_that_person_for_the_minute(self, filled, client, monkeypatch):
         def add():
             return client.post("/entries/add/note/", {"kep": 100, "release": "1.22", "text": "Hi"})

@@ -32,14 +32,16 @@ VALID = {
     "soft_freeze": {"sig": "node", "release": "v1.22", "day": "2021-06-30"},
 }
 
-pytestmark = pytest.mark.usefixtures("node_kep")
+pytestmark = pytest.mark.usefixtures("project")
 
 
-@pytest.fixture
-def node_kep(project):
-    project.enhancements.commit("2021-05-01", {KEP_PATH: kep_yaml()})
+@pytest.fixture(autouse=True, scope="module")
+def _node_kep(module_project):
+    module_project.enhancements.commit("2021-05-01", {KEP_PATH: kep_yaml()})
     sync_git()
-    project.load(*(pull(71, "2021-06-01", repo=repo) for repo in (CODE, WEBSITE, "example/orbit")))
+    module_project.load(
+        *(pull(71, "2021-06-01", repo=repo) for repo in (CODE, WEBSITE, "example/orbit"))
+    )
 
 
 @pytest.fixture
@@ -205,7 +207,7 @@ class TestTags:
     ALL = NOTE + '{% retract_button "abc" "node" %}{% edit_hint "add notes" %}'
 
     @pytest.fixture
-    def show(self, rf, node_kep):
+    def show(self, rf):
         note = entries.Note(kep=812, release="1.22", text="Old")
         save_entry(entries.Entry("abc", at("2021-06-01"), "wren_wrangler", note))
 

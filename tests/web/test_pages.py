@@ -16,6 +16,7 @@ from tests.feature import code_pull, kep_files, tracking_issue
 from tests.gitrepo import WITH_A_GATE, gate_page, kep_yaml, schedule_md
 from tests.invented import CODE, at, event, issue, milestoned, pull
 from tests.project import SIGS_YAML, enter, export, job_fails, sync_git
+from tests.sampling import cases
 
 HOSTILE = "<script>alert(1)</script>"
 SCHEDULE_1_21 = schedule_md("2021-01-11", "2021-02-09", "2021-03-09", "2021-04-08", "1.21")
@@ -102,7 +103,12 @@ class TestEveryPage:
         with django_assert_num_queries(0):
             assert all(write_report(report, each) for each in FORMATS.values())
 
-    @pytest.mark.parametrize("name", [name for name, kind in REPORTS.items() if kind.template])
+    @pytest.mark.parametrize(
+        "name",
+        cases(
+            [name for name, kind in REPORTS.items() if kind.template], everyday=["triage", "keps"]
+        ),
+    )
     def test_each_list_opens_alone_and_exports_its_own_rows(self, client, name):
         options = {"as_of": "2021-07-01"}
         for table in build_report(name, "node", options, clock.now()).tables():

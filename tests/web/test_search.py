@@ -10,14 +10,16 @@ from tests.project import SIGS_YAML, sync_git
 
 PULL = f"/items/{CODE}/7/"
 
+pytestmark = pytest.mark.usefixtures("project")
 
-@pytest.fixture(autouse=True)
-def _filled(project):
-    project.enhancements.commit(
+
+@pytest.fixture(autouse=True, scope="module")
+def _filled(module_project):
+    module_project.enhancements.commit(
         "2021-05-01", {"keps/sig-node/100-first/kep.yaml": kep_yaml(title="Gentle shutdown")}
     )
     sync_git()
-    project.load(
+    module_project.load(
         pull(
             7, "2021-06-01", comment("2021-06-02", "Remy_Reviewer"), title="Fix <b>probe</b> race"
         ),

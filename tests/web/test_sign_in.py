@@ -231,6 +231,7 @@ class TestDeployment:
             assert (get("/sign-in/").status_code, get("/healthz").status_code) == (301, 200)
         assert "/sign-in/" not in sigtrack.log.read_text()
 
+    @pytest.mark.slow
     def test_the_demo_has_cookies_of_its_own(self, tmp_path, settings):
         shown = Installation(tmp_path / "data", SIGTRACK_DEMO=1).run("diffsettings").stdout
         names = re.findall(r"(?:SESSION|CSRF)_COOKIE_NAME = '(\w+)'", shown)

@@ -16,6 +16,7 @@ from tests.exports.reading import texts
 from tests.feature import code_pull, tracking_issue
 from tests.invented import issue, milestoned, pull
 from tests.project import sync_git
+from tests.sampling import cases
 
 TURNS = {1: "A triager", 2: None, 3: "A triager", 4: "A reviewer"}
 # More than a lane's preview holds, and in neither the order of their numbers nor of urgency.
@@ -57,7 +58,10 @@ def in_order(words):
     return list(dict.fromkeys(re.findall(rf"\b(?:{'|'.join(FRUIT)})\b", " ".join(words))))
 
 
-@pytest.mark.parametrize("sort", ["title", "-title", "-item", "whose-turn", "-whose-turn"])
+@pytest.mark.parametrize(
+    "sort",
+    cases(["title", "-title", "-item", "whose-turn", "-whose-turn"], everyday=["-whose-turn"]),
+)
 @pytest.mark.parametrize(
     ("name", "key"),
     [("triage", "pr-waiting_on_reviewer"), ("queues", "unassigned"), ("burndown", "pull-requests")],

@@ -155,6 +155,7 @@ class TestArchives:
 
 
 class TestCommand:
+    @pytest.mark.slow
     def test_a_bare_date_serves_the_end_of_that_day(self, tmp_path):
         archive = write_archive(tmp_path / "archive", item())
         command = [sys.executable, "-m", "tests.fakehub", archive, "--now", "2024-03-05"]
@@ -166,6 +167,7 @@ class TestCommand:
                 process.terminate()
         assert response.headers["Date"] == "Tue, 05 Mar 2024 23:59:59 GMT"
 
+    @pytest.mark.slow
     def test_it_imports_neither_sigtrack_nor_django(self):
         script = "import sys, tests.fakehub.__main__; print(*sys.modules)"
         modules = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
