@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from sigtrack.domain.keps.checklist.readiness import Status
 from tests.servers import unavailable
 
+SUBPROJECT = "repo=example-sigs/thermal-agent"
 PAGES = [
     "/sig/node/",
     "/sig/node/?present=1",
@@ -32,6 +33,9 @@ PAGES = [
     "/sig/node/burndown/",
     "/sig/node/retro/?release=1.51",
     "/sig/node/trends/",
+    f"/sig/node/burndown/?{SUBPROJECT}",
+    f"/sig/node/retro/?{SUBPROJECT}&release=0.5",
+    f"/sig/node/trends/?{SUBPROJECT}",
     "/keps/8392/",
     "/items/example/orbit/47523/",
     "/people/greta_halloran/",
