@@ -60,6 +60,7 @@ def write_project(folder: Path, now: datetime) -> None:
         *owners_files(),
         *gate_lists(works, now),
         *items,
+        *subproject.milestones(),
         *map(EntryHistory.of, entries(hub.cycle)),
         *cards(hub.cycle, works),
         *testgrid.records(hub),

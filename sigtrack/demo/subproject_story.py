@@ -13,6 +13,7 @@ from sigtrack.demo.pulls import Patch, PullRequest
 from sigtrack.demo.subproject import SubprojectTraffic
 from sigtrack.demo.subproject_files import FANS, METRICS, PROPOSALS, THROTTLE, Proposal, gate_list
 from sigtrack.domain.items import EventType, Ref
+from sigtrack.domain.subprojects.milestones import Milestone
 
 _SEED = 6
 _TAGGED = {2: 270, 3: 195, 4: 122, 5: 50}  # by minor version
@@ -36,6 +37,15 @@ class SubprojectStory:
         self._merged(279, 274, "Run as a DaemonSet")
         self._under_way(self._fifth(self._fourth(self._third())))
         self._backports()
+
+    def milestones(self) -> list[Milestone]:
+        """0.3 was due before it came out, and 0.7 is due. Only 0.6's day is estimated."""
+        ago, repo = self._ago, SUBPROJECT_REPO
+        return [
+            Milestone(repo, 1, ago(265), "v0.3", ago(265), ago(202)),
+            Milestone(repo, 1, ago(194), "v0.3", ago(265), ago(202), ago(194)),
+            Milestone(repo, 2, ago(2), "v0.7", ago(2), ago(-90)),
+        ]
 
     def _refs(self) -> None:
         self.git.commit(self._ago(300), _LEAD, "Initial commit", {"README.md": "# thermal-agent\n"})
@@ -97,7 +107,8 @@ class SubprojectStory:
             self.git.squash(pull, {})
         metrics = self._issue(47, "Graduate temperature metrics to beta")
         plan = self._issue(45, "☂️ Release 0.6 plan", _plan([alert, metrics], []))
-        self._replan(plan, 18, _plan([alert, metrics], [bmc]))
+        self._replan(plan, 10, _plan([alert, metrics, unplugged, beta], [bmc]))
+        self._replan(plan, 7, _plan([alert, metrics, unplugged, beta], [bmc, speeds]))
         self._replan(plan, 1.5, _plan([alert, metrics, unplugged, beta], [speeds, rounding], bmc))
         bmc.set_milestone(self._ago(1.5), "v0.7")
         self._merged(42, 27, "Raise an event for a failed sensor", alert)

@@ -34,6 +34,7 @@ def ensure_demo(now: datetime) -> date:
             models.RepoFile,
             models.GateList,
             models.Card,
+            models.Milestone,
             models.JobState,
             models.Reading,
             models.StoredFile,
