@@ -99,7 +99,7 @@ class Shipment:
 
     def _before_the_release(self, state: str, at: datetime | None) -> Judgement:
         if self.is_coming:
-            return _because(Outcome.IN_PROGRESS, f"{state}, and {self.release} is not out yet", at)
+            return _because(Outcome.IN_PROGRESS, state, at)
         return _because(Outcome.UNKNOWN, f"{state}, but {self.release} has no tag or day", at)
 
     def _missed(self, issue: ItemAsOf, held: list[ItemAsOf], late: list[ItemAsOf]) -> Judgement:
