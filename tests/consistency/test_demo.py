@@ -1,23 +1,28 @@
 """The demo's pages agree, and the check notices when they do not."""
 
+import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from random import Random
 
 import pytest
 from django.core.paginator import Paginator
+from django.db import transaction
 
 from sigtrack.config import load_config
+from sigtrack.demo.hub import SUBPROJECT_REPO
+from sigtrack.domain.entries import ReleasePlan
 from sigtrack.exports import csv
 from sigtrack.notify import digest
 from sigtrack.sync.demo import ensure_demo
 from sigtrack.web import tables
 from sigtrack.web.charts import burndown
 from sigtrack.web.views import meeting
-from tests.consistency import lists
+from tests.consistency import lists, subprojects
 from tests.consistency.crawl import Crawl
 from tests.consistency.elsewhere import FIGURES, check_figures, meeting_figures
-from tests.consistency.visits import Visit, visit_at_random
+from tests.consistency.visits import SubprojectVisit, Visit, visit_at_random
+from tests.project import enter
 
 NOW = datetime(2026, 12, 31, 17, tzinfo=UTC)
 SIGS = ["node", "storage", "network", "all"]
@@ -47,6 +52,37 @@ def test_the_pages_agree(crawl):
     crawl.assert_consistent(
         each_figure | {"count": 100, "link": 60, "export": 60, "chart": 8, "fold": 4, "turns": 50}
     )
+
+
+@pytest.mark.slow
+def test_a_subprojects_pages_agree(crawl):
+    visit_at_random(crawl, ["node"], NOW - timedelta(days=1), NOW, 2, SUBPROJECT_REPO)
+    visit_at_random(crawl, ["node", "all"], NOW - timedelta(days=300), NOW, 6, SUBPROJECT_REPO)
+    each_figure = {find.__name__: 1 for find in subprojects.FIGURES}
+    crawl.assert_consistent(each_figure | {"count": 100, "link": 60, "export": 60, "chart": 8})
+
+
+def test_a_subprojects_retro_agrees(crawl):
+    visit = SubprojectVisit(crawl, "node", {"repo": SUBPROJECT_REPO, "release": "0.5"})
+    for name in ("retro", "trends"):
+        lists.check_page(crawl, visit.url(name))
+    check_figures(visit, [subprojects.releases, subprojects.carried_over, subprojects.plan])
+    crawl.assert_consistent({"count": 4, "link": 4, "releases": 8, "carried_over": 1, "plan": 6})
+
+
+def test_a_chart_opens_no_list_of_the_plan_that_an_editor_replaced(crawl):
+    visit = SubprojectVisit(crawl, "node", {"repo": SUBPROJECT_REPO})
+    [plan] = (x["number"] for x in visit["triage"]["issues"] if "finish first" in x["title"])
+    with transaction.atomic():
+        said = ReleasePlan(repo=SUBPROJECT_REPO, release="0.6", plan=plan)
+        enter(NOW - timedelta(days=1), said, "anjali_rao")
+        figure = json.loads(crawl.page(visit.url("burndown")).first("script").text)
+        crawl.breadth = 2
+        lists.charts(crawl, visit.url("burndown"))
+        transaction.set_rollback(True)
+    [remaining] = (x for x in figure["data"] if x["name"] == "Remaining")
+    assert list(map(bool, remaining["customdata"][-3:])) == [False, True, True]
+    crawl.assert_consistent({"chart": 10})
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from tests.shared_data import DATA, needs_real_data
 pytestmark = [needs_real_data, pytest.mark.slow]
 
 NOW = datetime(2025, 12, 19, tzinfo=UTC)
+KUEUE = "kubernetes-sigs/kueue"
 SIGS = ["node", "scheduling", "storage", "api-machinery", "auth", "network", "apps", "cli", "all"]
 
 
@@ -22,7 +23,8 @@ def _bundles(installed, tmp_path_factory):
     bundles = {"release": "sig-release"} | {x: x for x in ("enhancements", "community", "website")}
     values = {f"{key}_git": str(DATA / "git" / f"{name}.bundle") for key, name in bundles.items()}
     values["data_dir"] = tmp_path_factory.mktemp("data")
-    values["file"] = {"repos": {"kubernetes-sigs/kueue": {"sigs": ["scheduling"]}}}
+    kueue = {"sigs": ["scheduling"], "git": str(DATA / "git" / "kueue.bundle")}
+    values["file"] = {"repos": {KUEUE: kueue}}
     with installed(Config.model_validate(dict(settings.SIGTRACK) | values), NOW):
         sync_git()
         yield
@@ -35,7 +37,23 @@ def test_from_the_bundles_alone(crawl):
     )
 
 
-def test_with_kueue(crawl):
+def test_kueue_from_its_git_alone(crawl):
+    visit_at_random(crawl, ["scheduling"], datetime(2023, 1, 1, tzinfo=UTC), NOW, 2, KUEUE)
+    crawl.assert_consistent({"count": 5, "link": 4, "export": 6, "releases": 2})
+
+
+@pytest.fixture(scope="module")
+def _threads():
     archives.load(DATA / "github" / "kueue.jsonl.gz", NOW)
+
+
+@pytest.mark.usefixtures("_threads")
+def test_kueues_own_pages(crawl):
+    visit_at_random(crawl, ["scheduling"], datetime(2024, 1, 1, tzinfo=UTC), NOW, 4, KUEUE)
+    crawl.assert_consistent({"count": 60, "link": 40, "export": 40, "releases": 20, "plan": 4})
+
+
+@pytest.mark.usefixtures("_threads")
+def test_with_kueue(crawl):
     visit_at_random(crawl, ["scheduling"], datetime(2023, 1, 1, tzinfo=UTC), NOW, visits=4)
     crawl.assert_consistent({"count": 100, "link": 80, "export": 80, "turns": 50, "people": 20})

@@ -7,8 +7,9 @@ from random import Random
 
 from sigtrack.catalog import REPORTS
 from sigtrack.domain.times import format_instant
+from tests.consistency import subprojects
 from tests.consistency.crawl import Crawl, changed
-from tests.consistency.elsewhere import check_figures
+from tests.consistency.elsewhere import FIGURES, check_figures
 from tests.consistency.lists import check_page
 
 ROUNDS = int(os.environ.get("SIGTRACK_TEST_ROUNDS", "1"))
@@ -55,18 +56,30 @@ class Visit:
         yield self.but(series="keps").url("burndown")
         yield from (self.but(person=login).url("person") for login in self.people)
 
+    def figures(self):
+        return FIGURES
+
     def check(self):
         for url in self.pages():
             check_page(self.crawl, url)
-        check_figures(self)
+        check_figures(self, self.figures())
         self.crawl.forget_pages()
 
 
-def visit_at_random(crawl, sigs, first, last, visits=1):
+class SubprojectVisit(Visit):
+    def pages(self):
+        return (self.url(name) for name, x in REPORTS.items() if x.template and x.for_subprojects)
+
+    def figures(self):
+        return subprojects.FIGURES
+
+
+def visit_at_random(crawl, sigs, first, last, visits=1, subproject=None):
     """Every other visit looks back at an earlier release than the one under way."""
     for index in range(visits * ROUNDS):
         moment = format_instant(first + (last - first) * crawl.random.random())
-        visit = Visit(crawl, crawl.random.choice(sigs), {"as_of": moment})
+        kind = SubprojectVisit if subproject else Visit
+        visit = kind(crawl, crawl.random.choice(sigs), {"as_of": moment, "repo": subproject})
         if index % 2 and (rows := visit.but(sig=sigs[0])["trends"]["rows"][:-1]):
             visit = visit.but(release=crawl.random.choice(rows)["release"])
         visit.check()

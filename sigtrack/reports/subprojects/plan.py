@@ -1,8 +1,9 @@
 """A plan says what a subproject meant to have in a release, and from when to when."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from typing import Literal, NamedTuple
@@ -58,6 +59,14 @@ class Plan:
         if fullest is None:
             return None
         return PlanSource("issue", fullest.title, fullest.number, fullest.ref.url)
+
+    def moments_before(self, moments: Sequence[datetime]) -> Sequence[datetime]:
+        """Return the first moments, at which the release had another plan or none."""
+
+        def is_the_plan(at: datetime) -> bool:
+            return Plan(replace(self.releases, as_of=at), self.release).source == self.source
+
+        return moments[: bisect_left(moments, True, key=is_the_plan)]
 
     @cached_property
     def stays(self) -> dict[Ref, list[Stay]]:

@@ -1,16 +1,19 @@
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from functools import cache
 
 from django.http import HttpRequest, HttpResponse
 
-from sigtrack.domain.burndown.series import Series
+from sigtrack.domain.burndown.series import Day, Series
 from sigtrack.domain.errors import parse_choice
 from sigtrack.domain.releases import Release
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.burndown.cycle import previous_overlay
 from sigtrack.reports.burndown.report import NUMBERS, burndown_report, list_key
+from sigtrack.reports.scope import Scope
 from sigtrack.reports.sorting import sort_column
+from sigtrack.reports.subprojects.plan import Plan
 from sigtrack.web.caching import page
 from sigtrack.web.charts.burndown import burndown_chart
 from sigtrack.web.context import PageContext
@@ -33,10 +36,15 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
         return context.render_list(report, alone)
 
     overlay = previous_overlay(context.scope, series) if compare else None
+    unlisted = _before_the_plan(context.scope, report.release, report.series[series] or ())
+    if overlay:
+        unlisted |= _before_the_plan(context.scope, overlay.release, overlay.days)
 
     @cache  # the chart and its table have the same links
     def link_to(release: Release | None, at: datetime, number: str = "") -> str:
         """Return the address of a day, or of one of its lists. A filter would shorten them."""
+        if number and (release, at) in unlisted:
+            return ""
         return context.links.keeping(
             ("series", "compare", "repo", "sort"),
             release=release,
@@ -79,3 +87,13 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
             for table in report.change_tables(series)
         ],
     )
+
+
+def _before_the_plan(
+    scope: Scope, release: Release | None, days: Sequence[Day]
+) -> set[tuple[Release, datetime]]:
+    """Return the days whose own pages go by another plan or by none, and so have other lists."""
+    if not (scope.subproject and release):
+        return set()
+    plan = Plan(scope.subproject_releases, release)
+    return {(release, at) for at in plan.moments_before([day.at for day in days])}
