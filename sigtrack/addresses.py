@@ -13,12 +13,14 @@ _PART = re.compile(r"<(?:\w+:)?(\w+)>")
 
 MOMENT = ("as_of",)
 SELECTION = ("release", "as_of", "repo")
+_PROJECT = ("as_of", "repo")
 
 
 @dataclass(frozen=True)
 class Page:
     route: str  # as Django writes one
     keeps: tuple[str, ...] = ()  # the options that a link to it takes from the page it is on
+    in_subproject: tuple[str, ...] = ()  # those that every link to it takes from a subproject's
 
     @cached_property
     def parts(self) -> list[str]:
@@ -30,13 +32,17 @@ class Page:
 
 
 PAGES = {
-    **{name: Page(f"sig/<sig>/{x.path}", SELECTION) for name, x in REPORTS.items() if x.template},
-    "stored-report": Page("sig/<sig>/reports/<moment>/"),
-    "calendar": Page("sig/<sig>/deadlines.ics"),
-    "slack-preview": Page("sig/<sig>/slack/", MOMENT),
+    **{
+        name: Page(f"sig/<sig>/{x.path}", SELECTION, _PROJECT if x.for_subprojects else ())
+        for name, x in REPORTS.items()
+        if x.template
+    },
+    "stored-report": Page("sig/<sig>/reports/<moment>/", (), ("repo",)),
+    "calendar": Page("sig/<sig>/deadlines.ics", (), ("repo",)),
+    "slack-preview": Page("sig/<sig>/slack/", MOMENT, _PROJECT),
     "home": Page("", MOMENT),
     "kep": Page("keps/<number:number>/", ("as_of", "deadline")),
-    "person": Page("people/<login>/", MOMENT),
+    "person": Page("people/<login>/", MOMENT, _PROJECT),
     "item": Page("items/<owner>/<name>/<number:number>/", MOMENT),
     "overview": Page("sigs/", MOMENT),
     "search": Page("search/"),
@@ -81,6 +87,7 @@ class Links:
     page: str = "home"
     parts: Mapping[str, object] = field(default_factory=dict)  # of its path, and its SIG
     options: Mapping[str, str] = field(default_factory=dict)
+    is_in_subproject: bool = False  # if so, a link leaves it only by saying `repo=None`
 
     def to(self, page: str, /, anchor: str = "", **options: object) -> str:
         """Lead to a page, with those of the options here that it keeps."""
@@ -95,7 +102,13 @@ class Links:
     ) -> str:
         """Lead to this page or to another, with only the options here that are `kept`."""
         page = page or self.page
-        carried = {key: self.options[key] for key in kept if key in self.options}
+        held = self.options
+        if self.is_in_subproject:
+            kept = (*kept, *PAGES[page].in_subproject)
+        if "then" in held and page not in ("notes", "api-report"):
+            # Notes show as they are now, and remember the date for the pages after them.
+            held = {"as_of": held["then"], **{x: held[x] for x in held if x != "then"}}
+        carried = {key: held[key] for key in kept if key in held}
         parts = {key: self.parts[key] for key in PAGES[page].parts if key in self.parts}
         return address(page, {**carried, **parts, **options}, anchor)
 

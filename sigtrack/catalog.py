@@ -82,6 +82,7 @@ OPTIONS = {
     "sort": "the column that orders the rows, like whose-turn; -whose-turn reverses it",
 }
 _USUAL = ("release", "as_of", "since", "repo", "q")
+_BY_MEETING = (*_USUAL, "meeting")  # it sets the window, and a subproject's its repositories
 
 
 class Variant(NamedTuple):
@@ -143,7 +144,7 @@ _TYPES = (
         meeting_document,
         "meeting/meeting.html",
         tab="meeting",
-        options=(*_USUAL, "meeting"),
+        options=_BY_MEETING,
         label="Agenda",
     ),
     ReportType(
@@ -153,7 +154,7 @@ _TYPES = (
         notes_document,
         "meeting/notes.html",
         tab="meeting",
-        options=("as_of", "meeting", "day"),
+        options=("as_of", "repo", "meeting", "day"),
     ),
     ReportType(
         "triage",
@@ -162,10 +163,19 @@ _TYPES = (
         triage_document,
         "triage/lanes.html",
         "triage",
+        _BY_MEETING,
         label="Lanes",
     ),
-    ReportType("weekly", "The week", weekly_with_tests, weekly_document),
-    ReportType("queues", "Queues", queues_report, queues_document, "triage/queues.html", "triage"),
+    ReportType("weekly", "The week", weekly_with_tests, weekly_document, options=_BY_MEETING),
+    ReportType(
+        "queues",
+        "Queues",
+        queues_report,
+        queues_document,
+        "triage/queues.html",
+        "triage",
+        _BY_MEETING,
+    ),
     ReportType(
         "reviewers",
         "Reviewers",

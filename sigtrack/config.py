@@ -119,7 +119,7 @@ class SigSettings(Settings):
     queues: dict[str, SavedFilter] = {}  # by title
     meeting: MeetingSettings = MeetingSettings()
     webhooks: Webhooks = Webhooks()
-    subprojects: tuple[str, ...] = ()  # to poll, by their names in sigs.yaml
+    subprojects: tuple[str, ...] = ()  # to follow, by their names in sigs.yaml or as OWNER/NAME
     dashboards: tuple[str, ...] | None = None  # in TestGrid
     board: Board | None = None
     tech_leads: str | Literal[False] | None = None  # an alias, of whom each KEP needs one

@@ -14,7 +14,7 @@ from sigtrack.reports.meeting.report import meeting_coverage
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.reports.status.deliveries import SlackStatus
 from sigtrack.reports.status.health import sync_health
-from sigtrack.reports.status.report import Problem, SourceRow, status_report
+from sigtrack.reports.status.report import Problem, SourceRow, status_report, unknown_subproject
 from sigtrack.store import ci
 from sigtrack.store.files.sigs import followed, known_sigs
 from sigtrack.store.models import Source
@@ -71,8 +71,8 @@ def _sigs() -> Iterator[Diagnosis]:
             remedy = f"List them as `dashboards` under [sigs.{name}]."
             yield warning("TestGrid", f"has no group of dashboards for {name}", remedy)
     for sig, name in unknown_subprojects():
-        found = f"sigs.yaml gives {sig} no subproject {name} with a repository of its own"
-        yield warning("Subprojects", found, "Status lists those that can be followed.")
+        remedy = f"Correct `subprojects` under [sigs.{sig}], or write the repository as OWNER/NAME."
+        yield warning("Subprojects", unknown_subproject(name), remedy)
 
 
 def _stored_reports(now: datetime) -> Iterator[Diagnosis]:

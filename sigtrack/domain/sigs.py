@@ -40,6 +40,7 @@ class Meeting:
     url: str | None = None  # the address of the call
     notes_url: str | None = None
     alternates_with: str | None = None  # another meeting, in the file's words
+    subproject: str | None = None  # the name of the one under which it is listed
     # These come from the file's history. The first key is the lasting one, and the rest also work.
     keys: tuple[str, ...] = ()
     main_order: int | None = None  # 1 for the SIG's first main meeting, 2 for its successor
@@ -55,13 +56,18 @@ class Subproject:
     repos: tuple[str, ...]  # the repositories that it owns whole
     owners: tuple[tuple[str, str], ...] = ()  # the repository and folder of each OWNERS file
 
+    @property
+    def homes(self) -> tuple[str, ...]:
+        """Return its own repositories or, if it has none, those in which it has folders."""
+        return self.repos or tuple(dict.fromkeys(repo for repo, _ in self.owners))
+
 
 @dataclass(frozen=True, slots=True)
 class Sig:
     name: str  # "api-machinery"
     title: str  # "API Machinery"
     leads: tuple[str, ...] = ()  # logins of the chairs and tech leads
-    meetings: tuple[Meeting, ...] = ()  # the main one first
+    meetings: tuple[Meeting, ...] = ()  # the main one first, and the subprojects' last
     subprojects: tuple[Subproject, ...] = ()
     stakeholders: tuple[str, ...] = ()  # the SIGs behind a working group
     ended_meetings: tuple[Meeting, ...] = ()  # as they were last listed
@@ -77,6 +83,20 @@ class Sig:
         """Return the listed meetings by the key that names each in addresses and entries."""
         keyed = zip(description_keys(self.meetings), self.meetings, strict=True)
         return {next(iter(meeting.keys), key): meeting for key, meeting in keyed}
+
+    @property
+    def main_key(self) -> str | None:
+        """Return the key of the main meeting, which is never a subproject's."""
+        return next((key for key, x in self.meetings_by_key.items() if not x.subproject), None)
+
+    def subproject_of(self, meeting: Meeting) -> Subproject | None:
+        return next((x for x in self.subprojects if x.name == meeting.subproject), None)
+
+    def meetings_on(self, repo: str | None) -> list[str]:
+        """Return the keys of the meetings of the subprojects that own a repository whole."""
+        names = {each.name for each in self.subprojects if repo in each.repos}
+        listed = self.meetings_by_key if names else {}
+        return [key for key, meeting in listed.items() if meeting.subproject in names]
 
     def lasting_key(self, key: str) -> str:
         """Return the first key of the meeting that has this one. An unknown key stays as it is."""

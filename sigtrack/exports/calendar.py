@@ -28,8 +28,15 @@ def _event(report: ScheduleReport, deadline: Deadline) -> Event:
     owner = report.sig if deadline.name is Phase.SOFT_FREEZE else "release"
     key, name = f"{deadline.name}-{owner}", deadline.name.phrase
     start = deadline.at if deadline.time_stated else deadline.date
-    event = _new_event(report, f"{report.release}-{key}", f"{report.release} {name}", start)
-    event.add("description", deadline.due)
+    key, summary, notes = f"{report.release}-{key}", f"{report.release} {name}", [deadline.due]
+    if report.repo:  # another project can have a release of the same number
+        key, summary = f"{report.repo}-{key}", f"{report.repo.partition('/')[2]} {summary}"
+    is_guess = report.release_is_estimated and deadline.name is Phase.RELEASE
+    event = _new_event(report, key, summary + " (estimated)" * is_guess, start)
+    if is_guess:
+        event.add("status", "TENTATIVE")
+        notes += report.filter_notes
+    event.add("description", "\n".join(notes))
     return event
 
 

@@ -22,7 +22,7 @@ def store_due_reports(now: datetime) -> None:
     everyone = resolve_scope(None, {}, now)
     for name in followed():
         sig = everyone.for_sig(name)
-        for key in sig.sig.meetings_by_key or [None]:
+        for key in sig.meeting_keys:
             _store_due(sig.for_meeting(key))
 
 

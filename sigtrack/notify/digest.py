@@ -24,18 +24,23 @@ _MOST_BROUGHT = 10
 
 def digest(report: MeetingReport) -> Message:
     deadline = "Next deadline: unknown"
-    if report.next_deadline:
-        deadline = countdown(report.next_deadline, report.as_of)
+    if ahead := report.next_deadline:
+        deadline = countdown(ahead, report.as_of) + report.doubt_on(ahead)
+    has_releases = report.is_of_kubernetes or report.repo
     unsure = "" if report.weeks_known else ", if it is held that week"
     starts = report.meeting_at
     meeting = [line(f"Meeting: {format_moment(starts)}{unsure}")] if starts else []
     figures = line(" · ".join(f"{name}: {value}" for name, value in figures_of(report).items()))
-    page = url("meeting", sig=report.sig, as_of=format_instant(report.as_of))
+    as_of = format_instant(report.as_of)
+    page = url("meeting", sig=report.sig, as_of=as_of, repo=report.repo, meeting=report.meeting)
+    title = f"{report.sig_title} weekly digest"
+    if not report.is_of_kubernetes:
+        title += f": {report.repo or report.meeting_title}"
     return Message(
-        title=f"{report.sig_title} weekly digest",
-        summary=deadline,
+        title=title,
+        summary=deadline if has_releases else title,
         sections=(
-            section(None, [*meeting, line(deadline), figures]),
+            section(None, [*meeting, *[line(deadline)] * bool(has_releases), figures]),
             *_brought(report),
             section(f"Pull requests since {format_moment(report.week.since)}", [_table(report)]),
             *_agenda(report),

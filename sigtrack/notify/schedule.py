@@ -94,6 +94,8 @@ class Forecast:
 
 def forecast(kind: MessageKind, occasion: Occasion, scope: Scope, now: datetime) -> Forecast:
     """Say what the schedule has done with the message, or will do."""
+    if not scope.is_of_kubernetes:
+        return Forecast(Outlook.NEVER, "Only the digest of the whole SIG is sent.")
     real, stopgap = outbox.find(occasion.key), outbox.find(f"{occasion.key}:incomplete")
     message, webhook = real or stopgap, outbox.routes().get((scope.sig.name, kind))
     if message and message.sent_at and kind is not MessageKind.ALERTS:

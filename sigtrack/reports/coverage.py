@@ -13,6 +13,7 @@ from sigtrack.domain.project import Project
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import first_few
+from sigtrack.reports.scope import Scope
 from sigtrack.store import sources
 from sigtrack.store.files.kinds import COMMUNITY, ENHANCEMENTS, GIT_REPOSITORIES, RELEASE, WEBSITE
 from sigtrack.store.items import by_sig, visibility
@@ -103,16 +104,19 @@ class CoverageIndex:
             known = replace(known, state=Completeness.UNKNOWN)
         return self._less_those_set_aside(selection, known)
 
-    def of_every_source(
-        self, project: Project, selection: Selection, start: datetime, end: datetime
-    ) -> Coverage:
+    def of_every_source(self, scope: Scope) -> Coverage:
         """Count git and the KEPs' repositories too, since what is stored or sent rests on them."""
+        selection, start, end = scope.selection, scope.since, scope.as_of
         own = self.of(selection, start, end)
         if settings.SIGTRACK.demo:
             return own
-        others = [x for x in project.side_repos if x not in own.repos]
+        others = [
+            x for x in scope.project.side_repos if x not in own.repos and scope.is_of_kubernetes
+        ]
         by_repo = {repo: self._gaps_in(repo, selection, start, end) for repo in others}
-        in_git = source_gaps(NEEDED_EVERY_WEEK, end)
+        in_git = gaps_for(scope, NEEDED_EVERY_WEEK)
+        if scope.subproject and scope.subproject in git.locations():
+            in_git += gaps_in_git(scope.subproject, end)
         gaps = (*in_git, *own.gaps, *([] if own == _NOTHING_READ else _by_cause(by_repo)))
         return replace(
             own,
@@ -194,6 +198,12 @@ def source_gaps(names: Collection[str], as_of: datetime) -> tuple[str, ...]:
         for cause, found in causes.items()
         if found
     )
+
+
+def gaps_for(scope: Scope, names: Collection[str]) -> tuple[str, ...]:
+    """Return the gaps in those sources. Of them, a subproject rests on sigs.yaml alone."""
+    needed = [name for name in names if scope.is_of_kubernetes or name == COMMUNITY.name]
+    return source_gaps(needed, scope.as_of)
 
 
 def release_gaps(project: Project, names: Collection[str], as_of: datetime) -> tuple[str, ...]:

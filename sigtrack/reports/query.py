@@ -40,6 +40,7 @@ class Query:
     release: Release | None = None
     since: datetime | None = None
     repo: str | None = None
+    repos: tuple[str, ...] = ()  # those of a subproject's meeting, if it is about no one project
     filter: Filter | None = None  # narrows the pull requests and issues
     # These choose the KEP board's checks and rows.
     deadline: Phase | None = None

@@ -67,11 +67,24 @@ class Scope:
         return self.of(replace(self.query, release=None), settings.SIGTRACK.kubernetes)
 
     def for_sig(self, name: str | None) -> Self:
-        return self.but(sig=name, meeting=None) if name and name != self.query.sig else self
+        is_other = name and name != self.query.sig
+        return self.but(sig=name, meeting=None, repos=()) if is_other else self
 
     def for_meeting(self, key: str | None) -> Self:
-        """Raise NotFoundError if the SIG has no such meeting."""
-        return self.but(meeting=self.meeting.sibling(key).key)
+        """A subproject's meeting brings its repositories, unless one has been chosen.
+
+        Raise NotFoundError if the SIG has no such meeting.
+        """
+        meeting = self.meeting.sibling(key)
+        if self.query.repo or not (own := meeting.subproject):
+            return self.but(meeting=meeting.key, repos=())
+        if len(own.repos) == 1:
+            return self.but(meeting=meeting.key, repos=(), repo=own.repos[0])
+        return self.but(meeting=meeting.key, repos=own.homes)
+
+    def of_whole_sig(self) -> Self:
+        """Return the scope of what people wrote, which is the same in each of a SIG's projects."""
+        return self if self.is_of_kubernetes else self.but(repo=None, repos=(), release=None)
 
     @property
     def as_of(self) -> datetime:
@@ -85,6 +98,12 @@ class Scope:
     def subproject(self) -> str | None:
         """Return the repository of the project, unless that is Kubernetes."""
         return self.project.roles.code if self.project.is_subproject else None
+
+    @cached_property
+    def is_of_kubernetes(self) -> bool:
+        """Tell whether Kubernetes' releases apply. A meeting on several other projects has none."""
+        repos = self.query.repos
+        return not self.subproject and (not repos or any(x in self.project.repos for x in repos))
 
     @property
     def subproject_releases(self) -> SubprojectReleases:
@@ -103,11 +122,26 @@ class Scope:
         return MeetingSeries(self.sig, self.as_of).sibling(self.query.meeting)
 
     @cached_property
+    def meeting_keys(self) -> list[str | None]:
+        """List the project's meetings. A subproject that has none is discussed in its SIG's."""
+        series = self.meeting
+        listed = self.sig.meetings_by_key | series.ended
+        keys = [None, *(k for k, x in listed.items() if not (self.subproject and x.subproject))]
+        chosen = self.sig.meetings_on(self.subproject) or keys
+        return list(dict.fromkeys([*map(series.own_key, chosen), series.key]))
+
+    def meeting_option(self, key: str | None) -> str | None:
+        """Return a meeting's name in an address, where none means the project's own meeting."""
+        return key or (self.sig.main_key if self.sig.meetings_on(self.subproject) else None)
+
+    @cached_property
     def since(self) -> datetime:
         return self.query.since or previous_meeting(self.meeting.calendar, self.as_of)
 
     @cached_property
     def release(self) -> Release | None:
+        if not (self.subproject or self.is_of_kubernetes):
+            return None
         return self.query.release or self.releases.running
 
     def release_for(self, repo: str) -> Release | None:
@@ -115,7 +149,7 @@ class Scope:
         if repo in self.project.repos:
             return self.release
         if repo not in self._running:
-            self._running[repo] = self.but(repo=repo, release=None).release
+            self._running[repo] = self.but(repo=repo, repos=(), release=None).release
         return self._running[repo]
 
     @cached_property
@@ -145,7 +179,7 @@ class Scope:
     @cached_property
     def selection(self) -> Selection:
         repo = self.query.repo
-        return replace(self.all_repos_selection, repos=(repo,) if repo else ())
+        return replace(self.all_repos_selection, repos=(repo,) if repo else self.query.repos)
 
     @cached_property
     def release_selection(self) -> Selection:
@@ -163,7 +197,9 @@ def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
     """Raise InputError if an option cannot be used, or names no SIG or meeting that is known."""
     query = parse_query(sig, options, now)
     check_sig(query.sig)
-    return Scope.of(query).for_meeting(query.meeting)
+    scope = Scope.of(query)
+    own = scope.sig.meetings_on(scope.subproject)
+    return scope.for_meeting(query.meeting or next(iter(own), None))
 
 
 def check_sig(name: str) -> None:

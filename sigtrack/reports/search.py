@@ -1,7 +1,7 @@
 """Find the KEPs, items, people, SIGs and subprojects that a search may mean."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -19,7 +19,7 @@ from sigtrack.domain.keps.metadata import KepMetadata
 from sigtrack.domain.project import Project
 from sigtrack.domain.reviews.owners import is_unknown_alias
 from sigtrack.domain.search import Closeness, SearchQuery, parse_query, plain_query
-from sigtrack.domain.sigs import match_sig, unlisted_sig
+from sigtrack.domain.sigs import ALL_SIGS, match_sig, unlisted_sig
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import matching
 from sigtrack.store import entries, repos
@@ -29,6 +29,7 @@ from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items import search, visibility
 from sigtrack.store.items.by_ref import Headline, headlines, items_as_of
 from sigtrack.store.keps import keps
+from sigtrack.store.subprojects import git
 
 MOST_FOUND = 1000
 _MOST_FILTERED = 10_000
@@ -192,18 +193,33 @@ def _sigs(query: SearchQuery) -> Iterator[Hit]:
 def _subprojects(query: SearchQuery) -> Iterator[Hit]:
     """Yield a hit for each repository, or for the SIG alone where a subproject owns none whole."""
     hidden, known, has_owner = visibility.hidden(), known_sigs(), "/" in query.text
-    for text, (sig, name, repo) in _listed_subprojects():
-        if query.words[0] in text and repo not in hidden:
+    hits = []
+    for sig, name, repo in (*_listed_subprojects(), *_unlisted_subprojects()):
+        if query.words[0] in f"{name} {repo}".lower() and repo not in hidden:
             names = [name, repo if has_owner else repo.partition("/")[2]]
             if query.matches(" ".join(names)):
                 owner = (known.get(sig) or unlisted_sig(sig)).full_title
                 about, how = " · ".join(filter(None, [owner, repo])), query.closeness(*names)
-                yield Hit(HitKind.SUBPROJECT, sig, name, about, closeness=how, repo=repo or None)
+                hits.append(
+                    Hit(HitKind.SUBPROJECT, sig, name, about, closeness=how, repo=repo or None)
+                )
+    meant = None if any(hit.is_exact for hit in _sigs(query)) else _named(hits, query)
+    return (replace(hit, is_exact=hit is meant) for hit in hits)
+
+
+def _named(hits: Sequence[Hit], query: SearchQuery) -> Hit | None:
+    """Return the hit on the one repository that has this name, or whose subproject has."""
+    asked = "-".join(query.text.lower().split())
+    found = [x for x in hits if x.repo and asked in (x.repo, x.repo.partition("/")[2])]
+    found = found or [x for x in hits if x.repo and x.title.lower() == asked]
+    if len({hit.repo for hit in found}) != 1:
+        return None
+    return min(found, key=lambda hit: hit.key != repos.home_of(hit.repo or ""))
 
 
 @cached(Version.GIT)
-def _listed_subprojects() -> tuple[tuple[str, tuple[str, str, str]], ...]:
-    """Return each one's words in lower case, with its SIG, its name and a repository."""
+def _listed_subprojects() -> tuple[tuple[str, str, str], ...]:
+    """Return each one's SIG, its name and a repository."""
     listed = [
         (sig.name, each.name, repo)
         for sig in known_sigs().values()
@@ -217,7 +233,14 @@ def _listed_subprojects() -> tuple[tuple[str, tuple[str, str, str]], ...]:
         for sig in its_sigs
         if (sig, repo) not in taken
     )
-    return tuple((" ".join(each[1:]).lower(), each) for each in listed)
+    return tuple(listed)
+
+
+def _unlisted_subprojects() -> list[tuple[str, str, str]]:
+    """Return those that no SIG has, but whose items or git have been read."""
+    listed = (repo for *_, repo in _listed_subprojects())
+    read = {*repos.held(), *git.held()}.difference(listed, settings.SIGTRACK.kubernetes.repos)
+    return [(ALL_SIGS, repo.partition("/")[2], repo) for repo in sorted(read)]
 
 
 def _people(query: SearchQuery, as_of: datetime) -> Iterator[Hit]:

@@ -1,12 +1,12 @@
 """Look up each repository's SIGs and conventions. Like OWNERS, they are today's for every date."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from django.conf import settings
 
-from sigtrack.domain.items import ItemType
+from sigtrack.domain.items import REPO_NAME, ItemType
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.store import sources
 from sigtrack.store.cache import Version, cached
@@ -28,11 +28,50 @@ def owning_sigs() -> Mapping[str, tuple[str, ...]]:
             if repo not in (config.kubernetes.roles.code, config.enhancements_repo):
                 found[repo].append(sig.name)
     said = {repo: list(x.sigs) for repo, x in config.file.repos.items() if x.sigs is not None}
-    return MappingProxyType({repo: tuple(x) for repo, x in (found | said).items() if x})
+    owners = found | said
+    for sig, table in config.file.sigs.items():
+        for name in table.subprojects:
+            # A group follows another's subproject beside its owners, and not in their place.
+            for repo in () if _listed(sig, name) else repos_named(sig, name):
+                owners[repo] = list(dict.fromkeys([*owners.get(repo, ()), sig]))
+    return MappingProxyType({repo: tuple(x) for repo, x in owners.items() if x})
 
 
-def owned_by(sig: str) -> list[str]:
-    return sorted(repo for repo, names in owning_sigs().items() if sig in names)
+def home_of(repo: str) -> str:
+    """Return the SIG under which a repository is shown: a followed one, if one has it."""
+    owners, followed = owning_sigs().get(repo, ()), settings.SIGTRACK.sigs
+    return next((x for x in (*followed, *owners) if x in owners), ALL_SIGS)
+
+
+def repos_named(sig: str, name: str) -> tuple[str, ...]:
+    """Return the repositories that a name in a group's `subprojects` stands for.
+
+    It is the group's own subproject, a repository as OWNER/NAME, or the one subproject or
+    repository of that name in any other group.
+    """
+    if own := _listed(sig, name):
+        return own
+    name, groups = name.lower(), known_sigs()
+    if REPO_NAME.fullmatch(name):
+        meant = {(name,)}
+    else:
+        every = (x for each in groups.values() for y in each.subprojects for x in y.repos)
+        meant = {found for other in groups if (found := _listed(other, name))}
+        meant = meant or {(repo,) for repo in every if repo.partition("/")[2] == name}
+    only = meant.pop() if len(meant) == 1 else ()
+    return tuple(repo for repo in only if repo not in settings.SIGTRACK.kubernetes.repos)
+
+
+def name_to_follow(sig: str, repos: Sequence[str]) -> str:
+    """Return the plainest name by which a group's `subprojects` can take in these repositories."""
+    listed = (x for each in known_sigs().values() for x in each.subprojects)
+    names = (x.name for x in listed if set(x.repos) == set(repos))
+    return next((x for x in names if set(repos_named(sig, x)) == set(repos)), repos[0])
+
+
+def _listed(sig: str, name: str) -> tuple[str, ...]:
+    subprojects = group.subprojects if (group := known_sigs().get(sig)) else ()
+    return tuple(x for each in subprojects if each.name.lower() == name.lower() for x in each.repos)
 
 
 def held() -> set[str]:
@@ -45,10 +84,9 @@ def to_poll() -> tuple[str, ...]:
     owned = owning_sigs() if config.subprojects else {}
     named = (
         repo
-        for sig in known_sigs().values()
-        for subproject in sig.subprojects
-        if subproject.name.lower() in map(str.lower, config.of_sig(sig.name).subprojects)
-        for repo in subproject.repos
+        for sig, table in config.file.sigs.items()
+        for name in table.subprojects
+        for repo in repos_named(sig, name)
     )
     return tuple(dict.fromkeys((*config.polled_repos, *filter(_is_followed, owned), *named)))
 
@@ -62,14 +100,14 @@ def sigs_to_fetch(repo: str) -> tuple[str, ...]:
 
 
 def unknown_subprojects() -> list[tuple[str, str]]:
-    """Return each SIG and subproject in the settings for which sigs.yaml has no repository."""
+    """Return each SIG and subproject in the settings whose name leads to no repository."""
     known = known_sigs()
     return [
         (sig, name)
         for sig, table in settings.SIGTRACK.file.sigs.items()
         if sig in known
         for name in table.subprojects
-        if not any(x.repos and x.name.lower() == name.lower() for x in known[sig].subprojects)
+        if not repos_named(sig, name)
     ]
 
 

@@ -26,7 +26,7 @@ from sigtrack.reports.triage.rows import ITEM_COLUMNS
 from sigtrack.reports.triage.similar import duplicates
 from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items import visibility
-from sigtrack.store.repos import held
+from sigtrack.store.repos import held, home_of, name_to_follow, to_poll
 from sigtrack.store.subprojects import git
 from sigtrack.web.middleware import CHART_POLICY
 from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
@@ -113,10 +113,11 @@ class PageContext:
         scope, notes = kind.narrow(self.scope) if kind else (self.scope, ())
         return replace(self, scope=scope, notes=notes)
 
-    def for_repo(self, repo: str) -> Self:
-        """Switch to an item's subproject, so that its page has that project's tabs."""
-        is_own = settings.SIGTRACK.project_of(repo).is_subproject
-        return replace(self, scope=self.scope.but(repo=repo)) if is_own else self
+    def for_repo(self, repo: str | None) -> Self:
+        """Switch to a subproject and a SIG that has it, on a page whose path names neither."""
+        if not (repo and settings.SIGTRACK.project_of(repo).is_subproject):
+            return self
+        return replace(self, scope=self.scope.but(repo=repo).for_sig(home_of(repo)))
 
     def for_sig(self, name: str | None) -> Self:
         """Switch to the SIG of a KEP or an item, so that its page has that SIG's tabs."""
@@ -190,7 +191,7 @@ class PageContext:
             options = {key: x for key, x in options.items() if key not in ("repo", "release")}
         elif self.scope.subproject:
             options["repo"] = self.scope.subproject
-        return Links(self._name or "home", parts, options)
+        return Links(self._name or "home", parts, options, bool(self.scope.subproject))
 
     @property
     def kept_fields(self) -> list[tuple[str, str]]:
@@ -214,7 +215,8 @@ class PageContext:
         pages = [each for each in pages if self._offers(each.name)]
         if self._name not in [each.name for each in pages] or len(pages) < 2:
             return []
-        shared = {"as_of", "repo", "q", "meeting"}
+        asked, running = self.scope.query.release, self.scope.releases.running
+        is_ahead = asked and running and asked > running
         return [
             MenuItem(
                 each.label or each.title,
@@ -222,29 +224,40 @@ class PageContext:
                 each.name == self._name,
             )
             for each in pages
-            for keys in [shared if each.looks_ahead else {"release", *shared}]
+            # A page hands on what it does not use itself, for the tab after it.
+            for release in [["release"] if is_ahead or not each.looks_ahead else []]
             for kept in [
-                [key for key in each.options if key in keys]
-                + ["repo"] * bool(self.scope.subproject)
+                [*release, "as_of", "repo", *(x for x in ("q", "meeting") if x in each.options)]
             ]
         ]
 
     @cached_property
     def meeting_menu(self) -> list[MenuItem]:
-        """List the SIG's meetings, if it has several."""
-        listed, ended = self.scope.sig.meetings_by_key, self.scope.meeting.ended
-        titles = {key: x.description or key for key, x in listed.items()} or {"": "Main meeting"}
-        titles |= {key: f"{x.description} (not in sigs.yaml)" for key, x in ended.items()}
-        return [
-            MenuItem(
-                title,
-                self.links.keeping(("as_of", "sort"), meeting=own),
-                own == self.scope.meeting.key,
-            )
-            for key, title in titles.items()
-            for own in [self.scope.meeting.own_key(key)]
-            if len(titles) > 1
-        ]
+        """List the project's meetings, if it has several."""
+        scope, series = self.scope, self.scope.meeting
+        listed = scope.sig.meetings_by_key
+
+        def item(key: str | None) -> MenuItem:
+            if key in series.ended:
+                title, is_nested = f"{series.ended[key].description} (not in sigs.yaml)", False
+            elif meeting := listed.get(name := key or scope.sig.main_key or ""):
+                title, is_nested = meeting.description or name, bool(meeting.subproject)
+            else:
+                title, is_nested = "Main meeting", False
+            url = self.links.keeping(("as_of", "sort"), meeting=scope.meeting_option(key))
+            return MenuItem(title, url, key == series.key, is_nested and not scope.subproject)
+
+        return list(map(item, scope.meeting_keys)) if scope.meeting_keys[1:] else []
+
+    @cached_property
+    def to_follow(self) -> tuple[str, str] | None:
+        """Return the SIG and the name to put in the settings, if nothing shown is followed."""
+        scope = self.scope
+        repos = scope.selection.repos
+        if scope.is_of_kubernetes or not {*held(), *to_poll()}.isdisjoint(repos):
+            return None
+        sig = home_of(repos[0]) if scope.sig.name == ALL_SIGS else scope.sig.name
+        return sig, name_to_follow(sig, repos)
 
     @property
     def sig_title(self) -> str:
@@ -262,7 +275,7 @@ class PageContext:
         # The subprojects would be out of sight, far down the list.
         for name in dict.fromkeys([*[scope.sig.name] * bool(subprojects), *names]):
             sig, is_shown = known.get(name) or unlisted_sig(name), name == scope.sig.name
-            url = self.links.keeping(kept, page, sig=name)
+            url = self.links.keeping(kept, page, sig=name, repo=None)
             items.append(MenuItem(sig.full_title, url, is_shown and not scope.subproject))
             items += subprojects if is_shown else ()
         return items
@@ -294,10 +307,13 @@ class PageContext:
 
     @cached_property
     def repo_menu(self) -> list[MenuItem]:
-        """List the SIG's repositories, if it has more than the main one."""
+        """List the SIG's repositories, or the meeting's, if there is a choice."""
         scope, config = self.scope, settings.SIGTRACK
+        own = scope.meeting.subproject.homes if scope.meeting.subproject else ()
+        if scope.subproject and len(own) < 2:  # the header's menu leads out of it
+            return []
         names = {
-            *filter(scope.all_repos_selection.includes, held()),
+            *(own or filter(scope.all_repos_selection.includes, held())),
             *filter(None, [scope.query.repo]),
         }
         if names <= {config.kubernetes.roles.code}:
@@ -305,6 +321,8 @@ class PageContext:
         kept = ("as_of", "since", "q", "list", "sort")
 
         def url(repo: str | None) -> str:
+            if own and (repo or self._route in ("meeting", "triage")):
+                return self.links.keeping(kept, repo=repo, meeting=scope.meeting.key)
             if (config.project_of(repo) if repo else config.kubernetes) == scope.project:
                 return self.links.keeping(("release", *kept), repo=repo)
             # Another project has other releases, and its retro has other lists.
@@ -371,8 +389,8 @@ class PageContext:
 
     @property
     def _project(self) -> list[str]:
-        """Return the parameter that names the project, if that is not Kubernetes."""
-        return ["repo"] if self.scope.subproject else []
+        """Return the parameters that name the project and its meeting, outside Kubernetes."""
+        return ["repo", "meeting"] if self.scope.subproject else []
 
     @property
     def _sort(self) -> list[str]:

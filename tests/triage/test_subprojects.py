@@ -157,7 +157,7 @@ class TestPolling:
         Poller().sync()
         assert [row["repo"] for row in triage()["pull_requests"]] == [DRIVER]
         assert self.unfollowed() == ["drivers"]
-        assert "no subproject frist" in export("status")["problems"][-1]["message"]
+        assert "no single subproject frist" in export("status")["problems"][-1]["message"]
 
     @pytest.mark.slow
     def test_an_idle_poll_of_forty_takes_two_requests_and_a_change_in_any_is_found(

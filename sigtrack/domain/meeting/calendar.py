@@ -125,6 +125,7 @@ def _named_by(key: str, sig: Sig) -> str | None:
     meetings = sig.meetings_by_key
     if (name := meetings[key].alternates_with) is None:
         return None
+    meetings = {k: x for k, x in meetings.items() if x.subproject == meetings[key].subproject}
     wanted, main = topic_words(name, sig.name), next(iter(meetings))
     if not wanted and key != main:
         return main

@@ -36,9 +36,10 @@ def _continue(sig: Sig, before: Sig) -> Sig:
         else:
             keys = was.keys or (next(x for n in count(2) if (x := f"{key}-{n}") not in taken),)
         taken.update(keys)
-        meetings.append(replace(meeting, keys=keys, main_order=was.main_order))
+        order = None if meeting.subproject else was.main_order
+        meetings.append(replace(meeting, keys=keys, main_order=order))
     meetings.sort(key=lambda meeting: meeting.main_order or inf)
-    if meetings and not meetings[0].main_order:
+    if meetings and not (meetings[0].main_order or meetings[0].subproject):
         order = 1 + max((meeting.main_order or 0 for meeting in known), default=0)
         meetings[0] = replace(meetings[0], main_order=order)
     ended = (meeting for place, meeting in enumerate(known) if place not in pairs.values())
@@ -51,13 +52,22 @@ def _pairs(sig: Sig, before: Sig) -> dict[int, int]:
     candidates = sorted(
         (-likeness, old, new)
         for new, old in product(range(len(sig.meetings)), range(len(known)))
+        if known[old].subproject == sig.meetings[new].subproject
         for likeness in [_likeness(known[old], sig.meetings[new], before.meetings, sig.name)]
         if likeness >= (_CONTINUES if old < len(before.meetings) else _RETURNS)
     )
     # If the main meeting is gone, a new one takes its place, so that two histories do not mix.
-    last_resort = [(0.0, 0, new) for new in range(len(sig.meetings)) if before.meetings]
+    own = (new for new, meeting in enumerate(sig.meetings) if not meeting.subproject)
+    last_resort = [(0.0, 0, new) for new in own if before.main_key]
+    # A subproject gets renamed, and a meeting gets listed in another place.
+    moved = [
+        (0.0, old, new)
+        for new, old in product(range(len(sig.meetings)), range(len(known)))
+        if known[old].subproject != sig.meetings[new].subproject and not known[old].main_order
+        if description_key(sig.meetings[new].description) in known[old].keys
+    ]
     pairs: dict[int, int] = {}
-    for _, old, new in (*candidates, *last_resort):
+    for _, old, new in (*candidates, *last_resort, *moved):
         if new not in pairs and old not in pairs.values():
             pairs[new] = old
     return pairs
@@ -70,12 +80,14 @@ def _likeness(old: Meeting, new: Meeting, beside: Sequence[Meeting], sig: str) -
         was, now = topic_words(old.description, sig), topic_words(new.description, sig)
         score = 4 * (len(was & now) / len(was | now) if was or now else 1)
 
+    score += _STRONG * bool(new.subproject)  # few have more than one meeting
     same_day = old.weekday is not None and old.weekday == new.weekday
     same_time = old.starts is not None and old.starts == new.starts
     score += _STRONG if same_day and same_time else _WEAK * (same_day or same_time)
 
     # Many SIGs hold all their meetings in one call, or note them in one document.
-    others = {link for x in beside if x is not old for link in (x.url, x.notes_url)}
+    peers = (x for x in beside if x is not old and x.subproject == old.subproject)
+    others = {link for x in peers for link in (x.url, x.notes_url)}
     for link in {old.url, old.notes_url} & {new.url, new.notes_url} - {None}:
         score += _WEAK if link in others else _STRONG
     return score

@@ -18,7 +18,7 @@ from sigtrack.reports.tables import Link, Medium, Table
 def meeting_document(report: MeetingReport) -> Document:
     sections = [
         _at_a_glance(report),
-        _next_deadline(report),
+        *([_next_deadline(report)] if report.is_of_kubernetes or report.repo else []),
         *_agenda(report),
         *weekly_table(report.week),
         *weekly_lists(report.week),
@@ -54,16 +54,19 @@ def figures_of(report: MeetingReport) -> dict[str, str]:
     if report.keps_at_risk is not None:
         doubt = f" ({report.keps_unknown} more unknown)" if report.keps_unknown else ""
         at_risk += f" of {report.keps}{doubt}"
-    return {
-        "Release blockers": count(report.release_blockers),
-        "KEPs at risk": at_risk,
-        "Need API review": count(report.need_api_review),
-    }
+    figures = {"Release blockers": count(report.release_blockers)}
+    if report.is_of_kubernetes or report.keps:
+        figures["KEPs at risk"] = at_risk
+    if report.is_of_kubernetes:
+        figures["Need API review"] = count(report.need_api_review)
+    if report.plan_left:
+        figures[f"Left in {report.release or 'the plan'}"] = str(report.plan_left)
+    return figures
 
 
 def _next_deadline(report: MeetingReport) -> Section:
     coming = dict.fromkeys(filter(None, (report.next_deadline, *report.deadlines_this_week)))
-    lines = [f"{words(report.release, each.name.phrase)}: {each.due}" for each in coming]
+    lines = [f"{words(report.release, x.name.phrase)}: {x.due}{report.doubt_on(x)}" for x in coming]
     return Section("Next deadline", lines, unknown=not lines)
 
 
@@ -71,7 +74,7 @@ def _agenda(report: MeetingReport) -> Iterator[Section]:
     empty = []
     for table in report.tables():
         summary = report.summary_of(table.key)
-        if table.key == report.tests.table.key:
+        if report.tests and table.key == report.tests.table.key:
             yield from sections_on_tests(report.tests)
         elif table.key == "topics" and table.rows:
             yield from _topics(table, report.action_items)

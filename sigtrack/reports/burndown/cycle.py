@@ -60,6 +60,9 @@ class Cycle:
             return None
         return tuple(tally.day for tally in burn_down(self.instants, self._work(series)))
 
+    def left(self, series: Series) -> int | None:
+        return self.known(len(self.tally(series).remaining))
+
     def tally(self, series: Series) -> Tally[Any]:
         """Return the lists of the scope's moment, to which that day's points lead."""
         return burn_down([self.scope.as_of], self._work(series))[0]

@@ -1,6 +1,9 @@
 """Report a release's deadlines as they were published at the time."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
 
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Deadline, PatchRelease, Phase
@@ -21,6 +24,9 @@ _COLUMNS: tuple[Column[Deadline], ...] = (
 class ScheduleReport(Report):
     sig: str
     release: Release | None
+    # Only a subproject has these two.
+    repo: Annotated[str | None, Field(exclude_if=lambda repo: repo is None)]
+    release_is_estimated: Annotated[bool, Field(exclude_if=lambda is_so: not is_so)]
     deadlines: tuple[Deadline, ...]  # empty if no schedule is known
     next: Phase | None
     source: str | None
@@ -40,6 +46,8 @@ def schedule_report(scope: Scope) -> ScheduleReport:
         filter_notes=tuple(filter(None, [release and releases.remark_on(release)])),
         sig=scope.sig.name,
         release=scope.release,
+        repo=scope.subproject,
+        release_is_estimated=bool(release and releases.is_estimated(release)),
         deadlines=deadlines,
         next=next((deadline.name for deadline in deadlines if deadline.at >= scope.as_of), None),
         source=releases.source_of(release) if release else None,

@@ -15,7 +15,7 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.domain.triage.lanes import Lane
 from sigtrack.domain.triage.rot import Closer
 from sigtrack.domain.wording import count, counted
-from sigtrack.reports.coverage import source_gaps
+from sigtrack.reports.coverage import release_gaps
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KepRow, kep_status, riskiest_first
@@ -113,13 +113,16 @@ def agenda(
         return AgendaSection(key, title, found, summary, unknown=week.is_unknown and not found)
 
     bugs = _bugs_and_tests(open_items, week)
+    on_keps = [_keps_not_ready(keps, scope)] if keps or scope.is_of_kubernetes else []
+    if scope.is_of_kubernetes:
+        reviews, unread = _api_reviews(api, scope), unread_files(api_unread)
+        on_keps += (
+            section("api-review", "API reviews needed", reviews, unread),
+            _proposals(open_items),
+        )
     urgent = (
         section("blockers", "Release blockers", _blockers(open_items)),
-        _keps_not_ready(keps, scope),
-        section(
-            "api-review", "API reviews needed", _api_reviews(api, scope), unread_files(api_unread)
-        ),
-        _proposals(open_items),
+        *on_keps,
         section("needs-approval", "Needs approval", _entered(approval.rows, open_items)),
         section(
             "no-active-assignee",
@@ -204,7 +207,9 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> AgendaSection:
     summary = f"The status of {counted(doubtful, 'KEP')} is unknown." if doubtful else None
     if is_out := schedule.has_passed(Phase.RELEASE, as_of):
         summary = f"{schedule.release} is out."
-    is_unsure = bool(source_gaps([ENHANCEMENTS.name], as_of) or (doubtful and not is_out))
+    is_unsure = bool(
+        release_gaps(scope.project, [ENHANCEMENTS.name], as_of) or (doubtful and not is_out)
+    )
     return AgendaSection(
         "keps", "KEPs not ready", points, summary, unknown=is_unsure and not points
     )
@@ -249,8 +254,6 @@ def _entered(rows: Iterable[ItemRow], open_items: OpenItems) -> Iterator[AgendaP
 def _proposals(open_items: OpenItems) -> AgendaSection:
     """A KEP begins as a tracking issue."""
     scope = open_items.scope
-    if scope.subproject:  # its issues are about everything
-        return AgendaSection("proposals", "New KEP proposals", (), unknown=True)
     selection = replace(scope.selection, repos=(scope.project.roles.enhancements,))
     opened = by_sig.opened_between(selection, scope.since, scope.as_of)
     points = tuple(

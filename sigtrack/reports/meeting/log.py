@@ -100,7 +100,7 @@ class MeetingLog:
 
     @cached_property
     def actions(self) -> list[EntryHistory[ActionItem]]:
-        """Return the meeting's action items. Those of a retro come to the main meeting."""
+        """Return the meeting's action items. A retro's come to its project's main meeting."""
         return self._of_this_meeting(ActionItem)
 
     @cached_property
@@ -180,11 +180,7 @@ class MeetingLog:
     def _of_this_meeting(self, kind: type[M]) -> list[EntryHistory[M]]:
         scope = self.scope
         entered = entries.histories(kind, sig=scope.sig.name)
-        return [
-            x
-            for x in entered
-            if scope.meeting.own_key(x.latest.content.meeting) == scope.meeting.key
-        ]
+        return [x for x in entered if scope.meeting.key_of(x.latest.content) == scope.meeting.key]
 
 
 class MeetingLogs:
@@ -192,10 +188,10 @@ class MeetingLogs:
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
-        self._logs: dict[tuple[str, str | None], MeetingLog] = {}
+        self._logs: dict[tuple[str, str | None, str | None], MeetingLog] = {}
 
     def of(self, said: AboutMeeting) -> MeetingLog:
-        if (key := (said.sig, said.meeting)) not in self._logs:
+        if (key := (said.sig, said.meeting, getattr(said, "repo", None))) not in self._logs:
             scope = self._scope.for_sig(said.sig)
-            self._logs[key] = MeetingLog(scope.for_meeting(scope.meeting.own_key(said.meeting)))
+            self._logs[key] = MeetingLog(scope.for_meeting(scope.meeting.key_of(said)))
         return self._logs[key]

@@ -10,7 +10,7 @@ from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import counted, marked
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, source_gaps
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, gaps_for
 from sigtrack.reports.meeting.actions import ActionRow, action_table, actions_on
 from sigtrack.reports.meeting.log import MeetingLog, MeetingLogs
 from sigtrack.reports.meeting.series import MeetingSeries
@@ -112,7 +112,7 @@ def notes_report(scope: Scope) -> NotesReport:
         raise NotFoundError(f"No meeting has been held on {format_day(day)}.")
     return NotesReport(
         as_of=scope.as_of,
-        git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
+        git_gaps=gaps_for(scope, NEEDED_EVERY_WEEK),
         sig=scope.sig.name,
         sig_title=scope.sig.full_title,
         meeting=scope.meeting.key,
@@ -134,7 +134,7 @@ def topic_rows(topics: Sequence[Entry[Topic]], day: date, log: MeetingLog) -> tu
     """Make a meeting's rows. A past meeting's links stand as they did at the end of its day."""
     if not topics:
         return ()
-    scope, end = log.scope, log.end_of_day(day)
+    scope, end = log.scope.of_whole_sig(), log.end_of_day(day)
     then = scope.but(as_of=end, since=None) if end < scope.as_of else scope
     targets = {entry.id: targets_of(entry.content, entry.added_at, scope) for entry in topics}
     linked = subjects({x for each in targets.values() for x in each}, then)
@@ -213,11 +213,9 @@ _PAST_COLUMNS: tuple[Column[PastMeeting], ...] = (
 
 
 def past_meetings(scope: Scope) -> Table[PastMeeting]:
-    """List every meeting of the SIG that has notes or a stored report, newest first."""
-    keys = dict.fromkeys(
-        [None, *map(scope.meeting.own_key, scope.sig.meetings_by_key), *scope.meeting.ended]
-    )
-    rows = [row for key in keys for row in _past_rows(MeetingLog(scope.for_meeting(key)))]
+    """List every meeting of the project that has notes or a stored report, newest first."""
+    logs = (MeetingLog(scope.for_meeting(key)) for key in scope.meeting_keys)
+    rows = [row for log in logs for row in _past_rows(log)]
     return Table(
         "meetings", "Meetings", _PAST_COLUMNS, sorted(rows, key=lambda x: x.day, reverse=True)
     )

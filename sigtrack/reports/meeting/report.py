@@ -3,25 +3,31 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import Field
+
+from sigtrack.domain.burndown.series import Series
 from sigtrack.domain.keps.checklist.check import Standing, worst
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.meeting.calendar import previous_meeting
 from sigtrack.domain.releases import Release
 from sigtrack.domain.reviews.api_review import ApiState
-from sigtrack.domain.schedule import Deadline
+from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.triage.weekly import Cell
-from sigtrack.domain.wording import spelled
+from sigtrack.domain.wording import counted, first_few, spelled
 from sigtrack.reports.base import Report
+from sigtrack.reports.burndown.cycle import cycle_of
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
 from sigtrack.reports.coverage import (
     NEEDED_EVERY_WEEK,
     Coverage,
     CoverageIndex,
+    gaps_for,
+    gaps_in_git,
     is_from_git_alone,
-    source_gaps,
+    release_gaps,
 )
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
@@ -47,6 +53,7 @@ from sigtrack.store.items import by_sig
 from sigtrack.store.keps import documents
 
 TREND_WEEKS = 8
+_UNLESS_NONE = Field(exclude_if=lambda value: value is None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,11 +108,34 @@ class Total:
     open: int | None  # None if that time has not been read
 
 
+@dataclass(frozen=True, slots=True)
+class PlanLeft:
+    """This is what a subproject's burndown has left. A count is None if it is not known."""
+
+    has_plan: bool
+    prs: int | None
+    issues: int | None
+
+    @property
+    def total(self) -> int | None:
+        return None if self.prs is None or self.issues is None else self.prs + self.issues
+
+    def __str__(self) -> str:
+        if self.prs is None or self.issues is None:
+            return "unknown" if self.has_plan else "unknown, since no plan was found"
+        return f"{counted(self.prs, 'PR')} and {counted(self.issues, 'issue')}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class MeetingReport(Report):
     sig: str
     sig_title: str
     release: Release | None
+    is_of_kubernetes: Annotated[bool, Field(exclude=True)]
+    # Only a subproject has these three.
+    repo: Annotated[str | None, _UNLESS_NONE]
+    plan_left: Annotated[PlanLeft | None, _UNLESS_NONE]
+    release_is_estimated: Annotated[bool, Field(exclude_if=lambda is_so: not is_so)]
     coverage: Coverage
     meeting: str | None  # the meeting's key, unless it is the main one
     meeting_title: str
@@ -127,7 +157,7 @@ class MeetingReport(Report):
     need_api_review: int | None
     release_blockers: int | None
     issues: IssueCounts | None
-    tests: TestStatus
+    tests: TestStatus | None  # TestGrid is read for SIGs, and not for their subprojects
     week: WeeklyReport
     trend: tuple[Total, ...]  # open pull requests at recent meetings, and now
     topics: tuple[TopicRow, ...]
@@ -143,15 +173,22 @@ class MeetingReport(Report):
         first, *rest, closed = (section.table for section in self.agenda)
         if self.paperwork:
             brought.append(paperwork_table(self.paperwork, self.release))
+        tests = [self.tests.table] if self.tests else []
         if self.is_on_tests:
-            return [self.tests.table, first, *brought, *rest, closed]
-        return [*brought, first, *rest, self.tests.table, closed]
+            return [*tests, first, *brought, *rest, closed]
+        return [*brought, first, *rest, *tests, closed]
+
+    def doubt_on(self, deadline: Deadline) -> str:
+        """Return the words to put after a deadline's day, if that is a guess."""
+        is_guess = self.release_is_estimated and deadline.name is Phase.RELEASE
+        return ", estimated" if is_guess else ""
 
     def summary_of(self, key: str) -> str | None:
         """Return what is said above one of the tables."""
         if key == "paperwork":
-            return "Paperwork is what enhancements freeze asks of a KEP’s files."
-        if key == self.tests.table.key:
+            asker = "enhancements freeze asks" if self.is_of_kubernetes else "is asked"
+            return f"Paperwork is what {asker} of a KEP’s files."
+        if self.tests and key == self.tests.table.key:
             return self.tests.summary
         return next((section.summary for section in self.agenda if section.key == key), None)
 
@@ -171,19 +208,28 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
     doubtful = sum(row.status is Status.UNKNOWN for row in keps)
     are_read = documents.has_been_read()
     is_doubtful = bool(
-        scope.schedule is None or doubtful or source_gaps([ENHANCEMENTS.name], as_of)
+        scope.schedule is None
+        or doubtful
+        or release_gaps(scope.project, [ENHANCEMENTS.name], as_of)
     )
     ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
     needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
     day, log = scope.meeting.day, MeetingLog(scope)
     return MeetingReport(
         as_of=as_of,
-        git_gaps=source_gaps(NEEDED_EVERY_WEEK, as_of),
+        git_gaps=(
+            *gaps_for(scope, NEEDED_EVERY_WEEK),
+            *(gaps_in_git(scope.subproject, as_of) if scope.subproject else ()),
+        ),
         sig=scope.sig.name,
         sig_title=scope.sig.full_title,
         release=scope.release,
+        is_of_kubernetes=scope.is_of_kubernetes,
+        repo=scope.subproject,
+        plan_left=_plan_left(scope) if scope.subproject else None,
+        release_is_estimated=bool(scope.release and scope.releases.is_estimated(scope.release)),
         coverage=meeting_coverage(scope),
-        filter_notes=open_items.filter_notes,
+        filter_notes=(*open_items.filter_notes, *_on_folders(scope)),
         meeting=scope.meeting.key,
         meeting_title=scope.meeting.listing.description,
         call_url=scope.meeting.listing.url,
@@ -198,10 +244,10 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         keps_unknown=doubtful if are_read and scope.schedule else None,
         snoozed=sum(is_snoozed(item, scope) for item in open_items.matching),
         keps_at_risk=None if not are_read or (is_doubtful and not at_risk) else at_risk,
-        need_api_review=week.coverage.known(needing),
+        need_api_review=week.coverage.known(needing) if scope.is_of_kubernetes else None,
         release_blockers=week.coverage.known(len(open_items.blockers)),
         issues=issue_counts(open_items, week),
-        tests=status_of_tests(scope),
+        tests=status_of_tests(scope) if scope.is_of_kubernetes else None,
         week=week,
         trend=() if week.coverage.is_unknown else _trend(open_items),
         topics=topic_rows(log.topics_on(day), day, log),
@@ -213,7 +259,27 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
 
 
 def meeting_coverage(scope: Scope) -> Coverage:
-    return CoverageIndex().of_every_source(scope.project, scope.selection, scope.since, scope.as_of)
+    return CoverageIndex().of_every_source(scope)
+
+
+def _plan_left(scope: Scope) -> PlanLeft:
+    cycle = cycle_of(scope)
+    # While its issues are unread, one of them may be the plan.
+    has_plan = bool(cycle.plan and cycle.plan.source) or cycle.coverage.is_unknown
+    return PlanLeft(has_plan, cycle.left(Series.PRS), cycle.left(Series.ISSUES))
+
+
+def _on_folders(scope: Scope) -> list[str]:
+    """Say how a subproject's folders in other repositories are treated. An issue has no folder."""
+    own = scope.meeting.subproject
+    folders = [f"{repo}/{x}" for repo, x in own.owners if repo not in own.repos] if own else []
+    if not (own and folders):
+        return []
+    if own.repos:
+        return [f"Its folders in other repositories are left out: {first_few(folders, 2)}."]
+    return [
+        f"{own.name} owns only {first_few(folders, 2)}, so this has all of the SIG’s items there."
+    ]
 
 
 def _later_topics(log: MeetingLog) -> tuple[TopicRow, ...]:

@@ -6,11 +6,11 @@ from datetime import date, datetime
 from django.conf import settings
 from django.utils.functional import cached_property
 
-from sigtrack.domain.entries import AboutMeeting, Cancellation, Entry, MeetingWeeks
+from sigtrack.domain.entries import AboutMeeting, ActionItem, Cancellation, Entry, MeetingWeeks
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.meeting.calendar import Calendar, day_between, partner_of
 from sigtrack.domain.rules import MeetingSettings
-from sigtrack.domain.sigs import Meeting, Sig
+from sigtrack.domain.sigs import Meeting, Sig, Subproject
 from sigtrack.domain.times import FOREVER
 from sigtrack.store import entries, meeting_reports
 
@@ -34,9 +34,19 @@ class MeetingSeries:
         lasting = self.sig.lasting_key(key) if key else None
         return None if lasting == self._main_key else lasting
 
+    def key_of(self, said: AboutMeeting) -> str | None:
+        """Return the key of an entry's meeting. A subproject's retro reports to its own."""
+        repo = said.repo if isinstance(said, ActionItem) and said.release else None
+        return self.own_key(said.meeting or next(iter(self.sig.meetings_on(repo)), None))
+
     @cached_property
     def _main_key(self) -> str | None:
-        return next(iter(self.sig.meetings_by_key), None)
+        return self.sig.main_key
+
+    @cached_property
+    def subproject(self) -> Subproject | None:
+        """Return the subproject whose meeting it is, unless it is the whole SIG's."""
+        return self.sig.subproject_of(self._as_configured) if self.key else None
 
     @cached_property
     def ended(self) -> dict[str, Meeting]:
@@ -45,9 +55,14 @@ class MeetingSeries:
         named = {x.latest.content.meeting for x in entries.histories(AboutMeeting, sig=name)}
         named |= {report.meeting for report in meeting_reports.summaries(name)}
         keys = set(map(self.own_key, named))
-        titles = {meeting.keys[0]: meeting.description for meeting in self.sig.ended_meetings}
+        last = {
+            x.keys[0]: Meeting(
+                x.description or x.keys[0], None, None, None, None, subproject=x.subproject
+            )
+            for x in self.sig.ended_meetings
+        }
         return {
-            key: Meeting(titles.get(key) or key, None, None, None, None)
+            key: last.get(key) or Meeting(key, None, None, None, None)
             for key in sorted(filter(None, keys - self.sig.meetings_by_key.keys()))
         }
 
@@ -90,7 +105,7 @@ class MeetingSeries:
         listed = self.sig.meetings_by_key
         if self.key:
             return listed.get(self.key) or self.ended[self.key]
-        return self.settings.over(next(iter(listed.values()), None))
+        return self.settings.over(listed.get(self._main_key or ""))
 
     @cached_property
     def _partner(self) -> "MeetingSeries | None":

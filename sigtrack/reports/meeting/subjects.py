@@ -96,6 +96,8 @@ def ask_for_unread(targets: Collection[Target], scope: Scope) -> None:
 
 def _repositories(scope: Scope) -> list[str]:
     """Return the repositories in which a bare #104 may be."""
+    if own := scope.meeting.subproject:
+        return sorted(held().intersection(own.homes))
     return [repo for repo in sorted(held()) if scope.all_repos_selection.includes(repo)]
 
 

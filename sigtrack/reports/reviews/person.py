@@ -1,7 +1,9 @@
 """Report everything that waits on one person, across SIGs."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from sigtrack.domain.entries import Wrangler
 from sigtrack.domain.errors import InputError
@@ -10,7 +12,7 @@ from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, is_from_git_alone, source_gaps
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, gaps_for, is_from_git_alone
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow, kep_row
@@ -38,6 +40,7 @@ from sigtrack.store.keps import documents, keps
 class PersonReport(Report):
     login: str
     is_seen: bool  # some item or KEP names the login
+    is_of_kubernetes: Annotated[bool, Field(exclude=True)]
     coverage: Coverage
     action_items: tuple[ActionRow, ...]  # open ones
     to_review: tuple[ItemRow, ...]  # others' pull requests and issues, where it is their turn
@@ -52,10 +55,13 @@ class PersonReport(Report):
     def tables(self) -> list[Table[Any]]:
         coverage = self.coverage
         keps_unknown = coverage.is_unknown or not self.keps_are_read
-        return [
-            action_table(self.action_items),
+        reviews: list[Table[Any]] = [
             Table("api", "API reviews", API_COLUMNS, self.api_reviews, coverage.is_unknown),
             prr_table(self.prr_reviews, coverage.is_unknown or self.from_git_alone),
+        ]
+        return [
+            action_table(self.action_items),
+            *(reviews if self.is_of_kubernetes else ()),
             item_table("to-review", "Their turn on others’ work", self.to_review, coverage),
             item_table("to-answer", "Their turn on their own", self.to_answer, coverage),
             item_table("waiting", "Waiting on others", self.waiting_on_others, coverage),
@@ -71,11 +77,13 @@ def person_report(scope: Scope) -> PersonReport:
     mine = {row.ref for row in open_items.awake if me in map(str.lower, row.waiting_on)}
     own = {row.ref for row in open_items.rows if (row.author or "").lower() == me}
     actions = [x for x in action_rows(scope) if x.owner.lower() == me and not x.done_at]
+    requests = prr_requests(scope) if scope.is_of_kubernetes else ()
     return PersonReport(
         as_of=scope.as_of,
-        git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
+        git_gaps=gaps_for(scope, NEEDED_EVERY_WEEK),
         login=login,
         is_seen=bool(open_items.items or actions) or is_seen(login, scope.as_of),
+        is_of_kubernetes=scope.is_of_kubernetes,
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,
         action_items=tuple(actions),
@@ -86,7 +94,7 @@ def person_report(scope: Scope) -> PersonReport:
             for row in api_rows(open_items)[0]
             if me in row.awaited and row.state in (ApiState.IN_REVIEW, ApiState.NOT_REQUESTED)
         ),
-        prr_reviews=tuple(each for each in prr_requests(scope) if each.approver.lower() == me),
+        prr_reviews=tuple(each for each in requests if each.approver.lower() == me),
         from_git_alone=is_from_git_alone(scope.project),
         keps=_keps(open_items, me),
         keps_are_read=documents.has_been_read(),

@@ -14,7 +14,7 @@ from sigtrack.domain.reviews.owners import is_unknown_alias
 from sigtrack.domain.sigs import sig_label
 from sigtrack.domain.statistics import Duration, Percentile, percentile
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, source_gaps
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, gaps_for
 from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
@@ -86,7 +86,7 @@ def reviewers_report(scope: Scope) -> ReviewersReport:
     open_items = OpenItems(scope, kind=ItemType.PR)
     return ReviewersReport(
         as_of=scope.as_of,
-        git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
+        git_gaps=gaps_for(scope, NEEDED_EVERY_WEEK),
         sig=scope.sig.name,
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,

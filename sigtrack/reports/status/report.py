@@ -144,9 +144,13 @@ def _unfollowed(sources: list[Source]) -> Iterator[Unfollowed]:
                 yield Unfollowed(sig.name, each.name, left)
 
 
+def unknown_subproject(name: str) -> str:
+    return f"sigs.yaml has no single subproject {name} with a repository of its own"
+
+
 def _in_settings() -> Iterator[Problem]:
     for sig, name in repos.unknown_subprojects():
-        message = f"sigs.yaml gives {sig} no subproject {name} with a repository of its own."
+        message = f"{unknown_subproject(name)}. Write its repository, as OWNER/NAME."
         yield Problem("Settings", f"sigs.{sig}.subprojects", message)
 
 

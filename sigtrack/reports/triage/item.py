@@ -7,7 +7,7 @@ from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.items import Event, Ref
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, source_gaps
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, gaps_for
 from sigtrack.reports.reviews.api_review import ApiRow, api_rows_of
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, rows_of
@@ -42,7 +42,7 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
     api, _ = api_rows_of([then] if then.is_pull and then.is_open else [], scope)
     return ItemReport(
         as_of=scope.as_of,
-        git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
+        git_gaps=gaps_for(scope, NEEDED_EVERY_WEEK),
         item=row,
         is_dropped=ref.repo in visibility.dropped(scope.as_of),
         api_review=next(iter(api), None),

@@ -6,7 +6,7 @@ from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.triage.lanes import LANES, Lane
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, source_gaps
+from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, gaps_for
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     NO_LIMIT,
@@ -53,7 +53,7 @@ def triage_report(
     rows = open_items.rows_where(lambda item: item.ref in kept)
     return TriageReport(
         as_of=scope.as_of,
-        git_gaps=source_gaps(WITHOUT_KEPS, scope.as_of),
+        git_gaps=gaps_for(scope, WITHOUT_KEPS),
         sig=scope.sig.name,
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,

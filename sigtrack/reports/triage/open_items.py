@@ -26,7 +26,7 @@ _TIME_TO_START = timedelta(weeks=2)
 @dataclass(frozen=True)
 class OpenItems:
     scope: Scope
-    involving: str | None = None  # a login, to take their items in every repository instead
+    involving: str | None = None  # a login, to take their items in every SIG instead
     kind: ItemType | None = None  # for a report that needs no other
     _rows: dict[Ref, ItemRow] = field(default_factory=dict)
 
@@ -34,6 +34,7 @@ class OpenItems:
     def items(self) -> dict[Ref, ItemAsOf]:
         if self.involving:
             items = by_sig.open_items_involving(self.involving, self.scope.as_of)
+            items = [x for x in items if self.scope.subproject in (None, x.ref.repo)]
         else:
             items = by_sig.open_items(self.scope.selection, self.scope.as_of, self.kind)
         return {item.ref: item for item in items}

@@ -18,7 +18,7 @@ from sigtrack.domain.triage.rot import Closer, closed_by, next_decay
 from sigtrack.domain.triage.turns import approval_reason
 from sigtrack.domain.wording import sentence
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, source_gaps
+from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, gaps_for
 from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
@@ -60,7 +60,7 @@ def queues_report(scope: Scope) -> QueuesReport:
     saved, lacking = settings.SIGTRACK.queues_of(scope.sig.name), uncovered(open_items)
     return QueuesReport(
         as_of=scope.as_of,
-        git_gaps=source_gaps(WITHOUT_KEPS, scope.as_of),
+        git_gaps=gaps_for(scope, WITHOUT_KEPS),
         sig=scope.sig.name,
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,

@@ -13,7 +13,7 @@ from sigtrack.domain.times import format_instant
 from sigtrack.domain.triage.weekly import Cell, tabulate
 from sigtrack.reports.base import Report
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
-from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, source_gaps
+from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, gaps_for
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     NO_LIMIT,
@@ -99,7 +99,7 @@ def weekly_report(
     is_comparable = not known.is_unread and not scope.query.filter
     return WeeklyReport(
         as_of=scope.as_of,
-        git_gaps=source_gaps(WITHOUT_KEPS, scope.as_of),
+        git_gaps=gaps_for(scope, WITHOUT_KEPS),
         sig=sig,
         since=since,
         coverage=known,
@@ -120,7 +120,8 @@ def weekly_report(
 
 
 def weekly_with_tests(scope: Scope) -> WeeklyReport:
-    return replace(weekly_report(scope), tests=status_of_tests(scope))
+    tests = status_of_tests(scope) if scope.is_of_kubernetes else None
+    return replace(weekly_report(scope), tests=tests)
 
 
 def _searches(scope: Scope, held: tuple[str, ...]) -> dict[Cell, str]:
@@ -131,7 +132,7 @@ def _searches(scope: Scope, held: tuple[str, ...]) -> dict[Cell, str]:
     """
     since = format_instant(scope.since)
     window = f"{since}..{format_instant(scope.as_of)}"
-    repos = [scope.query.repo] if scope.query.repo else held or settings.SIGTRACK.repos
+    repos = scope.selection.repos or held or settings.SIGTRACK.repos
     whole = [scope.sig.name == ALL_SIGS or repo in scope.selection.own_repos for repo in repos]
     if any(whole) and not all(whole):
         return {}

@@ -1,9 +1,21 @@
 """Read the SIGs and working groups in the community repository's sigs.yaml."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 
 from sigtrack.domain.items import REPO_NAME
-from sigtrack.domain.sigs import WG_PREFIX, Meeting, Monthly, Sig, Subproject, match_sig
+from sigtrack.domain.sigs import (
+    WG_PREFIX,
+    Meeting,
+    Monthly,
+    Sig,
+    Subproject,
+    description_key,
+    match_sig,
+    topic_words,
+)
 from sigtrack.domain.urls import is_http_url
 from sigtrack.sources.formats._dates import find_clock, find_day
 from sigtrack.sources.formats._findings import Findings
@@ -32,6 +44,7 @@ _SIDE_MEETING = re.compile(r"triage|scrub|office hours|subproject|\b(?:apac|asia
 _MAIN_MEETING = re.compile(r"\b(?:main|regular)(?: sig| wg)? meeting")
 # A description with nothing but these and the SIG's name is of no special topic.
 _GENERIC_WORDS = frozenset({"sig", "wg", "bi", "weekly", "biweekly", "meeting"})
+_ANY_SUBPROJECTS = frozenset({"subproject", "community", "office", "hours", "sync"})
 # An OWNERS file deeper in a repository gives the subproject only that folder.
 _OWNERS = re.compile(
     rf"https?://(?:raw\.githubusercontent|(?:www\.)?github)\.com/({REPO_NAME.pattern})"
@@ -70,12 +83,12 @@ def _sig(name: str, entry: Node) -> Sig:
     leadership = entry.get("leadership")
     people = leadership.get("chairs").as_list() + leadership.get("tech_leads").as_list()
     logins = (match_login(person.text or person.get("github").text) for person in people)
-    meetings = (_meeting(node) for node in entry.get("meetings").as_list() if node.fields)
+    own = sorted(_meetings(entry), key=lambda meeting: _rank(meeting, name))
     return Sig(
         name=name,
         title=entry.get("name").text or name.removeprefix(WG_PREFIX),
         leads=tuple(dict.fromkeys(filter(None, logins))),
-        meetings=tuple(sorted(meetings, key=lambda meeting: _rank(meeting, name))),
+        meetings=(*own, *_of_subprojects(entry, name, own)),
         subprojects=tuple(map(_subproject, entry.get("subprojects").as_list())),
         stakeholders=tuple(
             filter(None, (match_sig(x.text) for x in entry.get("stakeholder_sigs").as_list()))
@@ -90,11 +103,33 @@ def _subproject(node: Node) -> Subproject:
     return Subproject(node.get("name").text, repos, owners)
 
 
+def _meetings(owner: Node) -> list[Meeting]:
+    return [_meeting(node) for node in owner.get("meetings").as_list() if node.fields]
+
+
+def _of_subprojects(entry: Node, sig: str, own: list[Meeting]) -> Iterator[Meeting]:
+    """Yield the subprojects' meetings. A description that could be another's gains the name."""
+    found = [
+        replace(meeting, subproject=name)
+        for node in entry.get("subprojects").as_list()
+        if (name := node.get("name").text)
+        for meeting in sorted(_meetings(node), key=lambda meeting: _rank(meeting, sig))
+    ]
+    uses = Counter(description_key(meeting.description) for meeting in (*own, *found))
+    for meeting in found:
+        said = meeting.description
+        is_plain = uses[description_key(said)] > 1 or topic_words(said, sig) <= _ANY_SUBPROJECTS
+        named = f"{meeting.subproject}: {said or 'Meeting'}"
+        yield replace(meeting, description=named) if is_plain else meeting
+
+
 def _meeting(node: Node) -> Meeting:
     zone = find_zone(node.get("tz").text)
     frequency = node.get("frequency").text.lower()
     start = re.search(r"\b(?:start\w*|since|from)\b.*", f"{node.get('day').text} {frequency}")
     first = find_day(start[0]) if start else None
+    if first and not first.year and (year := re.search(r"\b20\d\d\b", frequency)):
+        first = replace(first, year=int(year[0]))  # "2019 start date: Jan. 11th"
     call, notes = (node.get(key).text for key in ("url", "archive_url"))
     partner = _partner(node)
     weeks = next((n for form, n in _EVERY_WEEKS.items() if form.match(frequency)), None)

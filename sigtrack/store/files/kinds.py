@@ -35,7 +35,7 @@ from sigtrack.sources.formats.schedule_md import parse_schedule
 from sigtrack.sources.formats.sigs_yaml import parse_sigs
 
 # Raise this when a parser or a stored shape changes. The next poll then reads all history again.
-PARSERS_VERSION = 10
+PARSERS_VERSION = 11
 
 TEMPLATE_PATH = "keps/NNNN-kep-template/README.md"
 

@@ -23,6 +23,7 @@ from sigtrack.reports.ci.drafts import draft_of
 from sigtrack.reports.ci.failures import Failure
 from sigtrack.reports.entries.listing import EntryRow
 from sigtrack.reports.keps.rows import KepRow
+from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import short_name
 from sigtrack.web.context import MenuItem
 from sigtrack.web.templatetags import html, joined
@@ -66,7 +67,18 @@ def kep_page(context: template.Context, row: KepRow, **options: Any) -> str:
 
 @register.simple_tag(takes_context=True)
 def notes_page(context: template.Context, sig: str, meeting: str | None, day: date) -> str:
-    return to(context, "notes", "as_of", sig=sig, meeting=meeting, day=day)
+    scope: Scope = context["scope"]
+    if sig != scope.sig.name or meeting not in scope.meeting_keys:
+        return to(context, "notes", "as_of", sig=sig, repo=None, meeting=meeting, day=day)
+    # Another subproject's meeting has other releases and repositories.
+    is_alike = scope.subproject or meeting == scope.meeting.key
+    kept = "release as_of repo" if is_alike and links_of(context).page != "kep" else "as_of"
+    return to(context, "notes", kept, meeting=scope.meeting_option(meeting), day=day)
+
+
+@register.filter
+def meeting_option(scope: Scope, key: str | None) -> str | None:
+    return scope.meeting_option(key)
 
 
 @register.simple_tag(takes_context=True)
@@ -81,9 +93,16 @@ def where_shown(context: template.Context, row: EntryRow) -> str:
     if said["kind"] == "release_plan":
         return to(context, "burndown", "as_of", repo=said["repo"], **options)
     if said["kind"] == "soft_freeze":
-        return to(context, "keps", "as_of", sig=said["sig"], anchor="deadlines", **options)
-    page = "retro" if said.get("release") else "meeting"
-    return to(context, page, "as_of", sig=said["sig"], repo=said.get("repo"), **options)
+        return to(
+            context, "keps", "as_of", sig=said["sig"], repo=None, anchor="deadlines", **options
+        )
+    if said.get("release"):
+        return to(context, "retro", "as_of", sig=said["sig"], repo=said.get("repo"), **options)
+    scope: Scope = context["scope"]
+    key = scope.meeting.own_key(said.get("meeting"))
+    if scope.subproject and said["sig"] == scope.sig.name and key in scope.meeting_keys:
+        return to(context, "meeting", "as_of", meeting=scope.meeting_option(key))
+    return to(context, "meeting", "as_of", sig=said["sig"], repo=None, **options)
 
 
 @register.simple_tag(takes_context=True)
@@ -195,7 +214,8 @@ def item_numbers(context: template.Context, numbers: Iterable[int]) -> SafeStrin
 def item_ref(context: template.Context, item: Ref) -> SafeString:
     """Link a pull request's or an issue's number to its page, above its repository."""
     name = item_name(item)
-    repo = "" if name.startswith("#") else html("<small>{}</small>", repo_name(item.repo))
+    is_implied = name.startswith("#") or item.repo == context["scope"].subproject
+    repo = "" if is_implied else html("<small>{}</small>", repo_name(item.repo))
     anchor = '<a href="{}" aria-label="{}">#{}</a>{}'
     return html(anchor, item_page(context, item), name, item.number, repo)
 

@@ -125,8 +125,9 @@ def kep(request: HttpRequest, number: int) -> HttpResponse:
 @page
 def calendar(request: HttpRequest, sig: str) -> HttpResponse:
     """With no release named, the feed follows each new one as it is published."""
-    scope = PageContext.of(request, sig).scope
+    context = PageContext.of(request, sig)
+    scope = context.scope
     recent = [scope.query.release] if scope.query.release else sorted(scope.releases.published)[-3:]
     reports = (schedule_report(scope.but(release=release)) for release in recent)
-    feed = to_icalendar(f"{scope.sig.full_title} deadlines", reports)
+    feed = to_icalendar(f"{context.sig_title} deadlines", reports)
     return HttpResponse(feed, content_type="text/calendar; charset=utf-8")

@@ -137,12 +137,14 @@ def _neighbours(topics: Sequence[TopicRow]) -> dict[str, tuple[str | None, str |
 def slack_preview(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.of(request, sig)
     kind = parse_choice(MessageKind, request.GET.get("kind") or MessageKind.DIGEST)
+    is_sent = context.scope.is_of_kubernetes  # the other kinds are about Kubernetes' process
+    kind = kind if is_sent else MessageKind.DIGEST
     occasion = next(iter(occasions(kind, context.scope)), None)
     message = occasion.message(meeting_coverage(context.scope)) if occasion else None
-    webhook = webhook_for(context.scope.sig.name, kind)
+    webhook = webhook_for(context.scope.sig.name, kind) if is_sent else None
     return context.render(
         "meeting/slack.html",
-        kinds=list(MessageKind),
+        kinds=list(MessageKind) if is_sent else [],
         kind=kind,
         forecast=forecast(kind, occasion, context.scope, context.now) if occasion else None,
         message=message,

@@ -42,7 +42,7 @@ def notes(request: HttpRequest, sig: str) -> HttpResponse:
     # What was undone shows only to those who can put it back.
     entered = [
         row
-        for row in entry_rows(scope)
+        for row in entry_rows(scope.of_whole_sig())
         if not row.entry.retracted_at or may_change(request, row.history, row.owners)
     ]
     most = meetings.total if request.GET.get("all_meetings") else _MEETINGS_SHOWN
@@ -79,16 +79,20 @@ def _as_html(markdown: str) -> str:
 def meeting_switch(context: PageContext, day: date) -> list[MenuItem]:
     """Link to a meeting's agenda as it began, and to its notes as they are now."""
     scope, asked = context.scope, context.request.GET.get("as_of")
-    calendar, began = scope.meeting.calendar, asked
-    if day < scope.meeting.day:
+    then = context.request.GET.get("then")
+    calendar, began = scope.meeting.calendar, then or asked
+    if day < scope.meeting.day and not then:
         began = format_instant(calendar.start_on(day)) if calendar else str(day)
 
     options = {
         "meeting": {"as_of": began},
-        "notes": {"day": str(day), "as_of": asked if context.is_future else None},
+        "notes": {"day": str(day), "as_of": None, "then": then or asked},
     }
+    if context.is_future:
+        options["notes"] |= {"as_of": asked, "then": None}
+    kept, meeting = ("release", "repo"), scope.meeting_option(scope.meeting.key)
     return [
-        item._replace(url=context.links.keeping((), name, "", meeting=scope.meeting.key, **values))
+        item._replace(url=context.links.keeping(kept, name, "", meeting=meeting, **values))
         for item, (name, values) in zip(context.switch, options.items(), strict=True)
     ]
 

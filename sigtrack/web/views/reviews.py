@@ -37,6 +37,7 @@ def reviewers(request: HttpRequest, sig: str) -> HttpResponse:
 @page
 def person(request: HttpRequest, login: str) -> HttpResponse:
     context = PageContext.of(request)
+    context = context.for_repo(context.scope.subproject)
     report = person_report(context.scope.but(person=parse_login(login)))
     if alone := opened(request, report):
         return context.render_list(report, alone, report.login)
