@@ -29,11 +29,11 @@ def owning_sigs() -> Mapping[str, tuple[str, ...]]:
                 found[repo].append(sig.name)
     said = {repo: list(x.sigs) for repo, x in config.file.repos.items() if x.sigs is not None}
     owners = found | said
-    for sig, table in config.file.sigs.items():
+    for group, table in config.file.sigs.items():
         for name in table.subprojects:
             # A group follows another's subproject beside its owners, and not in their place.
-            for repo in () if _listed(sig, name) else repos_named(sig, name):
-                owners[repo] = list(dict.fromkeys([*owners.get(repo, ()), sig]))
+            for repo in () if _listed(group, name) else repos_named(group, name):
+                owners[repo] = list(dict.fromkeys([*owners.get(repo, ()), group]))
     return MappingProxyType({repo: tuple(x) for repo, x in owners.items() if x})
 
 
@@ -53,7 +53,7 @@ def repos_named(sig: str, name: str) -> tuple[str, ...]:
         return own
     name, groups = name.lower(), known_sigs()
     if REPO_NAME.fullmatch(name):
-        meant = {(name,)}
+        meant: set[tuple[str, ...]] = {(name,)}
     else:
         every = (x for each in groups.values() for y in each.subprojects for x in y.repos)
         meant = {found for other in groups if (found := _listed(other, name))}
