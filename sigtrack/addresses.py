@@ -1,7 +1,7 @@
 """Build the address of every page. Routes, templates, charts and Slack messages all ask here."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from urllib.parse import quote, urlencode
@@ -98,16 +98,16 @@ class Links:
         return self.keeping(self.options, page, anchor, **changes)
 
     def keeping(
-        self, kept: Iterable[str], page: str = "", /, anchor: str = "", **options: object
+        self, kept: Collection[str], page: str = "", /, anchor: str = "", **options: object
     ) -> str:
         """Lead to this page or to another, with only the options here that are `kept`."""
         page = page or self.page
         held = self.options
         if self.is_in_subproject:
             kept = (*kept, *PAGES[page].in_subproject)
-        if "then" in held and page not in ("notes", "api-report"):
+        if "then" in held and "then" not in kept:
             # Notes show as they are now, and remember the date for the pages after them.
-            held = {"as_of": held["then"], **{x: held[x] for x in held if x != "then"}}
+            held = {"as_of": held["then"], **held}
         carried = {key: held[key] for key in kept if key in held}
         parts = {key: self.parts[key] for key in PAGES[page].parts if key in self.parts}
         return address(page, {**carried, **parts, **options}, anchor)

@@ -196,7 +196,8 @@ class PageContext:
     @property
     def kept_fields(self) -> list[tuple[str, str]]:
         """Return what the as-of form sends again. A window's start would not fit another end."""
-        return [(k, str(v)) for k, v in self.request.GET.items() if k not in ("as_of", "since")]
+        dates = ("as_of", "since", "then")
+        return [(k, str(v)) for k, v in self.request.GET.items() if k not in dates]
 
     @property
     def tabs(self) -> list[MenuItem]:

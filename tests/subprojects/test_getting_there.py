@@ -141,5 +141,5 @@ def test_no_link_leaves_the_project_or_the_date_unasked(project, configure, clie
             elif not is_an_end and (kind := (name, *sorted(options.keys() - {"sort"}))) not in seen:
                 seen.add(kind)
                 waiting += [url] * bool(options.keys() & {"as_of", "then"})
-    assert sorted(leaving) == []
+    assert not leaving, "\n".join(map(str, sorted(leaving)))
     assert {kind[0] for kind in seen} >= {"notes", "item", "person", "slack-preview", "trends"}

@@ -58,6 +58,15 @@ class EntryRow:
         return "Retro" if dict(said).get("release") else "Meeting"
 
     @property
+    def meeting(self) -> str | None:
+        """Return the key of its meeting, which for a decision is that of its topic."""
+        said = dict(self.entry.content)
+        parent = (
+            entries.find(uid) if (uid := said.get("topic_id") or said.get("action_id")) else None
+        )
+        return (dict(parent.latest.content) if parent else said).get("meeting")
+
+    @property
     def is_of_one_meeting(self) -> bool:
         """Tell whether it is only in one meeting's notes, so that retracting it changes those."""
         said = self.entry.content

@@ -69,10 +69,12 @@ def kep_page(context: template.Context, row: KepRow, **options: Any) -> str:
 def notes_page(context: template.Context, sig: str, meeting: str | None, day: date) -> str:
     scope: Scope = context["scope"]
     if sig != scope.sig.name or meeting not in scope.meeting_keys:
-        return to(context, "notes", "as_of", sig=sig, repo=None, meeting=meeting, day=day)
+        return to(context, "notes", "as_of then", sig=sig, repo=None, meeting=meeting, day=day)
     # Another subproject's meeting has other releases and repositories.
     is_alike = scope.subproject or meeting == scope.meeting.key
-    kept = "release as_of repo" if is_alike and links_of(context).page != "kep" else "as_of"
+    kept = (
+        "release as_of repo then" if is_alike and links_of(context).page != "kep" else "as_of then"
+    )
     return to(context, "notes", kept, meeting=scope.meeting_option(meeting), day=day)
 
 
@@ -85,7 +87,7 @@ def meeting_option(scope: Scope, key: str | None) -> str | None:
 def where_shown(context: template.Context, row: EntryRow) -> str:
     """Return the address of the page on which an entry has its effect."""
     said = dict(row.entry.content)
-    options = {name: said.get(name) for name in ("release", "meeting")}
+    options = {"release": said.get("release"), "meeting": row.meeting}
     if "kep" in said:
         return to(context, "kep", number=said["kep"], **options)
     if "number" in said:
@@ -99,7 +101,7 @@ def where_shown(context: template.Context, row: EntryRow) -> str:
     if said.get("release"):
         return to(context, "retro", "as_of", sig=said["sig"], repo=said.get("repo"), **options)
     scope: Scope = context["scope"]
-    key = scope.meeting.own_key(said.get("meeting"))
+    key = scope.meeting.own_key(row.meeting)
     if scope.subproject and said["sig"] == scope.sig.name and key in scope.meeting_keys:
         return to(context, "meeting", "as_of", meeting=scope.meeting_option(key))
     return to(context, "meeting", "as_of", sig=said["sig"], repo=None, **options)
@@ -251,6 +253,8 @@ def people(
 @register.simple_tag(takes_context=True)
 def keep(context: template.RequestContext, *names: str) -> SafeString:
     """Draw the hidden fields through which a form keeps these parameters of the page."""
-    query = context.request.GET
+    query = context.request.GET.dict()
+    if subproject := links_of(context).is_in_subproject and context["scope"].subproject:
+        query["repo"], names = subproject, tuple(dict.fromkeys((*names, "repo")))
     field = '<input type="hidden" name="{}" value="{}">'
     return joined(html(field, name, query[name]) for name in names if query.get(name))

@@ -16,6 +16,7 @@ from sigtrack.exports.formats import FORMATS, parse_format
 from sigtrack.reports.entries.listing import entry_rows, entry_table
 from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.notes import PastMeeting, notes_report, past_meetings
+from sigtrack.reports.query import parse_query
 from sigtrack.store import meeting_reports
 from sigtrack.web.accounts.permissions import may_change
 from sigtrack.web.caching import page
@@ -80,8 +81,14 @@ def meeting_switch(context: PageContext, day: date) -> list[MenuItem]:
     """Link to a meeting's agenda as it began, and to its notes as they are now."""
     scope, asked = context.scope, context.request.GET.get("as_of")
     then = context.request.GET.get("then")
-    calendar, began = scope.meeting.calendar, then or asked
-    if day < scope.meeting.day and not then:
+    calendar, began = scope.meeting.calendar, asked
+    if (
+        then
+        and scope.but(as_of=parse_query(None, {"as_of": then}, context.now).as_of).meeting.day
+        == day
+    ):
+        began = then
+    elif day < scope.meeting.day:
         began = format_instant(calendar.start_on(day)) if calendar else str(day)
 
     options = {
