@@ -37,7 +37,7 @@ def freezes_of(row: KepRow) -> list[Checklist]:
     return [
         each
         for each in row.checklists
-        if each.deadline in _ROLES and each.is_current
+        if each.deadline in _ROLES and each.is_current and not row.subproject
         if row.status is not Status.MOVED or (each.passed and each.state is Standing.UNMET)
         if not (each.passed and _opt_in(row) is Standing.UNKNOWN)
     ]

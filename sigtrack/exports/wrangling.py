@@ -14,6 +14,7 @@ from sigtrack.domain.times import format_day
 from sigtrack.reports.keps.board import KepsReport
 from sigtrack.reports.keps.kep import KepReport
 from sigtrack.reports.keps.rows import KepRow
+from sigtrack.reports.tables import kep_link
 from sigtrack.store.site import site_url
 
 LIGHTS = {
@@ -66,7 +67,7 @@ def weekly_metrics(report: KepsReport) -> str:
 def exception_request(report: KepReport) -> str | None:
     """Draft a request for the freeze that the KEP is nearest to missing. Authors add the rest."""
     row = report.readiness
-    missing = _freeze_at_stake(row) if row and report.releases else None
+    missing = _freeze_at_stake(row) if row and report.releases and not row.subproject else None
     if row is None or missing is None:
         return None
     role = _ROLES[missing.deadline]
@@ -113,7 +114,8 @@ def _freeze_at_stake(row: KepRow) -> Checklist | None:
 
 def _heading(report: KepsReport) -> str:
     invented = "(Invented demo data) " if report.invented else ""
-    return f"{invented}{report.sig_title}, KEPs of {report.release} on {format_day(report.as_of)}"
+    whose = report.subproject or report.sig_title
+    return f"{invented}{whose}, KEPs of {report.release} on {format_day(report.as_of)}"
 
 
 def _narrowing(report: KepsReport) -> str:
@@ -123,9 +125,9 @@ def _narrowing(report: KepsReport) -> str:
 
 def _address(row: KepRow) -> str:
     """The demo's numbers would lead to real people's unrelated work."""
-    config = settings.SIGTRACK
-    own_page = f"{site_url()}/keps/{row.number}/"
-    return own_page if config.demo else config.kubernetes.kep(row.number).issue.url
+    if settings.SIGTRACK.demo:
+        return f"{site_url()}/keps/{row.number}/{f'?repo={row.subproject}' * bool(row.subproject)}"
+    return kep_link(row.number, row.subproject).url or ""
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> str:

@@ -1,11 +1,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from django.conf import settings
+from pydantic import Field
 
 from sigtrack.reports.tables import Table
+
+# The repository of a subproject, for headings and links. It is no key of the JSON.
+Subproject = Annotated[str | None, Field(exclude=True)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,6 +30,7 @@ from sigtrack.store.items import search, visibility
 from sigtrack.store.items.by_ref import Headline, headlines, items_as_of
 from sigtrack.store.keps import keps
 from sigtrack.store.subprojects import git
+from sigtrack.store.subprojects import keps as own_keps
 
 MOST_FOUND = 1000
 _MOST_FILTERED = 10_000
@@ -53,7 +54,7 @@ class Hit:
     about: str = ""
     is_exact: bool = False  # it was asked for by its number or its name
     closeness: Closeness = Closeness.ELSEWHERE
-    repo: str | None = None  # set for a subproject, whose key is its SIG
+    repo: str | None = None  # set for a subproject, whose key is its SIG, and for its KEPs
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -152,12 +153,21 @@ def _others(query: SearchQuery, scope: Scope) -> Iterator[Hit]:
         if _is_meant(query, scope.project.roles.enhancements, scope.project):
             for kep in keps.keps([query.number], scope.as_of)[:1]:
                 yield replace(_kep(query.number, kep.title, kep.metadata), is_exact=True)
+        # An item's address means that item, though its number may be a KEP's too.
+        for repo in own_keps.keeping() if query.only_keps or not query.repo else ():
+            project = settings.SIGTRACK.project_of(repo)
+            for kep in own_keps.keps(project, scope.as_of, [query.number])[:1]:
+                yield replace(_kep(kep.number, kep.title, kep.metadata, repo), is_exact=True)
         return
     yield from _sigs(query)
     yield from _subprojects(query)
     yield from _people(query, scope.as_of)
     for number, file in sorted(keps.called(query.words, scope.as_of), key=lambda file: -file[0]):
         yield replace(_kep(number, file.title, file), closeness=query.closeness(*file.names))
+    for repo in own_keps.keeping():
+        for number, file in own_keps.called(repo, query.words, scope.as_of)[::-1]:
+            hit = _kep(number, file.title or f"KEP {number}", file, repo)
+            yield replace(hit, closeness=query.closeness(*file.names))
 
 
 def is_seen(login: str, as_of: datetime) -> bool:
@@ -261,9 +271,9 @@ def _people(query: SearchQuery, as_of: datetime) -> Iterator[Hit]:
         yield Hit(HitKind.PERSON, login, login, "", lower == part, Closeness.STARTS_OF_WORDS)
 
 
-def _kep(number: int, title: str, file: KepMetadata | None) -> Hit:
-    facts = (file.owning_sig, file.stage, file.latest_milestone) if file else ()
-    return Hit(HitKind.KEP, number, title, " · ".join(map(str, filter(None, facts))))
+def _kep(number: int, title: str, file: KepMetadata | None, repo: str | None = None) -> Hit:
+    facts = (repo or file.owning_sig, file.stage, file.latest_milestone) if file else (repo,)
+    return Hit(HitKind.KEP, number, title, " · ".join(map(str, filter(None, facts))), repo=repo)
 
 
 def _item(item: Headline, query: SearchQuery, project: Project) -> Hit:

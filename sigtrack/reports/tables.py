@@ -104,8 +104,10 @@ def find_table(tables: Sequence[Table[T]], key: str) -> Table[T]:
     raise NotFoundError(f"This report has no list {key[:40]!r}. It has {keys}.")
 
 
-def kep_link(number: int) -> Link:
-    return Link(number, settings.SIGTRACK.kubernetes.kep(number).issue.url)
+def kep_link(number: int, subproject: str | None = None) -> Link:
+    config = settings.SIGTRACK
+    project = config.project_of(subproject) if subproject else config.kubernetes
+    return Link(number, project.kep(number).issue.url)
 
 
 def item_name(repo: str, number: int) -> str:

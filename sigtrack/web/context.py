@@ -27,7 +27,7 @@ from sigtrack.reports.triage.similar import duplicates
 from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items import visibility
 from sigtrack.store.repos import held, home_of, name_to_follow, to_poll
-from sigtrack.store.subprojects import git
+from sigtrack.store.subprojects import git, keps
 from sigtrack.web.middleware import CHART_POLICY
 from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
 
@@ -205,9 +205,10 @@ class PageContext:
         return [MenuItem(_TABS[name], self.links.to(name), name == self._route) for name in offered]
 
     def _offers(self, page: str, project: Project | None = None) -> bool:
-        return (
-            bool(REPORTS[page].for_subprojects) or not (project or self.scope.project).is_subproject
-        )
+        project = project or self.scope.project
+        if project.is_subproject and page == "keps":
+            return project.roles.code in keps.keeping()
+        return bool(REPORTS[page].for_subprojects) or not project.is_subproject
 
     @property
     def switch(self) -> list[MenuItem]:

@@ -45,6 +45,8 @@ class KepFacts:
     sig_board: ProjectBoard | None = None
     # As things stood at a freeze, where the files have since been rewritten for later releases.
     at_freezes: "Mapping[Phase, KepFacts]" = field(default_factory=dict)
+    # The linked pull requests that a subproject's tag brought. None if the release has no tag.
+    in_tag: frozenset[int] | None = None
 
     @property
     def is_over(self) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from sigtrack.domain.keps.metadata import GRADUATION, Stage
 from sigtrack.domain.releases import Release
 
-GATE_LIST_PATH = "test/compatibility_lifecycle/reference/versioned_feature_list.yaml"
+GATE_LIST_NAME = "versioned_feature_list.yaml"
+GATE_LIST_PATH = f"test/compatibility_lifecycle/reference/{GATE_LIST_NAME}"
 
 
 @dataclass(frozen=True, slots=True)

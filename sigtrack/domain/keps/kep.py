@@ -82,7 +82,7 @@ class Documents:
 
 @dataclass(frozen=True)
 class Kep:
-    """A KEP has at least one of `file`, `issue` and `draft`."""
+    """A KEP has a `file`, an `issue` or a `draft`. A subproject's may have only a pull request."""
 
     id: KepId
     file: KepFile | None = None
@@ -90,10 +90,16 @@ class Kep:
     # The files in each open pull request.
     proposals: dict[Ref, Documents] = field(default_factory=dict)
     has_namesake: bool = False  # another folder has its number
+    sigs: tuple[str, ...] = ()  # those that own its repository, if that is a subproject's
 
     @property
     def number(self) -> int:
         return self.id.number
+
+    @property
+    def subproject(self) -> str | None:
+        """Return its repository, unless it is a KEP of Kubernetes."""
+        return self.id.project.roles.code if self.id.project.is_subproject else None
 
     @property
     def revisions(self) -> tuple[Revision[KepMetadata], ...]:
@@ -178,6 +184,8 @@ class Kep:
 
     def owners_at(self, moment: datetime) -> list[str]:
         """Return the owning SIG by kep.yaml, else by its folder, else each SIG on the issue."""
+        if self.sigs:
+            return list(self.sigs)
         revision = self.revision_near(moment) or self.draft
         if revision and revision.content.owning_sig:
             return [revision.content.owning_sig]

@@ -34,6 +34,11 @@ class Basis(StrEnum):
     EXCEPTION = "exception"
     RELEASE_NOTE = "release_note"
     TITLE = "title"
+    # The next four are for a subproject's KEPs, whose issues list no pull requests.
+    FIXES = "fixes"
+    GATE = "gate"
+    FEATURE = "feature"
+    CITES_ISSUE = "cites_issue"
     BODY = "body"
 
     @cached_property
@@ -41,6 +46,7 @@ class Basis(StrEnum):
         return list(Basis).index(self)
 
 
+CITING = (Basis.CITES_ISSUE, Basis.BODY)
 _WORDS = {
     Basis.BY_HAND: "Linked by hand",
     Basis.TRACKING_ISSUE: "Listed in the tracking issue",
@@ -48,6 +54,10 @@ _WORDS = {
     Basis.EXCEPTION: "Named in an exception request",
     Basis.RELEASE_NOTE: "Its release note links the KEP",
     Basis.TITLE: "Its title names the KEP",
+    Basis.FIXES: "It says that it fixes the KEP's issue",
+    Basis.GATE: "Its title promotes the KEP's feature gate",
+    Basis.FEATURE: "It is a feature, and cites the KEP or its issue",
+    Basis.CITES_ISSUE: "Its description cites the KEP's issue",
     Basis.BODY: "Its description cites the KEP",
 }
 
@@ -85,7 +95,7 @@ class KepPull:
     @property
     def implements(self) -> bool:
         """Citing a KEP is not implementing it."""
-        return self.claims[0].basis is not Basis.BODY
+        return self.claims[0].basis not in CITING
 
     def merged_too_late(self, schedule: Schedule) -> bool:
         """The branch thaws before release day, and Prow gives what merges the next milestone."""
@@ -100,7 +110,7 @@ class KepPull:
     def state(self) -> State | None:
         if self.item:
             return self.item.snapshot.state
-        has_merged = self.rests_on(Basis.RELEASE_NOTE, Basis.FILES)  # both come from git then
+        has_merged = self.rests_on(Basis.RELEASE_NOTE, Basis.FILES, Basis.GATE)  # all are from git
         return State.MERGED if has_merged else None
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sigtrack.domain.entries import OutcomeCorrection, StatusOverride, latest
 from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.keps import record
+from sigtrack.domain.keps import in_subprojects, record
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.schedule import Phase
@@ -41,6 +41,8 @@ def judge(facts: KepFacts) -> Judgement:
         reason = marked(entry.content.reason, entry.is_edited)
         fact = Evidence(f"Corrected by {entry.author}: {reason}", at=entry.at)
         return Judgement(Outcome(entry.content.outcome), (fact,), entry.author)
+    if facts.attempt.kep.subproject:
+        return _in_a_subproject(facts)
     judgement, since = _weigh(facts), facts.attempt.stable_since
     if (override := latest(facts.entries, StatusOverride)) and override.content.status == "moved":
         reason = marked(override.content.reason, override.is_edited)
@@ -54,6 +56,28 @@ def judge(facts: KepFacts) -> Judgement:
         )
         return Judgement(Outcome.UNKNOWN, (follow_up, *judgement.evidence), lost_follow_up=True)
     return judgement
+
+
+def _in_a_subproject(facts: KepFacts) -> Judgement:
+    """Only a gate's step or code in the tag shows that it shipped. kep.yaml is rarely kept up."""
+    attempt, dropped = facts.attempt, tuple(in_subprojects.given_up(facts))
+    if not facts.is_over:
+        why = Evidence(f"{attempt.release} is not out yet")
+        return Judgement(Outcome.MISSED if dropped else Outcome.IN_PROGRESS, dropped or (why,))
+    in_tag = in_subprojects.code_in_tag(facts)
+    code = tuple(in_subprojects.cite(link, facts) for link in in_tag[:3])
+    if moved := tuple(in_subprojects.gate_at_stage(attempt)):
+        return Judgement(Outcome.SHIPPED, (*moved, *code), despite=dropped)
+    if behind := tuple(in_subprojects.gate_behind(attempt)):
+        return Judgement(Outcome.MISSED, (*behind, *dropped), despite=code)
+    for link in in_subprojects.promotions(in_tag, attempt):
+        fact = in_subprojects.cite(link, facts, f", which makes it {attempt.stage},")
+        return Judgement(Outcome.SHIPPED, (fact,), despite=dropped)
+    if code and not dropped and not in_subprojects.is_a_step_up(attempt):
+        return Judgement(Outcome.SHIPPED, code)
+    if against := dropped or (() if code else tuple(in_subprojects.left_out(facts))):
+        return Judgement(Outcome.MISSED, against, despite=code)
+    return Judgement(Outcome.UNKNOWN, (_what_is_lacking(attempt, code), *code))
 
 
 def _weigh(facts: KepFacts) -> Judgement:

@@ -10,7 +10,7 @@ from sigtrack.reports.keps.board import KepsReport
 from sigtrack.reports.keps.kep import KepReport, pull_table
 from sigtrack.reports.keps.plan import PlanReport
 from sigtrack.reports.keps.prr import PrrReport
-from sigtrack.reports.keps.rows import KEP_COLUMNS, KepRow
+from sigtrack.reports.keps.rows import KEP_COLUMNS, SUBPROJECT_KEP_COLUMNS, KepRow
 from sigtrack.reports.keps.schedule import ScheduleReport
 from sigtrack.reports.tables import Cell, Link, Medium, Table, item_name, known, listed
 
@@ -26,7 +26,7 @@ def keps_document(report: KepsReport) -> Document:
         _checks(report.keps, Medium.WORKBOOK),
         *sections_of(*others),
     ]
-    title = words(report.sig_title, report.release, "KEPs")
+    title = words(report.subproject or report.sig_title, report.release, "KEPs")
     gaps = [_FROM_GIT_ALONE] if report.from_git_alone else []
     if report.narrowed_to:
         gaps.append(f"Only {len(report.keps)} of {report.total}: {report.narrowed_to}.")
@@ -50,13 +50,15 @@ def kep_document(report: KepReport) -> Document:
     gaps = [_UNREADABLE] if report.unreadable else []
     if report.renumbered_to:
         gaps.append(f"This KEP is now KEP-{report.renumbered_to}.")
-    return document(report, f"KEP-{report.number} {report.title}", _of_one(report), gaps=gaps)
+    title = words(report.subproject, f"KEP-{report.number} {report.title}")
+    return document(report, title, _of_one(report), gaps=gaps)
 
 
 def _of_one(report: KepReport) -> Iterator[Section]:
     row = report.readiness
     title = words("Status", row and f"in {row.release}")
-    yield from sections_of(Table("status", title, KEP_COLUMNS, [row] if row else [], not row))
+    columns = SUBPROJECT_KEP_COLUMNS if report.subproject else KEP_COLUMNS
+    yield from sections_of(Table("status", title, columns, [row] if row else [], not row))
     if plans := [(x.at, x.author, marked(str(x.content), x.is_edited)) for x in report.plans]:
         yield Section("Plan", columns=("When", "Author", "Decision"), rows=plans, as_bullets=True)
     if row:
@@ -78,7 +80,8 @@ def _of_one(report: KepReport) -> Iterator[Section]:
             source=pull_table(row.release, row.pull_requests),
         )
         notes = [(x.at, x.author, marked(x.text, x.is_edited)) for x in row.notes]
-        yield Section("Notes", columns=("When", "Author", "Text"), rows=notes, as_bullets=True)
+        if not report.subproject:
+            yield Section("Notes", columns=("When", "Author", "Text"), rows=notes, as_bullets=True)
     yield Section(
         "Releases",
         columns=("Release", "Stage", "Outcome", "Evidence", "Conflicting evidence"),
@@ -93,12 +96,13 @@ def _of_one(report: KepReport) -> Iterator[Section]:
             for each in report.releases
         ],
     )
-    yield Section(
-        "Discussed in meetings",
-        columns=("Day", "SIG", "Topic", "Decided"),
-        rows=[(x.day, x.sig, x.topic, " ".join(x.decisions)) for x in report.meetings],
-        as_bullets=True,
-    )
+    if not report.subproject:
+        yield Section(
+            "Discussed in meetings",
+            columns=("Day", "SIG", "Topic", "Decided"),
+            rows=[(x.day, x.sig, x.topic, " ".join(x.decisions)) for x in report.meetings],
+            as_bullets=True,
+        )
     yield Section(
         "Feature gates",
         columns=("Gate", "Stage", "From", "Default"),

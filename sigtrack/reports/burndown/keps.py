@@ -40,6 +40,8 @@ def are_tracking_issues_read(scope: Scope) -> bool:
 
 
 def opted_in(scope: Scope, only: Collection[int] | None = None) -> list[KepFacts]:
+    if scope.subproject:  # it has no opt-in
+        return []
     attempts = [each for each in release_work(scope, only).attempts if each.opt_in]
     return outcome_facts(attempts, scope) if attempts else []
 

@@ -17,9 +17,11 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.subprojects.keps import own_attempts
 from sigtrack.store import entries
 from sigtrack.store.files import releases
 from sigtrack.store.keps import keps, projects, tracking
+from sigtrack.store.subprojects import keps as own_keps
 
 _ON_THE_BOARD_FROM = Release(1, 36)
 
@@ -33,9 +35,12 @@ class ReleaseWork:
 
 def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWork:
     schedule = scope.schedule
-    if schedule is None or scope.project.is_subproject:
+    if schedule is None:
         return ReleaseWork([], [], exceptions_recorded=False)
     release, as_of = schedule.release, scope.as_of
+    if scope.subproject:
+        own = own_attempts(own_keps.keps(scope.project, as_of, only), scope, [release])
+        return ReleaseWork(own, [], exceptions_recorded=False)
     recorded = _recorded(scope, [release]).get(release)
     entered = entries.in_force(as_of, ExceptionEntry, release=release)
     exceptions = _with_entered(recorded or [], entered)
@@ -46,6 +51,11 @@ def release_work(scope: Scope, only: Collection[int] | None = None) -> ReleaseWo
         )
     found = _attempts_at(release, _on_record(keps.keps(only, as_of), scope), exceptions, scope)
     return ReleaseWork(found, exceptions, recorded is not None)
+
+
+def is_ours(attempt: Attempt, scope: Scope) -> bool:
+    """Tell whether the scope's SIG owns the KEP. Whoever follows a subproject has all of its."""
+    return bool(scope.subproject) or scope.covers(attempt.owners(scope.as_of))
 
 
 def numbers_in(wanted: Collection[Release], scope: Scope) -> set[int]:
@@ -65,6 +75,8 @@ def attempts_of(
     found: Collection[Kep], scope: Scope, only: Collection[Release] | None = None
 ) -> list[Attempt]:
     """Return the KEPs' attempts at some releases, or else at every one, oldest first."""
+    if scope.subproject:
+        return own_attempts(found, scope, only)
     recorded, entered = _recorded(scope, only), entries.in_force(scope.as_of, ExceptionEntry)
     requests = {
         release: _with_entered(

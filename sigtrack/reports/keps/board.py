@@ -6,18 +6,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from sigtrack.domain.keps.attempts import Attempt
-from sigtrack.domain.keps.checklist.readiness import Status, next_gate
+from sigtrack.domain.keps.checklist.readiness import Status, next_gate, only_gate
 from sigtrack.domain.keps.disagreements import sigs_involved
 from sigtrack.domain.keps.projects import SOURCE_NAME, ProjectBoard
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
-from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, is_from_git_alone, source_gaps
-from sigtrack.reports.keps.attempts import release_work
+from sigtrack.reports.base import Report, Subproject
+from sigtrack.reports.coverage import (
+    NEEDED_EVERY_WEEK,
+    is_from_git_alone,
+    release_gaps,
+    source_gaps,
+)
+from sigtrack.reports.keps.attempts import is_ours, release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import (
     KEP_COLUMNS,
     KEP_COLUMNS_FROM_GIT,
+    SUBPROJECT_KEP_COLUMNS,
     KepRow,
     gates_of,
     kep_row,
@@ -29,6 +35,7 @@ from sigtrack.reports.query import Query
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Table, kep_link
 from sigtrack.store.keps import projects
+from sigtrack.store.subprojects.keps import keeping
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +74,11 @@ class KepsReport(Report):
     board_url: str | None  # the release team's Projects board, if it had been read
     board_gaps: tuple[str, ...]
     board_disagreements: tuple[BoardDisagreement, ...] | None
+    subproject: Subproject = None
 
     def tables(self) -> list[Table[Any]]:
+        if self.subproject:
+            return [Table("keps", "KEPs", SUBPROJECT_KEP_COLUMNS, self.keps, not self.total)]
         differing = self.board_disagreements
         title = "Where the release team’s board differs"
         columns = KEP_COLUMNS_FROM_GIT if self.from_git_alone else KEP_COLUMNS
@@ -89,25 +99,35 @@ class KepsReport(Report):
 def keps_report(scope: Scope) -> KepsReport:
     as_of, schedule = scope.as_of, scope.schedule
     attempts = release_work(scope).attempts
-    involved = [x for x in attempts if scope.covers([*x.owners(as_of), *sigs_involved(x, as_of)])]
+    involved = [
+        x for x in attempts if is_ours(x, scope) or scope.covers([*sigs_involved(x, as_of)])
+    ]
     found = gather_facts(involved, scope, looking_back=True)
     owned: list[KepRow] = []
     joined: list[KepRow] = []
     for facts, signals in zip(found, proven_signals(found, as_of), strict=True):
         row = kep_row(facts, scope.query.deadline, signals)
-        (owned if scope.covers(facts.attempt.owners(as_of)) else joined).append(row)
+        (owned if is_ours(facts.attempt, scope) else joined).append(row)
     is_over = schedule is None or schedule.has_passed(Phase.RELEASE, as_of)
-    name = projects.release_boards().get(schedule.release) if schedule and not is_over else None
+    has_team = not is_over and not scope.subproject  # the release team is at work on it
+    name = projects.release_boards().get(schedule.release) if schedule and has_team else None
+    if scope.subproject:
+        deadlines = [only_gate(schedule)] if schedule else []
+        deadline = next(iter(deadlines), None)
+    else:
+        deadlines = gates_of(schedule) if schedule else []
+        deadline = scope.query.deadline or (next_gate(schedule, as_of) if schedule else None)
     board, shown = projects.board(name, as_of), _wanted(owned, scope.query, scope.query.status)
     counts = Counter(row.status for row in _wanted(owned, scope.query, status=None))
     return KepsReport(
         as_of=as_of,
-        git_gaps=source_gaps(NEEDED_EVERY_WEEK, as_of),
+        git_gaps=release_gaps(scope.project, NEEDED_EVERY_WEEK, as_of),
+        filter_notes=_lack_of_keps(scope),
         sig=scope.sig.name,
         sig_title=scope.sig.full_title,
         release=scope.release,
-        deadline=scope.query.deadline or (next_gate(schedule, as_of) if schedule else None),
-        deadlines=tuple(gates_of(schedule)) if schedule else (),
+        deadline=deadline,
+        deadlines=tuple(deadlines),
         is_out=schedule is not None and is_over,
         from_git_alone=is_from_git_alone(scope.project),
         narrowed_to=_filters_in_words(scope.query),
@@ -115,11 +135,18 @@ def keps_report(scope: Scope) -> KepsReport:
         by_status={status: counts[status] for status in Status},
         keps=shown,
         participating=_wanted(joined, scope.query, scope.query.status),
-        features_without_kep=() if is_over else unlinked_features(scope, involved),
+        features_without_kep=unlinked_features(scope, involved) if has_team else (),
         board_url=board.url if board else None,
         board_gaps=source_gaps([SOURCE_NAME], as_of) if board else (),
         board_disagreements=tuple(_disagreements(board, shown, attempts, scope)) if board else None,
+        subproject=scope.subproject,
     )
+
+
+def _lack_of_keps(scope: Scope) -> tuple[str, ...]:
+    if scope.subproject and scope.subproject not in keeping():
+        return (f"No keps/NUMBER-NAME/kep.yaml has been read from {scope.subproject}.",)
+    return ()
 
 
 def _wanted(rows: Sequence[KepRow], query: Query, status: Status | None) -> tuple[KepRow, ...]:

@@ -26,6 +26,7 @@ from sigtrack.domain.times import BEGINNING, FOREVER
 from sigtrack.reports.coverage import repos_read
 from sigtrack.reports.reviews.api_review import api_reviews
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.subprojects.keps import own_facts
 from sigtrack.reports.triage.turns import turns_of
 from sigtrack.store import entries
 from sigtrack.store.files import releases
@@ -45,6 +46,8 @@ def gather_facts(
     The status of a finished release's KEP rests on no checklist, so only a report that shows
     those asks for `looking_back`.
     """
+    if scope.subproject:
+        return own_facts(attempts, scope)
     found = _present_facts(attempts, scope)
     wanted: dict[datetime, list[tuple[int, Phase]]] = defaultdict(list)
     for index, facts in enumerate(found):
@@ -130,6 +133,8 @@ def outcome_facts(
 
     No outcome rests on the pull requests that git shows to have edited a KEP, and they are many.
     """
+    if scope.subproject:
+        return own_facts(attempts, scope)
     config, as_of = settings.SIGTRACK, scope.as_of
     by_number = {n: each.kep.number for each in attempts for n in each.kep.numbers}
     entered: dict[int, list[Entry[Content]]] = defaultdict(list)

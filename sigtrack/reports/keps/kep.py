@@ -19,8 +19,8 @@ from sigtrack.domain.keps.on_record import on_record
 from sigtrack.domain.keps.outcomes import Outcome, judge
 from sigtrack.domain.releases import Release, on_every_kubelet
 from sigtrack.domain.times import format_day
-from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import WITH_THE_WEBSITE, source_gaps
+from sigtrack.reports.base import Report, Subproject
+from sigtrack.reports.coverage import WITH_THE_WEBSITE, release_gaps
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.facts import gather_facts, outcome_facts
 from sigtrack.reports.keps.rows import KepRow, PullRow, kep_row, pull_row
@@ -32,6 +32,7 @@ from sigtrack.reports.tables import Column, Table, item_link, known
 from sigtrack.store import entries
 from sigtrack.store.files.feature_gates import code_gates
 from sigtrack.store.keps import documents, keps
+from sigtrack.store.subprojects import keps as own_keps
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class KepReport(Report):
     releases: tuple[ReleaseRow, ...]  # newest first
     history: tuple[Evidence, ...]  # newest first
     meetings: tuple[Discussion, ...]  # the meetings that discussed it, newest first
+    subproject: Subproject = None
 
     def tables(self) -> list[Table[PullRow]]:
         return [pull_table(each.release, each.pull_requests) for each in self.releases]
@@ -112,9 +114,11 @@ def kep_report(scope: Scope) -> KepReport:
     if (number := scope.query.kep) is None:
         raise InputError("The kep report needs a KEP's number, as in --kep 2712 or ?kep=2712.")
     as_of, folder = scope.as_of, scope.query.folder
-    found = keps.keps([number], as_of)
+    own = scope.subproject  # entries, meetings and PRR files with this number are Kubernetes'
+    found = own_keps.keps(scope.project, as_of, [number]) if own else keps.keps([number], as_of)
     if not found:
-        raise NotFoundError(f"No KEP {number} is known as of {format_day(as_of)}.")
+        name = f"{number} of {own}" if own else number
+        raise NotFoundError(f"No KEP {name} is known as of {format_day(as_of)}.")
     furthest = max(found, key=lambda each: sorted(each.releases_named, reverse=True))
     kep = next((each for each in found if each.folder == folder), furthest)
     owner = next(iter(kep.owners_at(as_of)), None)
@@ -129,27 +133,30 @@ def kep_report(scope: Scope) -> KepReport:
     file = kep.revisions[-1] if kep.revisions else kep.draft
     return KepReport(
         as_of=as_of,
-        git_gaps=source_gaps(WITH_THE_WEBSITE, as_of),
+        git_gaps=release_gaps(scope.project, WITH_THE_WEBSITE, as_of),
         number=kep.number,
         title=kep.title,
         sig=owner,
         folder=kep.folder,
         other_folders=tuple(each.folder for each in found if each is not kep and each.folder),
-        renumbered_to=keps.renumbered_to(kep),
+        renumbered_to=None if own else keps.renumbered_to(kep),
         unreadable=bool(kep.file and kep.file.unreadable),
         metadata=file.content if file else None,
         file_url=file.url if file else None,
         issue_url=kep.issue.ref.url if kep.issue else None,
         readiness=kep_row(shown, scope.query.deadline, signals) if shown else None,
         entries=shown.entries if shown else (),
-        plans=_plans(kep, shown.attempt.release if shown else None, scope.as_of),
+        plans=() if own else _plans(kep, shown.attempt.release if shown else None, scope.as_of),
         gates=tuple(
             _gate_row(gate, scope.releases) for gate in (file.content.feature_gates if file else ())
         ),
-        version_skew=_version_skew(kep, rows, scope.releases),
+        version_skew=VersionSkew(None, "", None, ())
+        if own
+        else _version_skew(kep, rows, scope.releases),
         releases=rows,
         history=_history(kep, tries, scope.releases),
-        meetings=discussions_of(kep.number, scope),
+        meetings=() if own else discussions_of(kep.number, scope),
+        subproject=own,
     )
 
 
@@ -193,9 +200,10 @@ def _release_row(facts: KepFacts) -> ReleaseRow:
 
 
 def _history(kep: Kep, tries: list[KepFacts], releases: Releases) -> tuple[Evidence, ...]:
+    approvals = {} if kep.subproject else keps.prr_approvals([kep.number], releases.as_of)
     history = [
         *story.file_entries(kep),
-        *story.prr_entries(keps.prr_approvals([kep.number], releases.as_of)[kep.number]),
+        *story.prr_entries(approvals.get(kep.number, ())),
         *(entry for each in tries for entry in story.attempt_entries(each)),
     ]
     if kep.issue:
@@ -205,7 +213,9 @@ def _history(kep: Kep, tries: list[KepFacts], releases: Releases) -> tuple[Evide
 
 
 def _gate_row(gate: FeatureGate, releases: Releases) -> GateRow:
-    key, listed = gate.name.lower(), code_gates(releases.as_of)
+    key, project, as_of = gate.name.lower(), releases.project, releases.as_of
+    repo = project.roles.code
+    listed = own_keps.code_gates(repo, as_of) if project.is_subproject else code_gates(as_of)
     known = releases.public_record.gates.get(key)
     steps, url = (known.steps, known.url) if known else ((), None)
     if listed and key in listed.gates:  # it has what has merged for the release under way

@@ -7,7 +7,7 @@ from datetime import datetime
 from sigtrack.domain.entries import Note, of_kind
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.items import Role, State
-from sigtrack.domain.keps import disagreements
+from sigtrack.domain.keps import disagreements, in_subprojects
 from sigtrack.domain.keps.checklist.check import Standing
 from sigtrack.domain.keps.checklist.flags import flags
 from sigtrack.domain.keps.checklist.gates import GATES, PAPERWORK
@@ -18,6 +18,7 @@ from sigtrack.domain.keps.checklist.readiness import (
     Status,
     checklist,
     next_gate,
+    only_gate,
     readiness,
 )
 from sigtrack.domain.keps.exception_requests import ExceptionRequest, Freeze
@@ -28,6 +29,7 @@ from sigtrack.domain.keps.outcomes import judge
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.wording import with_full_stop
+from sigtrack.reports.base import Subproject
 from sigtrack.reports.keps.signals import SignalRow
 from sigtrack.reports.tables import (
     Column,
@@ -103,6 +105,7 @@ class KepRow:
     against_the_board: tuple[str, ...]  # what we find, where the card says otherwise
     people: tuple[str, ...]  # everyone with a part in it
     notes: tuple[NoteRow, ...]
+    subproject: Subproject = None
 
     @property
     def explanation(self) -> str:
@@ -170,7 +173,7 @@ def least_ready_first(checks: Sequence[CheckResult]) -> list[int]:
 
 
 KEP_COLUMNS: tuple[Column[KepRow], ...] = (
-    Column("KEP", lambda row: kep_link(row.number)),
+    Column("KEP", lambda row: kep_link(row.number, row.subproject)),
     Column("Title", lambda row: row.title),
     Column("SIG", lambda row: known(row.sig), Medium.EXPORT),
     Column("Stage", lambda row: known(row.stage), Medium.EXPORT),
@@ -202,10 +205,20 @@ KEP_COLUMNS_FROM_GIT = tuple(
     replace(x, media=Medium.EXPORT) if x.key.startswith("paperwork") else x for x in KEP_COLUMNS
 )
 
+_OF_KUBERNETES = {
+    "Wrangler",
+    "Exception",
+    "Paperwork",
+    "Paperwork lacks",
+    "Contact",
+    "On the board",
+}
+SUBPROJECT_KEP_COLUMNS = tuple(x for x in KEP_COLUMNS if x.heading not in _OF_KUBERNETES)
+
 
 def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...] = ()) -> KepRow:
     attempt, as_of, kep = facts.attempt, facts.as_of, facts.attempt.kep
-    shown = gates_of(attempt.schedule)
+    shown = [only_gate(attempt.schedule)] if kep.subproject else gates_of(attempt.schedule)
     verdict, judged, lists = _assess(facts, chosen, shown)
     is_live = verdict.status is not Status.MOVED and not facts.is_over
     metadata = kep.metadata or kep.latest_metadata
@@ -230,7 +243,9 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
         checklists=tuple(lists[phase] for phase in shown),
         flags=tuple(flags(facts, lists)) if is_live else (),
         signals=signals if is_live else (),
-        disagreements=(
+        disagreements=tuple(in_subprojects.disagreements(facts))
+        if kep.subproject
+        else (
             *disagreements.about_the_owner(kep, as_of),
             *disagreements.about_the_stage(facts),
             *disagreements.about_the_release(attempt, as_of),
@@ -251,6 +266,7 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
             NoteRow(note.at, note.author, note.content.text, note.id, note.is_edited)
             for note in of_kind(facts.entries, Note)
         ),
+        subproject=kep.subproject,
     )
 
 
@@ -269,6 +285,9 @@ def _assess(
 ) -> tuple[Readiness, Checklist, dict[Phase, Checklist]]:
     """Return the KEP's readiness, the checklist that decided it, and all that were made."""
     schedule, as_of = facts.attempt.schedule, facts.as_of
+    if facts.attempt.kep.subproject:
+        only = checklist(facts, only_gate(schedule))
+        return readiness(facts, judge(facts), only, {}), only, {only.deadline: only}
     deadline = chosen or next_gate(schedule, as_of)
     phases = dict.fromkeys((*others, deadline, Phase.ENHANCEMENTS_FREEZE, Phase.CODE_FREEZE))
     lists = {phase: checklist(facts, phase) for phase in phases}

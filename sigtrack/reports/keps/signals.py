@@ -26,7 +26,8 @@ def proven_signals(found: Sequence[KepFacts], as_of: datetime) -> list[tuple[Sig
 
     All the KEPs are of one release.
     """
-    schedule = found[0].attempt.schedule if found else None
+    # The record is Kubernetes', and says nothing of a subproject.
+    schedule = found[0].attempt.schedule if found and not found[0].attempt.kep.subproject else None
     is_running = schedule and not schedule.has_passed(Phase.RELEASE, as_of)
     checkpoint = latest_checkpoint(schedule, as_of) if schedule and is_running else None
     past = backtests.replays(checkpoint, as_of) if checkpoint else []

@@ -29,7 +29,7 @@ from sigtrack.reports.coverage import (
     is_from_git_alone,
     release_gaps,
 )
-from sigtrack.reports.keps.attempts import release_work
+from sigtrack.reports.keps.attempts import is_ours, release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import KepRow, kep_row, least_ready_first, tally
 from sigtrack.reports.meeting.actions import ActionRow, action_table, actions_on
@@ -200,7 +200,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         weekly_report(scope, RowLimit(most_rows, Cell.CLOSED), open_items),
         api_rows(open_items),
     )
-    owned = [each for each in release_work(scope).attempts if scope.covers(each.owners(as_of))]
+    owned = [each for each in release_work(scope).attempts if is_ours(each, scope)]
     is_git_alone = is_from_git_alone(scope.project) and week.coverage.is_unknown
     rows = (kep_row(x, None) for x in gather_facts(owned, scope, looking_back=is_git_alone))
     keps = [row for row in rows if row.status is not Status.MOVED]

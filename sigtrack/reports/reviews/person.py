@@ -120,8 +120,7 @@ def _keps(open_items: OpenItems, me: str) -> tuple[KepRow, ...]:
         *(entry.content.kep for entry in wrangled if entry.content.login.lower() == me),
         *(row.number if row.repo == enhancements else row.kep or 0 for row in open_items.rows),
     }
-    rows = (
-        kep_row(each, None) for each in gather_facts(release_work(scope, numbers).attempts, scope)
-    )
+    attempts = release_work(scope, None if scope.subproject else numbers).attempts
+    rows = (kep_row(each, None) for each in gather_facts(attempts, scope))
     kept = (row for row in rows if me in row.people and row.status is not Status.MOVED)
     return tuple(sorted(kept, key=lambda row: list(Status).index(row.status)))

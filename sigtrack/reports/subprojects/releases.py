@@ -16,7 +16,7 @@ from sigtrack.domain.subprojects.dates import Due
 from sigtrack.domain.subprojects.refs import MAIN, GitRef, Merge, minor_tags
 from sigtrack.reports.releases import Releases
 from sigtrack.store import entries
-from sigtrack.store.subprojects import git, plans
+from sigtrack.store.subprojects import git, keps, plans
 
 _LATELY = timedelta(days=30)
 
@@ -44,7 +44,7 @@ class SubprojectReleases(Releases):
             tag, due = self.tags.get(release), self.due(release)
             out = tag.at if tag else None if self._is_overdue(due) else due
             found[release] = dates.schedule(release, began, self._code_freeze(release), out)
-            if out or not self._is_passed_over(release):
+            if out or not self.is_passed_over(release):
                 began = out.at if isinstance(out, Due) else out
         return found
 
@@ -65,7 +65,7 @@ class SubprojectReleases(Releases):
 
     @cached_property
     def public_record(self) -> PublicRecord:
-        return PublicRecord()
+        return keps.public_record(self.repo, max(self.tags, default=None))
 
     def source_of(self, release: Release) -> str | None:
         return None
@@ -83,16 +83,16 @@ class SubprojectReleases(Releases):
     def is_coming(self, release: Release) -> bool:
         """Tell whether the release is known not to be out yet."""
         if self._all_tags:
-            return release not in self.tags and not self._is_passed_over(release)
+            return release not in self.tags and not self.is_passed_over(release)
         due = self.due(release)
         return due.at > self.as_of if due else bool(self.running and release >= self.running)
 
     def before(self, release: Release) -> Release | None:
-        earlier = (x for x in self.published if x < release and not self._is_passed_over(x))
+        earlier = (x for x in self.published if x < release and not self.is_passed_over(x))
         return max(earlier, default=None)
 
     def after(self, release: Release) -> Release | None:
-        later = (x for x in self.published if x > release and not self._is_passed_over(x))
+        later = (x for x in self.published if x > release and not self.is_passed_over(x))
         return min(later, default=None)
 
     def due(self, release: Release) -> Due | None:
@@ -161,6 +161,6 @@ class SubprojectReleases(Releases):
         """Where there are tags, a day that passes is no release."""
         return bool(self._all_tags and due and due.at <= self.as_of)
 
-    def _is_passed_over(self, release: Release) -> bool:
+    def is_passed_over(self, release: Release) -> bool:
         """Tell whether it has no tag, though a later release has."""
         return release not in self.tags and any(x > release for x in self.tags)

@@ -33,6 +33,7 @@ from sigtrack.reports.triage.urgency import (
 )
 from sigtrack.store.items.by_ref import descriptions
 from sigtrack.store.keps.links import keps_of_pulls
+from sigtrack.store.subprojects import keps as own_keps
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,8 @@ class ItemRow:
     assignees: tuple[str, ...]
     reviewers: tuple[str, ...]  # the people who have left a review
     sigs: tuple[str, ...]  # by its repository or its labels
-    kep: int | None
+    kep: int | None  # one of Kubernetes'
+    subproject_kep: int | None  # one that its own repository keeps
     release_blocker: bool
     new_to_sig: bool  # another SIG accepted it before this one's label came
     failing_jobs: tuple[str, ...]
@@ -155,11 +157,20 @@ def rows_of(
 ) -> tuple[ItemRow, ...]:
     keps = keps_of(items, scope) if keps is None else keps
     turns = turns_of(items, scope)
-    return tuple(_row(x, scope, keps.get(x.ref), *turns.get(x.ref, (None, None))) for x in items)
+    own = own_keps.keps_of_pulls(items, scope.as_of)
+    return tuple(
+        _row(x, scope, keps.get(x.ref), own.get(x.ref), *turns.get(x.ref, (None, None)))
+        for x in items
+    )
 
 
 def _row(
-    item: ItemAsOf, scope: Scope, kep: int | None, lane: Lane | None, turn: Turn | None
+    item: ItemAsOf,
+    scope: Scope,
+    kep: int | None,
+    subproject_kep: int | None,
+    lane: Lane | None,
+    turn: Turn | None,
 ) -> ItemRow:
     now, entry = item.snapshot, standing_snooze(item, scope)
     return ItemRow(
@@ -184,6 +195,7 @@ def _row(
         reviewers=tuple(sorted(now.reviewers)),
         sigs=scope.triage.sigs_of(item),
         kep=kep,
+        subproject_kep=subproject_kep,
         release_blocker=item.is_open and is_blocker(item, scope),
         new_to_sig=item.is_open and scope.sig.name in now.new_to,
         failing_jobs=tuple(sorted(item.failing_jobs)),

@@ -1,6 +1,7 @@
 """Read a KEP's kep.yaml. Its `kep-number` is ignored: the folder's name is more reliable."""
 
 import re
+from collections.abc import Callable
 
 from sigtrack.domain.keps.metadata import FeatureGate, KepMetadata, KepStatus, Stage
 from sigtrack.domain.releases import Release
@@ -28,8 +29,11 @@ _FILLER_RELEASE = re.compile(r"v?(?:0\.0|[1x]\.[xyzn]+)|never|pre-1\.0", re.IGNO
 _GATE_NAME = re.compile(r"[\w{}./-]+")
 _ASSIGNED = re.compile(r"\bsig-[a-z-]{1,40}-assigned-(reviewer|approver)\b")
 
+_Match = Callable[[str], Release | None]
 
-def parse_kep(text: str) -> Parsed[KepMetadata]:
+
+def parse_kep(text: str, match: _Match = Release.match_kubernetes) -> Parsed[KepMetadata]:
+    """`match` reads a release's name, as the KEP's project writes those."""
     findings = Findings()
     root = YamlLoader(findings).load(text)
     if root is None:
@@ -47,8 +51,8 @@ def parse_kep(text: str) -> Parsed[KepMetadata]:
         participating_sigs=_sigs(root.get("participating-sigs"), findings),
         status=read_word(root.get("status"), _STATUSES, "status", findings),
         stage=read_word(root.get("stage"), STAGES, "stage", findings),
-        latest_milestone=_release(root.get("latest-milestone"), findings),
-        milestones=_milestones(root.get("milestone", "milestones"), findings),
+        latest_milestone=_release(root.get("latest-milestone"), match, findings),
+        milestones=_milestones(root.get("milestone", "milestones"), match, findings),
         authors=read_logins(root.get("authors").as_list(), findings),
         reviewers=read_logins(reviewers, findings),
         approvers=read_logins(approvers, findings),
@@ -103,22 +107,22 @@ def _sigs(node: Node, findings: Findings) -> tuple[str, ...]:
     return tuple(sig for sig in dict.fromkeys(sigs) if sig not in _TEMPLATE_SIGS)
 
 
-def _release(node: Node, findings: Findings) -> Release | None:
+def _release(node: Node, match: _Match, findings: Findings) -> Release | None:
     text = node.as_text()
     name = without_remarks(text).strip("\u2018\u2019\u201c\u201d")
-    release = Release.match_kubernetes(name)
+    release = match(name)
     if not (release or is_filler(text) or _FILLER_RELEASE.fullmatch(name)):
         findings.add(f"{quoted(text)} is not one release. Write it like v1.22.", node.line)
     return release
 
 
-def _milestones(node: Node, findings: Findings) -> dict[Stage, Release]:
+def _milestones(node: Node, match: _Match, findings: Findings) -> dict[Stage, Release]:
     milestones = {}
     for stages in node.as_list():
         if not is_filler(stages.text):
             findings.add("Give the milestone for each stage, like alpha: v1.22.", stages.line)
         for key, value in stages.fields.items():
-            release = _release(value, findings)
+            release = _release(value, match, findings)
             if release and (stage := read_word(Node(value.line, key), STAGES, "stage", findings)):
                 milestones[stage] = release
     return milestones

@@ -39,6 +39,7 @@ class FileVersion:
     pull_request: int | None
     json: str | None  # None if the file could not be read
     end: datetime = FOREVER
+    repo: str | None = None  # set for a subproject's file
 
     def is_in_force(self, moment: datetime) -> bool:
         return self.start <= moment < self.end
@@ -49,7 +50,7 @@ class FileVersion:
         return Revision(
             content=kind.content.validate_json(self.json or "null"),
             at=self.start,
-            repo=kind.repository.repo,
+            repo=self.repo or kind.repository.repo,
             path=self.path,
             commit=self.commit,
             pull_request=self.pull_request,

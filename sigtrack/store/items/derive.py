@@ -19,6 +19,7 @@ from sigtrack.domain.retro.pace import are_steps_known, marks_of
 from sigtrack.domain.reviews.suggestions import folders_of
 from sigtrack.domain.rules import Spelling
 from sigtrack.domain.sigs import ALL_SIGS, groups_of
+from sigtrack.domain.subprojects.keps import own_claims_of
 from sigtrack.domain.subprojects.plans import issues_cited
 from sigtrack.domain.times import FOREVER
 from sigtrack.domain.triage.lanes import Lane, lane_of
@@ -48,6 +49,7 @@ TABLES = (
     models.IssueTerm,
     models.TitleForm,
     models.Citation,
+    models.KepCitation,
 )
 _RENAMES_SEARCHED = 10  # each repeats the description's words
 _SPANS_HELD = 5_000  # before they are written, so that a batch of long timelines stays small
@@ -93,6 +95,7 @@ def derive(items: Mapping[int, Item]) -> None:
         rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
         if item.type is ItemType.PR and not shares_keps:
             rows[models.Citation] += _citation_rows(item_id, item)
+            rows[models.KepCitation] += _kep_citation_rows(item_id, item, history)
         if item.type is ItemType.ISSUE and item.repo == config.enhancements_repo:
             rows[models.TrackingRemark] += _remark_rows(item_id, item)
         if item.type is ItemType.ISSUE:
@@ -119,6 +122,12 @@ def _citation_rows(item_id: int, pull: Item) -> Iterator[Row]:
     of_item = {"item_id": item_id, "repo": pull.repo, "pull_request": pull.number}
     for number, fixes in issues_cited(pull.body, pull.repo).items():
         yield of_item | {"cited": number, "fixes": fixes}
+
+
+def _kep_citation_rows(item_id: int, pull: Item, history: History) -> Iterator[Row]:
+    of_item = {"item_id": item_id, "repo": pull.repo, "pull_request": pull.number}
+    for claim in own_claims_of(pull, history.spans):
+        yield of_item | {"kep": claim.kep, "basis": claim.basis, "since": claim.since}
 
 
 def _failure_rows(item_id: int, item: Item) -> Iterator[Row]:

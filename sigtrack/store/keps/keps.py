@@ -173,12 +173,14 @@ def _files(numbers: Collection[int], as_of: datetime) -> dict[int, tuple[KepFile
 def _files_after(
     commits: Collection[tuple[int, datetime]],
 ) -> dict[tuple[int, datetime], tuple[KepFile, ...]]:
-    return {(number, at): tuple(join_moves(list(_paths(number, at)))) for number, at in commits}
+    index = file_index(FileKind.KEP)
+    return {(n, at): tuple(join_moves(list(files_at(index.of_keps([n]), at)))) for n, at in commits}
 
 
-def _paths(number: int, as_of: datetime) -> Iterator[KepFile]:
+def files_at(of_kep: Iterable[FileVersion], as_of: datetime) -> Iterator[KepFile]:
+    """Yield the history of each path that one KEP's kep.yaml had had."""
     versions = defaultdict(list)
-    for each in file_index(FileKind.KEP).of_keps([number]):
+    for each in of_kep:
         if each.start <= as_of:
             versions[each.path].append(each)
     for path, of_path in versions.items():

@@ -19,20 +19,23 @@ from sigtrack.store import models, sources
 from sigtrack.store.cache import Version, cached, cached_each
 from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import file_index
+from sigtrack.store.items.by_ref import among
 from sigtrack.store.items.spans import to_histories
 
 
-def issues(numbers: Collection[int], as_of: datetime) -> dict[int, TrackingIssue]:
-    repo = settings.SIGTRACK.enhancements_repo
+def issues(
+    numbers: Collection[int], as_of: datetime, subproject: str | None = None
+) -> dict[int, TrackingIssue]:
+    repo = subproject or settings.SIGTRACK.enhancements_repo
     synced = max((row.through for row in sources.covered() if row.repo == repo), default=None)
     return {
-        number: TrackingIssue(
-            ref=Ref(repo, number),
+        ref.number: TrackingIssue(
+            ref=ref,
             spans=(*begun[:-1], Span(begun[-1].start, FOREVER, begun[-1].snapshot)),
             estimated=past.estimated,
             known_through=min(as_of, max(begun[-1].start, synced or begun[-1].start)),
         )
-        for number, past in _histories(numbers).items()
+        for ref, past in _histories([Ref(repo, number) for number in numbers]).items()
         if (begun := [span for span in past.spans if span.start <= as_of])
     }
 
@@ -101,8 +104,6 @@ def _first_in(milestone: str) -> Mapping[int, datetime]:
 
 
 @cached_each(Version.DATA)  # a page reads dozens, and the next page much the same ones
-def _histories(numbers: Collection[int]) -> dict[int, History]:
-    repo = settings.SIGTRACK.enhancements_repo
-    items = models.Item.objects.filter(repo=repo, type=ItemType.ISSUE, number__among=numbers)
-    found = to_histories(models.Span.objects.filter(item__each_of=items))
-    return {ref.number: past for ref, past in found.items()}
+def _histories(refs: Collection[Ref]) -> dict[Ref, History]:
+    items = models.Item.objects.filter(among(refs), type=ItemType.ISSUE)
+    return to_histories(models.Span.objects.filter(item__each_of=items))

@@ -25,7 +25,7 @@ from sigtrack.store.models.items import (
 from sigtrack.store.models.outbox import Hook, OutboxMessage, Watch
 from sigtrack.store.models.reports import StoredFile
 from sigtrack.store.models.sources import Coverage, Lease, Marker, RepoStatus, Source, WantedItem
-from sigtrack.store.models.subprojects import Citation, GitRef, Milestone
+from sigtrack.store.models.subprojects import Citation, GitRef, KepChange, KepCitation, Milestone
 
 __all__ = [
     "Card",
@@ -41,6 +41,8 @@ __all__ = [
     "IssueTerm",
     "Item",
     "JobState",
+    "KepChange",
+    "KepCitation",
     "KepLink",
     "Lease",
     "Marker",

@@ -51,3 +51,34 @@ class Citation(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["repo", "cited"], name="citation_by_cited")]
+
+
+class KepChange(models.Model):
+    """A row holds one change on the main branch to a KEP's file, or to the list of gates."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="+")
+    repo = models.TextField()
+    kind = models.TextField()  # empty for a file whose contents are not read
+    path = models.TextField()
+    at = InstantField()
+    commit = models.TextField()
+    pull_request = models.PositiveIntegerField(null=True)
+    is_deletion = models.BooleanField()
+    json = models.TextField(null=True)  # null if it was not read, or could not be
+
+    class Meta:
+        indexes = [models.Index(fields=["repo", "kind"], name="kep_change_by_repo")]
+
+
+class KepCitation(models.Model):
+    """A row says that the pull request `item` names or changes a KEP of its own repository."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    repo = models.TextField()
+    pull_request = models.PositiveIntegerField()
+    kep = models.PositiveIntegerField()
+    basis = models.TextField()
+    since = InstantField()
+
+    class Meta:
+        indexes = [models.Index(fields=["repo", "kep"], name="kep_citation_by_repo")]

@@ -43,18 +43,18 @@ def template_up_to(
 
 def learn(template: Template, change: FileChange, read_blob: Callable[[str], bytes | None]) -> None:
     if change.path == TEMPLATE_PATH and change.blob:
-        template.learn(_text(read_blob(change.blob) or b""))
+        template.learn(as_text(read_blob(change.blob) or b""))
 
 
 def parse(row: ParsedFile, file: KnownPath, data: bytes | None, template: Template) -> Parsed[Any]:
     if data is None:
         return Parsed(None, (Finding(f"the file is larger than {MAX_FILE_BYTES:,} bytes"),))
     try:
-        return file.kind.parse(FileText(_text(data), file, row.start.date(), template))
+        return file.kind.parse(FileText(as_text(data), file, row.start.date(), template))
     except Exception as error:  # even a parser's bug must cost only the one file
         logger.exception("Could not parse %s at %s", row.path, row.commit)
         return Parsed(None, (Finding(f"sigtrack failed on this file ({type(error).__name__})"),))
 
 
-def _text(data: bytes) -> str:
+def as_text(data: bytes) -> str:
     return data.decode(json.detect_encoding(data), errors="replace")

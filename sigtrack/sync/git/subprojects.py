@@ -1,15 +1,17 @@
-"""One poll of a subproject's git reads its tags and branches, and the pull requests in each."""
+"""One poll of a subproject's git reads its tags and branches, their pull requests, and its KEPs."""
 
 from datetime import datetime, timedelta
 
 from django.conf import settings
 
-from sigtrack.domain.subprojects.refs import GitRef, Merge, bases, merges, minor_tags
+from sigtrack.domain.subprojects.refs import MAIN, GitRef, Merge, bases, merges, minor_tags
 from sigtrack.domain.wording import counted
 from sigtrack.sources.git import GitError, Mirror
 from sigtrack.store.models import Source
 from sigtrack.store.subprojects import git as stored
+from sigtrack.store.subprojects.keps import save_changes
 from sigtrack.sync import outcomes
+from sigtrack.sync.git.subproject_keps import read_changes
 from sigtrack.sync.leases import Lease
 
 # A SIG can have dozens of these, and most are quiet for weeks.
@@ -35,6 +37,8 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
         found = bases(mirror.fetch_refs())
         ranges = {ref: base.commit if base else None for ref, base in found.items()}
         read = _read(mirror, dict(ranges.items() - before.items()))
+        tip = next(ref.commit for ref in ranges if ref.name == MAIN and not ref.is_tag)
+        keps = read_changes(mirror, source, repo, tip)
     except GitError as error:
         if source.failures == 1:  # twice running may be a damaged clone
             mirror.discard()
@@ -48,6 +52,9 @@ def step(source: Source, lease: Lease, now: datetime) -> None:
     with lease.commit():
         if read or outdated:
             stored.save_refs(source, repo, read, outdated)
+        if keps.rows or keps.replaces_all:
+            save_changes(repo, keps.rows, replaces_all=keps.replaces_all)
+        source.cursor = source.cursor | {"keps": keps.cursor}
         outcomes.caught_up(source, now, now + wait, counted(len(minor_tags(ranges)), "release"))
         source.save()
 

@@ -62,6 +62,8 @@ def item_page(context: template.Context, item: Ref) -> str:
 @register.simple_tag(takes_context=True)
 def kep_page(context: template.Context, row: KepRow, **options: Any) -> str:
     """Lead to the page of anything that has a KEP's `number` and `folder`."""
+    if subproject := getattr(row, "subproject", None):
+        options["repo"] = subproject
     return to(context, "kep", number=row.number, **options, folder=row.folder)
 
 

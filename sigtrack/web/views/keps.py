@@ -24,6 +24,7 @@ _GROUPINGS: dict[str, Callable[[KepRow], Sequence[str | None]]] = {
     "status": lambda row: [row.status.label],
     "stage": lambda row: [row.stage and spelled(row.stage)],
     "approver": lambda row: row.approvers,
+    # A subproject's KEPs have none of the rest.
     "wrangler": lambda row: [row.wrangler],
     "contact": lambda row: [row.contact],
     "sig": lambda row: [row.sig],
@@ -37,23 +38,23 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.of(request, sig)
     scope = context.scope
     report = keps_report(scope)
-    ours, others, _, unlinked = report.tables()
-    alone = opened(request, report)
-    if alone and alone.key != unlinked.key:
+    tables, alone = {table.key: table for table in report.tables()}, opened(request, report)
+    ours, others, unlinked = tables["keps"], tables.get("others"), tables.get("without-kep")
+    if alone and alone.key != "without-kep":
         return context.render_list(report, alone)
     schedule = schedule_report(scope)
     return context.render_report(
         report,
         groups=_grouped(sorted_rows(ours, request), request.GET.get("group", "")),
-        other_groups=_grouped(sorted_rows(others, request), ""),
-        groupings=list(_GROUPINGS),
+        other_groups=_grouped(sorted_rows(others, request), "") if others else [],
+        groupings=list(_GROUPINGS)[: 3 if scope.subproject else None],
         common_doubts=_common_doubts(report.keps),
         others_doubts=_common_doubts(report.participating),
-        by_paperwork=report.from_git_alone and not scope.query.deadline,
+        by_paperwork=report.from_git_alone and not (scope.query.deadline or scope.subproject),
         contacts=sorted(
             {login for row in report.keps for login in (row.contact, row.wrangler) if login}
         ),
-        unlinked=alone or preview(unlinked, request, 15),
+        unlinked=alone or (unlinked and preview(unlinked, request, 15)),
         schedule=schedule,
         deadlines=sorted_rows(schedule.tables()[0], request),
         stages=list(Stage),
@@ -111,7 +112,7 @@ def kep(request: HttpRequest, number: int) -> HttpResponse:
         asked=context.scope.query.release,
         is_out=is_out,
         opened=Phase.ENHANCEMENTS_FREEZE
-        if is_out and not context.scope.query.deadline
+        if is_out and not (context.scope.query.deadline or report.subproject)
         else row and row.deadline,
         pulls={
             x.release: sorted_rows(pull_table(x.release, x.pull_requests), request)

@@ -12,7 +12,7 @@ from sigtrack.reports.tables import Column, Table
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
 from sigtrack.web.tables import paged
-from sigtrack.web.templatetags.links import item_name
+from sigtrack.web.templatetags.links import item_name, repo_name
 
 _MOST_SUGGESTED = 10
 _PAGE_ROWS = 50
@@ -37,7 +37,7 @@ def search(request: HttpRequest) -> HttpResponse:
     context, found = _look(request, MOST_FOUND)
     if hit := found.only_meaning:
         return redirect(_result(hit, context.links).url)
-    results = [_result(hit, context.links) for hit in found.hits]
+    results = _results(found, context.links)
     shown = paged(Table("results", "results", _COLUMNS, results), request, _PAGE_ROWS)
     return replace(context, filter_mistake=found.mistake).render(
         "search/search.html",
@@ -51,7 +51,7 @@ def search(request: HttpRequest) -> HttpResponse:
 @page
 def suggestions(request: HttpRequest) -> HttpResponse:
     context, found = _look(request, _MOST_SUGGESTED)
-    results = [_result(hit, context.links) for hit in found.hits]
+    results = _results(found, context.links)
     return context.render("search/_suggestions.html", report=found, results=results)
 
 
@@ -64,11 +64,18 @@ def _look(request: HttpRequest, most: int) -> tuple[PageContext, Found]:
     return context, find(request.GET.get("q", ""), context.scope, most)
 
 
-def _result(hit: Hit, links: Links) -> SearchResult:
+def _results(found: Found, links: Links) -> list[SearchResult]:
+    is_mixed = any(hit.kind is HitKind.KEP and hit.repo for hit in found.hits)
+    return [_result(hit, links, names_project=is_mixed) for hit in found.hits]
+
+
+def _result(hit: Hit, links: Links, *, names_project: bool = False) -> SearchResult:
     if isinstance(hit.key, Ref):
         return SearchResult(hit, item_name(hit.key), links.to_item(hit.key))
     if hit.kind is HitKind.KEP:
-        return SearchResult(hit, f"KEP-{hit.key}", links.to("kep", number=hit.key))
+        project = f"{repo_name(hit.repo) if hit.repo else 'Kubernetes'} " * names_project
+        url = links.to("kep", number=hit.key, repo=hit.repo)
+        return SearchResult(hit, f"{project}KEP-{hit.key}", url)
     if hit.kind is HitKind.PERSON:
         return SearchResult(hit, "Person", links.to("person", login=hit.key))
     name = "SIG" if hit.kind is HitKind.SIG else "Subproject"

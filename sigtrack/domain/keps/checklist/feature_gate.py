@@ -4,7 +4,7 @@ from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.items import Role, State
 from sigtrack.domain.keps.checklist.check import Result, Task, met, not_applicable, unknown, unmet
 from sigtrack.domain.keps.facts import KepFacts
-from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH, GateHistory
+from sigtrack.domain.keps.feature_gates import GATE_LIST_NAME, GateHistory
 from sigtrack.domain.keps.metadata import GRADUATION, Stage
 from sigtrack.domain.releases import Release
 
@@ -19,12 +19,14 @@ def gate_at_stage(facts: KepFacts) -> Result:
         return not_applicable("The KEP has no feature gate to promote")
     if gates_then := attempt.limiting_gates:  # the release is out
         return _judge({gate: gate.url for gate in gates_then}, stage, facts)
+    if attempt.kep.subproject and (listed is None or facts.is_over):
+        return not_applicable("No list of feature gates in its repository has this one")
     if listed is None:
         if attempt.release < _FIRST_WITH_A_LIST:
             return not_applicable(f"The code has had a list of gates since {_FIRST_WITH_A_LIST}")
         return unknown("The code’s list of feature gates had not been read")
     found = [listed.gates[key] for gate in named if (key := gate.name.lower()) in listed.gates]
-    core = [gate.name for gate in named if gate.is_core]
+    core = [gate.name for gate in named if gate.is_core or attempt.kep.subproject]
     if not (found or core):
         return not_applicable("Its feature gate is not one of the core components’")
     if not found and stage is not Stage.ALPHA:
@@ -57,6 +59,7 @@ def _may_yet_move(facts: KepFacts, result: Result) -> Result | None:
         is_unseen = link.state is not State.MERGED or (
             closed_at is not None and closed_at > facts.code_gates.seen_at
         )
-        if is_unseen and (not files or not files.is_complete or GATE_LIST_PATH in files.paths):
+        has_list = files and any(path.endswith(GATE_LIST_NAME) for path in files.paths)
+        if is_unseen and (not files or not files.is_complete or has_list):
             return unknown(f"#{link.ref.number} may move the gate", *result.evidence)
     return None

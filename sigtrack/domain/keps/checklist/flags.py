@@ -25,8 +25,8 @@ def has_tests(paths: tuple[str, ...]) -> bool:
 
 
 def flags(facts: KepFacts, lists: Mapping[Phase, Checklist]) -> Iterator[Evidence]:
-    enhancements = lists[Phase.ENHANCEMENTS_FREEZE]
-    if enhancements.passed and facts.attempt.kep.file:
+    enhancements = lists.get(Phase.ENHANCEMENTS_FREEZE)
+    if enhancements and enhancements.passed and facts.attempt.kep.file:
         lapses = (c for c in enhancements.checks if c.task and c.name not in ADMISSION)
         yield from (check.evidence[0] for check in lapses)
     passed = (lists[phase] for phase in _EASILY_MISSED if phase in lists and lists[phase].passed)

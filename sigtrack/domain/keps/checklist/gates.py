@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from sigtrack.domain.errors import InputError
-from sigtrack.domain.keps.checklist import documents, pulls
+from sigtrack.domain.keps.checklist import documents, pulls, subprojects
 from sigtrack.domain.keps.checklist.check import Result, not_applicable
 from sigtrack.domain.keps.checklist.documents import FileCheck
 from sigtrack.domain.keps.checklist.feature_gate import gate_at_stage
@@ -83,6 +83,12 @@ GATES: dict[Phase, tuple[Check[KepCheck], ...]] = {
     ),
     Phase.DOCS_FREEZE: (Check("docs_ready", "Docs merged or approved", pulls.docs_ready),),
 }
+# A subproject has one checklist, for its code freeze or else for its release.
+FOR_SUBPROJECTS: tuple[Check[KepCheck], ...] = (
+    Check("kep_merged", "KEP merged", subprojects.kep_merged),
+    Check("code_ready", "Code merged or approved", subprojects.code_ready),
+    Check("gate_stage", "Feature gate at the stage", gate_at_stage),
+)
 PAPERWORK = {check.name for check in _FOR_ENHANCEMENTS}  # what git alone can tell
 ADMISSION = {check.name for checks in GATES.values() for check in checks if check.admits}
 

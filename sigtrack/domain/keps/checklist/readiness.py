@@ -9,7 +9,7 @@ from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.keps import record
 from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.checklist.check import Standing, Task, first_task, worst
-from sigtrack.domain.keps.checklist.gates import ADMISSION, GATES, run
+from sigtrack.domain.keps.checklist.gates import ADMISSION, FOR_SUBPROJECTS, GATES, run
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.outcomes import Judgement, Outcome
@@ -79,6 +79,11 @@ def next_gate(schedule: Schedule, as_of: datetime) -> Phase:
     return ahead[0].name if ahead else Phase.ENHANCEMENTS_FREEZE
 
 
+def only_gate(schedule: Schedule) -> Phase:
+    """Return the one deadline by which a subproject's KEPs are checked."""
+    return Phase.CODE_FREEZE if schedule.get(Phase.CODE_FREEZE) else Phase.RELEASE
+
+
 def checklist(facts: KepFacts, deadline: Phase) -> Checklist:
     judged = facts.at_freezes.get(deadline, facts)
     is_history = facts.is_over or judged is not facts  # so nothing is left to do about it
@@ -86,7 +91,7 @@ def checklist(facts: KepFacts, deadline: Phase) -> Checklist:
         CheckResult(
             x.name, x.label, result.state, result.evidence, None if is_history else result.task
         )
-        for x in GATES[deadline]
+        for x in (FOR_SUBPROJECTS if facts.attempt.kep.subproject else GATES[deadline])
         if (result := run(x, judged))
     )
     due = due_at(facts, deadline)
@@ -130,7 +135,7 @@ def _override(facts: KepFacts, judgement: Judgement) -> Readiness | None:
 def readiness(
     facts: KepFacts, judgement: Judgement, judged: Checklist, lists: Mapping[Phase, Checklist]
 ) -> Readiness:
-    """Work out a KEP's status. `lists` must include enhancements freeze and code freeze."""
+    """Work out a KEP's status. In Kubernetes, `lists` must include enhancements and code freeze."""
     if override := _override(facts, judgement):
         return override
     why = with_full_stop(judgement.evidence[0].text)
@@ -138,9 +143,11 @@ def readiness(
         return Readiness(Status.MOVED, why)
     if facts.is_over:
         if judgement.outcome is Outcome.SHIPPED:
-            correction = f" {why}" if judgement.corrected_by else ""
-            return Readiness(Status.TRACKED, f"Shipped in {facts.attempt.release}.{correction}")
+            proof = f" {why}" if judgement.corrected_by or facts.attempt.kep.subproject else ""
+            return Readiness(Status.TRACKED, f"Shipped in {facts.attempt.release}.{proof}")
         return Readiness(Status.UNKNOWN, why, doubt=why)
+    if facts.attempt.kep.subproject:
+        return _by_its_checks(facts, judged)
 
     if judged.deadline not in (Phase.PRR_FREEZE, Phase.ENHANCEMENTS_FREEZE):
         admission = lists[Phase.ENHANCEMENTS_FREEZE]
@@ -165,7 +172,8 @@ def _by_its_checks(facts: KepFacts, judged: Checklist) -> Readiness:
     if judged.deadline is Phase.PRR_FREEZE and (asked := facts.awaited_prr):
         step = f"Ready for PRR freeze. #{asked.ref.number} waits for {facts.prr_approver}’s review."
         return Readiness(Status.WAITING, step)
-    return Readiness(Status.TRACKED, f"Nothing is left to do for {judged.deadline.phrase}.")
+    goal = facts.attempt.release if judged.deadline is Phase.RELEASE else judged.deadline.phrase
+    return Readiness(Status.TRACKED, f"Nothing is left to do for {goal}.")
 
 
 def can_be_set(status: Status, attempt: Attempt) -> bool:
