@@ -71,7 +71,7 @@ def test_every_kind_of_record_is_in_the_list():
 
 def test_every_table_is_in_a_backup_or_can_be_filled_again():
     polling = {"Source", "Coverage", "WantedItem", "Lease", "Hook", "Watch"}
-    derived = {"FileRevision", "GitRef", *(table.__name__ for table in derive.TABLES)}
+    derived = {"FileRevision", "GitRef", "KepChange", *(table.__name__ for table in derive.TABLES)}
     tables = {model.__name__ for model in apps.get_app_config("store").get_models()}
     assert tables - polling - derived - {"Event"} == set(RECORDS)
 

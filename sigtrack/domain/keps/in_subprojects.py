@@ -14,8 +14,8 @@ _GIVEN_UP = (KepStatus.DEFERRED, KepStatus.REJECTED, KepStatus.WITHDRAWN, KepSta
 
 
 def code_in_tag(facts: KepFacts) -> list[KepPull]:
-    """Return the pull requests in the release's tag that implement the KEP, newest first."""
-    code = (x for x in reversed(facts.live(Role.CODE)) if x.implements)
+    """Return the pull requests in the release's tag that implement the KEP."""
+    code = (x for x in facts.live(Role.CODE) if x.implements)
     return [link for link in code if link.ref.number in (facts.in_tag or ())]
 
 

@@ -51,6 +51,7 @@ from sigtrack.reports.triage.weekly import WeeklyReport, weekly_report
 from sigtrack.store.files.kinds import ENHANCEMENTS
 from sigtrack.store.items import by_sig
 from sigtrack.store.keps import documents
+from sigtrack.store.subprojects.keps import keeping
 
 TREND_WEEKS = 8
 _UNLESS_NONE = Field(exclude_if=lambda value: value is None)
@@ -201,12 +202,13 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         api_rows(open_items),
     )
     owned = [each for each in release_work(scope).attempts if is_ours(each, scope)]
-    is_git_alone = is_from_git_alone(scope.project) and week.coverage.is_unknown
+    has_paperwork = not scope.subproject
+    is_git_alone = has_paperwork and is_from_git_alone(scope.project) and week.coverage.is_unknown
     rows = (kep_row(x, None) for x in gather_facts(owned, scope, looking_back=is_git_alone))
     keps = [row for row in rows if row.status is not Status.MOVED]
     at_risk = sum(row.status is Status.AT_RISK for row in keps)
     doubtful = sum(row.status is Status.UNKNOWN for row in keps)
-    are_read = documents.has_been_read()
+    are_read = scope.subproject in keeping() if scope.subproject else documents.has_been_read()
     is_doubtful = bool(
         scope.schedule is None
         or doubtful

@@ -54,7 +54,7 @@ class _Work:
 
     def _promotions(self, keps: Collection[Kep]) -> Iterator[Claim]:
         """A promotion often names only the gate, and leaves kep.yaml as it was."""
-        main = {kep.gate_names[0]: kep.number for kep in keps if kep.gate_names}
+        main = {name: kep.number for kep in keps for name in kep.current_gate_names[:1]}
         for release in filter(None, {*self.releases.tags, self.releases.running}) if main else ():
             for merge in self.releases.merges(release) or ():
                 for gate in gates_promoted(merge.title, main):
