@@ -110,7 +110,7 @@ class KepPull:
     def state(self) -> State | None:
         if self.item:
             return self.item.snapshot.state
-        has_merged = self.rests_on(Basis.RELEASE_NOTE, Basis.FILES, Basis.GATE)  # all are from git
+        has_merged = self.rests_on(Basis.RELEASE_NOTE, Basis.FILES)  # both come from git then
         return State.MERGED if has_merged else None
 
 

@@ -15,7 +15,7 @@ from sigtrack.domain.keps.links import CITING, Basis, Claim, KepPull, link
 from sigtrack.domain.keps.metadata import GRADUATION, Stage
 from sigtrack.domain.keps.on_record import on_record
 from sigtrack.domain.releases import Release
-from sigtrack.domain.subprojects.keps import gates_promoted, role_by_files, stage_promoted_to
+from sigtrack.domain.subprojects.keps import role_by_files, stage_promoted_to
 from sigtrack.domain.times import FOREVER
 from sigtrack.reports.coverage import repos_read
 from sigtrack.reports.scope import Scope
@@ -38,10 +38,7 @@ class _Work:
         coming = self.releases.merges(self.releases.running) if self.releases.running else ()
         self.untagged = {x.number for x in coming or ()}
         claims: dict[int, dict[Ref, list[Claim]]] = defaultdict(lambda: defaultdict(list))
-        for claim in (
-            *stored.claims(repo, {kep.number for kep in keps}, scope.as_of),
-            *self._promotions(keps),
-        ):
+        for claim in stored.claims(repo, {kep.number for kep in keps}, scope.as_of):
             claims[claim.kep][claim.ref].append(claim)
         refs = {ref for of_kep in claims.values() for ref in of_kep}
         self.files, items = changed_files(refs), items_as_of(refs, scope.as_of)
@@ -52,20 +49,11 @@ class _Work:
             for number, said in claims.items()
         }
 
-    def _promotions(self, keps: Collection[Kep]) -> Iterator[Claim]:
-        """A promotion often names only the gate, and leaves kep.yaml as it was."""
-        main = {name: kep.number for kep in keps for name in kep.current_gate_names[:1]}
-        for release in filter(None, {*self.releases.tags, self.releases.running}) if main else ():
-            for merge in self.releases.merges(release) or ():
-                for gate in gates_promoted(merge.title, main):
-                    ref = Ref(self.releases.repo, merge.number)
-                    yield Claim(main[gate], ref, Basis.GATE, merge.at)
-
     def _link(self, claims: list[Claim], item: ItemAsOf | None) -> KepPull | None:
         first = claims[0]
         if item is None:  # only git can speak of one that is not held, or did not exist yet
             is_merged = first.ref.number in self.tagged or first.ref.number in self.untagged
-            claims = [x for x in claims if is_merged and x.basis in (Basis.FILES, Basis.GATE)]
+            claims = [x for x in claims if is_merged and x.basis is Basis.FILES]
         elif settings.SIGTRACK.labels.feature in item.snapshot.labels:
             claims = [replace(x, basis=Basis.FEATURE) if x.basis in CITING else x for x in claims]
         if not (found := link(claims, item, self.releases.project.roles)):

@@ -7,11 +7,12 @@ from datetime import datetime
 from types import MappingProxyType
 
 from django.conf import settings
+from django.db.models import Q
 from pydantic import TypeAdapter
 
 from sigtrack.domain.evidence import Revision
 from sigtrack.domain.history.replay import ItemAsOf
-from sigtrack.domain.items import Ref
+from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.citations import keps_in_title
 from sigtrack.domain.keps.feature_gates import Gate, GateHistory
 from sigtrack.domain.keps.kep import Kep, KepFile, join_moves
@@ -20,7 +21,12 @@ from sigtrack.domain.keps.metadata import FeatureGate, KepMetadata
 from sigtrack.domain.keps.public_record import CodeGates, PublicRecord
 from sigtrack.domain.project import Project
 from sigtrack.domain.releases import Release
-from sigtrack.domain.subprojects.keps import is_metadata, kep_of_file, own_keps_changed
+from sigtrack.domain.subprojects.keps import (
+    gates_promoted,
+    is_metadata,
+    kep_of_file,
+    own_keps_changed,
+)
 from sigtrack.domain.times import FOREVER
 from sigtrack.store import models, repos
 from sigtrack.store.cache import Version, cached, writing
@@ -71,7 +77,8 @@ def called(repo: str, words: Sequence[str], as_of: datetime) -> list[tuple[int, 
 
 def claims(repo: str, numbers: Collection[int], as_of: datetime) -> Iterator[Claim]:
     """Yield each word that a pull request belongs to one of the KEPs. It may not exist yet."""
-    yield from (x for x in _own_claims(repo) if x.kep in numbers and x.since <= as_of)
+    said = (*_own_claims(repo), *_promotions(repo))
+    yield from (x for x in said if x.kep in numbers and x.since <= as_of)
     for number, pulls in citing(repo, numbers).items():
         for ref, fixes in pulls.items():
             yield Claim(number, ref, Basis.FIXES if fixes else Basis.CITES_ISSUE, as_of)
@@ -193,6 +200,23 @@ def _own_claims(repo: str) -> tuple[Claim, ...]:
     for (ref, at), changed in paths.items():
         found += (Claim(kep, ref, Basis.FILES, at) for kep in own_keps_changed(changed))
     return tuple(found)
+
+
+@cached(Version.DATA)
+def _promotions(repo: str) -> tuple[Claim, ...]:
+    """A promotion often names only the KEP's first gate, and leaves kep.yaml as it was."""
+    files = ((n, file) for n in _first_seen(repo) for file in _files(repo, n, FOREVER))
+    gates = ((n, x.content.feature_gates) for n, file in files for x in file.revisions[-1:])
+    main = {listed[0].name.lower(): number for number, listed in gates if listed}
+    pulls = models.Item.objects.filter(repo=repo, type=ItemType.PR).order_by("number")
+    titled = pulls.filter(Q(title__icontains="promot") | Q(title__icontains="graduat"))
+    return tuple(
+        Claim(main[gate], Ref(repo, number), Basis.GATE, at)
+        for number, title, at in (
+            titled.values_list("number", "title", "created_at") if main else ()
+        )
+        for gate in gates_promoted(title, main)
+    )
 
 
 @cached(Version.DATA)
