@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -34,7 +35,7 @@ def serving_git(folder, on_contact: Callable[[], object], traffic=None) -> Itera
             self.answer("result", self.upload_pack(asked=asked))
 
         def upload_pack(self, *flags, asked=b""):
-            repo = folder / self.path.split("/")[1]
+            repo = folder / re.sub(r"/(info/refs.*|git-upload-pack)$", "", self.path)[1:]
             options = ["-c", "uploadpack.allowFilter=true"]
             command = ["git", *options, "upload-pack", "--stateless-rpc", *flags, repo]
             env = os.environ | {"GIT_PROTOCOL": self.headers.get("Git-Protocol", "")}

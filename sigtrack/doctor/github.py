@@ -12,6 +12,7 @@ from sigtrack.domain.sigs import ALL_SIGS, sig_label
 from sigtrack.sources.github.client import Client
 from sigtrack.sources.github.errors import (
     GitHubError,
+    NoRepositoryError,
     NoScopeError,
     RateLimitedError,
     RefusedError,
@@ -58,7 +59,11 @@ def check_github(now: datetime, *, has_database: bool) -> Iterator[Diagnosis]:
                 if has_database:
                     yield _compare(repo, sig, listing, now)
         except GitHubError as error:
-            yield fault(f"GitHub, {repo}", str(error), _REMEDIES.get(type(error), "Try again."))
+            subject = f"GitHub, {repo}"
+            if isinstance(error, NoRepositoryError) and repo not in config.polled_repos:
+                yield warning(subject, str(error), "If it is gone, have sigs.yaml corrected.")
+            else:
+                yield fault(subject, str(error), _REMEDIES.get(type(error), "Try again."))
     yield from map(_board, boards_to_poll() if has_database else ())
 
 

@@ -13,6 +13,8 @@ from sigtrack.doctor.results import Diagnosis, fault, ok, warning
 from sigtrack.sources.git import GitError, without_credentials
 from sigtrack.store.files.kinds import GIT_REPOSITORIES
 from sigtrack.store.site import needs_migrating
+from sigtrack.store.subprojects.git import locations
+from sigtrack.sync.git import subprojects
 from sigtrack.sync.git.step import mirror_of
 
 _LEAST_FREE_BYTES = 1_000_000_000
@@ -70,7 +72,7 @@ def check_redis() -> Iterator[Diagnosis]:
         yield fault("Workers", "none answers", "Start `sigtrack worker --beat`.")
 
 
-def check_git() -> Iterator[Diagnosis]:
+def check_git(*, has_database: bool) -> Iterator[Diagnosis]:
     if not shutil.which("git"):
         yield fault("Git", "not installed", "Install git. KEPs and schedules are read with it.")
         return
@@ -86,3 +88,17 @@ def check_git() -> Iterator[Diagnosis]:
             yield fault(f"Git, {name}", str(error), remedy)
         else:
             yield ok(f"Git, {name}", f"{without_credentials(repository.url)} answers")
+    # sigs.yaml names most of them, and GitHub says which are hidden.
+    yield from map(_subprojects_git, sorted(locations()) if has_database else ())
+
+
+def _subprojects_git(repo: str) -> Diagnosis:
+    subject, mirror = f"Git, {repo}", subprojects.mirror_of(repo)
+    try:
+        mirror.remote_head()
+    except GitError as error:
+        setting = f'`git` under [repos."{repo}"]'
+        if settings.SIGTRACK.of_repo(repo).git:
+            return fault(subject, str(error), f"Check the network, and {setting}.")
+        return warning(subject, str(error), f"If it is gone or private, set {setting} to false.")
+    return ok(subject, f"{without_credentials(mirror.url)} answers")

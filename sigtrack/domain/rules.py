@@ -204,7 +204,7 @@ class Spelling:
         return replace(
             item,
             labels=tuple(dict.fromkeys(map(self.label, item.labels))),
-            milestone=item.milestone and _milestone(item.milestone),
+            milestone=item.milestone and spelt_milestone(item.milestone),
             events=tuple(map(self._event, item.events)),
         )
 
@@ -218,10 +218,10 @@ class Spelling:
         if event.type in _OF_LABELS:
             subject = self.label(subject)
         elif event.type in _OF_MILESTONES:
-            subject = _milestone(subject)
+            subject = spelt_milestone(subject)
         return event if subject == event.subject else replace(event, subject=subject)
 
 
-def _milestone(title: str) -> str:
+def spelt_milestone(title: str) -> str:
     release = Release.match(title)
     return release.milestone if release else title

@@ -27,6 +27,7 @@ from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import short_name
 from sigtrack.store import outbox
 from sigtrack.store.models import Source
+from sigtrack.store.subprojects.sources import is_hidden_git
 
 _FAILURES_TO_ALERT = 3
 _NEWS_FOR = timedelta(days=1)
@@ -120,7 +121,7 @@ def failing_syncs(state: SigState) -> Iterator[Alert]:
     if not _speaks_for_its_channel(state.scope.sig.name):
         return
     for source in Source.objects.filter(state=Source.State.FAILED).order_by("pk"):
-        if source.failures >= _FAILURES_TO_ALERT:
+        if source.failures >= _FAILURES_TO_ALERT and not is_hidden_git(source):
             text = bullet(TextRun(source.name, url("status")), "keeps failing", source.last_error)
             yield Alert(f"{source.kind} {source.name}", text, despite_backfill=True)
 

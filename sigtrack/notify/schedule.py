@@ -18,6 +18,7 @@ from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.reports.status.health import sync_health
 from sigtrack.store import outbox
 from sigtrack.store.models import Hook, OutboxMessage, Source
+from sigtrack.store.subprojects.sources import is_hidden_git, is_lost
 
 State = OutboxMessage.State
 
@@ -75,7 +76,7 @@ def _is_dealt_with(key: str) -> bool:
 def _is_syncing(now: datetime) -> bool:
     """Tell whether waiting can help. A source that fails is tried again."""
     failing = Source.objects.exclude(due_at=None).filter(failures__gt=0)
-    return watch.is_catching_up(now) or failing.exists()
+    return watch.is_catching_up(now) or not all(is_lost(x) or is_hidden_git(x) for x in failing)
 
 
 class Outlook(Labelled):

@@ -40,6 +40,11 @@ def their_issue(number, opened, *events, closed=None, **fields):
     return issue(number, opened, *events, *ending, repo=DRIVER, **{"labels": ()} | fields)
 
 
+def milestone(number, seen, title, due_on=None, **times):
+    version = {"number": number, "seen_at": at(seen).isoformat(), "title": title, "due_on": due_on}
+    return {"record": "milestone", "repo": DRIVER, **version, **times}
+
+
 def listing(*numbers):
     return "".join(f"- [ ] #{number}\n" for number in numbers)
 

@@ -44,8 +44,8 @@ def _results() -> Iterator[Diagnosis]:
     yield from services.check_configuration(os.environ)
     yield (database := services.check_database())
     yield from services.check_redis()
-    yield from services.check_git()
     has_database = database.level is Level.OK
+    yield from services.check_git(has_database=has_database)
     yield from check_github(clock.now(), has_database=has_database)
     if has_database:
         yield from check_data(clock.now())

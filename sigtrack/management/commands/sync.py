@@ -11,6 +11,7 @@ from sigtrack.domain.wording import counted
 from sigtrack.management import base
 from sigtrack.reports.status.health import activity
 from sigtrack.store.models import Item, Source, WantedItem
+from sigtrack.store.subprojects.sources import is_lost
 from sigtrack.sync.foreground import catch_up
 from sigtrack.sync.kinds import SOURCE_KINDS
 
@@ -60,7 +61,7 @@ class Command(base.Command):
         errors = []
         for source in sources.filter(state=Source.State.FAILED):
             # Unless they were asked for by name, these cost only themselves.
-            if source.kind in _OPTIONAL and not only:
+            if (source.kind in _OPTIONAL and not only) or is_lost(source):
                 self.stderr.write(f"{source.name}: {source.last_error}")
             else:
                 errors.append(f"{source.name}: {source.last_error}")

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from sigtrack.store.models import Source
 from sigtrack.store.sources import SourceState, every_source
 from sigtrack.store.subprojects.git import repo_of
+from sigtrack.store.subprojects.sources import is_lost
 
 State = Source.State
 _NOTHING_TO_READ = (State.NO_SCOPE, State.ABSENT)
@@ -37,7 +38,7 @@ class SyncHealth:
 
 def sync_health(now: datetime) -> SyncHealth:
     # A quiet subproject's git is read only hourly, and its own pages say how that fares.
-    sources = [source for source in every_source() if not repo_of(source.name)]
+    sources = [x for x in every_source() if not (repo_of(x.name) or is_lost(x))]
     return SyncHealth(
         # TestGrid is read only every half hour, and the pages that rest on it say how it fares.
         overall=_health([s for s in sources if s.kind != Source.Kind.TESTGRID], now),

@@ -26,6 +26,7 @@ from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items.visibility import hidden, not_hidden
 from sigtrack.store.models import Coverage, Item, RepoFile, Source, WantedItem
 from sigtrack.store.sources import quota_left
+from sigtrack.store.subprojects.sources import is_hidden_git
 
 MAX_PROBLEMS_LISTED = 200
 
@@ -104,7 +105,8 @@ class StatusReport(Report):
 
 def status_report(scope: Scope) -> StatusReport:
     now = scope.as_of
-    sources = list(Source.objects.prefetch_related("coverage").order_by("pk"))
+    rows = Source.objects.prefetch_related("coverage").order_by("pk")
+    sources = [source for source in rows if not is_hidden_git(source)]
     shown = [s for s in sources if s.state != Source.State.RETIRED or s.last_success_at]
     quota = quota_left(now)
     visible = [source for source in shown if source.name not in hidden()]

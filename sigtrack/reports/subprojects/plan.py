@@ -21,7 +21,7 @@ from sigtrack.domain.subprojects.plans import listed_items
 from sigtrack.domain.times import BEGINNING
 from sigtrack.reports.subprojects.releases import SubprojectReleases
 from sigtrack.store.items.by_ref import held, items_as_of, with_histories
-from sigtrack.store.subprojects import plans
+from sigtrack.store.subprojects import milestones, plans
 
 
 class Stay(NamedTuple):
@@ -49,8 +49,8 @@ class Plan:
     def source(self) -> PlanSource | None:
         """An issue that someone named comes first, then the milestone, then an issue by title."""
         known, release = self.releases, self.release
-        chosen, used_at = known.chosen_plan(release), plans.milestones(known.repo).get(release)
-        if not chosen and used_at and used_at <= known.as_of:
+        chosen = known.chosen_plan(release)
+        if not chosen and release in milestones.in_use(known.repo, known.as_of):
             return PlanSource("milestone", release.milestone)
         numbers = [chosen] if chosen else known.titled_plans(release)
         issues = filter(None, (plans.issue(Ref(known.repo, number)) for number in numbers))
@@ -86,7 +86,7 @@ class Plan:
                 if listed.number != issue.number:
                     yield listed.number, Stay(since, until, listed.heading)
         elif source:
-            for number, start, end in plans.in_milestone(repo, self.release, self.releases.as_of):
+            for number, start, end in milestones.memberships(repo, self.release):
                 yield number, Stay(start, end)
 
     @cached_property

@@ -13,12 +13,15 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Schedule
 from sigtrack.domain.subprojects import dates
 from sigtrack.domain.subprojects.dates import Due
+from sigtrack.domain.subprojects.milestones import Milestone, of_releases
 from sigtrack.domain.subprojects.refs import MAIN, GitRef, Merge, minor_tags
+from sigtrack.domain.times import format_day
 from sigtrack.reports.releases import Releases
 from sigtrack.store import entries
-from sigtrack.store.subprojects import git, keps, plans
+from sigtrack.store.subprojects import git, keps, milestones, plans
 
 _LATELY = timedelta(days=30)
+_CLOSED_TOGETHER = timedelta(days=1)  # milestones that were tidied up, with no cycle between
 
 
 @dataclass(frozen=True)
@@ -37,12 +40,25 @@ class SubprojectReleases(Releases):
         return minor_tags(git.refs(self.repo))
 
     @cached_property
+    def _out(self) -> dict[Release, datetime]:
+        """Return when each release came out: by its tag, or else when its milestone was closed."""
+        if self._all_tags:
+            return {x: tag.at for x, tag in self.tags.items()}
+        closed = {x: each.closed_at for x, each in self._milestones.items() if each.closed_at}
+        # One that is closed while an earlier one is still due was given up.
+        due = (x for x in self._milestones.keys() - closed if self._is_ahead(x))
+        first = min(due, default=None)
+        return {x: at for x, at in closed.items() if not (self._said(x) or (first and x > first))}
+
+    @cached_property
     def published(self) -> dict[Release, Schedule]:
         found: dict[Release, Schedule] = {}
         began: datetime | None = None
         for release in sorted({*self._named, *filter(None, [self.running])}):
-            tag, due = self.tags.get(release), self.due(release)
-            out = tag.at if tag else None if self._is_overdue(due) else due
+            ended = self._out.get(release)
+            out = ended or (None if self._is_overdue(release) else self.due(release))
+            if began and ended and not self._all_tags and ended - began < _CLOSED_TOGETHER:
+                began = None
             found[release] = dates.schedule(release, began, self._code_freeze(release), out)
             if out or not self.is_passed_over(release):
                 began = out.at if isinstance(out, Due) else out
@@ -51,13 +67,15 @@ class SubprojectReleases(Releases):
     @cached_property
     def running(self) -> Release | None:
         """Return the release after the last that is out, or else the one most worked on."""
-        dated = (x for x in self._named if (due := self._given(x)) and due.at <= self.as_of)
-        if last := max(self.tags if self._all_tags else dated, default=None):
-            return dates.following(last, self._named)
+        dated = [x for x in self._named if self._given(x)]
+        passed = (x for x in dated if not (self._is_ahead(x) or self._awaits_its_end(x)))
+        if last := max([*self._out, *passed], default=None):
+            # Without tags, nothing speaks for a number that no one has named.
+            later = () if self._all_tags else (x for x in self._named if x > last)
+            return min(later, default=None) or dates.following(last, self._named)
         planned = [*self._plan_issues, *self._entered, *self._configured]
-        ahead = [x for x in self._named if self._given(x)]
-        busiest = plans.busiest_milestone(self.repo, self.as_of - _LATELY, self.as_of)
-        return min(ahead, default=None) or busiest or max(planned or self._named, default=None)
+        busiest = milestones.busiest(self.repo, self.as_of - _LATELY, self.as_of)
+        return min(dated, default=None) or busiest or max(planned or self._named, default=None)
 
     @cached_property
     def soft_freezes(self) -> dict[tuple[str, Release], Entry[SoftFreeze]]:
@@ -76,14 +94,19 @@ class SubprojectReleases(Releases):
     def remark_on(self, release: Release) -> str | None:
         if release not in self.published:
             return f"No tag, milestone or plan of {self.project.name} names {release}."
+        if release in self._out.keys() - self.tags:
+            day = format_day(self._out[release])
+            return f"No tag has been read, so it ends on {day}, when its milestone was closed."
         if not (due := self.due(release)):
             return None if release in self.tags else "Its release day is not known."
-        return due.in_words(is_overdue=self._is_overdue(due))
+        return due.in_words(is_overdue=self._is_overdue(release))
 
     def is_coming(self, release: Release) -> bool:
         """Tell whether the release is known not to be out yet."""
-        if self._all_tags:
-            return release not in self.tags and not self.is_passed_over(release)
+        if release in self._out or self.is_passed_over(release):
+            return False
+        if self._awaits_its_end(release):
+            return True
         due = self.due(release)
         return due.at > self.as_of if due else bool(self.running and release >= self.running)
 
@@ -96,13 +119,13 @@ class SubprojectReleases(Releases):
         return min(later, default=None)
 
     def due(self, release: Release) -> Due | None:
-        """Return when a release is expected, unless it has been tagged."""
-        if release in self.tags or not self.running:
+        """Return when a release is expected, unless it is out."""
+        if release in self._out or not self.running:
             return None
-        if (given := self._given(release)) or release < self.running or not self.tags:
+        if (given := self._given(release)) or release < self.running or not self._out:
             return given
         ahead = 1 + sum(self.running <= x < release for x in {*self._named, self.running})
-        return dates.estimate({x: tag.at for x, tag in self.tags.items()}, ahead)
+        return dates.estimate(self._out, ahead)
 
     def chosen_plan(self, release: Release) -> int | None:
         """Return the plan issue that an editor or the settings name."""
@@ -124,9 +147,13 @@ class SubprojectReleases(Releases):
 
     @cached_property
     def _named(self) -> dict[Release, None]:
-        in_use = (x for x, at in plans.milestones(self.repo).items() if at <= self.as_of)
-        sources = (self.tags, in_use, self._plan_issues, self._entered, self._configured)
+        on_github = (*self._milestones, *milestones.in_use(self.repo, self.as_of))
+        sources = (self.tags, on_github, self._plan_issues, self._entered, self._configured)
         return dict.fromkeys(release for source in sources for release in source)
+
+    @cached_property
+    def _milestones(self) -> dict[Release, Milestone]:
+        return of_releases(milestones.versions(self.repo), self.as_of)
 
     @cached_property
     def _plan_issues(self) -> dict[Release, list[int]]:
@@ -146,6 +173,11 @@ class SubprojectReleases(Releases):
         return settings.SIGTRACK.of_repo(self.repo).releases
 
     def _given(self, release: Release) -> Due | None:
+        due_on = (milestone := self._milestones.get(release)) and milestone.due_on
+        on_github = Due(due_on.date(), "the due date of its milestone") if due_on else None
+        return self._said(release) or on_github
+
+    def _said(self, release: Release) -> Due | None:
         entry, table = self._entered.get(release), self._configured.get(release)
         if entry and entry.content.day:
             return Due(entry.content.day, f"set by {entry.author}")
@@ -157,10 +189,22 @@ class SubprojectReleases(Releases):
         entry, table = self._entered.get(release), self._configured.get(release)
         return (entry and entry.content.code_freeze) or (table and table.code_freeze) or None
 
-    def _is_overdue(self, due: Due | None) -> bool:
-        """Where there are tags, a day that passes is no release."""
-        return bool(self._all_tags and due and due.at <= self.as_of)
+    def _is_ahead(self, release: Release) -> bool:
+        return bool((due := self._given(release)) and due.at > self.as_of)
+
+    def _is_overdue(self, release: Release) -> bool:
+        due = self.due(release)
+        is_past = bool(due and due.at <= self.as_of)
+        return is_past and (self.is_estimated(release) or self._awaits_its_end(release))
+
+    def _awaits_its_end(self, release: Release) -> bool:
+        """Where releases are tagged, or milestones closed, a day that passes is no release."""
+        if self._all_tags:
+            return True
+        is_open = release in self._milestones and not self._milestones[release].closed_at
+        is_custom = self._out or release == max(self._named, default=None)
+        return is_open and bool(is_custom) and not self.is_passed_over(release)
 
     def is_passed_over(self, release: Release) -> bool:
-        """Tell whether it has no tag, though a later release has."""
-        return release not in self.tags and any(x > release for x in self.tags)
+        """Tell whether it is not out, though a later release is."""
+        return release not in self._out and any(x > release for x in self._out)

@@ -9,7 +9,8 @@ from typing import Any
 
 from sigtrack.domain.backfill import Size
 from sigtrack.domain.items import ItemType
-from sigtrack.domain.times import parse_instant
+from sigtrack.domain.subprojects.milestones import Milestone
+from sigtrack.domain.times import YEARS, parse_instant
 from sigtrack.sources.github.client import Client
 from sigtrack.sources.github.errors import NoRepositoryError, OverloadedError
 from sigtrack.sources.github.queries import LIST_ITEMS, latest_items, privacy
@@ -42,6 +43,8 @@ class Listing:
     at: datetime  # by GitHub's clock
     is_private: bool
     sizes: dict[ItemType, Size]  # if they were asked for
+    milestones: tuple[Milestone, ...]  # those that changed last, if they were asked for
+    has_every_milestone: bool
 
 
 def list_items(
@@ -54,6 +57,7 @@ def list_items(
     label: str | None = None,
     open_only: bool = False,
     sizes_for: Sequence[str] | None = None,
+    with_milestones: bool = False,
 ) -> Listing:
     """Fetch, in one request, the next page of each type in `after`.
 
@@ -74,8 +78,9 @@ def list_items(
         issuesAfter=after.get(ItemType.ISSUE),
         withSizes=sizes_for is not None,
         sizeLabels=sizes_for or None,
+        withMilestones=with_milestones,
     )
-    return _listing(reply, after)
+    return _listing(repo, reply, after)
 
 
 def list_latest(client: Client, repos: Sequence[str], *, size: int) -> dict[str, Listing]:
@@ -83,23 +88,49 @@ def list_latest(client: Client, repos: Sequence[str], *, size: int) -> dict[str,
     listings = {}
     for repo, reply in client.query_each(latest_items(len(repos)), repos, first=size).items():
         with suppress(OverloadedError):
-            listings[repo] = _listing(reply, ItemType)
+            listings[repo] = _listing(repo, reply, ItemType)
     return listings
 
 
-def _listing(reply: Reply, kinds: Iterable[ItemType]) -> Listing:
+def _listing(repo: str, reply: Reply, kinds: Iterable[ItemType]) -> Listing:
     for error in reply.errors:
         # Any other error may have nulled an item that exists, and we would page past it.
-        if error.type not in ("NOT_FOUND", "FORBIDDEN"):
+        if error.type not in ("NOT_FOUND", "FORBIDDEN") and error.path[:1] != ("milestones",):
             raise OverloadedError(f"GitHub's list was incomplete. {error.message}")
     node = reply.repository
     try:
         pages = {kind: _page(node[_FIELDS[kind]]) for kind in kinds}
         sized = [kind for kind, name in _FIELDS.items() if f"{name}Newest" in node]
         sizes = {kind: _size(node, _FIELDS[kind]) for kind in sized}
-        return Listing(pages, reply.at, bool(node["isPrivate"]), sizes)
+        return Listing(pages, reply.at, bool(node["isPrivate"]), sizes, *_milestones(repo, reply))
     except (KeyError, TypeError, ValueError, AttributeError):
         raise OverloadedError("GitHub's list was not in the form we asked for.") from None
+
+
+def _milestones(repo: str, reply: Reply) -> tuple[tuple[Milestone, ...], bool]:
+    """Return them, and whether they are all. An error may have nulled a date, so it leaves none."""
+    page = reply.repository.get("milestones")
+    if not page or any(error.path[:1] == ("milestones",) for error in reply.errors):
+        return (), False
+    found = tuple(
+        Milestone(
+            repo=repo,
+            number=int(node["number"]),
+            seen_at=reply.at,
+            title=node["title"].strip(),
+            created_at=parse_instant(node["createdAt"]),
+            due_on=parse_instant(node["dueOn"]) if _is_dated(node) else None,
+            closed_at=parse_instant(node["closedAt"]) if node["closedAt"] else None,
+        )
+        for node in page["nodes"]
+        if node
+    )
+    return found, len(found) == len(page["nodes"]) and not page["pageInfo"]["hasNextPage"]
+
+
+def _is_dated(milestone: dict[str, Any]) -> bool:
+    """A backlog is sometimes due in 2999."""
+    return bool(milestone["dueOn"]) and int(milestone["dueOn"].partition("-")[0]) in YEARS
 
 
 def _size(repository: dict[str, Any], name: str) -> Size:

@@ -7,13 +7,15 @@ from sigtrack.domain.items import ItemType
 _PAGE = "totalCount pageInfo { hasNextPage endCursor } nodes { number updatedAt }"
 _NEWEST = "orderBy: {field: CREATED_AT, direction: DESC}"
 _LATEST = "orderBy: {field: UPDATED_AT, direction: DESC}"
+_MILESTONES = "pageInfo { hasNextPage } nodes { number title createdAt dueOn closedAt }"
+_MILESTONES_POLLED = 20  # the daily scan reads more
 
 LIST_ITEMS = f"""
 query ListItems(
   $owner: String!, $name: String!, $first: Int!, $order: IssueOrderField!, $labels: [String!],
   $withPulls: Boolean!, $pullStates: [PullRequestState!], $pullsAfter: String,
   $withIssues: Boolean!, $issueStates: [IssueState!], $issuesAfter: String,
-  $withSizes: Boolean = false, $sizeLabels: [String!]
+  $withSizes: Boolean = false, $sizeLabels: [String!], $withMilestones: Boolean = false
 ) {{
   repository(owner: $owner, name: $name) {{
     isPrivate
@@ -25,6 +27,7 @@ query ListItems(
       first: $first, after: $issuesAfter, labels: $labels, states: $issueStates,
       orderBy: {{field: $order, direction: DESC}}
     ) @include(if: $withIssues) {{ {_PAGE} }}
+    milestones(first: $first, {_LATEST}) @include(if: $withMilestones) {{ {_MILESTONES} }}
     ... @include(if: $withSizes) {{
       pullRequestsNewest: pullRequests(first: $first, {_NEWEST}) {{
         totalCount nodes {{ createdAt }}
@@ -184,7 +187,8 @@ def latest_items(count: int) -> str:
     """Ask `count` repositories what changed last."""
     fields = (
         f"isPrivate pullRequests(first: $first, {_LATEST}) {{ {_PAGE} }} "
-        f"issues(first: $first, {_LATEST}) {{ {_PAGE} }}"
+        f"issues(first: $first, {_LATEST}) {{ {_PAGE} }} "
+        f"milestones(first: {_MILESTONES_POLLED}, {_LATEST}) {{ {_MILESTONES} }}"
     )
     return _of_repositories("LatestItems", ["...Latest"] * count, "$first: Int!, ") + (
         f"\nfragment Latest on Repository {{ {fields} }}"

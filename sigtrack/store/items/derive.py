@@ -21,6 +21,7 @@ from sigtrack.domain.rules import Spelling
 from sigtrack.domain.sigs import ALL_SIGS, groups_of
 from sigtrack.domain.subprojects.keps import own_claims_of
 from sigtrack.domain.subprojects.plans import issues_cited
+from sigtrack.domain.subprojects.renames import with_later_titles
 from sigtrack.domain.times import FOREVER
 from sigtrack.domain.triage.lanes import Lane, lane_of
 from sigtrack.domain.words import searchable
@@ -81,7 +82,8 @@ def derive(items: Mapping[int, Item]) -> None:
         # What GitHub no longer has, a fresh sync would never show.
         if given.gone_at or given.repo in hidden:
             continue
-        item = spelling.item(given)
+        shares_keps = given.repo in config.kubernetes.repos
+        item = spelling.item(given) if shares_keps else with_later_titles(spelling.item(given))
         history = replay(item, config.labels, activity)
         moments = active_moments(item, history.spans, activity)
         rows[models.Span] += _span_rows(item_id, item, history, moments)
@@ -90,7 +92,6 @@ def derive(items: Mapping[int, Item]) -> None:
         )
         if item.type is ItemType.PR and is_dated:
             rows[models.Pace] += _pace_rows(item_id, item, history)
-        shares_keps = item.repo in config.kubernetes.repos
         claims = claims_of(item, history.spans, config.kubernetes.roles, shares_keps=shares_keps)
         rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
         if item.type is ItemType.PR and not shares_keps:

@@ -1,14 +1,13 @@
-"""Read a subproject's milestones, its plan issues, and the pull requests that cite its issues."""
+"""Read a subproject's plan issues, and the pull requests that cite its issues."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 from datetime import datetime
-from types import MappingProxyType
 from typing import NamedTuple
 
-from django.db.models import Count, Min, QuerySet
+from django.db.models import QuerySet
 
-from sigtrack.domain.items import Item, ItemType, Ref, State
+from sigtrack.domain.items import Item, ItemType, Ref
 from sigtrack.domain.releases import Release
 from sigtrack.domain.subprojects.plans import release_planned_by
 from sigtrack.store import models
@@ -21,32 +20,6 @@ class PlanIssue(NamedTuple):
     release: Release
     number: int
     created_at: datetime
-
-
-@cached(Version.DATA)
-def milestones(repo: str) -> Mapping[Release, datetime]:
-    """Return when an item first had each release's milestone."""
-    spans = models.Span.objects.filter(milestone__isnull=False, repo=repo)
-    firsts = spans.values_list("milestone").annotate(Min("start"))
-    return MappingProxyType({x: at for title, at in firsts if (x := Release.match(title))})
-
-
-def busiest_milestone(repo: str, since: datetime, as_of: datetime) -> Release | None:
-    """Return the release in whose milestone the most open items changed in that time."""
-    spans = models.Span.objects.filter(
-        milestone__isnull=False, state=State.OPEN, repo=repo, start__gt=since, start__lte=as_of
-    )
-    counts = spans.values_list("milestone").annotate(Count("item", distinct=True))
-    ranked = [(count, x) for title, count in counts if (x := Release.match(title))]
-    return max(ranked)[1] if ranked else None
-
-
-def in_milestone(
-    repo: str, release: Release, as_of: datetime
-) -> Iterator[tuple[int, datetime, datetime]]:
-    """Yield each span that had the milestone, as its item's number, its start and its end."""
-    spans = models.Span.objects.filter(milestone=release.milestone, repo=repo, start__lte=as_of)
-    yield from spans.order_by("start").values_list("number", "start", "end")
 
 
 @cached(Version.DATA)

@@ -127,6 +127,7 @@ class Cursor(BaseModel):
     # For each finished scan of the backfill, how far back it reached.
     finished: dict[str, datetime] = {}
     owners: OwnersQueue = Field(default_factory=OwnersQueue)
+    plans: list[int] = []  # a subproject's issues that are fetched with their earlier versions
 
     backfill: Backfill | None = None  # until it is done
     wants_checks: bool = False  # of every repository's approved pull requests

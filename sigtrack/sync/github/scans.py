@@ -7,7 +7,7 @@ from django.conf import settings
 from sigtrack.domain.times import BEGINNING
 from sigtrack.sources.github.listing import Listing
 from sigtrack.store.models import Source
-from sigtrack.sync.github import backfill, reconcile, wanted
+from sigtrack.sync.github import backfill, reconcile, subprojects, wanted
 from sigtrack.sync.github.cursor import OVERLAP, SMALLEST_LIST, Cursor, OwnersQueue, Purpose, Scan
 
 # GitHub's order by update has strays, so only a run of this many old items ends a scan.
@@ -31,6 +31,8 @@ def plan_poll(cursor: Cursor, now: datetime) -> None:
 
 
 def take(source: Source, cursor: Cursor, scan: Scan, listing: Listing) -> None:
+    if subprojects.is_subproject(source):
+        subprojects.record_milestones(source, listing)
     if scan.began_at is None:
         scan.began_at = listing.at
         scan.total = sum(page.total for page in listing.pages.values())
@@ -62,6 +64,8 @@ def finish(source: Source, cursor: Cursor, scan: Scan, now: datetime) -> None:
             cursor.finished[scan.key] = scan.back_to or scan.began_at
     if source.name == settings.SIGTRACK.enhancements_repo:
         wanted.want_linked(source, now)
+    elif subprojects.is_subproject(source):
+        subprojects.want_plans(source, cursor, now)
     cursor.owners.is_released = True
     source.last_success_at = now
     backfill.record_coverage(source, cursor)

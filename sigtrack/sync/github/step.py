@@ -30,7 +30,16 @@ from sigtrack.store.items.rebuild import set_private
 from sigtrack.store.models import Source, WantedItem
 from sigtrack.store.sources import quota_left
 from sigtrack.sync import outcomes
-from sigtrack.sync.github import backfill, checks, owners, reconcile, scans, unpolled, wanted
+from sigtrack.sync.github import (
+    backfill,
+    checks,
+    owners,
+    reconcile,
+    scans,
+    subprojects,
+    unpolled,
+    wanted,
+)
 from sigtrack.sync.github.credentials import client_for
 from sigtrack.sync.github.cursor import (
     BATCH_SIZE,
@@ -255,6 +264,7 @@ class GitHubStep:
                 label=scan.label,
                 open_only=scan.open_only,
                 sizes_for=None if cursor.watermark else backfill.labels_to_fetch(name),
+                with_milestones=not scan.began_at and subprojects.is_subproject(self.source),
             )
         except BadCursorError:
             scan.after, scan.listed = dict.fromkeys(scan.after), 0
@@ -278,10 +288,12 @@ class GitHubStep:
         results: list[Result] = []
         failure = None
         repo = self.source.name
-        edits = repo == settings.SIGTRACK.enhancements_repo  # only tracking issues need them
+        plans = set(self.cursor.plans).intersection(numbers)
+        # Only tracking issues and plans need their earlier versions.
+        edits = bool(plans) or repo == settings.SIGTRACK.enhancements_repo
         try:
             for result in fetch_items(self.client, repo, numbers, page_size, with_edits=edits):
-                results.append(result)
+                results.append(subprojects.trimmed(result, plans) if plans else result)
                 # An item's further pages cost points too. The rest of the batch stays wanted.
                 if (quota := self._quota()) and quota.spare(LEFT_BY_POLLS) <= 0:
                     break
@@ -302,6 +314,7 @@ class GitHubStep:
 
         outage = self._outage(batch, results)
         with self._committing():
+            subprojects.follow_up(self.source, self.cursor, results, self.now)
             wanted.record(batch, results)
             owners.want_for(self.source.name, self.cursor.owners, results)
             if failure and not isinstance(failure, OverloadedError):
