@@ -1,5 +1,7 @@
 """What is asked of GitHub and of git about the subprojects, and what comes of it."""
 
+from urllib.parse import unquote
+
 import pytest
 
 from sigtrack import clock
@@ -72,12 +74,14 @@ class TestMilestones:
         assert kept == [(1, "v0.2", 8), (1, "Backlog", None), (4, "v0.2", 9), (4, None, None)]
         assert report("burndown", as_of="2021-07-03")["deadlines"][-1]["date"] == "2021-08-01"
 
+    @pytest.mark.slow
     def test_more_than_a_poll_lists_are_not_taken_for_deleted(self, hub, poller):
         hub.replace([milestone(n, OPENED, f"v0.{n}") for n in range(1, 31)])
         poller.sync()
         poll(hub, poller, "2021-07-02")
         assert [x.title for x in milestones.every()] == [f"v0.{n}" for n in range(1, 31)]
 
+    @pytest.mark.slow
     def test_a_rename_reaches_the_items_that_it_does_not_update(self, hub, poller):
         done = their_issue(1, OPENED, milestoned("2021-06-02", "v0.9"), closed="2021-06-20")
         hub.replace([milestone(1, OPENED, "v0.9"), done])
@@ -101,6 +105,7 @@ def with_earlier_versions():
 
 
 class TestPlans:
+    @pytest.mark.slow
     def test_only_a_plan_is_kept_with_its_earlier_versions(self, hub, poller, configure):
         others = [edited(number, "Things to do") for number in (11, 12, 13)]
         hub.replace([edited(10, "Release 0.2 Plan"), *others])
@@ -177,6 +182,12 @@ def showing(client, *words):
     return [path for path, reply in replies.items() if any(x in reply.text for x in words)]
 
 
+def offers(client):
+    """Say whether the header's menu and the search lead to the subproject."""
+    menu, hits = (client.get(x).text for x in ("/sig/storage/", "/search/suggestions/?q=drivers"))
+    return [f"repo={DRIVER}" in unquote(page) for page in (menu, hits)]
+
+
 @pytest.mark.slow
 @pytest.mark.real_sync
 class TestGit:
@@ -226,15 +237,12 @@ class TestGit:
         words += ("1 release<",)
         shown = showing(client, *words)
         assert {"/status/", "/metrics"} < set(shown)
-        offered = [
-            f"repo={DRIVER}" in client.get(x).text for x in ("/sig/storage/", "/search/?q=drivers")
-        ]
-        assert offered == [True, True]
+        assert offers(client) == [True, True]
 
         getattr(hub, how).add(DRIVER)
         served.later(minutes=2)
         assert showing(client, *words) == []
-        assert f"repo={DRIVER}" not in client.get("/search/?q=drivers").text
+        assert offers(client) == [False, False]
         assert served.later(minutes=61) == 0
         assert showing(client, *words) == []
 
