@@ -315,7 +315,7 @@ class PageContext:
         if scope.subproject and len(own) < 2:  # the header's menu leads out of it
             return []
         names = {
-            *(own or filter(scope.all_repos_selection.includes, held())),
+            *(own or filter(scope.all_repos_selection.includes, held() - visibility.hidden())),
             *filter(None, [scope.query.repo]),
         }
         if names <= {config.kubernetes.roles.code}:
