@@ -93,7 +93,15 @@ def _patch_schedule(current: DemoRelease) -> str:
         }
         for day in (4, 32, 60, 88)
     ]
-    branches = [{"release": str(release)} for release in SCHEDULED[:-1]]
+    branches = [
+        {
+            "release": str(release),
+            "previousPatches": [
+                {"release": f"{release}.{4 * age + n}", **ahead[n - 1]} for n in (1, 2)
+            ],
+        }
+        for age, release in enumerate(reversed(SCHEDULED[:-1]))
+    ]
     return yaml.safe_dump({"schedules": branches, "upcoming_releases": ahead})
 
 

@@ -27,7 +27,17 @@ _PENDING_OWNERS = re.compile(r"^- \*\*\[([^\]\n]{0,500})OWNERS\]", re.MULTILINE)
 _PICK_TITLE = re.compile(r"cherry[ -]?pick (?:of )?(#[^:]{1,200})", re.IGNORECASE)
 _PICK_BRANCH = re.compile(r"cherry-pick-(?:of-)?((?:#?\d{1,9}-){1,20})(?:to-|upstream-|origin-)")
 _PICK_LABELS = frozenset({"cherry-pick-approved", "do-not-merge/cherry-pick-not-approved"})
-_RELEASE_BRANCH = re.compile(r"\brelease-\d{1,2}\.\d{1,3}\b")
+_PICK_REPLY = re.compile(
+    r"(?:(?:@[\w\[\]-]{1,50}|In response to a cherrypick label): )?(?:"
+    r'#\d{1,9} failed to apply on top of branch "(?P<conflict>[^"\s]{1,100})"'
+    r"|cannot checkout `?(?P<no_branch>[^`:\s]{1,100})`?"
+    r"|new pull request created: #(?P<opened>\d{1,9})"
+    r"|new pull request could not be created"
+    r"(?:: failed to create pull request against [\w./-]{1,140}#(?P<error>\S{1,100}))?"
+    r"|Failed to get PR patch|failed to push cherry-picked changes)"
+)
+_RELEASE_BRANCH = re.compile(r"\brelease[-/]\d{1,2}\.\d{1,3}(?:\.\d{1,3})?\b")
+_RELEASE_BASE = re.compile(r"release(?:-|/v?\d)")
 _WIP = re.compile(r"\W?wip(?:\W|$)", re.IGNORECASE)
 
 
@@ -40,6 +50,17 @@ def keep_commands(comment: str) -> str:
     if comment.startswith(APPROVAL_NOTICE):
         return comment
     return "\n".join(command.strip() for command in _COMMAND.findall(comment))
+
+
+def cut_comment(comment: str) -> str:
+    """Return what is stored of a comment: its commands, or how the robot fared with a pick."""
+    reply = pick_reply(comment)
+    return "\n".join(filter(None, [reply and reply[0], keep_commands(comment)]))
+
+
+def pick_reply(comment: str) -> re.Match[str] | None:
+    """Match the robot's answer to `/cherrypick`. Its login differs from one Prow to another."""
+    return _PICK_REPLY.match(comment)
 
 
 def approval_in(event: Event) -> bool | None:
@@ -97,6 +118,10 @@ def cherry_pick_parents(title: str, head: str | None) -> tuple[int, ...]:
         branch = _PICK_BRANCH.search(head or "")
         numbers = re.findall(r"\d{1,9}", branch[1]) if branch else []
     return tuple(dict.fromkeys(map(int, numbers)))
+
+
+def is_release_branch(name: str) -> bool:
+    return bool(_RELEASE_BASE.match(name))
 
 
 def likely_release_branch(

@@ -142,11 +142,13 @@ class PageContext:
         values = {"report": report, "tables": tables} | values
         return self.render(str(type_of(report).template), **values)
 
-    def render_list(self, report: Report, table: ShownTable[Any], back: str = "") -> HttpResponse:
+    def render_list(
+        self, report: Report, table: ShownTable[Any], back: str = "", template: str = "list.html"
+    ) -> HttpResponse:
         """Render one of a report's lists alone."""
         is_of_items = table.table.columns is ITEM_COLUMNS
         return replace(self, has_filter_box=is_of_items).render(
-            "list.html",
+            template,
             table=table,
             report=report,
             back=back or type_of(report).title,

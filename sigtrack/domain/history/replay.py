@@ -22,7 +22,7 @@ from sigtrack.domain.items import (
     Ref,
     State,
 )
-from sigtrack.domain.prow import keep_commands, likely_release_branch
+from sigtrack.domain.prow import is_release_branch, keep_commands, likely_release_branch
 from sigtrack.domain.rules import Activity, Labels
 from sigtrack.domain.times import FOREVER
 
@@ -101,7 +101,7 @@ class ItemAsOf:
     @property
     def cherry_pick_to(self) -> str | None:
         if self.base or not self.is_pull:
-            return self.base if (self.base or "").startswith("release-") else None
+            return self.base if is_release_branch(self.base or "") else None
         now = self.snapshot
         return likely_release_branch(now.title, self.head, now.labels, now.milestone)
 

@@ -63,6 +63,10 @@ class GitRef:
         return int(found[2] or 0) if found else None
 
 
+def branch_release(name: str) -> Release | None:
+    return Release.match(found[1]) if (found := _BRANCH.fullmatch(name)) else None
+
+
 def minor_tags(refs: Iterable[GitRef]) -> dict[Release, GitRef]:
     """Return each release's first tag, oldest release first. `v1.2.0` outranks `v1.2`."""
     tags = sorted((x for x in refs if x.patch == 0), key=lambda x: (x.release, len(x.name)))

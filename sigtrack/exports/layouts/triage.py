@@ -5,6 +5,7 @@ from dataclasses import replace
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import document, sig_title, tables_document
 from sigtrack.reports.tables import Link, item_name, known, listed
+from sigtrack.reports.triage.cherry_picks import is_scheduled
 from sigtrack.reports.triage.lanes import TriageReport
 from sigtrack.reports.triage.overview import OverviewReport
 from sigtrack.reports.triage.queues import QueuesReport
@@ -20,8 +21,9 @@ def triage_document(report: TriageReport) -> Document:
 
 
 def queues_document(report: QueuesReport) -> Document:
-    *queues, fixes = report.tables()
-    pairs = [(fix, pick) for fix in report.cherry_picks.fixes for pick in fix.picks if pick]
+    tables, count = report.tables(), len(report.queues)
+    queues, (fixes, *backports) = tables[:count], tables[count:]
+    pairs = [(x, pick) for x in report.cherry_picks.fixes for on in x.by_branch for pick in on]
     picks = Section(
         "Cherry-picks",
         columns=("Item", "Title", "Branch", "State", "Whose turn", "Picked from", "Next deadline"),
@@ -33,14 +35,16 @@ def queues_document(report: QueuesReport) -> Document:
                 pick.state,
                 pick.turn,
                 known(listed(item_name(ref.repo, ref.number) for ref in fix.parents) or None),
-                known(report.cherry_picks.deadlines.get(pick.cherry_pick_to or "")),
+                known(report.cherry_picks.deadlines.get(pick.cherry_pick_to or ""))
+                if is_scheduled(pick.repo)
+                else None,
             )
             for fix, pick in pairs
         ],
         unknown=fixes.unknown,
         source=replace(fixes, rows=[fix for fix, _ in pairs]),
     )
-    sections = [*sections_of(*queues), picks]
+    sections = [*sections_of(*queues), picks, *sections_of(*backports)]
     return document(report, f"{sig_title(report.sig)} queues", sections, report.coverage)
 
 

@@ -1,102 +1,128 @@
-"""Group the open cherry-picks by the fix that they carry, against the supported branches."""
+"""Group the open cherry-picks by the fix that they carry, against the live branches."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
-from itertools import starmap
+from datetime import date
 
 from django.conf import settings
 
-from sigtrack.domain.items import Ref
-from sigtrack.domain.prow import cherry_pick_parents
-from sigtrack.domain.schedule import Phase
-from sigtrack.reports.releases import Releases
-from sigtrack.reports.tables import Column, Table, item_link
+from sigtrack.domain.backports.picks import Lineage
+from sigtrack.domain.items import Ref, State
+from sigtrack.domain.releases import Release
+from sigtrack.domain.subprojects.refs import branch_release
+from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Cell, Column, Table, item_link, item_name, listed
+from sigtrack.reports.triage.branches import live_names
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, rows_by_urgency
 from sigtrack.store.files.releases import next_patches
-from sigtrack.store.items import by_sig
-from sigtrack.store.items.by_ref import items_as_of
-
-_SUPPORTED_FOR = timedelta(days=426)  # fourteen months
-_ALWAYS_SUPPORTED = 3
-_SIBLINGS_WITHIN = timedelta(days=60)
+from sigtrack.store.items import backports
+from sigtrack.store.items.by_ref import headlines, items_as_of
 
 
 @dataclass(frozen=True)
 class Fix:
     parents: tuple[Ref, ...]  # empty if the cherry-pick does not name them
     title: str
-    picks: tuple[ItemRow | None, ...]  # one for each branch
+    picks: tuple[ItemRow | None, ...]  # the first for each branch
+    other_picks: tuple[ItemRow, ...]
+
+    @property
+    def by_branch(self) -> list[list[ItemRow]]:
+        return [
+            [first, *(x for x in self.other_picks if x.cherry_pick_to == first.cherry_pick_to)]
+            if first
+            else []
+            for first in self.picks
+        ]
 
 
 @dataclass(frozen=True)
 class CherryPicks:
-    branches: tuple[str, ...]  # the supported ones, newest first, then any other that has a pick
+    branches: tuple[str, ...]  # the live ones, newest first, then any other that has a pick
     fixes: tuple[Fix, ...]
     # Each branch's next deadline, if the website's schedule has one.
     deadlines: dict[str, date | None]
+    scheduled: tuple[str, ...]  # the branches that are Kubernetes', since no other has deadlines
 
     def table(self, *, unknown: bool) -> Table[Fix]:
-        def on(place: int, branch: str) -> Column[Fix]:
-            return Column(
-                branch, lambda fix: item_link(x.repo, x.number) if (x := fix.picks[place]) else None
-            )
+        def on(place: int) -> Column[Fix]:
+            return Column(self.branches[place], lambda fix: _cell(fix.by_branch[place]))
 
-        columns = (
-            Column[Fix]("Fix", lambda fix: fix.title),
-            *starmap(on, enumerate(self.branches)),
-        )
+        columns = (Column[Fix]("Fix", lambda fix: fix.title), *map(on, range(len(self.branches))))
         return Table("cherry-picks", "Fixes with an open cherry-pick", columns, self.fixes, unknown)
+
+
+def is_scheduled(repo: str) -> bool:
+    return settings.SIGTRACK.project_of(repo).has_release_managers
 
 
 def cherry_picks(open_items: OpenItems) -> CherryPicks:
     scope = open_items.scope
     waiting = open_items.awake_pulls(lambda pull: pull.is_cherry_pick)
-    if not waiting:
-        return _with_deadlines(_supported(scope.releases), (), scope.releases)
-    merged = by_sig.merged_picks(scope.selection, scope.as_of - _SIBLINGS_WITHIN, scope.as_of)
-    done = {item.ref: item for item in merged}
-    groups: dict[tuple[Ref, ...], dict[str, ItemRow]] = defaultdict(dict)
-    for row in (*waiting, *rows_by_urgency(done.values(), scope)):
-        item = done.get(row.ref) or open_items.items[row.ref]
-        parents = tuple(Ref(row.repo, n) for n in sorted(cherry_pick_parents(row.title, item.head)))
-        if item.is_open or parents in groups:
-            groups[parents or (row.ref,)].setdefault(row.cherry_pick_to or "", row)
+    groups = dict(_groups(waiting, scope))
+    rows = [row for picks in groups.values() for row in picks]
+    code = scope.project.roles.code
+    shows_live = scope.subproject or not rows or any(is_scheduled(row.repo) for row in rows)
+    live = live_names(code, scope) if shows_live else ()
+    others = sorted({row.cherry_pick_to or "" for row in rows}, key=_newness, reverse=True)
+    branches = tuple(dict.fromkeys((*live, *others)))
 
-    others = sorted({branch for picks in groups.values() for branch in picks}, reverse=True)
-    is_ours = any(settings.SIGTRACK.project_of(row.repo).has_release_managers for row in waiting)
-    branches = tuple(dict.fromkeys((*(_supported(scope.releases) if is_ours else ()), *others)))
-    originals = items_as_of([parents[0] for parents in groups], scope.as_of)
+    ours = {row.cherry_pick_to for row in rows if is_scheduled(row.repo)}
+    scheduled = tuple(x for x in branches if x in ours or (x in live and is_scheduled(code)))
+    patches = next_patches(scope.as_of, scope.releases.days) if scheduled else ()
+    due = {f"release-{patch.release}": patch.cherry_pick_deadline for patch in patches}
+    deadlines = {branch: due.get(branch) if branch in scheduled else None for branch in branches}
+
+    originals = headlines([parents[0] for parents in groups], scope.as_of)
     fixes = []
     for parents, picks in groups.items():
-        first, original = next(iter(picks.values())), originals.get(parents[0])
+        firsts = {row.cherry_pick_to: row for row in reversed(picks)}
         fixes.append(
             Fix(
-                parents=() if parents == (first.ref,) else parents,
-                title=original.snapshot.title if original else first.title,
-                picks=tuple(map(picks.get, branches)),
+                parents=() if parents == (picks[0].ref,) else parents,
+                title=originals.get(parents[0], picks[0]).title,
+                picks=tuple(map(firsts.get, branches)),
+                other_picks=tuple(row for row in picks if row is not firsts[row.cherry_pick_to]),
             )
         )
-    return _with_deadlines(branches, tuple(fixes), scope.releases, is_ours=is_ours)
+    return CherryPicks(branches, tuple(fixes), deadlines, scheduled)
 
 
-def _with_deadlines(
-    branches: tuple[str, ...], fixes: tuple[Fix, ...], releases: Releases, *, is_ours: bool = True
-) -> CherryPicks:
-    patches = next_patches(releases.as_of, releases.days) if is_ours else ()
-    due = {f"release-{patch.release}": patch.cherry_pick_deadline for patch in patches}
-    return CherryPicks(branches, fixes, {branch: due.get(branch) for branch in branches})
+def _groups(
+    waiting: Sequence[ItemRow], scope: Scope
+) -> Iterator[tuple[tuple[Ref, ...], list[ItemRow]]]:
+    """Yield each fix's pull requests, with its open picks and then its merged ones."""
+    lineages = {
+        repo: Lineage(
+            backports.related(repo, [x.number for x in waiting if x.repo == repo], scope.as_of)
+        )
+        for repo in {row.repo for row in waiting}
+    }
+    groups: dict[tuple[Ref, ...], list[ItemRow]] = defaultdict(list)
+    for row in waiting:
+        originals = sorted(lineages[row.repo].originals(row.number))
+        groups[tuple(Ref(row.repo, number) for number in originals)].append(row)
+    merged = {
+        parents: {
+            Ref(first.repo, pick.number)
+            for pick in lineages[first.repo].repeats(first.number)
+            if pick.state is State.MERGED
+        }
+        for parents, (first, *_) in groups.items()
+    }
+    items = items_as_of({ref for refs in merged.values() for ref in refs}, scope.as_of).values()
+    done = rows_by_urgency((item for item in items if item.is_cherry_pick), scope) if items else ()
+    for parents, rows in groups.items():
+        yield parents, [*rows, *(row for row in done if row.ref in merged[parents])]
 
 
-def _supported(releases: Releases) -> tuple[str, ...]:
-    out = [
-        (release, at)
-        for release in sorted(releases.published, reverse=True)
-        if (at := releases.schedule_of(release).at(Phase.RELEASE)) and at <= releases.as_of
-    ]
-    return tuple(
-        f"release-{release}"
-        for index, (release, at) in enumerate(out)
-        if index < _ALWAYS_SUPPORTED or releases.as_of < at + _SUPPORTED_FOR
-    )
+def _newness(branch: str) -> tuple[Release, str]:
+    return branch_release(branch) or Release(0, 0), branch
+
+
+def _cell(picks: Sequence[ItemRow]) -> Cell:
+    if len(picks) == 1:
+        return item_link(picks[0].repo, picks[0].number)
+    return listed(item_name(pick.repo, pick.number) for pick in picks) or None

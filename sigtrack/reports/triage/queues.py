@@ -18,12 +18,14 @@ from sigtrack.domain.triage.rot import Closer, closed_by, next_decay
 from sigtrack.domain.triage.turns import approval_reason
 from sigtrack.domain.wording import sentence
 from sigtrack.reports.base import Report
-from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, gaps_for
+from sigtrack.reports.coverage import WITHOUT_KEPS, Coverage, gaps_for, gaps_in_git
 from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import (
     Table,
 )
+from sigtrack.reports.triage.backports import Backport, backport_tables, backports_of
+from sigtrack.reports.triage.branches import LiveBranch, branch_tables, branches_of
 from sigtrack.reports.triage.cherry_picks import CherryPicks, cherry_picks
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow, filtered, item_table, rows_by_urgency
@@ -31,6 +33,7 @@ from sigtrack.reports.triage.turns import lacking_approvals
 from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import changed_files, timelines
+from sigtrack.store.subprojects import git
 
 _ROT_WARNING = timedelta(days=14)
 _RECENTLY = timedelta(days=30)
@@ -49,18 +52,32 @@ class QueuesReport(Report):
     coverage: Coverage
     queues: tuple[Queue, ...]
     cherry_picks: CherryPicks
+    backports_owed: tuple[Backport, ...]
+    misdirected_backports: tuple[Backport, ...]  # asked for on a branch that does not exist
+    live_branches: tuple[LiveBranch, ...]
 
     def tables(self) -> list[Table[Any]]:
-        queues = (item_table(x.key, x.title, x.rows, self.coverage) for x in self.queues)
-        return [*queues, self.cherry_picks.table(unknown=self.coverage.is_unknown)]
+        unknown = self.coverage.is_unknown
+        return [
+            *(item_table(x.key, x.title, x.rows, self.coverage) for x in self.queues),
+            self.cherry_picks.table(unknown=unknown),
+            *backport_tables(self.backports_owed, self.misdirected_backports, unknown=unknown),
+            *branch_tables(self.live_branches),
+        ]
 
 
 def queues_report(scope: Scope) -> QueuesReport:
     open_items = OpenItems(scope)
     saved, lacking = settings.SIGTRACK.queues_of(scope.sig.name), uncovered(open_items)
+    owed, misdirected = backports_of(scope)
+    branches = branches_of(open_items)
+    in_git = sorted({branch.repo for branch in branches} & git.held())
     return QueuesReport(
         as_of=scope.as_of,
-        git_gaps=gaps_for(scope, WITHOUT_KEPS),
+        git_gaps=(
+            *gaps_for(scope, WITHOUT_KEPS),
+            *(gap for repo in in_git for gap in gaps_in_git(repo, scope.as_of)),
+        ),
         sig=scope.sig.name,
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,
@@ -79,6 +96,9 @@ def queues_report(scope: Scope) -> QueuesReport:
             ),
         ),
         cherry_picks=cherry_picks(open_items),
+        backports_owed=owed,
+        misdirected_backports=misdirected,
+        live_branches=branches,
     )
 
 

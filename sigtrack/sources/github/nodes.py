@@ -15,7 +15,7 @@ from sigtrack.domain.items import (
     ReviewState,
     State,
 )
-from sigtrack.domain.prow import keep_commands
+from sigtrack.domain.prow import cut_comment
 from sigtrack.domain.times import parse_instant
 from sigtrack.sources.github.checks import read_checks
 
@@ -99,7 +99,7 @@ def _read_reviews(connection: Node) -> list[Event]:
             EventType.REVIEWED,
             _text(node, "author") or None,
             ReviewState(node["state"].lower()).value,
-            keep_commands(node["body"] or ""),
+            cut_comment(node["body"] or ""),
         )
         for node in connection["nodes"]
         if node and node["submittedAt"]
@@ -109,7 +109,7 @@ def _read_reviews(connection: Node) -> list[Event]:
 
 def _read_event(node: Node) -> Event | None:
     actor = _text(node, "actor") or _text(node, "author") or None
-    text = keep_commands(node["body"]) if node.get("body") else _text(node, "previousTitle")
+    text = cut_comment(node["body"]) if node.get("body") else _text(node, "previousTitle")
     match node["__typename"]:
         case "PullRequestCommit" if node["commit"]:
             author = _text(node, "commit", "author", "user", "login") or None

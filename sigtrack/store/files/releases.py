@@ -67,11 +67,16 @@ def _of(kind: FileKind, only: Collection[Release] | None) -> list[FileVersion]:
     return [each for each in (files.versions if only is None else files.about(only)) if each.json]
 
 
+def scheduled_patches() -> tuple[PatchRelease, ...]:
+    """Return the patch releases, past and planned, in the website's schedule of today."""
+    versions = file_index(FileKind.PATCHES).readable
+    return versions[-1].revision.content if versions else ()
+
+
 def next_patches(as_of: datetime, out: Mapping[Release, datetime]) -> tuple[PatchRelease, ...]:
     """Return the next patch of each branch that was out and still scheduled, newest first."""
-    versions = file_index(FileKind.PATCHES).readable
     found: dict[Release, PatchRelease] = {}
-    for patch in versions[-1].revision.content if versions else ():
+    for patch in scheduled_patches():
         is_ahead = as_of <= end_of_day(patch.cherry_pick_deadline, PACIFIC)
         if is_ahead and out.get(patch.release, FOREVER) <= as_of:
             found.setdefault(patch.release, patch)

@@ -28,7 +28,7 @@ from sigtrack.domain.words import searchable
 from sigtrack.store import models
 from sigtrack.store.cache import Version, writing
 from sigtrack.store.fields import join_tags
-from sigtrack.store.items import similar, visibility
+from sigtrack.store.items import backports, similar, visibility
 from sigtrack.store.items.bins import bin_of
 from sigtrack.store.items.bulk import insert
 from sigtrack.store.items.spans import ITEM_COLUMNS
@@ -36,7 +36,7 @@ from sigtrack.store.items.spans import ITEM_COLUMNS
 Row = dict[str, object]
 
 # Raise this when any rule that `derive` applies changes, a lane's included.
-DERIVATION_VERSION = 8
+DERIVATION_VERSION = 9
 
 TABLES = (
     models.Pace,
@@ -51,6 +51,8 @@ TABLES = (
     models.TitleForm,
     models.Citation,
     models.KepCitation,
+    models.Pick,
+    models.PickRequest,
 )
 _RENAMES_SEARCHED = 10  # each repeats the description's words
 _SPANS_HELD = 5_000  # before they are written, so that a batch of long timelines stays small
@@ -92,6 +94,8 @@ def derive(items: Mapping[int, Item]) -> None:
         )
         if item.type is ItemType.PR and is_dated:
             rows[models.Pace] += _pace_rows(item_id, item, history)
+        rows[models.Pick] += backports.pick_rows(item_id, item, history)
+        rows[models.PickRequest] += backports.request_rows(item_id, item)
         claims = claims_of(item, history.spans, config.kubernetes.roles, shares_keps=shares_keps)
         rows[models.KepLink] += (_link_row(item_id, claim) for claim in claims)
         if item.type is ItemType.PR and not shares_keps:

@@ -1,3 +1,4 @@
+from sigtrack.store.models.backports import Pick, PickRequest
 from sigtrack.store.models.ci import JobState, Reading
 from sigtrack.store.models.entries import Entry
 from sigtrack.store.models.files import (
@@ -51,6 +52,8 @@ __all__ = [
     "Pace",
     "ParsedFile",
     "Participant",
+    "Pick",
+    "PickRequest",
     "Presence",
     "ProposedRevision",
     "Reading",

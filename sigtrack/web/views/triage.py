@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from sigtrack.domain.items import ItemType, Ref, parse_repo
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.reports.tables import NO_LIMIT, RowLimit
+from sigtrack.reports.triage.backports import BACKPORT_COLUMNS
 from sigtrack.reports.triage.item import item_report
 from sigtrack.reports.triage.lanes import TriageReport, triage_report
 from sigtrack.reports.triage.open_items import OpenItems
@@ -38,12 +39,17 @@ def queues(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.with_filter_box(request, sig)
     report = queues_report(context.scope)
     if alone := opened(request, report):
+        if alone.table.columns is BACKPORT_COLUMNS:
+            return context.render_list(report, alone, template="triage/backports.html")
         return context.render_list(report, alone)
-    *lists, picks = report.tables()
+    *lists, picks, owed, older, misdirected, branches, unreleased = report.tables()
     return context.render_report(
         report,
         queues=[preview(table, request, 5) for table in lists],
         fixes=sorted_rows(picks, request),
+        owed=preview(owed, request, 10),
+        folded=[table for table in (older, misdirected, unreleased) if table.rows],
+        branches=preview(branches, request, 10),
     )
 
 
