@@ -108,8 +108,9 @@ class _Uncontested(Lease):
 def sync_git():
     """Run each git source's step. The queue and its leases, which cost more, need `real_sync`."""
     if git.Mirror is BorrowingMirror:
+        known = {source.name: source for source in Source.objects.filter(kind=Source.Kind.GIT)}
         for name in SOURCE_KINDS[Source.Kind.GIT].names():
-            source, _ = Source.objects.get_or_create(kind=Source.Kind.GIT, name=name)
+            source = known.get(name) or Source.objects.create(kind=Source.Kind.GIT, name=name)
             SOURCE_KINDS[source.kind].step(source, _Uncontested(name, "test"), clock.now())
     else:
         for _ in catch_up(Source.Kind.GIT):

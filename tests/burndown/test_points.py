@@ -65,6 +65,7 @@ def test_a_kep_that_is_dropped_and_tracked_again(project, remaining):
     assert remaining("keps") == [0, 1, 1, 0, 0, 1, 1]
 
 
+@pytest.mark.slow
 def test_an_unlinked_pull_request_counts_until_it_was_unlinked(project, remaining):
     merged = code_pull(1, JOINS, event("2021-05-02", "merged"), created="2021-04-27")
     project.load(tracking_issue(code=[1, 2]), merged, code_pull(2, created="2021-04-27"))

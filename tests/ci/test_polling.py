@@ -55,6 +55,7 @@ def test_a_sig_that_names_its_dashboards_asks_for_no_list(grid, configure):
     assert (report["coverage"]["state"], report["counts"]["passing"]) == ("partial", 1)
 
 
+@pytest.mark.slow
 def test_history_outlives_testgrids_own_and_a_backup(grid, tmp_path):
     grid.summaries[OURS] = {"job": RED}
     poll()

@@ -45,6 +45,7 @@ def test_a_sound_installation_has_no_fault(hub):
     assert "Faults: 0." in said
 
 
+@pytest.mark.slow
 def test_counts_that_differ_from_githubs_are_named(hub):
     hub.put(pull(4, "2021-06-01"))
     assert "we have 2 pull requests and 1 issues, but GitHub has 3 pull requests" in doctor()
@@ -55,6 +56,7 @@ def test_a_revoked_token_is_a_fault(hub):
     assert "Set a new GITHUB_TOKEN" in doctor(fails=True)
 
 
+@pytest.mark.slow
 def test_a_batch_that_github_cannot_answer_is_noticed(hub):
     hub.max_batch = 1
     assert "warning Batches: 2 at once failed" in doctor()
@@ -108,6 +110,7 @@ def test_an_archive_that_was_cut_off_is_a_warning_until_it_loads_whole(hub, tmp_
     assert "ok items.jsonl: loaded" in doctor()
 
 
+@pytest.mark.slow
 def test_loading_the_right_file_clears_the_warning_about_a_wrong_one(hub, project, tmp_path):
     (wrong := tmp_path / "notes.txt").write_text("Ask again")
     with pytest.raises(InputError):

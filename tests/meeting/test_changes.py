@@ -96,6 +96,7 @@ def test_a_stale_edit_shows_both_texts_and_saves_neither(chair):
     assert [(x["text"], x["presenter"]) for x in export("meeting")["topics"]] == [("Mine", "ana")]
 
 
+@pytest.mark.slow
 def test_a_mistake_in_a_stale_form_does_not_make_it_fresh(chair):
     bring("One")
     old = chair.opens().form("Edit")
@@ -103,6 +104,7 @@ def test_a_mistake_in_a_stale_form_does_not_make_it_fresh(chair):
     assert old.send(text=" ").forms[0].send(text="Mine").status == 409
 
 
+@pytest.mark.slow
 def test_a_stale_withdrawal_takes_nothing_that_it_has_not_seen(chair):
     bring("One")
     old = chair.opens().form("Withdraw")
@@ -153,6 +155,7 @@ def test_cancelling_carries_topics_and_action_items_on(chair):
     assert [(x["text"], x["day"]) for x in report["action_items"]] == [("Ask", SECOND)]
 
 
+@pytest.mark.slow
 def test_undoing_a_cancellation_keeps_what_was_noted_meanwhile_in_view(chair):
     topic = bring("Pools")
     page = chair.opens().form("Cancel this meeting").send()
@@ -172,6 +175,7 @@ def test_cancel_another_opens_on_a_day_to_come(chair):
     assert (form.values["day"], form.options["day"][-1]) == (SECOND, "2021-06-15")
 
 
+@pytest.mark.slow
 def test_a_topic_that_is_added_after_a_meeting_goes_to_the_next(chair):
     old = chair.opens(on=f"{FIRST}T17:30").form("Add a topic")
     old.send(text="In time")
@@ -258,6 +262,7 @@ def test_one_page_holds_the_history_of_every_meeting(chair, client):
     assert "as it was stored" in chair.opens(file).text
 
 
+@pytest.mark.slow
 def test_withdrawing_a_topic_leaves_another_with_the_same_words(chair, client):
     _, mine = bring("Pools", author="cleo_chair"), bring("Mine")
     sign_in(client, "bo_lind")
@@ -274,12 +279,14 @@ def test_neither_a_member_nor_an_old_undo_takes_a_topic_out_of_past_notes(chair,
     assert (texts("notes", day=FIRST), texts("meeting")) == (["Theirs", "Mine"], ["Theirs"])
 
 
+@pytest.mark.slow
 def test_saving_something_again_offers_no_undo_of_an_old_save(chair):
     chair.opens().form("Add a topic").send(text="- A\n- B", day=THIRD)
     page = chair.opens(on="2021-07-01").form("Add a topic").send(text="B", day=THIRD)
     assert ("saved already" in page.message, page.offers("Undo", "/undo/")) == (True, False)
 
 
+@pytest.mark.slow
 def test_nothing_moves_between_meetings_that_are_over(chair):
     bring("Pools")
     chair.opens().form("Note a decision").send(text="Yes.").form("Remove").send()
@@ -294,6 +301,7 @@ def test_nothing_moves_between_meetings_that_are_over(chair):
     assert (notes(SECOND), texts("meeting", "action_items")) == (before, ["Late"])
 
 
+@pytest.mark.slow
 def test_a_stale_reopen_does_not_claim_to_have_worked(chair):
     assign("Write it up")
     old = chair.opens(on="2021-06-25").form("Done").send().form("Reopen")

@@ -146,6 +146,7 @@ def test_an_older_backup_revives_nothing_and_may_be_replaced(chair, tmp_path):
     assert SECRET not in old.read_text()
 
 
+@pytest.mark.slow
 def test_a_newer_backup_brings_its_edits_and_erasures_and_is_protected(chair, tmp_path):
     leak, typo = bring(f"Use the token {SECRET}"), bring("Tpyo")
     store(chair)
@@ -178,6 +179,7 @@ def test_a_short_secret_goes_from_every_kind_of_entry_that_a_report_shows(chair,
     assert SECRET not in everything_held(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_same_words_elsewhere_in_a_report_stay(chair):
     topic = bring(f"Freeze is near\nAction items\nkubernetes/kubernetes\n{SECRET}")
     bring("Freeze is near, so who reviews?")
@@ -189,6 +191,7 @@ def test_the_same_words_elsewhere_in_a_report_stay(chair):
     assert ([each for each in kept if each not in text], SECRET in text) == ([], False)
 
 
+@pytest.mark.slow
 def test_the_other_topics_of_a_pasted_list_stay(chair):
     chair.opens().form("Add a topic").send(text=f"- {SECRET}\n- Swap", presenter="ana")
     erase(chair, all_entries()[0])
@@ -204,6 +207,7 @@ def test_copies_keep_what_the_corrected_entry_keeps(chair):
     assert [entry.content.text for entry in all_entries()] == ["Useful."] * 2
 
 
+@pytest.mark.slow
 def test_a_stale_tab_erases_no_wording_that_it_has_not_seen(chair):
     topic = bring(f"Pools {SECRET}")
     page = chair.opens().form("Edit").send(text="Pools")
@@ -212,6 +216,7 @@ def test_a_stale_tab_erases_no_wording_that_it_has_not_seen(chair):
     assert "Nothing was done" in old.send(what="earlier").message
 
 
+@pytest.mark.slow
 def test_an_owner_that_was_corrected_can_be_erased(chair, tmp_path):
     about = {"sig": "node", "day": DAY, "topic_id": bring("Pools").id}
     action = enter("2021-06-20", ActionItem(**about, text="Ask", owner=SECRET))

@@ -77,6 +77,7 @@ def test_an_oversized_record_costs_only_itself(path, bad, cause):
     assert (cause in finding.message, item.number) == (True, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
 def test_a_cut_anywhere_gives_whole_items_and_says_so(path, pack):
     path.write_bytes(HEADER + line(1) + line(2))

@@ -148,12 +148,15 @@ def test_a_long_lane_is_cut_and_opens_whole(project, client):
 
 @pytest.mark.parametrize(
     "path",
-    [
-        "/sig/node/triage/?list=open",
-        "/sig/node/api-review/?list=not_requested",
-        "/sig/node/?list=api-review",
-        "/sig/node/keps/?list=without-kep&as_of=2021-07-01",
-    ],
+    cases(
+        [
+            "/sig/node/triage/?list=open",
+            "/sig/node/api-review/?list=not_requested",
+            "/sig/node/?list=api-review",
+            "/sig/node/keps/?list=without-kep&as_of=2021-07-01",
+        ],
+        everyday=["/sig/node/triage/?list=open"],
+    ),
 )
 def test_a_list_of_hundreds_comes_in_pages_that_hold_each_item_once(project, client, path):
     sync_git()
