@@ -32,6 +32,8 @@ def page(browser):
 
 
 def is_fault(line):
+    if "status of 400" in line.text and "/entries/" in line.location["url"]:  # a form's refusal
+        return False
     # A test's server can stop while its page still asks how the sync is going.
     return line.type == "error" and "net::ERR_" not in line.text
 
