@@ -8,10 +8,11 @@ from sigtrack.demo.people import CONTRIBUTORS, REVIEW_APP, THERMAL
 from sigtrack.demo.prow import Thread
 from sigtrack.demo.pulls import Patch, PullRequest
 from sigtrack.domain.items import CheckState, ReviewState
+from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
 
 _SENSORS = ("pkg/sensors/reader.go", "pkg/sensors/reader_test.go")
 _CHART = ("charts/agent/values.yaml",)
-_KEP = ("keps/7723-throttle-before-evicting/kep.yaml",)
+_THROTTLE = ("pkg/features/features.go", "test/e2e/throttle_test.go", GATE_LIST_PATH)
 _MERGED = (
     ("Read the sensors in parallel", _SENSORS),
     ("Let the chart set a priority class", _CHART),
@@ -39,7 +40,7 @@ class SubprojectTraffic:
     def _open_pulls(self) -> None:
         reviewer, other, _ = THERMAL.reviewers
         self._pull(3, "Cache the list of sensors", _SENSORS)
-        answered = self._pull(11, "KEP-7723: graduate throttling to beta", _KEP)
+        answered = self._pull(11, "KEP-7723: graduate throttling to beta", _THROTTLE)
         self._review(answered, self._ago(9), other)
         self._pull(8, "Report fan speeds", _SENSORS).submit_review(
             self._ago(5), reviewer, ReviewState.COMMENTED

@@ -145,7 +145,7 @@ class SubprojectStory:
         self.git.squash(pick, {})
 
     def _proposed(self, kep: Proposal, day: float, alpha: str) -> Thread:
-        issue = self._issue(day, kep.title, number=kep.number)
+        issue = self._issue(day, kep.title, kep=kep)
         title, files = f"KEP-{kep.number}: {kep.title.lower()}", kep.files(alpha=alpha)
         design = self._merged(day - 2, day - 12, title, None, files, "documentation")
         design.describe(f"Part of #{kep.number}")
@@ -184,9 +184,10 @@ class SubprojectStory:
         title: str,
         body: str = "",
         kind: str = "feature",
-        number: int | None = None,
+        kep: Proposal | None = None,
     ) -> Thread:
         at, author = self._ago(day), _LEAD if body else self._hub.random.choice(CONTRIBUTORS)
+        author, number = (kep.author, kep.number) if kep else (author, None)
         issue = Thread(
             self._hub, THERMAL, at, author, title, repo=SUBPROJECT_REPO, number=number, body=body
         )

@@ -88,7 +88,7 @@ _TAKEN_OUT_COLUMNS: tuple[Column[TakenOutRow], ...] = (
     _ITEM,
     _TITLE,
     Column("Taken out", lambda row: row.at.date()),
-    Column("Planned for", lambda row: str(row.carried_to or "") or None),
+    Column("Planned for", lambda row: str(row.carried_to or "No release")),
 )
 
 
