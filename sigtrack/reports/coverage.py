@@ -220,7 +220,7 @@ def gaps_in_git(repo: str, as_of: datetime) -> tuple[str, ...]:
     if repo in visibility.hidden():
         return (f"{what}: {_PRIVATE}",)
     if source is None:
-        return (f"{what} is not read, so its tags are unknown. Set its `git` in the settings.",)
+        return (f"{what} is not read, so its tags are unknown. Give its address in the settings.",)
     if not source.last_success_at:
         return (f"{what}: not read yet. {source.last_error}".strip(),)
     is_on_time = source.state == Source.State.CURRENT and source.due_at

@@ -84,6 +84,13 @@ class TestDates:
         load([milestone(2, "2021-03-01", "0.2", closed_at="2021-03-01")])
         assert known("2021-04-01").is_coming(Release(0, 2))
 
+    def test_with_no_tag_the_retro_does_not_say_that_nothing_shipped(self, read):
+        done = their_issue(1, "2021-01-01", milestoned("2021-01-02", "0.2"), closed="2021-02-01")
+        load([milestone(2, "2021-03-01", "0.2", closed_at="2021-03-01"), done])
+        page = read("/sig/all/retro/", repo=DRIVER, release="0.2", as_of="2021-04-01")
+        assert "1 planned 0 missed, 1 unknown" in page
+        assert "it ends on 1 Mar 2021, when its milestone was closed" in page
+
 
 def members(release):
     found = milestones.memberships(DRIVER, Release.parse(release))
