@@ -81,7 +81,7 @@ def _runs(repo: str, titles: Collection[str]) -> Iterator[tuple[str, Membership]
     for title, number, start, end in spans.values_list("milestone", "number", "start", "end"):
         if runs and (runs[-1][0], runs[-1][1].number, runs[-1][1].end) == (title, number, start):
             start = runs.pop()[1].start
-        runs.append((title, Membership(number, start, end)))
+        runs.append((title or "", Membership(number, start, end)))
     renamed = _renames(repo) if runs else ()
     return ((renames.present_title(title, run.end, renamed), run) for title, run in runs)
 
