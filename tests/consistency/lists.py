@@ -92,6 +92,9 @@ def _opened(crawl, url, anchor):
         boards = crawl.page(url).all("table.board", ["#participating"])
         rows = (row for board in boards for row in rows_in(board))
         return [x for x in rows if "status" in query or "Moved" not in _badges(x)]
+    elif name == "burndown":  # all that is left of a subproject's plan
+        lists = (changed(url, list=key) for key in ("pull-requests", "issues"))
+        found = [crawl.rows(address, query_of(address)["list"]) for address in lists]
     elif name == "api-review":  # the reviews that nobody has begun
         found = [crawl.rows(url, key) for key in ("not_requested", "unassigned")]
     else:  # another day's meeting, by its open pull requests

@@ -6,7 +6,7 @@ from tests.consistency import elsewhere
 from tests.consistency.elsewhere import items, numbers, refs
 
 _OUTCOMES = ("shipped", "missed", "unknown", "in_progress")
-FIGURES = [elsewhere.turns]
+FIGURES = [elsewhere.turns, elsewhere.kep_counts]
 
 
 def figure(find):
@@ -88,6 +88,8 @@ def plan(v):
             f"{v.url('burndown')}#{key}": len(burndown[key]),
             v.url("burndown"): burndown[f"{name}_left"],
         }  # fmt: skip
+        if (left := v["meeting"].get("plan_left")) and burndown["left_at"] == burndown["as_of"]:
+            yield name, {v.url("meeting"): left[name], v.url("burndown"): burndown[f"{name}_left"]}
     # The burndown also has the pull requests that the planned issues bring.
     then = v.but(as_of=burndown["left_at"], release=None)
     planned, pulls = refs(retro["planned"]), refs(burndown["pull_requests"])
@@ -95,3 +97,43 @@ def plan(v):
         v.url("burndown"): refs(burndown["issues"]) | (pulls & planned),
         then.url("triage"): refs(items(then["triage"])) & planned,
     }  # fmt: skip
+
+
+@figure
+def meeting_figures(v):
+    meeting, queues = v["meeting"], {x["key"]: x["rows"] for x in v["queues"]["queues"]}
+    yield "release blockers", {
+        v.url("meeting"): meeting["release_blockers"],
+        v.url("triage"): len(refs(items(v["triage"]), release_blocker=True)),
+    }  # fmt: skip
+    bugs = (meeting["issues"] or {}).get("bugs")
+    yield "bugs", {v.url("meeting"): bugs, v.url("queues"): len(queues["bugs"])}
+
+
+@figure
+def kep_rows(v):
+    """A KEP's page has the board's row, and the code that it calls merged is in the release."""
+    merged = v["retro"]["merged"]
+    for row in v.crawl.some(v["keps"]["keps"]):
+        its = v.but(kep=row["number"], folder=row["folder"], release=row["release"])
+        for key in ("status", "stage", "next_step"):
+            yield f"{key} of KEP-{row['number']}", {
+                v.url("keps"): row[key],
+                its.url("kep"): its["kep"]["readiness"][key],
+            }  # fmt: skip
+        if merged is not None:
+            code = set(numbers(row["pull_requests"], role="code", state="merged"))
+            yield f"code of KEP-{row['number']}", {
+                v.url("keps"): code,
+                v.url("retro"): code.intersection(numbers(merged)),
+            }  # fmt: skip
+
+
+@figure
+def backports(v):
+    whole = v.but(repo=None, release=None)
+    for key in ("backports_owed", "live_branches"):
+        yield key, {
+            v.url("queues"): v["queues"][key],
+            whole.url("queues"): [x for x in whole["queues"][key] if x["repo"] == v.query["repo"]],
+        }  # fmt: skip
