@@ -30,7 +30,11 @@ _TO_FILL_IN = "[fill in]"
 
 
 def status_lines(report: KepsReport) -> str:
-    deadline = f", for {report.deadline.phrase}" if report.deadline else ""
+    deadline = (
+        f", for {report.deadline.phrase}"
+        if report.deadline and report.deadline is not Phase.RELEASE
+        else ""
+    )
     heading = f"{_heading(report)}{deadline}{_narrowing(report)}"
     return "\n".join([heading, *map(status_line, report.keps)])
 

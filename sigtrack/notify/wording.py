@@ -20,7 +20,8 @@ def countdown(deadline: Deadline, as_of: datetime) -> str:
 
 def kep_bullet(row: KepRow) -> Line:
     name = TextRun(
-        f"KEP-{row.number}", url("kep", number=row.number, release=row.release, folder=row.folder)
+        f"KEP-{row.number}",
+        url("kep", number=row.number, release=row.release, folder=row.folder, repo=row.subproject),
     )
     who = [row.wrangler] if row.wrangler else []
     exception = f" {row.exception}." if row.exception else ""

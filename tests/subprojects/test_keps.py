@@ -6,7 +6,7 @@ import pytest
 
 from sigtrack import clock
 from sigtrack.config import ConfigFile
-from sigtrack.domain.entries import Note, StatusOverride
+from sigtrack.domain.entries import Note, StatusOverride, Topic
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
 from sigtrack.domain.subprojects.keps import gates_promoted
@@ -18,7 +18,7 @@ from sigtrack.sync.git.subprojects import mirror_of
 from tests import gitobjects
 from tests.gitrepo import GitRepo
 from tests.invented import milestoned
-from tests.project import enter, export, polled, sync_git
+from tests.project import SIGS_YAML, enter, export, polled, sync_git
 from tests.shared_data import DATA, needs_real_data
 from tests.subprojects.driver import DRIVER, report, settings_of, their_issue, their_pull
 from tests.web.people import sign_in
@@ -91,6 +91,7 @@ def fill(project):
         code(26, "2021-04-02", "As KEP-16 has it"),
         code(27, "2021-04-02", title="Graduate LongNamedFeatureGate to beta"),
         code(29, None, "Fixes #18", draft=True),
+        code(31, None, "Part of #13"),  # untouched since before 0.3 came out
         code(30, None, title="KEP-4815: follow upstream"),
         their_issue(14, "2021-02-01", milestoned("2021-06-01", "v0.4")),
     )
@@ -119,17 +120,18 @@ def test_only_a_gate_or_code_in_the_tag_shows_that_a_kep_shipped(driver):
     assert {number: row["next_step"] for number, row in rows("0.3").items()} == {
         11: "Shipped in 0.3. Gated is beta from 0.3.",
         12: "The gate Stuck was still alpha in 0.3.",
-        13: "Shipped in 0.3. #23 is in the tag of 0.3.",
+        13: "Shipped in 0.3. #23 is in the tag.",
         14: "kep.yaml aimed at it, but nothing confirms it.",
         15: "#25 was still open at the release.",
         16: "Code merged, but nothing shows that the stage was reached.",
-        17: "Shipped in 0.3. #27, which makes it beta, is in the tag of 0.3.",
+        17: "Shipped in 0.3. #27, which makes it beta, is in the tag.",
     }
     plain = rows("0.3")[13]
     assert [(x["number"], x["role"]) for x in plain["pull_requests"]] == [
         (28, "kep"),
         (103, "kep"),
         (23, "code"),
+        (31, "code"),
     ]
     assert [x["name"] for x in plain["checks"]] == ["kep_merged", "code_ready", "gate_stage"]
 
@@ -168,6 +170,36 @@ def test_two_projects_keep_one_number_apart(driver):
     week = report("weekly", since="2021-04-01", as_of="2021-04-05")
     keps = {x["number"]: (x["kep"], x["subproject_kep"]) for x in week["merged"] + week["open"]}
     assert (keps[23], keps[25], keps[30]) == ((11, 13), (None, 15), (None, None))
+
+
+@pytest.mark.slow
+def test_a_topic_means_the_kep_of_its_own_meeting(driver, project):
+    listed = f"""\
+  subprojects:
+  - name: driver
+    owners: ["https://raw.githubusercontent.com/{DRIVER}/main/OWNERS"]
+    meetings:
+    - {{description: Driver, day: Friday, time: "09:00", tz: UTC, frequency: weekly}}
+- dir: sig-storage"""
+    project.community.commit(
+        "2020-02-01", {"sigs.yaml": SIGS_YAML.replace("- dir: sig-storage", listed)}
+    )
+    sync_git()
+    key = report("meeting", as_of=TODAY)["meeting"]
+    ours = {"sig": "node", "meeting": key, "day": "2021-07-02"}
+    enter("2021-07-01", Topic(**ours, text="On KEP-11"))
+    enter("2021-07-07", Topic(**ours, text="Ours", link="KEP-11", afterwards=True))
+    enter(
+        "2021-07-07",
+        Topic(sig="node", day="2021-07-06", text="Theirs", link="KEP-11", afterwards=True),
+    )
+    [topic] = report("meeting", as_of="2021-07-02T08:00")["topics"]
+    assert [(x["name"], x["title"]) for x in topic["subjects"]] == [("driver KEP-11", "Gated")]
+    own, theirs = report("kep", kep=11, as_of=TODAY), export("kep", kep=11, as_of=TODAY)
+    assert [[x["topic"] for x in each["meetings"]] for each in (own, theirs)] == [
+        ["Ours"],
+        ["Theirs"],
+    ]
 
 
 @pytest.mark.slow

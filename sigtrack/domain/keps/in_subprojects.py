@@ -19,8 +19,8 @@ def code_in_tag(facts: KepFacts) -> list[KepPull]:
     return [link for link in code if link.ref.number in (facts.in_tag or ())]
 
 
-def cite(link: KepPull, facts: KepFacts, what: str = "") -> Evidence:
-    text = f"#{link.ref.number}{what} is in the tag of {facts.attempt.release}"
+def cite(link: KepPull, what: str = "") -> Evidence:
+    text = f"#{link.ref.number}{what} is in the tag"
     return Evidence(text, link.ref.url, link.item.snapshot.closed_at if link.item else None)
 
 

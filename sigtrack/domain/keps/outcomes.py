@@ -65,13 +65,13 @@ def _in_a_subproject(facts: KepFacts) -> Judgement:
         why = Evidence(f"{attempt.release} is not out yet")
         return Judgement(Outcome.MISSED if dropped else Outcome.IN_PROGRESS, dropped or (why,))
     in_tag = in_subprojects.code_in_tag(facts)
-    code = tuple(in_subprojects.cite(link, facts) for link in in_tag[:3])
+    code = tuple(in_subprojects.cite(link) for link in in_tag[:3])
     if moved := tuple(in_subprojects.gate_at_stage(attempt)):
         return Judgement(Outcome.SHIPPED, (*moved, *code), despite=dropped)
     if behind := tuple(in_subprojects.gate_behind(attempt)):
         return Judgement(Outcome.MISSED, (*behind, *dropped), despite=code)
     for link in in_subprojects.promotions(in_tag, attempt):
-        fact = in_subprojects.cite(link, facts, f", which makes it {attempt.stage},")
+        fact = in_subprojects.cite(link, f", which makes it {attempt.stage},")
         return Judgement(Outcome.SHIPPED, (fact,), despite=dropped)
     if code and not dropped and not in_subprojects.is_a_step_up(attempt):
         return Judgement(Outcome.SHIPPED, code)

@@ -1,6 +1,6 @@
 """Tell a KEP's history in words, with one entry for each change that matters."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import PurePosixPath
 
@@ -11,6 +11,7 @@ from sigtrack.domain.keps.attempts import Attempt
 from sigtrack.domain.keps.exception_requests import Verdict
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.kep import Kep, TrackingIssue
+from sigtrack.domain.keps.links import KepPull
 from sigtrack.domain.keps.metadata import KepMetadata, PrrApprovals, Stage
 from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Labels
@@ -41,15 +42,19 @@ def prr_entries(revisions: Sequence[Revision[PrrApprovals]]) -> Iterator[Evidenc
 
 def attempt_entries(facts: KepFacts) -> Iterator[Evidence]:
     yield from _exception_entries(facts.attempt)
-    for link in facts.links:
+    yield from pull_entries(facts.links)
+    for entry in facts.entries:
+        yield Evidence(marked(f"{entry.author}: {entry.content}", entry.is_edited), at=entry.at)
+
+
+def pull_entries(links: Iterable[KepPull]) -> Iterator[Evidence]:
+    for link in links:
         if link.item and link.implements:
             name = f"{'KEP' if link.role is Role.KEP else link.role.capitalize()} pull request"
             name, now = f"{name} #{link.ref.number}", link.item.snapshot
             yield Evidence(f"{name} opened: {now.title}", link.ref.url, link.item.created_at)
             if now.closed_at:
                 yield Evidence(f"{name} {now.state}", link.ref.url, now.closed_at)
-    for entry in facts.entries:
-        yield Evidence(marked(f"{entry.author}: {entry.content}", entry.is_edited), at=entry.at)
 
 
 def _exception_entries(attempt: Attempt) -> Iterator[Evidence]:

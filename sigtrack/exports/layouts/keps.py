@@ -96,13 +96,12 @@ def _of_one(report: KepReport) -> Iterator[Section]:
             for each in report.releases
         ],
     )
-    if not report.subproject:
-        yield Section(
-            "Discussed in meetings",
-            columns=("Day", "SIG", "Topic", "Decided"),
-            rows=[(x.day, x.sig, x.topic, " ".join(x.decisions)) for x in report.meetings],
-            as_bullets=True,
-        )
+    yield Section(
+        "Discussed in meetings",
+        columns=("Day", "SIG", "Topic", "Decided"),
+        rows=[(x.day, x.sig, x.topic, " ".join(x.decisions)) for x in report.meetings],
+        as_bullets=True,
+    )
     yield Section(
         "Feature gates",
         columns=("Gate", "Stage", "From", "Default"),

@@ -28,6 +28,7 @@ from sigtrack.reports.keps.signals import proven_signals
 from sigtrack.reports.meeting.notes import Discussion, discussions_of
 from sigtrack.reports.releases import Releases
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.subprojects.keps import own_pulls
 from sigtrack.reports.tables import Column, Table, item_link, known
 from sigtrack.store import entries
 from sigtrack.store.files.feature_gates import code_gates
@@ -114,7 +115,7 @@ def kep_report(scope: Scope) -> KepReport:
     if (number := scope.query.kep) is None:
         raise InputError("The kep report needs a KEP's number, as in --kep 2712 or ?kep=2712.")
     as_of, folder = scope.as_of, scope.query.folder
-    own = scope.subproject  # entries, meetings and PRR files with this number are Kubernetes'
+    own = scope.subproject  # entries and PRR files with this number are Kubernetes'
     found = own_keps.keps(scope.project, as_of, [number]) if own else keps.keps([number], as_of)
     if not found:
         name = f"{number} of {own}" if own else number
@@ -154,8 +155,8 @@ def kep_report(scope: Scope) -> KepReport:
         if own
         else _version_skew(kep, rows, scope.releases),
         releases=rows,
-        history=_history(kep, tries, scope.releases),
-        meetings=() if own else discussions_of(kep.number, scope),
+        history=_history(kep, tries, scope),
+        meetings=discussions_of(kep.id, scope),
         subproject=own,
     )
 
@@ -199,12 +200,14 @@ def _release_row(facts: KepFacts) -> ReleaseRow:
     )
 
 
-def _history(kep: Kep, tries: list[KepFacts], releases: Releases) -> tuple[Evidence, ...]:
+def _history(kep: Kep, tries: list[KepFacts], scope: Scope) -> tuple[Evidence, ...]:
+    releases = scope.releases
     approvals = {} if kep.subproject else keps.prr_approvals([kep.number], releases.as_of)
     history = [
         *story.file_entries(kep),
         *story.prr_entries(approvals.get(kep.number, ())),
         *(entry for each in tries for entry in story.attempt_entries(each)),
+        *story.pull_entries(own_pulls(kep, scope) if kep.subproject else ()),
     ]
     if kep.issue:
         schedules = {release: releases.schedule_of(release) for release in releases.published}

@@ -7,6 +7,8 @@ from typing import Any
 
 from sigtrack.domain.entries import Entry, Topic
 from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.meeting.topics import Target
+from sigtrack.domain.project import KepId
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import counted, marked
 from sigtrack.reports.base import Report
@@ -14,7 +16,7 @@ from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, gaps_for
 from sigtrack.reports.meeting.actions import ActionRow, action_table, actions_on
 from sigtrack.reports.meeting.log import MeetingLog, MeetingLogs
 from sigtrack.reports.meeting.series import MeetingSeries
-from sigtrack.reports.meeting.subjects import Subject, kep_number, subjects, targets_of
+from sigtrack.reports.meeting.subjects import Subject, subjects, targets_of
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Cell, Column, Link, Table
 from sigtrack.store import entries
@@ -174,9 +176,14 @@ class Discussion:
     decision_rows: tuple[DecisionRow, ...]
 
 
-def discussions_of(kep: int, scope: Scope) -> tuple[Discussion, ...]:
+def discussions_of(kep: KepId, scope: Scope) -> tuple[Discussion, ...]:
     """Return the meetings of any SIG that discussed a KEP, newest first."""
-    logs = MeetingLogs(scope)
+    logs = MeetingLogs(scope.but(repo=None, release=None) if scope.subproject else scope)
+
+    def is_meant(target: Target) -> bool:
+        is_bare = target == kep.number and not kep.project.is_subproject
+        return is_bare or target == kep.issue
+
     found = (
         Discussion(
             sig=entry.content.sig,
@@ -188,8 +195,9 @@ def discussions_of(kep: int, scope: Scope) -> tuple[Discussion, ...]:
             decision_rows=_decisions(entry.id, day, log),
         )
         for entry in entries.in_force(scope.as_of, Topic)
-        if kep in map(kep_number, entry.content.targets)
+        if not {kep.number, kep.issue}.isdisjoint(entry.content.targets)
         for log in [logs.of(entry.content)]
+        if any(map(is_meant, targets_of(entry.content, entry.added_at, log.scope)))
         for day in log.reached.get(entry.id, ())
     )
     return tuple(sorted(found, key=lambda each: each.day, reverse=True))

@@ -10,6 +10,7 @@ from django.conf import settings
 from sigtrack.domain.entries import Topic
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import Ref, State
+from sigtrack.domain.keps.citations import keps_in_title
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.meeting.topics import (
     MOST_LINKS,
@@ -19,16 +20,18 @@ from sigtrack.domain.meeting.topics import (
     split_links,
 )
 from sigtrack.domain.wording import spelled
+from sigtrack.reports.base import Subproject
 from sigtrack.reports.keps.attempts import attempts_of
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.rows import kep_row
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.tables import UNKNOWN, item_name
+from sigtrack.reports.tables import UNKNOWN, item_name, kep_link
 from sigtrack.reports.triage.rows import rows_of
 from sigtrack.store import sources
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import keps
 from sigtrack.store.repos import held
+from sigtrack.store.subprojects import keps as own_keps
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,7 @@ class Subject:
     title: str | None = None
     state: str | None = None  # a KEP's status, or an item's lane or state. An address has none.
     detail: str | None = None
+    subproject: Subproject = None  # set if `number` is that of one of its KEPs
 
     @property
     def full_name(self) -> str:
@@ -80,9 +84,20 @@ def targets_of(topic: Topic, written_at: datetime, scope: Scope) -> list[Target]
             refs = refs or _numbered(target.number, scope, scope.as_of)
             if len(refs) == 1 or not target.is_in_passing:
                 found.append(refs[0] if len(refs) == 1 else target)
+        elif isinstance(target, int):
+            found.append(_own_kep(target, topic, scope) or target)
         else:
             found.append(target)
     return list(dict.fromkeys(found))[:MOST_LINKS]
+
+
+def _own_kep(number: int, topic: Topic, scope: Scope) -> Ref | None:
+    """In a subproject's own meeting, KEP-104 is its KEP if it has one. Its issue stands for it."""
+    own = scope.meeting.subproject
+    if own and number in keps_in_title(f"{topic.text} {topic.link}"):
+        refs = (Ref(repo, number) for repo in own.homes)
+        return next((ref for ref in refs if own_keps.is_kep(ref, scope.as_of)), None)
+    return None
 
 
 def ask_for_unread(targets: Collection[Target], scope: Scope) -> None:
@@ -109,7 +124,10 @@ def _numbered(number: int, scope: Scope, as_of: datetime) -> list[Ref]:
 
 
 def subjects(targets: Collection[Target], scope: Scope) -> dict[Target, Subject]:
-    known = _keps(keps.keps(set(filter(None, map(kep_number, targets))), scope.as_of), scope)
+    numbers = set(filter(None, map(kep_number, targets)))
+    known = _keps(
+        keps.keps(numbers, scope.as_of), scope.in_kubernetes(), labelled=bool(scope.subproject)
+    )
     items = items_as_of({x for x in targets if isinstance(x, Ref)}, scope.as_of)
     rows = {row.ref: row for row in rows_of(list(items.values()), scope)}
 
@@ -123,7 +141,15 @@ def subjects(targets: Collection[Target], scope: Scope) -> dict[Target, Subject]
         if found := known.get(kep_number(target) or 0):
             return found
         if isinstance(target, int):
-            return Subject(f"KEP-{target}", scope.project.kep(target).issue.url, state=UNKNOWN)
+            return Subject(f"KEP-{target}", kep_link(target).url, state=UNKNOWN)
+        if own_keps.is_kep(target, scope.as_of):
+            its = (
+                scope
+                if target.repo == scope.subproject
+                else scope.but(repo=target.repo, release=None)
+            )
+            own = own_keps.keps(its.project, scope.as_of, [target.number])
+            return _keps(own, its, labelled=True)[target.number]
         name, row = item_name(*target), rows.get(target)
         if row is None:
             return Subject(name, target.url, state=UNKNOWN)
@@ -133,8 +159,11 @@ def subjects(targets: Collection[Target], scope: Scope) -> dict[Target, Subject]
     return {target: subject(target) for target in targets}
 
 
-def _keps(found: Collection[Kep], scope: Scope) -> dict[int, Subject]:
+def _keps(found: Collection[Kep], scope: Scope, *, labelled: bool) -> dict[int, Subject]:
     """Describe each KEP as its own page does: in the release under way, or else in its latest."""
+    if not found:
+        return {}
+    project = f"{scope.project.name if scope.subproject else 'Kubernetes'} " * labelled
     tries = sorted(attempts_of(found, scope), key=lambda x: (x.release == scope.release, x.release))
     shown = {each.kep.number: each for each in tries}
     facts = gather_facts(list(shown.values()), scope)
@@ -145,9 +174,12 @@ def _keps(found: Collection[Kep], scope: Scope) -> dict[int, Subject]:
         state: str = row.status if row else (file and file.status) or UNKNOWN
         aim = f"{spelled(row.stage or 'stage unknown')} in {row.release}" if row else None
         return Subject(
-            name=f"KEP-{kep.number}",
+            name=f"{project}KEP-{kep.number}",
             url=kep.id.issue.url,
-            kep=kep.number,
+            kep=None if kep.subproject else kep.number,
+            repo=kep.subproject,
+            number=kep.number if kep.subproject else None,
+            subproject=kep.subproject,
             title=kep.title,
             state=state,
             detail=f"{aim}. {row.explanation}" if row else "It has aimed at no release.",

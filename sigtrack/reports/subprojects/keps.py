@@ -81,7 +81,8 @@ class _Work:
         found, feature = defaultdict(list), settings.SIGTRACK.labels.feature
         for pull in self._code(kep):
             is_feature = pull.item and feature in pull.item.snapshot.labels
-            if (is_feature or _promoted_to(pull)) and (release := self.release_of(pull)):
+            counts = (is_feature or _promoted_to(pull)) and not self._is_dormant(pull)
+            if counts and (release := self.release_of(pull)):
                 found[release].append(pull)
         return found
 
@@ -98,6 +99,13 @@ class _Work:
     def is_proposed(self, kep: Kep) -> bool:
         links = self.links.get(kep.number, ())
         return any(x.rests_on(Basis.FILES) and x.state is not State.CLOSED for x in links)
+
+    def _is_dormant(self, pull: KepPull) -> bool:
+        """Tell whether it is open, and its author has done nothing since the last release."""
+        item, tags = pull.item, self.releases.tags
+        if not (item and item.is_open and tags):
+            return False
+        return (item.author_active_at or item.last_activity) < tags[max(tags)].at
 
     def _code(self, kep: Kep) -> Iterator[KepPull]:
         live = (x for x in self.links.get(kep.number, ()) if x.state is not State.CLOSED)
@@ -146,6 +154,11 @@ def _stage_of_work(tried: Attempt, features: dict[Release, list[KepPull]]) -> St
     if then and then.content.milestones.get(then.content.stage or Stage.ALPHA, release) <= release:
         stages.add(then.content.stage)
     return next((stage for stage in reversed(GRADUATION) if stage in stages), None)
+
+
+def own_pulls(kep: Kep, scope: Scope) -> list[KepPull]:
+    """Return all its pull requests, which need not be in a release that it tried for."""
+    return _Work([kep], scope).links.get(kep.number, [])
 
 
 def own_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:

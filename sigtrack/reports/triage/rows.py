@@ -157,7 +157,7 @@ def rows_of(
 ) -> tuple[ItemRow, ...]:
     keps = keps_of(items, scope) if keps is None else keps
     turns = turns_of(items, scope)
-    own = own_keps.keps_of_pulls(items, scope.as_of)
+    own = own_keps.keps_of_items(items, scope.as_of)
     return tuple(
         _row(x, scope, keps.get(x.ref), own.get(x.ref), *turns.get(x.ref, (None, None)))
         for x in items

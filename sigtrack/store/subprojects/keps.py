@@ -68,6 +68,11 @@ def keps(project: Project, as_of: datetime, only: Collection[int] | None = None)
     ]
 
 
+def is_kep(issue: Ref, as_of: datetime) -> bool:
+    """Tell whether a subproject had a KEP with this issue's number."""
+    return issue.repo in keeping() and _first_seen(issue.repo).get(issue.number, FOREVER) <= as_of
+
+
 def called(repo: str, words: Sequence[str], as_of: datetime) -> list[tuple[int, KepMetadata]]:
     """Return the KEPs whose title and gates then held each of the lower-case words."""
     in_force = (x for x in _index(repo).readable if x.is_in_force(as_of))
@@ -84,19 +89,21 @@ def claims(repo: str, numbers: Collection[int], as_of: datetime) -> Iterator[Cla
             yield Claim(number, ref, Basis.FIXES if fixes else Basis.CITES_ISSUE, as_of)
 
 
-def keps_of_pulls(pulls: Collection[ItemAsOf], as_of: datetime) -> dict[Ref, int]:
-    """Map each pull request to its own project's KEP with the strongest claim to it, if any."""
+def keps_of_items(items: Collection[ItemAsOf], as_of: datetime) -> dict[Ref, int]:
+    """Map each item to its own project's KEP with the strongest claim to it, if any."""
     found: dict[Ref, int] = {}
-    others = {pull.ref.repo for pull in pulls}.difference(settings.SIGTRACK.kubernetes.repos)
+    others = {item.ref.repo for item in items}.difference(settings.SIGTRACK.kubernetes.repos)
     for repo in others.intersection(keeping()) if others else ():
         first_seen, by_pull = _first_seen(repo), _claims_by_pull(repo)
-        for pull in pulls:
-            said = (x for x in by_pull.get(pull.ref, ()) if first_seen[x.kep] <= as_of)
+        for item in items:
+            if not item.is_pull and is_kep(item.ref, as_of):
+                found[item.ref] = item.ref.number
+            said = (x for x in by_pull.get(item.ref, ()) if first_seen[x.kep] <= as_of)
             for claim in said:
                 if claim.basis is not Basis.TITLE or claim.kep in keps_in_title(
-                    pull.snapshot.title
+                    item.snapshot.title
                 ):
-                    found.setdefault(pull.ref, claim.kep)
+                    found.setdefault(item.ref, claim.kep)
     return found
 
 

@@ -29,12 +29,12 @@ def kep_merged(facts: KepFacts) -> Result:
 
 def code_ready(facts: KepFacts) -> Result:
     attempt, code = facts.attempt, feature_code(facts)
-    task = Task(facts.authors, f"open a pull request for the code that cites #{attempt.kep.number}")
+    task = Task(facts.authors, f"open a code pull request that cites #{attempt.kep.number}")
     if Role.CODE not in facts.polled:
         return unknown("The repository’s pull requests have not been fetched")
     if facts.in_tag is not None:
         if shipped := code_in_tag(facts):
-            return met(*(cite(link, facts) for link in shipped))
+            return met(*(cite(link) for link in shipped))
         late = list(left_out(facts))
         return unmet(task, *late) if late else unknown("No code in the tag is linked to it")
     if pulls := [link.item for link in code if link.item]:
