@@ -65,7 +65,7 @@ def repos_named(sig: str, name: str) -> tuple[str, ...]:
 def name_to_follow(sig: str, repos: Sequence[str]) -> str:
     """Return the plainest name by which a group's `subprojects` can take in these repositories."""
     listed = (x for each in known_sigs().values() for x in each.subprojects)
-    names = (x.name for x in listed if set(x.repos) == set(repos))
+    names = [*(x.name for x in listed if set(x.repos) == set(repos)), repos[0].partition("/")[2]]
     return next((x for x in names if set(repos_named(sig, x)) == set(repos)), repos[0])
 
 

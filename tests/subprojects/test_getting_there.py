@@ -15,9 +15,9 @@ from sigtrack.domain.entries import Decision, Topic
 from sigtrack.store import repos
 from tests.invented import pull
 from tests.project import SIGS_YAML, enter, export, numbers, sync_git
+from tests.subprojects import test_keps, test_releases
 from tests.subprojects.driver import DRIVER, DriverGit, settings_of, their_pull
 from tests.subprojects.test_meetings import LISTED, NOW, SHED
-from tests.subprojects.test_releases import fill
 from tests.web.people import sign_in
 from tests.web.tabs import Tab
 
@@ -110,8 +110,12 @@ SAYS_IT_CHANGES_THE_DATE = re.compile(r"Back to now|Now|[\u2039\u203a]|0\.\d · 
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("listing", [LISTED, SIGS_YAML], ids=["with a meeting", "without"])
-def test_no_link_leaves_the_project_or_the_date_unasked(project, configure, client, listing):
+@pytest.mark.parametrize(
+    ("listing", "fill"),
+    [(LISTED, test_keps.fill), (SIGS_YAML, test_releases.fill)],
+    ids=["with a meeting and KEPs", "with neither"],
+)
+def test_no_link_leaves_the_project_or_the_date_unasked(project, configure, client, listing, fill):
     project.community.commit("2021-01-01", {"sigs.yaml": listing})
     configure(file=settings_of(fill(project)))
     project.load(pull(1, "2021-06-01"), pull(2, "2021-06-01", repo=SHED))
@@ -134,7 +138,7 @@ def test_no_link_leaves_the_project_or_the_date_unasked(project, configure, clie
             if name in ABOUT_NO_PROJECT or path == "/api/v1/docs":
                 continue
             is_an_end = name in FILES or SAYS_IT_CHANGES_THE_DATE.fullmatch(text)
-            has_it = name in (*FILES, "item") or PAGES[name].in_subproject
+            has_it = name in (*FILES, "item", "kep") or PAGES[name].in_subproject
             is_dated = is_an_end or options.keys() & {"as_of", "then", "day"}
             if not (DRIVER in url and has_it and is_dated):
                 leaving.add((page, text, url))

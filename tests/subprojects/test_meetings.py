@@ -143,6 +143,7 @@ class TestAgendas:
         assert found["topics"][0]["subjects"][0]["repo"] == DRIVER
         assert (len(found["action_items"]), agenda()["action_items"]) == (1, [])
 
+    @pytest.mark.slow
     def test_an_estimated_day_says_so_in_the_digest_and_the_feed(self, client):
         message = digest(meeting_report(resolve_scope("node", {"repo": DRIVER}, at(NOW))))
         assert message.summary.endswith(", estimated")

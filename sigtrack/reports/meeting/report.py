@@ -187,8 +187,7 @@ class MeetingReport(Report):
     def summary_of(self, key: str) -> str | None:
         """Return what is said above one of the tables."""
         if key == "paperwork":
-            asker = "enhancements freeze asks" if self.is_of_kubernetes else "is asked"
-            return f"Paperwork is what {asker} of a KEP’s files."
+            return "Paperwork is what enhancements freeze asks of a KEP’s files."
         if self.tests and key == self.tests.table.key:
             return self.tests.summary
         return next((section.summary for section in self.agenda if section.key == key), None)
@@ -278,7 +277,7 @@ def _on_folders(scope: Scope) -> list[str]:
     if not (own and folders):
         return []
     if own.repos:
-        return [f"Its folders in other repositories are left out: {first_few(folders, 2)}."]
+        return [f"{own.name} also has folders, which are left out: {first_few(folders, 2)}."]
     return [
         f"{own.name} owns only {first_few(folders, 2)}, so this has all of the SIG’s items there."
     ]
