@@ -99,7 +99,7 @@ def _dotted(tables: Any) -> Any:
     """TOML reads `releases.0.17` without quotes as a table 17 inside a table 0."""
     if not isinstance(tables, dict):
         return tables
-    joined = {}
+    joined: dict[object, object] = {}
     for key, table in tables.items():
         is_split = isinstance(table, dict) and table and all(str(x).isdigit() for x in table)
         joined |= {f"{key}.{x}": each for x, each in table.items()} if is_split else {key: table}

@@ -1,4 +1,3 @@
-import gc
 import socket
 from contextlib import ExitStack
 from copy import deepcopy
@@ -38,12 +37,6 @@ def pytest_itemcollected(item):
         item.add_marker(pytest.mark.slow)
     if {"db", "transactional_db"} & {*item.fixturenames} or item.get_closest_marker("django_db"):
         item.add_marker(pytest.mark.database)
-
-
-def pytest_collection_finish():
-    """Spare the garbage collector from walking the imported modules again and again."""
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 20)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -225,6 +225,7 @@ def test_with_no_git_nothing_is_said_to_have_shipped(project, configure):
     retro = report("retro", release="0.3")
     assert (retro["merged"], retro["released"], len(retro["git_gaps"])) == (None, True, 1)
     assert set(outcomes(release="0.3").values()) == {"missed", "unknown"}
+    assert report("trends", release="0.3")["rows"][-1]["shipped"] is None
 
 
 def test_the_settings_refuse_a_freeze_after_the_release():
@@ -236,3 +237,12 @@ def test_the_settings_refuse_a_freeze_after_the_release():
 def test_the_settings_take_a_release_without_quotes_and_a_plan_with_its_hash():
     typed = ConfigFile(repos={DRIVER: {"releases": {"0": {"3": {"plan": "#10"}}}}})
     assert typed.repos[DRIVER].releases == settings_of(v0_3={"plan": 10}).repos[DRIVER].releases
+
+
+def test_a_distant_plan_for_the_next_major_is_not_the_release_under_way(project, configure):
+    git = DriverGit(project.folder / "driver.git")
+    git.commit("2021-01-01", "Begin (#1)", tag="v0.9.0")
+    configure(file=settings_of(git, v1_0={"release": "2022-06-01"}))
+    sync_git()
+    running = [report("retro", as_of=day)["release"] for day in ("2021-02-01", "2022-03-01")]
+    assert running == ["0.10", "1.0"]

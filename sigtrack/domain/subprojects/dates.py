@@ -1,6 +1,6 @@
 """Make a schedule for a subproject's release from its tag, or from the day that it is due."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import pairwise
@@ -34,11 +34,14 @@ class Due:
         )
 
 
-def following(release: Release, known: Mapping[Release, object]) -> Release:
-    """Return the release after this one: the next minor, unless only the next major is known."""
+def following(release: Release, known: Collection[Release], begun: Collection[Release]) -> Release:
+    """Return the release after this one: the next minor, unless work has begun on the next major.
+
+    A milestone or a plan for 1.0 can stand for years before that is next.
+    """
     major = Release(release.major + 1, 0)
     counts_majors = release.minor == 0 and Release(release.major - 1, 0) in known
-    skips = release + 1 not in known and (major in known or counts_majors)
+    skips = release + 1 not in known and (major in begun or counts_majors)
     return major if skips else release + 1
 
 

@@ -21,6 +21,7 @@ from sigtrack.store import entries
 from sigtrack.store.subprojects import git, keps, milestones, plans
 
 _LATELY = timedelta(days=30)
+_SOON = timedelta(days=180)
 _CLOSED_TOGETHER = timedelta(days=1)  # milestones that were tidied up, with no cycle between
 
 
@@ -72,10 +73,22 @@ class SubprojectReleases(Releases):
         if last := max([*self._out, *passed], default=None):
             # Without tags, nothing speaks for a number that no one has named.
             later = () if self._all_tags else (x for x in self._named if x > last)
-            return min(later, default=None) or dates.following(last, self._named)
+            return min(later, default=None) or dates.following(last, self._named, self._begun)
         planned = [*self._plan_issues, *self._entered, *self._configured]
-        busiest = milestones.busiest(self.repo, self.as_of - _LATELY, self.as_of)
-        return min(dated, default=None) or busiest or max(planned or self._named, default=None)
+        return (
+            min(dated, default=None) or self._busiest or max(planned or self._named, default=None)
+        )
+
+    @property
+    def _begun(self) -> set[Release]:
+        """Return the releases that are due soon, or whose milestone is the one most worked on."""
+        soon = self.as_of + _SOON
+        due = {x for x in self._named if (given := self._given(x)) and given.at <= soon}
+        return due.union(filter(None, [self._busiest]))
+
+    @cached_property
+    def _busiest(self) -> Release | None:
+        return milestones.busiest(self.repo, self.as_of - _LATELY, self.as_of)
 
     @cached_property
     def soft_freezes(self) -> dict[tuple[str, Release], Entry[SoftFreeze]]:

@@ -10,18 +10,15 @@ from django.utils.functional import cached_property
 from sigtrack.domain.evidence import Evidence
 from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.outcomes import Outcome
-from sigtrack.domain.prow import cherry_pick_parents
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.pace import Pace, pace
 from sigtrack.domain.schedule import Phase, Schedule
-from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.subprojects.outcomes import TIDYING, Shipment, Work
 from sigtrack.domain.subprojects.refs import Merge
 from sigtrack.domain.times import BEGINNING
 from sigtrack.reports.subprojects.plan import Plan
 from sigtrack.reports.subprojects.releases import SubprojectReleases
-from sigtrack.store.items import by_ref, by_sig
-from sigtrack.store.items.selection import Selection
+from sigtrack.store.items import backports, by_ref
 from sigtrack.store.subprojects import git
 
 
@@ -108,11 +105,9 @@ class Result:
     def _released_in(self) -> Mapping[int, Release]:
         """A pull request that merged after the branch was cut still ships by its cherry-pick."""
         repo, found = self.releases.repo, git.released_in(self.releases.repo, self.release)
-        named = {merge.number for merge in self.merges or ()}
-        parents = [number for merge in self.merges or () for number in merge.picked_from]
-        for pick in by_sig.merged_picks(Selection(ALL_SIGS, (repo,)), self._began, self.judged_at):
-            if pick.ref.number in named:
-                parents += cherry_pick_parents(pick.snapshot.title, pick.head)
+        merges = self.merges or ()
+        parents = {number for merge in merges for number in merge.picked_from}
+        parents |= backports.parents_of(repo, [merge.number for merge in merges])
         return {**dict.fromkeys(parents, self.release), **found}
 
     @property

@@ -104,6 +104,9 @@ def _figures(result: Result, before: Result | None) -> ReleaseFigures:
     planned, out_at, starts = result.rows(before, None), result.out_at, result.schedule.starts
     outcomes = Counter(row.outcome for row in planned)
 
+    releases = result.releases
+    lacks_its_tag = not (result.release in releases.tags or releases.is_coming(result.release))
+
     def of_plan(count: int) -> int | None:
         return count if result.plan.source else None
 
@@ -112,7 +115,7 @@ def _figures(result: Result, before: Result | None) -> ReleaseFigures:
         released_on=out_at.date() if out_at else None,
         cycle_days=(out_at.date() - starts.date()).days if out_at and starts else None,
         planned=of_plan(len(planned)),
-        shipped=of_plan(outcomes[Outcome.SHIPPED]),
+        shipped=None if lacks_its_tag else of_plan(outcomes[Outcome.SHIPPED]),
         missed=of_plan(outcomes[Outcome.MISSED]),
         unknown=of_plan(outcomes[Outcome.UNKNOWN]),
         in_progress=of_plan(outcomes[Outcome.IN_PROGRESS]),

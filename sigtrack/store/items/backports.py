@@ -73,6 +73,12 @@ def related(
     ]
 
 
+def parents_of(repo: str, numbers: Collection[int]) -> set[int]:
+    """Return what the picks among these pull requests name as their originals."""
+    rows = models.Pick.objects.filter(repo=repo, number__among=numbers, is_named=True)
+    return set(filter(None, rows.values_list("parent", flat=True)))
+
+
 def merged_into(repo: str, branch: str, since: datetime, as_of: datetime) -> set[Ref]:
     """Return at least the pull requests that merged into the branch after `since`."""
     rows = models.Pick.objects.filter(

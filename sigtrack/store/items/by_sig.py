@@ -97,14 +97,6 @@ def closed_between(
     return to_items(spans.filter(labels__contains=member(label)) if label else spans, as_of)
 
 
-def merged_picks(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
-    """Return the pull requests that merged into a release's branch after `since`."""
-    spans = _closed(selection, since, as_of, ItemType.PR)
-    may_be_a_pick = Q(base__startswith="release") | Q(base=None) | Q(base="")
-    merged = spans.filter(may_be_a_pick, closed_at__gt=since, state=State.MERGED)
-    return [item for item in to_items(merged, as_of) if item.is_cherry_pick]
-
-
 def pull_totals(selection: Selection, since: datetime, at: datetime) -> dict[State, int]:
     """Count the pull requests that were opened, merged and closed in that time."""
     spans = spans_at(between(selection, since, at, ItemType.PR), at).filter(in_sig(selection))
