@@ -157,3 +157,5 @@ def correct_the_plan(page, site):
     expect(page.locator(".plan-source")).to_contain_text("set by (local)")
     days = {x["name"]: x["date"] for x in retro(page, site, "0.6")["deadlines"]}
     assert (days["code_freeze"], days["release"]) == (str(day(10)), str(day(20)))
+    entries = page.request.get(f"{site.url}/sig/node/notes/?repo={SUBPROJECT_REPO}").text()
+    assert entries.count("Set 0.6: code freeze") == 1
