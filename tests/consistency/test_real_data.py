@@ -50,7 +50,17 @@ def _threads():
 @pytest.mark.usefixtures("_threads")
 def test_kueues_own_pages(crawl):
     visit_at_random(crawl, ["scheduling"], datetime(2024, 1, 1, tzinfo=UTC), NOW, 4, KUEUE)
-    crawl.assert_consistent({"count": 60, "link": 40, "export": 40, "releases": 20, "plan": 4})
+    crawl.assert_consistent(
+        {
+            "count": 60,
+            "link": 40,
+            "export": 40,
+            "releases": 20,
+            "plan": 4,
+            "kep_rows": 4,
+            "backports": 4,
+        }
+    )
 
 
 @pytest.mark.usefixtures("_threads")
