@@ -112,7 +112,7 @@ def meeting_figures(v):
 
 @figure
 def kep_rows(v):
-    """A KEP's page has the board's row, and the code that it calls merged is in the release."""
+    """A KEP's page has the board's row, and its code is in the release unless it came too late."""
     merged = v["retro"]["merged"]
     for row in v.crawl.some(v["keps"]["keps"]):
         its = v.but(kep=row["number"], folder=row["folder"], release=row["release"])
@@ -123,6 +123,8 @@ def kep_rows(v):
             }  # fmt: skip
         if merged is not None:
             code = set(numbers(row["pull_requests"], role="code", state="merged"))
+            then = v.but(as_of=v["burndown"]["left_at"], release=None)
+            code -= set(numbers(then["triage"]["pull_requests"]))
             yield f"code of KEP-{row['number']}", {
                 v.url("keps"): code,
                 v.url("retro"): code.intersection(numbers(merged)),

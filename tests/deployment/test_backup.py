@@ -4,6 +4,7 @@ import gzip
 
 import pytest
 
+from sigtrack.demo.hub import SUBPROJECT_REPO
 from tests.commands.installation import Installation
 from tests.servers import PostgreSQL
 
@@ -24,10 +25,13 @@ def test_a_backup_moves_an_instance_from_sqlite_to_postgresql(tmp_path):
     backup, again = tmp_path / "backup.jsonl.gz", tmp_path / "again.jsonl.gz"
     succeed(old, "dump", backup)
     as_of, remotes = old.export("status")["as_of"], old.folder / "demo" / "project"
+    settings = tmp_path / "sigtrack.toml"
+    settings.write_text(f'[repos."{SUBPROJECT_REPO}"]\ngit = "{remotes / "thermal-agent.git"}"')
     with PostgreSQL() as postgres:
         new = Installation(
             tmp_path / "new",
             DATABASE_URL=postgres.url,
+            SIGTRACK_CONFIG=settings,
             SIGTRACK_REPOS="example/orbit",
             SIGTRACK_ENHANCEMENTS_REPO="example/enhancements",
             SIGTRACK_WEBSITE_REPO="example/website",
