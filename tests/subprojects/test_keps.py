@@ -209,7 +209,7 @@ def test_its_pages_link_its_own_keps_and_offer_no_entries(driver, client):
     page = client.get(f"/keps/11/?repo={DRIVER}")
     assert f"/keps/11/?release=0.3&amp;repo={DRIVER}" in board.text
     for response in (board, page):
-        assert "KEPs" in [tab.text for tab in response.context["context"].tabs]
+        assert "KEPs" in [tab.text for tab in response.context["context"].menus.tabs]
         assert "/entries/add/" not in response.text
     assert f"/keps/13/?repo={DRIVER}" in client.get(f"/items/{DRIVER}/23/").text
     results = client.get("/search/?q=KEP-11").context["results"]

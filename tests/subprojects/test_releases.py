@@ -197,8 +197,8 @@ class TestFromPlanToRetro:
     def test_its_pages_and_exports_open(self, client, name):
         asked = {"repo": DRIVER, "release": "0.3"}
         page = client.get(f"/sig/node/{name}/", asked)
-        assert [tab.text for tab in page.context["context"].tabs if tab.text == "CI"] == []
-        assert [x.text for x in page.context["context"].release_menu] == [
+        assert [tab.text for tab in page.context["context"].menus.tabs if tab.text == "CI"] == []
+        assert [x.text for x in page.context["context"].menus.releases] == [
             "0.4",
             "0.3",
             "0.2",

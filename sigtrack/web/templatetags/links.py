@@ -25,7 +25,7 @@ from sigtrack.reports.entries.listing import EntryRow
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import short_name
-from sigtrack.web.context import MenuItem
+from sigtrack.web.menus import MenuItem
 from sigtrack.web.templatetags import html, joined
 
 register = template.Library()

@@ -20,7 +20,8 @@ from sigtrack.reports.query import parse_query
 from sigtrack.store import meeting_reports
 from sigtrack.web.accounts.permissions import may_change
 from sigtrack.web.caching import page
-from sigtrack.web.context import MenuItem, PageContext
+from sigtrack.web.context import PageContext
+from sigtrack.web.menus import MenuItem
 from sigtrack.web.tables import opened, paged, preview
 from sigtrack.web.templatetags.links import outward
 
@@ -100,7 +101,7 @@ def meeting_switch(context: PageContext, day: date) -> list[MenuItem]:
     kept, meeting = ("release", "repo"), scope.meeting_option(scope.meeting.key)
     return [
         item._replace(url=context.links.keeping(kept, name, "", meeting=meeting, **values))
-        for item, (name, values) in zip(context.switch, options.items(), strict=True)
+        for item, (name, values) in zip(context.menus.switch, options.items(), strict=True)
     ]
 
 

@@ -43,7 +43,7 @@ def retro(request: HttpRequest, sig: str) -> HttpResponse:
 def _of_a_subproject(request: HttpRequest, context: PageContext) -> HttpResponse:
     report = subproject_retro_report(context.scope)
     if alone := opened(request, report):
-        return context.render("subprojects/list.html", report=report, table=alone)
+        return context.render("retro/list.html", report=report, table=alone)
     lists = {table.key: preview(table, request, _MOST_ROWS) for table in report.tables()}
     order = (Outcome.MISSED, Outcome.IN_PROGRESS, Outcome.SHIPPED, Outcome.UNKNOWN, "taken_out")
     merged = lists["unplanned" if report.plan else "merged"].table
