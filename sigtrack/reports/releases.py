@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from django.utils.functional import cached_property
 
@@ -34,6 +34,10 @@ class Releases:
 
     def is_estimated(self, release: Release) -> bool:
         return False
+
+    def overdue_since(self, release: Release) -> date | None:
+        """Return the day that has passed without the release. A schedule's day is taken as kept."""
+        return None
 
     def remark_on(self, release: Release) -> str | None:
         """Say where the release's day comes from, if that is not a published schedule."""

@@ -11,7 +11,7 @@ from typing import Any, Self
 from django.conf import settings
 from django.utils.functional import cached_property
 
-from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.meeting.calendar import previous_meeting
 from sigtrack.domain.project import Project
 from sigtrack.domain.releases import Release
@@ -178,8 +178,12 @@ class Scope:
 
     @cached_property
     def selection(self) -> Selection:
-        repo = self.query.repo
-        return replace(self.all_repos_selection, repos=(repo,) if repo else self.query.repos)
+        repo, whole = self.query.repo, self.all_repos_selection
+        # A subproject that has no items with this SIG's label would seem to have none at all.
+        if (own := self.subproject) and whole.sig != ALL_SIGS and own not in whole.own_repos:
+            is_labelled = by_sig.repos_with_label(whole.sig, [own])
+            whole = whole if is_labelled else replace(whole, own_repos=(own,))
+        return replace(whole, repos=(repo,) if repo else self.query.repos)
 
     @cached_property
     def release_selection(self) -> Selection:
@@ -199,7 +203,12 @@ def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
     check_sig(query.sig)
     scope = Scope.of(query)
     own = scope.sig.meetings_on(scope.subproject)
-    return scope.for_meeting(query.meeting or next(iter(own), None))
+    scope = scope.for_meeting(query.meeting or next(iter(own), None))
+    if query.release and not query.release.major and scope.is_of_kubernetes:
+        raise InputError(
+            f"Kubernetes has no release {query.release}. For a subproject's, give its repo too."
+        )
+    return scope
 
 
 def check_sig(name: str) -> None:

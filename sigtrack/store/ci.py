@@ -178,7 +178,9 @@ def every_reading() -> tuple[Reading, ...]:
 
 def failure_issues(since: datetime, as_of: datetime) -> list[FailureIssue]:
     """Return those that are open, and those on tests that were closed since then."""
-    rows = models.FailureIssue.objects.filter(start__lte=as_of, end__gt=since).order_by("-start")
+    rows = models.FailureIssue.objects.filter(start__lte=as_of, end__gt=since).order_by(
+        "-start", "repo", "-number"
+    )
     rows = rows.filter(Q(end__gt=as_of) | Q(mentions__subject=IssueSubject.TESTS.value))
     columns = rows.values_list("repo", "number", "mentions")
     return [

@@ -1,7 +1,7 @@
 """Build what surrounds every report: its scope, its links and the cycle's timeline."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, Self
 
 from django.conf import settings
@@ -168,6 +168,10 @@ class PageContext:
     def is_estimated(self) -> bool:
         return bool(self.scope.release and self.scope.releases.is_estimated(self.scope.release))
 
+    @property
+    def overdue_since(self) -> date | None:
+        return self.scope.releases.overdue_since(self.scope.release) if self.scope.release else None
+
     @cached_property
     def links(self) -> Links:
         match = self.request.resolver_match
@@ -205,8 +209,11 @@ class PageContext:
 
     @property
     def previous_release(self) -> Release | None:
-        shown = self.scope.release
-        return max((r for r in self.scope.releases.published if shown and r < shown), default=None)
+        """Return the last release before the one that is shown that is out."""
+        shown, days = self.scope.release, self.scope.releases.days
+        return max(
+            (x for x in days if shown and x < shown and days[x] <= self.scope.as_of), default=None
+        )
 
     @property
     def _name(self) -> str | None:

@@ -1,5 +1,6 @@
 """Build a page's tabs and menus. Each link keeps the options that still apply where it leads."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -95,38 +96,37 @@ class Menus:
 
     @property
     def sigs(self) -> list[MenuItem]:
-        """List the SIGs, and under the one that is shown its subprojects that have been read."""
+        """List the SIGs, each with its subprojects."""
         known, scope = known_sigs(), self.scope
         names = dict.fromkeys([*settings.SIGTRACK.sigs, ALL_SIGS, *sorted(known)])
         page = self._menu_route
         kept = ("as_of",) if scope.subproject else ("release", "as_of", *self._sort)
         items = [MenuItem("Compare SIGs", self.links.to("overview"))]
         subprojects = self._subprojects
-        # The subprojects would be out of sight, far down the list.
-        for name in dict.fromkeys([*[scope.sig.name] * bool(subprojects), *names]):
+        # The shown SIG's subprojects would be out of sight, far down the list.
+        for name in dict.fromkeys([*subprojects.keys() & [scope.sig.name], *names]):
             sig, is_shown = known.get(name) or unlisted_sig(name), name == scope.sig.name
             url = self.links.keeping(kept, page, sig=name, repo=None)
             items.append(MenuItem(sig.full_title, url, is_shown and not scope.subproject))
-            items += subprojects if is_shown else ()
+            items += (self._subproject(repo, name) for repo in subprojects.get(name, ()))
         return items
 
     @property
-    def _subprojects(self) -> list[MenuItem]:
-        scope, config = self.scope, settings.SIGTRACK
-        read = {*held(), *git.held()} - visibility.hidden()
-        ours = (x for x in read if scope.covers(list(scope.triage.owning_sigs.get(x, ()))))
-        repos = sorted(
-            {*ours, *filter(None, [scope.subproject])}.difference(config.kubernetes.repos)
-        )
-        return [
-            MenuItem(
-                project.name,
-                self.links.keeping(["as_of"], self._page_of(project), repo=repo),
-                repo == scope.subproject,
-                is_nested=True,
-            )
-            for repo, project in zip(repos, map(config.project_of, repos), strict=True)
-        ]
+    def _subprojects(self) -> dict[str, list[str]]:
+        """Return each SIG's subprojects that have been read. One with no SIG is under all."""
+        scope, found = self.scope, defaultdict(list)
+        read = {*held(), *git.held()} - visibility.hidden() | {scope.subproject or ""}
+        for repo in sorted(read.difference(settings.SIGTRACK.kubernetes.repos, [""])):
+            shown = [scope.sig.name] if repo == scope.subproject else []
+            for sig in {*shown, *(scope.triage.owning_sigs.get(repo) or [ALL_SIGS])}:
+                found[sig].append(repo)
+        return found
+
+    def _subproject(self, repo: str, sig: str) -> MenuItem:
+        project = settings.SIGTRACK.project_of(repo)
+        url = self.links.keeping(["as_of"], self._page_of(project), sig=sig, repo=repo)
+        is_shown = (sig, repo) == (self.scope.sig.name, self.scope.subproject)
+        return MenuItem(project.name, url, is_shown, is_nested=True)
 
     def _page_of(self, project: Project) -> str:
         """Return this page if the project has it, or else the nearest that it has."""

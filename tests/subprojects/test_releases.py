@@ -1,5 +1,7 @@
 """A subproject's releases, from its plan to its retro."""
 
+import re
+
 import pytest
 
 from sigtrack.config import ConfigFile
@@ -189,6 +191,16 @@ class TestFromPlanToRetro:
         ours, theirs = (x["notes"] for x in (export("retro"), report("retro", release="1.22")))
         assert ([x["text"] for x in ours], [x["text"] for x in theirs]) == (["None"], [DRIVER])
 
+    def test_a_released_burndown_counts_its_waits_up_to_the_release(self, client):
+        page = client.get("/sig/node/burndown/", {"repo": DRIVER, "release": "0.3"}).text
+        assert max(map(int, re.findall(r"for\s+(\d+)\sd", page))) == 89
+
+    def test_another_sig_sees_the_whole_subproject_and_kubernetes_has_no_such_release(self, client):
+        assert numbers(export("triage", "storage", repo=DRIVER, as_of=TODAY)["pull_requests"]) == [
+            42
+        ]
+        assert client.get("/sig/node/retro/", {"release": "0.3"}).status_code == 400
+
     def test_a_report_that_it_lacks_says_so(self):
         prr = report("prr", release="0.3")
         assert (prr["release"], len(prr["filter_notes"])) == ("1.22", 1)
@@ -206,6 +218,37 @@ class TestFromPlanToRetro:
         ]
         assert "0.3" in client.get(f"/api/v1/sigs/node/{name}", asked | {"format": "md"}).text
         assert client.get(f"/sig/node/{name}/", {"repo": "example/unread"}).status_code == 200
+
+
+def test_code_decides_a_planned_issue_and_its_documents_do_not(project, configure):
+    git, code, docs = DriverGit(project.folder / "driver.git"), ["pkg/a.go"], ["keps/1-a/README.md"]
+    git.commit("2021-01-01", "Begin", tag="v0.1.0")
+    for number in range(21, 27):
+        git.commit("2021-02-01", f"A change (#{number})", tag="v0.2.0")
+    git.commit("2021-02-02", "Release", tag="v0.2.0")
+
+    def change(number, body, files=code, merged="2021-02-01", **fields):
+        return their_pull(number, "2021-01-20", merged=merged, body=body, files=files, **fields)
+
+    project.load(
+        their_issue(10, "2021-01-05", title="Plan for 0.2", body=listing(1, 2, 3, 4, 5, 6)),
+        *(their_issue(number, "2021-01-02") for number in (1, 2, 3, 4)),
+        their_issue(5, "2021-01-02", closed="2021-02-04"),
+        their_issue(6, "2021-01-02", closed="2021-02-01T15:00:01"),
+        change(21, "Fixes #1"),  # it stays open for its next stage
+        change(22, "Fixes #2", docs),
+        change(23, "Part of #3", labels=["kind/feature"]),
+        change(24, "Fixes #4"),
+        change(30, "Fixes #4", merged=None),
+        change(25, "Part of #5"),
+        change(31, "Fixes #5", docs, merged="2021-02-04"),
+        change(26, "", merged="2021-02-01T15:00:00"),  # it was linked to #6 by hand
+    )
+    configure(file=settings_of(git))
+    sync_git()
+    said = ("shipped", "missed", "unknown", "missed", "shipped", "shipped")
+    assert outcomes(release="0.2") == dict(enumerate(said, start=1))
+    assert report("retro", release="0.2")["unplanned"] == []
 
 
 def test_a_moved_tag_and_a_new_one_are_read_by_the_next_poll(project, configure):

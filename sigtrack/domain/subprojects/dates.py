@@ -27,11 +27,10 @@ class Due:
         return end_of_day_anywhere(self.day)
 
     def in_words(self, *, is_overdue: bool) -> str:
+        day = format_day(self.day)
         if not is_overdue:
-            return f"The release day is {self.source}."
-        return (
-            f"It was expected on {format_day(self.day)}, {self.source}, and no tag has been read."
-        )
+            return f"The release day, {day}, is {self.source}."
+        return f"It is overdue, as far as is known. Its day, {day}, was {self.source}."
 
 
 def following(release: Release, known: Collection[Release], begun: Collection[Release]) -> Release:

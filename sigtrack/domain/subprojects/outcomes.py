@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from sigtrack.domain.evidence import Evidence
@@ -11,17 +12,19 @@ from sigtrack.domain.items import State
 from sigtrack.domain.keps.outcomes import Judgement, Outcome
 from sigtrack.domain.releases import Release
 from sigtrack.domain.rules import Labels
-from sigtrack.domain.wording import counted, first_few
 
 # People close what a release finished in the days after it.
 TIDYING = timedelta(weeks=1)
 
+_STILL_OPEN = Evidence("It was still open at the release")
+
 
 class Work(NamedTuple):
-    """This is a pull request whose description cites a planned issue."""
+    """This is a pull request whose description cites a planned issue, or whose merge closed it."""
 
     pull: ItemAsOf
     fixes: bool
+    is_code: bool  # or else it changes only documents, such as a KEP
 
 
 @dataclass(frozen=True)
@@ -63,21 +66,33 @@ class Shipment:
             return self._before_the_release("Closed" if closed_at else "Open", closed_at)
         # What an earlier release had did not finish an issue that stayed open, or was reopened.
         is_old = closed_at is not None and closed_at <= self.began
-        merged = [x for x in work if x.pull.snapshot.state is State.MERGED]
-        merged = [x for x in merged if is_old or not self.holds(x.pull) or self._is_new(x.pull)]
-        fixing = [x.pull for x in merged if x.fixes]
-        held = [x.pull for x in merged if self.holds(x.pull)]
-        if self.tag and fixing and all(map(self.holds, fixing)) and closed_at:
-            return Judgement(Outcome.SHIPPED, tuple(self._cite(x, "fixes it") for x in fixing))
-        late = [x.pull for x in merged if self.lacks(x.pull)]
-        late_fixes = [pull for pull in late if pull in fixing]
-        if not closed_at or late_fixes or (closed_at > self.out_at and (late or not held)):
-            return self._missed(item, held, late_fixes)
-        if self.tag and held:
-            citing = (self._cite(pull) for pull in reversed(held))
-            return Judgement(Outcome.SHIPPED, (Evidence("It was closed", at=closed_at), *citing))
-        lacking = f"no pull request in {self.tag} cites it" if self.tag else "no tag has been read"
-        return _because(Outcome.UNKNOWN, f"It was closed, but {lacking}", closed_at)
+        held = [x for x in work if self.holds(x.pull) and (is_old or self._is_new(x.pull))]
+        is_pending = partial(_is_pending, out_at=self.out_at, is_closed=closed_at is not None)
+        late = [x for x in work if self.lacks(x.pull) and is_pending(x.pull)]
+        if any(x.is_code for x in held):  # its documents then decide nothing
+            held, late = ([x for x in each if x.is_code] for each in (held, late))
+        return self._of_issue(closed_at, held[::-1], late)
+
+    def _of_issue(
+        self, closed_at: datetime | None, held: list[Work], late: list[Work]
+    ) -> Judgement:
+        assert self.out_at
+        state = Evidence("It was closed", at=closed_at) if closed_at else _STILL_OPEN
+        code, fixing = [x for x in held if x.is_code], [x for x in held if x.fixes]
+        if awaited := [x for x in late if x.fixes]:
+            return Judgement(Outcome.MISSED, self._cite(*awaited, *code))
+        # A feature's issue often stays open for its next stage.
+        if fixing and (closed_at or code):
+            return Judgement(Outcome.SHIPPED, (*self._cite(*fixing), *[state] * (not closed_at)))
+        if closed_at and held and (closed_at <= self.out_at or not late):
+            return Judgement(Outcome.SHIPPED, (state, *self._cite(*held)))
+        if closed_at and closed_at <= self.out_at:
+            lacking = f"No pull request in {self.tag} cites it" if self.tag else "No tag was read"
+            return Judgement(Outcome.UNKNOWN, (Evidence(lacking), state))
+        if features := [x for x in code if self.labels.feature in x.pull.snapshot.labels]:
+            partly = Evidence("Part of it shipped, but it was still open at the release")
+            return Judgement(Outcome.UNKNOWN, (partly, *self._cite(*features)))
+        return Judgement(Outcome.MISSED, (_STILL_OPEN, *self._cite(*code)))
 
     def _of_pull(self, pull: ItemAsOf) -> Judgement:
         state, closed_at = pull.snapshot.state, pull.snapshot.closed_at
@@ -91,7 +106,7 @@ class Shipment:
         if not self.out_at:
             return self._before_the_release("Merged" if closed_at else "Open", closed_at)
         if not closed_at or closed_at > self.out_at:
-            return _because(Outcome.MISSED, "It was still open at the release")
+            return Judgement(Outcome.MISSED, (_STILL_OPEN,))
         if self.lacks(pull):
             return _because(Outcome.MISSED, f"It merged too late for {self.tag}", closed_at)
         lacking = f"no commit in {self.tag} has its number" if self.tag else "no tag has been read"
@@ -100,28 +115,34 @@ class Shipment:
     def _before_the_release(self, state: str, at: datetime | None) -> Judgement:
         if self.is_coming:
             return _because(Outcome.IN_PROGRESS, state, at)
-        return _because(Outcome.UNKNOWN, f"{state}, but {self.release} has no tag or day", at)
-
-    def _missed(self, issue: ItemAsOf, held: list[ItemAsOf], late: list[ItemAsOf]) -> Judgement:
-        closed_at = issue.snapshot.closed_at
-        facts = [] if closed_at and late else [Evidence("It was still open at the release")]
-        facts += (self._cite(pull, "fixes it") for pull in late)
-        if ours := [f"#{x.ref.number}" for x in held if self._is_new(x)]:
-            part = f"Part of it shipped, in {counted(len(ours), 'pull request')}"
-            facts.append(Evidence(f"{part}: {first_few(ours, 3)}"))
-        return Judgement(Outcome.MISSED, tuple(facts))
+        return _because(Outcome.UNKNOWN, f"{state}, but {self.release} has no tag or day")
 
     def _is_new(self, pull: ItemAsOf) -> bool:
         return self.released_in[pull.ref.number] == self.release
 
-    def _cite(self, pull: ItemAsOf, does: str = "cites it") -> Evidence:
-        if not self.holds(pull):
-            where = f"but came too late for {self.tag or self.release}"
-        elif self._is_new(pull):
-            where = f"and is in {self.tag}"
-        else:
-            where = f"and was in {self.released_in[pull.ref.number]} already"
-        return Evidence(f"#{pull.ref.number} {does}, {where}", pull.ref.url)
+    def _cite(self, *work: Work) -> tuple[Evidence, ...]:
+        def where(pull: ItemAsOf) -> str:
+            if not self.holds(pull):
+                return f"but was not in time for {self.tag or self.release}"
+            earlier = self.released_in[pull.ref.number]
+            return (
+                f"and is in {self.tag}" if self._is_new(pull) else f"and was in {earlier} already"
+            )
+
+        return tuple(
+            Evidence(
+                f"#{pull.ref.number} {'fixes' if fixes else 'cites'} it, {where(pull)}",
+                pull.ref.url,
+            )
+            for pull, fixes, _ in work
+        )
+
+
+def _is_pending(pull: ItemAsOf, *, out_at: datetime, is_closed: bool) -> bool:
+    """Tell whether an issue waited for the pull request. One that was closed without it did not."""
+    if pull.snapshot.state is State.MERGED:
+        return True
+    return pull.is_open and not is_closed and pull.created_at <= out_at
 
 
 def _because(outcome: Outcome, text: str, at: datetime | None = None) -> Judgement:

@@ -22,7 +22,7 @@ from sigtrack.domain.wording import first_few
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.cycle import Cycle, cycle_of
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
-from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, release_gaps
+from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, coverage, release_gaps
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.subprojects.plan import Plan, PlanSource
 from sigtrack.reports.tables import (
@@ -234,6 +234,8 @@ def burndown_report(scope: Scope) -> BurndownReport:
     rows = rows_by_urgency(listed, cycle.scope)
     rows = tuple(_with_their_fixes(rows, cycle.plan)) if cycle.plan else rows
     known, tests = cycle.known, status_of_tests(cycle.scope)
+    blockers, at = list(groups.values()).count(Group.BLOCKERS), cycle.scope.as_of
+    left_unread = coverage(scope.release_selection, at, at).is_past_the_end
     has_keps = series[Series.KEPS] is not None
     return BurndownReport(
         as_of=scope.as_of,
@@ -255,7 +257,7 @@ def burndown_report(scope: Scope) -> BurndownReport:
             series[Series.PRS], schedule.at(Phase.CODE_FREEZE) if schedule else None
         ),
         left_at=cycle.scope.as_of,
-        blockers_left=known(list(groups.values()).count(Group.BLOCKERS)),
+        blockers_left=known(blockers) if blockers or not left_unread else None,
         prs_left=cycle.left(Series.PRS),
         issues_left=cycle.left(Series.ISSUES),
         pull_requests=_among(rows, pulls.remaining),

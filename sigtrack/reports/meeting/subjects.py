@@ -92,12 +92,15 @@ def targets_of(topic: Topic, written_at: datetime, scope: Scope) -> list[Target]
 
 
 def _own_kep(number: int, topic: Topic, scope: Scope) -> Ref | None:
-    """In a subproject's own meeting, KEP-104 is its KEP if it has one. Its issue stands for it."""
-    own = scope.meeting.subproject
-    if own and number in keps_in_title(f"{topic.text} {topic.link}"):
-        refs = (Ref(repo, number) for repo in own.homes)
-        return next((ref for ref in refs if own_keps.is_kep(ref, scope.as_of)), None)
-    return None
+    """Return the issue of a subproject's KEP-104, in its own meeting or if Kubernetes has none."""
+    if number not in keps_in_title(f"{topic.text} {topic.link}"):
+        return None
+    refs = [Ref(repo, number) for repo in _repositories(scope)]
+    if own := scope.meeting.subproject:
+        refs = [Ref(repo, number) for repo in own.homes]
+    found = [ref for ref in refs if own_keps.is_kep(ref, scope.as_of)]
+    is_meant = own or (len(found) == 1 and not keps.keps([number], scope.as_of))
+    return found[0] if found and is_meant else None
 
 
 def ask_for_unread(targets: Collection[Target], scope: Scope) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from django.conf import settings
 
@@ -68,10 +69,13 @@ class _Work:
             return self.tagged.get(number, running)
         now = pull.item.snapshot
         if now.closed_at:
-            later = (x for x, at in self.releases.days.items() if at >= now.closed_at)
-            return min(later, default=running)
+            return self.release_at(now.closed_at)
         planned = Release.match(now.milestone)
         return planned if planned and running and planned > running else running
+
+    def release_at(self, moment: datetime) -> Release | None:
+        later = (x for x, at in self.releases.days.items() if at >= moment)
+        return min(later, default=self.releases.running)
 
     def towards(self, number: int, release: Release) -> list[KepPull]:
         return [x for x in self.links.get(number, ()) if self.release_of(x) == release]
@@ -122,6 +126,9 @@ def own_attempts(
         features, record = work.features(kep), on_record(kep, releases.public_record)
         milestones = filter(None, map(Release.match, kep.issue.milestones if kep.issue else ()))
         named = {*kep.releases_named, *record.reached.values(), *features, *milestones}
+        # One whose kep.yaml names no release would be on no board, so it is on that of its merge.
+        first = work.release_at(kep.file.added_at) if kep.file and not named else None
+        named.update(filter(None, [first]))
         for release in named if only is None else named.intersection(only):
             if releases.is_passed_over(release):
                 continue
@@ -130,7 +137,7 @@ def own_attempts(
             made = attempt(replace(kep, issue=None), record, schedule, (), settings.SIGTRACK.labels)
             if made:
                 by_release[release].append(replace(made, kep=kep))
-            elif release in features or _is_in_milestone(bare, scope):
+            elif release in (*features, first) or _is_in_milestone(bare, scope):
                 by_release[release].append(replace(bare, stage=_stage_of_work(bare, features)))
     return [x for release in sorted(by_release) for x in without_namesakes(by_release[release])]
 

@@ -12,15 +12,16 @@ from django.utils.functional import cached_property
 
 from sigtrack.domain.burndown.series import Progress, ProgressChange, progress_on_leaving
 from sigtrack.domain.history.replay import ItemAsOf, ItemHistory, snapshot_at
-from sigtrack.domain.items import EventType, ItemType, Ref, State
+from sigtrack.domain.items import EventType, ItemType, Ref, Role, State
 from sigtrack.domain.keps.tracking_body import said_when
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
+from sigtrack.domain.subprojects.keps import role_by_files
 from sigtrack.domain.subprojects.outcomes import Work
 from sigtrack.domain.subprojects.plans import listed_items
 from sigtrack.domain.times import BEGINNING
 from sigtrack.reports.subprojects.releases import SubprojectReleases
-from sigtrack.store.items.by_ref import held, items_as_of, with_histories
+from sigtrack.store.items.by_ref import changed_files, held, items_as_of, with_histories
 from sigtrack.store.subprojects import milestones, plans
 
 
@@ -118,10 +119,16 @@ class Plan:
     def work(self, as_of: datetime) -> dict[Ref, list[Work]]:
         """Return the pull requests that cite each item. A cherry-pick only repeats its parent."""
         citing = plans.citing(self.releases.repo, [ref.number for ref in self.stays])
+        for issue in items_as_of(self.stays, as_of).values():
+            if not any(citing[issue.ref.number].values()) and (pull := plans.closer_of(issue)):
+                citing[issue.ref.number][pull] = True
         pulls = items_as_of({ref for refs in citing.values() for ref in refs}, as_of)
+        files = changed_files(pulls)
         return {
             ref: [
-                Work(pulls[pull], fixes)
+                Work(
+                    pulls[pull], fixes, role_by_files(files[pull], changes_a_kep=False) is Role.CODE
+                )
                 for pull, fixes in citing.get(ref.number, {}).items()
                 if pull in pulls and not pulls[pull].is_cherry_pick
             ]

@@ -104,6 +104,10 @@ class SubprojectReleases(Releases):
     def is_estimated(self, release: Release) -> bool:
         return bool((due := self.due(release)) and due.is_estimate)
 
+    def overdue_since(self, release: Release) -> date | None:
+        due = self.due(release)
+        return due.day if due and self._is_overdue(release) else None
+
     def remark_on(self, release: Release) -> str | None:
         if release not in self.published:
             return f"No tag, milestone or plan of {self.project.name} names {release}."

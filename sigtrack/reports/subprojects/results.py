@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.functional import cached_property
 
 from sigtrack.domain.evidence import Evidence
-from sigtrack.domain.items import ItemType, Ref
+from sigtrack.domain.items import ItemType, Ref, State
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.pace import Pace, pace
@@ -29,11 +29,12 @@ class PlannedRow:
     url: str
     type: ItemType | None  # None if it has not been read, like the title
     title: str | None
+    state: State | None  # at the release, or else now
     heading: str | None  # under which the plan lists it
     outcome: Outcome
     evidence: tuple[Evidence, ...]
-    carried_from: Release | None  # the release before, if it missed that
-    carried_to: Release | None  # the next release, if it missed this one and is planned there
+    carried_from: Release | None  # the release before, if that left it unfinished
+    carried_to: Release | None  # the next release, if it is left over and planned there
 
     @property
     def ref(self) -> Ref:
@@ -118,16 +119,20 @@ class Result:
         return Result(self.releases, release) if release else None
 
     def left_over(self) -> set[Ref]:
-        """Return what missed the release, or was taken out of its plan while still open."""
+        """Return what missed the release, was still open then, or was taken out of its plan."""
         missed = {ref for ref, (outcome, _) in self.outcomes.items() if outcome is Outcome.MISSED}
-        return missed | self.plan.taken_out.keys()
+        still_open = {ref for ref, item in self.plan.items.items() if item.is_open and self.out_at}
+        return missed | (still_open & self.outcomes.keys()) | self.plan.taken_out.keys()
+
+    def missed(self, ref: Ref) -> bool:
+        return ref in self.outcomes and self.outcomes[ref][0] is Outcome.MISSED
 
     def rows(self, before: "Result | None", after: "Result | None") -> tuple[PlannedRow, ...]:
         carried = before.left_over() if before else set()
-        ahead = after.plan.stays if after else {}
+        ahead = self.left_over() & after.plan.stays.keys() if after else set()
         rows = []
         for ref, (outcome, evidence) in self.outcomes.items():
-            item, goes_on = self.plan.items.get(ref), outcome is Outcome.MISSED and ref in ahead
+            item = self.plan.items.get(ref)
             rows.append(
                 PlannedRow(
                     repo=ref.repo,
@@ -135,14 +140,15 @@ class Result:
                     url=ref.url,
                     type=item.type if item else None,
                     title=item.snapshot.title if item else None,
+                    state=item.snapshot.state if item else None,
                     heading=self.plan.listed[ref].heading or None,
                     outcome=outcome,
                     evidence=evidence,
                     carried_from=before.release if before and ref in carried else None,
-                    carried_to=after.release if after and goes_on else None,
+                    carried_to=after.release if after and ref in ahead else None,
                 )
             )
-        return tuple(rows)
+        return tuple(sorted(rows, key=lambda row: row.state is not State.OPEN))
 
     @cached_property
     def planned_for(self) -> dict[int, int]:

@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 
 from sigtrack.domain.history.replay import ItemAsOf
-from sigtrack.domain.items import Ref
+from sigtrack.domain.items import Ref, State
 from sigtrack.domain.keps.outcomes import Outcome
 from sigtrack.domain.releases import Release
 from sigtrack.domain.retro.findings import FinishedRelease, FinishedWork, Lesson, lessons
@@ -118,6 +118,10 @@ class SubprojectRetroReport(Report):
     def edition(self) -> str:
         return str(self.release or "")
 
+    @property
+    def still_open(self) -> int:
+        return sum(row.state is State.OPEN for row in self.planned)
+
     def tables(self) -> list[Table[Any]]:
         def planned(key: str, title: str, rows: Sequence[PlannedRow]) -> Table[PlannedRow]:
             return Table(key, title, _PLANNED_COLUMNS, rows, self.plan is None)
@@ -155,10 +159,11 @@ def subproject_retro_report(scope: Scope) -> SubprojectRetroReport:
     result = Result(releases, scope.release or Release(0, 0))
     release, tag = result.release, releases.tags.get(result.release)
     after = result.beside(releases.after(release))
-    planned = result.rows(result.beside(releases.before(release)), after)
+    before = result.beside(releases.before(release))
+    planned = result.rows(before, after)
     merged = {row.number: row for row in _merged_rows(result.merges or (), result)}
     unplanned = (merged[merge.number] for merge in result.unplanned or ())
-    cases = list(_cases(planned, result))
+    cases = list(_cases(planned, result, before))
     return SubprojectRetroReport(
         as_of=scope.as_of,
         git_gaps=gaps_in_git(releases.repo, result.judged_at),
@@ -221,7 +226,9 @@ def _taken_out(result: Result, after: Result | None) -> Iterator[TakenOutRow]:
         yield TakenOutRow(*ref, ref.url, item.snapshot.title if item else None, at, later)
 
 
-def _cases(planned: Sequence[PlannedRow], result: Result) -> Iterator[FinishedWork]:
+def _cases(
+    planned: Sequence[PlannedRow], result: Result, before: Result | None
+) -> Iterator[FinishedWork]:
     config, plan = settings.SIGTRACK, result.plan
     code: dict[Ref, list[ItemAsOf]] = {
         ref: [item] if item.is_pull else plan.fixes[ref] for ref, item in plan.items.items()
@@ -238,7 +245,7 @@ def _cases(planned: Sequence[PlannedRow], result: Result) -> Iterator[FinishedWo
             outcome=row.outcome,
             pulls=tuple(each for each in courses if not each.estimated),
             unready_at_exception=False,
-            missed_before=(row.carried_from,) if row.carried_from else (),
+            missed_before=(before.release,) if before and before.missed(row.ref) else (),
             is_carried_over=row.carried_from is not None,
         )
 

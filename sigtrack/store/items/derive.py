@@ -13,6 +13,7 @@ from sigtrack.domain.ci.issues import mentions_of
 from sigtrack.domain.history.activity import Moments, active_moments, participants, presences_of
 from sigtrack.domain.history.replay import History, Span, replay
 from sigtrack.domain.items import EventType, Item, ItemType, State
+from sigtrack.domain.keps.citations import keps_in_title
 from sigtrack.domain.keps.links import Claim, claims_of
 from sigtrack.domain.keps.tracking_body import remarks, said_when
 from sigtrack.domain.retro.pace import are_steps_known, marks_of
@@ -125,7 +126,9 @@ def _presence_rows(item_id: int, item: Item, history: History, moments: Moments)
 
 def _citation_rows(item_id: int, pull: Item) -> Iterator[Row]:
     of_item = {"item_id": item_id, "repo": pull.repo, "pull_request": pull.number}
-    for number, fixes in issues_cited(pull.body, pull.repo).items():
+    # A subproject's KEP has the number of its issue.
+    titled = dict.fromkeys(keps_in_title(pull.title), False)
+    for number, fixes in (titled | issues_cited(pull.body, pull.repo)).items():
         yield of_item | {"cited": number, "fixes": fixes}
 
 

@@ -2,18 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from sigtrack.domain.items import Item, ItemType, Ref
+from sigtrack.domain.history.replay import ItemAsOf
+from sigtrack.domain.items import Item, ItemType, Ref, State
 from sigtrack.domain.releases import Release
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.subprojects.plans import release_planned_by
 from sigtrack.store import models
 from sigtrack.store.cache import Version, cached
 from sigtrack.store.items.save import read_items
+from sigtrack.store.items.selection import Selection, between, spans_at
 from sigtrack.store.items.visibility import not_hidden
+
+_CLOSING_TAKES = timedelta(seconds=5)
 
 
 class PlanIssue(NamedTuple):
@@ -49,3 +54,19 @@ def citing(repo: str, numbers: Collection[int]) -> dict[int, dict[Ref, bool]]:
     for cited, pull, fixes in rows.values_list("cited", "pull_request", "fixes"):
         found[cited][Ref(repo, pull)] = fixes
     return found
+
+
+def closer_of(issue: ItemAsOf) -> Ref | None:
+    """Return the pull request whose merge closed an issue, as one that was linked by hand does."""
+    if issue.is_pull or not (at := issue.snapshot.closed_at):
+        return None
+    return _merged_just_before(issue.ref.repo, at)
+
+
+@cached(Version.DATA)
+def _merged_just_before(repo: str, at: datetime) -> Ref | None:
+    since = at - _CLOSING_TAKES
+    present = between(Selection(ALL_SIGS, (repo,)), since, at, ItemType.PR)
+    merged = spans_at(present, at).filter(state=State.MERGED, closed_at__gt=since)
+    numbers = list(merged.values_list("number", flat=True)[:2])
+    return Ref(repo, numbers[0]) if len(numbers) == 1 else None

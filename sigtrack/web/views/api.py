@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -42,7 +43,11 @@ def _respond(sig: str, name: str, options: dict[str, str]) -> HttpResponse:
         data = write_report(built, chosen, options.get("list"), options.get("sort"))
     response = HttpResponse(data, content_type=chosen.content_type)
     if options.get("format"):
-        about = " ".join([sig, name, *(options.get(x, "") for x in ("kep", "person", "list"))])[:80]
+        repo = options.get("repo", "").strip().lower()
+        own = repo and settings.SIGTRACK.project_of(repo).is_subproject
+        whose = f"{repo.partition('/')[2]} {getattr(built, 'release', None) or ''}" if own else sig
+        asked = (options.get(x, "") for x in ("kep", "person", "list"))
+        about = " ".join([whose.replace(".", "-"), name, *asked])[:80]
         stem = slugify(f"{'demo' if built.invented else ''} {about} {built.period}")
         disposition = content_disposition_header(True, f"{stem}.{chosen.extension}")
         response["Content-Disposition"] = str(disposition)

@@ -166,7 +166,8 @@ def _by_its_checks(facts: KepFacts, judged: Checklist) -> Readiness:
         return _with_task(task, judged)
     if doubt := next((c for c in judged.checks if c.state is Standing.UNKNOWN), None):
         passed = sum(check.state is Standing.MET for check in judged.checks)
-        lead = f"{passed} of {len(judged.checks)} checks are met. " if passed else ""
+        needed = sum(check.state is not Standing.NOT_APPLICABLE for check in judged.checks)
+        lead = f"{passed} of {needed} checks are met. " if passed else ""
         why = f"{doubt.evidence[0].text}."
         return Readiness(Status.UNKNOWN, f"{lead}{why}", doubt=why)
     if judged.deadline is Phase.PRR_FREEZE and (asked := facts.awaited_prr):

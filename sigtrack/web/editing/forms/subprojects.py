@@ -28,7 +28,7 @@ class _IssueField(RefField):
 
 class ReleasePlanForm(EntryForm):
     kind = "release_plan"
-    action, noun = "Set the dates or the plan", "dates and plan"
+    action, noun = "Set the dates or the plan", "release’s plan"
     edits = ("code_freeze", "day", "plan")
 
     repo = forms.CharField()
