@@ -214,16 +214,6 @@ def item_numbers(context: template.Context, numbers: Iterable[int]) -> SafeStrin
     return joined((html('<a href="{}">#{}</a>', *page) for page in pages), ", ")
 
 
-@register.simple_tag(takes_context=True)
-def item_ref(context: template.Context, item: Ref) -> SafeString:
-    """Link a pull request's or an issue's number to its page, above its repository."""
-    name = item_name(item)
-    is_implied = name.startswith("#") or item.repo == context["scope"].subproject
-    repo = "" if is_implied else html("<small>{}</small>", repo_name(item.repo))
-    anchor = '<a href="{}" aria-label="{}">#{}</a>{}'
-    return html(anchor, item_page(context, item), name, item.number, repo)
-
-
 @register.simple_tag
 def next_step(row: KepRow, without: Collection[str] = ()) -> SafeString:
     """Say the next step, linking its pull requests. Leave out a doubt that the page states once."""

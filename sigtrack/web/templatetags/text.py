@@ -1,6 +1,5 @@
 """These filters say how times, numbers and names read on a page."""
 
-from collections.abc import Iterable
 from datetime import date, datetime
 
 from django import template
@@ -15,7 +14,6 @@ from sigtrack.domain.times import (
 )
 from sigtrack.domain.wording import count, first_few, spelled
 from sigtrack.exports.comments import comment, freeze_at_hand
-from sigtrack.reports.triage.rows import ItemRow
 
 register = template.Library()
 
@@ -53,21 +51,6 @@ def age(then: datetime | None, as_of: datetime) -> str:
         if seconds >= length * (2 if unit == "y" else 1):
             return f"{seconds // length:.0f}\N{NO-BREAK SPACE}{unit}"
     return "<1\N{NO-BREAK SPACE}min"
-
-
-@register.filter
-def silence(row: ItemRow, as_of: datetime) -> str:
-    """Say how long the author has been quiet, and how long everyone else."""
-    if row.estimated and not (row.author_active_at or row.others_active_at):
-        return "Who spoke last is unknown"
-    author = f"Author quiet {age(row.author_active_at or row.created_at, as_of)}"
-    others = row.others_active_at
-    return f"{author}, others {age(others, as_of)}" if others else f"{author}, no reply yet"
-
-
-@register.filter
-def all_estimated(rows: Iterable[ItemRow]) -> bool:
-    return all(row.estimated for row in rows)
 
 
 @register.filter
