@@ -1,8 +1,6 @@
-import atexit
 import signal
 import sys
 from collections.abc import Iterable
-from multiprocessing.pool import ThreadPool  # an executor would finish its queue before an exit
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -18,6 +16,7 @@ from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
 from sigtrack.store.items.rebuild import is_pending
 from sigtrack.store.site import remember_url
+from sigtrack.web.pool import Pool
 
 # A browser keeps up to six connections open, so waitress's 100 would lock out the 18th viewer.
 _MAX_CONNECTIONS = 500 + 10  # with room for health checks, and for waitress's own sockets
@@ -42,13 +41,12 @@ def _application() -> WSGIApplication:
     The server has a thread for every connection, so it queues nothing. Those threads only hand over
     to a few others, since each thread that runs Django keeps a connection to the database.
     """
-    django, for_health, for_the_rest = get_wsgi_application(), ThreadPool(1), ThreadPool(_THREADS)
-    for pool in (for_health, for_the_rest):
-        atexit.register(pool.terminate)
+    django = get_wsgi_application()
+    for_health, for_the_rest = Pool[Iterable[bytes]](1), Pool[Iterable[bytes]](_THREADS)
 
     def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         pool = for_health if environ["PATH_INFO"] == "/healthz" else for_the_rest
-        return pool.apply(django, (environ, start_response))
+        return pool.run(lambda: django(environ, start_response))
 
     return answer
 
