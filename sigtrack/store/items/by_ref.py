@@ -64,7 +64,8 @@ def timelines(
 ) -> dict[Ref, list[Event]]:
     """Return each item's events of those `types`, or of every type if none is given.
 
-    With `muted`, their comments are left out, and so is what an author says with no command.
+    With `muted`, their comments and requests for reviews are left out, and so is what an author
+    says with no command.
     """
     return dict(sql.events(refs, types or list(EventType), since, as_of, muted))
 

@@ -1,4 +1,4 @@
-"""These two queries read timelines, and who is active. The ORM cost more than they did."""
+"""Run SQL where the ORM would cost more than the query, as for timelines and who is active."""
 
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
@@ -19,7 +19,7 @@ _EVENTS = """
     ORDER BY item.number, event.at, event.position
 """
 _MUTED = """
-    AND NOT (event.type = 'commented' AND COALESCE(event.actor, '') IN ({}))
+    AND NOT (event.type IN ('commented', 'review_requested') AND COALESCE(event.actor, '') IN ({}))
     AND NOT (
         event.type IN ('commented', 'reviewed') AND event.text = ''
         AND COALESCE(event.actor, '') = COALESCE(item.author, '')
@@ -52,7 +52,7 @@ def events(
             types=_marks(types),
             muted=_MUTED.format(_marks(muted)) if muted else "",
         )
-        rows = _run(query, repo, since, until, *map(str, types), *muted)
+        rows = run(query, repo, since, until, *map(str, types), *muted)
         for number, of_item in groupby(rows, key=lambda row: row[0]):
             timeline = [
                 Event(instant(at), _EVENT_TYPES[kind], actor, subject, text)
@@ -67,7 +67,7 @@ def last_active(logins: Collection[str], since: datetime, as_of: datetime) -> di
     Logins are in lower case.
     """
     query = _LAST_ACTIVE.format(logins=", ".join(["(%s)"] * len(logins)))
-    return {login: instant(at) for login, at in _run(query, since, as_of, *logins) if at}
+    return {login: instant(at) for login, at in run(query, since, as_of, *logins) if at}
 
 
 def _marks(values: Collection[object]) -> str:
@@ -84,7 +84,7 @@ def _numbers(numbers: Iterable[int]) -> str:
     return ", ".join(f"{number:d}" for number in numbers)
 
 
-def _run(query: str, *values: str | datetime) -> list[tuple[Any, ...]]:
+def run(query: str, *values: str | int | datetime) -> list[Any]:
     prepared = [
         _INSTANT.get_db_prep_value(x, connection) if isinstance(x, datetime) else x for x in values
     ]
