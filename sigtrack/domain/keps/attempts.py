@@ -150,11 +150,12 @@ def _stages_first_reached(attempt: Attempt) -> list[Stage]:
 def _stage_by_gates(attempt: Attempt) -> Stage | None:
     """kep.yaml can be stale. A gate that stayed behind it shows a miss, and changes nothing."""
     stage, release = attempt.stage, attempt.release
-    own = attempt.gates
-    held = [each for each in GRADUATION if any(gate.stage_in(release) is each for gate in own)]
-    moved = [
-        x for x in held if any((s.since, s.stage) == (release, x) for g in own for s in g.steps)
-    ]
+    if not (own := attempt.gates):
+        return stage
+    stages = {gate.stage_in(release) for gate in own}
+    steps = {step.stage for gate in own for step in gate.steps if step.since == release}
+    held = [each for each in GRADUATION if each in stages]
+    moved = [each for each in held if each in steps]
     if stage is None:
         return next(reversed(moved or held), None)
     if stage in moved or not held:
@@ -178,12 +179,14 @@ def stage_for(metadata: KepMetadata, release: Release) -> Stage | None:
 
 
 def _due(metadata: KepMetadata, release: Release) -> list[Stage]:
-    return [stage for stage in Stage if metadata.milestones.get(stage) == release]
+    return [stage for stage in _STAGES if metadata.milestones.get(stage) == release]
 
 
 def _stages_due(metadata: KepMetadata, release: Release) -> list[Stage]:
     """Milestones of stages beyond the current one are forecasts, and are rarely kept up."""
-    reached = _STAGES[: _STAGES.index(metadata.stage) + 1] if metadata.stage else []
+    if not metadata.stage or release not in metadata.milestones.values():
+        return []
+    reached = _STAGES[: _STAGES.index(metadata.stage) + 1]
     return [stage for stage in reached if metadata.milestones.get(stage) == release]
 
 
@@ -202,22 +205,22 @@ def _stages_pursued(kep: Kep, plan: KepMetadata, schedule: Schedule) -> Iterator
 
 def _proposal(kep: Kep, schedule: Schedule) -> Revision[KepMetadata] | None:
     """Return the cycle's last kep.yaml that aimed at the release, or else the first one after."""
-    if schedule.release not in kep.releases_named:
-        return None
-    released = schedule.at(Phase.RELEASE) or FOREVER
-    deleted_at = (kep.file and kep.file.deleted_at) or FOREVER
-    ends = [*(revision.at for revision in kep.revisions[1:]), deleted_at]
-    aiming = [
-        revision
-        for revision, end in zip(kep.revisions, ends, strict=False)
-        if (schedule.starts is None or end > schedule.starts)
-        and schedule.release in revision.content.releases_named
-        and aims_at(revision.content, schedule.release)
-    ]
-    during = [revision for revision in aiming if revision.at <= released]
-    # An edit for the next cycle can land before this one ends; it must not change the stage.
-    current = [r for r in during if r.content.latest_milestone == schedule.release] or during
-    return current[-1] if current else next(iter(aiming), None)
+    release, released = schedule.release, schedule.at(Phase.RELEASE) or FOREVER
+    during = after = None
+    end = (kep.file and kep.file.deleted_at) or FOREVER
+    for revision in reversed(kep.revisions) if release in kep.releases_named else ():
+        if schedule.starts and end <= schedule.starts:
+            break
+        file, end = revision.content, revision.at
+        if release not in file.releases_named or not aims_at(file, release):
+            continue
+        if revision.at > released:
+            after = revision
+        elif file.latest_milestone == release:
+            return revision
+        else:  # an edit for the next cycle can land in this one, and must not change the stage
+            during = during or revision
+    return during or after
 
 
 def without_namesakes(attempts: Sequence[Attempt]) -> list[Attempt]:

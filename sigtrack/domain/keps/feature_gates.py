@@ -25,7 +25,10 @@ class GateHistory:
         return next((step.since for step in self.steps if step.stage is stage), None)
 
     def stage_in(self, release: Release) -> Stage | None:
-        return next((step.stage for step in reversed(self.steps) if step.since <= release), None)
+        for step in reversed(self.steps):
+            if step.since <= release:
+                return step.stage
+        return None
 
     def is_behind(self, stage: Stage, release: Release) -> bool:
         return self.stage_in(release) in (None, *GRADUATION[: GRADUATION.index(stage)])

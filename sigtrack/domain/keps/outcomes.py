@@ -58,6 +58,14 @@ def judge(facts: KepFacts) -> Judgement:
     return judgement
 
 
+def may_be_out(facts: KepFacts) -> bool:
+    """Tell whether anything speaks against it, which is far quicker than to judge it."""
+    attempt = facts.attempt
+    if facts.entries or attempt.kep.subproject or any(record.gate_absent(attempt)):
+        return True
+    return any(found for _, found in _against(facts, (), list(record.retargeted(attempt))))
+
+
 def _in_a_subproject(facts: KepFacts) -> Judgement:
     """Only a gate's step or code in the tag shows that it shipped. kep.yaml is rarely kept up."""
     attempt, dropped = facts.attempt, tuple(in_subprojects.given_up(facts))

@@ -27,7 +27,7 @@ class Announcement:
     def releases_named(self) -> frozenset[Release]:
         return frozenset([self.release])
 
-    @property
+    @cached_property
     def lists_every_stable(self) -> bool:
         listed = list(self.stages.values()).count(Stage.STABLE)
         return self.stable_total is not None and listed >= self.stable_total

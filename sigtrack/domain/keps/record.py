@@ -69,9 +69,9 @@ def refused(attempt: Attempt) -> Iterator[Evidence]:
 
 
 def retargeted(attempt: Attempt) -> Iterator[Evidence]:
-    released = attempt.schedule.at(Phase.RELEASE)
     if not attempt.proposal or attempt.draft:  # an open pull request may bring it back
         return
+    released = attempt.schedule.at(Phase.RELEASE)
     horizon = (released or attempt.proposal.at) + SLIP_CYCLES * CYCLE_LENGTH
     for revision in attempt.kep.revisions:
         if not attempt.proposal.at <= revision.at <= horizon:
@@ -146,17 +146,19 @@ def announced(attempt: Attempt) -> Iterator[Evidence]:
 
 
 def announced_later(attempt: Attempt) -> Iterator[Evidence]:
+    if attempt.stage is not Stage.STABLE:
+        return
     if attempt.on_record.reached.get(Stage.STABLE) == attempt.release:
         return  # the later one tells of a side gate, or of the gate's removal
     for release, stage in attempt.on_record.announced.items():
-        if release > attempt.release and stage is attempt.stage is Stage.STABLE:
+        if release > attempt.release and stage is Stage.STABLE:
             url = attempt.public.announcements[release].url
             yield Evidence(f"The announcement of {release} lists it as stable", url)
 
 
 def not_announced(attempt: Attempt) -> Iterator[Evidence]:
     post = attempt.public.announcements.get(attempt.release)
-    is_complete = post and post.content.lists_every_stable and attempt.stage is Stage.STABLE
+    is_complete = post and attempt.stage is Stage.STABLE and post.content.lists_every_stable
     if post and is_complete and attempt.kep.numbers.isdisjoint(post.content.stages):
         yield Evidence("The announcement’s list of graduations lacks it", post.url)
 
@@ -206,8 +208,8 @@ def side_gate_moved(attempt: Attempt) -> Iterator[Evidence]:
 
 
 def promoted(attempt: Attempt) -> Iterator[Evidence]:
-    found = attempt.on_record.promoted
-    notes = (x.note for x in found if (x.release, x.stage) == (attempt.release, attempt.stage))
+    found, release = attempt.on_record.promoted, attempt.release
+    notes = [x.note for x in found if x.release == release and x.stage is attempt.stage]
     for ref in dict.fromkeys(note.pull_request for note in notes):
         yield Evidence(f"The release note of #{ref.number} promotes it to {attempt.stage}", ref.url)
 

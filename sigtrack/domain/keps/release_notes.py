@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.metadata import Stage
@@ -69,19 +68,18 @@ class ReleaseNotes:
         self, keps: Iterable[int], kep_pulls: Iterable[int], gates: Iterable[str]
     ) -> list[ReleaseNote]:
         """Return the notes that link one of the KEPs or pull requests, or name one of the gates."""
-        keys = [*product(["kep"], keps), *product(["pull"], kep_pulls), *product(["gate"], gates)]
-        found = {x.pull_request: x for key in keys for x in self._index.get(key, ())}
-        return [found[ref] for ref in sorted(found)]
+        found: dict[Ref, ReleaseNote] = {}
+        for index, keys in zip(self._indexes, (keps, kep_pulls, gates), strict=True):
+            for key in filter(index.__contains__, keys):
+                found |= index[key]
+        return [found[ref] for ref in sorted(found)] if found else []
 
     @cached_property
-    def _index(self) -> dict[tuple[str, object], list[ReleaseNote]]:
-        found: dict[tuple[str, object], list[ReleaseNote]] = defaultdict(list)
+    def _indexes(self) -> list[dict[object, dict[Ref, ReleaseNote]]]:
+        """Index the notes by KEP, by pull request and by gate."""
+        found: list[dict[object, dict[Ref, ReleaseNote]]] = [defaultdict(dict) for _ in range(3)]
         for note in self:
-            for kind, values in (
-                ("kep", note.keps),
-                ("pull", note.kep_pulls),
-                ("gate", note.names),
-            ):
-                for value in values:
-                    found[kind, value].append(note)
+            for index, keys in zip(found, (note.keps, note.kep_pulls, note.names), strict=True):
+                for key in keys:
+                    index[key][note.pull_request] = note
         return found

@@ -4,7 +4,7 @@ The stages go by the outcomes alone, so that they agree with every retro.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, takewhile
 
 from sigtrack.domain.keps.attempts import Attempt
@@ -50,8 +50,9 @@ def history(attempts: Iterable[KepFacts]) -> tuple[JudgedAttempt, ...]:
     """Judge all of one KEP's attempts, and return them oldest first."""
     judged = sorted((JudgedAttempt(x, judge(x)) for x in attempts), key=lambda x: x.release)
     return tuple(
-        replace(
-            each,
+        JudgedAttempt(
+            each.facts,
+            each.judgement,
             missed_before=_missed_before(each, judged[:index]),
             landed_in=_landed_in(each, judged[index + 1 :]),
         )

@@ -48,7 +48,7 @@ def gather_facts(
     """
     if scope.subproject:
         return own_facts(attempts, scope)
-    found = _present_facts(attempts, scope)
+    found = present_facts(attempts, scope)
     wanted: dict[datetime, list[tuple[int, Phase]]] = defaultdict(list)
     for index, facts in enumerate(found):
         is_rewritten = looking_back if facts.is_over else _has_moved_on(facts.attempt)
@@ -82,30 +82,21 @@ def _facts_then(attempts: Sequence[Attempt], then: Scope) -> list[KepFacts]:
         unplanned = Attempt(kep, later.schedule, later.stage, None, None, None, (), on_record)
         return attempt_at(kep, on_record, later.schedule, (), labels) or unplanned
 
-    return _present_facts(list(map(as_it_was, attempts)), then)
+    return present_facts(list(map(as_it_was, attempts)), then)
 
 
-def with_documents(found: Sequence[KepFacts]) -> list[KepFacts]:
-    """Add each KEP's merged files, which for a finished release are those of its last day."""
-    if not documents.has_been_read():
-        return list(found)
-    return [
-        replace(each, merged=documents.merged(each.attempt.kep, each.attempt.last_at(each.as_of)))
-        for each in found
-    ]
-
-
-def _present_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
+def present_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
+    """Return the facts of Kubernetes' KEPs at the moment, without those at past freezes."""
     if not attempts:
         return []
-    found, as_of = with_documents(outcome_facts(attempts, scope, with_edits=True)), scope.as_of
+    found, as_of = outcome_facts(attempts, scope, with_edits=True), scope.as_of
     held_links = [link for each in found for link in each.links if link.item]
     files = changed_files({link.ref for link in held_links})
     code = {link.ref: link.item for link in held_links if link.item and link.role is Role.CODE}
     reviews = api_reviews([pull for pull in code.values() if pull.is_open], files, as_of)
     turns = turns_of({x.ref: x.item for x in held_links if x.item}.values(), scope)
     no_docs = tracking.without_docs(as_of)
-    boards = cache(projects.board)
+    boards, has_files, gates = cache(projects.board), documents.has_been_read(), code_gates(as_of)
     of_releases = {
         release: boards(name, as_of)
         for release, name in projects.release_boards().items()
@@ -114,9 +105,12 @@ def _present_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
     return [
         replace(
             each,
+            merged=documents.merged(each.attempt.kep, each.attempt.last_at(as_of))
+            if has_files
+            else None,
             release_board=of_releases.get(each.attempt.release),
             sig_board=boards(*_sig_board(each.attempt, as_of)),
-            code_gates=code_gates(as_of),
+            code_gates=gates,
             needs_no_docs=_needs_no_docs(each.attempt, no_docs),
             files={x.ref: files[x.ref] for x in each.links if x.ref in files},
             api_reviews={x.ref: reviews[x.ref] for x in each.links if x.ref in reviews},

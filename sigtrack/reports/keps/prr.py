@@ -1,25 +1,25 @@
 """Report a release's production readiness reviews: who has which KEP, and what waits."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from sigtrack.domain.keps.checklist.readiness import has_left
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
-from sigtrack.domain.keps.outcomes import judge
+from sigtrack.domain.keps.outcomes import judge, may_be_out
 from sigtrack.domain.releases import Release
 from sigtrack.domain.triage.lanes import is_wip
 from sigtrack.domain.wording import Labelled
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, is_from_git_alone, source_gaps
 from sigtrack.reports.keps.attempts import attempts_of, numbers_in
-from sigtrack.reports.keps.facts import gather_facts, outcome_facts, with_documents
+from sigtrack.reports.keps.facts import outcome_facts, present_facts
 from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Link, Medium, Table, kep_link, known
-from sigtrack.store.keps import keps
+from sigtrack.store.keps import documents, keps
 
 _APPROVERS_ALIAS = "prod-readiness-approvers"
 
@@ -103,14 +103,20 @@ class PrrReport(Report):
 def prr_report(scope: Scope) -> PrrReport:
     as_of, release = scope.as_of, scope.release
     earlier = [r for r in scope.releases.published if release and r < release][-RELEASES_COMPARED:]
-    staying = _staying([*earlier, release] if release else [], scope)
+    releases = [*earlier, release] if release else []
+    found = attempts_of(keps.keps(numbers_in(releases, scope), as_of), scope, releases)
+    ours = [x for x in found if scope.covers(x.owners(as_of))]
+    now = _staying(present_facts([x for x in ours if x.release == release], scope))
+    before = [
+        replace(each, merged=documents.merged_prr(each.attempt.kep, each.attempt.last_at(as_of)))
+        for each in _staying(outcome_facts([x for x in ours if x.release != release], scope))
+    ]
 
     def named(at: Release | None) -> list[tuple[str, int]]:
-        of_it = (each for each in staying if each.attempt.release == at)
+        of_it = (each for each in (now if at == release else before) if each.attempt.release == at)
         return [(login, x.attempt.kep.number) for x in of_it if (login := x.prr_approver)]
 
-    ours = [each.attempt for each in staying if each.attempt.release == release]
-    rows = map(_row, gather_facts(ours, scope))
+    rows = map(_row, now)
     team = keps.alias(_APPROVERS_ALIAS, as_of) or ()
     carried = loads(named(release), {each: named(each) for each in earlier}, team)
     return PrrReport(
@@ -125,11 +131,9 @@ def prr_report(scope: Scope) -> PrrReport:
     )
 
 
-def _staying(releases: Sequence[Release], scope: Scope) -> list[KepFacts]:
-    """Return the SIG's KEPs of the releases, but for those that the board has as Moved."""
-    found = attempts_of(keps.keps(numbers_in(releases, scope), scope.as_of), scope, releases)
-    ours = [x for x in found if scope.covers(x.owners(scope.as_of))]
-    return with_documents([x for x in outcome_facts(ours, scope) if not has_left(x, judge(x))])
+def _staying(found: Iterable[KepFacts]) -> list[KepFacts]:
+    """Leave out the KEPs that the board has as Moved."""
+    return [x for x in found if not (may_be_out(x) and has_left(x, judge(x)))]
 
 
 def _row(facts: KepFacts) -> PrrRow:

@@ -37,6 +37,12 @@ def merged(kep: Kep, as_of: datetime) -> Documents:
     )
 
 
+def merged_prr(kep: Kep, as_of: datetime) -> Documents:
+    """Return the PRR file alone, so that no README is decoded."""
+    versions = file_index(FileKind.PRR).of_keps([kep.number])
+    return _documents([x for x in versions if x.start <= as_of < x.end])
+
+
 @cached(Version.GIT)
 def _versions() -> Mapping[int | None, tuple[FileVersion, ...]]:
     found = defaultdict(list)

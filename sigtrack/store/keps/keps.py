@@ -61,14 +61,11 @@ def keps(numbers: Collection[int], as_of: datetime) -> list[Kep]:
     issues = {folders.get(n, n): issue for n, issue in tracking.issues(wanted, as_of).items()}
     proposed = proposals(numbers, as_of)
     drafted = {n for n, pulls in proposed.items() if any(each.metadata for each in pulls.values())}
-    found: list[Kep] = []
+    project, found = settings.SIGTRACK.kubernetes, list[Kep]()
     for number in sorted(files.keys() | issues.keys() | drafted):
         lines: Sequence[KepFile | None] = files.get(number) or [None]
         issue, pulls = issues.get(number), proposed.get(number, {})
-        found += (
-            Kep(settings.SIGTRACK.kubernetes.kep(number), file, issue, pulls, len(lines) > 1)
-            for file in lines
-        )
+        found += (Kep(project.kep(number), file, issue, pulls, len(lines) > 1) for file in lines)
     return found
 
 
