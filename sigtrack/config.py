@@ -168,7 +168,7 @@ class ConfigFile(Settings):
 
     def __hash__(self) -> int:
         # Caches take the configuration as their key, and pydantic cannot hash a dict.
-        return hash((self.labels, self.polling, frozenset(self.sigs)))
+        return hash(frozenset(self.sigs))
 
 
 class Config(BaseModel):

@@ -142,6 +142,7 @@ TEMPLATES = [
             "builtins": [
                 "sigtrack.web.templatetags.editing",
                 "sigtrack.web.templatetags.items",
+                "sigtrack.web.templatetags.keps",
                 "sigtrack.web.templatetags.links",
                 "sigtrack.web.templatetags.marks",
                 "sigtrack.web.templatetags.tables",

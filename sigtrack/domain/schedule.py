@@ -24,7 +24,7 @@ class Phase(StrEnum):
     DOCS_FREEZE = "docs_freeze"
     RELEASE = "release"
 
-    @property
+    @cached_property
     def label(self) -> str:
         return spelled(self).replace("Prr", "PRR")
 
@@ -34,7 +34,7 @@ class Phase(StrEnum):
         return self.replace("_", " ").replace("prr", "PRR")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Deadline:
     name: Phase
     date: dt.date  # as the schedule's table states it
@@ -43,7 +43,7 @@ class Deadline:
     )  # the stated instant, or else the end of `date`: AoE if the schedule says so, or Pacific
     time_stated: bool
 
-    @property
+    @cached_property
     def due(self) -> str:
         is_a_day = self.name in (Phase.CYCLE_START, Phase.RELEASE) and not self.time_stated
         return format_day(self.date) if is_a_day else format_due(self.date, self.at)
@@ -62,7 +62,7 @@ class Schedule:
         return {deadline.name: deadline for deadline in reversed(self.deadlines)}
 
     def at(self, phase: Phase) -> dt.datetime | None:
-        deadline = self.get(phase)
+        deadline = self._by_phase.get(phase)
         return deadline.at if deadline else None
 
     def with_soft_freeze(self, day: dt.date) -> "Schedule":

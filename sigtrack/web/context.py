@@ -15,7 +15,6 @@ from sigtrack.catalog import REPORTS, type_of
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import parse_filter
 from sigtrack.domain.releases import Release
-from sigtrack.domain.schedule import Deadline, Phase, Schedule
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.base import Report
 from sigtrack.reports.scope import Scope, resolve_scope
@@ -27,45 +26,7 @@ from sigtrack.store.repos import held, home_of, name_to_follow, to_poll
 from sigtrack.web.menus import Menus
 from sigtrack.web.middleware import CHART_POLICY
 from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
-
-_NAMED = {Phase.ENHANCEMENTS_FREEZE: "Enh. freeze", Phase.CODE_FREEZE: "Code freeze"}
-
-
-@dataclass(frozen=True)
-class TimelineMark:
-    deadline: Deadline
-    percent: float
-    is_past: bool
-    label: str | None  # the rest lie too close together to be named
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """It places a release's deadlines and the shown moment on the strip above a page."""
-
-    marks: list[TimelineMark]
-    percent: float
-    next: Deadline | None
-    last: Deadline
-
-
-def _timeline(schedule: Schedule, as_of: datetime) -> Timeline | None:
-    deadlines = schedule.deadlines
-    if len({deadline.at for deadline in deadlines}) < 2:
-        return None
-    start, end = deadlines[0].at, deadlines[-1].at
-
-    def percent(moment: datetime) -> float:
-        return round(min(max((moment - start) / (end - start), 0), 1) * 100, 1)
-
-    return Timeline(
-        marks=[
-            TimelineMark(d, percent(d.at), d.at <= as_of, _NAMED.get(d.name)) for d in deadlines
-        ],
-        percent=percent(as_of),
-        next=next((deadline for deadline in deadlines if deadline.at >= as_of), None),
-        last=deadlines[-1],
-    )
+from sigtrack.web.timeline import Timeline, timeline
 
 
 @dataclass(frozen=True)
@@ -162,7 +123,7 @@ class PageContext:
 
     @cached_property
     def timeline(self) -> Timeline | None:
-        return _timeline(self.scope.schedule, self.scope.as_of) if self.scope.schedule else None
+        return timeline(self.scope.schedule, self.scope.as_of) if self.scope.schedule else None
 
     @property
     def is_estimated(self) -> bool:

@@ -1,12 +1,14 @@
 """Slow work is bounded, so that pages and health checks still answer."""
 
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event, get_ident
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pytest
 
 from sigtrack.web import workload
+from sigtrack.web.pool import Pool
 from sigtrack.web.workload import BusyError, Gate
 from tests.commands.installation import Installation
 from tests.invented import pull, write_archive
@@ -23,6 +25,25 @@ def test_a_gate_refuses_those_for_whom_it_has_no_room_and_opens_again():
         raise LookupError
     with gate.turn():
         pass
+
+
+def test_requests_that_come_one_by_one_share_a_thread_even_after_a_failure():
+    pool = Pool(3)
+    first = pool.run(get_ident)
+    with pytest.raises(ZeroDivisionError):
+        pool.run(lambda: 1 / 0)
+    assert {pool.run(get_ident) for _ in range(5)} == {first}
+
+
+def test_a_crowd_is_answered_on_the_threads_that_are_not_held_up():
+    pool, begun, may_end = Pool(2), Event(), Event()
+    with ThreadPoolExecutor(9) as crowd:
+        slow = crowd.submit(pool.run, lambda: begun.set() or may_end.wait(60))
+        begun.wait(60)
+        answers = list(crowd.map(pool.run, [lambda n=n: (n, get_ident()) for n in range(50)]))
+        may_end.set()
+    numbers, threads = zip(*answers, strict=True)
+    assert (numbers, len(set(threads)), slow.result()) == (tuple(range(50)), 1, True)
 
 
 def test_a_refused_export_says_when_to_return_and_pages_still_answer(db, client, monkeypatch):

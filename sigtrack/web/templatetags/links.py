@@ -182,7 +182,7 @@ def is_login(name: str) -> bool:
 
 @register.simple_tag
 def link(text: object, url: str | None) -> SafeString:
-    target = outward(url)
+    target = url and outward(url)
     return html('<a href="{}">{}</a>', target, text) if target else html("{}", text)
 
 
