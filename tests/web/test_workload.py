@@ -7,8 +7,8 @@ from urllib.request import urlopen
 
 import pytest
 
+from sigtrack.management.pool import Pool
 from sigtrack.web import workload
-from sigtrack.web.pool import Pool
 from sigtrack.web.workload import BusyError, Gate
 from tests.commands.installation import Installation
 from tests.invented import pull, write_archive

@@ -14,9 +14,9 @@ from waitress.server import create_server
 from sigtrack.jobs import threads
 from sigtrack.management import base
 from sigtrack.management.commands.signin import fresh_link
+from sigtrack.management.pool import Pool
 from sigtrack.store.items.rebuild import is_pending
 from sigtrack.store.site import remember_url
-from sigtrack.web.pool import Pool
 
 # A browser keeps up to six connections open, so waitress's 100 would lock out the 18th viewer.
 _MAX_CONNECTIONS = 500 + 10  # with room for health checks, and for waitress's own sockets
