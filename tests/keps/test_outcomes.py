@@ -42,6 +42,8 @@ def outcomes():
     for release in ("1.22", "1.23"):
         rows = [x for x in export("retro", release=release)["keps"] if x["number"] == 100]
         assert next(((x["stage"], x["outcome"]) for x in rows), None) == found.get(release)
+        if rows and rows[0]["outcome"] == "missed":  # PRR takes a shorter way to the same verdict
+            assert 100 not in [x["number"] for x in export("prr", release=release)["keps"]]
     return {release: found[release] for release in ("1.22", "1.23") if release in found}
 
 

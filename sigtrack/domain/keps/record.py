@@ -183,11 +183,12 @@ def gate_behind(attempt: Attempt) -> Iterator[Evidence]:
 
 def gate_absent(attempt: Attempt) -> Iterator[Evidence]:
     public, plan = attempt.public, attempt.proposal
-    if plan and public.pages_through and public.pages_through >= attempt.release:
-        named = [x for x in plan.content.promotable_gates if x.is_core]
-        # Past alpha, a gate that cannot be found is likelier to have been renamed.
-        if named and not attempt.limiting_gates and attempt.stage is Stage.ALPHA:
-            yield Evidence(f"No gate called {named[0].name} is documented")
+    # Past alpha, a gate that cannot be found is likelier to have been renamed.
+    if not plan or attempt.stage is not Stage.ALPHA or attempt.limiting_gates:
+        return
+    named = [x for x in plan.content.promotable_gates if x.is_core]
+    if named and public.pages_through and public.pages_through >= attempt.release:
+        yield Evidence(f"No gate called {named[0].name} is documented")
 
 
 def at_the_stage_already(attempt: Attempt) -> Iterator[Evidence]:

@@ -48,7 +48,7 @@ def gather_facts(
     """
     if scope.subproject:
         return own_facts(attempts, scope)
-    found = present_facts(attempts, scope)
+    found = _present_facts(attempts, scope)
     wanted: dict[datetime, list[tuple[int, Phase]]] = defaultdict(list)
     for index, facts in enumerate(found):
         is_rewritten = looking_back if facts.is_over else _has_moved_on(facts.attempt)
@@ -82,11 +82,10 @@ def _facts_then(attempts: Sequence[Attempt], then: Scope) -> list[KepFacts]:
         unplanned = Attempt(kep, later.schedule, later.stage, None, None, None, (), on_record)
         return attempt_at(kep, on_record, later.schedule, (), labels) or unplanned
 
-    return present_facts(list(map(as_it_was, attempts)), then)
+    return _present_facts(list(map(as_it_was, attempts)), then)
 
 
-def present_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
-    """Return the facts of Kubernetes' KEPs at the moment, without those at past freezes."""
+def _present_facts(attempts: Sequence[Attempt], scope: Scope) -> list[KepFacts]:
     if not attempts:
         return []
     found, as_of = outcome_facts(attempts, scope, with_edits=True), scope.as_of

@@ -1,6 +1,6 @@
 """Report a release's production readiness reviews: who has which KEP, and what waits."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -9,17 +9,18 @@ from sigtrack.domain.keps.checklist.readiness import has_left
 from sigtrack.domain.keps.facts import KepFacts
 from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.keps.outcomes import judge, may_be_out
+from sigtrack.domain.keps.projects import ProjectBoard
 from sigtrack.domain.releases import Release
 from sigtrack.domain.triage.lanes import is_wip
 from sigtrack.domain.wording import Labelled
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, is_from_git_alone, source_gaps
 from sigtrack.reports.keps.attempts import attempts_of, numbers_in
-from sigtrack.reports.keps.facts import outcome_facts, present_facts
+from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.keps.loads import LOAD_COLUMNS, RELEASES_COMPARED, Load, loads
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Link, Medium, Table, kep_link, known
-from sigtrack.store.keps import documents, keps
+from sigtrack.store.keps import documents, keps, projects
 
 _APPROVERS_ALIAS = "prod-readiness-approvers"
 
@@ -103,20 +104,14 @@ class PrrReport(Report):
 def prr_report(scope: Scope) -> PrrReport:
     as_of, release = scope.as_of, scope.release
     earlier = [r for r in scope.releases.published if release and r < release][-RELEASES_COMPARED:]
-    releases = [*earlier, release] if release else []
-    found = attempts_of(keps.keps(numbers_in(releases, scope), as_of), scope, releases)
-    ours = [x for x in found if scope.covers(x.owners(as_of))]
-    now = _staying(present_facts([x for x in ours if x.release == release], scope))
-    before = [
-        replace(each, merged=documents.merged_prr(each.attempt.kep, each.attempt.last_at(as_of)))
-        for each in _staying(outcome_facts([x for x in ours if x.release != release], scope))
-    ]
+    staying = _staying([*earlier, release] if release else [], scope)
 
     def named(at: Release | None) -> list[tuple[str, int]]:
-        of_it = (each for each in (now if at == release else before) if each.attempt.release == at)
+        of_it = (each for each in staying if each.attempt.release == at)
         return [(login, x.attempt.kep.number) for x in of_it if (login := x.prr_approver)]
 
-    rows = map(_row, now)
+    board = projects.board(projects.release_boards().get(release), as_of) if release else None
+    rows = (_row(each, board) for each in staying if each.attempt.release == release)
     team = keps.alias(_APPROVERS_ALIAS, as_of) or ()
     carried = loads(named(release), {each: named(each) for each in earlier}, team)
     return PrrReport(
@@ -131,13 +126,21 @@ def prr_report(scope: Scope) -> PrrReport:
     )
 
 
-def _staying(found: Iterable[KepFacts]) -> list[KepFacts]:
-    """Leave out the KEPs that the board has as Moved."""
-    return [x for x in found if not (may_be_out(x) and has_left(x, judge(x)))]
+def _staying(releases: Sequence[Release], scope: Scope) -> list[KepFacts]:
+    """Return the SIG's KEPs of the releases, but for those that the board has as Moved."""
+    as_of = scope.as_of
+    found = attempts_of(keps.keps(numbers_in(releases, scope), as_of), scope, releases)
+    ours = [x for x in found if scope.covers(x.owners(as_of))]
+    return [
+        replace(each, merged=documents.merged_prr(each.attempt.kep, each.attempt.last_at(as_of)))
+        for each in outcome_facts(ours, scope)
+        if not (may_be_out(each) and has_left(each, judge(each)))
+    ]
 
 
-def _row(facts: KepFacts) -> PrrRow:
-    attempt, pull, card = facts.attempt, facts.awaited_prr, facts.card
+def _row(facts: KepFacts, board: ProjectBoard | None) -> PrrRow:
+    attempt, pull = facts.attempt, facts.awaited_prr
+    card = board.card_of(attempt.kep.numbers) if board else None
     asked = attempt.kep.proposals[pull.ref].prr if pull else None
     said = (card.prr_status, card.prr_assignee) if card else ()
     return PrrRow(
