@@ -2,6 +2,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, time
+from functools import cached_property
 
 from sigtrack.domain.errors import InputError
 
@@ -62,7 +63,7 @@ class Subproject:
         return self.repos or tuple(dict.fromkeys(repo for repo, _ in self.owners))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sig:
     name: str  # "api-machinery"
     title: str  # "API Machinery"
@@ -78,7 +79,7 @@ class Sig:
             return "All SIGs"
         return f"{'WG' if self.name.startswith(WG_PREFIX) else 'SIG'} {self.title}"
 
-    @property
+    @cached_property
     def meetings_by_key(self) -> dict[str, Meeting]:
         """Return the listed meetings by the key that names each in addresses and entries."""
         keyed = zip(description_keys(self.meetings), self.meetings, strict=True)

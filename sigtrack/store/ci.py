@@ -63,6 +63,8 @@ def histories(
 
     A tab counts as gone while it shows a presubmit or an image push.
     """
+    if not dashboards:
+        return {}
     rows = models.JobState.objects.filter(dashboard__in=dashboards, start__lte=as_of, end__gt=since)
     stored = list(rows.order_by("start").values_list("json", "end"))
     states = _with_jobs([_STATE.validate_json(text) for text, _ in stored])
@@ -78,7 +80,8 @@ def histories(
 
 def _with_jobs(states: Sequence[JobState]) -> list[JobState]:
     """Give a state with no job the one that its tab was next known to show, or else last."""
-    lacking = [state for state in states if state.job is None]
+    if not (lacking := [state for state in states if state.job is None]):
+        return list(states)
     rows = models.JobState.objects.filter(
         dashboard__in={x.dashboard for x in lacking}, tab__in={x.tab for x in lacking}
     ).exclude(json__contains='"job":null')

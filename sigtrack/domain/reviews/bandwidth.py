@@ -31,10 +31,11 @@ def first_responses(
     spoke = {(author or "").lower()}
     for event in events:
         actor, subject = (event.actor or "").lower(), event.subject.lower()
-        # Prow asks two owners at random on every pull request, and nobody is held to that.
-        is_random = event.type is EventType.REVIEW_REQUESTED and activity.is_robot(actor)
-        if event.type in _ASKS and subject not in spoke and not is_random:
-            asked.setdefault(subject, event.at)
+        if event.type in _ASKS:
+            # Prow asks two owners at random on every pull request, and nobody is held to that.
+            is_random = event.type is EventType.REVIEW_REQUESTED and activity.is_robot(actor)
+            if subject not in spoke and not is_random:
+                asked.setdefault(subject, event.at)
         elif event.type in _ANSWERS:
             spoke.add(actor)  # whoever assigns themselves by a comment was never waited for
             if at := asked.pop(actor, None):
@@ -42,7 +43,7 @@ def first_responses(
             for login, is_asked in review_requests(event.text, actor) if event.text else ():
                 if is_asked and login not in spoke and not activity.is_robot(actor):
                     asked.setdefault(login, event.at)
-        elif event.type in (*_RELEASES, *_ENDS):
+        elif asked and event.type in (*_RELEASES, *_ENDS):
             for login in asked.keys() & ({subject} if event.type in _RELEASES else asked.keys()):
                 yield login, Duration(event.at - asked.pop(login), is_over=False)
     yield from ((login, Duration(as_of - at, is_over=False)) for login, at in asked.items())

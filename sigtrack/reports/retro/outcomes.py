@@ -18,6 +18,7 @@ from sigtrack.domain.times import format_day
 from sigtrack.reports.keps.attempts import attempts_of, numbers_in
 from sigtrack.reports.keps.facts import outcome_facts
 from sigtrack.reports.scope import Scope
+from sigtrack.store.cache import Version, cached
 from sigtrack.store.files.kinds import FileKind
 from sigtrack.store.files.versions import file_index
 from sigtrack.store.keps import keps
@@ -92,5 +93,6 @@ def source_ends(scope: Scope) -> list[SourceEnd]:
     return ends
 
 
+@cached(Version.GIT)
 def _last_edit() -> datetime | None:
     return max((each.start for each in file_index(FileKind.KEP).versions), default=None)

@@ -55,7 +55,9 @@ def linked_boards() -> dict[Release, str]:
 def _latest_of_each(
     kind: FileKind, as_of: datetime, only: Collection[Release] | None = None
 ) -> Iterable[FileVersion]:
-    return {each.releases: each for each in _of(kind, only) if each.start <= as_of}.values()
+    files = file_index(kind)
+    releases = files.releases if only is None else map(str, only)
+    return filter(None, (files.latest_about(release, as_of) for release in releases))
 
 
 def _release_of(version: FileVersion) -> Release:

@@ -82,6 +82,17 @@ class FileIndex:
     def about(self, releases: Collection[Release]) -> Iterator[FileVersion]:
         return (each for release in releases for each in self._by_release.get(str(release), ()))
 
+    @property
+    def releases(self) -> Collection[str]:
+        return self._by_release.keys()
+
+    def latest_about(self, release: str, as_of: datetime) -> FileVersion | None:
+        """Return the last version about the release that had begun, and could be parsed."""
+        for each in reversed(self._by_release.get(release, ())):
+            if each.json and each.start <= as_of:
+                return each
+        return None
+
     @cached_property
     def _paths(self) -> dict[str, int | None]:
         return {each.path.lower(): each.kep for each in self.versions}

@@ -47,11 +47,9 @@ def items_as_of(refs: Collection[Ref], as_of: datetime) -> dict[Ref, ItemAsOf]:
 
 def headlines(refs: Collection[Ref], as_of: datetime) -> dict[Ref, Headline]:
     """Return the little that a list of search results says of each item."""
-    columns = ("repo", "number", "type", "state", "title")
-    rows = _spans_at(refs, as_of).values_list(*columns) if refs else ()
     return {
-        Ref(repo, n): Headline(Ref(repo, n), kind == ItemType.PR, state, title)
-        for repo, n, kind, state, title in rows
+        ref: Headline(ref, kind == ItemType.PR, state, title)
+        for ref, kind, state, title in sql.headlines(refs, as_of)
     }
 
 

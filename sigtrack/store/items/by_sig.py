@@ -85,6 +85,8 @@ def open_pull_counts(selection: Selection, moments: Sequence[datetime]) -> list[
 
 
 def opened_between(selection: Selection, since: datetime, as_of: datetime) -> list[ItemAsOf]:
+    if not holds_any(selection):
+        return []
     spans = spans_at(between(selection, since, as_of).filter(start__gt=since), as_of)
     return to_items(spans.filter(in_sig(selection), created_at__gt=since), as_of)
 

@@ -25,6 +25,11 @@ _MUTED = """
         AND COALESCE(event.actor, '') = COALESCE(item.author, '')
     )
 """
+_HEADLINES = """
+    SELECT item.number, span.type, span.state, span.title
+    FROM store_item AS item JOIN store_span AS span ON span.item_id = item.id
+    WHERE item.repo = %s AND item.number IN ({numbers}) AND span.start <= %s AND span."end" > %s
+"""
 # One look into the index for each person, however much they have done.
 _LAST_ACTIVE = """
     SELECT login, (
@@ -59,6 +64,13 @@ def events(
                 for _, at, kind, actor, subject, text in of_item
             ]
             yield Ref(repo, number), timeline
+
+
+def headlines(refs: Collection[Ref], as_of: datetime) -> Iterator[tuple[Ref, str, str, str]]:
+    """Yield each item that existed, with its type, its state and its title."""
+    for repo, numbers in _by_repo(refs):
+        rows = run(_HEADLINES.format(numbers=numbers), repo, as_of, as_of)
+        yield from ((Ref(repo, number), kind, state, title) for number, kind, state, title in rows)
 
 
 def last_active(logins: Collection[str], since: datetime, as_of: datetime) -> dict[str, datetime]:
