@@ -217,7 +217,7 @@ def test_its_pages_link_its_own_keps_and_offer_no_entries(driver, client):
     exported = client.get(f"/api/v1/sigs/node/keps?repo={DRIVER}&release=0.3&format=md").text
     assert f"https://github.com/{DRIVER}/issues/11" in exported
     other = client.get("/sig/node/triage/?repo=example-sigs/other").context["context"]
-    assert "KEPs" not in [tab.text for tab in other.tabs]
+    assert "KEPs" not in [tab.text for tab in other.menus.tabs]
 
 
 @pytest.mark.slow

@@ -116,10 +116,10 @@ class Plan:
         }
         return {ref: at for ref, at in left.items() if at > began}
 
-    def work(self, as_of: datetime) -> dict[Ref, list[Work]]:
+    def work(self, as_of: datetime, *, with_closers: bool = True) -> dict[Ref, list[Work]]:
         """Return the pull requests that cite each item. A cherry-pick only repeats its parent."""
         citing = plans.citing(self.releases.repo, [ref.number for ref in self.stays])
-        for issue in items_as_of(self.stays, as_of).values():
+        for issue in items_as_of(self.stays, as_of).values() if with_closers else ():
             if not any(citing[issue.ref.number].values()) and (pull := plans.closer_of(issue)):
                 citing[issue.ref.number][pull] = True
         pulls = items_as_of({ref for refs in citing.values() for ref in refs}, as_of)
@@ -143,7 +143,8 @@ class Plan:
     def fixes(self) -> dict[Ref, list[ItemAsOf]]:
         """Return the pull requests of this cycle that say that they fix each planned issue."""
         began = self.releases.schedule_of(self.release).at(Phase.CYCLE_START) or BEGINNING
-        work = self.work(self._ends)
+        # That a merge closed the issue is known only afterwards, and must not redraw earlier days.
+        work = self.work(self._ends, with_closers=False)
         return {
             ref: [x.pull for x in work[ref] if x.fixes and _is_open_after(x.pull, began)]
             for ref, item in self.items.items()
