@@ -17,6 +17,7 @@ PARTS = (
     "polling",
     "viewers",
     "kueue",
+    "forecast",
     "duplicates",
     "outcomes",
 )

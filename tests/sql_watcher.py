@@ -19,7 +19,7 @@ _GIT = "filerevision proposedrevision"
 _DATA = (
     "item event span presence participant pace keplink trackingremark failureissue searchtext "
     "issueterm titleform entry card repofile gatelist repostatus citation gitref "
-    "kepchange kepcitation milestone pick pickrequest"
+    "kepchange kepcitation milestone pick pickrequest mergecase"
 )
 _VERSIONS = dict.fromkeys(_GIT.split(), Version.GIT) | dict.fromkeys(_DATA.split(), Version.DATA)
 # No page reads these two tables, or the columns that these functions write.

@@ -18,6 +18,11 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def percent(share: float) -> str:
+    """Round to a whole percentage, but never to a certainty."""
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+
+
 def sentence(phrases: Iterable[str]) -> str:
     text = ", ".join(dict.fromkeys(phrases))
     return text[:1].upper() + text[1:]

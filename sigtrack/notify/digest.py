@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sigtrack.domain.keps.checklist.readiness import Status
-from sigtrack.domain.schedule import Deadline
+from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.times import format_instant, format_moment
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.domain.wording import count, spelled
@@ -12,6 +12,7 @@ from sigtrack.exports.wrangling import weekly_metrics
 from sigtrack.notify.message import Line, Message, MessagePart, TextRun, bullet, line, section
 from sigtrack.notify.wording import countdown, kep_bullet, url
 from sigtrack.reports.keps.board import KepsReport
+from sigtrack.reports.keps.rows import least_likely_first
 from sigtrack.reports.meeting.agenda import AgendaPoint
 from sigtrack.reports.meeting.notes import TopicRow
 from sigtrack.reports.meeting.report import MeetingReport
@@ -111,7 +112,10 @@ def reminder(report: KepsReport, deadline: Deadline) -> Message:
         summary = "No KEP is known to aim at this release."
     if unknown:
         summary += f" The status of {len(unknown)} is unknown."
-    bullets = [kep_bullet(row) for row in (*unready, *unknown)]
+    raised = [*unready, *unknown]
+    if deadline.name in (Phase.CODE_FREEZE, Phase.TEST_FREEZE):
+        raised.sort(key=least_likely_first)
+    bullets = map(kep_bullet, raised)
     return Message(
         title=f"{report.sig_title} {report.release}: {countdown(deadline, report.as_of)}",
         summary=summary,

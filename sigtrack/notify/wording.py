@@ -25,4 +25,4 @@ def kep_bullet(row: KepRow) -> Line:
     )
     who = [row.wrangler] if row.wrangler else []
     exception = f" {row.exception}." if row.exception else ""
-    return bullet(name, row.title, f"{row.status.label}. {row.explanation}{exception}", who)
+    return bullet(name, row.title, f"{row.why_it_is_raised}{exception}", who)

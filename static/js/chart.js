@@ -25,5 +25,7 @@ for (const element of document.querySelectorAll("[data-chart]")) {
       if (link) location.assign(link);
     }),
   );
+  // One that was drawn while folded away did not know its width.
+  element.closest("details")?.addEventListener("toggle", () => Plotly.Plots.resize(element));
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(element));
 }

@@ -182,19 +182,19 @@ def merging_daily(count, left):
     ]
 
 
-@pytest.mark.parametrize(("left", "holds"), [(60, 31), (1, 0)])
-def test_the_projection_carries_the_recent_pace_to_the_freeze_but_not_below_zero(
-    project, left, holds
-):
+@pytest.mark.parametrize("left", [60, 1])
+def test_the_projection_falls_with_the_recent_pace_but_not_below_zero(project, left):
     project.load(*merging_daily(39, left))
     projection = burndown(as_of="2021-06-09")["projection"]
-    assert (projection["days"], projection["arrivals"], projection["departures"]) == (28, 0, 28)
-    assert 0 <= projection["at_freeze"]["low"] <= holds < projection["at_freeze"]["high"] < 45
+    assert (projection["days"], projection["arrivals"], projection["departures"]) == (39, 0, 39)
+    low, expected, high = map(projection["at_freeze"].get, ("low", "expected", "high"))
+    assert 0 <= low <= expected <= high
+    assert expected < left or left == 1
 
 
 @pytest.mark.parametrize(
     ("as_of", "reason"),
-    [("2021-05-13", "14 days"), ("2021-06-20", "10 changes"), ("2021-07-20", "has passed")],
+    [("2021-05-13", "14 days"), ("2021-06-28", "10 changes"), ("2021-07-20", "has passed")],
 )
 def test_a_withheld_projection_says_why(project, as_of, reason):
     project.load(*merging_daily(12, left=3))

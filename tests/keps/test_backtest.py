@@ -183,6 +183,7 @@ class TestCounting:
             "base_rate": 0.5,
             "lift": 2,
             "beats_base_rate": False,
+            "shows": False,
         }
 
     def test_one_sig_is_measured_without_replacing_the_stored_counts(self, cycle):
@@ -217,6 +218,12 @@ class TestCounting:
 )
 def test_a_signal_must_beat_the_base_rate_beyond_chance(counts, beats):
     assert track_record("alpha", [replay(alpha=counts)]).beats_base_rate is beats
+
+
+@pytest.mark.parametrize(("missed", "shows"), [(51, True), (50, False), (36, False)])
+def test_a_signal_shows_only_if_most_of_the_keps_that_it_flagged_missed(missed, shows):
+    record = track_record("alpha", [replay(alpha=SignalCounts(1000, 100, missed, 240))])
+    assert (record.beats_base_rate, record.shows) == (True, shows)
 
 
 def test_the_bound_is_wilsons():

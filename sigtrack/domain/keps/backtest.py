@@ -86,12 +86,18 @@ class TrackRecord:
     base_rate: float | None
     lift: float | None
     beats_base_rate: bool
+    shows: bool  # it does, and most of the KEPs that it flagged did miss
 
 
 def track_record(signal: str, replays: Iterable[Replay]) -> TrackRecord:
     total = sum((replay.tallies.get(signal, SignalCounts()) for replay in replays), SignalCounts())
     hits = total.flagged_and_missed
     precision, base_rate = _ratio(hits, total.flagged), _ratio(total.missed, total.judged)
+    beats_base_rate = (
+        total.flagged >= FEWEST_FLAGS
+        and hits > 0  # with none, rounding can leave the bound a hair above zero
+        and wilson_lower_bound(hits, total.flagged) > total.missed / total.judged
+    )
     return TrackRecord(
         judged=total.judged,
         flagged=total.flagged,
@@ -101,11 +107,8 @@ def track_record(signal: str, replays: Iterable[Replay]) -> TrackRecord:
         recall=_ratio(hits, total.missed),
         base_rate=base_rate,
         lift=precision / base_rate if precision is not None and base_rate else None,
-        beats_base_rate=(
-            total.flagged >= FEWEST_FLAGS
-            and hits > 0  # with none, rounding can leave the bound a hair above zero
-            and wilson_lower_bound(hits, total.flagged) > total.missed / total.judged
-        ),
+        beats_base_rate=beats_base_rate,
+        shows=beats_base_rate and 2 * hits > total.flagged,
     )
 
 

@@ -29,13 +29,14 @@ def _sections(report: BurndownReport) -> Iterator[Section]:
         ("Issues left", known(report.issues_left)),
     ]
     outlook = (
-        f"Projected at code freeze: {band.low} to {band.high} pull requests (80% range)."
-        if band
+        f"Pull requests expected at {projection.deadline.phrase}: {band.expected} "
+        f"({band.low} to {band.high}, four times in five)."
+        if band and projection.deadline
         else words("No projection.", projection.withheld)
     )
     said = [*plan_lines(report.plan, report.remark)] if report.is_subproject else []
     yield Section("Summary", [*said, outlook], ("Figure", "Count"), figures)
-    yield from sections_of(*report.left_tables())
+    yield from sections_of(*report.left_tables(), *(x for x in report.chance_tables() if x.rows))
     if report.tests.counts is not None:
         yield from sections_of(
             replace(report.tests.table, title="Failing tests that block the release")

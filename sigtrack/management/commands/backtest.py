@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.core.management import CommandParser
@@ -8,7 +8,13 @@ from sigtrack.domain.keps.backtest import TrackRecord
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.exports.json import to_json
 from sigtrack.management import base
-from sigtrack.reports.keps.backtest import CheckpointResult, backtest_report, refresh_backtest
+from sigtrack.reports.forecast import USUAL_DAYS
+from sigtrack.reports.keps.backtest import (
+    CheckpointResult,
+    YearOfForecasts,
+    backtest_report,
+    refresh_backtest,
+)
 from sigtrack.reports.scope import resolve_scope
 from sigtrack.store.items.rebuild import is_as_configured
 
@@ -21,7 +27,7 @@ _CAVEAT = (
 
 
 class Command(base.Command):
-    help = "Measure the slip-risk signals against past releases."
+    help = "Measure the merge forecast and the slip-risk signals against the past."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -38,11 +44,26 @@ class Command(base.Command):
             report = refresh_backtest(scope.as_of) if is_kept else backtest_report(scope)
         if options["format"] == "json":
             self.stdout.write(to_json(report).decode())
-        elif report.replays:
-            tables = ["\n".join(_table(result)) for result in report.checkpoints]
-            self.stdout.write("\n\n".join([*tables, _CAVEAT]))
+            return
+        tables = [_forecasts(report.merge_forecasts)] if report.merge_forecasts else []
+        if report.replays:
+            tables += [*map(_table, report.checkpoints), iter([_CAVEAT])]
         else:
-            self.stdout.write("No finished release has a KEP to replay. Run `sigtrack sync` first.")
+            tables.append(
+                iter(["No finished release has a KEP to replay. Run `sigtrack sync` first."])
+            )
+        self.stdout.write("\n\n".join(map("\n".join, tables)))
+
+
+def _forecasts(years: Sequence[YearOfForecasts]) -> Iterator[str]:
+    width = max(len(each.repo) for each in years)
+    yield f"The chance of merging within {USUAL_DAYS} days, asked each Wednesday:"
+    yield f"{'repository':<{width}}  year  forecasts    skill  said/happened, by band"
+    for each in years:
+        record = each.record
+        skill = "unknown" if record.skill is None else f"{record.skill:.2f}"
+        bands = "  ".join(f"{band.said:.2f}/{band.happened:.2f}" for band in record.bands)
+        yield f"{each.repo:<{width}}  {each.year}  {record.forecasts:>9}  {skill:>7}  {bands}"
 
 
 def _table(result: CheckpointResult) -> Iterator[str]:
@@ -53,7 +74,7 @@ def _table(result: CheckpointResult) -> Iterator[str]:
         f"{result.checkpoint.label}, {result.releases[0]} to {result.releases[-1]}: "
         f"{result.in_flight} in flight, {result.outcome_unknown} left out as outcome unknown"
     )
-    yield _ROW.format("signal", *_HEADS, "beats base rate")
+    yield _ROW.format("signal", *_HEADS, "shows")
     for name, record in result.signals.items():
         yield _ROW.format(name, *_cells(record))
 
@@ -61,7 +82,7 @@ def _table(result: CheckpointResult) -> Iterator[str]:
 def _cells(record: TrackRecord) -> list[str]:
     rates = (record.precision, record.recall, record.base_rate, record.lift)
     counts = (record.judged, record.flagged, record.flagged_and_missed, record.missed)
-    verdict = "yes" if record.beats_base_rate else "no"
+    verdict = "yes" if record.shows else "no"
     return [
         *map(str, counts),
         *("unknown" if rate is None else f"{rate:.2f}" for rate in rates),

@@ -1,6 +1,6 @@
 """A cycle holds a release's days, and the work that moved through them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
@@ -66,6 +66,9 @@ class Cycle:
     def tally(self, series: Series) -> Tally[Any]:
         """Return the lists of the scope's moment, to which that day's points lead."""
         return burn_down([self.scope.as_of], self._work(series))[0]
+
+    def open_pulls(self, instants: Sequence[datetime]) -> list[frozenset[Ref]]:
+        return [frozenset(x.remaining) for x in burn_down(instants, self._work(Series.PRS))]
 
     def _work(self, series: Series) -> Mapping[Any, list[ProgressChange]]:
         if series is Series.KEPS:

@@ -9,8 +9,9 @@ from django.conf import settings
 from pydantic import Field
 
 from sigtrack.domain.burndown.groups import Group, group_of
-from sigtrack.domain.burndown.projection import Projection, project
+from sigtrack.domain.burndown.projection import Projection
 from sigtrack.domain.burndown.series import Day, ScopeChange, Series
+from sigtrack.domain.forecast.odds import Record
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import ItemType, Ref, Role, State
 from sigtrack.domain.keps.facts import KepFacts
@@ -21,8 +22,16 @@ from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import first_few
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.cycle import Cycle, cycle_of
+from sigtrack.reports.burndown.outlook import (
+    ChanceRow,
+    chance_rows,
+    chance_table,
+    outlooks,
+    projection_of,
+)
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
 from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, coverage, release_gaps
+from sigtrack.reports.forecast import days_until, deadline_ahead, forecast_of, kep_outlook
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.subprojects.plan import Plan, PlanSource
 from sigtrack.reports.tables import (
@@ -55,6 +64,7 @@ class KepProgress:
     merged: tuple[Ref, ...]
     open: tuple[Ref, ...]
     unknown: tuple[Ref, ...]
+    merge_chance: float | None  # that all of the open ones merge by code freeze
 
 
 _KEP_COLUMNS: tuple[Column[KepProgress], ...] = (
@@ -65,6 +75,7 @@ _KEP_COLUMNS: tuple[Column[KepProgress], ...] = (
     Column("PRs merged", lambda kep: len(kep.merged), Medium.EXPORT),
     Column("PRs open", lambda kep: len(kep.open), Medium.EXPORT),
     Column("PRs unknown", lambda kep: len(kep.unknown), Medium.EXPORT),
+    Column("Chance that its code merges", lambda kep: kep.merge_chance, Medium.SPREADSHEET),
 )
 _UNLESS_NONE = Field(exclude_if=lambda value: value is None)
 # Each number of a `Day`, by the name of its field.
@@ -124,6 +135,11 @@ class BurndownReport(Report):
     series: dict[Series, tuple[Day, ...] | None]
     strays: tuple[date, ...]  # a day for each change that the points do not reach
     projection: Projection
+    # What is left, with its chance of merging by the deadline that lies ahead, or why none has one.
+    chances: tuple[ChanceRow, ...]
+    chances_withheld: str | None
+    chances_by: Phase | None
+    forecast_record: Record | None  # that of the main repository
     left_at: datetime  # the earlier of `as_of` and release day
     blockers_left: int | None
     prs_left: int | None
@@ -156,6 +172,7 @@ class BurndownReport(Report):
         changes = (table for series in Series for table in self.change_tables(series))
         return [
             *self.left_tables(),
+            *self.chance_tables(),
             self.tests.table,
             *self.group_tables(),
             *(self._table(x, "scope", "in scope", getattr(self.in_scope, x)) for x in Series),
@@ -166,6 +183,9 @@ class BurndownReport(Report):
     def left_tables(self) -> list[Table[Any]]:
         left = zip(Series, (self.pull_requests, self.issues, self.keps), strict=True)
         return [self._table(series, "remaining", "left", rows) for series, rows in left]
+
+    def chance_tables(self) -> list[Table[ChanceRow]]:
+        return [chance_table(self.chances, self.chances_by)] if self.chances_by else []
 
     def group_tables(self) -> list[Table[ItemRow]]:
         return [
@@ -236,6 +256,9 @@ def burndown_report(scope: Scope) -> BurndownReport:
     known, tests = cycle.known, status_of_tests(cycle.scope)
     blockers, at = list(groups.values()).count(Group.BLOCKERS), cycle.scope.as_of
     left_unread = coverage(scope.release_selection, at, at).is_past_the_end
+    deadline, fixes = deadline_ahead(schedule, at), cycle.plan.fixes if cycle.plan else {}
+    ahead = outlooks((items[ref] for ref in left), fixes, deadline, at) if deadline else {}
+    forecast = deadline and forecast_of(scope.project.roles.code, at, days_until(deadline, at))
     has_keps = series[Series.KEPS] is not None
     return BurndownReport(
         as_of=scope.as_of,
@@ -253,9 +276,11 @@ def burndown_report(scope: Scope) -> BurndownReport:
         points=_points(cycle.instants, series[Series.PRS], series[Series.ISSUES]),
         series=series,
         strays=tuple(cycle.strays),
-        projection=project(
-            series[Series.PRS], schedule.at(Phase.CODE_FREEZE) if schedule else None
-        ),
+        projection=projection_of(cycle),
+        chances=tuple(chance_rows(ahead, {row.ref: row for row in rows})),
+        chances_withheld=forecast.withheld if forecast and pulls.remaining else None,
+        chances_by=deadline.name if deadline else None,
+        forecast_record=forecast.record if forecast and forecast.record.forecasts else None,
         left_at=cycle.scope.as_of,
         blockers_left=known(blockers) if blockers or not left_unread else None,
         prs_left=cycle.left(Series.PRS),
@@ -349,4 +374,5 @@ def _kep(facts: KepFacts) -> KepProgress:
         merged=tuple(link.ref for link in code if link.state is State.MERGED),
         open=tuple(link.ref for link in code if link.state is State.OPEN),
         unknown=tuple(link.ref for link in code if link.state is None),
+        merge_chance=ahead[0].chance if (ahead := kep_outlook(facts)) else None,
     )

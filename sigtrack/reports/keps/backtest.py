@@ -1,9 +1,10 @@
-"""Report how each sign of slip risk did in past releases."""
+"""Report how each sign of slip risk did in past releases, and how the merge forecast did."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from sigtrack.domain.forecast.odds import Record
 from sigtrack.domain.keps.backtest import (
     Checkpoint,
     Replay,
@@ -20,6 +21,7 @@ from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, source_gaps
+from sigtrack.reports.forecast import yearly_records
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
 from sigtrack.reports.keps.signals import cases_of
@@ -37,11 +39,19 @@ class CheckpointResult:
     signals: dict[str, TrackRecord]
 
 
+@dataclass(frozen=True)
+class YearOfForecasts:
+    repo: str
+    year: int
+    record: Record
+
+
 @dataclass(frozen=True, kw_only=True)
 class BacktestReport(Report):
     sig: str
     checkpoints: tuple[CheckpointResult, ...]
     replays: tuple[Replay, ...]
+    merge_forecasts: tuple[YearOfForecasts, ...]
 
 
 def backtest_report(scope: Scope) -> BacktestReport:
@@ -54,6 +64,11 @@ def backtest_report(scope: Scope) -> BacktestReport:
         sig=scope.sig.name,
         checkpoints=tuple(_result(checkpoint, replays) for checkpoint in Checkpoint),
         replays=replays,
+        merge_forecasts=tuple(
+            YearOfForecasts(repo, year, record)
+            for repo, year, record in yearly_records(scope.as_of)
+            if scope.selection.includes(repo)
+        ),
     )
 
 

@@ -30,6 +30,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.wording import with_full_stop
 from sigtrack.reports.base import Subproject
+from sigtrack.reports.forecast import UNLIKELY, kep_outlook
 from sigtrack.reports.keps.signals import SignalRow
 from sigtrack.reports.tables import (
     Column,
@@ -105,7 +106,14 @@ class KepRow:
     against_the_board: tuple[str, ...]  # what we find, where the card says otherwise
     people: tuple[str, ...]  # everyone with a part in it
     notes: tuple[NoteRow, ...]
+    # That all of its open code merges by code freeze, and the same in words. None if withheld.
+    merge_chance: float | None
+    merge_outlook: str | None
     subproject: Subproject = None
+
+    @property
+    def is_unlikely(self) -> bool:
+        return self.merge_chance is not None and self.merge_chance < UNLIKELY
 
     @property
     def explanation(self) -> str:
@@ -113,6 +121,12 @@ class KepRow:
         if not self.overridden_by:
             return self.next_step
         return f"{with_full_stop(self.next_step)} Set by {self.overridden_by}, as an override."
+
+    @property
+    def why_it_is_raised(self) -> str:
+        """Return its status and next step, after its chance if that is poor."""
+        outlook = f"{self.merge_outlook} " if self.is_unlikely else ""
+        return f"{outlook}{self.status.label}. {self.explanation}"
 
     @property
     def contact(self) -> str | None:
@@ -158,6 +172,11 @@ def riskiest_first(row: KepRow) -> tuple[int, ...]:
     return (list(Status).index(row.status), -unmet - len(row.flags), row.number)
 
 
+def least_likely_first(row: KepRow) -> float:
+    """Put the KEPs whose code is unlikely to merge in time first. The rest keep their order."""
+    return (row.merge_chance or 0) if row.is_unlikely else 1
+
+
 def tally(checks: Sequence[CheckResult]) -> str:
     states = [x.state for x in checks if x.state is not Standing.NOT_APPLICABLE]
     unmet, met = states.count(Standing.UNMET), states.count(Standing.MET)
@@ -195,6 +214,7 @@ KEP_COLUMNS: tuple[Column[KepRow], ...] = (
         sort_key=lambda row: least_ready_first(row.paperwork),
     ),
     Column("Paperwork lacks", lambda row: row.paperwork_lacks, Medium.SPREADSHEET),
+    Column("Chance that its code merges", lambda row: row.merge_chance, Medium.SPREADSHEET),
     Column("Approvers", lambda row: listed(row.approvers), Medium.SPREADSHEET),
     Column("Contact", lambda row: row.contact, Medium.SPREADSHEET),
     Column("On the board", lambda row: row.card.status if row.card else None, Medium.SPREADSHEET),
@@ -222,7 +242,7 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
     verdict, judged, lists = _assess(facts, chosen, shown)
     is_live = verdict.status is not Status.MOVED and not facts.is_over
     metadata = kep.metadata or kep.latest_metadata
-    card = facts.card
+    card, ahead = facts.card, kep_outlook(facts) if is_live else None
     return KepRow(
         number=kep.number,
         title=kep.title,
@@ -266,6 +286,8 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
             NoteRow(note.at, note.author, note.content.text, note.id, note.is_edited)
             for note in of_kind(facts.entries, Note)
         ),
+        merge_chance=ahead[0].chance if ahead else None,
+        merge_outlook=ahead[0].by(ahead[1]) if ahead else None,
         subproject=kep.subproject,
     )
 

@@ -22,7 +22,7 @@ class SignalRow:
 
 
 def proven_signals(found: Sequence[KepFacts], as_of: datetime) -> list[tuple[SignalRow, ...]]:
-    """Return each KEP's signals that fire and beat the base rate, strongest first.
+    """Return each KEP's signals that fire and have mostly been right, strongest first.
 
     All the KEPs are of one release.
     """
@@ -32,7 +32,7 @@ def proven_signals(found: Sequence[KepFacts], as_of: datetime) -> list[tuple[Sig
     checkpoint = latest_checkpoint(schedule, as_of) if schedule and is_running else None
     past = backtests.replays(checkpoint, as_of) if checkpoint else []
     records = {name: track_record(name, past) for name in SIGNALS}
-    proven = [name for name, record in records.items() if record.beats_base_rate]
+    proven = [name for name, record in records.items() if record.shows]
     if not (checkpoint and proven):
         return [() for _ in found]
     proven.sort(key=lambda name: records[name].lift or 0, reverse=True)

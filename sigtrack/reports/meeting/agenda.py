@@ -12,13 +12,16 @@ from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Phase
-from sigtrack.domain.triage.lanes import Lane
+from sigtrack.domain.triage.lanes import Lane, carried
 from sigtrack.domain.triage.rot import Closer
-from sigtrack.domain.wording import count, counted
+from sigtrack.domain.wording import count, counted, percent
+from sigtrack.reports.burndown.cycle import Cycle
+from sigtrack.reports.burndown.outlook import chance_rows, outlooks
 from sigtrack.reports.coverage import release_gaps
+from sigtrack.reports.forecast import deadline_ahead
 from sigtrack.reports.keps.attempts import release_work
 from sigtrack.reports.keps.facts import gather_facts
-from sigtrack.reports.keps.rows import KepRow, kep_status, riskiest_first
+from sigtrack.reports.keps.rows import KepRow, kep_status, least_likely_first, riskiest_first
 from sigtrack.reports.reviews.api_review import ApiRow, unread_files
 from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
@@ -40,6 +43,7 @@ from sigtrack.store.items import by_sig
 from sigtrack.store.items.by_ref import items_as_of
 
 THIS_WEEK = timedelta(weeks=1)
+_RUN_UP = timedelta(weeks=4)  # to a deadline, in which the meeting hears what may miss it
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +106,7 @@ def agenda(
     api: Sequence[ApiRow],
     api_unread: int,
     week: WeeklyReport,
+    cycle: Cycle | None,
 ) -> tuple[AgendaSection, ...]:
     scope = open_items.scope
     approval, _ = queues.approval_queues(open_items)
@@ -122,6 +127,7 @@ def agenda(
         )
     urgent = (
         section("blockers", "Release blockers", _blockers(open_items)),
+        *_unlikely(open_items, cycle),
         *on_keps,
         section("needs-approval", "Needs approval", _entered(approval.rows, open_items)),
         section(
@@ -169,17 +175,64 @@ def _blockers(open_items: OpenItems) -> Iterator[AgendaPoint]:
         yield _point(row, is_new=not is_old)
 
 
+def _unlikely(open_items: OpenItems, cycle: Cycle | None) -> Iterator[AgendaSection]:
+    """List the important work that is unlikely to make a near deadline. KEPs have their own list.
+
+    All that a subproject has planned is important. In Kubernetes, it must have a high priority.
+    """
+    scope, labels = open_items.scope, settings.SIGTRACK.labels
+    deadline = deadline_ahead(scope.schedule, scope.as_of)
+    if not (deadline and scope.release and deadline.at <= scope.as_of + _RUN_UP):
+        return
+    plan = cycle.plan if cycle else None
+    important = [
+        item
+        for item in open_items.matching
+        if (
+            item.ref in plan.listed
+            if plan
+            else item.snapshot.milestone == scope.release.milestone
+            and item.ref.repo in scope.project.code_repos
+            and carried(item.snapshot, labels.high_priority)
+        )
+        if not is_snoozed(item, scope)
+    ]
+    found = outlooks(important, plan.fixes if plan else {}, deadline, scope.as_of)
+    found = {ref: outlook for ref, outlook in found.items() if outlook.is_unlikely}
+    refs = {*found, *(outlook.weakest for outlook in found.values())}
+    rows = open_items.unfiltered([open_items.items[x] for x in refs if x in open_items.items])
+    points = tuple(
+        AgendaPoint(
+            repo=row.repo,
+            number=row.number,
+            url=row.url,
+            is_kep=False,
+            title=row.title,
+            who=row.turn,
+            reason=f"{percent(row.chance).capitalize()}. {row.why}",
+            command=row.command,
+            is_new=open_items.items[Ref(row.repo, row.number)].created_at > scope.since,
+            choices=row.choices,
+        )
+        for row in chance_rows(found, {row.ref: row for row in rows})
+    )
+    if points:
+        yield AgendaSection("unlikely", f"Unlikely to merge by {deadline.name.phrase}", points)
+
+
 def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> AgendaSection:
-    """KEPs that only wait on someone join those at risk in a deadline's last week."""
+    """A KEP that only waits joins those at risk in a deadline's last week, or if it is unlikely."""
     schedule, as_of = scope.schedule, scope.as_of
     if schedule is None:
         return AgendaSection("keps", "KEPs not ready", (), unknown=True)
 
     def is_due(row: KepRow) -> bool:
         is_near = schedule.has_passed(row.deadline, as_of + THIS_WEEK)
-        return row.status is Status.AT_RISK or (row.status is Status.WAITING and is_near)
+        is_slipping = row.is_unlikely and schedule.has_passed(row.deadline, as_of + _RUN_UP)
+        is_raised = row.status is Status.WAITING and (is_near or is_slipping)
+        return row.status is Status.AT_RISK or is_raised
 
-    rows = sorted(filter(is_due, keps), key=riskiest_first)
+    rows = sorted(filter(is_due, keps), key=lambda x: (least_likely_first(x), riskiest_first(x)))
     then = scope.but(as_of=scope.since, release=schedule.release)
     earlier = (
         gather_facts(release_work(then, {row.number for row in rows}).attempts, then)
@@ -196,7 +249,7 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> AgendaSection:
             is_kep=True,
             title=row.title,
             who=row.wrangler,
-            reason=f"{row.status.label}. {row.explanation}",
+            reason=row.why_it_is_raised,
             command=None,
             is_new=before.get(row.number) is not row.status,
             folder=row.folder,

@@ -18,7 +18,7 @@ from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.domain.wording import counted, first_few, spelled
 from sigtrack.reports.base import Report
-from sigtrack.reports.burndown.cycle import cycle_of
+from sigtrack.reports.burndown.cycle import Cycle, cycle_of
 from sigtrack.reports.ci.failures import TestStatus, status_of_tests
 from sigtrack.reports.coverage import (
     NEEDED_EVERY_WEEK,
@@ -216,6 +216,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
     ahead = [d for d in scope.schedule.deadlines if d.at >= as_of] if scope.schedule else []
     needing = sum(row.state in (ApiState.NOT_REQUESTED, ApiState.UNASSIGNED) for row in api)
     day, log = scope.meeting.day, MeetingLog(scope)
+    cycle = cycle_of(scope) if scope.subproject else None
     return MeetingReport(
         as_of=as_of,
         git_gaps=(
@@ -227,7 +228,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         release=scope.release,
         is_of_kubernetes=scope.is_of_kubernetes,
         repo=scope.subproject,
-        plan_left=_plan_left(scope) if scope.subproject else None,
+        plan_left=_plan_left(cycle) if cycle else None,
         release_is_estimated=bool(scope.release and scope.releases.is_estimated(scope.release)),
         coverage=meeting_coverage(scope),
         filter_notes=(*open_items.filter_notes, *_on_folders(scope)),
@@ -254,7 +255,7 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         topics=topic_rows(log.topics_on(day), day, log),
         later_topics=_later_topics(log),
         action_items=actions_on(day, log),
-        agenda=agenda(open_items, keps, api, api_unread, week),
+        agenda=agenda(open_items, keps, api, api_unread, week, cycle),
         paperwork=paperwork_rows(keps, is_out=not ahead) if is_git_alone else (),
     )
 
@@ -263,8 +264,7 @@ def meeting_coverage(scope: Scope) -> Coverage:
     return CoverageIndex().of_every_source(scope)
 
 
-def _plan_left(scope: Scope) -> PlanLeft:
-    cycle = cycle_of(scope)
+def _plan_left(cycle: Cycle) -> PlanLeft:
     # While its issues are unread, one of them may be the plan.
     has_plan = bool(cycle.plan and cycle.plan.source) or cycle.coverage.is_unknown
     return PlanLeft(has_plan, cycle.left(Series.PRS), cycle.left(Series.ISSUES))

@@ -16,6 +16,7 @@ from sigtrack.domain.reviews.owners import Owners
 from sigtrack.domain.reviews.suggestions import LATELY, Experience
 from sigtrack.domain.sigs import groups_of
 from sigtrack.domain.triage.lanes import Lane
+from sigtrack.reports.forecast import USUAL_DAYS, Forecast, forecast_of
 from sigtrack.store import entries, repos
 from sigtrack.store.files.owners import owners
 from sigtrack.store.items import by_ref, by_sig, people, sql
@@ -43,6 +44,10 @@ class Repository:
     def _first_answers(self) -> Mapping[int, datetime]:
         """An emeritus may have been an owner when they answered."""
         return people.first_answers(self.name, self.owners.serving | self.owners.emeritus)
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        return forecast_of(self.name, self.as_of, USUAL_DAYS)
 
     @cached_property
     def experience(self) -> Experience:

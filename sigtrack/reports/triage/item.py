@@ -4,13 +4,24 @@ from dataclasses import dataclass
 
 from sigtrack.domain.entries import Entry, Move, Snooze
 from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Event, Ref
+from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, gaps_for
+from sigtrack.reports.forecast import (
+    USUAL_DAYS,
+    Outlook,
+    UsualWait,
+    days_until,
+    deadline_ahead,
+    outlook_of,
+    usual_wait,
+)
 from sigtrack.reports.reviews.api_review import ApiRow, api_rows_of
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.rows import ItemRow, rows_of
+from sigtrack.reports.triage.rows import ItemRow, is_frozen_out, rows_of
 from sigtrack.reports.triage.similar import SimilarIssue, earlier_issues
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import models
@@ -19,9 +30,20 @@ from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.items.save import read_items
 
 
+@dataclass(frozen=True)
+class Prospects:
+    """This is what the past says of an open pull request. Each part is None if it is withheld."""
+
+    soon: Outlook | None  # within 14 days
+    deadline: Deadline | None
+    by_the_deadline: Outlook | None
+    first_review: UsualWait | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class ItemReport(Report):
     item: ItemRow
+    prospects: Prospects | None
     is_dropped: bool  # its repository is no longer polled
     move: Entry[Move] | None
     snooze: Entry[Snooze] | None
@@ -44,6 +66,7 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
         as_of=scope.as_of,
         git_gaps=gaps_for(scope, NEEDED_EVERY_WEEK),
         item=row,
+        prospects=_prospects(then, scope) if then.is_pull and then.is_open else None,
         is_dropped=ref.repo in visibility.dropped(scope.as_of),
         api_review=next(iter(api), None),
         move=standing_move(then, scope),
@@ -52,4 +75,17 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
         files=item.files,
         changed_files=item.changed_files,
         events=tuple(reversed(events)),
+    )
+
+
+def _prospects(pull: ItemAsOf, scope: Scope) -> Prospects:
+    as_of, has_releases = scope.as_of, pull.ref.repo in scope.project.code_repos
+    deadline = deadline_ahead(scope.schedule, as_of) if has_releases else None
+    return Prospects(
+        soon=None if is_frozen_out(pull, scope) else outlook_of([pull], as_of, USUAL_DAYS),
+        deadline=deadline,
+        by_the_deadline=outlook_of([pull], as_of, days_until(deadline, as_of))
+        if deadline
+        else None,
+        first_review=None if pull.is_cherry_pick else usual_wait(pull, as_of),
     )

@@ -75,6 +75,7 @@ class ItemRow:
     command: str | None
     choices: tuple[str, ...]  # further commands, of which someone picks those that fit
     snoozed_until: date | None
+    merge_chance: float | None  # within 14 days; None where the forecast is withheld
 
     @property
     def ref(self) -> Ref:
@@ -117,6 +118,7 @@ ITEM_COLUMNS: tuple[Column[ItemRow], ...] = (
     Column("Snoozed until", lambda row: row.snoozed_until, _SHEET),
     Column("History", lambda row: "estimated" if row.estimated else "complete", _SHEET),
     Column("Failing jobs", lambda row: listed(row.failing_jobs), _SHEET),
+    Column("Chance of merging in 14 days", lambda row: row.merge_chance, _SHEET),
 )
 
 
@@ -210,4 +212,17 @@ def _row(
         command=turn.command if turn else None,
         choices=turn.choices if turn else (),
         snoozed_until=entry.content.until if entry else None,
+        merge_chance=_merge_chance(item, scope) if item.is_pull and item.is_open else None,
     )
+
+
+def is_frozen_out(pull: ItemAsOf, scope: Scope) -> bool:
+    """Tell whether code freeze keeps it from merging, which its past would not foresee."""
+    is_held = scope.project.has_release_managers and pull.ref.repo in scope.project.code_repos
+    frozen = scope.releases.frozen if is_held else None
+    return frozen is not None and pull.snapshot.milestone != frozen.milestone
+
+
+def _merge_chance(pull: ItemAsOf, scope: Scope) -> float | None:
+    share = scope.triage.repository(pull.ref.repo).forecast.share(pull, scope.as_of)
+    return round(share.chance, 3) if share and not is_frozen_out(pull, scope) else None

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db.models import Model
 
 from sigtrack.domain.ci.issues import mentions_of
+from sigtrack.domain.forecast.cases import runs_of
 from sigtrack.domain.history.activity import Moments, active_moments, participants, presences_of
 from sigtrack.domain.history.replay import History, Span, replay
 from sigtrack.domain.items import EventType, Item, ItemType, State
@@ -37,10 +38,11 @@ from sigtrack.store.items.spans import ITEM_COLUMNS
 Row = dict[str, object]
 
 # Raise this when any rule that `derive` applies changes, a lane's included.
-DERIVATION_VERSION = 9
+DERIVATION_VERSION = 10
 
 TABLES = (
     models.Pace,
+    models.MergeCase,
     models.KepLink,
     models.TrackingRemark,
     models.Span,
@@ -95,6 +97,7 @@ def derive(items: Mapping[int, Item]) -> None:
         )
         if item.type is ItemType.PR and is_dated:
             rows[models.Pace] += _pace_rows(item_id, item, history)
+        rows[models.MergeCase] += _case_rows(item_id, item, history, moments)
         rows[models.Pick] += backports.pick_rows(item_id, item, history)
         rows[models.PickRequest] += backports.request_rows(item_id, item)
         claims = claims_of(item, history.spans, config.kubernetes.roles, shares_keps=shares_keps)
@@ -122,6 +125,13 @@ def _presence_rows(item_id: int, item: Item, history: History, moments: Moments)
     of_item = {"item_id": item_id, "repo": item.repo, "number": item.number, "type": item.type}
     for sig, start, end in presences_of(history.spans, moments.anyone + moments.mentioned):
         yield of_item | {"sig": sig, "bin": bin_of(start, end), "start": start, "end": end}
+
+
+def _case_rows(item_id: int, item: Item, history: History, moments: Moments) -> Iterator[Row]:
+    # With no timeline, it would seem to have been silent all along.
+    if item.type is ItemType.PR and (item.events or not history.estimated):
+        for run in runs_of(item, history.spans, moments, settings.SIGTRACK.labels):
+            yield {"item_id": item_id, "repo": item.repo, **run._asdict()}
 
 
 def _citation_rows(item_id: int, pull: Item) -> Iterator[Row]:

@@ -223,6 +223,25 @@ class Pace(models.Model):
         indexes = [models.Index(fields=["sig", "created_at"], name="pace_by_creation")]
 
 
+class MergeCase(models.Model):
+    """A row holds the weeks in which a pull request was of one kind; see `domain.forecast`."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    repo = models.TextField()
+    kind = models.TextField()
+    first_week = models.IntegerField()
+    last_week = models.IntegerField()
+    merged_at = InstantField(null=True)
+
+    class Meta:
+        indexes = [
+            # The index alone can answer.
+            models.Index(
+                fields=["repo", "last_week", "first_week", "kind", "merged_at"], name="case_by_week"
+            )
+        ]
+
+
 class FailureIssue(models.Model):
     """A row marks an issue that may report a failing job or test; see `domain.ci.issues`."""
 

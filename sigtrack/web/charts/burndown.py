@@ -35,7 +35,10 @@ def burndown_chart(
     lines[0]["line"]["width"] = 1.5
     bars = _bars(days, links)
     band = report.projection.band if series is Series.PRS else ()
-    behind = [*([_band(band)] if band else []), *([_previous(overlay, link_to)] if overlay else [])]
+    behind = [
+        *([_band(band), _expected(band)] if band else []),
+        *([_previous(overlay, link_to)] if overlay else []),
+    ]
     chart = time_chart([*behind, *lines, *bars], report.deadlines, () if band else lines)
 
     layout = chart["layout"]
@@ -111,10 +114,16 @@ def _band(band: Sequence[ProjectedRange]) -> Figure:
     }
 
 
+def _expected(band: Sequence[ProjectedRange]) -> Figure:
+    ends = (band[0], band[-1])
+    trace = line("Expected", [x.at for x in ends], [x.expected for x in ends], "accent", [])
+    trace["line"] |= {"width": 1.5, "dash": "dash"}
+    return trace | {"hoverinfo": "skip"}
+
+
 def _band_label(end: ProjectedRange) -> Figure:
-    text = f"<b>{end.low}\N{EN DASH}{end.high}</b> projected"
-    middle = (end.low + end.high) / 2
-    return _label(text, "accent", x=format_instant(end.at), y=middle, xanchor="left", xshift=4)
+    text, at = f"<b>{end.expected}</b> expected", format_instant(end.at)
+    return _label(text, "accent", x=at, y=end.expected, xanchor="left", xshift=4)
 
 
 def _labels_before(day: Day) -> list[Figure]:

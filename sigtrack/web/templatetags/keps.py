@@ -74,6 +74,8 @@ def _what_next(context: template.Context, row: KepRow) -> Iterator[str]:
         yield row.paperwork_lacks
     if row.exception or row.warnings:
         yield html('<small class="warn">{}</small>', row.exception or row.warnings[0].text)
+    elif row.is_unlikely:
+        yield html('<small class="warn">{}</small>', row.merge_outlook)
     elif row.notes:
         yield html("<small>{}</small>", row.notes[-1].text)
 

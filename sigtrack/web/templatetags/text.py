@@ -12,7 +12,7 @@ from sigtrack.domain.times import (
     format_instant,
     format_moment,
 )
-from sigtrack.domain.wording import count, first_few, spelled
+from sigtrack.domain.wording import count, first_few, percent, spelled
 from sigtrack.exports.comments import comment, freeze_at_hand
 
 register = template.Library()
@@ -24,6 +24,7 @@ register.filter("comment", comment)
 register.filter("of", lambda mapping, key: mapping.get(key) if mapping else None)
 register.filter("count", count)
 register.filter("first_few", first_few)
+register.filter("percent", percent)
 register.filter("words", spelled)
 register.filter("underscored", lambda key: key.replace("-", "_"))
 register.filter("iso", format_instant)

@@ -16,6 +16,7 @@ from sigtrack.reports.sorting import sort_column
 from sigtrack.reports.subprojects.plan import Plan
 from sigtrack.web.caching import page
 from sigtrack.web.charts.burndown import burndown_chart
+from sigtrack.web.charts.forecast import record_chart
 from sigtrack.web.context import PageContext
 from sigtrack.web.tables import opened, preview, sorted_rows
 
@@ -31,8 +32,8 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
     compare = parse_choice(Comparison, asked) if (asked := request.GET.get("compare")) else None
     report = burndown_report(context.scope)
     if alone := opened(request, report):
-        if alone.key.startswith(Series.KEPS):
-            return context.render("burndown/keps.html", report=report, table=alone, back="Burndown")
+        if alone.key.startswith((Series.KEPS, "chances")):
+            return context.render("burndown/list.html", report=report, table=alone, back="Burndown")
         return context.render_list(report, alone)
 
     overlay = previous_overlay(context.scope, series) if compare else None
@@ -62,6 +63,10 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
         compare=compare,
         overlay=overlay,
         chart=chart,
+        chances=next((preview(table, request) for table in report.chance_tables()), None),
+        record_chart=record_chart(report.forecast_record)
+        if chart and report.forecast_record
+        else None,
         day_headings=headings,
         is_sorting_days=sort_column(by_day, request.GET.get("sort", "")) is not None,
         days=[

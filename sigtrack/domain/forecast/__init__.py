@@ -1,0 +1,1 @@
+"""These rules foresee whether a pull request will merge, from what became of others like it."""
