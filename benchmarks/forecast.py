@@ -13,6 +13,7 @@ from sigtrack.config import ConfigFile
 from sigtrack.domain.burndown.projection import ProjectedRange
 from sigtrack.domain.items import ItemType, State
 from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.wording import spelled
 from sigtrack.reports.burndown.cycle import cycle_of
 from sigtrack.reports.burndown.outlook import projection_of
 from sigtrack.reports.forecast import USUAL_DAYS, outlook_of
@@ -57,7 +58,10 @@ def run(_: Namespace) -> None:
         archives.load(KUEUE.with_stem(f"{name}.jsonl"), clock.now())
         for year in years:
             score = weekly_chances(repo, year)._asdict()
-            figures = {x: "" if y is None else f"{round(y, 2):,}" for x, y in score.items()}
+            figures = {
+                spelled(x): "" if y is None else f"{y:,.{2 * (y % 1 > 0)}f}"
+                for x, y in score.items()
+            }
             rows.append({"Repository": repo, "Year": str(year)} | figures)
     print_table("The chance of merging within 14 days, asked each Monday", rows)
     rows = [

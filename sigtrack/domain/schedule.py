@@ -31,7 +31,8 @@ class Phase(StrEnum):
     @property
     def phrase(self) -> str:
         """Return the name as it stands in the middle of a sentence."""
-        return self.replace("_", " ").replace("prr", "PRR")
+        words = self.replace("_", " ").replace("prr", "PRR")
+        return f"the {words}" if self is Phase.RELEASE else words
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ _RECENT_STRETCHES = 28
 _EARLIER_STRETCHES = 42
 _FEWEST_STRETCHES = 7
 _TRUST = 0.7  # the rest of the weight goes to "no change"
-_BUNCHING = 2.6  # work comes and goes in batches, so it varies more than independent items would
+_BUNCHING = 1.4  # work comes and goes in batches, so it varies more than independent items would
+_SWEEP = 0.25  # the deviation, as a share of what is open, from one decision that moves many
 _DEVIATIONS = NormalDist().inv_cdf(0.9)  # a tenth lies beyond each end of an 80% range
 
 # What was open at the end of each of some consecutive days.
@@ -65,7 +66,7 @@ def project(days: Days, earlier: Sequence[Days], now: datetime, deadline: Deadli
 
     left, (stay, come) = len(days[-1]), _rates(histories, ahead, longest - _FEWEST_STRETCHES)
     change = _TRUST * (left * stay + come - left)
-    variance = _BUNCHING * (left * stay * (1 - stay) + come)
+    variance = _BUNCHING * (left * stay * (1 - stay) + come) + (_SWEEP * left) ** 2
 
     def range_at(at: datetime) -> ProjectedRange:
         part = (at - now) / (deadline.at - now)
