@@ -1,9 +1,9 @@
 """Give a pull request's chance of merging in time, from its repository's own past."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from math import ceil
+from operator import attrgetter
 
 from django.conf import settings
 
@@ -91,13 +91,18 @@ def forecast_of(repo: str, as_of: datetime, days: int) -> Forecast:
     since, through = _read_between(repo)
     decided = min(as_of, through + WEEK) - timedelta(days)
     found = _fitted(repo, week_of(since) + 1, week_of(decided), days)
-    if as_of > through + WEEK:
-        return Forecast(found.record, f"Nothing is known after {format_day(through)}.", found.table)
-    return found
+    withheld = staleness(repo, as_of) or (None if days else "The deadline is under a day away.")
+    return replace(found, withheld=withheld) if withheld else found
+
+
+def staleness(repo: str, as_of: datetime) -> str | None:
+    """Say when the data ends, if that is too long before the moment to foresee anything."""
+    _, through = _read_between(repo)
+    return f"Nothing is known after {format_day(through)}." if as_of > through + WEEK else None
 
 
 def days_until(deadline: Deadline, as_of: datetime) -> int:
-    return ceil((deadline.at - as_of) / timedelta(days=1))
+    return (deadline.at - as_of).days
 
 
 def deadline_ahead(schedule: Schedule | None, as_of: datetime) -> Deadline | None:
@@ -110,29 +115,44 @@ def outlook_of(
     pulls: Collection[ItemAsOf], as_of: datetime, days: int, *, names_them: bool = False
 ) -> Outlook | None:
     """Return None unless each of the pull requests has a forecast."""
-    shares = [(forecast_of(x.ref.repo, as_of, days).share(x, as_of), x) for x in pulls]
-    known = [(share, pull) for share, pull in shares if share]
-    if not known or len(known) < len(shares):
+    known = [(share, pull) for pull in pulls if (share := _share(pull, as_of, days))]
+    if not known or len(known) < len(pulls):
         return None
     share, pull = min(known, key=lambda pair: (pair[0].chance, pair[1].ref))
-    among = f", the least likely of {len(known)}" if len(known) > 1 else ""
-    name = f"#{pull.ref.number}{among}" if names_them else "it"
+    name = f"#{pull.ref.number}" if names_them else "it"
+    past = f"Of {share.cases:,} like {name}, {share.merged:,} merged in time."
+    if len(known) > 1:
+        past = f"That is for {len(known)} pull requests, and {name} is the least likely. {past}"
     return Outlook(
         round(chance_of_all([each.chance for each, _ in known]), 3),
         pull.ref,
-        f"Of {share.cases:,} like {name}, {share.merged:,} merged in time.",
-        described(pull, as_of, settings.SIGTRACK.labels),
+        past,
+        described(pull, as_of, settings.SIGTRACK.labels, share.kind),
     )
 
 
-def kep_outlook(facts: KepFacts) -> tuple[Outlook, Phase] | None:
-    """Return the outlook of a KEP's open code, unless some of its code has not been fetched."""
-    deadline = deadline_ahead(facts.attempt.schedule, facts.as_of)
+def _share(pull: ItemAsOf, as_of: datetime, days: int) -> Share | None:
+    """More time cannot lower a chance, though other days are counted over other weeks."""
+    own, usual = (
+        forecast_of(pull.ref.repo, as_of, x).share(pull, as_of) for x in (days, USUAL_DAYS)
+    )
+    if own is None or usual is None:
+        return own
+    return (max if days > USUAL_DAYS else min)(own, usual, key=attrgetter("chance"))
+
+
+def open_code(facts: KepFacts) -> list[ItemAsOf]:
+    """Return a KEP's open code, or none if some of its code has not been fetched."""
     code = [x for x in facts.live(Role.CODE) if x.implements and x.state is not State.MERGED]
     pulls = [link.item for link in code if link.item and not link.item.is_cherry_pick]
-    if deadline is None or not all(link.item for link in code):
+    return pulls if all(link.item for link in code) else []
+
+
+def kep_outlook(facts: KepFacts) -> tuple[Outlook, Phase] | None:
+    if (deadline := deadline_ahead(facts.attempt.schedule, facts.as_of)) is None:
         return None
-    outlook = outlook_of(pulls, facts.as_of, days_until(deadline, facts.as_of), names_them=True)
+    days = days_until(deadline, facts.as_of)
+    outlook = outlook_of(open_code(facts), facts.as_of, days, names_them=True)
     return (outlook, deadline.name) if outlook else None
 
 

@@ -194,10 +194,15 @@ def test_the_projection_falls_with_the_recent_pace_but_not_below_zero(project, l
 
 @pytest.mark.parametrize(
     ("as_of", "reason"),
-    [("2021-05-13", "14 days"), ("2021-06-28", "10 changes"), ("2021-07-20", "has passed")],
+    [
+        ("2021-05-13", "14 days"),
+        ("2021-06-28", "10 changes"),
+        ("2021-07-07", "known after 29 Jun"),
+        ("2021-07-20", "has passed"),
+    ],
 )
 def test_a_withheld_projection_says_why(project, as_of, reason):
-    project.load(*merging_daily(12, left=3))
+    project.load(*merging_daily(12, left=3), pull(200, "2021-06-29"))
     projection = burndown(as_of=as_of)["projection"]
     assert projection["at_freeze"] is None
     assert reason in projection["withheld"]

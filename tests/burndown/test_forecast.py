@@ -20,7 +20,14 @@ from tests.feature import code_pull, tracking_issue
 from tests.invented import CODE, at, comment, event, labeled, milestoned, pull, review
 from tests.project import export, polled, sync_git
 from tests.shared_data import DATA, needs_real_data
-from tests.subprojects.driver import DRIVER, listing, settings_of, their_issue, their_pull
+from tests.subprojects.driver import (
+    DRIVER,
+    listing,
+    milestone,
+    settings_of,
+    their_issue,
+    their_pull,
+)
 
 NOW = "2021-06-22"  # a Tuesday, 17 days before code freeze
 JOINS = milestoned("2021-06-02", "v1.22")
@@ -77,18 +84,22 @@ class TestWithAHistory:
 
     def test_a_row_has_the_share_of_its_kind_that_merged_and_a_cherry_pick_has_none(self, db):
         found = chances()
-        assert (found[1], found[2], found[4]) == (1, 0, None)
+        assert (round(found[1], 1), round(found[2], 1), found[4]) == (1, 0, None)
+        assert 0 < found[2] < found[1] < 1
 
     def test_its_page_gives_the_counts_and_the_usual_wait(self, db, read):
         page = read(f"/items/{CODE}/2/", as_of=f"{NOW}T12:00")
         assert "Within 14 days Under 1%. Of " in page
-        assert "like it, 0 merged in time. Silent for 21 days, and not yet reviewed." in page
+        assert (
+            "like it, 0 merged in time. Silent for 21 days, 21 days old, and not yet reviewed."
+            in page
+        )
         assert "By code freeze Under 1% by 9 Jul 2021." in page
         assert "pull requests here had one within 1 day." in page
 
     def test_the_burndown_lists_the_least_likely_first_with_what_would_help(self, db, read):
         report = export("burndown", as_of=NOW)
-        rows = [(row["number"], row["chance"]) for row in report["chances"]]
+        rows = [(row["number"], round(row["chance"])) for row in report["chances"]]
         assert rows == [(2, 0), (3, 0), (1, 1)]
         assert all(row["next_step"] for row in report["chances"])
         assert report["forecast_record"]["skill"] > 0.9
@@ -105,17 +116,27 @@ class TestWithAHistory:
 
     def test_a_kep_has_the_chance_of_its_code_and_the_reminder_leads_with_it(self, db):
         [row] = export("keps", as_of=NOW)["keps"]
-        assert row["merge_chance"] == 0
+        assert row["merge_chance"] < 0.05
         assert "like #5, 0 merged in time" in row["merge_outlook"]
         scope = resolve_scope("node", {}, at("2021-07-03"))
         sent = json.dumps(occasions(MessageKind.REMINDER, scope)[0].compose().payload())
-        assert "Chance of merging by code freeze: under 1%" in sent
+        assert "% likely in time" in sent
 
     def test_what_code_freeze_holds_has_no_chance(self, db):
         assert chances("2021-07-13")[6] is None
 
     def test_a_time_long_after_the_data_ends_has_none(self, db):
         assert set(chances("2021-09-20").values()) == {None}
+
+    def test_in_the_last_minute_nothing_more_is_expected_to_change(self, db):
+        freeze = next(
+            x for x in export("schedule", as_of=NOW)["deadlines"] if x["name"] == "code_freeze"
+        )
+        report = export("burndown", as_of=(at(freeze["at"]) - timedelta(minutes=1)).isoformat())
+        assert (report["chances"], report["chances_withheld"]) == (
+            [],
+            "The deadline is under a day away.",
+        )
 
     def test_the_backtest_gives_each_year_of_each_repository(self, db, capsys):
         call_command("backtest", "--format=json", "--sig=node")
@@ -127,7 +148,7 @@ class TestWithAHistory:
 @pytest.mark.parametrize(
     ("history", "reason"),
     [
-        (lambda: past(weeks=8), "It needs 100 past forecasts"),
+        (lambda: past(weeks=8), "too few past pull requests"),
         (coin_tosses, "no better than one rate"),
     ],
 )
@@ -142,7 +163,7 @@ def test_it_says_nothing_where_it_has_no_good_record(project, history, reason):
 
 def test_it_does_not_learn_from_before_the_backfill_began(project):
     project.load(*past(), lively(1))
-    assert chances()[1] == 1
+    assert chances()[1] > 0.95
     polled("2021-05-01", "2021-06-23")
     assert chances()[1] is None
 
@@ -161,7 +182,7 @@ def test_later_events_change_no_earlier_forecast(project):
         pull(2, "2021-06-01", JOINS, comment("2021-06-21", "k8s-ci-robot"), *after),
         *(pull(n, "2021-06-23", milestoned("2021-06-23", "v1.22")) for n in range(10, 30)),
     )
-    assert before[0][2] == 0
+    assert before[0][2] < 0.05
     assert said() == before
 
 
@@ -177,9 +198,19 @@ def test_a_planned_issue_has_the_chance_of_all_that_fix_it(project, configure):
         silent(13, build=their_pull, body="Fixes #2"),
     )
     report = export("burndown", repo=DRIVER, as_of=NOW)
-    assert [(row["number"], row["chance"]) for row in report["chances"]] == [(2, 0), (1, 1)]
-    assert "like #13, the least likely of 2," in report["chances"][0]["why"]
+    assert [(row["number"], round(row["chance"])) for row in report["chances"]] == [(2, 0), (1, 1)]
+    assert "for 2 pull requests, and #13 is the least likely" in report["chances"][0]["why"]
     assert report["chances_by"] == "release"
+
+
+def test_a_freeze_after_the_milestones_day_moves_the_release(project, configure):
+    configure(file=settings_of(v0_3={"code_freeze": at("2021-08-01").date()}))
+    project.load(milestone(1, "2021-05-01", "v0.3", due_on="2021-07-09T07:00:00Z"))
+    deadlines = export("schedule", repo=DRIVER, release="0.3", as_of=NOW)["deadlines"]
+    assert [(x["name"], x["date"]) for x in deadlines] == [
+        ("code_freeze", "2021-08-01"),
+        ("release", "2021-08-01"),
+    ]
 
 
 def test_pull_requests_of_one_piece_of_work_are_not_independent():
@@ -195,7 +226,7 @@ def test_the_projection_learns_the_rush_from_earlier_releases():
     assert "14 days" in project_left(still, [], now, freeze).withheld
     found = project_left(still, [rush], now, freeze)
     assert found.band[0].low == found.band[0].high == 20
-    assert found.at_freeze.low < found.at_freeze.expected < found.at_freeze.high < 20
+    assert found.at_freeze.low < found.at_freeze.expected < found.at_freeze.high <= 20
 
 
 @pytest.mark.slow

@@ -69,8 +69,8 @@ def project(days: Days, earlier: Sequence[Days], now: datetime, deadline: Deadli
     variance = _BUNCHING * (left * stay * (1 - stay) + come) + (_SWEEP * left) ** 2
 
     def range_at(at: datetime) -> ProjectedRange:
-        part = (at - now) / (deadline.at - now)
-        middle, margin = left + change * part, _DEVIATIONS * sqrt(variance * part)
+        part = (at - now) / timedelta(ahead)
+        middle, margin = max(left + change * part, 0), _DEVIATIONS * sqrt(variance * part)
         low, high = max(round(middle - margin), 0), round(middle + margin)
         return ProjectedRange(at, low, high, round(middle))
 

@@ -59,17 +59,22 @@ def kind_of(pull: ItemAsOf, at: datetime, labels: Labels) -> str | None:
     return f"{silence}{age}{_standing(pull.snapshot, labels):d}"
 
 
-def described(pull: ItemAsOf, at: datetime, labels: Labels) -> str:
-    """Say in one sentence what its kind rests on."""
+def described(pull: ItemAsOf, at: datetime, labels: Labels, kind: str) -> str:
+    """Say in one sentence what puts it in the kind, which may be a wider one than its own."""
     days, now = _silent_days(pull, at), pull.snapshot
-    lately = f"Silent for {counted(days, 'day')}" if days >= _SILENCES[0] else "Active lately"
+    age = (at - pull.created_at).days
     standing = {
-        Standing.HELD: "still work in progress" if is_wip(now, labels) else "kept from merging",
+        Standing.HELD: "work in progress" if is_wip(now, labels) else "marked do-not-merge",
         Standing.UNREVIEWED: "not yet reviewed",
-        Standing.REVIEWED: "in review",
-        Standing.ENDORSED: "approved" if labels.approved in now.labels else "has lgtm",
+        Standing.REVIEWED: "reviewed",
+        Standing.ENDORSED: "approved" if labels.approved in now.labels else "with lgtm",
     }
-    return f"{lately}, and {standing[_standing(now, labels)]}."
+    facts = [
+        f"Silent for {counted(days, 'day')}" if days >= _SILENCES[0] else "Active lately",
+        f"{counted(age, 'day')} old" if age >= _AGES[0] else "new",
+        f"and {standing[_standing(now, labels)]}",
+    ]
+    return f"{', '.join(facts[: len(kind)]) or 'Few have been like it, so all count'}."
 
 
 def runs_of(item: Item, spans: Sequence[Span], moments: Moments, labels: Labels) -> Iterator[Run]:

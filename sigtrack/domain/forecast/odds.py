@@ -20,10 +20,16 @@ _BANDS = 5
 class Share(NamedTuple):
     cases: int
     merged: int
+    kind: str = ""
+
+    @property
+    def rate(self) -> float:
+        return self.merged / self.cases
 
     @property
     def chance(self) -> float:
-        return self.merged / self.cases
+        """Add half a case each way, since twenty in twenty is no certainty."""
+        return (self.merged + 0.5) / (self.cases + 1)
 
 
 # It has each kind, and each prefix of one. The empty prefix holds every case.
@@ -54,9 +60,9 @@ class Record:
     def doubt(self) -> str | None:
         """Say why the forecast has not earned a place on a page, if it has not."""
         if self.forecasts < _FEWEST_CASES:
-            return f"It needs {_FEWEST_CASES} past forecasts to check, and has {self.forecasts}."
+            return "This repository has too few past pull requests to learn from."
         if self.skill is None or self.skill <= 0:
-            return "Lately it has done no better than one rate for every pull request."
+            return "Here the forecast has lately done no better than one rate for all."
         return None
 
 
@@ -97,7 +103,7 @@ class Cases:
         whole = _sum(share for _, share in trials)
         error = sum(x.merged * (1 - p) ** 2 + (x.cases - x.merged) * p**2 for p, x in trials)
         # The one rate is the best possible in hindsight, so that the test is a hard one.
-        plain_error = whole.merged * (1 - whole.chance) if whole.cases else 0
+        plain_error = whole.merged * (1 - whole.rate) if whole.cases else 0
         return Record(
             days=self._days,
             since=noon_of(weeks.start),
@@ -133,11 +139,12 @@ def _table(cases: Counter[str], merged: Counter[str]) -> Table:
             total = totals.setdefault(kind[:length], [0, 0])
             total[0] += count
             total[1] += merged[kind]
-    return MappingProxyType({kind: Share(*total) for kind, total in totals.items()})
+    return MappingProxyType({kind: Share(x, y, kind) for kind, (x, y) in totals.items()})
 
 
 def _sum(shares: Iterable[Share]) -> Share:
-    return Share(*map(sum, zip((0, 0), *shares, strict=True)))
+    listed = list(shares)
+    return Share(sum(x.cases for x in listed), sum(x.merged for x in listed))
 
 
 def _bands(trials: Sequence[tuple[float, Share]]) -> Iterator[Band]:
@@ -145,4 +152,4 @@ def _bands(trials: Sequence[tuple[float, Share]]) -> Iterator[Band]:
         its = [(p, x) for p, x in trials if min(int(p * _BANDS), _BANDS - 1) == band]
         if (whole := _sum(share for _, share in its)).cases:
             said = sum(p * share.cases for p, share in its) / whole.cases
-            yield Band(whole.cases, round(said, 3), round(whole.chance, 3))
+            yield Band(whole.cases, round(said, 3), round(whole.rate, 3))

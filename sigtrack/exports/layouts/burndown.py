@@ -6,6 +6,7 @@ from dataclasses import replace
 from sigtrack.exports.document import Document, Section, sections_of
 from sigtrack.exports.layouts.common import document, sig_title, words
 from sigtrack.exports.layouts.subprojects import plan_lines
+from sigtrack.reports.burndown.outlook import chance_table
 from sigtrack.reports.burndown.report import BurndownReport
 from sigtrack.reports.tables import Cell, known
 
@@ -29,14 +30,16 @@ def _sections(report: BurndownReport) -> Iterator[Section]:
         ("Issues left", known(report.issues_left)),
     ]
     outlook = (
-        f"Pull requests expected at {projection.deadline.phrase}: {band.expected} "
+        f"Pull requests likely to be left at {projection.deadline.phrase}: {band.expected} "
         f"({band.low} to {band.high}, four times in five)."
         if band and projection.deadline
         else words("No projection.", projection.withheld)
     )
     said = [*plan_lines(report.plan, report.remark)] if report.is_subproject else []
     yield Section("Summary", [*said, outlook], ("Figure", "Count"), figures)
-    yield from sections_of(*report.left_tables(), *(x for x in report.chance_tables() if x.rows))
+    yield from sections_of(*report.left_tables())
+    if report.chances:
+        yield from sections_of(chance_table(report.chances, report.chances_by))
     if report.tests.counts is not None:
         yield from sections_of(
             replace(report.tests.table, title="Failing tests that block the release")

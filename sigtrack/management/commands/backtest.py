@@ -20,6 +20,7 @@ from sigtrack.store.items.rebuild import is_as_configured
 
 _ROW = "{:<21}{:>7}{:>9}{:>12}{:>8}{:>11}{:>9}{:>11}{:>9}  {}"
 _HEADS = ("judged", "flagged", "and missed", "missed", "precision", "recall", "base rate", "lift")
+_NO_KEPS = "No finished release has a KEP to replay. For the slip signals, run `sigtrack sync`."
 _CAVEAT = (
     "Pull requests' descriptions, changed files and OWNERS are known only for today, "
     "and are used for every date."
@@ -49,9 +50,7 @@ class Command(base.Command):
         if report.replays:
             tables += [*map(_table, report.checkpoints), iter([_CAVEAT])]
         else:
-            tables.append(
-                iter(["No finished release has a KEP to replay. Run `sigtrack sync` first."])
-            )
+            tables.append(iter([_NO_KEPS]))
         self.stdout.write("\n\n".join(map("\n".join, tables)))
 
 
@@ -61,7 +60,7 @@ def _forecasts(years: Sequence[YearOfForecasts]) -> Iterator[str]:
     yield f"{'repository':<{width}}  year  forecasts    skill  said/happened, by band"
     for each in years:
         record = each.record
-        skill = "unknown" if record.skill is None else f"{record.skill:.2f}"
+        skill = "unknown" if record.skill is None else f"{record.skill:z.2f}"
         bands = "  ".join(f"{band.said:.2f}/{band.happened:.2f}" for band in record.bands)
         yield f"{each.repo:<{width}}  {each.year}  {record.forecasts:>9}  {skill:>7}  {bands}"
 

@@ -26,6 +26,7 @@ from sigtrack.reports.burndown.outlook import (
     ChanceRow,
     chance_rows,
     chance_table,
+    code_of_issues,
     outlooks,
     projection_of,
 )
@@ -172,7 +173,7 @@ class BurndownReport(Report):
         changes = (table for series in Series for table in self.change_tables(series))
         return [
             *self.left_tables(),
-            *self.chance_tables(),
+            chance_table(self.chances, self.chances_by),
             self.tests.table,
             *self.group_tables(),
             *(self._table(x, "scope", "in scope", getattr(self.in_scope, x)) for x in Series),
@@ -183,9 +184,6 @@ class BurndownReport(Report):
     def left_tables(self) -> list[Table[Any]]:
         left = zip(Series, (self.pull_requests, self.issues, self.keps), strict=True)
         return [self._table(series, "remaining", "left", rows) for series, rows in left]
-
-    def chance_tables(self) -> list[Table[ChanceRow]]:
-        return [chance_table(self.chances, self.chances_by)] if self.chances_by else []
 
     def group_tables(self) -> list[Table[ItemRow]]:
         return [
@@ -256,8 +254,8 @@ def burndown_report(scope: Scope) -> BurndownReport:
     known, tests = cycle.known, status_of_tests(cycle.scope)
     blockers, at = list(groups.values()).count(Group.BLOCKERS), cycle.scope.as_of
     left_unread = coverage(scope.release_selection, at, at).is_past_the_end
-    deadline, fixes = deadline_ahead(schedule, at), cycle.plan.fixes if cycle.plan else {}
-    ahead = outlooks((items[ref] for ref in left), fixes, deadline, at) if deadline else {}
+    deadline, open_work = deadline_ahead(schedule, at), (items[ref] for ref in left)
+    ahead = outlooks(open_work, code_of_issues(cycle), deadline, at) if deadline else {}
     forecast = deadline and forecast_of(scope.project.roles.code, at, days_until(deadline, at))
     has_keps = series[Series.KEPS] is not None
     return BurndownReport(
@@ -277,7 +275,7 @@ def burndown_report(scope: Scope) -> BurndownReport:
         series=series,
         strays=tuple(cycle.strays),
         projection=projection_of(cycle),
-        chances=tuple(chance_rows(ahead, {row.ref: row for row in rows})),
+        chances=tuple(chance_rows(ahead, cycle.scope)),
         chances_withheld=forecast.withheld if forecast and pulls.remaining else None,
         chances_by=deadline.name if deadline else None,
         forecast_record=forecast.record if forecast and forecast.record.forecasts else None,

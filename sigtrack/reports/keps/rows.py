@@ -28,7 +28,7 @@ from sigtrack.domain.keps.metadata import KepStatus, Stage
 from sigtrack.domain.keps.outcomes import judge
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
-from sigtrack.domain.wording import with_full_stop
+from sigtrack.domain.wording import percent, with_full_stop
 from sigtrack.reports.base import Subproject
 from sigtrack.reports.forecast import UNLIKELY, kep_outlook
 from sigtrack.reports.keps.signals import SignalRow
@@ -124,9 +124,9 @@ class KepRow:
 
     @property
     def why_it_is_raised(self) -> str:
-        """Return its status and next step, after its chance if that is poor."""
-        outlook = f"{self.merge_outlook} " if self.is_unlikely else ""
-        return f"{outlook}{self.status.label}. {self.explanation}"
+        """Return its status and next step, with its chance if that is poor."""
+        odds = f", {percent(self.merge_chance or 0)} likely in time" if self.is_unlikely else ""
+        return f"{self.status.label}{odds}. {self.explanation}"
 
     @property
     def contact(self) -> str | None:

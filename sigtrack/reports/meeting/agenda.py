@@ -11,12 +11,12 @@ from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.reviews.api_review import ApiState
-from sigtrack.domain.schedule import Phase
+from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.triage.lanes import Lane, carried
 from sigtrack.domain.triage.rot import Closer
 from sigtrack.domain.wording import count, counted, percent
 from sigtrack.reports.burndown.cycle import Cycle
-from sigtrack.reports.burndown.outlook import chance_rows, outlooks
+from sigtrack.reports.burndown.outlook import chance_rows, code_of_issues, outlooks
 from sigtrack.reports.coverage import release_gaps
 from sigtrack.reports.forecast import deadline_ahead
 from sigtrack.reports.keps.attempts import release_work
@@ -119,6 +119,7 @@ def agenda(
 
     bugs = _bugs_and_tests(open_items, week)
     on_keps = [_keps_not_ready(keps, scope)] if keps or scope.is_of_kubernetes else []
+    on_keps += _unlikely(open_items, cycle, keps)
     if scope.is_of_kubernetes:
         reviews, unread = _api_reviews(api, scope), unread_files(api_unread)
         on_keps += (
@@ -127,7 +128,6 @@ def agenda(
         )
     urgent = (
         section("blockers", "Release blockers", _blockers(open_items)),
-        *_unlikely(open_items, cycle),
         *on_keps,
         section("needs-approval", "Needs approval", _entered(approval.rows, open_items)),
         section(
@@ -175,14 +175,15 @@ def _blockers(open_items: OpenItems) -> Iterator[AgendaPoint]:
         yield _point(row, is_new=not is_old)
 
 
-def _unlikely(open_items: OpenItems, cycle: Cycle | None) -> Iterator[AgendaSection]:
+def _unlikely(
+    open_items: OpenItems, cycle: Cycle | None, keps: Sequence[KepRow]
+) -> Iterator[AgendaSection]:
     """List the important work that is unlikely to make a near deadline. KEPs have their own list.
 
     All that a subproject has planned is important. In Kubernetes, it must have a high priority.
     """
     scope, labels = open_items.scope, settings.SIGTRACK.labels
-    deadline = deadline_ahead(scope.schedule, scope.as_of)
-    if not (deadline and scope.release and deadline.at <= scope.as_of + _RUN_UP):
+    if not ((deadline := _deadline_near(scope)) and scope.release):
         return
     plan = cycle.plan if cycle else None
     important = [
@@ -197,10 +198,9 @@ def _unlikely(open_items: OpenItems, cycle: Cycle | None) -> Iterator[AgendaSect
         )
         if not is_snoozed(item, scope)
     ]
-    found = outlooks(important, plan.fixes if plan else {}, deadline, scope.as_of)
-    found = {ref: outlook for ref, outlook in found.items() if outlook.is_unlikely}
-    refs = {*found, *(outlook.weakest for outlook in found.values())}
-    rows = open_items.unfiltered([open_items.items[x] for x in refs if x in open_items.items])
+    of_keps = {Ref(x.repo, x.number) for row in keps if row.is_unlikely for x in row.pull_requests}
+    found = outlooks(important, code_of_issues(cycle), deadline, scope.as_of)
+    found = {ref: x for ref, x in found.items() if x.is_unlikely and x.weakest not in of_keps}
     points = tuple(
         AgendaPoint(
             repo=row.repo,
@@ -214,10 +214,15 @@ def _unlikely(open_items: OpenItems, cycle: Cycle | None) -> Iterator[AgendaSect
             is_new=open_items.items[Ref(row.repo, row.number)].created_at > scope.since,
             choices=row.choices,
         )
-        for row in chance_rows(found, {row.ref: row for row in rows})
+        for row in chance_rows(found, scope)
     )
     if points:
         yield AgendaSection("unlikely", f"Unlikely to merge by {deadline.name.phrase}", points)
+
+
+def _deadline_near(scope: Scope) -> Deadline | None:
+    deadline = deadline_ahead(scope.schedule, scope.as_of)
+    return deadline if deadline and deadline.at <= scope.as_of + _RUN_UP else None
 
 
 def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> AgendaSection:
@@ -228,9 +233,9 @@ def _keps_not_ready(keps: Sequence[KepRow], scope: Scope) -> AgendaSection:
 
     def is_due(row: KepRow) -> bool:
         is_near = schedule.has_passed(row.deadline, as_of + THIS_WEEK)
-        is_slipping = row.is_unlikely and schedule.has_passed(row.deadline, as_of + _RUN_UP)
-        is_raised = row.status is Status.WAITING and (is_near or is_slipping)
-        return row.status is Status.AT_RISK or is_raised
+        is_slipping = row.is_unlikely and _deadline_near(scope) is not None
+        is_waiting = row.status is Status.WAITING and is_near
+        return row.status is Status.AT_RISK or is_waiting or is_slipping
 
     rows = sorted(filter(is_due, keps), key=lambda x: (least_likely_first(x), riskiest_first(x)))
     then = scope.but(as_of=scope.since, release=schedule.release)

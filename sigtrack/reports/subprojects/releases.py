@@ -137,6 +137,12 @@ class SubprojectReleases(Releases):
 
     def due(self, release: Release) -> Due | None:
         """Return when a release is expected, unless it is out."""
+        due, freeze = self._due(release), self._code_freeze(release)
+        if due and freeze and due.day < freeze:
+            return Due(freeze, "estimated to be no sooner than its code freeze", is_estimate=True)
+        return due
+
+    def _due(self, release: Release) -> Due | None:
         if release in self._out or not self.running:
             return None
         if (given := self._given(release)) or release < self.running or not self._out:

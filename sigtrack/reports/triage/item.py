@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
+
 from sigtrack.domain.entries import Entry, Move, Snooze
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.history.replay import ItemAsOf
@@ -9,13 +11,15 @@ from sigtrack.domain.items import Event, Ref
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_day
 from sigtrack.reports.base import Report
+from sigtrack.reports.burndown.cycle import cycle_of
+from sigtrack.reports.burndown.outlook import code_of_issues, outlooks
 from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, gaps_for
 from sigtrack.reports.forecast import (
     USUAL_DAYS,
     Outlook,
     UsualWait,
-    days_until,
     deadline_ahead,
+    forecast_of,
     outlook_of,
     usual_wait,
 )
@@ -32,12 +36,13 @@ from sigtrack.store.items.save import read_items
 
 @dataclass(frozen=True)
 class Prospects:
-    """This is what the past says of an open pull request. Each part is None if it is withheld."""
+    """This is what the past says of an open pull request, or of a planned issue's open code."""
 
     soon: Outlook | None  # within 14 days
     deadline: Deadline | None
     by_the_deadline: Outlook | None
-    first_review: UsualWait | None
+    withheld: str | None  # why there is neither
+    first_review: UsualWait | None  # until it has lgtm
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +71,7 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
         as_of=scope.as_of,
         git_gaps=gaps_for(scope, NEEDED_EVERY_WEEK),
         item=row,
-        prospects=_prospects(then, scope) if then.is_pull and then.is_open else None,
+        prospects=_prospects(then, scope) if then.is_open else None,
         is_dropped=ref.repo in visibility.dropped(scope.as_of),
         api_review=next(iter(api), None),
         move=standing_move(then, scope),
@@ -78,14 +83,26 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
     )
 
 
-def _prospects(pull: ItemAsOf, scope: Scope) -> Prospects:
-    as_of, has_releases = scope.as_of, pull.ref.repo in scope.project.code_repos
-    deadline = deadline_ahead(scope.schedule, as_of) if has_releases else None
+def _prospects(item: ItemAsOf, scope: Scope) -> Prospects | None:
+    as_of, repo = scope.as_of, item.ref.repo
+    deadline = deadline_ahead(scope.schedule, as_of) if repo in scope.project.code_repos else None
+    of_issues = (
+        code_of_issues(cycle_of(scope))
+        if deadline and scope.subproject and not item.is_pull
+        else {}
+    )
+    in_time = outlooks([item], of_issues, deadline, as_of).get(item.ref) if deadline else None
+    if not item.is_pull:
+        return Prospects(None, deadline, in_time, None, None) if in_time else None
+    if item.is_cherry_pick:
+        return None
+    if is_frozen_out(item, scope):
+        return Prospects(None, None, None, "Code freeze holds it, as it lacks the milestone.", None)
+    has_lgtm = settings.SIGTRACK.labels.lgtm in item.snapshot.labels
     return Prospects(
-        soon=None if is_frozen_out(pull, scope) else outlook_of([pull], as_of, USUAL_DAYS),
+        soon=outlook_of([item], as_of, USUAL_DAYS),
         deadline=deadline,
-        by_the_deadline=outlook_of([pull], as_of, days_until(deadline, as_of))
-        if deadline
-        else None,
-        first_review=None if pull.is_cherry_pick else usual_wait(pull, as_of),
+        by_the_deadline=in_time,
+        withheld=None if in_time else forecast_of(repo, as_of, USUAL_DAYS).withheld,
+        first_review=None if has_lgtm else usual_wait(item, as_of),
     )

@@ -10,6 +10,7 @@ from sigtrack.domain.errors import parse_choice
 from sigtrack.domain.releases import Release
 from sigtrack.domain.times import format_instant
 from sigtrack.reports.burndown.cycle import previous_overlay
+from sigtrack.reports.burndown.outlook import chance_table
 from sigtrack.reports.burndown.report import NUMBERS, burndown_report, list_key
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.sorting import sort_column
@@ -63,7 +64,7 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
         compare=compare,
         overlay=overlay,
         chart=chart,
-        chances=next((preview(table, request) for table in report.chance_tables()), None),
+        chances=preview(chance_table(report.chances, report.chances_by), request),
         record_chart=record_chart(report.forecast_record)
         if chart and report.forecast_record
         else None,
