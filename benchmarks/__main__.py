@@ -18,6 +18,7 @@ PARTS = (
     "viewers",
     "kueue",
     "forecast",
+    "my_work",
     "duplicates",
     "outcomes",
 )

@@ -55,7 +55,7 @@ def _suggestions(years: tuple[int, ...], items: dict[int, Item]) -> dict[str, st
             later = {
                 (x.actor or "").lower()
                 for x in items[row.number].events
-                if x.at > at and _is_review(x)
+                if x.at > at and is_review(x)
             }
             suggested = (row.command or "").partition("/assign @")[2].lower() or None
             busiest = next(x for x, _ in activity.most_common() if x != (row.author or "").lower())
@@ -69,7 +69,7 @@ def _suggestions(years: tuple[int, ...], items: dict[int, Item]) -> dict[str, st
     return result
 
 
-def _is_review(event: Event) -> bool:
+def is_review(event: Event) -> bool:
     is_verdict = event.type in SPEECH and (says_lgtm(event) or approval_in(event))
     return event.type is EventType.REVIEWED or bool(is_verdict)
 

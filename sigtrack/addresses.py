@@ -40,6 +40,8 @@ PAGES = {
     "stored-report": Page("sig/<sig>/reports/<moment>/", (), ("repo",)),
     "calendar": Page("sig/<sig>/deadlines.ics", (), ("repo",)),
     "slack-preview": Page("sig/<sig>/slack/", MOMENT, _PROJECT),
+    "sig-feed": Page("sig/<sig>/feed.atom"),
+    "person-feed": Page("people/<login>/feed.atom"),
     "home": Page("", MOMENT),
     "kep": Page("keps/<number:number>/", ("as_of", "deadline")),
     "person": Page("people/<login>/", MOMENT, _PROJECT),

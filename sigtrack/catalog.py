@@ -3,13 +3,14 @@
 Routes, tabs, exports, the API and links from Slack all follow from this table.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple, get_type_hints
 
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.project import Project
+from sigtrack.domain.wording import first_few
 from sigtrack.exports.document import Document
 from sigtrack.exports.formats import Format
 from sigtrack.exports.json import to_json
@@ -43,7 +44,6 @@ from sigtrack.reports.keps.prr import prr_report
 from sigtrack.reports.keps.schedule import schedule_report
 from sigtrack.reports.meeting.notes import notes_report
 from sigtrack.reports.meeting.report import meeting_report
-from sigtrack.reports.query import Options
 from sigtrack.reports.retro.annual import annual_report
 from sigtrack.reports.retro.report import retro_report
 from sigtrack.reports.retro.trends import trends_report
@@ -51,11 +51,13 @@ from sigtrack.reports.reviews.api_review import api_review_report
 from sigtrack.reports.reviews.person import person_report
 from sigtrack.reports.reviews.reviewers import reviewers_report
 from sigtrack.reports.scope import Scope, resolve_scope
+from sigtrack.reports.search import search_report
 from sigtrack.reports.sorting import sort_column, sorted_fields, sorted_table
 from sigtrack.reports.status.report import status_report
 from sigtrack.reports.subprojects.retro import subproject_retro_report
 from sigtrack.reports.subprojects.trends import subproject_trends_report
 from sigtrack.reports.tables import find_table
+from sigtrack.reports.triage.item import item_report
 from sigtrack.reports.triage.lanes import triage_report
 from sigtrack.reports.triage.overview import overview_report
 from sigtrack.reports.triage.queues import queues_report
@@ -66,14 +68,15 @@ from sigtrack.store.cache import memoizing
 OPTIONS = {
     "release": "1.22 or v1.22, or a subproject's, like 0.17; default: the one under way",
     "as_of": "an ISO 8601 time or date; default: now",
-    "since": "the weekly window's start; default: the last meeting",
+    "since": "the weekly window's start (default: the last meeting), or a person's last look",
     "repo": "only this repository, as owner/name; a subproject has its own releases",
-    "q": "only items that match, like 'is:pr -label:lgtm'",
+    "q": "only items that match, like 'is:pr -label:lgtm'; for search, its words",
     "deadline": "whose checks to show, like code_freeze",
     "stage": "only KEPs at this stage",
     "status": "only KEPs with this status, like at_risk",
     "person": "only KEPs in which this login has a part; the person report needs it",
     "kep": "a KEP's number; the kep report needs it",
+    "item": "a pull request or issue, like owner/name#123; the item report needs it",
     "folder": "which KEP, where several share the number",
     "year": "of the annual report; default: last year until April, and then this one",
     "meeting": "which of the SIG's meetings, as in its page's address; default: the main one",
@@ -81,8 +84,11 @@ OPTIONS = {
     "list": "only this list of the report, like pr-triage",
     "sort": "the column that orders the rows, like whose-turn; -whose-turn reverses it",
 }
-_USUAL = ("release", "as_of", "since", "repo", "q")
-_BY_MEETING = (*_USUAL, "meeting")  # it sets the window, and a subproject's its repositories
+_OF_ANY_REPORT = ("format", "list", "sort")
+_USUAL = ("release", "as_of", "repo")
+_OF_ITEMS = (*_USUAL, "q")
+_BY_MEETING = (*_OF_ITEMS, "meeting")  # a subproject's meeting brings its repositories
+_OF_A_WEEK = (*_BY_MEETING, "since")
 
 
 class Variant(NamedTuple):
@@ -125,6 +131,12 @@ class ReportType:
         note = "Subprojects have no such report, so this one goes by Kubernetes’ releases."
         return scope.in_kubernetes(), (note,)
 
+    def note_on_idle(self, given: Iterable[str]) -> tuple[str, ...]:
+        """Name the options that do nothing to it, a mistyped one included."""
+        idle = [key[:40] for key in given if key not in (*self.options, *_OF_ANY_REPORT)]
+        names = first_few(idle, len(OPTIONS))
+        return (f"Not applied, since this report has no such option: {names}",) if idle else ()
+
     @property
     def report_class(self) -> type[Report]:
         report_class: type[Report] = get_type_hints(self.build)["return"]
@@ -144,7 +156,7 @@ _TYPES = (
         meeting_document,
         "meeting/meeting.html",
         tab="meeting",
-        options=_BY_MEETING,
+        options=_OF_A_WEEK,
         label="Agenda",
     ),
     ReportType(
@@ -166,7 +178,7 @@ _TYPES = (
         _BY_MEETING,
         label="Lanes",
     ),
-    ReportType("weekly", "The week", weekly_with_tests, weekly_document, options=_BY_MEETING),
+    ReportType("weekly", "The week", weekly_with_tests, weekly_document, options=_OF_A_WEEK),
     ReportType(
         "queues",
         "Queues",
@@ -182,6 +194,7 @@ _TYPES = (
         reviewers_report,
         template="reviews/reviewers.html",
         tab="reviewers",
+        options=_OF_ITEMS,
         tab_title="Reviews",
     ),
     ReportType(
@@ -191,6 +204,7 @@ _TYPES = (
         api_review_document,
         "reviews/api_review.html",
         tab="reviewers",
+        options=_OF_ITEMS,
         for_subprojects=False,
     ),
     ReportType("sigs", "Compare SIGs", overview_report, overview_document),
@@ -244,7 +258,11 @@ _TYPES = (
         for_subprojects=False,
     ),
     ReportType("schedule", "Deadlines", schedule_report, schedule_document),
-    ReportType("person", "Person", person_report, person_document, options=(*_USUAL, "person")),
+    ReportType(
+        "person", "Person", person_report, person_document, options=(*_OF_ITEMS, "since", "person")
+    ),
+    ReportType("item", "Item", item_report, options=("as_of", "item")),
+    ReportType("search", "Search", search_report, options=("as_of", "q")),
     ReportType(
         "ci",
         "CI",
@@ -262,6 +280,7 @@ _TYPES = (
         burndown_document,
         "burndown/burndown.html",
         tab="burndown",
+        options=_OF_ITEMS,
     ),
     ReportType(
         "retro",
@@ -308,11 +327,17 @@ def type_of(report: Report) -> ReportType:
 
 
 @memoizing()
-def build_report(name: str, sig: str | None, options: Options, now: datetime) -> Report:
+def build_report(
+    name: str, sig: str | None, options: Mapping[str, str | None], now: datetime
+) -> Report:
     if not (kind := REPORTS.get(name)):
         raise NotFoundError(f"There is no report {name!r}. Choose from {', '.join(REPORTS)}.")
-    asked = resolve_scope(sig, options, now) if kind.options else resolve_scope(None, {}, now)
-    scope, notes = kind.narrow(asked)
+    given = {key: text for key, text in options.items() if text and text.strip()}
+    used = {key: text for key, text in given.items() if key in kind.options}
+    if name == "search":  # its words are more than a filter
+        used["words"] = used.pop("q", "")
+    scope, notes = kind.narrow(resolve_scope(sig if kind.options else None, used, now))
+    notes += kind.note_on_idle(given)
     report = kind.of(scope.project).build(scope)
     return replace(report, filter_notes=(*report.filter_notes, *notes)) if notes else report
 

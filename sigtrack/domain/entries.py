@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import reduce
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
@@ -25,9 +25,10 @@ from sigtrack.domain.meeting.topics import Target, named_in, parse_targets
 from sigtrack.domain.releases import Release
 from sigtrack.domain.times import BEGINNING, format_day
 from sigtrack.domain.triage.lanes import Lane
-from sigtrack.domain.wording import first_few
+from sigtrack.domain.wording import counted, first_few, sentence
 
 ERASED = "(erased)"
+MOST_REVIEWS = 999
 KINDS: dict[str, type["Content"]] = {}  # each class adds itself, under its `kind`
 
 Priority = Literal["high", "medium", "low"]
@@ -259,6 +260,27 @@ class Snooze(AboutItem):
 
     def __str__(self) -> str:
         return f"Snoozed it until {format_day(self.until)}"
+
+
+class Availability(Content):
+    """Someone says that they are away, or how many reviews they will have open at once."""
+
+    decides = ("back_on", "most_reviews")
+
+    kind: Literal["availability"] = "availability"
+    login: Annotated[Login, AfterValidator(str.lower)]
+    back_on: Day | None = None  # at the start of this UTC day
+    most_reviews: int | None = Field(None, ge=0, le=MOST_REVIEWS)
+
+    def in_words(self, today: date) -> str | None:
+        """Say what still holds, if anything."""
+        back_on, most = self.back_on, self.most_reviews
+        said = [f"away until {format_day(back_on)}"] if back_on and back_on > today else []
+        said += [] if most is None else [f"takes {counted(most, 'review')} at most"]
+        return sentence(said) or None
+
+    def __str__(self) -> str:
+        return f"{self.login}: {self.in_words(date.min) or 'Here, with no limit'}"
 
 
 class OutcomeCorrection(AboutKep):

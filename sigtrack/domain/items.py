@@ -108,6 +108,16 @@ class Ref(NamedTuple):
         )
 
 
+def parse_ref(text: str) -> Ref:
+    """Read `owner/name#123`, or the item's address on GitHub."""
+    path = text.strip().removeprefix(f"{GITHUB_URL}/")
+    if not (found := re.fullmatch(r"(.+?)(?:#|/(?:pull/|issues/)?)(\d{1,9})/?", path, re.ASCII)):
+        raise InputError(
+            f"{text[:60]!r} is no pull request or issue. Write it like owner/name#123."
+        )
+    return Ref(parse_repo(found[1]), int(found[2]))
+
+
 class Role(StrEnum):
     """A role says what a repository's pull requests are to a KEP."""
 

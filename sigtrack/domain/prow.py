@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from sigtrack.domain.items import Event, EventType, ReviewState
+from sigtrack.domain.mentions import lines_that_mention
 from sigtrack.domain.releases import Release
 
 APPROVAL_NOTICE = "[APPROVALNOTIFIER]"
@@ -18,6 +19,8 @@ _COMMAND = re.compile(r"^/[a-z][^\r\n]{0,200}", re.IGNORECASE | re.MULTILINE)
 _APPROVE = re.compile(r"^/(remove-)?approve\b([^\r\n]{0,200})", re.IGNORECASE | re.MULTILINE)
 _LGTM = re.compile(r"^/lgtm(?:[ \t]+no-issue)?[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
 _CC = re.compile(r"^/(un)?cc((?:[ \t]+@?[\w/-]+)*+)[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
+_ASSIGN = re.compile(_CC.pattern.replace("cc", "assign"), _CC.flags)
+_RETEST = re.compile(r"(?:/(?:retest|test|ok-to-test)\b[^\r\n]*+\s*+)++", re.IGNORECASE)
 _TRIAGE = re.compile(r"^/(?:triage[ \t]+accepted|priority[ \t])", re.IGNORECASE | re.MULTILINE)
 # The labels that have a command of their own, as `kind/bug` has `/kind bug`.
 _LABEL_COMMANDS = ("area", "kind", "lifecycle", "priority", "sig", "triage", "wg")
@@ -53,9 +56,26 @@ def keep_commands(comment: str) -> str:
 
 
 def cut_comment(comment: str) -> str:
-    """Return what is stored of a comment: its commands, or how the robot fared with a pick."""
-    reply = pick_reply(comment)
-    return "\n".join(filter(None, [reply and reply[0], keep_commands(comment)]))
+    """Return what is stored of a comment: its commands, and the lines that name someone.
+
+    Of the robot's answer to `/cherrypick`, that is how it fared.
+    """
+    commands = keep_commands(comment)
+    if reply := pick_reply(comment):
+        return "\n".join(filter(None, [reply[0], commands]))
+    if comment.startswith(APPROVAL_NOTICE):
+        return comment
+    naming = [line for line in lines_that_mention(comment) if not _COMMAND.match(line)]
+    kept = "\n".join(filter(None, [*naming, commands]))
+    # The dots tell a reply that also runs the tests from one that does nothing else.
+    return (
+        f"…\n{kept}" if _RETEST.fullmatch(kept) and not _RETEST.fullmatch(comment.strip()) else kept
+    )
+
+
+def is_a_retest(event: Event) -> bool:
+    """Tell whether a comment only runs the tests, which answers nobody."""
+    return event.type is EventType.COMMENTED and bool(_RETEST.fullmatch(event.text.strip()))
 
 
 def pick_reply(comment: str) -> re.Match[str] | None:
@@ -85,7 +105,16 @@ def triages(event: Event) -> bool:
 
 def review_requests(text: str, speaker: str) -> Iterator[tuple[str, bool]]:
     """Yield each login, in lower case, that `/cc` asks to review (True) or `/uncc` lets off."""
-    for undoes, names in _CC.findall(text):
+    return _named_by(_CC, text, speaker)
+
+
+def assignments(text: str, speaker: str) -> Iterator[tuple[str, bool]]:
+    """Yield the same for `/assign` and `/unassign`."""
+    return _named_by(_ASSIGN, text, speaker)
+
+
+def _named_by(command: re.Pattern[str], text: str, speaker: str) -> Iterator[tuple[str, bool]]:
+    for undoes, names in command.findall(text):
         for name in names.split() or [speaker]:
             yield name.removeprefix("@").lower(), not undoes
 

@@ -62,6 +62,7 @@ class Labels(Settings):
         "do-not-merge/blocked-paths",
         "needs-rebase",
         "cncf-cla: no",
+        "dco-signoff: no",
         "do-not-merge/release-note-label-needed",
         "do-not-merge/contains-merge-commits",
         "do-not-merge/invalid-commit-message",

@@ -31,6 +31,11 @@ def text_of(cell: Cell) -> str:
     return _SPACE.sub(" ", _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", str(cell)))
 
 
+def escape_mentions(text: str) -> str:
+    """Pasted into GitHub or Slack, an @ in someone's title would notify whoever it names."""
+    return text.replace("@", "@\N{WORD JOINER}")
+
+
 def url_of(cell: Cell) -> str | None:
     """Return only a web address: one read from a repository could name a script or a file."""
     if isinstance(cell, Link) and cell.url and cell.url.startswith(("https://", "http://")):

@@ -8,6 +8,7 @@ from sigtrack.exports.csv import to_csv
 from sigtrack.exports.document import Document
 from sigtrack.exports.html import to_html
 from sigtrack.exports.markdown import to_markdown
+from sigtrack.exports.text import to_text
 from sigtrack.exports.xlsx import to_xlsx
 
 
@@ -21,7 +22,8 @@ class Format:
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
-FORMATS = {
+# A meeting's report is stored in each of these.
+STORED_FORMATS = {
     each.extension: each
     for each in (
         Format("json", "application/json", None),
@@ -31,7 +33,8 @@ FORMATS = {
         Format("html", "text/html; charset=utf-8", to_html),
     )
 }
-_BY_ANY_NAME = FORMATS | {"markdown": FORMATS["md"]}
+FORMATS = STORED_FORMATS | {"text": Format("txt", "text/plain; charset=utf-8", to_text)}
+_BY_ANY_NAME = FORMATS | {"markdown": FORMATS["md"], "txt": FORMATS["text"]}
 
 
 def match_format(text: str) -> Format | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sigtrack.domain.times import format_moment
-from sigtrack.exports.cells import parts_of, text_of, url_of
+from sigtrack.exports.cells import escape_mentions, parts_of, text_of, url_of
 from sigtrack.exports.document import Document, Line, Section
 from sigtrack.reports.tables import Cell, Medium, ProwCommand
 
@@ -49,5 +49,4 @@ def _cell(cell: Cell) -> str:
 
 def escape(text: str) -> str:
     plain = _MARKUP.sub(r"\\\g<0>", text_of(text))
-    # Pasted into GitHub, an @ in someone's title would notify whoever it names.
-    return _STARTS_A_BLOCK.sub(r"\\\g<0>", plain).replace("@", "@\N{WORD JOINER}")
+    return escape_mentions(_STARTS_A_BLOCK.sub(r"\\\g<0>", plain))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.stored import Forgotten
 from sigtrack.exports.redaction import without_repo
-from sigtrack.store import forgotten, meeting_reports, models, outbox, sources
+from sigtrack.store import forgotten, meeting_reports, models, notices, outbox, sources
 from sigtrack.store.cache import Version, writing
 from sigtrack.store.items import visibility
 from sigtrack.store.items.save import batched
@@ -53,6 +53,7 @@ def forget(repo: str, now: datetime) -> Forgot:
         source.delete()
         models.Source.objects.filter(kind=models.Source.Kind.GIT, name=source_name(repo)).delete()
         outbox.clear_naming(repo)
+        notices.clear_naming(repo)
         visibility.set_dropped(repo, None)  # that it is private stays known, for older backups
         forgotten.save(Forgotten(repo, now))
     mirror_of(repo).discard()

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from sigtrack.catalog import write_report
 from sigtrack.domain.stored import Shortcomings, StoredReport
-from sigtrack.exports.formats import FORMATS
+from sigtrack.exports.formats import STORED_FORMATS
 from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.report import meeting_coverage, meeting_report
 from sigtrack.reports.scope import Scope, resolve_scope
@@ -52,7 +52,7 @@ def _better_report(
     if known.is_unknown or (held and not would_have.are_fewer_than(held.shortcomings)):
         return None
     report = replace(meeting_report(scope), made_up_at=now if is_late else None)
-    files = {name: write_report(report, each) for name, each in FORMATS.items()}
+    files = {name: write_report(report, each) for name, each in STORED_FORMATS.items()}
     return StoredReport(
         scope.sig.name, meeting_at, now, files, held.meeting if held else scope.meeting.key
     )

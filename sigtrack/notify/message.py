@@ -3,11 +3,15 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from html import escape
 from itertools import islice
 from typing import Any
 
 from django.conf import settings
+from pydantic import TypeAdapter
+
+from sigtrack.exports.cells import escape_mentions
 
 MAX_BLOCKS = 50
 MAX_HEADER = 150
@@ -81,6 +85,22 @@ class Message:
             shown = [each.cut(most - 1) for each in shown] if most > 1 else shown[:-1]
         return shown
 
+    @property
+    def text(self) -> str:
+        """Return it as plain text, to be pasted by hand."""
+        blocks = [self.header]
+        for part in self.shown:
+            lines = ("".join(span.shown for span in each) for each in part.lines)
+            blocks.append("\n".join(filter(None, [part.heading, *lines])))
+        return "\n\n".join([*map(escape_mentions, blocks), self.page.url or ""])
+
+    def to_json(self) -> Any:
+        return _adapter().dump_python(replace(self, sections=tuple(self.shown)), mode="json")
+
+    @staticmethod
+    def from_json(value: Any) -> "Message":
+        return _adapter().validate_python(value)
+
     def payload(self) -> dict[str, Any]:
         return self._payload(self.shown)
 
@@ -97,6 +117,11 @@ class Message:
             "unfurl_links": False,
             "unfurl_media": False,
         }
+
+
+@cache
+def _adapter() -> TypeAdapter[Message]:
+    return TypeAdapter(Message)
 
 
 def line(*parts: TextRun | str) -> Line:

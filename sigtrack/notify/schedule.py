@@ -16,7 +16,7 @@ from sigtrack.notify.occasions import Occasion, occasions
 from sigtrack.reports.meeting.report import meeting_coverage
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.reports.status.health import sync_health
-from sigtrack.store import outbox
+from sigtrack.store import notices, outbox
 from sigtrack.store.models import Hook, OutboxMessage, Source
 from sigtrack.store.subprojects.sources import is_hidden_git, is_lost
 
@@ -35,16 +35,18 @@ logger = logging.getLogger(__name__)
 
 
 def queue_messages(now: datetime) -> None:
-    routes = outbox.routes()
-    for sig in dict.fromkeys(sig for sig, _ in routes):
+    """Post each notice that is due, and queue it for Slack if it has a webhook."""
+    scheduled = outbox.scheduled()
+    for sig in dict.fromkeys(sig for sig, _ in scheduled):
         try:
-            _queue_for(sig, [kind for kind in MessageKind if (sig, kind) in routes], now)
+            _queue_for(sig, [kind for kind in MessageKind if (sig, kind) in scheduled], now)
         except Exception:  # one SIG must not silence the others
-            logger.exception("Could not prepare the Slack messages of %s", sig)
+            logger.exception("Could not prepare the messages of %s", sig)
 
 
 def _queue_for(sig: str, kinds: list[MessageKind], now: datetime) -> None:
     scope = resolve_scope(sig, {}, now)
+    _post_last_digest(scope)
     for kind in kinds:
         for each in occasions(kind, scope):
             _queue_if_due(each, kind, scope)
@@ -53,24 +55,42 @@ def _queue_for(sig: str, kinds: list[MessageKind], now: datetime) -> None:
         watch.look(turn, scope)
 
 
+def _post_last_digest(scope: Scope) -> None:
+    """Give the feed a digest that was missed. It is too late for Slack."""
+    if calendar := scope.meeting.calendar:
+        then = scope.but(as_of=calendar.previous(scope.as_of) - LAST_CALL)
+        [occasion] = occasions(MessageKind.DIGEST, then)
+        is_missed = not notices.has(occasion.key, only_complete=False)
+        if is_missed and not (coverage := meeting_coverage(then)).is_provisional:
+            notices.post(
+                occasion.key, then.sig.name, occasion.message(coverage).to_json(), then.as_of
+            )
+
+
 def _queue_if_due(occasion: Occasion, kind: MessageKind, scope: Scope) -> None:
-    now = scope.as_of
+    now, sig = scope.as_of, scope.sig.name
     start, end = occasion.window or (now, now)
-    if not start <= now < end or _is_dealt_with(occasion.key):
+    is_routed = outbox.webhook_for(sig, kind) is not None
+
+    def is_dealt_with(key: str) -> bool:
+        """A message that was withdrawn is due again, as when a cancellation is undone."""
+        if not is_routed:
+            return notices.has(occasion.key, only_complete=key == occasion.key)
+        message = outbox.find(key)
+        return message is not None and message.state != State.EXPIRED
+
+    if not start <= now < end or is_dealt_with(occasion.key):
         return
     coverage = meeting_coverage(scope)
     key = occasion.key_for(coverage)
     is_worth_waiting = coverage.is_provisional and now < end - LAST_CALL and _is_syncing(now)
-    if is_worth_waiting or _is_dealt_with(key):
+    if is_worth_waiting or is_dealt_with(key):
         return
-    outbox.withdraw(OutboxMessage.objects.filter(key__startswith=f"{occasion.key}:"))
-    outbox.requeue(key, scope.sig.name, kind, occasion.message(coverage).payload(), now, end)
-
-
-def _is_dealt_with(key: str) -> bool:
-    """A message that was withdrawn is due again, as when a cancellation is undone."""
-    message = outbox.find(key)
-    return message is not None and message.state != State.EXPIRED
+    message = occasion.message(coverage)
+    notices.post(occasion.key, sig, message.to_json(), now, is_complete=key == occasion.key)
+    if is_routed:
+        outbox.withdraw(OutboxMessage.objects.filter(key__startswith=f"{occasion.key}:"))
+        outbox.requeue(key, sig, kind, message.payload(), now, end)
 
 
 def _is_syncing(now: datetime) -> bool:

@@ -7,7 +7,7 @@ from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.times import format_instant
 from sigtrack.notify.alerts import Alert, batch, standing
 from sigtrack.reports.scope import Scope
-from sigtrack.store import outbox
+from sigtrack.store import notices, outbox
 from sigtrack.store.cache import atomic
 from sigtrack.store.items.visibility import hidden
 from sigtrack.store.models import Coverage, Source, Watch
@@ -48,7 +48,9 @@ def look(watch: Watch, scope: Scope) -> None:
             else:
                 message = batch(scope, "new alerts", news)
             key = f"{MessageKind.ALERTS}:{watch.sig}:{format_instant(now)}"
-            outbox.enqueue(key, watch.sig, MessageKind.ALERTS, message.payload(), now)
+            notices.post(key, watch.sig, message.to_json(), now)
+            if outbox.webhook_for(watch.sig, MessageKind.ALERTS):
+                outbox.enqueue(key, watch.sig, MessageKind.ALERTS, message.payload(), now)
 
 
 def _basis(scope: Scope) -> str:

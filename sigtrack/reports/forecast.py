@@ -22,8 +22,9 @@ from sigtrack.domain.forecast.odds import (
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Ref, Role, State
 from sigtrack.domain.keps.facts import KepFacts
+from sigtrack.domain.reviews.bandwidth import size_of
 from sigtrack.domain.schedule import Deadline, Phase, Schedule
-from sigtrack.domain.statistics import Percentile, percentile
+from sigtrack.domain.statistics import Duration, Percentile, percentile
 from sigtrack.domain.times import BEGINNING, FOREVER, format_day
 from sigtrack.domain.wording import percent
 from sigtrack.store import sources
@@ -74,12 +75,12 @@ class Outlook:
 class UsualWait:
     median: Percentile
     pull_requests: int
-    size: str | None  # the label that they share, if enough do
+    size: str | None  # the size that they share, if enough do
 
     def __str__(self) -> str:
         days, whose = (
             self.median.days,
-            f"{self.size} pull requests" if self.size else "pull requests",
+            f"size/{self.size} pull requests" if self.size else "pull requests",
         )
         time = f"{days:g} day{'s' * (days != 1)}" if days >= 1 else "a day"
         verb = "had no review after" if self.median.at_least else "had one within"
@@ -158,16 +159,20 @@ def kep_outlook(facts: KepFacts) -> tuple[Outlook, Phase] | None:
 
 def usual_wait(pull: ItemAsOf, as_of: datetime) -> UsualWait | None:
     """Return how long the repository's recent pull requests of its size waited for a review."""
-    since = max(as_of - _WAITS_OVER, _read_between(pull.ref.repo)[0])
-    waits = list(forecast.waits_for_a_review(pull.ref.repo, since, as_of))
-    sizes = sorted(label for label in pull.snapshot.labels if label.startswith("size/"))
-    for size in (*sizes[:1], None):
-        alike = [wait for labels, wait in waits if size is None or size in labels]
+    waits = _recent_waits(pull.ref.repo, as_of)
+    for size in (size_of(pull.snapshot.labels), None):
+        alike = [wait for labels, wait in waits if size in (None, size_of(labels))]
         if sum(wait.is_over for wait in alike) >= _FEWEST_WAITS and (
             median := percentile(alike, 50)
         ):
             return UsualWait(median, len(alike), size)
     return None
+
+
+@cached()
+def _recent_waits(repo: str, as_of: datetime) -> tuple[tuple[frozenset[str], Duration], ...]:
+    since = max(as_of - _WAITS_OVER, _read_between(repo)[0])
+    return tuple(forecast.waits_for_a_review(repo, since, as_of))
 
 
 def yearly_records(as_of: datetime) -> Iterator[tuple[str, int, Record]]:

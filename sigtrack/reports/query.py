@@ -11,7 +11,7 @@ from django.conf import settings
 from sigtrack.domain.errors import InputError, parse_choice
 from sigtrack.domain.fields import parse_login
 from sigtrack.domain.filters import Filter, parse_filter
-from sigtrack.domain.items import parse_number, parse_repo
+from sigtrack.domain.items import Ref, parse_number, parse_ref, parse_repo
 from sigtrack.domain.keps.checklist.gates import parse_gate
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.metadata import Stage
@@ -53,6 +53,8 @@ class Query:
     year: int | None = None  # the year of the annual report
     meeting: str | None = None  # any key that the meeting has had
     day: date | None = None  # the day of the meeting whose notes are wanted
+    item: Ref | None = None
+    words: str | None = None  # of a search
 
 
 def parse_query(sig: str | None, options: Options, now: datetime) -> Query:
@@ -77,6 +79,8 @@ def parse_query(sig: str | None, options: Options, now: datetime) -> Query:
         year=read("year", parse_year),
         meeting=read("meeting", str.lower),
         day=read("day", parse_day),
+        item=read("item", parse_ref),
+        words=read("words", str),
     )
     if query.since and query.since > query.as_of:
         raise InputError("The window's start (since) is after its end (as of).")

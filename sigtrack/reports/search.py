@@ -20,7 +20,9 @@ from sigtrack.domain.project import Project
 from sigtrack.domain.reviews.owners import is_unknown_alias
 from sigtrack.domain.search import Closeness, SearchQuery, parse_query, plain_query
 from sigtrack.domain.sigs import ALL_SIGS, match_sig, unlisted_sig
+from sigtrack.reports.base import Report
 from sigtrack.reports.scope import Scope
+from sigtrack.reports.tables import Column, Link, Table, kep_link
 from sigtrack.reports.triage.rows import matching
 from sigtrack.store import entries, repos
 from sigtrack.store.cache import Version, cached
@@ -74,6 +76,58 @@ class Found:
         titled = [hit for hit in self.hits if hit.closeness is Closeness.SAME and not hit.is_exact]
         meant = named + titled if named else self.hits
         return meant[0] if len(meant) == 1 and not (self.filter_notes or self.mistake) else None
+
+
+@dataclass(frozen=True, slots=True)
+class ResultRow:
+    kind: HitKind
+    name: str  # a SIG's or a login; or else like KEP-12, or owner/name#12
+    repo: str | None
+    number: int | None
+    title: str
+    about: str
+    url: str | None  # on GitHub
+
+
+_COLUMNS: tuple[Column[ResultRow], ...] = (
+    Column("What", lambda row: Link(row.name, row.url)),
+    Column("Title", lambda row: row.title),
+    Column("About", lambda row: row.about or row.kind),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchReport(Report):
+    q: str
+    results: tuple[ResultRow, ...]  # best first
+
+    def tables(self) -> list[Table[ResultRow]]:
+        return [Table("results", "Results", _COLUMNS, self.results)]
+
+
+def search_report(scope: Scope) -> SearchReport:
+    if not (text := scope.query.words):
+        raise InputError("A search needs words, as in --q WORDS or ?q=WORDS.")
+    found = find(text, scope)
+    mistake = (
+        [f"The filter is not applied. {found.mistake.splitlines()[0]}"] if found.mistake else []
+    )
+    return SearchReport(
+        as_of=scope.as_of,
+        git_gaps=(),
+        filter_notes=(*mistake, *found.filter_notes),
+        q=text,
+        results=tuple(map(_result_row, found.hits)),
+    )
+
+
+def _result_row(hit: Hit) -> ResultRow:
+    if isinstance(key := hit.key, Ref):
+        return ResultRow(hit.kind, str(key), key.repo, key.number, hit.title, hit.about, key.url)
+    if isinstance(key, int):
+        url = kep_link(key, hit.repo).url
+        return ResultRow(hit.kind, f"KEP-{key}", hit.repo, key, hit.title, hit.about, url)
+    return ResultRow(hit.kind, key, hit.repo, None, hit.title, hit.about, None)
 
 
 def find(text: str, scope: Scope, most: int = MOST_FOUND) -> Found:

@@ -9,7 +9,7 @@ from django.db.backends.utils import CursorWrapper
 from sigtrack.domain.erasure import Erasure
 from sigtrack.store import meeting_reports
 from sigtrack.store.cache import Version, writing
-from sigtrack.store.models import OutboxMessage
+from sigtrack.store.models import Notice, OutboxMessage
 
 _MOST_SECONDS_WAITED = 180
 # A writer in any of the server's databases counts, and so does a reader in ours.
@@ -31,6 +31,9 @@ def erase(erasure: Erasure | None) -> None:
     for message in OutboxMessage.objects.filter(created_at__gte=erasure.since):
         if (payload := erasure.in_message(message.sig, message.payload)) != message.payload:
             OutboxMessage.objects.filter(pk=message.pk).update(payload=payload)
+    for notice in Notice.objects.filter(at__gte=erasure.since):
+        if (cleared := erasure.in_message(notice.sig, notice.message)) != notice.message:
+            Notice.objects.filter(pk=notice.pk).update(message=cleared)
     transaction.on_commit(_empty_log)
 
 

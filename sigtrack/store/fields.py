@@ -11,6 +11,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.fields.related_lookups import RelatedIn
 from django.db.models.sql.compiler import SQLCompiler
 
+from sigtrack.domain.mentions import Ask, Asking
+
 # django-stubs allows null=True only on a generic field.
 _Set = TypeVar("_Set", contravariant=True)
 _Get = TypeVar("_Get", covariant=True)
@@ -51,6 +53,22 @@ class NamesField(models.TextField):
         if isinstance(value, str):  # part of a lookup
             return value
         return "".join(member(name) for name in sorted(value))
+
+
+class AsksField(models.TextField):
+    """This holds who has been asked by name, one to a line."""
+
+    def from_db_value(self, value: str, *_: Any) -> tuple[Ask, ...]:
+        return _asks(value) if value else ()
+
+    def get_prep_value(self, value: Iterable[Ask]) -> str:
+        return _SEPARATOR.join(f"{x.login} {x.by} {stamp(x.at)} {x.how}" for x in value)
+
+
+@lru_cache(maxsize=8192)
+def _asks(column: str) -> tuple[Ask, ...]:
+    lines = map(str.split, column.split(_SEPARATOR))
+    return tuple(Ask(login, by, instant(at), Asking(how)) for login, by, at, how in lines)
 
 
 class MomentsField(models.TextField):

@@ -37,15 +37,20 @@ def webhook_for(sig: str, kind: str) -> Webhook | None:
     )
 
 
-def routes() -> dict[tuple[str, MessageKind], Webhook]:
-    """Return the scheduled messages' webhooks, for SIGs that are polled or have their own."""
+def scheduled() -> list[tuple[str, MessageKind]]:
+    """Return the messages that go by the clock, for SIGs that are polled or have a webhook."""
     config: Config = settings.SIGTRACK
     others = [name for name, sig in config.file.sigs.items() if sig.webhooks.model_fields_set]
     pairs = [(sig, kind) for sig in (*config.sigs, *others) for kind in MessageKind]
-    if ALL_SIGS in config.sigs and webhook_for(ALL_SIGS, MessageKind.DIGEST):
+    if ALL_SIGS in config.sigs:
         # One message of each other kind covers them all, but each has its own meeting.
         pairs += ((sig, MessageKind.DIGEST) for sig in followed())
-    return {pair: webhook for pair in pairs if (webhook := webhook_for(*pair))}
+    return list(dict.fromkeys(pairs))
+
+
+def routes() -> dict[tuple[str, MessageKind], Webhook]:
+    """Return the webhooks of those that have one."""
+    return {pair: webhook for pair in scheduled() if (webhook := webhook_for(*pair))}
 
 
 @writing(Version.STATUS)

@@ -38,6 +38,7 @@ def ensure_demo(now: datetime) -> date:
             models.JobState,
             models.Reading,
             models.StoredFile,
+            models.Notice,
         ):
             model.objects.all().delete()
         delete_entries(ID_PREFIX)

@@ -11,7 +11,7 @@ from django.utils.functional import SimpleLazyObject, cached_property
 
 from sigtrack import clock
 from sigtrack.addresses import Links
-from sigtrack.catalog import REPORTS, type_of
+from sigtrack.catalog import OPTIONS, REPORTS, type_of
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import parse_filter
 from sigtrack.domain.releases import Release
@@ -27,6 +27,8 @@ from sigtrack.web.menus import Menus
 from sigtrack.web.middleware import CHART_POLICY
 from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
 from sigtrack.web.timeline import Timeline, timeline
+
+_HANDED_ON = ("release", "as_of", "repo", "meeting", "since")
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,13 @@ class PageContext:
             share=share_shown(self.request),
             next_week=self.now.date() + timedelta(weeks=1),
         )
+
+    @property
+    def idle_notes(self) -> tuple[str, ...]:
+        """Name the options that do nothing here. The header's are handed on to other pages."""
+        kind, asked = REPORTS.get(self._name or ""), self.request.GET
+        given = (key for key in OPTIONS if key not in _HANDED_ON and asked.get(key, "").strip())
+        return kind.note_on_idle(given) if kind else ()
 
     @property
     def is_demo(self) -> bool:

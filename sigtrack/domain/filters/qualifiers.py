@@ -52,6 +52,12 @@ class Filterable(Protocol):
     @property
     def reviewers(self) -> tuple[str, ...]: ...
     @property
+    def mentions(self) -> tuple[str, ...]: ...
+    @property
+    def review_requested(self) -> tuple[str, ...]: ...
+    @property
+    def waiting_on(self) -> tuple[str, ...]: ...
+    @property
     def sigs(self) -> tuple[str, ...]: ...
     @property
     def lane(self) -> Lane | None: ...
@@ -192,6 +198,11 @@ QUALIFIERS: dict[str, Reader] = {
     "author": _person(lambda row: [row.author]),
     "assignee": _person(lambda row: row.assignees),
     "reviewed-by": _person(lambda row: row.reviewers),
+    "mentions": _person(lambda row: row.mentions),
+    **dict.fromkeys(
+        ("review-requested", "user-review-requested"), _person(lambda row: row.review_requested)
+    ),
+    "turn": _person(lambda row: row.waiting_on),
     "milestone": _milestone,
     "draft": _one_of("draft", _DRAFT),
     "no": _one_of("no", _MISSING),
@@ -223,16 +234,13 @@ UNSUPPORTED_KEYS = frozenset(
         "involves",
         "language",
         "linked",
-        "mentions",
         "parent-issue",
         "project",
         "reactions",
         "reason",
         "review",
-        "review-requested",
         "team",
         "team-review-requested",
-        "user-review-requested",
     ]
 )
 UNSUPPORTED_TERMS = frozenset(

@@ -2,12 +2,14 @@
 
 from datetime import datetime
 
+from sigtrack.domain.history.asks import Asks
 from sigtrack.domain.items import Event, EventType, Item, ItemType, ReviewState
 from sigtrack.domain.prow import (
     COMMAND_TAKES,
     PUSHES,
     SPEECH,
     approval_in,
+    is_a_retest,
     keep_commands,
     label_command,
     review_requests,
@@ -32,9 +34,13 @@ class Conversation:
         self._accepted_for: frozenset[str] = _NONE
         self.reviewers = self.changes_requested_by = self.withdrawn = _NONE
         self.unanswered = self.answered = self.new_to = _NONE
+        self.asks = Asks(item, activity)
 
     def hear(self, event: Event, carried: frozenset[str]) -> None:
         """Take in the next event. `carried` has the item's labels once it has happened."""
+        self.asks.hear(event)
+        if is_a_retest(event):
+            return
         is_speech = event.type in SPEECH
         if event.type in PUSHES or (is_speech and self._is_author(event.actor)):
             if self.unanswered:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.history.conversation import Conversation
@@ -22,9 +23,12 @@ from sigtrack.domain.items import (
     Ref,
     State,
 )
+from sigtrack.domain.mentions import Ask, mentioned_in
 from sigtrack.domain.prow import is_release_branch, keep_commands, likely_release_branch
 from sigtrack.domain.rules import Activity, Labels
 from sigtrack.domain.times import FOREVER
+
+SILENT_AFTER = timedelta(days=30)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,11 @@ class Snapshot:
     withdrawn: frozenset[str] = frozenset()
     # The SIGs whose label came after another had accepted the issue, and that have not triaged it.
     new_to: frozenset[str] = frozenset()
+    asks: tuple[Ask, ...] = ()  # those that have had no answer
+    # As GitHub's search has them, in lower case: all whom a person has named, and those whose
+    # review has been requested by anyone, Prow included, and has not come.
+    mentions: frozenset[str] = frozenset()
+    requested: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +108,15 @@ class ItemAsOf:
         return self.type is ItemType.PR
 
     @property
+    def stirred_at(self) -> datetime:
+        """Return when a person last acted on it or, with no timeline to tell, when anyone did."""
+        acts = [at for at in (self.author_active_at, self.others_active_at) if at]
+        return max([self.created_at, *acts]) if acts or not self.estimated else self.last_activity
+
+    def is_silent(self, as_of: datetime) -> bool:
+        return as_of - self.stirred_at > SILENT_AFTER
+
+    @property
     def cherry_pick_to(self) -> str | None:
         if self.base or not self.is_pull:
             return self.base if is_release_branch(self.base or "") else None
@@ -141,11 +159,13 @@ def check_size(item: Item) -> None:
     Each span repeats the item's state, so the cost is its changes times its names.
     """
     events = [event for event in item.events if event.type is not EventType.CROSS_REFERENCED]
-    names = {*item.labels, *item.assignees, *item.failing_jobs}
+    names = {*item.labels, *item.assignees, *item.failing_jobs, *mentioned_in(item.body)}
     titles = {item.title + (item.base or "") + (item.head or "")}
     for event in events:
         if event.type is EventType.RENAMED:
             titles |= {event.subject, event.text}
+        elif mentions := mentioned_in(event.text):
+            names |= {event.actor or "", *mentions, *keep_commands(event.text).split()}
         elif (commands := keep_commands(event.text)) or event.subject:
             names |= {event.subject, event.actor or "", *commands.replace(",", " ").split()}
     state = max(map(len, titles)) + sum(len(name) + _BYTES_FOR_A_NAME for name in names)
@@ -251,8 +271,8 @@ def _closed_again(item: Item, replayed: Snapshot) -> bool:
 def _spans(
     item: Item, first: Snapshot, events: Sequence[Event], talk: Conversation
 ) -> tuple[Span, ...]:
-    starts = {item.created_at: first}
-    snapshot = first
+    snapshot = replace(first, **_asked(talk))
+    starts = {item.created_at: snapshot}
     for at, simultaneous in groupby(events, key=attrgetter("at")):
         before = snapshot
         for event in simultaneous:
@@ -266,6 +286,7 @@ def _spans(
             answered=talk.answered,
             withdrawn=talk.withdrawn,
             new_to=talk.new_to,
+            **_asked(talk),
         )
         if snapshot != before:
             starts[at] = snapshot
@@ -273,6 +294,11 @@ def _spans(
     return tuple(
         Span(start, end, state) for (start, state), end in zip(starts.items(), ends, strict=True)
     )
+
+
+def _asked(talk: Conversation) -> dict[str, Any]:
+    asks = talk.asks
+    return {"asks": asks.standing, "mentions": asks.mentions, "requested": asks.requested}
 
 
 def _apply(now: Snapshot, event: Event) -> Snapshot:  # noqa: C901

@@ -10,7 +10,7 @@ from itertools import groupby
 from sigtrack.domain.history.replay import ItemAsOf, ItemHistory, Snapshot
 from sigtrack.domain.items import Event, EventType, ReviewState
 from sigtrack.domain.keps.citations import HTML_COMMENT
-from sigtrack.domain.prow import SPEECH, approval_in, review_requests
+from sigtrack.domain.prow import SPEECH, approval_in, assignments, review_requests, says_lgtm
 from sigtrack.domain.reviews.owners import Owners
 from sigtrack.domain.rules import Activity, ApiRules, Labels
 from sigtrack.domain.wording import Labelled
@@ -167,11 +167,13 @@ class _Progress:
         self._is_robot = activity.is_robot
         self._now = Snapshot(title="")
         self._asked: set[str] = set()
+        self._content: set[str] = set()  # reviewers who cannot approve, and have given lgtm
         self._approving = {author} & people.approvers  # as Prow has an owner approve their own
         self._approved_last = False  # an approval outranks an earlier request for changes
 
     def take(self, change: Snapshot | Event) -> None:
         if isinstance(change, Snapshot):
+            self._asked -= {login.lower() for login in self._now.assignees - change.assignees}
             self._now = change
         # Prow asks two owners at random on every pull request. A person's /cc is read itself.
         elif change.type is EventType.REVIEW_REQUESTED and not self._is_robot(change.actor):
@@ -184,6 +186,8 @@ class _Progress:
     def take_requests(self, text: str, speaker: str) -> None:
         for login, is_asked in review_requests(text, speaker):
             (self._asked.add if is_asked else self._asked.discard)(login)
+            self._content.discard(login)
+        self._asked -= {login for login, is_wanted in assignments(text, speaker) if not is_wanted}
 
     @property
     def missing(self) -> tuple[str, ...]:
@@ -194,14 +198,15 @@ class _Progress:
 
     @property
     def engaged(self) -> frozenset[str]:
-        named = {login.lower() for login in self._now.assignees | self._now.reviewers}
+        now = self._now
+        named = {login.lower() for login in now.assignees | (now.reviewers - now.withdrawn)}
         return self._people.reviewers & (named | self._asked | self._approving) - {self._author}
 
     @property
     def awaited(self) -> tuple[str, ...]:
-        return (
-            () if self.state is ApiState.APPROVED else tuple(sorted(self.engaged - self._approving))
-        )
+        """Leave out those who have done their part, or who wait for the author."""
+        done = self._approving | self._content | {x.lower() for x in self._now.unanswered}
+        return () if self.state is ApiState.APPROVED else tuple(sorted(self.engaged - done))
 
     @property
     def state(self) -> ApiState:
@@ -220,6 +225,8 @@ class _Progress:
         if event.subject == ReviewState.CHANGES_REQUESTED and login in self._people.reviewers:
             self._approved_last = False
         approves = approval_in(event)
+        if login not in self._people.approvers and (approves or says_lgtm(event)):
+            self._content.add(login)
         if approves and login in self._people.approvers:
             self._approving.add(login)
             self._approved_last = True

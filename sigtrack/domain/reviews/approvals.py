@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from sigtrack.domain.items import Event, Files
-from sigtrack.domain.prow import approval_in, folders_lacking_approval, says_lgtm
+from sigtrack.domain.prow import APPROVAL_NOTICE, approval_in, folders_lacking_approval, says_lgtm
 from sigtrack.domain.reviews.owners import Owners, Ownership, is_unknown_alias
 from sigtrack.domain.sigs import ALL_SIGS, sigs_of
 
@@ -25,7 +25,10 @@ def lacking_approval(
     author: str | None, events: Sequence[Event], files: Files, owners: Owners, sig: str
 ) -> Lacking:
     """Prow's own notice says it best. Without one, OWNERS and the approvals so far do."""
-    approving, noticed = _approving(author, events), folders_lacking_approval(events) or []
+    noticed, content = folders_lacking_approval(events) or [], _approving(author, events)
+    # A repository may not count a review, or an author, as approving. The notice has weighed those.
+    notices = [n for n, event in enumerate(events) if event.text.startswith(APPROVAL_NOTICE)]
+    approving = _approving(None, events[notices[-1] :]) if noticed else content
     every = {path: owners.of(path) for path in files.paths}
     left = {path: x for path, x in every.items() if not owners.expand(x.approvers) & approving}
     if noticed:
@@ -46,9 +49,9 @@ def lacking_approval(
     return Lacking(
         folders=tuple(dict.fromkeys(folders)) if noticed or every else (),
         others=others if noticed or every else (),
-        approvers=people - approving - {(author or "").lower()},
+        approvers=people - approving - {(author or "").lower()} or people - approving,
         is_certain=has_every_file and all(able) and people == needed,
-        content=frozenset({*approving, *((x.actor or "").lower() for x in events if says_lgtm(x))}),
+        content=frozenset({*content, *((x.actor or "").lower() for x in events if says_lgtm(x))}),
     )
 
 

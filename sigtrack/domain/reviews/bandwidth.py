@@ -1,16 +1,17 @@
 """Measure how much reviewing each person has on, and how soon they answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
 
 from sigtrack.domain.items import Event, EventType
-from sigtrack.domain.prow import review_requests
+from sigtrack.domain.prow import is_a_retest, review_requests
 from sigtrack.domain.rules import Activity
 from sigtrack.domain.statistics import Duration
 
 # As DevStats weighs them. One with no size label counts as a medium one.
 _WEIGHTS = {"size/XS": 0.25, "size/S": 0.5, "size/M": 1, "size/L": 2, "size/XL": 4, "size/XXL": 8}
+SIZES = [label.removeprefix("size/") for label in _WEIGHTS]  # smallest first
 _ASKS = (EventType.ASSIGNED, EventType.REVIEW_REQUESTED)
 _RELEASES = (EventType.UNASSIGNED, EventType.REVIEW_REQUEST_REMOVED)
 _ANSWERS = (EventType.COMMENTED, EventType.REVIEWED)
@@ -21,6 +22,10 @@ RESPONSE_EVENTS = (*_ASKS, *_RELEASES, *_ANSWERS, *_ENDS)
 @lru_cache(maxsize=4096)  # a page weighs every open pull request, and many have the same labels
 def weight(labels: frozenset[str]) -> float:
     return max((_WEIGHTS[label] for label in labels.intersection(_WEIGHTS)), default=1)
+
+
+def size_of(labels: Collection[str]) -> str | None:
+    return next((size for size in reversed(SIZES) if f"size/{size}" in labels), None)
 
 
 def first_responses(
@@ -36,7 +41,7 @@ def first_responses(
             is_random = event.type is EventType.REVIEW_REQUESTED and activity.is_robot(actor)
             if subject not in spoke and not is_random:
                 asked.setdefault(subject, event.at)
-        elif event.type in _ANSWERS:
+        elif event.type in _ANSWERS and not is_a_retest(event):
             spoke.add(actor)  # whoever assigns themselves by a comment was never waited for
             if at := asked.pop(actor, None):
                 yield actor, Duration(event.at - at, is_over=True)

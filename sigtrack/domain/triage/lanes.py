@@ -66,6 +66,7 @@ _MEANINGS = {
     "do-not-merge/blocked-paths": "changes files that may not be changed",
     "needs-rebase": "needs a rebase",
     "cncf-cla: no": "CLA not signed",
+    "dco-signoff: no": "commits not signed off",
     "do-not-merge/release-note-label-needed": "needs a release note",
     "do-not-merge/contains-merge-commits": "has merge commits",
     "do-not-merge/invalid-commit-message": "invalid commit message",

@@ -11,12 +11,24 @@ from sigtrack.domain.triage.lanes import meaning
 from sigtrack.domain.wording import first_few, sentence
 
 PROW, RELEASE_MANAGERS, MILESTONE_MAINTAINER = "Prow", "Release managers", "A milestone maintainer"
+REVIEWER, MAINTAINER = "A reviewer", "A maintainer"
 
 # Tide's own words, from its status on the pull request.
 _IN_POOL = "In merge pool"
 _NOT_IN_POOL = "Not mergeable."
 _JOBS = re.compile(r"Jobs? (.+) ha(?:s|ve) not succeeded")
+_LABELS = re.compile(r"Needs (.+) labels?")
 _MILESTONE = re.compile(r"Must be in milestone ([\w.-]*\w)")
+# By how a verdict begins: who can change it, and how.
+_NEEDS_A_PERSON = {
+    "PullRequest is missing sufficient approving": (REVIEWER, "Approve it in a GitHub review"),
+    "Needs ": (MAINTAINER, "Add the label"),
+    "Should not have ": (MAINTAINER, "Remove the label"),
+    "Merging is blocked by": (MAINTAINER, "Resolve what blocks the branch"),
+    "Merging to branch": (MAINTAINER, "Merge it by hand, or change its base"),
+    "Must be by author": (MAINTAINER, "Merge it by hand"),
+    "Blocked by GitHub": (MAINTAINER, "See what the branch’s rules require"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +37,7 @@ class Obstacle:
     command: str | None = None
     authors_step: str | None = None  # set if the obstacle is the author's to remove
     role: str = PROW  # who removes it otherwise
+    step: str | None = None  # and how
 
 
 def obstacle(item: ItemAsOf, labels: Labels, frozen_for: Release | None) -> Obstacle:
@@ -36,7 +49,7 @@ def obstacle(item: ItemAsOf, labels: Labels, frozen_for: Release | None) -> Obst
             return Obstacle(reason, role=RELEASE_MANAGERS)
         return Obstacle(reason, authors_step=f"Clear {blocks[0]}")
     if item.tide:
-        return _by_tide(item.tide, sorted(item.failing_jobs))
+        return _by_tide(item.tide, sorted(item.failing_jobs), now.labels)
     if frozen_for and not item.is_cherry_pick and now.milestone != frozen_for.milestone:
         return _frozen(frozen_for.milestone)
     match item.checks:
@@ -49,7 +62,7 @@ def obstacle(item: ItemAsOf, labels: Labels, frozen_for: Release | None) -> Obst
     return Obstacle("Waits to merge; check state unknown")
 
 
-def _by_tide(verdict: str, failing: list[str]) -> Obstacle:
+def _by_tide(verdict: str, failing: list[str], carried: frozenset[str]) -> Obstacle:
     if verdict.startswith(_IN_POOL):
         optional = f"; only optional jobs fail: {first_few(failing)}" if failing else ""
         return Obstacle(f"Waits in the merge queue{optional}")
@@ -66,9 +79,14 @@ def _by_tide(verdict: str, failing: list[str]) -> Obstacle:
         return Obstacle(f"Waits for {first_few(named)} to finish{doubt}")
     if "merge conflict" in why:
         return Obstacle("Has a merge conflict", authors_step="Rebase it")
+    if (wanted := _LABELS.fullmatch(why)) and carried >= set(wanted[1].split(", ")):
+        return Obstacle("Tide has yet to see its labels")
     if why.startswith("Retesting"):
         return Obstacle("Tide is running the tests again")
-    return Obstacle(f"Tide says: {why or 'not mergeable'}")
+    role, step = next(
+        (x for start, x in _NEEDS_A_PERSON.items() if why.startswith(start)), (PROW, None)
+    )
+    return Obstacle(f"Tide says: {why or 'not mergeable'}", role=role, step=step)
 
 
 def _frozen(milestone: str) -> Obstacle:

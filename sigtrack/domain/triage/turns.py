@@ -1,22 +1,35 @@
-"""Decide whose turn an open item is, why, and since when.
+"""Decide whose turn an open item is, whose attention it needs besides, why, and since when.
 
 Every list and message takes it from here.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sigtrack.domain.history.activity import assignees, responsible
 from sigtrack.domain.history.conversation import NOBODY_KNOWN
-from sigtrack.domain.history.replay import ItemAsOf
+from sigtrack.domain.history.replay import SILENT_AFTER, ItemAsOf
 from sigtrack.domain.items import Event, EventType, ReviewState
-from sigtrack.domain.prow import PUSHES, label_command, people_command
+from sigtrack.domain.mentions import Ask, Asking
+from sigtrack.domain.prow import PUSHES, is_a_retest, label_command, people_command
 from sigtrack.domain.releases import Release
 from sigtrack.domain.reviews.approvals import Lacking
+from sigtrack.domain.reviews.bandwidth import weight
 from sigtrack.domain.rules import Activity, Labels
-from sigtrack.domain.triage.lanes import Lane, Side, author_blockers, carried, meaning, priorities
-from sigtrack.domain.triage.merging import obstacle
+from sigtrack.domain.triage.lanes import (
+    Lane,
+    Side,
+    author_blockers,
+    carried,
+    is_wip,
+    meaning,
+    priorities,
+)
+from sigtrack.domain.triage.merging import REVIEWER, obstacle
 from sigtrack.domain.wording import first_few, sentence
+
+_SIZE_POWER = 0.25  # an XXL is as far down a queue as an XS that has waited over twice as long
 
 # By how the first of `author_blockers` begins.
 _AUTHORS_STEPS = {
@@ -26,8 +39,18 @@ _AUTHORS_STEPS = {
     "changes files": "Drop the changes to those files",
     "needs a rebase": "Rebase it",
     "CLA not signed": "Sign the CLA",
+    "commits not signed off": "Sign off its commits",
     "needs a release note": "Write the release note",
     "review by": "Reply, or push a change",
+}
+
+
+_HOW_ASKED = {
+    Asking.CC: "{} asked with /cc",
+    Asking.REVIEW_REQUEST: "{} requested a review",
+    Asking.ASSIGNMENT: "Assigned by {}",
+    Asking.MENTION: "{} asked by name",
+    Asking.REPLY: "{} has answered",
 }
 
 
@@ -67,6 +90,54 @@ def whose_turn(item: ItemAsOf, lane: Lane, given: Circumstances) -> Turn:
     return replace(turn, role=role, step=turn.step or lane.usual_step)
 
 
+@dataclass(frozen=True, slots=True)
+class Attention:
+    """An item needs someone because it is their turn, because they were asked, or both."""
+
+    since: datetime
+    is_their_turn: bool
+    ask: Ask | None
+
+    @property
+    def reason(self) -> str | None:
+        return _HOW_ASKED[self.ask.how].format(self.ask.by) if self.ask else None
+
+    def latest(self, item: ItemAsOf) -> datetime:
+        """Return when it last stirred. Talk among others on an issue renews no question."""
+        if not (item.is_pull or self.is_their_turn):
+            return self.since
+        return max(self.since, item.stirred_at) if self.ask else item.stirred_at
+
+    def is_silent(self, item: ItemAsOf, as_of: datetime) -> bool:
+        return as_of - self.latest(item) > SILENT_AFTER
+
+
+def attention(
+    item: ItemAsOf, lane: Lane, waiting_on: Collection[str], login: str, labels: Labels
+) -> Attention | None:
+    """Say why an item needs the person, if it does. The login is in lower case."""
+    is_their_turn = login in map(str.lower, waiting_on)
+    ask = next((each for each in item.snapshot.asks if each.login == login), None)
+    if ask and ask.how in (Asking.REPLY, Asking.ASSIGNMENT) and not is_their_turn:
+        # These say less than a request, so unfinished and finished work do not press them.
+        is_idle = is_wip(item.snapshot, labels) or lane.side is Side.MERGE or not item.is_pull
+        ask = None if is_idle else ask
+    if not (ask or is_their_turn):
+        return None
+    return Attention(ask.at if ask else item.lane_since or item.created_at, is_their_turn, ask)
+
+
+def place_in_a_queue(item: ItemAsOf, needed: Attention, as_of: datetime) -> tuple[bool, float]:
+    """Put pull requests first, and among them what stirred lately and is quick to finish."""
+    called = (
+        max(needed.since, item.author_active_at or needed.since)
+        if item.is_pull
+        else needed.latest(item)
+    )
+    days = (as_of - called) / timedelta(days=1)
+    return not item.is_pull, (days + 1) * weight(item.snapshot.labels) ** _SIZE_POWER
+
+
 def waiting_since(item: ItemAsOf, lane: Lane, entered: datetime) -> datetime:
     """Return when the turn passed to the lane's side, or when that side last acted during it."""
     if lane.side is Side.AUTHOR:
@@ -78,8 +149,8 @@ def waiting_since(item: ItemAsOf, lane: Lane, entered: datetime) -> datetime:
 
 def ends_move(event: Event, item: ItemAsOf, lane: Lane, mover: str, activity: Activity) -> bool:
     """A move by hand gives one side the turn. It lasts until that side acts, or there is a push."""
-    if event.type in PUSHES:
-        return True
+    if event.type in PUSHES or is_a_retest(event):
+        return event.type in PUSHES
     if lane.side is Side.AUTHOR:
         return event.actor == item.author
     if activity.is_robot(event.actor) or (event.actor or "").lower() == mover.lower():
@@ -193,6 +264,8 @@ def _of_approver(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
     reason, able = approval_reason(lacking), able_to_approve(item, lacking, given.activity)
     if not lacking.approvers and not lacking.others:
         return Turn(f"{reason}; who can approve is unknown", able, step="Get it approved")
+    if item.author and lacking.approvers == {item.author.lower()}:
+        return Turn(f"{reason}; only its author can give that", (item.author,), command="/approve")
     if able and lacking.approvers:
         return Turn(reason, able, command="/approve")
     ask = people_command("/assign", [given.approver]) if given.approver else None
@@ -211,7 +284,9 @@ def _of_merge(item: ItemAsOf, _: Lane, given: Circumstances) -> Turn:
     if found.authors_step:
         turn = _authors(item, given, found.reason)
         return replace(turn, step=found.authors_step, command=found.command)
-    return Turn(found.reason, role=found.role, command=found.command)
+    people = responsible(item.snapshot, item.type, item.author, given.activity)
+    named = tuple(people) if found.role == REVIEWER else ()
+    return Turn(found.reason, named, found.role, found.step, found.command)
 
 
 def _of_assignee(item: ItemAsOf, lane: Lane, given: Circumstances) -> Turn:

@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from sigtrack.domain.times import format_day, format_moment
-from sigtrack.domain.wording import count, marked
+from sigtrack.domain.triage.weekly import Cell
+from sigtrack.domain.wording import count, first_few, marked, shortened
+from sigtrack.exports.cells import escape_mentions, text_of
 from sigtrack.exports.document import Document, Line, Section, section_of
 from sigtrack.exports.layouts.common import document, words
 from sigtrack.exports.layouts.weekly import sections_on_tests, weekly_lists, weekly_table
@@ -13,6 +15,9 @@ from sigtrack.reports.meeting.actions import ActionRow
 from sigtrack.reports.meeting.notes import NotesReport, TopicRow
 from sigtrack.reports.meeting.report import MeetingReport
 from sigtrack.reports.tables import Link, Medium, Table
+
+_SUMMARY_LINES = 10
+_SUMMED_UP = (Cell.OPEN, Cell.CREATED, Cell.MERGED, Cell.CLOSED)
 
 
 def meeting_document(report: MeetingReport) -> Document:
@@ -62,6 +67,31 @@ def figures_of(report: MeetingReport) -> dict[str, str]:
     if report.plan_left:
         figures[f"Left in {report.release or 'the plan'}"] = str(report.plan_left)
     return figures
+
+
+def meeting_summary(report: MeetingReport, url: str) -> str:
+    """Return at most ten lines of plain text, for the SIG's document or its chat."""
+    invented = " (invented demo data)" if report.invented else ""
+    doubt = "" if report.coverage.is_complete and not report.git_gaps else " (from incomplete data)"
+    week, ahead = report.week, report.next_deadline
+    lines = [
+        f"{_title(report)}{invented}{doubt}",
+        *([f"{ahead.name.label}: {ahead.due}{report.doubt_on(ahead)}"] if ahead else []),
+        " · ".join(f"{name}: {value}" for name, value in figures_of(report).items()),
+        "Pull requests: " + ", ".join(f"{count(week.counts[x])} {x}" for x in _SUMMED_UP),
+    ]
+    waiting = [f"{x.owner}: {x.text}" for x in report.action_items if not x.done_at]
+    lists = {
+        "Topics": [topic.headline for topic in report.topics],
+        "Open action items": waiting,
+        **{x.title: [point.name for point in x.points] for x in report.agenda},
+    }
+    lines += (
+        f"{title} ({len(names)}): {first_few([shortened(x, 60) for x in names], 3)}"
+        for title, names in lists.items()
+        if names
+    )
+    return "\n".join([*(escape_mentions(text_of(x)) for x in lines[: _SUMMARY_LINES - 1]), url])
 
 
 def _next_deadline(report: MeetingReport) -> Section:

@@ -33,7 +33,7 @@ class Command(base.Command):
     def handle(self, *, report: str, sig: str | None, output: Path | None, **options: Any) -> None:
         chosen = _choose_format(options["format"], output)
         with self.reading():
-            built = build_report(report, sig, options, clock.now())
+            built = build_report(report, sig, {key: options[key] for key in OPTIONS}, clock.now())
         if chosen.is_binary and output is None and sys.stdout.isatty():
             name = f"{report}-{built.period}.xlsx"
             raise CommandError(f"A workbook is not for a terminal. Add --output {name}.")

@@ -11,7 +11,7 @@ from sigtrack.notify.delivery import NotDeliveredError, send_and_wait
 from sigtrack.notify.occasions import occasions
 from sigtrack.reports.meeting.report import meeting_coverage
 from sigtrack.reports.scope import resolve_scope
-from sigtrack.store import outbox
+from sigtrack.store import notices, outbox
 from sigtrack.store.models import OutboxMessage
 
 
@@ -32,7 +32,7 @@ class Command(base.Command):
             if occasion is None:
                 raise CommandError("No deadline is known to be ahead, so there is no reminder.")
             coverage = meeting_coverage(scope)
-            payload = occasion.message(coverage).payload()
+            payload = (message := occasion.message(coverage)).payload()
         if dry_run:
             self.stdout.write(json.dumps(payload, indent=2))
             return
@@ -42,6 +42,8 @@ class Command(base.Command):
         occasion = occasion.by_hand(min(scope.as_of, now))
         real = outbox.find(occasion.key)
         key = occasion.key if real and real.sent_at else occasion.key_for(coverage)
+        is_complete = not coverage.is_provisional
+        notices.post(occasion.key, scope.sig.name, message.to_json(), now, is_complete=is_complete)
         self._send(outbox.requeue(key, scope.sig.name, MessageKind(kind), payload, now), webhook)
 
     def _send(self, message: OutboxMessage, webhook: Webhook) -> None:

@@ -10,6 +10,7 @@ from sigtrack.domain.entries import (
     AboutKep,
     AboutRepo,
     ActionDone,
+    Availability,
     Content,
     Decision,
     Entry,
@@ -53,6 +54,8 @@ class EntryRow:
                 return short_name(said.repo, said.number)
             case AboutRepo():
                 return said.repo.partition("/")[2]
+            case Availability():
+                return said.login
             case SoftFreeze():
                 return "Deadlines"
         return "Retro" if dict(said).get("release") else "Meeting"

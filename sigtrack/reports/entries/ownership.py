@@ -1,6 +1,7 @@
 """Find whose entry it is. What we hold decides, so a form cannot claim another SIG's KEP or item.
 
-People who are not editors may bring a topic, or say that their own action item is done.
+People who are not editors may bring a topic, finish their own action item, and say when they are
+away.
 """
 
 from collections import defaultdict
@@ -15,6 +16,7 @@ from sigtrack.domain.entries import (
     AboutRepo,
     AboutSig,
     ActionDone,
+    Availability,
     Content,
     Topic,
 )
@@ -30,7 +32,7 @@ from sigtrack.store.files.owners import owners
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import keps
 
-OPEN_KINDS = (Topic, ActionDone)
+OPEN_KINDS = (Topic, ActionDone, Availability)
 
 
 class EntryOwners:
@@ -67,6 +69,8 @@ class EntryOwners:
             case AboutSig(sig=name):
                 check_sig(name)
                 return [name]
+            case Availability():
+                return []
         raise TypeError(f"{type(content).__name__} is about no KEP, item or SIG")
 
     def if_known(self, content: Content) -> list[str]:
@@ -78,6 +82,8 @@ class EntryOwners:
 
 
 def is_open_to(login: str, content: Content, scope: Scope) -> bool:
+    if isinstance(content, Availability):
+        return content.login == login.lower()
     if isinstance(content, Topic):
         return not content.afterwards and may_bring_topics(login, scope.for_sig(content.sig))
     return isinstance(content, ActionDone) and any(
@@ -88,7 +94,8 @@ def is_open_to(login: str, content: Content, scope: Scope) -> bool:
 
 def is_own(login: str, history: EntryHistory[Content]) -> bool:
     """Tell whether this person may change the entry without being an editor."""
-    said = history.latest.content
+    if isinstance(said := history.latest.content, Availability):
+        return said.login == login.lower()
     is_open = isinstance(said, OPEN_KINDS) and not (isinstance(said, Topic) and said.afterwards)
     deciders = {history.added.author, history.latest.retracted_by or login}
     return is_open and {each.lower() for each in deciders} == {login.lower()}

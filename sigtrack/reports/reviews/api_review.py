@@ -252,7 +252,8 @@ def _assign_one(
 ) -> str | None:
     """Return a command to assign whoever knows these files best, for their load."""
     repo = triage.repository(item.ref.repo)
-    others = people - {(item.author or "").lower()}
+    gone = (item.author or "", *item.snapshot.withdrawn, *triage.unavailable)
+    others = people - set(map(str.lower, gone))
     by_load = sorted(others, key=lambda login: (triage.loads.get(login, 0), login))
     ranked = best_first(repo.experience.fits(review.need.files, repo.owners), triage.loads, others)
     login = next(iter(ranked or by_load), None)

@@ -1,26 +1,29 @@
 """List the pull requests with no active assignee, each with someone who could take it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import attrgetter
 
 from django.conf import settings
-from django.template.defaultfilters import pluralize
 
 from sigtrack.domain.history.activity import assignees
-from sigtrack.domain.history.replay import ItemAsOf
+from sigtrack.domain.history.replay import SILENT_AFTER, ItemAsOf
 from sigtrack.domain.items import Ref
+from sigtrack.domain.mentions import Ask, Asking
 from sigtrack.domain.prow import people_command
 from sigtrack.domain.reviews.bandwidth import weight
 from sigtrack.domain.reviews.owners import is_unknown_alias
 from sigtrack.domain.reviews.suggestions import Sharing, owners_of
 from sigtrack.domain.triage.lanes import Lane, Side
-from sigtrack.reports.triage.facts import Repository
+from sigtrack.domain.wording import counted
+from sigtrack.reports.triage.facts import Repository, TriageFacts
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.reports.triage.urgency import is_snoozed, lane_now
 from sigtrack.store.items.by_ref import changed_files
+
+_KNOWS_THE_FILES = 0.5  # as does a close owner of half of them, or who reviewed them a month ago
 
 
 @dataclass(frozen=True)
@@ -41,18 +44,13 @@ class _Advice:
 
 def uncovered(open_items: OpenItems) -> Uncovered:
     """Advice is for the whole list, so that a filter or a split does not change it."""
-    scope, away, lanes = open_items.scope, {}, {}
-    for item in open_items.items.values():
-        if item.is_pull and not is_snoozed(item, scope):
-            lane, absences = lane_now(item, scope), _absences(item, open_items)
-            is_wanted = lane and lane.side is not Side.MERGE and (absences or lane.side is Side.SIG)
-            if lane and is_wanted and all(absences.values()):
-                away[item.ref], lanes[item.ref] = absences, lane
+    away = _without_anyone(open_items)
+    lanes = {ref: lane_now(open_items.items[ref], open_items.scope) for ref in away}
     # One that has lgtm needs an approver instead, whom its row names already.
     to_review = [
         open_items.items[ref]
         for ref, lane in lanes.items()
-        if lane.side is Side.SIG and lane is not Lane.WAITING_ON_APPROVER
+        if lane and lane.side is Side.SIG and lane is not Lane.WAITING_ON_APPROVER
     ]
     advice = dict(_advise(to_review, open_items))
     rows = [
@@ -63,6 +61,39 @@ def uncovered(open_items: OpenItems) -> Uncovered:
         unattended=tuple(row for row in rows if away[row.ref]),
         unassigned=tuple(row for row in rows if not away[row.ref]),
     )
+
+
+def fitting(login: str, open_items: OpenItems) -> list[ItemAsOf]:
+    """Return the live pull requests that nobody has, and whose files the person knows best."""
+    scope, away = open_items.scope, _without_anyone(open_items)
+    pulls = [
+        pull
+        for pull in open_items.matching
+        if pull.ref in away and lane_now(pull, scope) in (Lane.TRIAGE, Lane.WAITING_ON_REVIEWER)
+        if not (pull.is_silent(scope.as_of) or pull.snapshot.asks)
+        if login not in map(str.lower, (pull.author or "", *pull.snapshot.withdrawn))
+    ]
+    files, fits = changed_files([pull.ref for pull in pulls]), {}
+    for pull in pulls:
+        repo = scope.triage.repository(pull.ref.repo)
+        if login not in repo.owners.emeritus:
+            fits[pull.ref] = repo.experience.fits(files[pull.ref].paths, repo.owners).get(login, 0)
+    known = (pull for pull in pulls if fits.get(pull.ref, 0) >= _KNOWS_THE_FILES)
+    return sorted(known, key=lambda pull: (fits[pull.ref], pull.created_at), reverse=True)
+
+
+def _without_anyone(open_items: OpenItems) -> dict[Ref, dict[str, str | None]]:
+    """Return the pull requests that nobody present has or is reviewing, with who is away."""
+    scope, found = open_items.scope, {}
+    for item in open_items.items.values():
+        if item.is_pull and not is_snoozed(item, scope):
+            lane, absences = lane_now(item, scope), _absences(item, open_items)
+            is_wanted = lane and lane.side is not Side.MERGE and (absences or lane.side is Side.SIG)
+            # A reviewer who cannot approve has done their part.
+            is_attended = item.ref in open_items.reviewing and lane is not Lane.WAITING_ON_APPROVER
+            if is_wanted and all(absences.values()) and not is_attended:
+                found[item.ref] = absences
+    return found
 
 
 def _absences(pull: ItemAsOf, open_items: OpenItems) -> dict[str, str | None]:
@@ -95,16 +126,14 @@ def _advise(pulls: Sequence[ItemAsOf], open_items: OpenItems) -> Iterator[tuple[
         if_unknown = () if name in open_items.scope.project.repos else ("OWNERS",)
         paths = {pull.ref: files[pull.ref].paths or if_unknown for pull in of_repo}
         fits = {ref: repo.experience.fits(paths[ref], repo.owners) for ref in paths}
-        named = set[str]().union(*fits.values(), *(pull.snapshot.reviewers for pull in of_repo))
-        active = open_items.scope.triage.last_active(named).keys()
+        triage = open_items.scope.triage
+        active = triage.last_active(set[str]().union(*fits.values())).keys() - triage.unavailable
         available = {x for x in active - repo.owners.emeritus if _is_a_person(x)}
-        # OWNERS are today's, so an emeritus who reviews regularly had not yet stepped down.
-        present = {x for x in active if x in available or repo.experience.is_regular(x)}
-        sharing, fresh = Sharing(len(of_repo), open_items.scope.triage.loads), []
+        sharing, fresh = Sharing(len(of_repo), triage.loads), []
         for pull in of_repo:
-            if people := _reviewing(pull, fits[pull.ref], present):
-                sharing.give(people[0].lower(), 0)  # their load has it already
-                yield pull.ref, _Advice(f"{people[0]} is already reviewing it", people[0])
+            if ask := _first_asked(pull, fits[pull.ref], triage):
+                sharing.give(ask.login, weight(pull.snapshot.labels))
+                yield pull.ref, _Advice(f"{ask.by} asked {ask.login}", ask.login)
             else:
                 fresh.append(pull)
         for pull in fresh:
@@ -113,7 +142,7 @@ def _advise(pulls: Sequence[ItemAsOf], open_items: OpenItems) -> Iterator[tuple[
                 sharing.give(ranked[0], weight(pull.snapshot.labels))
                 yield (
                     pull.ref,
-                    _suggestion(ranked, paths[pull.ref], repo, open_items.scope.triage.loads),
+                    _suggestion(ranked, paths[pull.ref], repo, triage.open_reviews),
                 )
             elif files[pull.ref].paths:
                 yield pull.ref, _Advice("No active owner of its files is known")
@@ -125,21 +154,25 @@ def _is_a_person(login: str) -> bool:
     return not (is_unknown_alias(login) or settings.SIGTRACK.file.activity.is_robot(login))
 
 
-def _reviewing(pull: ItemAsOf, fit: Mapping[str, float], active: Collection[str]) -> list[str]:
-    """Put first the reviewers whom the author answered last, then those who know the files."""
-    now = pull.snapshot
-    people = [login for login in now.reviewers - now.withdrawn if login.lower() in active]
-    return sorted(people, key=lambda x: (x not in now.answered, -fit.get(x.lower(), 0), x))
+def _first_asked(pull: ItemAsOf, fit: Mapping[str, float], triage: TriageFacts) -> Ask | None:
+    """Of those asked in the last month, put first the author's choice, then who knows the files."""
+    asks = (
+        ask
+        for ask in pull.snapshot.asks
+        if ask.how is not Asking.REPLY and triage.as_of - ask.at <= SILENT_AFTER
+        if ask.login not in {*triage.unavailable, (pull.author or "").lower()}
+    )
+    return max(asks, key=lambda x: (x.by == pull.author, fit.get(x.login, 0), x.at), default=None)
 
 
 def _suggestion(
-    ranked: Sequence[str], paths: Sequence[str], repo: Repository, loads: Mapping[str, float]
+    ranked: Sequence[str], paths: Sequence[str], repo: Repository, counts: Mapping[str, int]
 ) -> _Advice:
     first, reviews = ranked[0], repo.experience.reviews_by(ranked[0], paths)
     facts = (
-        reviews and f"{reviews:,} review{pluralize(reviews)} here lately",
+        reviews and f"{counted(reviews, 'review')} here lately",
         first in owners_of(paths, repo.owners) and "in OWNERS",
-        f"review load {loads.get(first, 0):g}",
+        counted(counts.get(first, 0), "open review"),
     )
     other = f", or {ranked[1]}" if ranked[1:] else ""
     because = ", ".join(fact for fact in facts if fact)

@@ -1,16 +1,22 @@
 """Report everything that waits on one person, across SIGs."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from operator import itemgetter
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from sigtrack.domain.entries import Wrangler
 from sigtrack.domain.errors import InputError
+from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.reviews.api_review import ApiState
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS
+from sigtrack.domain.times import format_day
+from sigtrack.domain.wording import with_full_stop
 from sigtrack.reports.base import Report
 from sigtrack.reports.coverage import NEEDED_EVERY_WEEK, Coverage, gaps_for, is_from_git_alone
 from sigtrack.reports.keps.attempts import release_work
@@ -25,15 +31,31 @@ from sigtrack.reports.reviews.api_review import (
     prr_requests,
     prr_table,
 )
+from sigtrack.reports.reviews.assigning import fitting
+from sigtrack.reports.reviews.work import (
+    Call,
+    Waits,
+    WorkRow,
+    called_row,
+    calls_for,
+    is_author,
+    work_row,
+    work_table,
+)
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.search import is_seen
 from sigtrack.reports.tables import (
     Table,
 )
 from sigtrack.reports.triage.open_items import OpenItems
-from sigtrack.reports.triage.rows import ItemRow, item_table
+from sigtrack.reports.triage.rows import ItemRow, matching
+from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.store import entries
+from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.keps import documents, keps
+
+FOLDED = ("silent", "waiting")  # the keys of the lists that are shown only when asked for
+_MOST_OFFERED = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,30 +64,40 @@ class PersonReport(Report):
     is_seen: bool  # some item or KEP names the login
     is_of_kubernetes: Annotated[bool, Field(exclude=True)]
     coverage: Coverage
+    since: datetime | None  # what came after this is marked as new
+    availability: str | None  # as they have given it
     action_items: tuple[ActionRow, ...]  # open ones
-    to_review: tuple[ItemRow, ...]  # others' pull requests and issues, where it is their turn
-    to_answer: tuple[ItemRow, ...]  # their own, where it is their turn
+    to_review: tuple[WorkRow, ...]  # others' pull requests and issues that need them
+    gone_silent: tuple[WorkRow, ...]  # the same, once nothing has stirred for a month
+    could_take: tuple[WorkRow, ...]  # unattended pull requests whose files they know
+    to_answer: tuple[WorkRow, ...]  # their own that need them
+    snoozed: tuple[WorkRow, ...]  # what would need them, and what they snoozed themselves
     api_reviews: tuple[ApiRow, ...]
     prr_reviews: tuple[PrrRequest, ...]
     from_git_alone: bool  # if so, the PRR reviews are unknown
     keps: tuple[KepRow, ...]  # the release's KEPs in which they have a part
     keps_are_read: bool
-    waiting_on_others: tuple[ItemRow, ...]
+    waiting_on_others: tuple[WorkRow, ...]  # their own, and what they are assigned or reviewed
 
     def tables(self) -> list[Table[Any]]:
-        coverage = self.coverage
-        keps_unknown = coverage.is_unknown or not self.keps_are_read
+        unknown, me = self.coverage.is_unknown, self.login.lower()
         reviews: list[Table[Any]] = [
-            Table("api", "API reviews", API_COLUMNS, self.api_reviews, coverage.is_unknown),
-            prr_table(self.prr_reviews, coverage.is_unknown or self.from_git_alone),
+            Table("api", "API reviews", API_COLUMNS, self.api_reviews, unknown),
+            prr_table(self.prr_reviews, unknown or self.from_git_alone),
         ]
+        own = tuple(x for x in self.waiting_on_others if _is_own_pull(me, x))
+        rest = tuple(x for x in self.waiting_on_others if not _is_own_pull(me, x))
         return [
+            work_table("to-review", "To review or answer", self.to_review, unknown),
             action_table(self.action_items),
             *(reviews if self.is_of_kubernetes else ()),
-            item_table("to-review", "Their turn on others’ work", self.to_review, coverage),
-            item_table("to-answer", "Their turn on their own", self.to_answer, coverage),
-            item_table("waiting", "Waiting on others", self.waiting_on_others, coverage),
-            Table("keps", "Their KEPs", KEP_COLUMNS, self.keps, keps_unknown),
+            work_table("could-take", "Nobody has these yet", self.could_take, unknown),
+            work_table("to-answer", "Own work, to move on", self.to_answer, unknown),
+            work_table("own", "Own pull requests, waiting on others", own, unknown),
+            work_table("snoozed", "Snoozed", self.snoozed, unknown),
+            Table("keps", "KEPs", KEP_COLUMNS, self.keps, unknown or not self.keps_are_read),
+            work_table("silent", "Silent for a month", self.gone_silent, unknown),
+            work_table("waiting", "Involved, and waiting on others", rest, unknown),
         ]
 
 
@@ -74,10 +106,11 @@ def person_report(scope: Scope) -> PersonReport:
         raise InputError("The person report needs a login, as in --person LOGIN or ?person=LOGIN.")
     me, scope = login.lower(), scope.for_sig(ALL_SIGS)
     open_items = OpenItems(scope, involving=me)
-    mine = {row.ref for row in open_items.awake if me in map(str.lower, row.waiting_on)}
-    own = {row.ref for row in open_items.rows if (row.author or "").lower() == me}
+    called = _called(me, open_items)
+    taken = {row.ref for _, row in called}
     actions = [x for x in action_rows(scope) if x.owner.lower() == me and not x.done_at]
     requests = prr_requests(scope) if scope.is_of_kubernetes else ()
+    said = scope.triage.availability.get(me)
     return PersonReport(
         as_of=scope.as_of,
         git_gaps=gaps_for(scope, NEEDED_EVERY_WEEK),
@@ -86,9 +119,14 @@ def person_report(scope: Scope) -> PersonReport:
         is_of_kubernetes=scope.is_of_kubernetes,
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,
+        since=scope.query.since,
+        availability=said.in_words(scope.as_of.date()) if said else None,
         action_items=tuple(actions),
-        to_review=tuple(row for row in open_items.awake if row.ref in mine and row.ref not in own),
-        to_answer=tuple(row for row in open_items.awake if row.ref in mine and row.ref in own),
+        to_review=tuple(row for x, row in called if not (x.is_own or x.is_silent)),
+        gone_silent=tuple(row for x, row in called if x.is_silent and not x.is_own),
+        could_take=tuple(_could_take(me, taken, scope)),
+        to_answer=tuple(row for x, row in called if x.is_own),
+        snoozed=tuple(_snoozed(me, open_items)),
         api_reviews=tuple(
             row
             for row in api_rows(open_items)[0]
@@ -98,13 +136,73 @@ def person_report(scope: Scope) -> PersonReport:
         from_git_alone=is_from_git_alone(scope.project),
         keps=_keps(open_items, me),
         keps_are_read=documents.has_been_read(),
-        waiting_on_others=tuple(
-            row
-            for row in open_items.awake
-            if row.ref not in mine
-            if row.ref in own or me in map(str.lower, (*row.assignees, *row.reviewers))
-        ),
+        waiting_on_others=tuple(_waiting(me, taken, open_items)),
     )
+
+
+def news_for(login: str, scope: Scope) -> list[tuple[datetime, WorkRow]]:
+    """Return, newest first, what has come to need the person and has had nothing from them."""
+    called = _called(login.lower(), OpenItems(scope.for_sig(ALL_SIGS), involving=login))
+    news = [
+        (call.attention.since, row)
+        for call, row in called
+        if not call.is_silent and (row.came_by or row.came_at == row.waiting_since)
+    ]
+    return sorted(news, key=itemgetter(0), reverse=True)
+
+
+def _called(me: str, open_items: OpenItems) -> list[tuple[Call, WorkRow]]:
+    calls = calls_for(me, open_items.matching, open_items.scope)
+    rows, since = open_items.unfiltered([call.item for call in calls]), open_items.scope.query.since
+    return [(x, called_row(row, x.attention, since)) for x, row in zip(calls, rows, strict=True)]
+
+
+def _is_own_pull(me: str, row: ItemRow) -> bool:
+    return row.type is ItemType.PR and is_author(me, row)
+
+
+def _waiting(me: str, taken: Collection[Ref], open_items: OpenItems) -> Iterator[WorkRow]:
+    waits = Waits(open_items.scope)
+    for row in (x for x in open_items.awake if x.ref not in taken):
+        if _is_own_pull(me, row):
+            wait = waits.of(open_items.items[row.ref], row)
+            said = (wait and wait.advice) or f"Waits on {row.turn}: {row.reason}"
+            reason = " ".join([with_full_stop(said), *(wait.sentences if wait else ())])
+            # The row's own command is for whoever it waits on.
+            asking = (
+                wait.command if wait and wait.advice else None if row.waiting_on else row.command
+            )
+            own = asking if asking and asking.startswith(("/assign", "/unassign")) else None
+            yield replace(work_row(row), reason=reason, command=own, choices=(), next_step=None)
+        elif is_author(me, row) or me in map(str.lower, (*row.assignees, *row.reviewers)):
+            yield work_row(row)
+
+
+def _could_take(me: str, taken: Collection[Ref], scope: Scope) -> Iterator[WorkRow]:
+    if me in scope.triage.unavailable:
+        return
+    open_items = OpenItems(scope, kind=ItemType.PR)
+    pulls = [x for x in fitting(me, open_items) if x.ref not in taken][:_MOST_OFFERED]
+    for row in open_items.unfiltered(pulls):
+        reason = f"Nobody is reviewing it, and {scope.query.person} knows its files"
+        yield work_row(row.because(reason, "/assign"))
+
+
+def _snoozed(me: str, open_items: OpenItems) -> Iterator[WorkRow]:
+    scope = open_items.scope
+    theirs = [ref for ref, entry in scope.triage.snoozes.items() if entry.author.lower() == me]
+    shown = (
+        x
+        for x in items_as_of(theirs, scope.as_of).values()
+        if scope.subproject in (None, x.ref.repo)
+    )
+    items = {x.ref: x for x in (*open_items.matching, *matching(shown, scope))}
+    for row in open_items.unfiltered([x for x in items.values() if is_snoozed(x, scope)]):
+        named = (*row.waiting_on, *(each.login for each in row.asked))
+        if row.snoozed_until and (row.ref in theirs or me in map(str.lower, named)):
+            yield work_row(
+                row.because(f"Back on {format_day(row.snoozed_until)}, or when it changes")
+            )
 
 
 def _keps(open_items: OpenItems, me: str) -> tuple[KepRow, ...]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from django.conf import settings
 from sigtrack.domain.items import ItemType
 from sigtrack.domain.reviews.bandwidth import RESPONSE_EVENTS, first_responses
 from sigtrack.domain.reviews.owners import is_unknown_alias
+from sigtrack.domain.reviews.suggestions import owners_of
 from sigtrack.domain.sigs import sig_label
 from sigtrack.domain.statistics import Duration, Percentile, percentile
 from sigtrack.reports.base import Report
@@ -26,17 +28,21 @@ from sigtrack.reports.tables import (
     known,
 )
 from sigtrack.reports.triage.open_items import OpenItems
-from sigtrack.reports.triage.rows import ItemRow, item_table
+from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.store.items import by_ref, by_sig
 
 RESPONSE_WINDOW = timedelta(days=90)
 _FEWEST_RESPONSES = 3
+_NARROW = 0.25  # of what the widest owner can review
 
 
 @dataclass(frozen=True, slots=True)
 class Reviewer:
     login: str
     role: str | None  # approver, reviewer or emeritus, by OWNERS
+    can_review: int | None  # open pull requests of this SIG whose files they own; None if unknown
+    availability: str | None  # as they have given it
+    is_available: bool  # by that
     assigned: int  # open pull requests of this SIG
     their_turn: int
     load: float  # across SIGs, weighted by size
@@ -53,6 +59,8 @@ def _last_active(person: Reviewer) -> Cell:
 _COLUMNS: tuple[Column[Reviewer], ...] = (
     Column("Person", lambda person: person.login),
     Column("In OWNERS", lambda person: person.role),
+    Column("Can review", lambda person: known(person.can_review), is_number=True),
+    Column("Availability", lambda person: person.availability, Medium.EXPORT),
     Column("Assigned here", lambda person: person.assigned, is_number=True),
     Column("Their turn", lambda person: person.their_turn, is_number=True),
     Column("Load, all SIGs", lambda person: person.load, is_number=True),
@@ -68,30 +76,24 @@ class ReviewersReport(Report):
     sig: str
     coverage: Coverage
     reviewers: tuple[Reviewer, ...]  # those with the most room first
-    need_a_reviewer: tuple[ItemRow, ...]  # each with a suggestion as its reason, if there is one
+    need_a_reviewer: tuple[ItemRow, ...]  # as in the meeting; the queues list them
 
     def tables(self) -> list[Table[Any]]:
-        return [
-            item_table(
-                "need-a-reviewer",
-                "Pull requests with no active assignee",
-                self.need_a_reviewer,
-                self.coverage,
-            ),
-            Table("people", "Reviewers", _COLUMNS, self.reviewers, self.coverage.is_unknown),
-        ]
+        return [Table("people", "Reviewers", _COLUMNS, self.reviewers, self.coverage.is_unknown)]
 
 
-def reviewers_report(scope: Scope) -> ReviewersReport:
+def reviewers_report(scope: Scope, *, with_pulls: bool = True) -> ReviewersReport:
     open_items = OpenItems(scope, kind=ItemType.PR)
+    people = list(_reviewers(open_items))
+    most = max((person.can_review or 0 for person in people), default=0)
     return ReviewersReport(
         as_of=scope.as_of,
         git_gaps=gaps_for(scope, NEEDED_EVERY_WEEK),
         sig=scope.sig.name,
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,
-        reviewers=tuple(sorted(_reviewers(open_items), key=_most_room_first)),
-        need_a_reviewer=uncovered(open_items).on_our_side,
+        reviewers=tuple(sorted(people, key=partial(_most_room_first, most))),
+        need_a_reviewer=uncovered(open_items).on_our_side if with_pulls else (),
     )
 
 
@@ -100,8 +102,10 @@ def _reviewers(open_items: OpenItems) -> Iterator[Reviewer]:
     assignees = [login for row in pulls for login in row.assignees if login != row.author]
     waited_for = [x for row in open_items.awake for x in row.waiting_on if x != row.author]
     assigned, turns = Counter(map(str.lower, assignees)), Counter(map(str.lower, waited_for))
-    roles = _roles(open_items)
-    spelling = {login.lower(): login for login in (*roles, *waited_for, *assignees)}
+    roles, owned = _roles(open_items), _owned(open_items)
+    aliased = _aliased(open_items)
+    able = [login for login in roles if owned is None or owned[login] or login in aliased]
+    spelling = {login.lower(): login for login in (*able, *waited_for, *assignees)}
     emeritus = {
         login for each in open_items.owners.values() for login in each.emeritus
     } - roles.keys()
@@ -110,10 +114,13 @@ def _reviewers(open_items: OpenItems) -> Iterator[Reviewer]:
     for login, spelt in spelling.items():
         if settings.SIGTRACK.file.activity.is_robot(login):
             continue
-        waits = responses.get(login, [])
+        waits, said = responses.get(login, []), scope.triage.availability.get(login)
         yield Reviewer(
             login=spelt,
             role="emeritus" if login in emeritus else roles.get(login),
+            can_review=None if owned is None else owned[login],
+            availability=said.in_words(scope.as_of.date()) if said else None,
+            is_available=login not in scope.triage.unavailable,
             assigned=assigned[login],
             their_turn=turns[login],
             load=scope.triage.loads.get(login, 0),
@@ -124,23 +131,40 @@ def _reviewers(open_items: OpenItems) -> Iterator[Reviewer]:
         )
 
 
-def _most_room_first(person: Reviewer) -> tuple[bool, bool, float, int, str]:
-    """Someone who is away has no room, and work is handed to those in OWNERS."""
-    is_away = person.inactive or person.role == "emeritus"
-    return is_away, person.role is None, person.load, person.their_turn, person.login.lower()
+def _most_room_first(most: int, person: Reviewer) -> tuple[bool, bool, bool, float, int, str]:
+    """Work is handed to those in OWNERS who are here, and who can review a fair part of it."""
+    is_away = person.inactive or person.role == "emeritus" or not person.is_available
+    is_narrow = (person.can_review or 0) < _NARROW * most
+    ranks = (is_away, person.role is None, is_narrow)
+    return *ranks, person.load, person.their_turn, person.login.lower()
+
+
+def _owned(open_items: OpenItems) -> Counter[str] | None:
+    """Count the open pull requests of which each person owns a file. None if that is unknown."""
+    files = by_ref.changed_files([pull.ref for pull in open_items.matching])
+    people = (owners_of(each.paths, open_items.owners[ref.repo]) for ref, each in files.items())
+    return Counter(login for logins in people for login in logins) or None
 
 
 def _roles(open_items: OpenItems) -> dict[str, str]:
     """Read roles from the SIG's aliases, and from every OWNERS file of its own repositories."""
-    sig, own = open_items.scope.sig.name, open_items.scope.selection.own_repos
-    alias = sig_label(sig).replace("/", "-")
-    roles: dict[str, str] = {}
-    for role in ("reviewer", "approver"):
-        for repo, owners in open_items.owners.items():
-            whole = owners.approvers if role == "approver" else owners.serving
-            named = whole if repo in own else owners.aliases.get(f"{alias}-{role}s", ())
-            roles |= {login: role for login in named if not is_unknown_alias(login)}
-    return roles
+    own = [
+        x for repo, x in open_items.owners.items() if repo in open_items.scope.selection.own_repos
+    ]
+    roles = {login: "reviewer" for each in own for login in each.serving}
+    roles |= _aliased(open_items)
+    roles |= {login: "approver" for each in own for login in each.approvers}
+    return {login: role for login, role in roles.items() if not is_unknown_alias(login)}
+
+
+def _aliased(open_items: OpenItems) -> dict[str, str]:
+    alias = sig_label(open_items.scope.sig.name).replace("/", "-")
+    return {
+        login: role
+        for role in ("reviewer", "approver")
+        for owners in open_items.owners.values()
+        for login in owners.aliases.get(f"{alias}-{role}s", ())
+    }
 
 
 def _responses(scope: Scope) -> dict[str, list[Duration]]:

@@ -1,13 +1,14 @@
 """Triage looks these up beside the items themselves. Each lookup runs once for a moment."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from django.conf import settings
 from django.utils.functional import cached_property
 
-from sigtrack.domain.entries import Entry, Move, Snooze, of_kind
+from sigtrack.domain.entries import Availability, Entry, Move, Snooze, of_kind
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Event, EventType, Ref
 from sigtrack.domain.prow import PUSHES, SPEECH
@@ -108,14 +109,41 @@ class TriageFacts:
         return {ref: [x for x in found.get(ref, ()) if x.at > at] for ref, at in moments.items()}
 
     @cached_property
+    def _reviews(self) -> list[tuple[str, float]]:
+        found = by_sig.open_reviews(self.as_of)
+        return [(login.lower(), weight(labels)) for labels, logins in found for login in logins]
+
+    @cached_property
+    def open_reviews(self) -> Counter[str]:
+        """Count each lower-case login's open reviews, across SIGs."""
+        return Counter(login for login, _ in self._reviews)
+
+    @cached_property
     def loads(self) -> dict[str, float]:
-        """Return each lower-case login's open reviews, across SIGs and weighted by size."""
+        """Return the same, weighted by size."""
         loads: dict[str, float] = {}
-        for labels, logins in by_sig.open_reviews(self.as_of):
-            size = weight(labels)
-            for login in map(str.lower, logins):
-                loads[login] = loads.get(login, 0) + size
+        for login, size in self._reviews:
+            loads[login] = loads.get(login, 0) + size
         return loads
+
+    @cached_property
+    def availability(self) -> dict[str, Availability]:
+        return {x.content.login: x.content for x in entries.in_force(self.as_of, Availability)}
+
+    @cached_property
+    def away(self) -> dict[str, date]:
+        """Return the day on which each who has said that they are away is back."""
+        days = {login: said.back_on for login, said in self.availability.items()}
+        return {login: day for login, day in days.items() if day and day > self.as_of.date()}
+
+    @cached_property
+    def unavailable(self) -> frozenset[str]:
+        """Return those who are away, or have as many reviews as they will take."""
+        limits = {login: said.most_reviews for login, said in self.availability.items()}
+        full = (
+            x for x, most in limits.items() if most is not None and self.open_reviews[x] >= most
+        )
+        return frozenset({*self.away, *full})
 
     def last_active(self, logins: Collection[str]) -> dict[str, datetime]:
         """Return when each last acted, by lower-case login, for those who count as active."""

@@ -1,15 +1,17 @@
 """Report one pull request or issue with its timeline, which is the evidence behind its row."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 
 from sigtrack.domain.entries import Entry, Move, Snooze
-from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.history.replay import ItemAsOf
-from sigtrack.domain.items import Event, Ref
+from sigtrack.domain.items import Event
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_day
+from sigtrack.domain.wording import spelled
 from sigtrack.reports.base import Report
 from sigtrack.reports.burndown.cycle import cycle_of
 from sigtrack.reports.burndown.outlook import code_of_issues, outlooks
@@ -24,14 +26,24 @@ from sigtrack.reports.forecast import (
     usual_wait,
 )
 from sigtrack.reports.reviews.api_review import ApiRow, api_rows_of
+from sigtrack.reports.reviews.work import Wait, Waits
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.triage.rows import ItemRow, is_frozen_out, rows_of
+from sigtrack.reports.tables import Column, Table
+from sigtrack.reports.triage.rows import ITEM_COLUMNS, ItemRow, is_frozen_out, rows_of
 from sigtrack.reports.triage.similar import SimilarIssue, earlier_issues
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import models
+from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items import visibility
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.items.save import read_items
+
+_EVENT_COLUMNS: tuple[Column[Event], ...] = (
+    Column("When", lambda event: event.at),
+    Column("Who", lambda event: event.actor),
+    Column("What", lambda event: f"{spelled(event.type)} {event.subject}".strip()),
+    Column("Text", lambda event: event.text),
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,7 @@ class Prospects:
 @dataclass(frozen=True, kw_only=True)
 class ItemReport(Report):
     item: ItemRow
+    wait: Wait | None  # if it is a pull request that waits on the SIG
     prospects: Prospects | None
     is_dropped: bool  # its repository is no longer polled
     move: Entry[Move] | None
@@ -58,11 +71,25 @@ class ItemReport(Report):
     changed_files: int | None
     events: tuple[Event, ...]  # newest first
 
+    def tables(self) -> list[Table[Any]]:
+        return [
+            Table("item", "Where it stands", ITEM_COLUMNS, [self.item]),
+            Table("timeline", "Timeline", _EVENT_COLUMNS, self.events),
+        ]
 
-def item_report(scope: Scope, ref: Ref) -> ItemReport:
+
+def item_report(scope: Scope) -> ItemReport:
+    if (ref := scope.query.item) is None:
+        raise InputError("The item report needs one, as in --item OWNER/NAME#123.")
+    scope = scope.but(
+        repo=ref.repo if settings.SIGTRACK.project_of(ref.repo).is_subproject else None
+    )
     then = items_as_of([ref], scope.as_of).get(ref)
     if then is None:
         raise NotFoundError(f"{ref} is not known as of {format_day(scope.as_of)}.")
+    sigs = scope.triage.sigs_of(then)
+    if sigs and scope.sig.name not in sigs and sigs[0] in known_sigs():
+        scope = scope.for_sig(sigs[0])  # a turn can depend on whose page it is
     (item,) = read_items(models.Item.objects.filter(repo=ref.repo, number=ref.number))
     events = sorted((e for e in item.events if e.at <= scope.as_of), key=lambda event: event.at)
     [row] = rows_of([then], scope)
@@ -71,6 +98,7 @@ def item_report(scope: Scope, ref: Ref) -> ItemReport:
         as_of=scope.as_of,
         git_gaps=gaps_for(scope, NEEDED_EVERY_WEEK),
         item=row,
+        wait=Waits(scope).of(then, row) if then.is_open else None,
         prospects=_prospects(then, scope) if then.is_open else None,
         is_dropped=ref.repo in visibility.dropped(scope.as_of),
         api_review=next(iter(api), None),

@@ -10,9 +10,11 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.utils.functional import cached_property
 
-from sigtrack.domain.history.replay import ItemAsOf
+from sigtrack.domain.history.replay import SILENT_AFTER, ItemAsOf
 from sigtrack.domain.items import EventType, ItemType, Ref
+from sigtrack.domain.prow import SPEECH
 from sigtrack.domain.reviews.owners import Owners
+from sigtrack.domain.times import format_day
 from sigtrack.reports.coverage import Coverage, CoverageIndex
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.rows import ItemRow, filtered, keps_of, rows_of
@@ -118,9 +120,27 @@ class OpenItems:
         found = by_ref.timelines(refs, (EventType.ASSIGNED,), as_of - _TIME_TO_START, as_of)
         return {(ref, event.subject.lower()) for ref, events in found.items() for event in events}
 
+    @cached_property
+    def reviewing(self) -> dict[Ref, list[str]]:
+        """Return each pull request's reviewers who have spoken on it within a month."""
+        as_of, away = self.scope.as_of, self.scope.triage.away
+        people = {
+            item.ref: item.snapshot.reviewers - item.snapshot.withdrawn
+            for item in self.items.values()
+            if item.snapshot.reviewers and not item.is_silent(as_of)
+        }
+        said = by_ref.timelines(people, SPEECH, as_of - SILENT_AFTER, as_of)
+        spoke = {ref: people[ref] & {x.actor for x in events} for ref, events in said.items()}
+        present = {
+            ref: sorted(x for x in its if x.lower() not in away) for ref, its in spoke.items()
+        }
+        return {ref: logins for ref, logins in present.items() if logins}
+
     def absence(self, login: str, pull: ItemAsOf) -> str | None:
         """Say why an assignee of the pull request cannot be counted on, if they cannot."""
         key, is_active = login.lower(), login.lower() in self._active_assignees
+        if back_on := self.scope.triage.away.get(key):
+            return f"is away until {format_day(back_on)}"
         is_on_it = is_active and login in pull.snapshot.reviewers
         if key in self.owners[pull.ref.repo].emeritus and not is_on_it:
             return "is emeritus"

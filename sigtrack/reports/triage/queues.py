@@ -127,15 +127,8 @@ def approval_queues(open_items: OpenItems) -> tuple[Queue, Queue]:
 
 
 def reviewed_unassigned(open_items: OpenItems) -> Iterator[ItemRow]:
-    reviewed = open_items.awake_pulls(lambda pull: pull.snapshot.reviewers)
-    active = open_items.scope.triage.last_active(
-        {login for row in reviewed for login in row.reviewers}
-    )
-    for row in reviewed:
-        now = open_items.items[row.ref].snapshot
-        people = sorted(
-            x for x in now.reviewers - now.assignees - now.withdrawn if x.lower() in active
-        )
+    for row in open_items.awake_pulls(lambda pull: pull.ref in open_items.reviewing):
+        people = [login for login in open_items.reviewing[row.ref] if login not in row.assignees]
         if people and row.side is not Side.MERGE:
             reason = f"Reviewed by {', '.join(people)}, not assigned"
             yield row.because(reason, people_command("/assign", people))
@@ -214,11 +207,7 @@ def _snoozed(open_items: OpenItems) -> Iterator[ItemRow]:
 
 _QUEUES: tuple[tuple[str, str, Callable[[OpenItems], Iterable[ItemRow]]], ...] = (
     ("reviewed-unassigned", "Reviewed, but not assigned", reviewed_unassigned),
-    (
-        "new-to-us",
-        "New to this SIG",
-        _new_to_us,
-    ),
+    ("new-to-us", "Passed on by another SIG", _new_to_us),
     ("rotting", "About to rot", rotting),
     ("rotted", "Closed by the robot", _rotted),
     (

@@ -9,6 +9,7 @@ from django.conf import settings
 from sigtrack.domain.filters import Filter
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import CheckState, ItemType, Ref, State
+from sigtrack.domain.mentions import Asking
 from sigtrack.domain.triage.lanes import Lane, Side
 from sigtrack.domain.triage.turns import Turn
 from sigtrack.domain.wording import spelled
@@ -37,6 +38,14 @@ from sigtrack.store.subprojects import keps as own_keps
 
 
 @dataclass(frozen=True, slots=True)
+class Asked:
+    login: str  # in lower case
+    by: str
+    at: datetime
+    how: Asking
+
+
+@dataclass(frozen=True, slots=True)
 class ItemRow:
     repo: str
     number: int
@@ -57,6 +66,8 @@ class ItemRow:
     milestone: str | None
     assignees: tuple[str, ...]
     reviewers: tuple[str, ...]  # the people who have left a review
+    mentions: tuple[str, ...]  # all whom a person has named, in lower case like the next
+    review_requested: tuple[str, ...]  # as GitHub has it, with Prow's random picks
     sigs: tuple[str, ...]  # by its repository or its labels
     kep: int | None  # one of Kubernetes'
     subproject_kep: int | None  # one that its own repository keeps
@@ -69,6 +80,7 @@ class ItemRow:
     lane: Lane | None
     turn: str | None
     waiting_on: tuple[str, ...]
+    asked: tuple[Asked, ...]  # by name, whoever's turn it is, and yet to answer
     waiting_since: datetime | None
     reason: str | None
     next_step: str | None
@@ -103,6 +115,7 @@ ITEM_COLUMNS: tuple[Column[ItemRow], ...] = (
     Column("Lane", lambda row: row.lane.label if row.lane else None, _SHEET),
     Column("Lane", lambda row: row.lane.label if row.lane else spelled(row.state), Medium.PROSE),
     Column("Whose turn", lambda row: row.turn),
+    Column("Waited", lambda row: row.waiting_since, Medium.PAGE),
     Column("Why", lambda row: row.reason),
     Column("Next step", lambda row: command(row.command) or row.next_step, Medium.PAGE),
     Column("Next step", lambda row: row.next_step, _SHEET),
@@ -118,6 +131,8 @@ ITEM_COLUMNS: tuple[Column[ItemRow], ...] = (
     Column("Snoozed until", lambda row: row.snoozed_until, _SHEET),
     Column("History", lambda row: "estimated" if row.estimated else "complete", _SHEET),
     Column("Failing jobs", lambda row: listed(row.failing_jobs), _SHEET),
+    Column("Waiting since", lambda row: row.waiting_since, _SHEET),
+    Column("Asked by name", lambda row: listed(x.login for x in row.asked), _SHEET),
     Column("Chance of merging in 14 days", lambda row: row.merge_chance, _SHEET),
 )
 
@@ -195,6 +210,8 @@ def _row(
         milestone=now.milestone,
         assignees=tuple(sorted(now.assignees)),
         reviewers=tuple(sorted(now.reviewers)),
+        mentions=tuple(sorted(now.mentions)),
+        review_requested=tuple(sorted(now.requested)),
         sigs=scope.triage.sigs_of(item),
         kep=kep,
         subproject_kep=subproject_kep,
@@ -206,6 +223,7 @@ def _row(
         lane=lane,
         turn=(turn.role or ", ".join(turn.logins)) if turn else None,
         waiting_on=turn.logins if turn else (),
+        asked=tuple(Asked(*x) for x in now.asks if turn and x.how is not Asking.REPLY),
         waiting_since=wait_began(item, scope),
         reason=turn.reason if turn else None,
         next_step=turn.step if turn else None,

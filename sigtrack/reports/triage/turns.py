@@ -9,6 +9,7 @@ from django.conf import settings
 
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import Files, Ref
+from sigtrack.domain.mentions import Asking
 from sigtrack.domain.prow import SPEECH
 from sigtrack.domain.reviews.approvals import Lacking, lacking_approval
 from sigtrack.domain.reviews.suggestions import best_first
@@ -83,8 +84,11 @@ def _approvals(pulls: Collection[ItemAsOf], scope: Scope) -> dict[Ref, tuple[Lac
         if not (people := lacking[pull.ref].approvers):
             return None
         reviewed = {login.lower() for login in pull.snapshot.reviewers}
-        present = {login for login in people if login in active} or set(people)
-        if len(able := present & reviewed or present) == 1:
+        asked = {ask.login for ask in pull.snapshot.asks if ask.how is not Asking.REPLY}
+        if not (free := people - scope.triage.unavailable):
+            return None
+        present = {login for login in free if login in active} or set(free)
+        if len(able := present & asked or present & reviewed or present) == 1:
             return able.pop()
         repo = scope.triage.repository(pull.ref.repo)
         fits = repo.experience.fits(files[pull.ref].paths or ["OWNERS"], repo.owners)

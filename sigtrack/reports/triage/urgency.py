@@ -25,9 +25,7 @@ _LANES = {lane.value: lane for lane in Lane}
 def by_urgency(
     items: Collection[ItemAsOf], scope: Scope, most: int | None = None
 ) -> list[ItemAsOf]:
-    """Put release blockers first and closed items last, and then go by milestone, priority and
-    wait.
-    """
+    """Order by blocker, liveliness, milestone, priority and wait. Closed items come last."""
     if most == 0:
         return []
     if order := scope.query.filter and scope.query.filter.order:
@@ -128,7 +126,8 @@ def _ranking(scope: Scope) -> Callable[[ItemAsOf], int]:
         is_first = is_release_blocker(now, labels, release)
         kind = (0 if is_first else 1) if item.is_open else 2
         # Then a binary digit for each test, the weightiest first.
-        digits = 2 * kind + (release is None or now.milestone != release.milestone)
+        digits = 2 * kind + (kind == 1 and item.is_silent(scope.as_of))
+        digits = 2 * digits + (release is None or now.milestone != release.milestone)
         for label in labels.high_priority:
             digits = 2 * digits + (label not in now.labels)
         return digits

@@ -38,7 +38,7 @@ from sigtrack.store.items.spans import ITEM_COLUMNS
 Row = dict[str, object]
 
 # Raise this when any rule that `derive` applies changes, a lane's included.
-DERIVATION_VERSION = 10
+DERIVATION_VERSION = 11
 
 TABLES = (
     models.Pace,
@@ -199,6 +199,7 @@ def _span_rows(item_id: int, item: Item, history: History, moments: Moments) -> 
             row = _span_row(item_id, span, history.estimated, in_lane, spans[0].start)
             now = span.snapshot
             people = (*ever_involved, *now.assignees, *now.reviewers, *now.answered)
+            people += tuple(ask.login for ask in now.asks)
             involved = {login.lower() for login in people if login}
             if item.tide and span.end != FOREVER:  # Tide's verdict is on the item as it is now
                 row |= {"tide": None, "checks": None, "failing_jobs": ()}

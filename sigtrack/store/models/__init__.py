@@ -24,7 +24,7 @@ from sigtrack.store.models.items import (
     TitleForm,
     TrackingRemark,
 )
-from sigtrack.store.models.outbox import Hook, OutboxMessage, Watch
+from sigtrack.store.models.outbox import Hook, Notice, OutboxMessage, Watch
 from sigtrack.store.models.reports import StoredFile
 from sigtrack.store.models.sources import Coverage, Lease, Marker, RepoStatus, Source, WantedItem
 from sigtrack.store.models.subprojects import Citation, GitRef, KepChange, KepCitation, Milestone
@@ -50,6 +50,7 @@ __all__ = [
     "Marker",
     "MergeCase",
     "Milestone",
+    "Notice",
     "OutboxMessage",
     "Pace",
     "ParsedFile",

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models.functions import Lower
 
 from sigtrack.domain.times import FOREVER
-from sigtrack.store.fields import InstantField, MomentsField, NamesField
+from sigtrack.store.fields import AsksField, InstantField, MomentsField, NamesField
 
 
 class Item(models.Model):
@@ -106,6 +106,9 @@ class Span(models.Model):
     answered = NamesField(default="")
     withdrawn = NamesField(default="")
     new_to = NamesField(default="")
+    asks = AsksField(default="")
+    mentions = NamesField(default="")
+    requested = NamesField(default="")
     involved = NamesField()  # all who wait on it or are waited for, in lower case
     # See `domain.history.activity.presences_of`.
     anyone_active = MomentsField()

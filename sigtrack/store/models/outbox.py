@@ -1,6 +1,16 @@
-"""These tables hold the messages for Slack. No row holds a webhook's URL, which is a secret."""
+"""These tables hold the messages for feeds and Slack. None holds a webhook's secret URL."""
 
 from django.db import models
+
+
+class Notice(models.Model):
+    """A row holds a digest, a reminder or a batch of alerts, whether or not Slack gets it."""
+
+    key = models.TextField(unique=True)
+    sig = models.TextField()
+    at = models.DateTimeField()
+    message = models.JSONField()  # see `notify.message.Message`
+    is_complete = models.BooleanField()  # or else it came before its sources had been read
 
 
 class OutboxMessage(models.Model):

@@ -53,6 +53,9 @@ def _turn_away(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated:
         login = request.user.get_username()
         return forbid(request, f"This site is private, and {login} is not a lead or an editor.")
-    if request.method in ("GET", "HEAD") and not request.path.startswith(("/api/", "/metrics")):
+    is_for_a_program = request.path.startswith(("/api/", "/metrics")) or request.path.endswith(
+        ".atom"
+    )
+    if request.method in ("GET", "HEAD") and not is_for_a_program:
         return redirect_to_login(request.get_full_path())
     return forbid(request, "This site is private. Sign in first.")

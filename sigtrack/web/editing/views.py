@@ -10,7 +10,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
-from sigtrack.domain.entries import KINDS, Content, Topic
+from sigtrack.domain.entries import KINDS, Availability, Content, Topic
 from sigtrack.domain.entry_history import Action
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.sigs import sig_label
@@ -202,6 +202,8 @@ def _owners(history: History, scope: Scope) -> list[str]:
 def _require_rights(request: HttpRequest, owners: list[str], added: Content | None = None) -> None:
     if rights_of(request).cover_any(owners):
         return
+    if isinstance(added, Availability):
+        raise PermissionDenied(f"Only {added.login} can say when {added.login} is away.")
     if not owners:
         raise PermissionDenied("No SIG owns this, so only those in SIGTRACK_EDITORS may edit it.")
     login, names = request.user.get_username(), " or ".join(map(sig_label, owners))

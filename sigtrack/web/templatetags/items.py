@@ -7,7 +7,9 @@ from django import template
 from django.utils.safestring import SafeString
 
 from sigtrack.domain.items import Ref
+from sigtrack.domain.times import format_instant
 from sigtrack.domain.wording import first_few
+from sigtrack.reports.reviews.work import WorkRow
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.web.templatetags import html, joined
 from sigtrack.web.templatetags.links import (
@@ -35,15 +37,27 @@ def item_ref(context: template.Context, item: Ref) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def item_title(context: template.Context, row: ItemRow) -> SafeString:
+def item_title(context: template.Context, row: ItemRow, mark: str = "") -> SafeString:
     return html(
-        '<span class="one-line">{}{}<a data-open href="{}">{}</a></span> '
+        '<span class="one-line">{}{}{}<a data-open href="{}">{}</a></span> '
         '<small class="one-line">{}</small>',
+        mark,
         html('<span class="badge bad">Blocker</span> ' * row.release_blocker),
-        html('<span class="badge busy">New to us</span> ' * row.new_to_sig),
+        html('<span class="badge busy">From another SIG</span> ' * row.new_to_sig),
         outward(row.url),
         row.title,
         joined(_below_the_title(context, row), " · "),
+    )
+
+
+@register.simple_tag(takes_context=True)
+def work_title(context: template.Context, row: WorkRow) -> SafeString:
+    """Without `since`, the browser shows the mark if the reader's last look lacked the row."""
+    if row.is_new:
+        return item_title(context, row, html('<span class="badge busy">New</span> '))
+    mark = '<span class="badge busy" data-came="{} {}" hidden>New</span> '
+    return item_title(
+        context, row, html(mark, row.ref, format_instant(row.came_at)) if row.came_at else ""
     )
 
 
@@ -71,29 +85,38 @@ def _below_the_title(context: template.Context, row: ItemRow) -> Iterator[str]:
 def whose_turn(context: template.Context, row: ItemRow) -> SafeString:
     if not row.lane:
         return html("{} <small>{}</small>", badge(row.state), day(row.closed_at))
+    asked = [x.login for x in row.asked if x.login not in map(str.lower, row.waiting_on)]
     return html(
-        '<span class="one-line">{}</span> <small class="one-line">for {}{}</small>',
+        '<span class="one-line">{}</span> {}',
         people(context, row.waiting_on, row.turn or "nobody"),
-        age(row.waiting_since, context["as_of"]),
-        ", estimated" if row.estimated and not context["all_estimated"] else "",
+        html('<small class="one-line">asked: {}</small>', people(context, asked)) if asked else "",
     )
+
+
+@register.simple_tag(takes_context=True)
+def waited(context: template.Context, row: ItemRow) -> SafeString:
+    is_a_guess = row.estimated and not context["all_estimated"]
+    doubt = html(" <small>estimated</small>" * is_a_guess)
+    return html("{}{}", age(row.waiting_since, context["as_of"]), doubt) if row.lane else html("")
 
 
 @register.filter
 def why(row: ItemRow, as_of: datetime) -> SafeString:
     if not (row.lane or row.reason):
         return SafeString()
-    quiet = html(" <small>{}</small>", _silence(row, as_of)) if row.lane else ""
+    quiet = html(" <small>{}</small>", _last_word(row, as_of)) if row.lane else ""
     return html('<div class="two-lines">{}{}</div>', row.reason, quiet)
 
 
-def _silence(row: ItemRow, as_of: datetime) -> str:
-    """Say how long the author has been quiet, and how long everyone else."""
-    if row.estimated and not (row.author_active_at or row.others_active_at):
+def _last_word(row: ItemRow, as_of: datetime) -> str:
+    """Say which side acted last, and when."""
+    author, others = row.author_active_at or row.created_at, row.others_active_at
+    if row.estimated and not (row.author_active_at or others):
         return "Who spoke last is unknown"
-    author = f"Author quiet {age(row.author_active_at or row.created_at, as_of)}"
-    others = row.others_active_at
-    return f"{author}, others {age(others, as_of)}" if others else f"{author}, no reply yet"
+    if others is None:
+        return f"No reply yet; the author last acted {age(author, as_of)} ago"
+    who, at = ("Someone else", others) if others > author else ("The author", author)
+    return f"{who} acted last, {age(at, as_of)} ago"
 
 
 @register.filter

@@ -94,6 +94,8 @@ def where_shown(context: template.Context, row: EntryRow) -> str:
         return to(context, "kep", number=said["kep"], **options)
     if "number" in said:
         return item_page(context, Ref(said["repo"], said["number"]))
+    if said["kind"] == "availability":
+        return to(context, "person", login=said["login"])
     if said["kind"] == "release_plan":
         return to(context, "burndown", "as_of", repo=said["repo"], **options)
     if said["kind"] == "soft_freeze":
@@ -112,12 +114,11 @@ def where_shown(context: template.Context, row: EntryRow) -> str:
 @register.simple_tag(takes_context=True)
 def exports(context: template.Context, report: Report) -> dict[str, str]:
     """Return the report's address in each format, under the page's own filters."""
-    kep = getattr(report, "number", None)
-    person = getattr(report, "login", None) or context["scope"].query.person
-    name = type_of(report).name
-    return {
-        x: here(context, "api-report", name=name, format=x, kep=kep, person=person) for x in FORMATS
-    }
+    kind, links = type_of(report), links_of(context)
+    named = {"kep": getattr(report, "number", None), "person": getattr(report, "login", None)}
+    options = {"name": kind.name} | {key: value for key, value in named.items() if value}
+    kept = [key for key in links.options if key in (*kind.options, "list", "sort")]
+    return {x: links.keeping(kept, "api-report", format=x, **options) for x in FORMATS}
 
 
 @register.filter

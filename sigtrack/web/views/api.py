@@ -15,6 +15,7 @@ from pydantic import TypeAdapter, create_model
 from sigtrack import clock
 from sigtrack.catalog import OPTIONS, REPORTS, ReportType, build_report, write_report
 from sigtrack.domain.errors import InputError, NotFoundError
+from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.exports.formats import FORMATS, parse_format
 from sigtrack.web.middleware import STRICT_POLICY, refuse_as_busy
 from sigtrack.web.views.errors import refuse
@@ -23,6 +24,7 @@ from sigtrack.web.workload import EXPORTS, WORKBOOKS, BusyError
 _SCHEMA_REF = "#/components/schemas/{model}"
 _DOCS_POLICY = f"{STRICT_POLICY}; img-src 'self' data:"  # Swagger's icons are in its stylesheet
 
+_OWN_PATHS = {"item": "/items/{owner}/{repo}/{number}", "search": "/search"}
 _PARAMETERS = {"format": f"download as one of {', '.join(FORMATS)}", **OPTIONS}
 
 
@@ -46,7 +48,7 @@ def _respond(sig: str, name: str, options: dict[str, str]) -> HttpResponse:
         repo = options.get("repo", "").strip().lower()
         own = repo and settings.SIGTRACK.project_of(repo).is_subproject
         whose = f"{repo.partition('/')[2]} {getattr(built, 'release', None) or ''}" if own else sig
-        asked = (options.get(x, "") for x in ("kep", "person", "list"))
+        asked = (options.get(x, "") for x in ("kep", "person", "item", "list"))
         about = " ".join([whose.replace(".", "-"), name, *asked])[:80]
         stem = slugify(f"{'demo' if built.invented else ''} {about} {built.period}")
         disposition = content_disposition_header(True, f"{stem}.{chosen.extension}")
@@ -103,20 +105,29 @@ api.add_exception_handler(BusyError, refuse_as_busy)
 
 def _operation(name: str) -> Callable[..., HttpResponse]:
     # All text, which `resolve_scope` judges here as it does for pages and commands.
-    names = ("format", *REPORTS[name].options, "list", "sort")
+    names = ("format", *(x for x in REPORTS[name].options if x != "item"), "list", "sort")
     fields: dict[str, Any] = {key: (str, Field("", description=_PARAMETERS[key])) for key in names}
     parameters = create_model("Filters", __base__=Schema, **fields)
 
-    def view(request: HttpRequest, sig: str, filters: Query[parameters]) -> HttpResponse:
-        return _respond(sig, name, {key: request.GET.get(key, "") for key in names})
+    def of_sig(request: HttpRequest, sig: str, filters: Query[parameters]) -> HttpResponse:
+        return _respond(sig, name, request.GET.dict())
 
-    return view
+    def of_item(
+        request: HttpRequest, owner: str, repo: str, number: str, filters: Query[parameters]
+    ) -> HttpResponse:
+        return _respond(ALL_SIGS, name, request.GET.dict() | {"item": f"{owner}/{repo}#{number}"})
+
+    def of_search(request: HttpRequest, filters: Query[parameters]) -> HttpResponse:
+        return _respond(ALL_SIGS, name, request.GET.dict())
+
+    views: dict[str, Callable[..., HttpResponse]] = {"item": of_item, "search": of_search}
+    return views.get(name, of_sig)
 
 
 def _add_operations() -> None:
     """Add an operation for each report, since each has a schema of its own."""
     for name, kind in REPORTS.items():
-        path = f"/sigs/{{sig}}/{name}"
+        path = _OWN_PATHS.get(name, f"/sigs/{{sig}}/{name}")
         content: dict[str, Any] = {each.content_type: {} for each in FORMATS.values()}
         schemas = [{"$ref": _SCHEMA_REF.format(model=x.__name__)} for x in _classes(kind)]
         content["application/json"] = {"schema": {"anyOf": schemas} if schemas[1:] else schemas[0]}

@@ -14,6 +14,7 @@ from sigtrack.domain.errors import parse_choice
 from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_instant
+from sigtrack.exports.layouts.meeting import meeting_summary
 from sigtrack.notify.occasions import occasions
 from sigtrack.notify.schedule import forecast
 from sigtrack.reports.entries.ownership import may_bring_topics
@@ -21,6 +22,7 @@ from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.notes import TopicRow
 from sigtrack.reports.meeting.report import MeetingReport, meeting_coverage, meeting_report
 from sigtrack.store.outbox import webhook_for
+from sigtrack.store.site import site_url
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
 from sigtrack.web.tables import ShownTable, opened, paged, preview
@@ -95,6 +97,9 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
         **shared,
         parts=[Part(alone, report.summary_of(alone.key))] if alone else parts,
         is_alone=alone is not None,
+        summary=meeting_summary(
+            report, site_url() + context.links.keeping(("as_of", "repo", "meeting"))
+        ),
         neighbours=_neighbours(report.topics),
         switch=meeting_switch(context, report.day),
         days_with_notes=MeetingLog(scope).days_with_notes,

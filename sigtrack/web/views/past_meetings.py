@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from sigtrack.addresses import Links
 from sigtrack.domain.errors import NotFoundError
 from sigtrack.domain.times import format_instant, format_moment, parse_instant
-from sigtrack.exports.formats import FORMATS, parse_format
+from sigtrack.exports.formats import STORED_FORMATS, parse_format
 from sigtrack.reports.entries.listing import entry_rows, entry_table
 from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.notes import PastMeeting, notes_report, past_meetings
@@ -54,7 +54,7 @@ def notes(request: HttpRequest, sig: str) -> HttpResponse:
         is_over=MeetingLog(scope).is_over(report.day),
         meetings=preview(meetings, request, most),
         entered=paged(entry_table(entered), request, _ENTRIES_SHOWN),
-        formats=FORMATS,
+        formats=STORED_FORMATS,
         **_stored(this),
     )
 

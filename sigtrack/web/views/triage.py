@@ -71,9 +71,8 @@ def item(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     context = PageContext.of(request)
     ref = Ref(parse_repo(f"{owner}/{name}"), number)
     context = context.for_repo(ref.repo)
-    report = item_report(context.scope, ref)
+    report = item_report(context.scope.but(item=ref))
     sigs = report.item.sigs
-    if sigs and context.scope.sig.name not in sigs:  # a turn can depend on whose page it is
+    if sigs and context.scope.sig.name not in sigs:
         context = context.for_sig(sigs[0])
-        report = item_report(context.scope, ref)
     return context.render("triage/item.html", report=report, sigs=sigs)

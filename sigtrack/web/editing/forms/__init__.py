@@ -1,6 +1,6 @@
 """Each kind of entry has one form. Importing its module adds it to `FORMS`."""
 
-from sigtrack.web.editing.forms import items, keps, meetings, subprojects
+from sigtrack.web.editing.forms import items, keps, meetings, people, subprojects
 from sigtrack.web.editing.forms.base import FORMS, EntryForm, form_class_of, scope_now
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "items",
     "keps",
     "meetings",
+    "people",
     "scope_now",
     "subprojects",
 ]

@@ -1,0 +1,50 @@
+// Remembers who the reader is, and when they last saw their page. Nothing leaves the browser.
+"use strict";
+
+const myWork = document.getElementById("my-work");
+const person = document.querySelector("[data-person]");
+const me = () => localStorage.getItem("sigtrack-login") || myWork?.dataset.login;
+const pageOf = (login) => myWork.dataset.page.replace("LOGIN", encodeURIComponent(login));
+const isMine = () => me()?.toLowerCase() === person.dataset.person.toLowerCase();
+
+function showWhoIAm() {
+  if (myWork) {
+    myWork.querySelector("a").hidden = !me();
+    myWork.querySelector("details").hidden = Boolean(me());
+    if (me()) myWork.querySelector("a").href = pageOf(me());
+  }
+  const button = document.getElementById("this-is-me");
+  if (button) {
+    button.hidden = isMine() && !localStorage.getItem("sigtrack-login");
+    button.textContent = isMine() ? "Forget me" : "This is me";
+  }
+}
+
+// A look lasts until an hour passes without one, so that a reload or a second tab clears nothing.
+function markWhatIsNew(login) {
+  const key = `sigtrack-seen-${login.toLowerCase()}`;
+  const last = JSON.parse(localStorage.getItem(key)) ?? {};
+  const marks = [...document.querySelectorAll("[data-came]")];
+  const seen = marks.map((mark) => mark.dataset.came);
+  const before = Date.now() - last.at < 3_600_000 ? last.before : last.seen;
+  localStorage.setItem(key, JSON.stringify({ at: Date.now(), seen, before: before ?? seen }));
+  for (const mark of marks) mark.hidden = (before ?? seen).includes(mark.dataset.came);
+}
+
+myWork?.querySelector("form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const login = event.target.elements.q.value.trim().replace(/^@/, "");
+  localStorage.setItem("sigtrack-login", login);
+  location.assign(pageOf(login));
+});
+
+document.getElementById("this-is-me")?.addEventListener("click", ({ detail: clicks }) => {
+  if (clicks > 1) return;
+  if (isMine()) localStorage.removeItem("sigtrack-login");
+  else localStorage.setItem("sigtrack-login", person.dataset.person);
+  showWhoIAm();
+});
+
+addEventListener("storage", showWhoIAm);
+showWhoIAm();
+if (person?.dataset.isWhole) markWhatIsNew(person.dataset.person);
