@@ -8,7 +8,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple, get_type_hints
 
+from django.conf import settings
+
 from sigtrack.domain.errors import NotFoundError
+from sigtrack.domain.items import REPO_NAME
 from sigtrack.domain.project import Project
 from sigtrack.domain.wording import first_few
 from sigtrack.exports.document import Document
@@ -334,12 +337,19 @@ def build_report(
         raise NotFoundError(f"There is no report {name!r}. Choose from {', '.join(REPORTS)}.")
     given = {key: text for key, text in options.items() if text and text.strip()}
     used = {key: text for key, text in given.items() if key in kind.options}
+    if not kind.for_subprojects and _is_a_subproject(given.get("repo")):
+        used["repo"] = given.pop("repo")  # `narrow` says more of it
     if name == "search":  # its words are more than a filter
         used["words"] = used.pop("q", "")
     scope, notes = kind.narrow(resolve_scope(sig if kind.options else None, used, now))
     notes += kind.note_on_idle(given)
     report = kind.of(scope.project).build(scope)
     return replace(report, filter_notes=(*report.filter_notes, *notes)) if notes else report
+
+
+def _is_a_subproject(repo: str | None) -> bool:
+    name = (repo or "").strip().lower()
+    return bool(REPO_NAME.fullmatch(name)) and settings.SIGTRACK.project_of(name).is_subproject
 
 
 def write_report(

@@ -7,7 +7,7 @@ from functools import cached_property
 from uuid import uuid4
 
 from sigtrack import clock
-from sigtrack.catalog import build_report
+from sigtrack.catalog import REPORTS, build_report
 from sigtrack.domain.ci.jobs import JobState, Reading
 from sigtrack.domain.entries import Entry
 from sigtrack.domain.entry_history import EntryHistory
@@ -121,6 +121,18 @@ def export(report, sig="node", **options):
     """Return a report as its JSON."""
     texts = {name: str(value) for name, value in options.items()}
     return json.loads(to_json(build_report(report, sig, texts, clock.now())))
+
+
+def options_for(report, **options):
+    """Keep the options that a report takes, and add what it cannot do without."""
+    needed = {
+        "kep": {"kep": "100"},
+        "person": {"person": "ana_author"},
+        "item": {"item": f"{CODE}#1"},
+        "search": {"q": "invented"},
+    }
+    taken = (*REPORTS[report].options, "list", "sort")
+    return needed.get(report, {}) | {key: x for key, x in options.items() if key in taken}
 
 
 def numbers(rows):

@@ -48,6 +48,7 @@ def write_project(folder: Path, now: datetime) -> None:
     testgrid.file_issues(hub)
     subproject = SubprojectStory(hub, recent)
     subproject.play()
+    Scenes(hub, topics).play_requests()
     items = hub.items()
 
     folder.mkdir(parents=True, exist_ok=True)

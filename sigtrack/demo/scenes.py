@@ -47,6 +47,19 @@ class Scenes:
         self._handed_over()
         self._answered_question()
 
+    def play_requests(self) -> None:
+        """Have people ask lucia_ferrante by name, and also name her without asking."""
+        asked = NODE.reviewers[0]
+        for days, text in (
+            (0.3, f"/cc @{asked}"),
+            (2, f"/hold\nThe e2e test still fails. @{asked} do you know why it waits so long?"),
+            (1, f"Thanks @{asked}! This follows your fix for the same race."),
+            (45, f"/cc @{asked}"),
+        ):
+            pull = self._pull(days + 1)
+            pull.advance(pull.opened_at, self._ago(days + 0.5), Mark.TRIAGED)
+            pull.say(self._ago(days), pull.author, text)
+
     def _ago(self, days: float) -> datetime:
         latest = self._hub.now - days * DAY
         return self._hub.between(latest - 6 * HOUR, latest)

@@ -17,6 +17,9 @@ _ADDRESS = re.compile(r"https?://[^\s)]*[^\s).,?!]")
 _NAME = r"(?<![\w/@.-])@([a-z0-9][\w-]{0,38})(?![\w/-])"
 _MENTION = re.compile(_NAME, re.IGNORECASE | re.ASCII)
 _GROUP = re.compile(rf"{_NAME}(?:(?:[\s,/&]|\band\b|\bor\b)*{_NAME})*", re.IGNORECASE | re.ASCII)
+# A command's own names are read as Prow reads them. A /cc with more words is only prose to it.
+_COMMAND = re.compile(rf"^/(?!cc\b)\S+(?:\s+{_NAME})*|^/cc(?:\s+{_NAME})*\s*$", re.IGNORECASE)
+_HOLD = re.compile(r"^/hold\s+(?:for|until)\s+(?=@)", re.IGNORECASE)
 _SENTENCE_ENDS = re.compile(r"(?<=[.!?])\s")
 
 _REQUEST = re.compile(
@@ -79,8 +82,7 @@ def asked_in(comment: str, *, is_of_a_pull: bool) -> Iterator[str]:
     On a pull request a plain "cc" asks for a review, and on an issue it only tells.
     """
     for line in lines_that_mention(comment):
-        # A command's own names are read as Prow reads them.
-        text = re.sub(rf"^/(?!cc\b)\S+(?:\s+{_NAME})*|^/cc(?:\s+{_NAME})*\s*$", "", _prose(line))
+        text = _COMMAND.sub("", _HOLD.sub("Over to ", _prose(line)))
         groups = list(_GROUP.finditer(text))
         for group, following in pairwise([*groups, None]):
             assert group

@@ -95,6 +95,11 @@ def approval_in(event: Event) -> bool | None:
     return None
 
 
+def says_approve(event: Event) -> bool:
+    """Tell whether it has the command, to give an approval or to take one back."""
+    return bool(_APPROVE.search(event.text))
+
+
 def says_lgtm(event: Event) -> bool:
     return event.type in SPEECH and bool(_LGTM.search(event.text))
 

@@ -99,10 +99,11 @@ _COLUMNS: tuple[Column[ResultRow], ...] = (
 @dataclass(frozen=True, kw_only=True)
 class SearchReport(Report):
     q: str
+    are_items_read: bool  # or else no results does not mean that there are none
     results: tuple[ResultRow, ...]  # best first
 
     def tables(self) -> list[Table[ResultRow]]:
-        return [Table("results", "Results", _COLUMNS, self.results)]
+        return [Table("results", "Results", _COLUMNS, self.results, not self.are_items_read)]
 
 
 def search_report(scope: Scope) -> SearchReport:
@@ -117,6 +118,7 @@ def search_report(scope: Scope) -> SearchReport:
         git_gaps=(),
         filter_notes=(*mistake, *found.filter_notes),
         q=text,
+        are_items_read=bool(repos.held()),
         results=tuple(map(_result_row, found.hits)),
     )
 

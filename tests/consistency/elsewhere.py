@@ -145,6 +145,15 @@ def people(v):
         theirs = (x for x in of_others if login.lower() in map(str.lower, x["waiting_on"]))
         return refs(theirs, snoozed_until=None)
 
+    def asking(login, rows):
+        def asks(row):
+            return any(
+                x["login"] == login.lower() and x["how"] != "assignment" for x in row["asked"]
+            )
+
+        of_others = (x for x in rows if (x["author"] or "").lower() != login.lower())
+        return refs(filter(asks, of_others), snoozed_until=None)
+
     for person in v["reviewers"]["reviewers"]:
         yield f"{person['login']}’s turn", {
             v.url("reviewers"): person["their_turn"],
@@ -154,9 +163,14 @@ def people(v):
     for login in v.people:
         their = v.but(person=login)
         listed = refs(items(everyone["triage"]))  # their page also has items with no SIG
+        needing = [*their["person"]["to_review"], *their["person"]["gone_silent"]]
         yield f"{login}’s turn", {
-            their.url("person"): refs(their["person"]["to_review"]) & listed,
+            their.url("person"): waiting_on(login, needing) & listed,
             everyone.url("triage"): waiting_on(login, items(everyone["triage"])),
+        }  # fmt: skip
+        yield f"what {login} was asked", {
+            their.url("person"): asking(login, needing) & listed,
+            everyone.url("triage"): asking(login, items(everyone["triage"])),
         }  # fmt: skip
         for row in their["person"]["keps"]:
             yield f"KEP-{row['number']}", {

@@ -110,9 +110,9 @@ def test_a_figure_that_is_not_its_list_is_found(visit, monkeypatch):
 @pytest.mark.parametrize("lost", [0, 1])
 def test_a_list_is_counted_across_its_pages(visit, monkeypatch, lost):
     monkeypatch.setattr(tables, "Paginator", lambda rows, _: Paginator(rows[lost:], 10))
-    lists.counts(visit.crawl, visit.url("reviewers"))
+    lists.counts(visit.crawl, visit.url("queues"))
     if lost:
-        assert_names(visit, "/sig/node/reviewers/?#need-a-reviewer")
+        assert_names(visit, "/sig/node/queues/?#")
     else:
         visit.crawl.assert_consistent({"count": 2})
 

@@ -10,12 +10,13 @@ from openpyxl import load_workbook
 from sigtrack import clock
 from sigtrack.catalog import build_report, write_report
 from sigtrack.exports.formats import FORMATS
+from tests.project import options_for
 
 WINDOW = {"since": "2021-06-08T17:00", "as_of": "2021-06-15T17:00"}
 
 
 def written(name, extension, **options):
-    options = WINDOW | {"kep": "100", "person": "ana_author" if name == "person" else ""} | options
+    options = options_for(name, **WINDOW) | options
     return write_report(
         build_report(name, "node", options, clock.now()), FORMATS[extension], options.get("list")
     )

@@ -10,7 +10,8 @@ from tests.exports.reading import WINDOW, written
     ("file", "flags", "extension"),
     [
         ("week.XLSX", {}, "xlsx"),
-        ("week.txt", {}, "json"),
+        ("week.out", {}, "json"),
+        ("week.txt", {}, "text"),
         ("week.csv", {"format": "Markdown"}, "md"),
     ],
 )

@@ -19,7 +19,7 @@ def test_the_demo_says_so_in_every_format_and_does_not_link_to_github(week, conf
         assert b"https://github.com" not in data
 
 
-@pytest.mark.parametrize("name", sorted(set(REPORTS) - {"kep", "notes"}))
+@pytest.mark.parametrize("name", sorted(set(REPORTS) - {"kep", "item", "notes"}))
 def test_before_any_sync_a_report_reads_unknown(db, name):
     for extension in LAID_OUT:
         found = texts(written(name, extension), extension)

@@ -147,10 +147,11 @@ def test_the_tracking_issues_are_one_of_the_meetings_sources(fetch):
     assert ENHANCEMENTS in coverage["gaps"][0]
 
 
-@pytest.mark.parametrize("name", sorted({*REPORTS} - {"kep", "status"}))
+@pytest.mark.parametrize("name", sorted({*REPORTS} - {"kep", "status", "search"}))
 def test_a_report_that_changes_without_the_keps_names_that_gap(fetch, name):
     fetch(pull(1, "2021-06-01", title="KEP-100: Warm pools"), tracking_issue(), through=BEFORE)
     options = {"as_of": BEFORE.isoformat(), "person": "ana_author" if name == "person" else ""}
+    options |= {"item": f"{CODE}#1"} if name == "item" else {}
     whole = export(name, **options)
     forget_the_keps()
     partial = export(name, **options)

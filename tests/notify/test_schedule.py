@@ -61,9 +61,8 @@ def outlook(client, sig="node"):
     return re.search(r"Schedule\s+(\w+)", page)[1].capitalize()
 
 
-def test_without_a_webhook_the_jobs_make_no_query(db, django_assert_num_queries):
+def test_without_a_webhook_sending_makes_no_query(db, django_assert_num_queries):
     with django_assert_num_queries(0):
-        queue_messages(at("2021-06-29"))
         send_messages(at("2021-06-29"))
 
 

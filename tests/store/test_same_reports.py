@@ -32,7 +32,7 @@ from sigtrack.sync.repo_files import save_repo_file
 from tests.fakehub import FakeHub
 from tests.feature import FOLDER, code_pull, kep_files, kep_pull, tracking_issue
 from tests.invented import AUTHOR, CODE, ENHANCEMENTS, at, comment, issue, write_archive
-from tests.project import enter, job_fails, sync_git
+from tests.project import enter, job_fails, options_for, sync_git
 from tests.sync.polling import TODAY, TOKEN, Poller
 
 OPTIONS = {"as_of": "2021-07-01T13:00", "kep": "100", "person": AUTHOR}
@@ -53,10 +53,7 @@ def _a_kep(project, configure):
 def every_report(now):
     with cache.memoizing(), patch.object(cache, "_memoized", checking(cache._memoized)):
         return {
-            name: build_report(
-                name, "node", {x: OPTIONS[x] for x in OPTIONS if x in kind.options}, now
-            )
-            for name, kind in REPORTS.items()
+            name: build_report(name, "node", options_for(name, **OPTIONS), now) for name in REPORTS
         }
 
 

@@ -193,7 +193,7 @@ class TestFromPlanToRetro:
 
     def test_a_released_burndown_counts_its_waits_up_to_the_release(self, client):
         page = client.get("/sig/node/burndown/", {"repo": DRIVER, "release": "0.3"}).text
-        assert max(map(int, re.findall(r"for\s+(\d+)\sd", page))) == 89
+        assert max(map(int, re.findall(r"(\d+)\sd\b", page))) == 89
 
     def test_another_sig_sees_the_whole_subproject_and_kubernetes_has_no_such_release(self, client):
         assert numbers(export("triage", "storage", repo=DRIVER, as_of=TODAY)["pull_requests"]) == [

@@ -15,7 +15,7 @@ from sigtrack import clock
 from sigtrack.domain.entries import Topic
 from sigtrack.domain.keps.projects import Card
 from sigtrack.domain.meeting.slack import MessageKind
-from sigtrack.exports.formats import FORMATS
+from sigtrack.exports.formats import STORED_FORMATS
 from sigtrack.jobs.forgetting import forget
 from sigtrack.jobs.meeting_reports import store_due_reports
 from sigtrack.store import meeting_reports, models, outbox
@@ -154,7 +154,7 @@ class TestForgetting:
     def test_stored_reports_lose_its_rows_and_keep_the_rest(self, hub, client):
         hub.private.add(VAULT)
         forget(VAULT, clock.now())
-        for name in FORMATS:
+        for name in STORED_FORMATS:
             text = text_of(client.get(REPORT, {"format": name}).content)
             assert not has_its_words(text), name
             assert "An invented feature" in text, name

@@ -73,7 +73,7 @@ def test_every_table_is_in_a_backup_or_can_be_filled_again():
     polling = {"Source", "Coverage", "WantedItem", "Lease", "Hook", "Watch"}
     derived = {"FileRevision", "GitRef", "KepChange", *(table.__name__ for table in derive.TABLES)}
     tables = {model.__name__ for model in apps.get_app_config("store").get_models()}
-    assert tables - polling - derived - {"Event"} == set(RECORDS)
+    assert tables - polling - derived - {"Event", "Notice"} == set(RECORDS)
 
 
 @pytest.mark.parametrize("lost", RECORDS)

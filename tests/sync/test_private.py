@@ -7,7 +7,7 @@ from sigtrack.catalog import REPORTS
 from sigtrack.config import load_config
 from sigtrack.domain.entries import LinkCorrection, Move
 from sigtrack.domain.errors import InputError, NotFoundError
-from sigtrack.exports.formats import FORMATS
+from sigtrack.exports.formats import STORED_FORMATS
 from sigtrack.jobs.forgetting import forget
 from sigtrack.jobs.meeting_reports import store_due_reports
 from sigtrack.store import meeting_reports, models
@@ -49,9 +49,11 @@ def stored():
 def leaks(client):
     """Return each address at which a reader finds something of the private repository's work."""
     of_items = [f"/items/{VAULT}/7/", "/search/?q=fix", "/search/suggestions/?q=ivy"]
+    of_items += [f"/api/v1/items/{VAULT}/7", "/api/v1/search?q=fix"]
+    of_items += ["/sig/node/feed.atom", "/people/ana_author/feed.atom"]
     exports = [f"/api/v1/sigs/{sig}/{name}" for sig in ("node", "all") for name in REPORTS]
     meetings = [f"/sig/node/reports/{x:%Y-%m-%dT%H:%M:%SZ}/" for x in stored()]
-    downloads = [f"{path}?format={name}" for path in meetings for name in FORMATS]
+    downloads = [f"{path}?format={name}" for path in meetings for name in STORED_FORMATS]
     query = "release=1.22&kep=100&person=ana_author"
     found = []
     for path in (*PAGES, *of_items, *exports, *meetings, *downloads, "/metrics"):

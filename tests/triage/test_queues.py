@@ -103,7 +103,7 @@ def test_pull_requests_that_only_look_covered_are_found(project):
         1: "gus_gone has been inactive for 60 d",
         2: "emma_emeritus is emeritus",
     }
-    assert sorted(queue("unassigned")) == [4, 5]
+    assert sorted(queue("unassigned")) == [4]
     assert list(queue("reviewed-unassigned")) == [5]
 
 
@@ -246,7 +246,8 @@ def test_load_is_weighted_and_the_least_loaded_active_owner_is_suggested(reviewe
 
 
 def test_a_persons_page_has_what_waits_on_them(reviewed):
-    assert numbers(export("person", person="BEA_busy", as_of=NOW)["to_review"]) == [1, 2, 3]
+    theirs = export("person", person="BEA_busy", as_of=NOW)
+    assert (numbers(theirs["to_review"]), numbers(theirs["gone_silent"])) == ([1, 2], [3])
     assert numbers(export("person", person="ana_author", as_of=NOW)["waiting_on_others"]) == [
         1,
         2,

@@ -178,7 +178,7 @@ class TestApproval:
         (
             "Not mergeable. Merging is blocked by issue 9.",
             [],
-            "Prow",
+            "A maintainer",
             "Tide says: Merging is blocked by issue 9",
         ),
     ],
@@ -275,10 +275,12 @@ class TestSuggestions:
         rows = export("reviewers", as_of=NOW, **options)["need_a_reviewer"]
         return {x["number"]: x["command"] for x in rows}
 
-    def test_whoever_is_reviewing_comes_first_and_then_who_knows_the_files(self, project):
+    def test_one_that_is_being_reviewed_needs_nobody_and_another_gets_who_knows_its_files(
+        self, project
+    ):
         near = {"files": ["pkg/near/b.go"]}
         project.load(pull(1, OPENED, REVIEW, REPLY, **near), pull(2, OPENED, **near))
-        assert self.commands() == {1: "/assign @rae_reviewer", 2: "/assign @ron_reviewer"}
+        assert self.commands() == {2: "/assign @ron_reviewer"}
 
     def test_nobody_gets_over_half_and_a_share_has_the_same_suggestions(self, project):
         project.load(*(pull(n, OPENED, files=["pkg/near/b.go"]) for n in range(1, 11)))

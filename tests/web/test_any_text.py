@@ -165,10 +165,12 @@ def addresses(some):
         "/sigs/",
         "/status/",
         "/metrics",
+        "/people/ana_author/feed.atom",
     )
+    needed = {"item": {"item": f"{CODE}#1000"}, "search": {"q": "a"}}
     for name, extension in product(REPORTS, FORMATS):
         if len(some[0]) == 1 or extension == "json" or name in ("meeting", "triage", "kep", "ci"):
-            yield address(f"/api/v1/sigs/node/{name}", {"format": extension})
+            yield address(f"/api/v1/sigs/node/{name}", {"format": extension} | needed.get(name, {}))
     for n, text in enumerate(some):
         yield f"/items/{CODE}/{1000 + 3 * n + n % 3}/"
         yield address("/search/suggestions/", {"q": f"a{text}b" if n % 2 else text})

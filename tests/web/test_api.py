@@ -8,7 +8,7 @@ from sigtrack.catalog import REPORTS
 from sigtrack.exports.formats import FORMATS
 from tests.gitrepo import kep_yaml
 from tests.invented import issue, pull
-from tests.project import sync_git
+from tests.project import options_for, sync_git
 
 API = "/api/v1/sigs/node"
 FILTERS = {"as_of": "2021-06-15", "q": "is:pr"}
@@ -38,7 +38,7 @@ def test_the_api_gives_the_bytes_that_the_command_writes(client, tmp_path, slash
 def test_a_format_is_a_download_with_a_safe_name(client, extension):
     response = client.get(f"{API}/triage", FILTERS | {"format": extension, "kep": '"/\r\n'})
     assert response["Content-Type"] == FORMATS[extension].content_type
-    name = f"node-triage-2021-06-15.{extension}"
+    name = f"node-triage-2021-06-15.{FORMATS[extension].extension}"
     assert response["Content-Disposition"] == f'attachment; filename="{name}"'
 
 
@@ -68,11 +68,14 @@ def test_openapi_describes_each_reports_own_keys(client):
     assert set(re.findall(r'"#/components/schemas/([^"]+)"', response.text)) <= set(schemas)
     assert schemas["Ref"]["required"] == ["repo", "number"]
     for name in REPORTS:
-        content = paths[f"/api/v1/sigs/{{sig}}/{name}"]["get"]["responses"]["200"]["content"]
+        own = {"item": "items/{owner}/{repo}/{number}", "search": "search"}
+        content = paths[f"/api/v1/{own.get(name, f'sigs/{{sig}}/{name}')}"]["get"]["responses"][
+            "200"
+        ]["content"]
         choices = (listed := content["application/json"]["schema"]).get("anyOf", [listed])
         for choice, repo in zip(choices, ("", "example-sigs/driver"), strict=False):
             schema = schemas[choice["$ref"].rpartition("/")[2]]
-            asked = {"kep": 100, "person": "ana_author", "repo": repo}
+            asked = options_for(name, repo=repo)
             report = client.get(f"{API}/{name}", asked).json()
             assert set(schema["required"]) <= set(report) <= set(schema["properties"])
 

@@ -41,6 +41,7 @@ PLAUSIBLE = {
     "person": ["ana_author"],
     "kep": ["100", "2147483647"],
     "folder": ["keps/sig-node/100-first"],
+    "item": [f"{CODE}#1", "a/b#2147483647", f"https://github.com/{CODE}/pull/3"],
     "year": ["2021", "1970"],
     "series": ["prs", "issues", "keps"],
     "compare": ["previous"],

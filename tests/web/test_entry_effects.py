@@ -41,6 +41,10 @@ POOLS = '  - {description: Pools, day: Thursday, time: "9:00", tz: UTC, frequenc
 OF_A_KEP = {"kep": [100, 7], "release": ["1.22", "1.9", "1.40"]}
 DRIVER = {"repo": "example-sigs/driver", "release": "0.3"}
 SAMPLES = {
+    "availability": (
+        {"login": "cleo_chair", "back_on": "2021-07-20"},
+        {"back_on": DAYS, "most_reviews": [0, 3, -1]},
+    ),
     "release_plan": (
         DRIVER | {"day": "2021-07-20"},
         {"day": DAYS, "code_freeze": DAYS, "plan": ITEMS, "release": ["1.40"], "repo": [CODE]},
@@ -151,6 +155,7 @@ def reports():
             for name in ("triage", "keps", "plan", "ci", "retro", "meeting")
         ),
         export("notes"),
+        export("person", person="cleo_chair"),
         export("schedule", **DRIVER),
         export("meeting", **FORTNIGHTLY),
         export("schedule", release="1.22", as_of=next_week),
@@ -321,11 +326,13 @@ def test_one_page_lists_every_entry_of_the_sig_with_its_undo(editor, client):
     assert all(editor.add(kind) for kind in FORMS)
     ids = [entry.id for entry in all_entries() if entry != other]
     page = client.get("/sig/node/entries/", follow=True).text
+    ids.remove(next(x.id for x in all_entries() if x.content.kind == "availability"))  # no SIG's
     assert [each for each in ids if f"/entries/retract/{each}/" not in page] == []
     assert ("tao_lead" in page, "4 Jan 2021" in page, other.id in page) == (True, True, False)
 
 
 EDITS = {
+    "availability": {"most_reviews": "2"},
     "release_plan": {"day": "2021-07-27"},
     "wrangler": {"login": "ana_author"},
     "note": {"text": "Other."},

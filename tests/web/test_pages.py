@@ -15,7 +15,7 @@ from sigtrack.web.urls import urlpatterns
 from tests.feature import code_pull, kep_files, tracking_issue
 from tests.gitrepo import WITH_A_GATE, gate_page, kep_yaml, schedule_md
 from tests.invented import CODE, at, event, issue, milestoned, pull
-from tests.project import SIGS_YAML, enter, export, job_fails, sync_git
+from tests.project import SIGS_YAML, enter, export, job_fails, options_for, sync_git
 from tests.sampling import cases
 
 HOSTILE = "<script>alert(1)</script>"
@@ -93,12 +93,13 @@ class TestEveryPage:
     def test_text_from_outside_shows_as_text(self, client, path):
         response = client.get(path, {"as_of": "2021-07-01"}, follow=True)
         assert HOSTILE not in response.text
-        assert escape(HOSTILE) in response.text.partition("<main")[2]
+        is_only_logins = path.endswith("/reviewers/")
+        assert is_only_logins or escape(HOSTILE) in response.text.partition("<main")[2]
         assert "default-src 'self'" in response["Content-Security-Policy"]
 
     @pytest.mark.parametrize("name", REPORTS)
     def test_a_finished_report_makes_no_query(self, name, django_assert_num_queries):
-        options = {"as_of": "2021-07-01", "kep": "100", "person": "ana_author"}
+        options = options_for(name, as_of="2021-07-01")
         report = build_report(name, "node", options, clock.now())
         with django_assert_num_queries(0):
             assert all(write_report(report, each) for each in FORMATS.values())

@@ -104,7 +104,10 @@ def test_the_command_sorts_too(fruit, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("only", "what"), [("", "report"), ("pr-waiting_on_reviewer", "list")])
 def test_an_export_says_when_the_sort_names_no_column(fruit, client, only, what):
-    url, query = "/api/v1/sigs/node/triage", WHEN | {"sort": "colour", "list": only}
+    url, query = (
+        "/api/v1/sigs/node/triage",
+        {"as_of": WHEN["as_of"], "sort": "colour", "list": only},
+    )
     note = f"Not sorted, since this {what} has no column 'colour'."
     assert client.get(url, query).json()["filter_notes"] == [note]
     assert note in client.get(url, query | {"format": "md"}).text

@@ -5,7 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from sigtrack.domain.items import Event, Files
-from sigtrack.domain.prow import APPROVAL_NOTICE, approval_in, folders_lacking_approval, says_lgtm
+from sigtrack.domain.prow import (
+    APPROVAL_NOTICE,
+    approval_in,
+    folders_lacking_approval,
+    says_approve,
+    says_lgtm,
+)
 from sigtrack.domain.reviews.owners import Owners, Ownership, is_unknown_alias
 from sigtrack.domain.sigs import ALL_SIGS, sigs_of
 
@@ -28,7 +34,8 @@ def lacking_approval(
     noticed, content = folders_lacking_approval(events) or [], _approving(author, events)
     # A repository may not count a review, or an author, as approving. The notice has weighed those.
     notices = [n for n, event in enumerate(events) if event.text.startswith(APPROVAL_NOTICE)]
-    approving = _approving(None, events[notices[-1] :]) if noticed else content
+    sure = (x for n, x in enumerate(events) if n > notices[-1] or says_approve(x))
+    approving = _approving(None, sure) if noticed else content
     every = {path: owners.of(path) for path in files.paths}
     left = {path: x for path, x in every.items() if not owners.expand(x.approvers) & approving}
     if noticed:
