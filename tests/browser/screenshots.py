@@ -11,6 +11,7 @@ from tests.commands.installation import Installation
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 PAGES = {
     "meeting": "/sig/node/",
+    "my-work": "/people/lucia_ferrante/",
     "triage": "/sig/node/triage/",
     "keps": "/sig/node/keps/",
     "burndown": "/sig/node/burndown/",

@@ -117,10 +117,12 @@ def test_being_asked_puts_it_on_the_page_until_they_answer_or_step_back(project)
 
 def test_the_authors_answer_calls_back_whoever_spoke_even_on_hold(project):
     held, said = labeled("2021-06-11", "do-not-merge/hold"), comment("2021-06-12", ME)
+    long_ago = comment("2021-01-02", ME), comment("2021-01-03", AUTHOR)
     project.load(
         pull(1, OPENED, held, said, comment("2021-06-13", AUTHOR)),
         pull(2, OPENED, held, said, comment("2021-06-13", AUTHOR, "/retest")),
         pull(3, OPENED, said, comment("2021-06-13", AUTHOR), draft=True),
+        pull(4, "2021-01-01", *long_ago, comment("2021-06-13", "olga_other")),
     )
     [shown] = mine()["to_review"]
     assert (shown["number"], shown["reason"], shown["asked"]) == (

@@ -10,7 +10,7 @@ PAGE = {"path": "/people/nia_newcomer/", "as_of": "2021-06-05"}
 def test_prr_reviews_are_unknown_until_the_keps_pull_requests_are_read(project, read):
     project.load(code_pull(1, event("2021-06-20", "merged")))
     sync_git()
-    assert "Production readiness reviews unknown" in read(**PAGE)
+    assert "Production readiness reviews are unknown" in read(**PAGE)
 
     project.load(kep_pull(500, event("2021-06-20", "merged")))
     assert "Production readiness reviews" not in read(**PAGE)

@@ -103,8 +103,9 @@ class Attention:
         return _HOW_ASKED[self.ask.how].format(self.ask.by) if self.ask else None
 
     def latest(self, item: ItemAsOf) -> datetime:
-        """Return when it last stirred. Talk among others on an issue renews no question."""
-        if not (item.is_pull or self.is_their_turn):
+        """Return when it last stirred. Talk among others renews only a request for review."""
+        is_a_reply = self.ask is not None and self.ask.how is Asking.REPLY
+        if not self.is_their_turn and (is_a_reply or not item.is_pull):
             return self.since
         return max(self.since, item.stirred_at) if self.ask else item.stirred_at
 

@@ -87,16 +87,18 @@ class PersonReport(Report):
         ]
         own = tuple(x for x in self.waiting_on_others if _is_own_pull(me, x))
         rest = tuple(x for x in self.waiting_on_others if not _is_own_pull(me, x))
+        old_issues = tuple(x for x in self.to_answer if x.is_silent and x.type is ItemType.ISSUE)
+        to_answer = tuple(x for x in self.to_answer if x not in old_issues)
         return [
             work_table("to-review", "To review or answer", self.to_review, unknown),
             action_table(self.action_items),
             *(reviews if self.is_of_kubernetes else ()),
             work_table("could-take", "Nobody has these yet", self.could_take, unknown),
-            work_table("to-answer", "Own work, to move on", self.to_answer, unknown),
+            work_table("to-answer", "Own work, to move on", to_answer, unknown),
             work_table("own", "Own pull requests, waiting on others", own, unknown),
             work_table("snoozed", "Snoozed", self.snoozed, unknown),
             Table("keps", "KEPs", KEP_COLUMNS, self.keps, unknown or not self.keps_are_read),
-            work_table("silent", "Silent for a month", self.gone_silent, unknown),
+            work_table("silent", "Silent for a month", self.gone_silent + old_issues, unknown),
             work_table("waiting", "Involved, and waiting on others", rest, unknown),
         ]
 
@@ -154,7 +156,7 @@ def news_for(login: str, scope: Scope) -> list[tuple[datetime, WorkRow]]:
 def _called(me: str, open_items: OpenItems) -> list[tuple[Call, WorkRow]]:
     calls = calls_for(me, open_items.matching, open_items.scope)
     rows, since = open_items.unfiltered([call.item for call in calls]), open_items.scope.query.since
-    return [(x, called_row(row, x.attention, since)) for x, row in zip(calls, rows, strict=True)]
+    return [(x, called_row(row, x, since)) for x, row in zip(calls, rows, strict=True)]
 
 
 def _is_own_pull(me: str, row: ItemRow) -> bool:

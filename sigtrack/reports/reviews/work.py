@@ -35,6 +35,11 @@ class WorkRow(ItemRow):
     came_at: datetime | None  # when it came to need them; None if it does not
     came_by: Asking | None  # None if it is just their turn
     is_new: bool  # it came after `since`
+    is_silent: bool  # it needs them, but has not stirred for a month
+
+    @property
+    def since(self) -> datetime | None:
+        return self.came_at if self.came_by else self.waiting_since
 
 
 WORK_COLUMNS: tuple[Column[Any], ...] = (
@@ -44,7 +49,7 @@ WORK_COLUMNS: tuple[Column[Any], ...] = (
         for x in ITEM_COLUMNS
         if x.heading == "Item" or Medium.CSV in x.media
     ),
-    Column("Since", lambda row: row.came_at or row.waiting_since),
+    Column("Since", lambda row: row.since),
     Column("Size", lambda row: row.size, sort_key=lambda row: row.size and SIZES.index(row.size)),
     Column("Next step", lambda row: command(row.command) or row.next_step, Medium.PAGE),
     Column("New", lambda row: "yes" if row.is_new else "no", Medium.SPREADSHEET),
@@ -92,16 +97,24 @@ def is_author(login: str, item: ItemAsOf | ItemRow) -> bool:
 
 def work_row(row: ItemRow) -> WorkRow:
     values = {each.name: getattr(row, each.name) for each in fields(ItemRow)}
-    return WorkRow(**values, size=size_of(row.labels), came_at=None, came_by=None, is_new=False)
+    uncalled: dict[str, Any] = {
+        "came_at": None,
+        "came_by": None,
+        "is_new": False,
+        "is_silent": False,
+    }
+    return WorkRow(**values, **uncalled, size=size_of(row.labels))
 
 
-def called_row(row: ItemRow, found: Attention, since: datetime | None) -> WorkRow:
+def called_row(row: ItemRow, call: Call, since: datetime | None) -> WorkRow:
+    found = call.attention
     told = replace(
         work_row(row),
         reason=". ".join(filter(None, [found.reason, _state(row, found)])),
         came_at=found.since,
         came_by=found.ask.how if found.ask else None,
         is_new=since is not None and found.since > since,
+        is_silent=call.is_silent,
     )
     if found.is_their_turn:
         return told
@@ -112,9 +125,11 @@ def _state(row: ItemRow, found: Attention) -> str | None:
     """Of someone else's turn, only what holds a pull request up is worth the room."""
     if not found.ask:
         return row.reason
+    if row.type is ItemType.ISSUE:
+        return None
     if found.is_their_turn:
         return (row.reason or "").removesuffix("; the author has answered")
-    return row.reason if row.type is ItemType.PR and row.side is not Side.SIG else None
+    return None if row.side is Side.SIG else row.reason
 
 
 @dataclass(frozen=True, slots=True)
