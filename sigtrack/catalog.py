@@ -210,7 +210,9 @@ _TYPES = (
         options=_OF_ITEMS,
         for_subprojects=False,
     ),
-    ReportType("sigs", "Compare SIGs", overview_report, overview_document),
+    ReportType(
+        "sigs", "Compare SIGs", overview_report, overview_document, options=("as_of", "repo")
+    ),
     ReportType(
         "keps",
         "KEPs",
@@ -343,6 +345,8 @@ def build_report(
         used["words"] = used.pop("q", "")
     scope, notes = kind.narrow(resolve_scope(sig if kind.options else None, used, now))
     notes += kind.note_on_idle(given)
+    if "meeting" in used and kind.options is _BY_MEETING and not scope.meeting.subproject:
+        notes += ("Not narrowed by the meeting, since only a subproject’s has items of its own.",)
     report = kind.of(scope.project).build(scope)
     return replace(report, filter_notes=(*report.filter_notes, *notes)) if notes else report
 

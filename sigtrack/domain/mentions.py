@@ -24,18 +24,23 @@ _SENTENCE_ENDS = re.compile(r"(?<=[.!?])\s")
 
 _REQUEST = re.compile(
     r"\?|\b(?:ptal|please|pls|plz|wdyt|ping|lmk|thoughts|let (?:me|us) know|a look|another look"
-    r"|(?:could|can|would|will) you|ready (?:for|to)|for (?:a |your )?(?:review|approval|lgtm))\b",
+    r"|(?:could|can|would|will) you|ready (?:for|to)|for (?:a |your )?(?:review|approval|lgtm)"
+    r"|reminder|addressed (?:all |your |the )*(?:comments|feedback))\b",
     re.IGNORECASE,
 )
 _OF_YOU = re.compile(r"\b(?:you|your|please|ptal|wdyt)\b", re.IGNORECASE)
 # Each of these matches what comes just before a name.
 _CC = re.compile(r"\bcc[:/ ]*$", re.IGNORECASE)
 _HANDING_OVER = re.compile(
-    r"\b(?:leav(?:e|ing)\b.* (?:to|on|for)|in case|over to) $", re.IGNORECASE
+    r"\b(?:leav(?:e|ing)\b.* (?:to|on|for)|in case|over to|waiting (?:for|on)) $", re.IGNORECASE
 )
 _THANKING = re.compile(r"\b(?:thanks?|thx|ty|kudos|congrats)\b[^.!?]*$", re.IGNORECASE)
 _ABOUT = re.compile(r"\b(?:with|by|from|as|like|that|what|of|to|for|per|fyi|if)\W*$", re.IGNORECASE)
 _GREETING = re.compile(r"\W*(?:(?:hi|hey|hello|ok|okay|sure|yes|also|so)\W*)?", re.IGNORECASE)
+_ONLY_THANKS = re.compile(
+    rf"(?:thanks|thank you|thx)(?: a lot| for (?:the |your )?\w+)?(?:\W*{_NAME})+\W*",
+    re.IGNORECASE | re.ASCII,
+)
 # This matches what comes just after a name.
 _TELLING = re.compile(
     r"['’]s\b|\W*fyi\b|\s+(?:has|had|is|was|said|mentioned|pointed|suggested|proposed)\b(?!.*\?)",
@@ -74,6 +79,12 @@ def lines_that_mention(comment: str) -> list[str]:
 def mentioned_in(comment: str) -> set[str]:
     lines = lines_that_mention(comment)
     return {login.lower() for line in lines for login in _MENTION.findall(_prose(line))}
+
+
+def only_thanked_in(comment: str) -> set[str]:
+    """Return those whom it thanks, if it says nothing else."""
+    is_short = len(comment) <= _NEAR
+    return mentioned_in(comment) if is_short and _ONLY_THANKS.fullmatch(comment.strip()) else set()
 
 
 def asked_in(comment: str, *, is_of_a_pull: bool) -> Iterator[str]:

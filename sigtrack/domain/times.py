@@ -31,7 +31,7 @@ def parse_instant(text: str) -> datetime:
     """Read ISO 8601. A bare date means the end of that UTC day; a time with no zone is UTC."""
     text = text.strip().upper()
     try:
-        if len(text) <= len("2021-07-09"):
+        if _is_a_date(text):
             moment = end_of_day(date.fromisoformat(text))
         else:
             moment = datetime.fromisoformat(_PLUS_AS_SPACE.sub("+", text))
@@ -42,6 +42,16 @@ def parse_instant(text: str) -> datetime:
     if moment.year not in YEARS:
         raise InputError(f"{text!r} is outside the years {YEARS[0]} to {YEARS[-1]}.")
     return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)
+
+
+def parse_start(text: str) -> datetime:
+    """Read an instant, of which a bare date means the start of that UTC day."""
+    moment = parse_instant(text)
+    return moment.replace(hour=0, minute=0, second=0) if _is_a_date(text.strip()) else moment
+
+
+def _is_a_date(text: str) -> bool:
+    return len(text) <= len("2021-07-09")
 
 
 def parse_day(text: str) -> date:

@@ -83,7 +83,7 @@ class UsualWait:
             f"size/{self.size} pull requests" if self.size else "pull requests",
         )
         time = f"{days:g} day{'s' * (days != 1)}" if days >= 1 else "a day"
-        verb = "had no review after" if self.median.at_least else "had one within"
+        verb = "had no review after" if self.median.at_least else "were first reviewed within"
         return f"Half of the last {self.pull_requests:,} {whose} here {verb} {time}."
 
 

@@ -18,11 +18,12 @@ from sigtrack.domain.keps.metadata import Stage
 from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import parse_sig
-from sigtrack.domain.times import parse_day, parse_instant, parse_year
+from sigtrack.domain.times import parse_day, parse_instant, parse_start, parse_year
 
 T = TypeVar("T")
 
 MAX_WINDOW_YEARS = 3  # a window reads every item that was active in it
+STARTS_TOO_LATE = "The window's start (since) is after its end (as of)."
 
 
 class Options(Protocol):
@@ -39,6 +40,7 @@ class Query:
     as_of: datetime
     release: Release | None = None
     since: datetime | None = None
+    last_look: datetime | None = None  # the same option, where a bare date takes in all of its day
     repo: str | None = None
     repos: tuple[str, ...] = ()  # those of a subproject's meeting, if it is about no one project
     filter: Filter | None = None  # narrows the pull requests and issues
@@ -68,6 +70,7 @@ def parse_query(sig: str | None, options: Options, now: datetime) -> Query:
         as_of=read("as_of", lambda t: now if t.lower() == "now" else parse_instant(t)) or now,
         release=read("release", Release.parse),
         since=read("since", parse_instant),
+        last_look=read("since", parse_start),
         repo=read("repo", parse_repo),
         filter=read("q", parse_filter),
         deadline=read("deadline", parse_gate),
@@ -82,8 +85,8 @@ def parse_query(sig: str | None, options: Options, now: datetime) -> Query:
         item=read("item", parse_ref),
         words=read("words", str),
     )
-    if query.since and query.since > query.as_of:
-        raise InputError("The window's start (since) is after its end (as of).")
+    if query.last_look and query.last_look > query.as_of:
+        raise InputError(STARTS_TOO_LATE)
     if query.since and query.as_of - query.since > timedelta(366 * MAX_WINDOW_YEARS):
         raise InputError(
             f"The window is longer than {MAX_WINDOW_YEARS} years. "

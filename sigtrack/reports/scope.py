@@ -18,7 +18,7 @@ from sigtrack.domain.releases import Release
 from sigtrack.domain.schedule import Phase, Schedule
 from sigtrack.domain.sigs import ALL_SIGS, Sig, unlisted_sig
 from sigtrack.reports.meeting.series import MeetingSeries
-from sigtrack.reports.query import Options, Query, parse_query
+from sigtrack.reports.query import STARTS_TOO_LATE, Options, Query, parse_query
 from sigtrack.reports.releases import Releases
 from sigtrack.reports.subprojects.releases import SubprojectReleases
 from sigtrack.reports.triage.facts import TriageFacts
@@ -136,6 +136,8 @@ class Scope:
 
     @cached_property
     def since(self) -> datetime:
+        if self.query.since and self.query.since > self.as_of:
+            raise InputError(STARTS_TOO_LATE)
         return self.query.since or previous_meeting(self.meeting.calendar, self.as_of)
 
     @cached_property

@@ -95,7 +95,7 @@ class TestWithAHistory:
             in page
         )
         assert "By code freeze Under 1% by 9 Jul 2021." in page
-        assert "pull requests here had one within 1 day." in page
+        assert "pull requests here were first reviewed within 1 day." in page
 
     def test_the_burndown_lists_the_least_likely_first_with_what_would_help(self, db, read):
         report = export("burndown", as_of=NOW)

@@ -57,6 +57,9 @@ def queue(key):
         ("Thanks @ann! Could you also see to the docs?", "ann"),
         ("Thanks @ann. @bob can you approve?", "bob"),
         ("/hold until @ann has had a look, please", "ann"),
+        ("@ann friendly reminder", "ann"),
+        ("@ann I've addressed your comments", "ann"),
+        ("Waiting for @ann to review", "ann"),
         ("Thanks @ann!", ""),
         ("@ann thank you for the fix", ""),
         ("Thank you @ann. Why did nobody see this before?", ""),
@@ -92,6 +95,10 @@ ASKS = {
 }
 NO_ASKS = {
     "thanks": [comment("2021-06-20", AUTHOR, f"Thanks @{ME}")],
+    "thanks for a remark": [
+        comment("2021-06-19", ME),
+        comment("2021-06-20", AUTHOR, f"Thank you @{ME}!"),
+    ],
     "a robot": [comment("2021-06-20", ROBOT, f"@{ME}: can you look?")],
     "Prow's pick": [event("2021-06-20", "review_requested", ROBOT, user=ME)],
     "answered": [CC, comment("2021-06-21", ME)],
@@ -140,6 +147,30 @@ def test_a_bare_retest_is_no_reply(project, said, lane):
     reply = comment("2021-06-13", AUTHOR, cut_comment(said))
     project.load(pull(1, OPENED, review("2021-06-12", ME), reply))
     assert row()["lane"] == lane
+    assert row()["waiting_since"][:10] == ("2021-06-12" if said == "/retest" else "2021-06-13")
+
+
+@pytest.mark.parametrize("since", ["2021-06-19", "2021-06-20"])
+def test_a_last_look_given_as_a_date_takes_in_all_of_that_day(project, since):
+    project.load(pull(1, OPENED, CC))
+    [shown] = mine(since=since, as_of="2021-06-20T23:00:00Z")["to_review"]
+    assert shown["is_new"]
+
+
+def test_an_author_is_told_that_their_reviewer_is_away_and_whom_to_try(project):
+    project.load(OWNERS, SEEN, pull(1, OPENED, assigned("2021-06-20", ME), CC, **FILES))
+    enter("2021-06-25", Availability(login=ME, back_on="2021-07-20"), ME)
+    [own] = mine(AUTHOR)["waiting_on_others"]
+    [queued] = queue("unattended")
+    assert own["reason"].startswith(queued["reason"])
+    assert own["command"] == queued["command"]
+
+
+def test_a_filter_on_the_page_shows_and_a_mistyped_login_is_questioned(project, read, client):
+    project.load(pull(1, OPENED, CC))
+    assert "only those that match zzz" in read(f"/people/{ME}/", as_of=NOW, q="zzz")
+    asked = {"person": "rae_reveiwer", "format": "text"}
+    assert "spelt right?" in client.get("/api/v1/sigs/node/person", asked).text
 
 
 def test_what_is_lively_and_small_leads_and_what_is_silent_folds_away(project, read):

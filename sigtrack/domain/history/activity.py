@@ -10,7 +10,7 @@ from operator import attrgetter
 from sigtrack.domain.history.conversation import NOBODY_KNOWN
 from sigtrack.domain.history.replay import Snapshot, Span
 from sigtrack.domain.items import EventType, Item, ItemType, State
-from sigtrack.domain.prow import PUSHES, SPEECH, approval_in, says_lgtm
+from sigtrack.domain.prow import PUSHES, SPEECH, approval_in, is_a_retest, says_lgtm
 from sigtrack.domain.rules import Activity
 from sigtrack.domain.sigs import ALL_SIGS, groups_of
 
@@ -67,6 +67,8 @@ def active_moments(item: Item, spans: Sequence[Span], rules: Activity) -> Moment
             mentioned.add(event.at)
             continue
         anyone.add(event.at)
+        if is_a_retest(event):
+            continue
         if event.type in PUSHES or (event.actor and event.actor == item.author):
             author.add(max(event.at, item.created_at))
         elif event.actor and not rules.is_robot(event.actor):

@@ -5,7 +5,14 @@ from datetime import datetime
 
 from sigtrack.domain.fields import LOGIN
 from sigtrack.domain.items import Event, EventType, Item, ItemType
-from sigtrack.domain.mentions import Ask, Asking, asked_in, lines_that_mention, mentioned_in
+from sigtrack.domain.mentions import (
+    Ask,
+    Asking,
+    asked_in,
+    lines_that_mention,
+    mentioned_in,
+    only_thanked_in,
+)
 from sigtrack.domain.prow import (
     COMMAND_TAKES,
     PUSHES,
@@ -85,9 +92,10 @@ class Asks:
             self._unanswered.add(speaker)
 
     def _answer(self, event: Event) -> None:
-        for login in self._unanswered - self._standing.keys():
+        thanked = only_thanked_in(event.text)
+        for login in self._unanswered - self._standing.keys() - thanked:
             self._ask(login, replace(event, actor=self._spelt), Asking.REPLY)
-        self._unanswered.clear()
+        self._unanswered &= thanked
 
     def _of_names(self, speaker: str, event: Event) -> None:
         self.mentions |= mentioned_in(event.text)

@@ -29,4 +29,6 @@ def person_document(report: PersonReport) -> Document:
     if folded:
         sections.append(Section("Also", folded, media=Medium.PROSE))
     said = [f"{report.availability}."] if report.availability else []
+    if not report.is_seen:
+        said.append(f"Nothing that has been read names {report.login}. Is the login spelt right?")
     return document(report, f"Waiting on {report.login}", sections, report.coverage, said)

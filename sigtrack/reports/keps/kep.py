@@ -132,8 +132,14 @@ def kep_report(scope: Scope) -> KepReport:
     [signals] = proven_signals([shown], as_of) if shown and tries else [()]
     rows = tuple(map(_release_row, tries))
     file = kep.revisions[-1] if kep.revisions else kep.draft
+    notes = []
+    if folder not in (None, kep.folder):
+        notes.append(f"It has no such folder. This is {kep.folder or 'its only one'}.")
+    if scope.query.release and attempts and not asked:
+        notes.append(f"It made no try at {scope.release}. This is its latest.")
     return KepReport(
         as_of=as_of,
+        filter_notes=tuple(notes),
         git_gaps=release_gaps(scope.project, WITH_THE_WEBSITE, as_of),
         number=kep.number,
         title=kep.title,

@@ -121,7 +121,7 @@ def person_report(scope: Scope) -> PersonReport:
         is_of_kubernetes=scope.is_of_kubernetes,
         coverage=open_items.coverage,
         filter_notes=open_items.filter_notes,
-        since=scope.query.since,
+        since=scope.query.last_look,
         availability=said.in_words(scope.as_of.date()) if said else None,
         action_items=tuple(actions),
         to_review=tuple(row for x, row in called if not (x.is_own or x.is_silent)),
@@ -129,11 +129,7 @@ def person_report(scope: Scope) -> PersonReport:
         could_take=tuple(_could_take(me, taken, scope)),
         to_answer=tuple(row for x, row in called if x.is_own),
         snoozed=tuple(_snoozed(me, open_items)),
-        api_reviews=tuple(
-            row
-            for row in api_rows(open_items)[0]
-            if me in row.awaited and row.state in (ApiState.IN_REVIEW, ApiState.NOT_REQUESTED)
-        ),
+        api_reviews=tuple(row for row in api_rows(open_items)[0] if _needs(me, row)),
         prr_reviews=tuple(each for each in requests if each.approver.lower() == me),
         from_git_alone=is_from_git_alone(scope.project),
         keps=_keps(open_items, me),
@@ -155,8 +151,16 @@ def news_for(login: str, scope: Scope) -> list[tuple[datetime, WorkRow]]:
 
 def _called(me: str, open_items: OpenItems) -> list[tuple[Call, WorkRow]]:
     calls = calls_for(me, open_items.matching, open_items.scope)
-    rows, since = open_items.unfiltered([call.item for call in calls]), open_items.scope.query.since
+    rows = open_items.unfiltered([call.item for call in calls])
+    since = open_items.scope.query.last_look
     return [(x, called_row(row, x, since)) for x, row in zip(calls, rows, strict=True)]
+
+
+def _needs(me: str, review: ApiRow) -> bool:
+    """Asking for an API review is the author's step."""
+    if review.state is ApiState.NOT_REQUESTED and (review.author or "").lower() == me:
+        return not review.wip
+    return me in review.awaited and review.state in (ApiState.IN_REVIEW, ApiState.NOT_REQUESTED)
 
 
 def _is_own_pull(me: str, row: ItemRow) -> bool:
@@ -168,7 +172,8 @@ def _waiting(me: str, taken: Collection[Ref], open_items: OpenItems) -> Iterator
     for row in (x for x in open_items.awake if x.ref not in taken):
         if _is_own_pull(me, row):
             wait = waits.of(open_items.items[row.ref], row)
-            said = (wait and wait.advice) or f"Waits on {row.turn}: {row.reason}"
+            turn = row.turn if row.waiting_on else _in_a_sentence(row.turn or "")
+            said = (wait and wait.advice) or f"Waits on {turn}: {row.reason}"
             reason = " ".join([with_full_stop(said), *(wait.sentences if wait else ())])
             # The row's own command is for whoever it waits on.
             asking = (
@@ -178,6 +183,10 @@ def _waiting(me: str, taken: Collection[Ref], open_items: OpenItems) -> Iterator
             yield replace(work_row(row), reason=reason, command=own, choices=(), next_step=None)
         elif is_author(me, row) or me in map(str.lower, (*row.assignees, *row.reviewers)):
             yield work_row(row)
+
+
+def _in_a_sentence(role: str) -> str:
+    return role[0].lower() + role[1:] if role.startswith(("A ", "Any", "Its ")) else role
 
 
 def _could_take(me: str, taken: Collection[Ref], scope: Scope) -> Iterator[WorkRow]:
@@ -202,9 +211,8 @@ def _snoozed(me: str, open_items: OpenItems) -> Iterator[WorkRow]:
     for row in open_items.unfiltered([x for x in items.values() if is_snoozed(x, scope)]):
         named = (*row.waiting_on, *(each.login for each in row.asked))
         if row.snoozed_until and (row.ref in theirs or me in map(str.lower, named)):
-            yield work_row(
-                row.because(f"Back on {format_day(row.snoozed_until)}, or when it changes")
-            )
+            reason = f"Back on {format_day(row.snoozed_until)}, or when it changes"
+            yield replace(work_row(row), reason=reason, command=None, choices=(), next_step=None)
 
 
 def _keps(open_items: OpenItems, me: str) -> tuple[KepRow, ...]:

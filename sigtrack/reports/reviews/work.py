@@ -174,13 +174,16 @@ class Waits:
         asked = [each.login for each in row.asked]
         if not pull.is_pull or not (row.side is Side.SIG or asked):
             return None
-        people = {x.lower(): x for x in (*asked, *row.waiting_on) if not is_author(x.lower(), row)}
+        people = {x.lower(): x for x in (*row.waiting_on, *asked) if not is_author(x.lower(), row)}
         places = (
-            self._place(key, login, pull) for key, login in list(people.items())[:_MOST_QUEUES]
+            self._place(key, login, pull)
+            for key, login in list(people.items())[:_MOST_QUEUES]
+            if key not in self.scope.triage.unavailable
         )
         is_unreviewed = not (row.reviewers or settings.SIGTRACK.labels.lgtm in row.labels)
         usual = usual_wait(pull, self.scope.as_of) if is_unreviewed else None
-        advised = None if people else self._advised(row)
+        present = self.scope.triage.last_active(people).keys() - self.scope.triage.unavailable
+        advised = None if present else self._advised(row)
         return Wait(
             queues=tuple(filter(None, places)),
             usual=str(usual) if usual else None,

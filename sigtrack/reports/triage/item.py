@@ -28,7 +28,7 @@ from sigtrack.reports.forecast import (
 from sigtrack.reports.reviews.api_review import ApiRow, api_rows_of
 from sigtrack.reports.reviews.work import Wait, Waits
 from sigtrack.reports.scope import Scope
-from sigtrack.reports.tables import Column, Table
+from sigtrack.reports.tables import Column, Medium, Table, listed
 from sigtrack.reports.triage.rows import ITEM_COLUMNS, ItemRow, is_frozen_out, rows_of
 from sigtrack.reports.triage.similar import SimilarIssue, earlier_issues
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
@@ -38,6 +38,10 @@ from sigtrack.store.items import visibility
 from sigtrack.store.items.by_ref import items_as_of
 from sigtrack.store.items.save import read_items
 
+_ITEM_COLUMNS: tuple[Column[ItemRow], ...] = (
+    *ITEM_COLUMNS,
+    Column("Asked", lambda row: listed(f"{x.by} asked {x.login}" for x in row.asked), Medium.PROSE),
+)
 _EVENT_COLUMNS: tuple[Column[Event], ...] = (
     Column("When", lambda event: event.at),
     Column("Who", lambda event: event.actor),
@@ -71,9 +75,13 @@ class ItemReport(Report):
     changed_files: int | None
     events: tuple[Event, ...]  # newest first
 
+    @property
+    def edition(self) -> str:
+        return str(self.item.ref)
+
     def tables(self) -> list[Table[Any]]:
         return [
-            Table("item", "Where it stands", ITEM_COLUMNS, [self.item]),
+            Table("item", "Where it stands", _ITEM_COLUMNS, [self.item]),
             Table("timeline", "Timeline", _EVENT_COLUMNS, self.events),
         ]
 

@@ -38,7 +38,7 @@ from sigtrack.store.items.spans import ITEM_COLUMNS
 Row = dict[str, object]
 
 # Raise this when any rule that `derive` applies changes, a lane's included.
-DERIVATION_VERSION = 11
+DERIVATION_VERSION = 12
 
 TABLES = (
     models.Pace,

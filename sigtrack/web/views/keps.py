@@ -109,7 +109,6 @@ def kep(request: HttpRequest, number: int) -> HttpResponse:
         "keps/kep.html",
         report=report,
         row=row,
-        asked=context.scope.query.release,
         is_out=is_out,
         opened=Phase.ENHANCEMENTS_FREEZE
         if is_out and not (context.scope.query.deadline or report.subproject)
