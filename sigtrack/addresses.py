@@ -1,13 +1,17 @@
 """Build the address of every page. Routes, templates, charts and Slack messages all ask here."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import Protocol
 from urllib.parse import quote, urlencode
 
 from sigtrack.catalog import REPORTS
 from sigtrack.domain.items import Ref
+from sigtrack.store.site import site_url
 
 _PART = re.compile(r"<(?:\w+:)?(\w+)>")
 
@@ -54,12 +58,52 @@ PAGES = {
     "sync-summary": Page("status/summary/"),
     "api-docs": Page("api/v1/docs"),
     "api-report": Page("api/v1/sigs/<sig>/<name>"),
+    "static": Page("static/"),
     "plotly-js": Page("static/plotly-<version>.min.js"),
 }
 
 
+class Published(Protocol):
+    """A published site has addresses of its own; see `sigtrack.publishing`."""
+
+    @property
+    def shows_whole(self) -> bool: ...
+    def address(self, page: str, options: Mapping[str, object], anchor: str) -> str: ...
+    def absolute(self, address: str) -> str: ...
+    def moved(self, url: str) -> str: ...
+
+
+_published: ContextVar[Published | None] = ContextVar("published", default=None)
+
+
+def published() -> Published | None:
+    """Return the published site that links lead to just now, if they lead to no server."""
+    return _published.get()
+
+
+@contextmanager
+def publishing(site: Published) -> Iterator[None]:
+    token = _published.set(site)
+    try:
+        yield
+    finally:
+        _published.reset(token)
+
+
 def address(page: str, options: Mapping[str, object], anchor: str = "") -> str:
-    """Return a page's address. The options fill its path, and the rest, unless blank, its query."""
+    """Return a page's address, which is empty if a published site has no such page."""
+    site = _published.get()
+    return site.address(page, options, anchor) if site else served_address(page, options, anchor)
+
+
+def absolute(address: str) -> str:
+    """Return an address as a URL, for a message, a feed or text to paste."""
+    site = _published.get()
+    return site.absolute(address) if site else site_url() + address
+
+
+def served_address(page: str, options: Mapping[str, object], anchor: str = "") -> str:
+    """Return its address on a server. The options fill the path, and the rest the query."""
     known = PAGES[page]
     path = known.pattern.format(*[_in_path(str(options[key])) for key in known.parts])
     query = "&".join(

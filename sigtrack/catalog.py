@@ -324,6 +324,7 @@ _TYPES = (
     ReportType("status", "Status", status_report, status_document, options=()),
 )
 REPORTS = {each.name: each for each in _TYPES}  # in the order of the tabs
+BY_RELEASE = ("keps", "plan", "prr", "burndown", "retro")  # each is about one release
 _BY_CLASS = {x.report_class: x for each in _TYPES for x in (each, each.variant)}
 
 

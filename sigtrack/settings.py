@@ -138,6 +138,7 @@ TEMPLATES = [
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
+                "sigtrack.web.context.site",
             ],
             "builtins": [
                 "sigtrack.web.templatetags.editing",

@@ -15,7 +15,6 @@ from sigtrack.reports.keps.board import KepsReport
 from sigtrack.reports.keps.kep import KepReport
 from sigtrack.reports.keps.rows import KepRow
 from sigtrack.reports.tables import kep_link
-from sigtrack.store.site import site_url
 
 LIGHTS = {
     Status.TRACKED: "🟢",
@@ -129,9 +128,7 @@ def _narrowing(report: KepsReport) -> str:
 
 def _address(row: KepRow) -> str:
     """The demo's numbers would lead to real people's unrelated work."""
-    if settings.SIGTRACK.demo:
-        return f"{site_url()}/keps/{row.number}/{f'?repo={row.subproject}' * bool(row.subproject)}"
-    return kep_link(row.number, row.subproject).url or ""
+    return "" if settings.SIGTRACK.demo else kep_link(row.number, row.subproject).url or ""
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sigtrack.addresses import published
 from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.schedule import Deadline, Phase
 from sigtrack.domain.times import format_instant, format_moment
@@ -34,6 +35,7 @@ def digest(report: MeetingReport) -> Message:
     figures = line(" · ".join(f"{name}: {value}" for name, value in figures_of(report).items()))
     as_of = format_instant(report.as_of)
     page = url("meeting", sig=report.sig, as_of=as_of, repo=report.repo, meeting=report.meeting)
+    when = "" if published() else f", as of {format_moment(report.as_of)}"
     title = f"{report.sig_title} weekly digest"
     if not report.is_of_kubernetes:
         title += f": {report.repo or report.meeting_title}"
@@ -46,7 +48,7 @@ def digest(report: MeetingReport) -> Message:
             section(f"Pull requests since {format_moment(report.week.since)}", [_table(report)]),
             *_agenda(report),
         ),
-        page=TextRun(f"The whole agenda, as of {format_moment(report.as_of)}", page),
+        page=TextRun(f"The whole agenda{when}", page),
     )
 
 

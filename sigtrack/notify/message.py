@@ -1,7 +1,7 @@
 """Turn a message into its Block Kit payload. All escaping and every limit of Slack's is here."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from html import escape
@@ -93,6 +93,16 @@ class Message:
             lines = ("".join(span.shown for span in each) for each in part.lines)
             blocks.append("\n".join(filter(None, [part.heading, *lines])))
         return "\n\n".join([*map(escape_mentions, blocks), self.page.url or ""])
+
+    def relinked(self, move: Callable[[str], str]) -> "Message":
+        def moved(run: TextRun) -> TextRun:
+            return replace(run, url=move(run.url)) if run.url else run
+
+        sections = (
+            replace(part, kept=tuple(tuple(map(moved, each)) for each in part.kept))
+            for part in self.sections
+        )
+        return replace(self, sections=tuple(sections), page=moved(self.page))
 
     def to_json(self) -> Any:
         return _adapter().dump_python(replace(self, sections=tuple(self.shown)), mode="json")

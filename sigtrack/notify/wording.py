@@ -2,16 +2,15 @@
 
 from datetime import datetime
 
-from sigtrack.addresses import address
+from sigtrack.addresses import absolute, address
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_countdown
 from sigtrack.notify.message import Line, TextRun, bullet
 from sigtrack.reports.keps.rows import KepRow
-from sigtrack.store.site import site_url
 
 
 def url(page: str, /, **options: object) -> str:
-    return site_url() + address(page, options)
+    return absolute(address(page, options))
 
 
 def countdown(deadline: Deadline, as_of: datetime) -> str:

@@ -23,6 +23,7 @@ from sigtrack.reports.releases import Releases
 from sigtrack.reports.subprojects.releases import SubprojectReleases
 from sigtrack.reports.triage.facts import TriageFacts
 from sigtrack.store import repos
+from sigtrack.store.cache import memoized
 from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items import by_sig, visibility
 from sigtrack.store.items.selection import Selection
@@ -46,8 +47,7 @@ class Scope:
         """The project is that of the query's repository, or else Kubernetes."""
         config = settings.SIGTRACK
         project = project or (config.project_of(query.repo) if query.repo else config.kubernetes)
-        kind = SubprojectReleases if project.is_subproject else Releases
-        return cls(query, kind(project, query.as_of), TriageFacts(query.as_of))
+        return cls(query, _releases(project, query.as_of), _triage(query.as_of))
 
     def but(self, **changes: Any) -> Self:
         """Return the scope of another query. At the same moment, it keeps what was read."""
@@ -197,6 +197,16 @@ class Scope:
         then = visibility.dropped(min(ended or self.as_of, self.as_of))
         dropped = tuple(repo for repo in self.selection.dropped_repos if repo in then)
         return replace(self.selection, repos=code, dropped_repos=dropped)
+
+
+@memoized
+def _releases(project: Project, as_of: datetime) -> Releases:
+    return (SubprojectReleases if project.is_subproject else Releases)(project, as_of)
+
+
+@memoized
+def _triage(as_of: datetime) -> TriageFacts:
+    return TriageFacts(as_of)
 
 
 def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:

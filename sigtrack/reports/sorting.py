@@ -21,9 +21,15 @@ def sorted_table(table: Table[T], sort: str) -> Table[T]:
 
 def row_order(table: Table[Any], sort: str) -> list[int]:
     """Return the rows' indexes in order. Descending reverses ties too, and blanks come last."""
+    filled, blank = ascending(table, sort)
+    return [*(reversed(filled) if sort.startswith("-") else filled), *blank]
+
+
+def ascending(table: Table[Any], sort: str) -> tuple[list[int], list[int]]:
+    """Return the indexes of the rows that have a value, in order, and then those of the rest."""
     column, places = sort_column(table, sort), range(len(table.rows))
     if column is None:
-        return list(places)
+        return [], list(places)
     if table.left_out:
         raise ValueError(f"The list {table.key} was cut by a RowLimit, so it cannot be sorted.")
     keys: list[Any] = [
@@ -31,9 +37,7 @@ def row_order(table: Table[Any], sort: str) -> list[int]:
         for row in table.rows
     ]
     filled = sorted((x for x in places if keys[x] is not None), key=keys.__getitem__)
-    if sort.startswith("-"):
-        filled.reverse()
-    return [*filled, *(x for x in places if keys[x] is None)]
+    return filled, [x for x in places if keys[x] is None]
 
 
 def sort_column(table: Table[T], sort: str) -> Column[T] | None:

@@ -26,6 +26,7 @@ K = TypeVar("K")
 Arguments = TypeVarTuple("Arguments")
 
 _MAX_VALUES = 512  # of one function
+_MAX_MEMOIZED = 8
 _READ = "SELECT name, value FROM store_marker WHERE name IN (%s, %s, %s)"
 _RAISE = (
     "INSERT INTO store_marker (name, value) VALUES (%s, %s) "
@@ -96,6 +97,19 @@ def cached_each(
         return cached_call
 
     return decorate
+
+
+def memoized(function: Callable[[*Arguments], T]) -> Callable[[*Arguments], T]:
+    """Keep a function's last few results until `memoizing` ends, or something is written."""
+
+    def make() -> Callable[..., T]:
+        return lru_cache(maxsize=_MAX_MEMOIZED)(function)
+
+    @wraps(function)
+    def memoized_call(*arguments: *Arguments) -> T:
+        return function(*arguments) if _thread.writing else _memoized(make)(*arguments)
+
+    return memoized_call
 
 
 def key(version: Version = Version.STATUS) -> Hashable:

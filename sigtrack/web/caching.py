@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_vary_headers
 from django.views.decorators.http import require_safe
 
+from sigtrack.addresses import published
 from sigtrack.store import cache
 from sigtrack.web.workload import PAGES
 
@@ -28,7 +29,7 @@ def page(view: PageView[P]) -> PageView[P]:
     @wraps(view)
     def cached(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:
         # Before the data is read, so that what is kept is never older than its key says.
-        key = _key(request)
+        key = None if published() else _key(request)
         response: HttpResponse | None = caches["pages"].get(key) if key else None
         if response is None:
             with PAGES.turn():

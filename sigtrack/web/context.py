@@ -10,7 +10,7 @@ from django.shortcuts import render
 from django.utils.functional import SimpleLazyObject, cached_property
 
 from sigtrack import clock
-from sigtrack.addresses import Links
+from sigtrack.addresses import Links, address, published
 from sigtrack.catalog import OPTIONS, REPORTS, type_of
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import parse_filter
@@ -29,6 +29,11 @@ from sigtrack.web.tables import ShownTable, share_shown, shares, shown_whole
 from sigtrack.web.timeline import Timeline, timeline
 
 _HANDED_ON = ("release", "as_of", "repo", "meeting", "since")
+
+
+def site(request: HttpRequest) -> dict[str, Any]:
+    """Tell every template whether it is being published."""
+    return {"published": published()}
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class PageContext:
 
     def for_sig(self, name: str | None) -> Self:
         """Switch to the SIG of a KEP or an item, so that its page has that SIG's tabs."""
-        is_known = name in known_sigs()
+        is_known = name in known_sigs() and address("meeting", {"sig": name})
         return replace(self, scope=self.scope.for_sig(name)) if is_known else self
 
     def for_release(self, release: Release | None) -> Self:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from django.conf import settings
 from django.utils.functional import cached_property
 
-from sigtrack.addresses import PAGES, Links
-from sigtrack.catalog import REPORTS
+from sigtrack.addresses import PAGES, Links, published
+from sigtrack.catalog import BY_RELEASE, REPORTS
 from sigtrack.domain.project import Project
 from sigtrack.domain.schedule import Phase
 from sigtrack.domain.sigs import ALL_SIGS, unlisted_sig
@@ -171,6 +171,8 @@ class Menus:
             ("as_of", *self._project, *self._sort),
             self.scope.release,
         )
+        if published() and page not in BY_RELEASE:
+            page = "keps" if self._offers("keps") else "burndown"
         return [
             MenuItem(
                 str(release), self.links.keeping(kept, page, release=release), release == shown

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
 
+from sigtrack.addresses import published
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.filters import Filter
 from sigtrack.domain.wording import count
@@ -59,7 +60,8 @@ class ShownTable(Generic[T]):
 def preview(table: Table[T], request: HttpRequest, most: int = PREVIEW_ROWS) -> ShownTable[T]:
     """Cut a table short, unless one more row ends it: that takes no more room than a link."""
     rows = sorted_rows(table, request)
-    return ShownTable(table, rows[:most] if most + 1 < table.total else rows)
+    is_whole = table.total <= most + 1 or bool((site := published()) and site.shows_whole)
+    return ShownTable(table, rows if is_whole else rows[:most])
 
 
 def paged(table: Table[T], request: HttpRequest, size: int = PAGE_ROWS) -> ShownTable[T]:
@@ -79,7 +81,11 @@ def sorted_rows(table: Table[T], request: HttpRequest) -> Sequence[T]:
 def opened(request: HttpRequest, report: Report) -> ShownTable[Any] | None:
     """Return the list that the URL asks to see alone."""
     key = request.GET.get("list")
-    return paged(find_table(report.tables(), key), request) if key else None
+    if not key:
+        return None
+    table = find_table(report.tables(), key)
+    # A published list is whole, so that the browser can sort and filter it.
+    return paged(table, request, max(table.total, 1) if published() else PAGE_ROWS)
 
 
 @dataclass(frozen=True)

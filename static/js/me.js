@@ -4,7 +4,7 @@
 const myWork = document.getElementById("my-work");
 const person = document.querySelector("[data-person]");
 const me = () => localStorage.getItem("sigtrack-login") || myWork?.dataset.login;
-const pageOf = (login) => myWork.dataset.page.replace("LOGIN", encodeURIComponent(login));
+const pageOf = (login) => (myWork.dataset.page ?? `${siteRoot}people/LOGIN/`).replace("LOGIN", encodeURIComponent(login));
 const isMine = () => me()?.toLowerCase() === person.dataset.person.toLowerCase();
 
 function showWhoIAm() {
@@ -31,9 +31,11 @@ function markWhatIsNew(login) {
   for (const mark of marks) mark.hidden = (before ?? seen).includes(mark.dataset.came);
 }
 
-myWork?.querySelector("form").addEventListener("submit", (event) => {
+myWork?.querySelector("form").addEventListener("submit", async (event) => {
   event.preventDefault();
-  const login = event.target.elements.q.value.trim().replace(/^@/, "");
+  const typed = event.target.elements.q.value.trim().replace(/^@/, "");
+  const login = globalThis.publishedLogin ? await publishedLogin(typed) : typed;
+  if (!login) return toast(`Nothing on this site names ${typed}`);
   localStorage.setItem("sigtrack-login", login);
   location.assign(pageOf(login));
 });

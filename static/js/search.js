@@ -5,12 +5,15 @@ function suggest(box) {
   const found = box.form.querySelector(".found");
   let timer;
 
+  async function askServer() {
+    const response = await fetch(`${box.dataset.suggest}?${new URLSearchParams(new FormData(box.form))}`);
+    // A private site answers with its sign-in page.
+    return response.ok && !response.redirected ? response.text() : "";
+  }
+
   async function look() {
     const typed = box.value;
-    const query = new URLSearchParams(new FormData(box.form));
-    const response = typed.trim() ? await fetch(`${box.dataset.suggest}?${query}`).catch(() => null) : null;
-    // A private site answers with its sign-in page.
-    const html = response?.ok && !response.redirected ? await response.text() : "";
+    const html = typed.trim() ? await (globalThis.suggestFromIndex ?? askServer)(typed).catch(() => "") : "";
     if (typed === box.value) found.innerHTML = html;
   }
 

@@ -1,7 +1,7 @@
 """Read who has reviewed and answered what."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import starmap
 from types import MappingProxyType
 
@@ -11,6 +11,14 @@ from sigtrack.domain.items import ItemType
 from sigtrack.domain.reviews.suggestions import PastReview
 from sigtrack.store.cache import Version, cached
 from sigtrack.store.models import Participant
+
+_LATELY = timedelta(days=180)
+
+
+def lately_involved(as_of: datetime) -> list[str]:
+    """Return those who came to be on any item in the last half year."""
+    rows = Participant.objects.filter(since__range=(as_of - _LATELY, as_of))
+    return list(rows.order_by("login").values_list("login", flat=True).distinct())
 
 
 def reviews(repo: str, since: datetime, as_of: datetime) -> list[PastReview]:

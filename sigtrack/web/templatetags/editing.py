@@ -19,6 +19,7 @@ from django.urls import reverse
 from django.utils.safestring import mark_safe
 
 from sigtrack import clock
+from sigtrack.addresses import published
 from sigtrack.domain.entries import Content
 from sigtrack.domain.entry_history import Action, EntryHistory
 from sigtrack.domain.sigs import Sig
@@ -150,7 +151,7 @@ def may_edit(context: RequestContext, owners: Owners) -> bool:
 def edit_hint(context: RequestContext, what: str) -> str:
     """Invite an anonymous reader to sign in, since nobody knows yet whose editor they are."""
     request = context.request
-    is_of_use = not request.user.is_authenticated and not _shows_past(request)
+    is_of_use = not (request.user.is_authenticated or _shows_past(request) or published())
     return _render(request, "hint", what=what) if is_of_use else ""
 
 

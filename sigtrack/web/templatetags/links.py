@@ -128,6 +128,7 @@ def anchors(items: Iterable[MenuItem], current: str) -> SafeString:
     return joined(
         html(f'<a href="{{}}"{nested * x.is_nested}{marked * x.is_current}>{{}}</a>', x.url, x.text)
         for x in items
+        if x.url
     )
 
 

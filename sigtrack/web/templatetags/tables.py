@@ -17,7 +17,9 @@ from django.template.base import FilterExpression, NodeList, Parser, Token, toke
 from django.utils.safestring import SafeString
 from django.utils.text import slugify
 
+from sigtrack.addresses import published
 from sigtrack.exports.cells import text_of, url_of
+from sigtrack.reports.sorting import ascending
 from sigtrack.reports.tables import Column
 from sigtrack.web.tables import ShownTable
 from sigtrack.web.templatetags import html, joined
@@ -34,23 +36,41 @@ def sort_heading(
     css: str = "",
     anchor: str = "",
     alone: bool = False,
+    table: ShownTable[Any] | None = None,
 ) -> SafeString:
     """Draw a header that sorts by the column of its own name, or by the one whose key is `by`.
 
     With `alone`, it opens the list called `anchor` by itself, as one that is cut short needs.
+    A published page can sort only if it is given the `table`.
     """
     links, key = links_of(context), by or slugify(text)
+    if published():
+        return _published_heading(text, key, css, table)
     order = {key: "ascending", f"-{key}": "descending"}.get(links.options.get("sort", ""), "none")
     sort, only = f"-{key}" if order == "ascending" else key, {"list": anchor} if alone else {}
     heading = '<th class="{}" aria-sort="{}"><a href="{}" rel="nofollow">{}</a></th>'
     return html(heading, css, order, links.here("", anchor, sort=sort, page=None, **only), text)
 
 
+def _published_heading(text: str, key: str, css: str, table: ShownTable[Any] | None) -> SafeString:
+    """The browser is told the column's order. It fetches a list that is cut short first."""
+    if not table or (table.page and table.page.has_other_pages()):
+        return html('<th class="{}">{}</th>', css, text)
+    parts = () if table.is_cut else ascending(table.table, key)
+    return html(
+        '<th class="{}" aria-sort="none"><button data-sort="{}" data-order="{}">{}</button></th>',
+        css,
+        key,
+        ";".join(" ".join(map(str, places)) for places in parts),
+        text,
+    )
+
+
 @register.simple_tag(takes_context=True)
 def headings(context: template.Context, table: ShownTable[Any]) -> SafeString:
     """Draw the head of a table whose rows are more than cells."""
     cells = (
-        sort_heading(context, x.heading, x.key, "num" * x.is_number, table.key)
+        sort_heading(context, x.heading, x.key, "num" * x.is_number, table.key, table=table)
         for x in table.columns
     )
     return html("<thead><tr>{}</tr></thead>", joined(cells))
@@ -161,7 +181,7 @@ class _Table(_Block):
                 html(' data-label="{}"', text if label is True else label) if label else "",
             )
             is_cut = table.table.left_out > 0
-            heading = sort_heading(context, text, column.key, number, table.key, is_cut)
+            heading = sort_heading(context, text, column.key, number, table.key, is_cut, table)
             drawn.append(_DrawnColumn(column, heading, start, cell.nodelist if cell else None))
         return drawn
 

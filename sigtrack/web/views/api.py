@@ -1,6 +1,7 @@
 """The read-only API serves each report exactly as `sigtrack export` writes it."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
@@ -17,6 +18,8 @@ from sigtrack.catalog import OPTIONS, REPORTS, ReportType, build_report, write_r
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.exports.formats import FORMATS, parse_format
+from sigtrack.reports.base import Report
+from sigtrack.store.cache import memoized
 from sigtrack.web.middleware import STRICT_POLICY, refuse_as_busy
 from sigtrack.web.views.errors import refuse
 from sigtrack.web.workload import EXPORTS, WORKBOOKS, BusyError
@@ -38,18 +41,24 @@ def report(request: HttpRequest, sig: str, name: str) -> HttpResponse:
     return _respond(sig, name, request.GET.dict())
 
 
+@memoized  # for its other lists and formats, when they are published one after another
+def _built(name: str, sig: str, options: tuple[tuple[str, str], ...], now: datetime) -> Report:
+    return build_report(name, sig, dict(options), now)
+
+
 def _respond(sig: str, name: str, options: dict[str, str]) -> HttpResponse:
     chosen = parse_format(options.get("format") or "json")
     with (WORKBOOKS if chosen.is_binary else EXPORTS).turn():
-        built = build_report(name, sig, options, clock.now())
+        asked = tuple(pair for pair in options.items() if pair[0] not in ("format", "list"))
+        built = _built(name, sig, asked, clock.now())
         data = write_report(built, chosen, options.get("list"), options.get("sort"))
     response = HttpResponse(data, content_type=chosen.content_type)
     if options.get("format"):
         repo = options.get("repo", "").strip().lower()
         own = repo and settings.SIGTRACK.project_of(repo).is_subproject
         whose = f"{repo.partition('/')[2]} {getattr(built, 'release', None) or ''}" if own else sig
-        asked = (options.get(x, "") for x in ("kep", "person", "item", "list"))
-        about = " ".join([whose.replace(".", "-"), name, *asked])[:80]
+        named = (options.get(x, "") for x in ("kep", "person", "item", "list"))
+        about = " ".join([whose.replace(".", "-"), name, *named])[:80]
         stem = slugify(f"{'demo' if built.invented else ''} {about} {built.period}")
         disposition = content_disposition_header(True, f"{stem}.{chosen.extension}")
         response["Content-Disposition"] = str(disposition)

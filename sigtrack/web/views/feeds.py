@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
-from urllib.parse import quote, urljoin
+from urllib.parse import quote
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -12,6 +12,7 @@ from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import escape
 
 from sigtrack import clock
+from sigtrack.addresses import absolute, published
 from sigtrack.domain.fields import parse_login
 from sigtrack.domain.times import format_instant
 from sigtrack.exports.cells import text_of
@@ -42,7 +43,7 @@ def person(request: HttpRequest, login: str) -> HttpResponse:
             f"{key}:{row.repo}/{row.number}:{format_instant(at)}",
             f"{short_name(row.repo, row.number)} {row.title}",
             escape(f"{row.reason}.{f' Size {row.size}.' if row.size else ''}"),
-            urljoin(link, outward(row.url)),
+            absolute(outward(row.url)) if settings.SIGTRACK.demo else row.url,
             at,
         )
         for at, row in news_for(login, resolve_scope(None, {}, clock.now()))
@@ -52,7 +53,7 @@ def person(request: HttpRequest, login: str) -> HttpResponse:
 
 @page
 def sig(request: HttpRequest, sig: str) -> HttpResponse:
-    group = resolve_scope(sig, {}, clock.now()).sig
+    group, site = resolve_scope(sig, {}, clock.now()).sig, published()
     entries = (
         _Entry(
             notice.key,
@@ -62,7 +63,7 @@ def sig(request: HttpRequest, sig: str) -> HttpResponse:
             notice.at,
         )
         for notice in notices.newest(group.name)
-        for message in [Message.from_json(notice.message)]
+        for message in [Message.from_json(notice.message).relinked(site.moved if site else str)]
     )
     link, own = (url(name, sig=group.name) for name in ("meeting", "sig-feed"))
     return _atom(f"sig:{group.name}", f"{group.full_title}: digests and alerts", link, own, entries)

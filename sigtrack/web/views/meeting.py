@@ -9,7 +9,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from sigtrack.addresses import Links
+from sigtrack.addresses import Links, absolute
 from sigtrack.domain.errors import parse_choice
 from sigtrack.domain.meeting.slack import MessageKind
 from sigtrack.domain.sigs import ALL_SIGS
@@ -21,8 +21,10 @@ from sigtrack.reports.entries.ownership import may_bring_topics
 from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.notes import TopicRow
 from sigtrack.reports.meeting.report import MeetingReport, meeting_coverage, meeting_report
+from sigtrack.reports.query import Query
+from sigtrack.reports.scope import Scope
+from sigtrack.store.cache import memoized
 from sigtrack.store.outbox import webhook_for
-from sigtrack.store.site import site_url
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
 from sigtrack.web.tables import ShownTable, opened, paged, preview
@@ -61,10 +63,15 @@ def home(request: HttpRequest) -> HttpResponse:
     )
 
 
+@memoized  # for its slides, when they are published one after another
+def _report(query: Query) -> MeetingReport:
+    return meeting_report(Scope.of(query), most_rows=0)
+
+
 @page
 def meeting(request: HttpRequest, sig: str) -> HttpResponse:
     context = PageContext.of(request, sig)
-    scope, report = context.scope, meeting_report(context.scope, most_rows=0)
+    scope, report = context.scope, _report(context.scope.query)
     calendar, held = scope.meeting.calendar, report.meeting_at
     later = calendar.after(held) if calendar and held and held < context.now else None
     parts = [
@@ -98,7 +105,7 @@ def meeting(request: HttpRequest, sig: str) -> HttpResponse:
         parts=[Part(alone, report.summary_of(alone.key))] if alone else parts,
         is_alone=alone is not None,
         summary=meeting_summary(
-            report, site_url() + context.links.keeping(("as_of", "repo", "meeting"))
+            report, absolute(context.links.keeping(("as_of", "repo", "meeting")))
         ),
         neighbours=_neighbours(report.topics),
         switch=meeting_switch(context, report.day),
