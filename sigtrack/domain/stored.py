@@ -95,6 +95,15 @@ class SentMessage:
 
 
 @dataclass(frozen=True)
+class PostedNotice:
+    key: str
+    sig: str
+    at: datetime
+    message: dict[str, Any]  # see `notify.message.Message`
+    is_complete: bool = True
+
+
+@dataclass(frozen=True)
 class RepoStatus:
     repo: str
     private: bool = False

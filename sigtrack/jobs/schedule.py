@@ -47,6 +47,14 @@ JOBS = {
 }
 
 
+def run_once(now: datetime) -> None:
+    """Run every job, where nothing else will for an hour or so."""
+    store_due_reports(now)
+    refresh_backtest_daily(now)
+    queue_messages(now, is_only_chance=True)
+    send_messages(now)
+
+
 def run_job(name: str, now: datetime) -> None:
     """Run a job under its lease. Most wait for a rebuild, as half-derived rows would mislead."""
     job = JOBS[name]

@@ -68,6 +68,17 @@ def _digest(scope: Scope) -> Occasion:
     return Occasion(str(day), compose, (start, meeting), min(midnight, start))
 
 
+def late_digest(scope: Scope) -> Occasion | None:
+    """Return the digest of a meeting that has lately begun, as it would have been at its start."""
+    if (calendar := scope.meeting.calendar) is None:
+        return None
+    began = calendar.coming(scope.as_of - STALE_AFTER)
+    if began > scope.as_of:
+        return None
+    [occasion] = occasions(MessageKind.DIGEST, scope.but(as_of=began))
+    return replace(occasion, window=(began, began + STALE_AFTER))
+
+
 def is_called_off(key: str, scope: Scope) -> bool:
     days = (entry.content.day for entry in scope.meeting.cancellations)
     return any(key.startswith(f"{MessageKind.DIGEST}:{scope.sig.name}:{day}") for day in days)

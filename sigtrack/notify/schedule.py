@@ -12,7 +12,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.times import format_moment
 from sigtrack.domain.wording import Labelled
 from sigtrack.notify import watch
-from sigtrack.notify.occasions import Occasion, occasions
+from sigtrack.notify.occasions import Occasion, late_digest, occasions
 from sigtrack.reports.meeting.report import meeting_coverage
 from sigtrack.reports.scope import Scope, resolve_scope
 from sigtrack.reports.status.health import sync_health
@@ -34,25 +34,33 @@ _UNSCHEDULED = {
 logger = logging.getLogger(__name__)
 
 
-def queue_messages(now: datetime) -> None:
-    """Post each notice that is due, and queue it for Slack if it has a webhook."""
+def queue_messages(now: datetime, *, is_only_chance: bool = False) -> None:
+    """Post each notice that is due, and queue it for Slack if it has a webhook.
+
+    A scheduled run has one chance, and often a late one. So it waits for no source, sends a digest
+    whose meeting has begun, and never follows a message with a more complete one.
+    """
     scheduled = outbox.scheduled()
     for sig in dict.fromkeys(sig for sig, _ in scheduled):
         try:
-            _queue_for(sig, [kind for kind in MessageKind if (sig, kind) in scheduled], now)
+            kinds = [kind for kind in MessageKind if (sig, kind) in scheduled]
+            _queue_for(resolve_scope(sig, {}, now), kinds, is_only_chance)
         except Exception:  # one SIG must not silence the others
             logger.exception("Could not prepare the messages of %s", sig)
 
 
-def _queue_for(sig: str, kinds: list[MessageKind], now: datetime) -> None:
-    scope = resolve_scope(sig, {}, now)
+def _queue_for(scope: Scope, kinds: list[MessageKind], is_only_chance: bool) -> None:
+    now = scope.as_of
+    if is_only_chance and MessageKind.DIGEST in kinds and (late := late_digest(scope)):
+        _queue_if_due(late, MessageKind.DIGEST, scope, is_only_chance)
     _post_last_digest(scope)
     for kind in kinds:
         for each in occasions(kind, scope):
-            _queue_if_due(each, kind, scope)
-    turn = outbox.claim_watch(sig, now, LOOK_EVERY) if MessageKind.ALERTS in kinds else None
+            _queue_if_due(each, kind, scope, is_only_chance)
+    is_watched = MessageKind.ALERTS in kinds
+    turn = outbox.claim_watch(scope.sig.name, now, LOOK_EVERY) if is_watched else None
     if turn and not watch.is_catching_up(now):
-        watch.look(turn, scope)
+        watch.look(turn, scope, outbox.STALE_AFTER if is_only_chance else watch.OUTAGE)
 
 
 def _post_last_digest(scope: Scope) -> None:
@@ -67,7 +75,9 @@ def _post_last_digest(scope: Scope) -> None:
             )
 
 
-def _queue_if_due(occasion: Occasion, kind: MessageKind, scope: Scope) -> None:
+def _queue_if_due(
+    occasion: Occasion, kind: MessageKind, scope: Scope, is_only_chance: bool
+) -> None:
     now, sig = scope.as_of, scope.sig.name
     start, end = occasion.window or (now, now)
     is_routed = outbox.webhook_for(sig, kind) is not None
@@ -82,8 +92,8 @@ def _queue_if_due(occasion: Occasion, kind: MessageKind, scope: Scope) -> None:
     if not start <= now < end or is_dealt_with(occasion.key):
         return
     coverage = meeting_coverage(scope)
-    key = occasion.key_for(coverage)
-    is_worth_waiting = coverage.is_provisional and now < end - LAST_CALL and _is_syncing(now)
+    key = occasion.key if is_only_chance else occasion.key_for(coverage)
+    is_worth_waiting = key != occasion.key and now < end - LAST_CALL and _is_syncing(now)
     if is_worth_waiting or is_dealt_with(key):
         return
     message = occasion.message(coverage)

@@ -14,7 +14,7 @@ from sigtrack.store.models import Coverage, Source, Watch
 
 # An alert that comes back sooner than this is flapping, and is no news.
 _FORGET_AFTER = timedelta(days=1)
-_OUTAGE = timedelta(hours=1)
+OUTAGE = timedelta(hours=1)
 _OVERDUE = timedelta(minutes=10)
 _MOST_IN_A_CATCH_UP = 3
 
@@ -26,7 +26,8 @@ def is_catching_up(now: datetime) -> bool:
     return (busy | polled.filter(due_at__lt=now - _OVERDUE)).exists()
 
 
-def look(watch: Watch, scope: Scope) -> None:
+def look(watch: Watch, scope: Scope, outage: timedelta = OUTAGE) -> None:
+    """After a pause longer than `outage`, the message names only a few alerts of each kind."""
     now, before = scope.as_of, _basis(scope)
     alerts, basis = standing(scope), _basis(scope)
     is_backfill = not watch.basis == before == basis
@@ -43,7 +44,7 @@ def look(watch: Watch, scope: Scope) -> None:
         unchanged = Watch.objects.filter(sig=watch.sig, looked_at=watch.looked_at)
         is_ours = unchanged.update(looked_at=now, basis=before, seen=seen)
         if is_ours and watch.looked_at and any(news.values()):
-            if now - watch.looked_at > _OUTAGE:
+            if now - watch.looked_at > outage:
                 message = batch(scope, "catching up after a pause", news, _MOST_IN_A_CATCH_UP)
             else:
                 message = batch(scope, "new alerts", news)

@@ -1,9 +1,12 @@
 """Keep what each SIG has been told. Its feed lists these, and Slack is sent the same."""
 
 import json
+from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import starmap
 from typing import Any
 
+from sigtrack.domain.stored import PostedNotice
 from sigtrack.store.cache import Version, writing
 from sigtrack.store.items import visibility
 from sigtrack.store.models import Notice
@@ -23,6 +26,15 @@ def post(key: str, sig: str, message: Any, at: datetime, *, is_complete: bool = 
 
 def has(key: str, *, only_complete: bool) -> bool:
     return Notice.objects.filter(key=key, is_complete__in={True, only_complete}).exists()
+
+
+def every() -> Iterator[PostedNotice]:
+    rows = Notice.objects.order_by("pk").values_list("key", "sig", "at", "message", "is_complete")
+    return starmap(PostedNotice, rows)
+
+
+def restore(notice: PostedNotice) -> None:
+    post(notice.key, notice.sig, notice.message, notice.at, is_complete=notice.is_complete)
 
 
 def newest(sig: str) -> list[Notice]:

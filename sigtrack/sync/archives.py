@@ -28,6 +28,7 @@ from sigtrack.sources.archive import (
 )
 from sigtrack.store import sources
 from sigtrack.store.cache import Version, writing
+from sigtrack.store.files.feature_gates import every_gate_list
 from sigtrack.store.items import visibility
 from sigtrack.store.items.save import batched
 from sigtrack.store.models import Source
@@ -78,19 +79,22 @@ def load(path: Path, now: datetime) -> Loaded:
     return loaded
 
 
-def dump(path: Path, now: datetime) -> Counter[type[Record]]:
+def dump(path: Path, now: datetime, *, with_items: bool = True) -> Counter[type[Record]]:
     """Write a backup, and return how many records of each kind it holds."""
     _refuse_to_destroy(path)
+    if not with_items and path.is_file() and any(isinstance(x, Item) for x in _held_in(path)):
+        raise InputError(f"{path} holds items, so it was kept as it is. Dump to another name.")
     written: Counter[type[Record]] = Counter()
 
     def counted() -> Iterator[Record]:
-        for record in _records():
+        for record in _records() if with_items else _not_polled_again():
             written[type(record)] += 1
             yield record
 
-    what = "Invented demo data" if settings.SIGTRACK.demo else "Items, files and entries"
+    what = "Items, files and entries" if with_items else "What cannot be read again"
+    what = "Invented demo data" if settings.SIGTRACK.demo else what
     description = f"{what}, dumped by sigtrack at {format_instant(now)}"
-    write_archive(path, counted(), description, sources.read_through())
+    write_archive(path, counted(), description, sources.read_through() if with_items else None)
     return written
 
 
@@ -137,6 +141,13 @@ def _kept(path: Path, why: str) -> InputError:
 def _records() -> Iterator[Record]:
     for kind in RECORD_KINDS.values():
         yield from kind.every()
+
+
+def _not_polled_again() -> Iterator[Record]:
+    """GitHub gives only the latest version of the gate list, so its history is kept too."""
+    for of_type, kind in RECORD_KINDS.items():
+        if of_type is not Item:
+            yield from every_gate_list() if of_type is RepoFile else kind.every()
 
 
 @writing(Version.STATUS)

@@ -16,11 +16,28 @@ from sigtrack.domain.errors import Finding, describe_invalid
 from sigtrack.domain.items import Item, RepoFile
 from sigtrack.domain.keps.feature_gates import GATE_LIST_PATH
 from sigtrack.domain.keps.projects import Card
-from sigtrack.domain.stored import Forgotten, ProposedFile, RepoStatus, SentMessage, StoredReport
+from sigtrack.domain.stored import (
+    Forgotten,
+    PostedNotice,
+    ProposedFile,
+    RepoStatus,
+    SentMessage,
+    StoredReport,
+)
 from sigtrack.domain.subprojects.milestones import Milestone
 from sigtrack.domain.times import BEGINNING
 from sigtrack.sources.archive import Record
-from sigtrack.store import ci, entries, erasing, forgotten, meeting_reports, models, outbox, sources
+from sigtrack.store import (
+    ci,
+    entries,
+    erasing,
+    forgotten,
+    meeting_reports,
+    models,
+    notices,
+    outbox,
+    sources,
+)
 from sigtrack.store.files import feature_gates, versions
 from sigtrack.store.files.kinds import ENHANCEMENTS
 from sigtrack.store.items import visibility
@@ -206,6 +223,10 @@ RECORD_KINDS: dict[type[Record], RecordKind[Any]] = {
         outbox.every_sent,
         _one_by_one(outbox.restore_sent),
         _unless_held(outbox.every_sent, "key"),
+    ),
+    # Old ones are deleted by design, so that a file has one more is no reason to keep it.
+    PostedNotice: RecordKind(
+        "notices", notices.every, _one_by_one(notices.restore), lambda: lambda _: False
     ),
     ProposedFile: RecordKind(
         "proposed KEP files",

@@ -18,12 +18,15 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument(
+            "--without-items", action="store_true", help="leave out what a sync would fetch again"
+        )
 
-    def handle(self, *, file: Path, **_: Any) -> None:
+    def handle(self, *, file: Path, without_items: bool, **_: Any) -> None:
         for stop in (signal.SIGTERM, signal.SIGHUP):  # so that the draft is removed
             signal.signal(stop, signal.default_int_handler)
         try:
-            written = archives.dump(file, clock.now())
+            written = archives.dump(file, clock.now(), with_items=not without_items)
         except KeyboardInterrupt:
             written = None  # raising here would hold its cursor until the database has closed
         except OSError as error:

@@ -31,7 +31,14 @@ from sigtrack.domain.items import (
     ReviewState,
 )
 from sigtrack.domain.keps.projects import Card, parse_board
-from sigtrack.domain.stored import Forgotten, ProposedFile, RepoStatus, SentMessage, StoredReport
+from sigtrack.domain.stored import (
+    Forgotten,
+    PostedNotice,
+    ProposedFile,
+    RepoStatus,
+    SentMessage,
+    StoredReport,
+)
 from sigtrack.domain.subprojects.milestones import Milestone
 from sigtrack.domain.times import format_instant
 from sigtrack.sources.archive.checking import (
@@ -58,6 +65,7 @@ Record = (
     | StoredReport
     | ProposedFile
     | SentMessage
+    | PostedNotice
     | RepoStatus
     | Forgotten
 )
@@ -184,6 +192,7 @@ _KINDS: dict[str, tuple[type[Record], dict[str, Any]]] = {
         },
     ),
     "message": (SentMessage, {"key": Name, "sig": SigName, "kind": Name}),
+    "notice": (PostedNotice, {"key": Name, "sig": SigName}),
     "card": (
         Card,
         {

@@ -1,6 +1,7 @@
 """Serve Atom feeds: what has come to need a person, and what a SIG has been told."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 from urllib.parse import quote
@@ -10,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import escape
+from pydantic import ValidationError
 
 from sigtrack import clock
 from sigtrack.addresses import absolute, published
@@ -53,7 +55,7 @@ def person(request: HttpRequest, login: str) -> HttpResponse:
 
 @page
 def sig(request: HttpRequest, sig: str) -> HttpResponse:
-    group, site = resolve_scope(sig, {}, clock.now()).sig, published()
+    group = resolve_scope(sig, {}, clock.now()).sig
     entries = (
         _Entry(
             notice.key,
@@ -63,10 +65,17 @@ def sig(request: HttpRequest, sig: str) -> HttpResponse:
             notice.at,
         )
         for notice in notices.newest(group.name)
-        for message in [Message.from_json(notice.message).relinked(site.moved if site else str)]
+        for message in _readable(notice.message)
     )
     link, own = (url(name, sig=group.name) for name in ("meeting", "sig-feed"))
     return _atom(f"sig:{group.name}", f"{group.full_title}: digests and alerts", link, own, entries)
+
+
+def _readable(stored: object) -> Iterator[Message]:
+    """Yield the message, unless an archive brought something else in its place."""
+    with suppress(ValidationError):
+        message = Message.from_json(stored)
+        yield message.relinked(site.moved) if (site := published()) else message
 
 
 def _atom(key: str, title: str, link: str, own: str, entries: Iterable[_Entry]) -> HttpResponse:
