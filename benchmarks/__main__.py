@@ -16,6 +16,7 @@ PARTS = (
     "git_import",
     "polling",
     "viewers",
+    "publishing",
     "kueue",
     "forecast",
     "my_work",

@@ -81,9 +81,14 @@ def multiply_closed_history(seed: int) -> None:
     share = models.Item.objects.count() * (HISTORY_FACTOR - 1) // _SHARES
     before = _last_id()
     load(old_items(Random(seed), share, UNUSED))
+    repeat_items(before, _SHARES - 1, share)
+
+
+def repeat_items(before: int, copies: int, number_step: int) -> None:
+    """Have the database copy every item whose id is above `before`, under other numbers."""
     last = _last_id()
-    for copy in range(1, _SHARES):
-        ids, numbers = (last - before) * copy, share * copy
+    for copy in range(1, copies + 1):
+        ids, numbers = (last - before) * copy, number_step * copy
         with writing(Version.DATA):
             _copy(models.Item, "id", before, last, {"id": ids, "number": numbers})
             for relation in models.Item._meta.related_objects:

@@ -1,5 +1,6 @@
 """List the pull requests with no active assignee, each with someone who could take it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -9,7 +10,7 @@ from django.conf import settings
 
 from sigtrack.domain.history.activity import assignees
 from sigtrack.domain.history.replay import SILENT_AFTER, ItemAsOf
-from sigtrack.domain.items import Ref
+from sigtrack.domain.items import ItemType, Ref
 from sigtrack.domain.mentions import Ask, Asking
 from sigtrack.domain.prow import people_command
 from sigtrack.domain.reviews.bandwidth import weight
@@ -17,10 +18,13 @@ from sigtrack.domain.reviews.owners import is_unknown_alias
 from sigtrack.domain.reviews.suggestions import Sharing, owners_of
 from sigtrack.domain.triage.lanes import Lane, Side
 from sigtrack.domain.wording import counted
+from sigtrack.reports.query import Query
+from sigtrack.reports.scope import Scope
 from sigtrack.reports.triage.facts import Repository, TriageFacts
 from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ItemRow
 from sigtrack.reports.triage.urgency import is_snoozed, lane_now
+from sigtrack.store.cache import memoized
 from sigtrack.store.items.by_ref import changed_files
 
 _KNOWS_THE_FILES = 0.5  # as does a close owner of half of them, or who reviewed them a month ago
@@ -63,23 +67,36 @@ def uncovered(open_items: OpenItems) -> Uncovered:
     )
 
 
-def fitting(login: str, open_items: OpenItems) -> list[ItemAsOf]:
+def fitting(login: str, scope: Scope) -> list[ItemAsOf]:
     """Return the live pull requests that nobody has, and whose files the person knows best."""
-    scope, away = open_items.scope, _without_anyone(open_items)
+    return _fitting_each(scope.but(person=None).query).get(login, [])
+
+
+@memoized  # for everyone's page, when they are published one after another
+def _fitting_each(query: Query) -> dict[str, list[ItemAsOf]]:
+    open_items = OpenItems(scope := Scope.of(query), kind=ItemType.PR)
+    away = _without_anyone(open_items)
     pulls = [
         pull
         for pull in open_items.matching
         if pull.ref in away and lane_now(pull, scope) in (Lane.TRIAGE, Lane.WAITING_ON_REVIEWER)
         if not (pull.is_silent(scope.as_of) or pull.snapshot.asks)
-        if login not in map(str.lower, (pull.author or "", *pull.snapshot.withdrawn))
     ]
-    files, fits = changed_files([pull.ref for pull in pulls]), {}
+    files, ranked = changed_files([pull.ref for pull in pulls]), []
     for pull in pulls:
         repo = scope.triage.repository(pull.ref.repo)
-        if login not in repo.owners.emeritus:
-            fits[pull.ref] = repo.experience.fits(files[pull.ref].paths, repo.owners).get(login, 0)
-    known = (pull for pull in pulls if fits.get(pull.ref, 0) >= _KNOWS_THE_FILES)
-    return sorted(known, key=lambda pull: (fits[pull.ref], pull.created_at), reverse=True)
+        barred = {x.lower() for x in (pull.author or "", *pull.snapshot.withdrawn)}
+        for login, fit in repo.experience.fits(files[pull.ref].paths, repo.owners).items():
+            if (
+                fit >= _KNOWS_THE_FILES
+                and login not in barred
+                and login not in repo.owners.emeritus
+            ):
+                ranked.append((fit, login, pull))
+    found = defaultdict(list)
+    for _, login, pull in sorted(ranked, key=lambda x: (x[0], x[2].created_at), reverse=True):
+        found[login].append(pull)
+    return found
 
 
 def _without_anyone(open_items: OpenItems) -> dict[Ref, dict[str, str | None]]:

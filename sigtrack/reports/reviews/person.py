@@ -34,11 +34,11 @@ from sigtrack.reports.reviews.api_review import (
 from sigtrack.reports.reviews.assigning import fitting
 from sigtrack.reports.reviews.work import (
     Call,
-    Waits,
     WorkRow,
     called_row,
     calls_for,
     is_author,
+    waits_at,
     work_row,
     work_table,
 )
@@ -48,7 +48,7 @@ from sigtrack.reports.tables import (
     Table,
 )
 from sigtrack.reports.triage.open_items import OpenItems
-from sigtrack.reports.triage.rows import ItemRow, matching
+from sigtrack.reports.triage.rows import ItemRow, matching, rows_of
 from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.store import entries
 from sigtrack.store.items.by_ref import items_as_of
@@ -168,7 +168,7 @@ def _is_own_pull(me: str, row: ItemRow) -> bool:
 
 
 def _waiting(me: str, taken: Collection[Ref], open_items: OpenItems) -> Iterator[WorkRow]:
-    waits = Waits(open_items.scope)
+    waits = waits_at(open_items.scope.as_of)
     for row in (x for x in open_items.awake if x.ref not in taken):
         if _is_own_pull(me, row):
             wait = waits.of(open_items.items[row.ref], row)
@@ -192,9 +192,8 @@ def _in_a_sentence(role: str) -> str:
 def _could_take(me: str, taken: Collection[Ref], scope: Scope) -> Iterator[WorkRow]:
     if me in scope.triage.unavailable:
         return
-    open_items = OpenItems(scope, kind=ItemType.PR)
-    pulls = [x for x in fitting(me, open_items) if x.ref not in taken][:_MOST_OFFERED]
-    for row in open_items.unfiltered(pulls):
+    pulls = [x for x in fitting(me, scope) if x.ref not in taken][:_MOST_OFFERED]
+    for row in rows_of(pulls, scope) if pulls else ():
         reason = f"Nobody is reviewing it, and {scope.query.person} knows its files"
         yield work_row(row.because(reason, "/assign"))
 

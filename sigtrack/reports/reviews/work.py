@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.utils.functional import cached_property
 
 from sigtrack.domain.history.replay import ItemAsOf
 from sigtrack.domain.items import ItemType, Ref
@@ -16,6 +15,7 @@ from sigtrack.domain.sigs import ALL_SIGS
 from sigtrack.domain.triage.lanes import Side
 from sigtrack.domain.triage.turns import Attention, attention, place_in_a_queue
 from sigtrack.reports.forecast import usual_wait
+from sigtrack.reports.query import Query
 from sigtrack.reports.reviews.assigning import uncovered
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Medium, Table, command
@@ -23,6 +23,7 @@ from sigtrack.reports.triage.open_items import OpenItems
 from sigtrack.reports.triage.rows import ITEM_COLUMNS, ItemRow
 from sigtrack.reports.triage.turns import turns_of
 from sigtrack.reports.triage.urgency import is_blocker, is_snoozed
+from sigtrack.store.cache import memoized
 
 _MOST_QUEUES = 3
 
@@ -162,13 +163,9 @@ class Wait:
 class Waits:
     """This looks up each person's queue, and each SIG's advice, once."""
 
-    scope: Scope
+    scope: Scope  # of every SIG and repository
     _queues: dict[str, list[Ref]] = field(default_factory=dict)
     _advice: dict[str, dict[Ref, ItemRow]] = field(default_factory=dict)
-
-    @cached_property
-    def _everywhere(self) -> Scope:
-        return self.scope.for_sig(ALL_SIGS).but(repo=None, repos=(), release=None, filter=None)
 
     def of(self, pull: ItemAsOf, row: ItemRow) -> Wait | None:
         asked = [each.login for each in row.asked]
@@ -193,8 +190,8 @@ class Waits:
 
     def _place(self, key: str, login: str, pull: ItemAsOf) -> QueuePlace | None:
         if key not in self._queues:
-            items = OpenItems(self._everywhere, involving=key).items.values()
-            calls = calls_for(key, items, self._everywhere)
+            items = OpenItems(self.scope, involving=key).items.values()
+            calls = calls_for(key, items, self.scope)
             self._queues[key] = [x.item.ref for x in calls if not (x.is_own or x.is_silent)]
         queue = self._queues[key]
         return (
@@ -205,6 +202,11 @@ class Waits:
         """Give the advice of its SIG's queue, so that the two agree."""
         sig = next(iter(row.sigs), ALL_SIGS)
         if sig not in self._advice:
-            found = uncovered(OpenItems(self._everywhere.for_sig(sig), kind=ItemType.PR))
+            found = uncovered(OpenItems(self.scope.for_sig(sig), kind=ItemType.PR))
             self._advice[sig] = {each.ref: each for each in found.on_our_side}
         return self._advice[sig].get(row.ref)
+
+
+@memoized
+def waits_at(as_of: datetime) -> Waits:
+    return Waits(Scope.of(Query(ALL_SIGS, as_of)))

@@ -1,5 +1,6 @@
 """Report one pull request or issue with its timeline, which is the evidence behind its row."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ from django.conf import settings
 from sigtrack.domain.entries import Entry, Move, Snooze
 from sigtrack.domain.errors import InputError, NotFoundError
 from sigtrack.domain.history.replay import ItemAsOf
-from sigtrack.domain.items import Event
+from sigtrack.domain.items import Event, Ref
 from sigtrack.domain.schedule import Deadline
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import spelled
@@ -25,14 +26,16 @@ from sigtrack.reports.forecast import (
     outlook_of,
     usual_wait,
 )
+from sigtrack.reports.query import Query
 from sigtrack.reports.reviews.api_review import ApiRow, api_rows_of
-from sigtrack.reports.reviews.work import Wait, Waits
+from sigtrack.reports.reviews.work import Wait, waits_at
 from sigtrack.reports.scope import Scope
 from sigtrack.reports.tables import Column, Medium, Table, listed
 from sigtrack.reports.triage.rows import ITEM_COLUMNS, ItemRow, is_frozen_out, rows_of
 from sigtrack.reports.triage.similar import SimilarIssue, earlier_issues
 from sigtrack.reports.triage.urgency import standing_move, standing_snooze
 from sigtrack.store import models
+from sigtrack.store.cache import memoized
 from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items import visibility
 from sigtrack.store.items.by_ref import items_as_of
@@ -86,7 +89,7 @@ class ItemReport(Report):
         ]
 
 
-def item_report(scope: Scope) -> ItemReport:
+def item_report(scope: Scope, *, with_similar: bool = True) -> ItemReport:
     if (ref := scope.query.item) is None:
         raise InputError("The item report needs one, as in --item OWNER/NAME#123.")
     scope = scope.but(
@@ -106,24 +109,31 @@ def item_report(scope: Scope) -> ItemReport:
         as_of=scope.as_of,
         git_gaps=gaps_for(scope, NEEDED_EVERY_WEEK),
         item=row,
-        wait=Waits(scope).of(then, row) if then.is_open else None,
+        wait=waits_at(scope.as_of).of(then, row) if then.is_open else None,
         prospects=_prospects(then, scope) if then.is_open else None,
         is_dropped=ref.repo in visibility.dropped(scope.as_of),
         api_review=next(iter(api), None),
         move=standing_move(then, scope),
         snooze=standing_snooze(then, scope),
-        similar=() if then.is_pull else earlier_issues(then, item.body, scope.as_of),
+        similar=earlier_issues(then, item.body, scope.as_of)
+        if with_similar and not then.is_pull
+        else (),
         files=item.files,
         changed_files=item.changed_files,
         events=tuple(reversed(events)),
     )
 
 
+@memoized  # for every issue's page, when they are published one after another
+def _code_of_issues(query: Query) -> Mapping[Ref, Sequence[ItemAsOf]]:
+    return code_of_issues(cycle_of(Scope.of(query)))
+
+
 def _prospects(item: ItemAsOf, scope: Scope) -> Prospects | None:
     as_of, repo = scope.as_of, item.ref.repo
     deadline = deadline_ahead(scope.schedule, as_of) if repo in scope.project.code_repos else None
     of_issues = (
-        code_of_issues(cycle_of(scope))
+        _code_of_issues(scope.but(item=None).query)
         if deadline and scope.subproject and not item.is_pull
         else {}
     )

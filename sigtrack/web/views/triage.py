@@ -1,5 +1,6 @@
 from django.http import HttpRequest, HttpResponse
 
+from sigtrack.addresses import published
 from sigtrack.domain.items import ItemType, Ref, parse_repo
 from sigtrack.domain.triage.weekly import Cell
 from sigtrack.reports.tables import NO_LIMIT, RowLimit
@@ -71,7 +72,8 @@ def item(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     context = PageContext.of(request)
     ref = Ref(parse_repo(f"{owner}/{name}"), number)
     context = context.for_repo(ref.repo)
-    report = item_report(context.scope.but(item=ref))
+    # A search of all issues for each of them would make publishing quadratic.
+    report = item_report(context.scope.but(item=ref), with_similar=not published())
     sigs = report.item.sigs
     if sigs and context.scope.sig.name not in sigs:
         context = context.for_sig(sigs[0])
