@@ -28,7 +28,9 @@ NOW = datetime(2025, 11, 12, 17, tzinfo=UTC)
 
 def run(_: Namespace) -> None:
     if not (ARCHIVE.is_file() and use_real_bundles()):
-        print("\nPublishing skipped: SIGTRACK_TEST_DATA names no folder with Kueue and the bundles.")
+        print(
+            "\nPublishing skipped: SIGTRACK_TEST_DATA names no folder with Kueue and the bundles."
+        )
         return
     sync("git")
     rows = [{"Site": "SIG Node's KEPs"} | _in_a_new_process()]

@@ -35,7 +35,7 @@ jobs:
       contents: write # for the backup's branch
       pages: read
     env:
-      SIGTRACK_DATA_DIR: data
+      SIGTRACK_DATA_DIR: ${{ github.workspace }}/data
       BACKUP_REMOTE: ${{ github.server_url }}/${{ github.repository }}
     steps:
       - name: Get sigtrack

@@ -129,7 +129,7 @@ class CoverageIndex:
         """Return the count, or None if a gap would pass for a rise or a fall from another time."""
         # A time with something open is no hole, so that query is spared.
         known = self._less_those_set_aside(selection, self._of_sources(selection, at, at))
-        is_being_read = not known.is_settled and not set(self._polled).isdisjoint(known.repos)
+        is_being_read = not known.is_settled and any(map(selection.includes, self._polled))
         is_read = not is_being_read and not known.is_unread and count > 0
         return count if known.is_complete or is_read else None
 
@@ -150,7 +150,8 @@ class CoverageIndex:
             row.through <= start and row.through + _STALE_AFTER < end for row in rows
         )
         unread = (repo for repo in self._to_be_read if by_repo.get(repo) in ([_PRIVATE], [_UNREAD]))
-        return Coverage(state, tuple(gaps), is_settled, is_past_the_end, repos, any(unread))
+        counted = tuple(repo for repo in repos if repo not in self._hidden)
+        return Coverage(state, tuple(gaps), is_settled, is_past_the_end, counted, any(unread))
 
     def _gaps_in(
         self, repo: str, selection: Selection, start: datetime, end: datetime
@@ -257,12 +258,15 @@ def is_from_git_alone(project: Project) -> bool:
 
 
 def _by_cause(gaps: dict[str, list[str]]) -> list[str]:
-    """A SIG can have dozens of repositories, most with the same gap."""
+    """A SIG can have dozens of repositories, most with the same gap. A private one is not named."""
     repos = defaultdict(list)
     for repo, causes in gaps.items():
         for cause in causes:
             repos[cause].append(repo)
-    return [f"{first_few(names, 3)}: {cause}" for cause, names in repos.items()]
+    return [
+        f"A repository is {cause}" if cause == _PRIVATE else f"{first_few(names, 3)}: {cause}"
+        for cause, names in repos.items()
+    ]
 
 
 def _gaps(

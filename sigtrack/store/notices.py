@@ -1,6 +1,6 @@
 """Keep what each SIG has been told. Its feed lists these, and Slack is sent the same."""
 
-import json
+import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import starmap
@@ -38,10 +38,10 @@ def restore(notice: PostedNotice) -> None:
 
 
 def newest(sig: str) -> list[Notice]:
-    """Leave out any that links to a repository that has since been hidden."""
-    hidden = [f"/{repo}/" for repo in visibility.hidden()]
+    """Leave out any that names a repository that is hidden."""
+    hidden = [re.compile(rf"{re.escape(repo)}(?![\w-])") for repo in visibility.hidden()]
     found = Notice.objects.filter(sig=sig).exclude(message={}).order_by("-at", "-pk")
-    return [x for x in found[:_MOST_LISTED] if not any(y in json.dumps(x.message) for y in hidden)]
+    return [x for x in found[:_MOST_LISTED] if not any(y.search(str(x.message)) for y in hidden)]
 
 
 @writing(Version.STATUS)
