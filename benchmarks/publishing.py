@@ -34,7 +34,9 @@ def run(_: Namespace) -> None:
         return
     sync("git")
     rows = [{"Site": "SIG Node's KEPs"} | _in_a_new_process()]
-    configure(file=ConfigFile(repos={REPO: {"sigs": ["scheduling"]}}))
+    configure(sigs=(ALL_SIGS,))
+    rows.insert(0, {"Site": "Every SIG's KEPs"} | _in_a_new_process())
+    configure(sigs=("node",), file=ConfigFile(repos={REPO: {"sigs": ["scheduling"]}}))
     archives.load(ARCHIVE, clock.now())
     rows.append({"Site": "with Kueue"} | _in_a_new_process())
     project.repeat_items(0, 9, project.UNUSED)

@@ -163,7 +163,8 @@ class StatusOverride(AboutKep):
     reason: Text
 
     def __str__(self) -> str:
-        return f"Set the status to {self.status.replace('_', ' ')}: {self.reason}"
+        word = "dropped" if self.status == "moved" else self.status.replace("_", " ")
+        return f"Set the status to {word}: {self.reason}"
 
 
 class LinkCorrection(AboutKep, AboutItem):

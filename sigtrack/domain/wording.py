@@ -6,7 +6,7 @@ from enum import StrEnum
 
 def spelled(key: object) -> str:
     """Turn a key like `at_risk` into words like "At risk"."""
-    return str(key).replace("_", " ").capitalize()
+    return key.label if isinstance(key, Labelled) else str(key).replace("_", " ").capitalize()
 
 
 def count(number: int | None) -> str:
@@ -46,7 +46,7 @@ def marked(text: str, is_edited: bool) -> str:
 class Labelled(StrEnum):
     @property
     def label(self) -> str:
-        return spelled(self)
+        return spelled(self.value)
 
 
 def with_full_stop(text: str) -> str:

@@ -42,7 +42,7 @@ def status_line(row: KepRow) -> str:
     what = f"KEP-{row.number} {row.title} ({row.stage or 'stage unknown'})"
     note = f" Note: {row.notes[-1].text}" if row.notes else ""
     exception = f" {row.exception}." if row.exception else ""
-    said = f"{row.status.label}. {row.explanation}{exception}{note}"
+    said = f"{row.status_label}. {row.explanation}{exception}{note}"
     return " ".join(f"{LIGHTS[row.status]} {what}: {said} {_address(row)}".split())
 
 
@@ -57,7 +57,7 @@ def weekly_metrics(report: KepsReport) -> str:
     statuses = Counter(row.status for row in report.keps)
     where = "of these in the release" if report.narrowed_to else "in the release"
     by_stage = [(name, stages[name]) for name in (*_GROWING, "deprecation", "unknown")]
-    by_status = [(status.label.lower(), statuses[status]) for status in LIGHTS]
+    by_status = [(x.label_when(is_out=report.is_out).lower(), statuses[x]) for x in LIGHTS]
     return "\n".join(
         [
             f"{_heading(report)}{_narrowing(report)}: {len(staying)} {where}",

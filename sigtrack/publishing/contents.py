@@ -173,6 +173,8 @@ class Contents:
                 and not is_narrowed
                 and options["as_of"] in _past_meetings(scope)
             )
+        if options.get("format", "csv") != "csv" and options.keys() & _NARROWING:
+            return False  # the whole report has it in every format
         if "year" in options and not 0 <= self.now.year - int(options["year"]) <= 2:
             return False
         if "list" in options or options.get("series") == Series.PRS:

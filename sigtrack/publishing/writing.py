@@ -25,6 +25,7 @@ from sigtrack.store.cache import memoizing
 # People's text is escaped in a page, so these match only our own markup.
 _TITLE = re.compile(r"<title>(.*?) · sigtrack</title>", re.DOTALL)
 _LINK = re.compile(r'<a(\s[^>]*?)href="(?:\.\.?/)*([^"#]*)[^"]*"([^>]*)>(.*?)</a>', re.DOTALL)
+_INDENT = re.compile(r"(<pre\b.*?</pre>)|\n\s+", re.DOTALL)  # a quarter of most pages
 _IS_A_CONTROL = re.compile(r'class="[^"]*\b(?:button|more)\b')
 _NEEDS_A_LINK = re.compile(r'\s(?:aria-[a-z]+|data-open|rel|download)(?:="[^"]*")?')
 _SEARCHED = ("item", "kep", "person", "meeting")
@@ -49,7 +50,8 @@ def write_site(
         pages.append(_write_not_found(folder))
     # Only now is it known which links lead nowhere, such as to an item that was never read.
     for file in pages:
-        file.write_text(_without_dead_links(file.read_text("utf-8"), missing), "utf-8")
+        html = _INDENT.sub(lambda x: x[1] or "\n", file.read_text("utf-8"))
+        file.write_text(_without_dead_links(html, missing), "utf-8")
     (folder / SEARCH_INDEX).write_text(json.dumps(sorted(index, reverse=True)))
     for source in settings.STATICFILES_DIRS:
         shutil.copytree(

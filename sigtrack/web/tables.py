@@ -53,6 +53,10 @@ class ShownTable(Generic[T]):
         return self.table.columns_for(Medium.PAGE)
 
     @property
+    def is_empty(self) -> bool:
+        return not (self.total or self.table.unknown)
+
+    @property
     def is_cut(self) -> bool:
         return self.page is None and len(self.rows) < self.total
 

@@ -8,6 +8,10 @@ function draw(element) {
     return variable ? theme.getPropertyValue(variable[1]) : value;
   });
   layout.font.family = theme.fontFamily;
+  if (element.clientWidth < 600 && layout.meta?.narrow_ticks) {
+    layout.yaxis.ticktext = layout.meta.narrow_ticks;
+    layout.font.size = 10;
+  }
   return Plotly.react(element, data, layout, { displayModeBar: false, responsive: true, showSendToCloud: false });
 }
 

@@ -24,6 +24,9 @@ function moveBy(step) {
   row?.scrollIntoView({ block: "nearest" });
 }
 
+const slide = document.querySelector(".slide");
+const scrollSlide = (way) => slide.scrollBy(0, (way * slide.clientHeight) / 2);
+
 const shortcuts = {
   j: () => moveBy(1),
   k: () => moveBy(-1),
@@ -32,6 +35,7 @@ const shortcuts = {
   c: copyComment,
   "/": () => (document.querySelector("main [type=search]") ?? document.querySelector("[type=search]"))?.focus(),
   s: () => document.getElementById("search")?.focus(),
+  ...(slide && { ArrowDown: () => scrollSlide(1), ArrowUp: () => scrollSlide(-1) }),
   "?": () => document.getElementById("keys").showModal(),
 };
 

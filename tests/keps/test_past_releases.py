@@ -127,7 +127,7 @@ def test_an_override_to_moved_shows_in_every_report(project):
     [row] = export("retro", **then)["keps"]
     assert (row["outcome"], row["evidence"][0]["text"]) == (
         "missed",
-        "Set to Moved by cleo_chair: The author is away.",
+        "Dropped by cleo_chair: The author is away.",
     )
     burndown = export("burndown", **then)
     left = {day["at"][:10]: day["remaining"] for day in burndown["series"]["keps"]}

@@ -192,11 +192,11 @@ def test_a_prr_approver_is_waited_for_until_the_kep_merges(project):
 
 
 def test_the_prr_queue_is_unknown_until_the_keps_pull_requests_are_read(project, client):
-    heading = 'PRR approvers’ queues <span class="count">{}</span>'
-    address = "/sig/node/api-review/?as_of=2021-06-05"
+    heading = 'Production readiness reviews <span class="count">{}</span>'
+    address = "/sig/node/api-review/?as_of=2021-06-05&list=prr"
     project.load(code_pull(1, ASKED))
     sync_git()
-    assert heading.format("unknown") in client.get(address).text
+    assert heading.format("unknown") in " ".join(client.get(address).text.split())
 
     project.load(kep_pull(500, event("2021-05-12", "merged")))
-    assert heading.format(0) in client.get(address).text
+    assert heading.format(0) in " ".join(client.get(address).text.split())

@@ -160,7 +160,7 @@ def test_a_last_look_given_as_a_date_takes_in_all_of_that_day(project, since):
 def test_an_author_is_told_that_their_reviewer_is_away_and_whom_to_try(project):
     project.load(OWNERS, SEEN, pull(1, OPENED, assigned("2021-06-20", ME), CC, **FILES))
     enter("2021-06-25", Availability(login=ME, back_on="2021-07-20"), ME)
-    own, _ = mine(AUTHOR)["waiting_on_others"]
+    [own] = (x for x in mine(AUTHOR)["waiting_on_others"] if x["number"] == 1)
     [queued] = queue("unattended")
     assert own["reason"].startswith(queued["reason"])
     assert own["command"] == queued["command"]

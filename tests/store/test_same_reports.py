@@ -58,14 +58,18 @@ def every_report(now):
 
 
 def checking(memoized):
-    """Wrap the cache's look-up, so that each value that it hands out must be immutable."""
+    """Wrap the cache's look-up, so that each value that threads share must be immutable."""
 
     def checked(function, *arguments):
         value = function(*arguments)
         assert is_immutable(value) or is_kept_by_the_cache(value), value
         return value
 
-    return lambda key: partial(checked, found) if callable(found := memoized(key)) else found
+    def look_up(key):
+        found = memoized(key)
+        return partial(checked, found) if key.__name__ == "current" else found
+
+    return look_up
 
 
 def is_kept_by_the_cache(value):

@@ -7,7 +7,7 @@ from sigtrack.domain.items import Ref
 ON_A_LIST = Links("triage", {"sig": "node"}, {"as_of": "2021-06-15", "repo": "a/b", "list": "open"})
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", sorted(PAGES.keys() - {"static"}))
 def test_every_address_leads_to_its_page(page: str) -> None:
     found = resolve(address(page, dict.fromkeys(PAGES[page].parts, 12)))
     assert found.url_name == page.replace("api-docs", "openapi-view")

@@ -46,7 +46,7 @@ def judge(facts: KepFacts) -> Judgement:
     judgement, since = _weigh(facts), facts.attempt.stable_since
     if (override := latest(facts.entries, StatusOverride)) and override.content.status == "moved":
         reason = marked(override.content.reason, override.is_edited)
-        fact = Evidence(f"Set to Moved by {override.author}: {reason}", at=override.at)
+        fact = Evidence(f"Dropped by {override.author}: {reason}", at=override.at)
         agreeing = judgement.evidence if judgement.outcome is Outcome.MISSED else ()
         despite = judgement.evidence if judgement.outcome is Outcome.SHIPPED else ()
         judgement = Judgement(Outcome.MISSED, (fact, *agreeing), despite=despite)

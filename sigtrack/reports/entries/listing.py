@@ -85,7 +85,7 @@ _COLUMNS: tuple[Column[EntryRow], ...] = (
 
 
 def entry_table(rows: Sequence[EntryRow]) -> Table[EntryRow]:
-    return Table("entries", "Entries", _COLUMNS, rows)
+    return Table("entries", "Edits", _COLUMNS, rows)
 
 
 def entry_rows(scope: Scope) -> list[EntryRow]:

@@ -127,7 +127,7 @@ def prr_report(scope: Scope) -> PrrReport:
 
 
 def _staying(releases: Sequence[Release], scope: Scope) -> list[KepFacts]:
-    """Return the SIG's KEPs of the releases, but for those that the board has as Moved."""
+    """Return the SIG's KEPs of the releases, but for those that the board has as Dropped."""
     as_of = scope.as_of
     found = attempts_of(keps.keps(numbers_in(releases, scope), as_of), scope, releases)
     ours = [x for x in found if scope.covers(x.owners(as_of))]

@@ -85,6 +85,7 @@ class KepRow:
     kep_status: KepStatus | None
     merged: bool  # false for one that exists only as an issue or an open pull request
     status: Status
+    is_out: bool  # its release
     next_step: str
     doubt: str | None  # the part of `next_step` that says what is not known
     command: str | None  # the Prow command that takes the next step
@@ -112,6 +113,10 @@ class KepRow:
     subproject: Subproject = None
 
     @property
+    def status_label(self) -> str:
+        return self.status.label_when(is_out=self.is_out)
+
+    @property
     def is_unlikely(self) -> bool:
         return self.merge_chance is not None and self.merge_chance < UNLIKELY
 
@@ -126,7 +131,7 @@ class KepRow:
     def why_it_is_raised(self) -> str:
         """Return its status and next step, with its chance if that is poor."""
         odds = f", {percent(self.merge_chance or 0)} likely in time" if self.is_unlikely else ""
-        return f"{self.status.label}{odds}. {self.explanation}"
+        return f"{self.status_label}{odds}. {self.explanation}"
 
     @property
     def contact(self) -> str | None:
@@ -196,7 +201,7 @@ KEP_COLUMNS: tuple[Column[KepRow], ...] = (
     Column("Title", lambda row: row.title),
     Column("SIG", lambda row: known(row.sig), Medium.EXPORT),
     Column("Stage", lambda row: known(row.stage), Medium.EXPORT),
-    Column("Status", lambda row: row.status.label, Medium.EXPORT, sort_key=riskiest_first),
+    Column("Status", lambda row: row.status_label, Medium.EXPORT, sort_key=riskiest_first),
     Column("Deadline", lambda row: row.deadline.label, Medium.EXPORT),
     Column("Next step", lambda row: row.explanation),
     Column("Wrangler", lambda row: row.wrangler, Medium.EXPORT),
@@ -254,6 +259,7 @@ def kep_row(facts: KepFacts, chosen: Phase | None, signals: tuple[SignalRow, ...
         kep_status=metadata.status if metadata else None,
         merged=kep.file is not None,
         status=verdict.status,
+        is_out=facts.is_over,
         next_step=verdict.next_step,
         doubt=verdict.doubt,
         command=verdict.command,

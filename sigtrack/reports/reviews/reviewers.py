@@ -45,7 +45,8 @@ class Reviewer:
     is_available: bool  # by that
     assigned: int  # open pull requests of this SIG
     their_turn: int
-    load: float  # across SIGs, weighted by size
+    open_reviews: int  # across SIGs
+    load: float  # the same, weighted by size
     last_active_at: datetime | None  # None if not lately, or if no timeline tells
     inactive: bool
     first_response: Percentile | None  # the median
@@ -63,7 +64,8 @@ _COLUMNS: tuple[Column[Reviewer], ...] = (
     Column("Availability", lambda person: person.availability, Medium.EXPORT),
     Column("Assigned here", lambda person: person.assigned, is_number=True),
     Column("Their turn", lambda person: person.their_turn, is_number=True),
-    Column("Load, all SIGs", lambda person: person.load, is_number=True),
+    Column("Reviewing, all SIGs", lambda person: person.open_reviews, is_number=True),
+    Column("Load, all SIGs", lambda person: person.load, Medium.EXPORT),
     Column("Last active", _last_active, is_number=True),
     Column("First response", lambda x: days(x.first_response), Medium.PAGE, is_number=True),
     Column("Days to first response", lambda person: days(person.first_response), Medium.EXPORT),
@@ -123,6 +125,7 @@ def _reviewers(open_items: OpenItems) -> Iterator[Reviewer]:
             is_available=login not in scope.triage.unavailable,
             assigned=assigned[login],
             their_turn=turns[login],
+            open_reviews=scope.triage.open_reviews[login],
             load=scope.triage.loads.get(login, 0),
             last_active_at=active.get(login),
             inactive=bool(active) and login not in active and login not in starting,

@@ -165,7 +165,9 @@ def _source_row(source: Source) -> SourceRow:
         state=Source.State(source.state),
         progress=source.progress,
         items=Item.objects.filter(repo=source.name).count() if is_counted else None,
-        coverage=tuple(sorted(map(_describe, source.coverage.all()))),
+        coverage=tuple(
+            sorted(_describe(x) for x in source.coverage.all() if x.repo not in hidden())
+        ),
         last_success_at=source.last_success_at,
         next_poll_at=source.due_at,
         last_error=source.last_error or None,

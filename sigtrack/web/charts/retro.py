@@ -67,6 +67,7 @@ def swimlane_chart(report: RetroReport, links: Links) -> Figure | None:
     }
     layout |= {
         "height": 100 + _LANE_HEIGHT * len(lanes),
+        "meta": {"narrow_ticks": [f"{kep.number} #{pull.number}" for kep, pull in lanes]},
         "hovermode": "closest",
         "showlegend": True,
         "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},

@@ -168,7 +168,7 @@ class Editor:
             scope = Scope.of(self.scope.query)  # afresh, since a scope keeps what it read
             held = holder(entry.content, scope)
             if held and held.id != entry.id:
-                said += f" Another entry, by {held.author}, holds: {summary(held.content)}"
+                said += f" Another edit, by {held.author}, holds: {summary(held.content)}"
             elif not held and not entry.retracted_at:
                 said += " It has ended, so it has no effect."
         return Saved(said, serial)
@@ -177,13 +177,13 @@ class Editor:
         rivals = entries.answering(content, self.scope.as_of) if content.decides else []
         if rivals and rivals[-1].id != entry.id and rivals[-1].added_at >= entry.added_at:
             raise InputError(
-                f"A later entry, by {rivals[-1].author}, has replaced this one, so only its words "
-                f"can be corrected. That entry says: {summary(rivals[-1].content)}"
+                f"A later edit, by {rivals[-1].author}, has replaced this one, so only its words "
+                f"can be corrected. That edit says: {summary(rivals[-1].content)}"
             )
 
     def _changed(self, history: History, action: Action, content: Content | None = None) -> History:
         if len(history.changes) >= MAX_CHANGES and action is not Action.ERASED:
-            raise InputError(f"An entry can be changed at most {MAX_CHANGES} times.")
+            raise InputError(f"One thing can be changed at most {MAX_CHANGES} times.")
         return history.then(Change(self.scope.as_of, self.login, action, content))
 
     def _repeated(self, entry: Entry[Content]) -> Entry[Content] | None:

@@ -188,7 +188,7 @@ def _login(request: HttpRequest) -> str:
 
 def _changeable(request: HttpRequest, uid: str, scope: Scope) -> History:
     if not (history := entries.find(uid)):
-        raise NotFoundError("There is no such entry.")
+        raise NotFoundError("There is no such edit.")
     if not may_change(request, history, owners := _owners(history, scope)):
         _require_rights(request, owners)
     return history

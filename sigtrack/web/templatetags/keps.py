@@ -49,13 +49,13 @@ def _below_the_title(context: template.Context, row: KepRow) -> Iterator[str]:
 
 def _standing(context: template.Context, row: KepRow) -> SafeString:
     if context.get("by_paperwork"):
-        status = badge(row.status) if _is_known(context, row) else ""
+        status = badge(row.status, row.status_label) if _is_known(context, row) else ""
         return html('<td data-label="Paperwork">{}</td> <td>{}</td>', mark(row.paperwork), status)
     is_its_own = row.deadline != context["report"].deadline
     deadline = html("<small>{}</small>", row.deadline.label) if is_its_own else ""
     return html(
         '<td>{}</td> <td data-label="{}">{}</td>',
-        badge(row.status),
+        badge(row.status, row.status_label),
         "Checks" if row.subproject else row.deadline.label,
         " " if row.status == "moved" else joined([mark(row.checks), deadline]),
     )

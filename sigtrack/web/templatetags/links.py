@@ -17,7 +17,6 @@ from sigtrack.domain.fields import LOGIN
 from sigtrack.domain.items import GITHUB_URL, Ref
 from sigtrack.domain.times import format_day
 from sigtrack.domain.wording import first_few
-from sigtrack.exports.formats import FORMATS
 from sigtrack.reports.base import Report
 from sigtrack.reports.ci.drafts import draft_of
 from sigtrack.reports.ci.failures import Failure
@@ -30,6 +29,14 @@ from sigtrack.web.templatetags import html, joined
 
 register = template.Library()
 
+_FORMATS = {
+    "Markdown": "md",
+    "Excel": "xlsx",
+    "CSV": "csv",
+    "HTML": "html",
+    "Text": "text",
+    "JSON": "json",
+}
 _PLOTLY_VERSION = version("plotly")
 _ITEM_URL = re.compile(rf"{GITHUB_URL}/([^/]+/[^/]+)/(?:issues|pull)/(\d+)")
 
@@ -118,7 +125,10 @@ def exports(context: template.Context, report: Report) -> dict[str, str]:
     named = {"kep": getattr(report, "number", None), "person": getattr(report, "login", None)}
     options = {"name": kind.name} | {key: value for key, value in named.items() if value}
     kept = [key for key in links.options if key in (*kind.options, "list", "sort")]
-    return {x: links.keeping(kept, "api-report", format=x, **options) for x in FORMATS}
+    urls = {
+        name: links.keeping(kept, "api-report", format=x, **options) for name, x in _FORMATS.items()
+    }
+    return {name: url for name, url in urls.items() if url}
 
 
 @register.filter

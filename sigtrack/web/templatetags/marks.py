@@ -30,10 +30,10 @@ _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split
 
 
 @register.filter
-def badge(state: object) -> SafeString:
+def badge(state: object, word: str = "") -> SafeString:
     """Draw a status in colour, always with its word."""
     tone = _TONE_OF.get(str(state), "plain")
-    return html('<span class="badge {}">{}</span>', tone, spelled(state))
+    return html('<span class="badge {}">{}</span>', tone, word or spelled(state))
 
 
 @register.filter

@@ -9,6 +9,7 @@ A column with no `cell` shows its value, and so does a `cell` with nothing in it
 value follows its heading if it has no `cell`, or one with `label=True`. `label` can also be a text.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,6 +75,11 @@ def headings(context: template.Context, table: ShownTable[Any]) -> SafeString:
         for x in table.columns
     )
     return html("<thead><tr>{}</tr></thead>", joined(cells))
+
+
+@register.filter
+def empty_ones(tables: Iterable[ShownTable[Any]]) -> list[ShownTable[Any]]:
+    return [table for table in tables if table.is_empty]
 
 
 @register.simple_tag

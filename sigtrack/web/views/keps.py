@@ -21,7 +21,7 @@ from sigtrack.web.context import PageContext
 from sigtrack.web.tables import opened, preview, sorted_rows
 
 _GROUPINGS: dict[str, Callable[[KepRow], Sequence[str | None]]] = {
-    "status": lambda row: [row.status.label],
+    "status": lambda row: [row.status_label],
     "stage": lambda row: [row.stage and spelled(row.stage)],
     "approver": lambda row: row.approvers,
     # A subproject's KEPs have none of the rest.
@@ -29,7 +29,10 @@ _GROUPINGS: dict[str, Callable[[KepRow], Sequence[str | None]]] = {
     "contact": lambda row: [row.contact],
     "sig": lambda row: [row.sig],
 }
-_IN_ORDER = [*(status.label for status in Status), *map(spelled, Stage)]
+_IN_ORDER = [
+    *(x.label_when(is_out=out) for x in Status for out in (False, True)),
+    *map(spelled, Stage),
+]
 _OFTEN = 3  # rows, from which a doubt is stated once above them
 
 
@@ -57,6 +60,7 @@ def board(request: HttpRequest, sig: str) -> HttpResponse:
         unlinked=alone or (unlinked and preview(unlinked, request, 15)),
         schedule=schedule,
         deadlines=sorted_rows(schedule.tables()[0], request),
+        statuses=[(x, x.label_when(is_out=report.is_out), n) for x, n in report.by_status.items()],
         stages=list(Stage),
         soft_freeze=scope.release
         and scope.releases.soft_freezes.get((scope.sig.name, scope.release)),

@@ -59,7 +59,14 @@ def overview(request: HttpRequest) -> HttpResponse:
     context = PageContext.of(request)
     report = overview_report(context.scope)
     table = preview(report.tables()[0], request, len(report.sigs))
-    return context.render("triage/overview.html", report=report, table=table)
+    complete = [row.complete for row in report.sigs]
+    return context.render(
+        "triage/overview.html",
+        report=report,
+        table=table,
+        any_complete=any(complete),
+        all_complete=all(complete),
+    )
 
 
 def _lanes(report: TriageReport, kind: ItemType, request: HttpRequest) -> list[ShownTable[ItemRow]]:

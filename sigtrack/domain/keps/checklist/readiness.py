@@ -38,6 +38,14 @@ class Status(Labelled):
     TRACKED = "tracked"
     MOVED = "moved"
 
+    @property
+    def label(self) -> str:
+        return "Dropped" if self is Status.MOVED else super().label
+
+    def label_when(self, *, is_out: bool) -> str:
+        """Once the release is out, only a KEP that shipped is still tracked."""
+        return "Shipped" if is_out and self is Status.TRACKED else self.label
+
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
@@ -114,7 +122,7 @@ def due_at(facts: KepFacts, deadline: Phase) -> datetime | None:
 
 
 def has_left(facts: KepFacts, judgement: Judgement) -> bool:
-    """Tell whether its status is Moved, which takes no checklist to know."""
+    """Tell whether it was dropped, which takes no checklist to know."""
     override = _override(facts, judgement)
     return override.status is Status.MOVED if override else judgement.is_out
 

@@ -8,6 +8,7 @@ from django import forms
 from sigtrack.domain import entries
 from sigtrack.domain.errors import InputError
 from sigtrack.domain.items import Ref, parse_number
+from sigtrack.domain.keps.checklist.readiness import Status
 from sigtrack.domain.keps.exception_requests import Freeze, Verdict
 from sigtrack.domain.keps.kep import Kep
 from sigtrack.domain.releases import Release
@@ -98,7 +99,7 @@ class StatusOverrideForm(KepsForm):
     edits = ("status", "reason")
 
     status = forms.ChoiceField(
-        choices=[_UNCHOSEN, *choices_of(_allowed(entries.StatusOverride, "status"))],
+        choices=[_UNCHOSEN, *choices_of(map(Status, _allowed(entries.StatusOverride, "status")))],
         widget=_CLEARS_REASON,
     )
     reason = TextField()
