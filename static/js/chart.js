@@ -10,7 +10,8 @@ function draw(element) {
   layout.font.family = theme.fontFamily;
   if (element.clientWidth < 600 && layout.meta?.narrow_ticks) {
     layout.yaxis.ticktext = layout.meta.narrow_ticks;
-    layout.font.size = 10;
+    layout.font.size = 11;
+    Object.assign(layout.legend, { entrywidthmode: "fraction", entrywidth: 0.5 });
   }
   return Plotly.react(element, data, layout, { displayModeBar: false, responsive: true, showSendToCloud: false });
 }
