@@ -1,8 +1,9 @@
 # Publishes a SIG's dashboard to GitHub Pages every hour. See docs/publishing.md in sigtrack.
 #
-# 1. Copy this file to .github/workflows/ in an empty public repository, and name your SIG below.
-# 2. Under Settings > Pages, set the source to "GitHub Actions".
-# 3. Under Actions, run it once by hand.
+# 1. Fork sigtrack, publicly and under that name, into the same account or organisation.
+# 2. Copy this file to .github/workflows/ in an empty public repository, and name your SIG below.
+# 3. Under Settings > Pages, set the source to "GitHub Actions".
+# 4. Under Actions, run it once by hand.
 #
 # Optional secrets: SLACK_WEBHOOK, and POLL_TOKEN for a token with more quota than the workflow's.
 name: sigtrack
@@ -34,6 +35,8 @@ jobs:
     permissions:
       contents: write # for the backup's branch
       pages: read
+    outputs:
+      site: ${{ steps.uploaded.outcome }}
     env:
       SIGTRACK_DATA_DIR: ${{ github.workspace }}/data
       BACKUP_REMOTE: ${{ github.server_url }}/${{ github.repository }}
@@ -84,11 +87,14 @@ jobs:
           fi
 
       - name: Sync
+        id: synced
         env:
           GITHUB_TOKEN: ${{ secrets.POLL_TOKEN || github.token }}
         run: sigtrack sync --minutes 20
 
+      # A digest is due even if a source fails. It then names the gaps.
       - name: Do what is due
+        if: ${{ !cancelled() && steps.loaded.outcome == 'success' }}
         env:
           SITE: ${{ steps.pages.outputs.base_url }}
           SIGTRACK_SLACK_WEBHOOK: ${{ secrets.SLACK_WEBHOOK }}
@@ -112,18 +118,24 @@ jobs:
           path: data
           key: sigtrack-${{ github.run_id }}-${{ github.run_attempt }}
 
+      # Trouble with Slack fails the run, but does not hold the site back.
       - name: Write the site
+        id: written
+        if: ${{ !cancelled() && steps.synced.outcome == 'success' }}
         env:
           SITE: ${{ steps.pages.outputs.base_url }}
         run: sigtrack publish site --url "$SITE"
 
-      - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
+      - id: uploaded
+        if: ${{ !cancelled() && steps.written.outcome == 'success' }}
+        uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
           path: site
 
-  # It runs only if all went well, so a failure leaves the last site up.
+  # Without a whole new site, the last one stays up.
   deploy:
     needs: build
+    if: ${{ !cancelled() && needs.build.outputs.site == 'success' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:

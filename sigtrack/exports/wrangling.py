@@ -21,7 +21,7 @@ LIGHTS = {
     Status.WAITING: "🟡",
     Status.AT_RISK: "🔴",
     Status.UNKNOWN: "⚪",
-    Status.MOVED: "➡️",
+    Status.MOVED: "⚫",
 }
 _GROWING = (Stage.ALPHA, Stage.BETA, Stage.STABLE)
 _ROLES = {Phase.ENHANCEMENTS_FREEZE: Role.KEP, Phase.CODE_FREEZE: Role.CODE}
@@ -42,7 +42,8 @@ def status_line(row: KepRow) -> str:
     what = f"KEP-{row.number} {row.title} ({row.stage or 'stage unknown'})"
     note = f" Note: {row.notes[-1].text}" if row.notes else ""
     exception = f" {row.exception}." if row.exception else ""
-    said = f"{row.status_label}. {row.explanation}{exception}{note}"
+    status = "" if row.explanation.startswith(f"{row.status_label} in") else f"{row.status_label}. "
+    said = f"{status}{row.explanation}{exception}{note}"
     return " ".join(f"{LIGHTS[row.status]} {what}: {said} {_address(row)}".split())
 
 

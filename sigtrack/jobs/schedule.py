@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sigtrack.jobs.meeting_reports import store_due_reports
-from sigtrack.notify.delivery import send_messages
+from sigtrack.notify.delivery import send_all, send_messages
 from sigtrack.notify.schedule import queue_messages
 from sigtrack.reports.keps.backtest import refresh_backtest
 from sigtrack.reports.status.health import sync_health
@@ -47,12 +47,12 @@ JOBS = {
 }
 
 
-def run_once(now: datetime) -> None:
-    """Run every job, where nothing else will for an hour or so."""
+def run_once(now: datetime) -> list[str]:
+    """Run every job, where nothing else will for an hour or so. Return what Slack did not take."""
     store_due_reports(now)
     refresh_backtest_daily(now)
     queue_messages(now, is_only_chance=True)
-    send_messages(now)
+    return send_all(now)
 
 
 def run_job(name: str, now: datetime) -> None:

@@ -35,6 +35,24 @@ def send_messages(now: datetime) -> None:
         time.sleep((_GAP + _CLOCK_STEP).total_seconds())
 
 
+def send_all(now: datetime) -> list[str]:
+    """Try every queued message until it is sent, on a dead hook too, and say why any was not."""
+    for webhook in outbox.routes().values():
+        outbox.revive(webhook)
+    waiting, failures = list(outbox.queued()), []
+    send_messages(now)
+    for message in waiting:
+        message.refresh_from_db()
+        if message.state != State.EXPIRED and (
+            hook := outbox.webhook_for(message.sig, message.kind)
+        ):
+            try:
+                send_and_wait(message, hook)
+            except NotDeliveredError as error:
+                failures.append(f"{message.key} was not delivered. {error}")
+    return failures
+
+
 def send_and_wait(message: OutboxMessage, webhook: Webhook) -> None:
     """Return once the message is delivered, by this process or by another."""
     deadline = clock.now() + PATIENCE

@@ -100,7 +100,7 @@ def _queue_if_due(
     notices.post(occasion.key, sig, message.to_json(), now, is_complete=key == occasion.key)
     if is_routed:
         outbox.withdraw(OutboxMessage.objects.filter(key__startswith=f"{occasion.key}:"))
-        outbox.requeue(key, sig, kind, message.payload(), now, end)
+        outbox.requeue(key, sig, kind, message.payload(), now, None if is_only_chance else end)
 
 
 def _is_syncing(now: datetime) -> bool:

@@ -112,11 +112,9 @@ class Contents:
             if value not in (None, "") and key not in _HANDED_ON
             if key not in _CHOICES or asked.get("name", page) in _CHOICES[key]
         }
-        # A past agenda leads on to today's pages, but a figure of then must not open today's list.
-        is_carried = (
-            here and options.get("as_of") == here.options.get("as_of") and page != "meeting"
-        )
-        if not here or (is_carried and options.keys().isdisjoint(("list", "format"))):
+        # A past agenda leads on to today's KEPs and people, but no figure of it opens today's list.
+        is_carried = here and options.get("as_of") == here.options.get("as_of")
+        if not here or (is_carried and (page == "notes" or "sig" not in options)):
             options.pop("as_of", None)
         kept = self._kept(page, options)
         if kept is None or not kept.keys() <= {*PAGES[page].parts, *_IN_A_PATH, "format"}:
@@ -155,7 +153,7 @@ class Contents:
         usual = self._scope(sig, repo, None)
         if name in _OF_A_MEETING and (not usual or usual.meeting.key != scope.meeting.key):
             options["meeting"] = str(meeting)
-        if (release := options.pop("release", None)) and name in BY_RELEASE:
+        if (release := options.pop("release", None)) and (name in BY_RELEASE or "list" in options):
             if release not in self._recent(scope.subproject):
                 return None
             running = scope.releases.running

@@ -82,6 +82,8 @@ def _request(address: str) -> HttpRequest:
 
 def _search_entry(place: Place, content: bytes) -> list[tuple[str, str]]:
     is_plain = place.options.keys() <= {"sig", "repo", "owner", "name", "number", "login"}
+    if "sig" in place.options and place.options.get("repo") in settings.SIGTRACK.kubernetes.repos:
+        return []  # it has its SIG's title
     title = _TITLE.search(content.decode()) if place.page in _SEARCHED and is_plain else None
     return [(place.path, " ".join(unescape(title[1]).split()))] if title else []
 

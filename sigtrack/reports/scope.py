@@ -223,9 +223,9 @@ def resolve_scope(sig: str | None, options: Options, now: datetime) -> Scope:
     return scope
 
 
-def check_sig(name: str) -> None:
-    known = known_sigs()
-    is_expected = name in known or name == ALL_SIGS or name in settings.SIGTRACK.sigs or not known
+def check_sig(name: str, *, trusts_settings: bool = True) -> None:
+    known, is_followed = known_sigs(), trusts_settings and name in settings.SIGTRACK.sigs
+    is_expected = name in known or name == ALL_SIGS or is_followed or not known
     if not (is_expected or by_sig.has_items(name) or keps.has_folder(name)):
         nearest = get_close_matches(name, known, n=1)
         hint = f" Did you mean {nearest[0]}?" if nearest else ""

@@ -160,7 +160,10 @@ class PageContext:
 
     @cached_property
     def menus(self) -> Menus:
-        return Menus(self.scope, self.links, self.now, self._name)
+        links = self.links
+        if published():  # which has only the agenda of a past date
+            links = replace(links, options={k: x for k, x in links.options.items() if k != "as_of"})
+        return Menus(self.scope, links, self.now, self._name)
 
     @property
     def kept_fields(self) -> list[tuple[str, str]]:

@@ -74,7 +74,7 @@ document.addEventListener("submit", ({ target }) => {
 // A message takes room of its own below the row that was changed, so it covers nothing and is in view.
 function showBelow(y, message) {
   const blocks = [...document.querySelectorAll(".page > *, .page :is(section, section > *, ol > li, ul > li, tbody > tr)")]
-    .filter((each) => !each.closest(".menu, nav") && each.checkVisibility())
+    .filter((each) => !each.closest(".menu, nav, aside") && each.checkVisibility())
     .filter((each) => ["block", "table-row-group"].includes(getComputedStyle(each.parentElement).display))
     .filter((each) => !(each.nextElementSibling?.matches(".rest") && each.nextElementSibling.checkVisibility()))
     .map((each) => [each, each.getBoundingClientRect().bottom])

@@ -26,6 +26,14 @@ function moveBy(step) {
 
 const slide = document.querySelector(".slide");
 const scrollSlide = (way) => slide.scrollBy(0, (way * slide.clientHeight) / 2);
+const arrowFor = (key) => [...document.querySelectorAll(".presenting [data-arrow]")].find((x) => x.dataset.arrow === key);
+
+// A presenter's clicker sends these keys: through a long slide, and then on to the next.
+function turn(way, key) {
+  const before = slide.scrollTop;
+  scrollSlide(way);
+  if (slide.scrollTop === before) arrowFor(key)?.click();
+}
 
 const shortcuts = {
   j: () => moveBy(1),
@@ -36,6 +44,7 @@ const shortcuts = {
   "/": () => (document.querySelector("main [type=search]") ?? document.querySelector("[type=search]"))?.focus(),
   s: () => document.getElementById("search")?.focus(),
   ...(slide && { ArrowDown: () => scrollSlide(1), ArrowUp: () => scrollSlide(-1) }),
+  ...(slide && { PageDown: () => turn(1, "ArrowRight"), PageUp: () => turn(-1, "ArrowLeft") }),
   "?": () => document.getElementById("keys").showModal(),
 };
 
@@ -44,7 +53,7 @@ document.addEventListener("keydown", (event) => {
     document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = false));
   }
   const isTyping = event.target.closest("input:not([type=checkbox]), select, textarea");
-  const arrow = [...document.querySelectorAll(".presenting [data-arrow]")].find((x) => x.dataset.arrow === event.key);
+  const arrow = arrowFor(event.key);
   const act = arrow ? () => arrow.click() : shortcuts[event.key];
   // An open form may hold what someone has typed, or be about to take it.
   if (isTyping || document.querySelector(".edit[open]") || event.ctrlKey || event.metaKey || event.altKey || !act) return;

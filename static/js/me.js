@@ -1,9 +1,12 @@
 // Remembers who the reader is, and when they last saw their page. Nothing leaves the browser.
 "use strict";
 
+// Published sites can share a host, and each has pages for other people.
+const site = document.getElementById("made") ? siteRoot.pathname : "";
+const LOGIN_KEY = `sigtrack-login${site}`;
 const myWork = document.getElementById("my-work");
 const person = document.querySelector("[data-person]");
-const me = () => localStorage.getItem("sigtrack-login") || myWork?.dataset.login;
+const me = () => localStorage.getItem(LOGIN_KEY) || myWork?.dataset.login;
 const pageOf = (login) => (myWork.dataset.page ?? `${siteRoot}people/LOGIN/`).replace("LOGIN", encodeURIComponent(login));
 const isMine = () => me()?.toLowerCase() === person.dataset.person.toLowerCase();
 
@@ -15,14 +18,14 @@ function showWhoIAm() {
   }
   const button = document.getElementById("this-is-me");
   if (button) {
-    button.hidden = isMine() && !localStorage.getItem("sigtrack-login");
+    button.hidden = isMine() && !localStorage.getItem(LOGIN_KEY);
     button.textContent = isMine() ? "Forget me" : "This is me";
   }
 }
 
 // A look lasts until an hour passes without one, so that a reload or a second tab clears nothing.
 function markWhatIsNew(login) {
-  const key = `sigtrack-seen-${login.toLowerCase()}`;
+  const key = `sigtrack-seen-${site}${login.toLowerCase()}`;
   const last = JSON.parse(localStorage.getItem(key)) ?? {};
   const marks = [...document.querySelectorAll("[data-came]")];
   const seen = marks.map((mark) => mark.dataset.came);
@@ -36,16 +39,19 @@ myWork?.querySelector("form").addEventListener("submit", async (event) => {
   const typed = event.target.elements.q.value.trim().replace(/^@/, "");
   const login = globalThis.publishedLogin ? await publishedLogin(typed) : typed;
   if (!login) return toast(`Nothing on this site names ${typed}`);
-  localStorage.setItem("sigtrack-login", login);
+  localStorage.setItem(LOGIN_KEY, login);
   location.assign(pageOf(login));
 });
 
 document.getElementById("this-is-me")?.addEventListener("click", ({ detail: clicks }) => {
   if (clicks > 1) return;
-  if (isMine()) localStorage.removeItem("sigtrack-login");
-  else localStorage.setItem("sigtrack-login", person.dataset.person);
+  if (isMine()) localStorage.removeItem(LOGIN_KEY);
+  else localStorage.setItem(LOGIN_KEY, person.dataset.person);
   showWhoIAm();
 });
+
+// Their page has left a published site, so ask again.
+if (site && document.querySelector(".empty h1") && location.pathname.startsWith(`${site}people/${me()}/`)) localStorage.removeItem(LOGIN_KEY);
 
 addEventListener("storage", showWhoIAm);
 showWhoIAm();

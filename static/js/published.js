@@ -10,13 +10,17 @@ const holdsAll = (text, words) => words.every((word) => text.toLowerCase().inclu
 
 let searchIndex;
 
-// Returns [address, title] for each page that has all the words, the exact name or number first.
+// Returns [address, title, isExact] for each page that has all the words, with the exact ones first.
 async function searchPages(typed) {
   searchIndex ??= fetch(new URL("search.json", siteRoot)).then((response) => response.json());
-  const words = wordsOf(typed.replace(/^\s*https:\/\/github\.com\/|\/(pull|issues)\/|[@#]|\bkep-/gi, " "));
-  const isNamed = ([path]) => path.toLowerCase().split("/").includes(words.at(-1));
-  const found = (await searchIndex).filter((page) => words.length && holdsAll(page.join(" "), words));
-  return found.sort((a, b) => isNamed(b) - isNamed(a)).map(([path, title]) => [new URL(path, siteRoot).href, title]);
+  const link = typed.match(/github\.com\/([^/]+\/[^/]+)\/(?:pull|issues)\/(\d+)/);
+  const kind = link || typed.includes("#") ? "items/" : /\bkep-/i.test(typed) ? "keps/" : "";
+  const words = wordsOf(link ? `${link[1]} ${link[2]}` : typed.replace(/[@#]|\bkep-/gi, " "));
+  const isExact = (path) => path.toLowerCase().split("/").includes(words.at(-1));
+  return (await searchIndex)
+    .filter(([path, title]) => words.length && path.startsWith(kind) && holdsAll(`${path} ${title}`, words))
+    .map(([path, title]) => [new URL(path, siteRoot).href, title, isExact(path)])
+    .sort((a, b) => b[2] - a[2]);
 }
 
 // A file server minds the case of a login.
@@ -77,6 +81,7 @@ async function sortBy(table, sort) {
 }
 
 const filterBox = document.querySelector("[data-word-filter]");
+const textOf = (row) => [...row.querySelectorAll(":scope > :not(.opener)")].map((cell) => cell.textContent).join(" ");
 const lists = () => [...document.querySelectorAll("main table.rows")];
 
 async function filterRows() {
@@ -85,7 +90,7 @@ async function filterRows() {
   let shown = 0;
   for (const table of tables) {
     const rows = rowsOf(table);
-    const kept = new Set(rows.filter((parts) => holdsAll(parts.map((x) => x.textContent).join(" "), words)));
+    const kept = new Set(rows.filter((parts) => holdsAll(textOf(parts[0]), words)));
     for (const parts of rows) parts.forEach((part) => (part.hidden = !kept.has(parts)));
     table.hidden = rows.length > 0 && kept.size === 0;
     shown += kept.size;
@@ -108,14 +113,17 @@ document.addEventListener("click", async ({ target }) => {
   if (!button) return;
   const sort = (button.parentElement.ariaSort === "ascending" ? "-" : "") + button.dataset.sort;
   remember("sort", sort);
+  remember("list", button.closest("section")?.id);
   (await sortBy(button.closest("table"), sort).catch(failed))?.focus({ preventScroll: true });
 });
 
 document.addEventListener("submit", async (event) => {
   if (!event.target.matches("[role=search]")) return;
   event.preventDefault();
-  const [first] = event.target.matches(".search") ? await searchPages(event.target.elements.q.value) : [];
-  if (first) location.assign(first[0]);
+  const found = event.target.matches(".search") ? await searchPages(event.target.elements.q.value) : [];
+  const meant = found.length > 1 ? found.filter((page) => page[2]) : found;
+  if (meant.length === 1) location.assign(meant[0][0]);
+  else event.target.querySelector(".found a")?.focus();
 });
 
 filterBox?.addEventListener("input", () => {
@@ -125,5 +133,6 @@ filterBox?.addEventListener("input", () => {
 
 const asked = new URLSearchParams(location.search);
 const canSort = (table) => [...table.querySelectorAll("[data-sort]")].some((x) => x.dataset.sort === asked.get("sort")?.replace(/^-/, ""));
-for (const table of lists().filter(canSort)) sortBy(table, asked.get("sort")).catch(failed);
+const isMeant = (table) => (table.closest("section")?.id || null) === asked.get("list");
+for (const table of lists().filter(isMeant).filter(canSort)) sortBy(table, asked.get("sort")).catch(failed);
 if (filterBox && (filterBox.value = asked.get("q") ?? "")) filterRows().catch(failed);

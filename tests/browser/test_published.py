@@ -1,6 +1,7 @@
 """The demo, published below a path and served as plain files."""
 
 import os
+import re
 from datetime import timedelta
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from tests.publishing.files import faults_in, serving
 from tests.servers import unavailable
 
 PAGES = [
-    *(f"sig/node/{x}" for x in ("", "triage/", "triage/list/open/", "keps/", "burndown/", "ci/")),
+    *(f"sig/node/{x}" for x in ("", "triage/", "triage/list/created/", "keps/", "burndown/", "ci/")),
     "sig/node/retro/release/1.51/",
     "sig/node/trends/",
     "sig/node/present/1/slide/keps/",
@@ -37,16 +38,30 @@ def published(demo_installation, tmp_path_factory):
         yield folder, url
 
 
-# One test, since each process that ran a part of it would publish the demo again.
-def test_a_published_site(published, page):
-    folder, url = published
-    assert list(faults_in(folder, url)) == []
-    for check in (searches, sorts_and_filters, presents_and_copies, is_accessible, grows_old):
-        page.set_viewport_size(LAPTOP)
-        check(page, url)
+@pytest.fixture
+def url(published):
+    return published[1]
 
 
-def searches(page, url):
+@pytest.mark.slow
+def test_a_crawler_finds_no_dead_or_misleading_link(published):
+    assert list(faults_in(*published)) == []
+    assert list(misleading_links(published[0])) == []
+
+
+def misleading_links(folder):
+    """Yield each figure of another date or release that opens today's list."""
+    for file in [*folder.glob("sig/*/as_of/*/index.html"), folder / "sig/node/trends/index.html"]:
+        main = file.read_text().partition("<main")[2]
+        if "as_of" in file.parts:
+            figures = main.partition('class="figures"')[2].partition("</div>")[0]
+            yield from re.findall(r'href="([^"#]+)"', figures)
+        else:
+            opened = re.findall(r'href="([^"]+/list/opened/)"', main)
+            yield from () if len(set(opened)) == 3 else opened
+
+
+def test_search_and_my_work_find_their_pages(page, url):
     page.goto(url)
     page.wait_for_url(f"{url}sig/node/")
     for typed, path in (("#47523", "items/example/orbit/47523/"), ("KEP-8392", "keps/8392/")):
@@ -62,7 +77,7 @@ def searches(page, url):
     page.wait_for_url(f"{url}people/greta_halloran/")
 
 
-def sorts_and_filters(page, url):
+def test_a_list_that_is_cut_short_is_sorted_and_filtered_whole(page, url):
     def numbers(section):
         cells = section.locator("[data-row]:visible > .ref").all_inner_texts()
         return [int(text.rpartition("#")[2]) for text in cells]
@@ -87,7 +102,7 @@ def sorts_and_filters(page, url):
     assert page.request.get(lane.locator("a[data-open]:visible").evaluate("a => a.href")).ok
 
 
-def presents_and_copies(page, url):
+def test_present_the_charts_and_copying_work(page, url):
     page.goto(f"{url}sig/node/")
     page.get_by_role("button", name="Copy summary").click()
     assert f"{url}sig/node/" in page.evaluate("navigator.clipboard.readText()")
@@ -102,19 +117,19 @@ def presents_and_copies(page, url):
     expect(page.locator("#toast")).to_have_text("Copied")
 
 
-def is_accessible(page, url):
+@pytest.mark.parametrize("path", PAGES)
+def test_it_fits_and_axe_finds_nothing(page, url, path):
     axe = os.environ.get("AXE_CORE") or unavailable("AXE_CORE does not name axe.min.js")
     for size in (LAPTOP, PHONE):
         page.set_viewport_size(size)
-        for path in PAGES:
-            assert page.goto(url + path).ok
-            assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
-            page.evaluate(Path(axe).read_text())
-            found = page.evaluate("axe.run()")["violations"]
-            assert [(path, each["id"], each["nodes"][0]["html"]) for each in found] == []
+        assert page.goto(url + path).ok
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+        page.evaluate(Path(axe).read_text())
+        found = page.evaluate("axe.run()")["violations"]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in found] == []
 
 
-def grows_old(page, url):
+def test_it_warns_once_it_is_a_day_old(page, url):
     page.goto(f"{url}sig/node/")
     expect(page.locator("#made")).to_be_hidden()
     page.clock.set_fixed_time(clock.now() + timedelta(hours=25))

@@ -12,6 +12,7 @@ import yaml
 WORKFLOW = Path(__file__).parents[2] / "deploy" / "sigtrack.yml"
 SITE_URL = "https://example.github.io/sig-node"
 TOKEN = "InventedWorkflowToken"
+_CONDITION = re.compile(r"(?:always|!cancelled)\(\) && steps\.(\w+)\.outcome == 'success'")
 
 
 class Actions:
@@ -38,8 +39,7 @@ class Actions:
         workflow, failed, done = yaml.safe_load(WORKFLOW.read_text()), [], set()
         job = workflow["jobs"]["build"]
         for step in job["steps"]:
-            is_due = "loaded" in done if "if" in step else not failed
-            assert step.get("if") in (None, "always() && steps.loaded.outcome == 'success'")
+            is_due = _CONDITION.search(step["if"])[1] in done if "if" in step else not failed
             if is_due and self._do(step, workflow["env"] | job["env"] | step.get("env", {})):
                 done.add(step.get("id"))
             elif is_due:

@@ -5,9 +5,12 @@ import re
 import pytest
 
 from sigtrack.domain.entries import ExceptionEntry, PlanDecision, StatusOverride
+from sigtrack.domain.releases import Release
+from sigtrack.reports.entries.listing import possible_statuses
+from sigtrack.reports.scope import resolve_scope
 from tests.feature import PRR_FILE, board_row, code_pull, kep_files, kep_pull, tracking_issue
 from tests.gitrepo import prr_yaml, schedule_md
-from tests.invented import demilestoned, event, milestoned, unlabeled
+from tests.invented import at, demilestoned, event, milestoned, unlabeled
 from tests.project import enter, export, sync_git
 
 KEP = {"kep": 100, "release": "1.22"}
@@ -115,6 +118,17 @@ def test_an_exception_with_no_date_promises_none(project, read):
     page = read("/keps/100/", as_of="2021-07-12")
     assert "stands for code freeze, **as its exception has extended it**" in page
     assert "Its status is **At risk for code freeze**. Alpha in 1.22" in page
+
+
+def test_the_pages_words_for_a_status_filter_and_a_past_release_takes_no_other(project, read):
+    project.load(tracking_issue())
+    enter("2021-06-01", StatusOverride(**KEP, status="moved", reason="The author is away."))
+    sync_git()
+    [row] = export("keps", release="1.22", as_of=LONG_AFTER, status="dropped")["keps"]
+    assert row["status"] == "moved"
+    assert "Dropped 1" in read("/sig/node/keps/", release="1.22", as_of=LONG_AFTER)
+    scope = resolve_scope("node", {}, at(LONG_AFTER))
+    assert possible_statuses(100, Release.parse("1.22"), scope) == ["moved"]
 
 
 def test_an_override_to_moved_shows_in_every_report(project):

@@ -1,7 +1,7 @@
 """`sigtrack jobs`, which has one chance an hour or so, and is often late."""
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from sigtrack.store.models import Notice, OutboxMessage
 from sigtrack.sync import archives
@@ -42,6 +42,18 @@ def test_the_digest_goes_once_even_late_and_links_to_the_site(run, hours, sent):
     digests = run(*(f"2021-06-{hour}" for hour in hours))
     assert len(digests) == sent
     assert all(f"<{URL}sig/node/|" in text and "29 Jun 2021, 17:00" in text for text in digests)
+
+
+def test_a_passing_fault_of_slacks_is_waited_out(run, slack):
+    slack.fail(500)
+    assert len(run("2021-06-29T16:30")) == 1
+
+
+def test_a_refusal_fails_the_run_and_the_next_one_tries_again(run, slack):
+    slack.fail(404)
+    with pytest.raises(CommandError, match="SIGTRACK_SLACK_WEBHOOK is dead"):
+        run("2021-06-29T16:30")
+    assert len(run("2021-06-29T17:30")) == 1
 
 
 def test_a_small_backup_keeps_the_feed_and_what_was_sent(run, tmp_path):

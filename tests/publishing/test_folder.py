@@ -5,6 +5,7 @@ from django.core.management import CommandError, call_command
 
 from sigtrack.domain.errors import InputError
 from sigtrack.publishing.folder import MANIFEST, replacing
+from tests.project import sync_git
 
 
 def publish(folder, *names):
@@ -65,6 +66,15 @@ def test_a_second_run_is_refused_and_does_not_disturb_the_first(tmp_path):
 def test_an_address_that_is_no_sites_is_refused(db, configure, tmp_path, url):
     with pytest.raises(CommandError, match="--url must be like"):
         call_command("publish", tmp_path / "site", url=url)
+
+
+def test_an_empty_database_or_a_mistyped_sig_is_refused(project, configure, tmp_path):
+    with pytest.raises(CommandError, match="Nothing has been read"):
+        call_command("publish", tmp_path / "site", url="https://example.org/")
+    sync_git()
+    configure(sigs=("nod",))
+    with pytest.raises(CommandError, match="Did you mean node"):
+        call_command("publish", tmp_path / "site", url="https://example.org/")
 
 
 def test_a_private_site_is_refused(db, configure, tmp_path):

@@ -26,7 +26,7 @@ KEP = {"kep": 812, "release": "1.22"}
 VALID = {
     "wrangler": KEP | {"login": "@wren_wrangler"},
     "note": KEP | {"text": "Asked for a review."},
-    "status": KEP | {"status": "at_risk", "reason": "The author is away."},
+    "status": KEP | {"status": "moved", "reason": "The author is away."},
     "link": KEP | {"item": "71", "linked": True},
     "exception": KEP | {"freeze": "code", "status": "approved", "until": ""},
     "soft_freeze": {"sig": "node", "release": "v1.22", "day": "2021-06-30"},

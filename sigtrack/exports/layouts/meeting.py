@@ -83,6 +83,7 @@ def meeting_summary(report: MeetingReport, url: str) -> str:
     waiting = [f"{x.owner}: {x.text}" for x in report.action_items if not x.done_at]
     lists = {
         "Topics": [topic.headline for topic in report.topics],
+        "Decided": [x.text for topic in report.topics for x in topic.decisions if x.text],
         "Open action items": waiting,
         **{x.title: [point.name for point in x.points] for x in report.agenda},
     }

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.core.management import CommandParser
+from django.core.management import CommandError, CommandParser
 
 from sigtrack import clock
 from sigtrack.jobs.schedule import run_once
@@ -19,9 +19,9 @@ class Command(base.Command):
     def handle(self, *, url: str, **_: Any) -> None:
         now, sent_before = clock.now(), {each.key for each in outbox.every_sent()}
         with linking_to(parse_site_url(url), now):
-            run_once(now)
+            failures = run_once(now)
         for each in outbox.every_sent():
             if each.key not in sent_before:
                 self.stdout.write(f"Sent {each.key}.")
-        for message in outbox.queued():
-            self.stderr.write(f"{message.key} stays queued for a later run. {message.error}")
+        if failures:
+            raise CommandError("\n".join(failures))

@@ -13,7 +13,10 @@ from sigtrack.management import base
 from sigtrack.publishing.edition import parse_site_url
 from sigtrack.publishing.folder import replacing
 from sigtrack.publishing.writing import write_site
+from sigtrack.reports.scope import check_sig
+from sigtrack.store.files.sigs import known_sigs
 from sigtrack.store.items.rebuild import apply_privacy
+from sigtrack.store.repos import held
 
 
 class Command(base.Command):
@@ -30,6 +33,13 @@ class Command(base.Command):
                 "This site is private (SIGTRACK_PRIVATE), and files cannot ask a reader to sign "
                 "in, so nothing was published."
             )
+        if not (known_sigs() or held()):
+            raise CommandError(
+                "Nothing has been read, so nothing was published. Run `sigtrack sync`, or check "
+                "SIGTRACK_DATA_DIR."
+            )
+        for sig in settings.SIGTRACK.sigs:
+            check_sig(sig, trusts_settings=False)
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the draft is removed
         apply_privacy()
         try:

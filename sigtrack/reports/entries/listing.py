@@ -25,6 +25,7 @@ from sigtrack.domain.entries import (
 from sigtrack.domain.entry_history import EntryHistory
 from sigtrack.domain.keps.checklist.readiness import Status, can_be_set
 from sigtrack.domain.releases import Release
+from sigtrack.domain.schedule import Phase
 from sigtrack.domain.wording import shortened
 from sigtrack.reports.entries.ownership import EntryOwners
 from sigtrack.reports.keps.attempts import attempts_of
@@ -78,7 +79,7 @@ class EntryRow:
 
 _COLUMNS: tuple[Column[EntryRow], ...] = (
     Column("About", lambda row: row.about),
-    Column("Entry", lambda row: row.text),
+    Column("Edit", lambda row: row.text),
     Column("By", lambda row: row.entry.author),
     Column("When", lambda row: row.entry.at),
 )
@@ -111,6 +112,8 @@ def entry_rows(scope: Scope) -> list[EntryRow]:
 
 def possible_statuses(number: int, release: Release, scope: Scope) -> list[Status]:
     attempts = attempts_of(keps.keps([number], scope.as_of), scope, [release])
+    if any(each.schedule.has_passed(Phase.RELEASE, scope.as_of) for each in attempts):
+        return [Status.MOVED]  # any other override lapses with the release
     settable = (status for status in Status if status is not Status.UNKNOWN and attempts)
     return [status for status in settable if all(can_be_set(status, x) for x in attempts)]
 

@@ -130,7 +130,7 @@ def keps_report(scope: Scope) -> KepsReport:
         deadlines=tuple(deadlines),
         is_out=schedule is not None and is_over,
         from_git_alone=is_from_git_alone(scope.project),
-        narrowed_to=_filters_in_words(scope.query),
+        narrowed_to=_filters_in_words(scope.query, is_out=schedule is not None and is_over),
         total=len(owned),
         by_status={status: counts[status] for status in Status},
         keps=shown,
@@ -158,10 +158,10 @@ def _wanted(rows: Sequence[KepRow], query: Query, status: Status | None) -> tupl
     )
 
 
-def _filters_in_words(query: Query) -> str | None:
+def _filters_in_words(query: Query, *, is_out: bool = False) -> str | None:
     said = (
         query.stage and f"stage {query.stage}",
-        query.status and f"status {query.status.label.lower()}",
+        query.status and f"status {query.status.label_when(is_out=is_out).lower()}",
         query.person and f"involving {query.person}",
     )
     return ", ".join(filter(None, said)) or None

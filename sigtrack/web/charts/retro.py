@@ -70,7 +70,14 @@ def swimlane_chart(report: RetroReport, links: Links) -> Figure | None:
         "meta": {"narrow_ticks": [f"{kep.number} #{pull.number}" for kep, pull in lanes]},
         "hovermode": "closest",
         "showlegend": True,
-        "legend": {"orientation": "h", "xref": "container", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom"},
+        "legend": {
+            "orientation": "h",
+            "xref": "container",
+            "x": 0,
+            "yref": "container",
+            "y": 0,
+            "yanchor": "bottom",
+        },
     }
     return chart
 

@@ -33,7 +33,7 @@ _has_a_form = require_http_methods(["GET", "HEAD", "POST"])
 def add(request: HttpRequest, kind: str) -> HttpResponse:
     author = _login(request)
     if kind not in FORMS:
-        raise NotFoundError(f"There is no kind of entry called {kind}.")
+        raise NotFoundError(f"There is no kind of edit called {kind}.")
     if not (rights_of(request).anywhere or KINDS[kind] in OPEN_KINDS):
         raise PermissionDenied(f"{author} is not a lead or an editor of any SIG.")
     if request.method != "POST":

@@ -38,6 +38,11 @@ class Status(Labelled):
     TRACKED = "tracked"
     MOVED = "moved"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Status | None":
+        """Take the words that the pages use, too."""
+        return {"dropped": cls.MOVED, "shipped": cls.TRACKED}.get(str(value))
+
     @property
     def label(self) -> str:
         return "Dropped" if self is Status.MOVED else super().label

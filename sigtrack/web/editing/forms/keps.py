@@ -100,6 +100,7 @@ class StatusOverrideForm(KepsForm):
 
     status = forms.ChoiceField(
         choices=[_UNCHOSEN, *choices_of(map(Status, _allowed(entries.StatusOverride, "status")))],
+        help_text="The retro counts a dropped KEP as missed, and deferred by the SIG.",
         widget=_CLEARS_REASON,
     )
     reason = TextField()
@@ -112,6 +113,8 @@ class StatusOverrideForm(KepsForm):
     def check(self, said: entries.StatusOverride) -> None:
         if not (possible := possible_statuses(said.kep, said.release, self.scope)):
             raise _not_aimed(said)
+        if said.status not in possible and possible == [Status.MOVED]:
+            raise InputError(f"{said.release} is out. Correct the outcome in its retro instead.")
         if said.status not in possible:
             raise InputError(
                 f"Its exception was rejected, so it cannot be {said.status}. "
@@ -226,7 +229,7 @@ class PlanDecisionForm(KepForm):
         choices=[("", "None"), *choices_of(get_args(entries.Priority))], required=False
     )
     approver = forms.CharField(label="Approver’s GitHub login", required=False)
-    reason = TextField(label="Reason, which declining needs", required=False)
+    reason = TextField(required=False, help_text="Declining needs one.")
 
     def replacing(
         self, held: entries.Entry[Any] | None, content: entries.Content
@@ -254,7 +257,7 @@ class PlanDecisionForm(KepForm):
         [said], now = self.contents, self.as_of
         owners = (sig for kep in self.owners.keps_by_number[said.kep] for sig in kep.owners_at(now))
         doubt = self.doubt_about(typed) if (typed := self.cleaned_data["approver"]) else ""
-        return f"It is in the plan of sig/{next(owners, 'unknown')}. {doubt}"
+        return f"The KEP is sig/{next(owners, 'unknown')}’s. {doubt}"
 
 
 class OutcomeCorrectionForm(KepForm):

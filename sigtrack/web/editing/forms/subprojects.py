@@ -74,6 +74,7 @@ class ReleasePlanForm(EntryForm):
                 raise InputError(f"{said.release} was tagged on {format_day(last)}.")
         for day in filter(None, (said.code_freeze, said.day)):
             if began and began.at <= self.as_of and day < began.date:
-                raise InputError(f"The cycle of {said.release} began on {format_day(began.date)}.")
+                start = f"The cycle of {said.release} began on {format_day(began.date)}."
+                raise InputError(f"{start} {format_day(day)} is too early. Check the date.")
             if (day - self.as_of.date()).days > _MOST_DAYS_AHEAD:
                 raise InputError(f"{format_day(day)} is over two years away. Check the date.")
