@@ -29,10 +29,14 @@ class Phase(StrEnum):
         return spelled(self).replace("Prr", "PRR")
 
     @property
+    def noun(self) -> str:
+        """Return the name as it stands after a release's number."""
+        return self.replace("_", " ").replace("prr", "PRR")
+
+    @property
     def phrase(self) -> str:
         """Return the name as it stands in the middle of a sentence."""
-        words = self.replace("_", " ").replace("prr", "PRR")
-        return f"the {words}" if self is Phase.RELEASE else words
+        return f"the {self.noun}" if self is Phase.RELEASE else self.noun
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def to_icalendar(name: str, reports: Iterable[ScheduleReport]) -> bytes:
 
 def _event(report: ScheduleReport, deadline: Deadline) -> Event:
     owner = report.sig if deadline.name is Phase.SOFT_FREEZE else "release"
-    key, name = f"{deadline.name}-{owner}", deadline.name.phrase
+    key, name = f"{deadline.name}-{owner}", deadline.name.noun
     start = deadline.at if deadline.time_stated else deadline.date
     key, summary, notes = f"{report.release}-{key}", f"{report.release} {name}", [deadline.due]
     if report.repo:  # another project can have a release of the same number

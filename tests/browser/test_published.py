@@ -14,7 +14,10 @@ from tests.publishing.files import faults_in, serving
 from tests.servers import unavailable
 
 PAGES = [
-    *(f"sig/node/{x}" for x in ("", "triage/", "triage/list/created/", "keps/", "burndown/", "ci/")),
+    *(
+        f"sig/node/{x}"
+        for x in ("", "triage/", "triage/list/created/", "keps/", "burndown/", "ci/")
+    ),
     "sig/node/retro/release/1.51/",
     "sig/node/trends/",
     "sig/node/present/1/slide/keps/",

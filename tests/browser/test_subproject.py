@@ -98,7 +98,7 @@ def test_from_the_plan_to_the_retro(request, sigtrack, page, source):
     expect(page.locator("h1")).to_have_text("Burndown 0.6")
     expect(page.locator(".plan-source")).to_contain_text("Release 0.6 plan")
     expect(page.locator(".plan-source")).to_contain_text("estimated")
-    expect(page.locator(".figures b")).to_have_text(["0", "3", "1"])
+    expect(page.locator(".figures a b")).to_have_text(["0", "3", "1"])
 
     correct_the_plan(page, site)
     expect(page.locator(".figures b").nth(1)).to_have_text("1")

@@ -29,9 +29,9 @@ def test_from_a_share_of_the_lane_to_an_empty_one(demo, demo_installation, page)
 def test_an_unassigned_pull_request_comes_with_a_reviewer_to_try(demo, page):
     page.goto(demo)
     open_tab(page, "Reviews")
-    rows = page.locator("[data-row]", has_text="Try ")
-    assert all("load " in text for text in rows.all_inner_texts())
-    row = rows.first
+    page.get_by_role("link", name="Hand out the pull requests with no assignee").click()
+    row = page.locator("[data-row]", has_text="Try ").first
+    expect(row).to_contain_text("open review")
     row.locator(".command").click()
     assert f"Try {clipboard(page).rpartition('/assign @')[2]}" in row.inner_text()
 

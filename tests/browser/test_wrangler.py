@@ -24,7 +24,7 @@ def test_from_sign_in_to_a_pasted_report(demo, demo_installation, page):
     assert (
         "🔴 KEP-7912 Ordered pod shutdown groups (beta): At risk. The approver is away. "
         "Set by (local), as an override. "
-        "Note: Asked in <#sig-node> today. http"
+        "Note: Asked in <#sig-node> today.\n"
     ) in clipboard(page)
     page.get_by_role("button", name="Copy the weekly metrics").click()
     assert (

@@ -91,7 +91,7 @@ def _opened(crawl, url, anchor):
     elif name == "keps":  # those that have left the release come last
         boards = crawl.page(url).all("table.board", ["#participating"])
         rows = (row for board in boards for row in rows_in(board))
-        return [x for x in rows if "status" in query or "Moved" not in _badges(x)]
+        return [x for x in rows if "status" in query or "Dropped" not in _badges(x)]
     elif name == "burndown":  # all that is left of a subproject's plan
         lists = (changed(url, list=key) for key in ("pull-requests", "issues"))
         found = [crawl.rows(address, query_of(address)["list"]) for address in lists]

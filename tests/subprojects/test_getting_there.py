@@ -103,7 +103,7 @@ def test_tabs_after_notes_and_prr_keep_what_was_chosen(project, client):
         assert options_of(link(between, "Triage")) == chosen
 
 
-ABOUT_NO_PROJECT = {"home", "help", "status", "overview", "sign-out", "edit-entry"}
+ABOUT_NO_PROJECT = {"home", "help", "status", "overview", "sign-out", "edit-entry", "person-feed"}
 FILES = {"calendar", "stored-report", "api-report"}
 SAYS_IT_LEAVES = re.compile(r"(SIG|WG) \w+|All SIGs|All repositories|See every project|shed")
 SAYS_IT_CHANGES_THE_DATE = re.compile(r"Back to now|Now|[\u2039\u203a]|0\.\d · .*")

@@ -97,7 +97,7 @@ def meeting_summary(report: MeetingReport, url: str) -> str:
 
 def _next_deadline(report: MeetingReport) -> Section:
     coming = dict.fromkeys(filter(None, (report.next_deadline, *report.deadlines_this_week)))
-    lines = [f"{words(report.release, x.name.phrase)}: {x.due}{report.doubt_on(x)}" for x in coming]
+    lines = [f"{words(report.release, x.name.noun)}: {x.due}{report.doubt_on(x)}" for x in coming]
     return Section("Next deadline", lines, unknown=not lines)
 
 
