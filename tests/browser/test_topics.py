@@ -85,3 +85,22 @@ def test_a_save_leaves_the_page_where_it_was_and_covers_nothing(demo, demo_insta
     fill_in(page, "Edit", row, presenter="mira_okafor")
     expect(page.locator(".message")).to_be_in_viewport(ratio=1)
     assert (row.bounding_box()["y"], covered(page)) == (pytest.approx(top, abs=16), [])
+
+
+def test_a_long_topic_scrolls_and_its_decision_is_in_the_summary(demo, demo_installation, page):
+    sign_in(page, demo, demo_installation)
+    page.goto(f"{demo}/sig/network/")
+    fill_in(page, "Add a topic", text="A long one\n" + "and a line more\n" * 40)
+    topic = page.locator(".topics > li", has_text="A long one")
+    fill_in(page, "Note a decision", topic, text="It is too long")
+    page.get_by_role("button", name="Copy summary").click()
+    assert "It is too long" in clipboard(page)
+
+    page.get_by_role("link", name="Present", exact=True).click()
+    page.get_by_role("link", name="A long one").click()
+    page.wait_for_load_state()
+    tops = []
+    for key in ("ArrowDown", "PageDown", "ArrowUp"):
+        page.keyboard.press(key)
+        tops.append(page.locator(".slide").evaluate("slide => slide.scrollTop"))
+    assert 0 < tops[0] < tops[1] > tops[2]
