@@ -29,8 +29,8 @@ from sigtrack.sources.archive import (
 from sigtrack.store import sources
 from sigtrack.store.cache import Version, writing
 from sigtrack.store.files.feature_gates import every_gate_list
-from sigtrack.store.items import visibility
-from sigtrack.store.items.save import batched
+from sigtrack.store.items import bulk, visibility
+from sigtrack.store.items.save import BATCH_SIZE, batched
 from sigtrack.store.models import Source
 from sigtrack.sync import outcomes
 from sigtrack.sync.record_kinds import RECORD_KINDS, Loading
@@ -76,6 +76,8 @@ def load(path: Path, now: datetime) -> Loaded:
     loaded.items, loaded.changed, loaded.files = read[Item], loading.changed, read[RepoFile]
     loaded.entries, loaded.reports = read[EntryHistory], read[StoredReport]
     _record(path, archive, loading, loaded.findings)
+    if loaded.changed > BATCH_SIZE:
+        bulk.analyze()
     return loaded
 
 

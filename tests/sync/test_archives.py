@@ -4,6 +4,7 @@ import gzip
 import hashlib
 
 import pytest
+from django.db import connection
 
 from sigtrack import clock
 from sigtrack.domain.errors import InputError
@@ -193,3 +194,11 @@ class TestReading:
         assert 0 < loaded.items < 100
         assert open_pulls() == list(range(1, loaded.items + 1))
         assert "cut off" in problems()[0][1]
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite plans without statistics")
+def test_the_planner_knows_of_a_large_load_at_once():
+    load(pulls(321))
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'store_item'")
+        assert cursor.fetchone() == (321,)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from django.db import connections, models, router
+from django.apps import apps
+from django.db import DEFAULT_DB_ALIAS, connections, models, router
 
 _AS_THEY_ARE = (models.IntegerField, models.BooleanField, models.ForeignKey)
 
@@ -27,3 +28,15 @@ def insert(model: type[models.Model], rows: Iterable[Mapping[str, Any]]) -> None
         cursor.executemany(
             f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})", values
         )
+
+
+def analyze() -> None:
+    """Tell PostgreSQL's planner of the new rows, so that the next report need not be slow.
+
+    Until autovacuum comes round, it plans as for the tables before the load.
+    """
+    connection = connections[DEFAULT_DB_ALIAS]
+    if connection.vendor == "postgresql":
+        tables = (model._meta.db_table for model in apps.get_app_config("store").get_models())
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
