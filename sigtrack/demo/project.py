@@ -66,4 +66,6 @@ def write_project(folder: Path, now: datetime) -> None:
         *cards(hub.cycle, works),
         *testgrid.records(hub),
     ]
-    write_archive(folder / "items.jsonl.gz", records, "An invented project")
+    # Or else a quiet last hour would pass for one that was not read.
+    read_through = dict.fromkeys(sorted({item.repo for item in items}), hub.now)
+    write_archive(folder / "items.jsonl.gz", records, "An invented project", read_through)

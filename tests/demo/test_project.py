@@ -66,6 +66,11 @@ def every_version(repository: Path, pattern: str) -> list[str]:
     return [git(repository, "cat-file", "blob", blob) for blob in blobs]
 
 
+def test_every_repository_is_read_up_to_the_moment_of_telling(project, items, now):
+    with open_archive(project / "items.jsonl.gz") as archive:
+        assert archive.read_through == {item.repo: now for item in items}
+
+
 def test_code_freeze_is_a_friday_9_to_15_days_away_on_any_date():
     for days in range(400):
         now = FURTHEST_FROM_FREEZE + timedelta(days)
