@@ -56,6 +56,12 @@ def tick(project, time):
     return run
 
 
+@pytest.mark.parametrize("path", [MINE, OURS])
+def test_a_feed_refuses_a_reports_option_and_takes_a_readers_own(project, read, entries, path):
+    assert "Take repo, q out of its address" in read(path, 400, q="is:pr", repo=CODE)
+    assert entries(f"{path}?refresh=1") == entries(path)
+
+
 def test_a_request_appears_once_and_keeps_its_id_until_it_is_answered(project, entries):
     project.load(pull(1, "2021-06-10", CC, title=HOSTILE))
     [first] = entries(MINE)

@@ -15,6 +15,8 @@ from pydantic import ValidationError
 
 from sigtrack import clock
 from sigtrack.addresses import absolute, published
+from sigtrack.catalog import OPTIONS
+from sigtrack.domain.errors import InputError
 from sigtrack.domain.fields import parse_login
 from sigtrack.domain.times import format_instant
 from sigtrack.exports.cells import text_of
@@ -38,6 +40,7 @@ class _Entry(NamedTuple):
 
 @page
 def person(request: HttpRequest, login: str) -> HttpResponse:
+    _refuse_options(request)
     login = parse_login(login)
     key, link = f"person:{login.lower()}", url("person", login=login)
     entries = (
@@ -55,6 +58,7 @@ def person(request: HttpRequest, login: str) -> HttpResponse:
 
 @page
 def sig(request: HttpRequest, sig: str) -> HttpResponse:
+    _refuse_options(request)
     group = resolve_scope(sig, {}, clock.now()).sig
     entries = (
         _Entry(
@@ -69,6 +73,12 @@ def sig(request: HttpRequest, sig: str) -> HttpResponse:
     )
     link, own = (url(name, sig=group.name) for name in ("meeting", "sig-feed"))
     return _atom(f"sig:{group.name}", f"{group.full_title}: digests and alerts", link, own, entries)
+
+
+def _refuse_options(request: HttpRequest) -> None:
+    """Only the reports' options are refused, since some readers add parameters of their own."""
+    if given := [key for key in OPTIONS if request.GET.get(key)]:
+        raise InputError(f"A feed takes no options. Take {', '.join(given)} out of its address.")
 
 
 def _readable(stored: object) -> Iterator[Message]:
