@@ -15,7 +15,7 @@ from sigtrack.reports.triage.similar import duplicates
 from sigtrack.reports.triage.weekly import weekly_report
 from sigtrack.web.caching import page
 from sigtrack.web.context import PageContext
-from sigtrack.web.tables import PREVIEW_ROWS, ShownTable, opened, preview, sorted_rows
+from sigtrack.web.tables import PREVIEW_ROWS, ShownTable, opened, preview
 
 
 @page
@@ -44,11 +44,14 @@ def queues(request: HttpRequest, sig: str) -> HttpResponse:
             return context.render_list(report, alone, template="triage/backports.html")
         return context.render_list(report, alone)
     *lists, picks, owed, older, misdirected, branches, unreleased = report.tables()
+    shown = [preview(table, request, 5) for table in lists]
+    fixes, unmade = preview(picks, request, picks.total), preview(owed, request, 10)
     return context.render_report(
         report,
-        queues=[preview(table, request, 5) for table in lists],
-        fixes=sorted_rows(picks, request),
-        owed=preview(owed, request, 10),
+        queues=shown,
+        fixes=fixes,
+        owed=unmade,
+        every_list=[*shown, fixes, unmade],
         folded=[table for table in (older, misdirected, unreleased) if table.rows],
         branches=preview(branches, request, 10),
     )
