@@ -66,6 +66,25 @@ def test_another_sig_has_no_data_in_a_subproject_unless_it_is_labelled_there(pro
     assert numbers(triage("node")["pull_requests"]) == [2]
 
 
+def test_a_subproject_alone_tells_nothing_of_kubernetes_blockers_or_api_reviews(project, read):
+    def said():
+        meeting = export("meeting", "storage", as_of=NOW)
+        unknown = {part["key"] for part in meeting["agenda"] if part["unknown"]}
+        return (
+            meeting["release_blockers"],
+            meeting["need_api_review"],
+            unknown & {"blockers", "api-review", "needs-approval"},
+            export("api-review", "storage", as_of=NOW)["coverage"]["state"],
+        )
+
+    project.load(theirs(pull, 1, labeled(NOW, "size/S")))
+    assert said() == (None, None, {"blockers", "api-review"}, "unknown")
+    for page in ("api-review", "burndown"):
+        assert "subprojects does not count on this page" in read(f"/sig/storage/{page}/", as_of=NOW)
+    project.load(pull(2, OPENED, labeled(NOW, "sig/storage")))
+    assert said() == (0, 0, set(), "partial")
+
+
 def test_a_working_group_has_the_same_pages(project, client):
     project.load(pull(1, OPENED, labels=["wg/batch"]), pull(2, OPENED, labels=["sig/batch"]))
     assert numbers(triage("wg/batch")["pull_requests"]) == [1]

@@ -110,12 +110,18 @@ def agenda(
 ) -> tuple[AgendaSection, ...]:
     scope = open_items.scope
     approval, _ = queues.approval_queues(open_items)
+    is_none_unknown = week.coverage.known(0) is None
 
-    def section(
+    def section(key: str, title: str, points: Iterable[AgendaPoint]) -> AgendaSection:
+        found = tuple(points)
+        return AgendaSection(key, title, found, unknown=is_none_unknown and not found)
+
+    def of_release(
         key: str, title: str, points: Iterable[AgendaPoint], summary: str | None = None
     ) -> AgendaSection:
         found = tuple(points)
-        return AgendaSection(key, title, found, summary, unknown=week.is_unknown and not found)
+        is_unknown = not found and known_of_release(0, open_items, week) is None
+        return AgendaSection(key, title, found, summary, is_unknown)
 
     bugs = _bugs_and_tests(open_items, week)
     on_keps = [_keps_not_ready(keps, scope)] if keps or scope.is_of_kubernetes else []
@@ -123,11 +129,11 @@ def agenda(
     if scope.is_of_kubernetes:
         reviews, unread = _api_reviews(api, scope), unread_files(api_unread)
         on_keps += (
-            section("api-review", "API reviews needed", reviews, unread),
+            of_release("api-review", "API reviews needed", reviews, unread),
             _proposals(open_items),
         )
     urgent = (
-        section("blockers", "Release blockers", _blockers(open_items)),
+        of_release("blockers", "Release blockers", _blockers(open_items)),
         *on_keps,
         section("needs-approval", "Needs approval", _entered(approval.rows, open_items)),
         section(
@@ -141,6 +147,14 @@ def agenda(
         (bugs, *urgent, closed) if scope.meeting.listing.is_on_tests else (*urgent, bugs, closed)
     )
     return tuple(_each_once(sections))
+
+
+def known_of_release(count: int, open_items: OpenItems, week: WeeklyReport) -> int | None:
+    """Return the count, but no zero for Kubernetes' release that rests on subprojects alone."""
+    scope = open_items.scope
+    if (known := week.coverage.known(count)) != 0:
+        return known
+    return open_items.fetched.of(scope.release_selection, scope.since, scope.as_of).known(0)
 
 
 def _each_once(sections: Iterable[AgendaSection]) -> Iterator[AgendaSection]:
@@ -371,7 +385,7 @@ def _bugs_and_tests(open_items: OpenItems, week: WeeklyReport) -> AgendaSection:
         "Bugs and test failures" if takes_all else "New bugs and test failures",
         points,
         str(counts) if counts else None,
-        unknown=week.is_unknown and not points,
+        unknown=not points and week.coverage.known(0) is None,
     )
 
 

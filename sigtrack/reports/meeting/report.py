@@ -39,6 +39,7 @@ from sigtrack.reports.meeting.agenda import (
     IssueCounts,
     agenda,
     issue_counts,
+    known_of_release,
 )
 from sigtrack.reports.meeting.log import MeetingLog
 from sigtrack.reports.meeting.notes import TopicRow, topic_rows, topic_table
@@ -246,8 +247,10 @@ def meeting_report(scope: Scope, most_rows: int | None = None) -> MeetingReport:
         keps_unknown=doubtful if are_read and scope.schedule else None,
         snoozed=sum(is_snoozed(item, scope) for item in open_items.matching),
         keps_at_risk=None if not are_read or (is_doubtful and not at_risk) else at_risk,
-        need_api_review=week.coverage.known(needing) if scope.is_of_kubernetes else None,
-        release_blockers=week.coverage.known(len(open_items.blockers)),
+        need_api_review=known_of_release(needing, open_items, week)
+        if scope.is_of_kubernetes
+        else None,
+        release_blockers=known_of_release(len(open_items.blockers), open_items, week),
         issues=issue_counts(open_items, week),
         tests=status_of_tests(scope) if scope.is_of_kubernetes else None,
         week=week,

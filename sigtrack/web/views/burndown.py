@@ -57,6 +57,10 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
     chart, by_day = burndown_chart(report, series, overlay, link_to), report.day_table()
     columns = dict(zip(NUMBERS, report.day_columns(series), strict=True))
     headings = [(NUMBERS[name], column.key) for name, column in columns.items()]
+    groups = [
+        preview(x, request) for x in report.group_tables() if x.rows or not report.is_subproject
+    ]
+    *_, keps = report.left_tables()
     return context.render_report(
         report,
         series=series,
@@ -82,9 +86,8 @@ def burndown(request: HttpRequest, sig: str) -> HttpResponse:
             )
             for point in (sorted_rows(by_day, request) if chart else ())
         ],
-        groups=[
-            preview(x, request) for x in report.group_tables() if x.rows or not report.is_subproject
-        ],
+        groups=groups,
+        left=groups if report.is_subproject else [*groups, preview(keps, request)],
         failures=preview(report.tests.table, request),
         changes=[
             preview(table, request, table.total)
