@@ -4,8 +4,11 @@ import re
 
 import pytest
 
+from sigtrack import clock
 from sigtrack.config import ConfigFile
 from sigtrack.domain.entries import ReleasePlan, RetroNote
+from sigtrack.domain.releases import Release
+from sigtrack.reports.scope import resolve_scope
 from tests.invented import at, comment, demilestoned, labeled, milestoned, review
 from tests.project import enter, export, numbers, polled, sync_git
 from tests.subprojects.driver import (
@@ -289,3 +292,19 @@ def test_a_distant_plan_for_the_next_major_is_not_the_release_under_way(project,
     sync_git()
     running = [report("retro", as_of=day)["release"] for day in ("2021-02-01", "2022-03-01")]
     assert running == ["0.10", "1.0"]
+
+
+def test_a_release_that_nothing_names_has_no_day_and_a_summary_says_whose_day_it_gives(
+    project, configure, read
+):
+    git = DriverGit(project.folder / "driver.git")
+    for minor in (1, 2, 3):
+        git.commit(f"2021-0{minor}-01", f"Change (#{minor})", tag=f"v0.{minor}.0")
+    configure(file=settings_of(git))
+    sync_git()
+    project.load(their_pull(9, "2021-03-10"))
+    options = {"repo": DRIVER, "as_of": "2021-03-10"}
+    scope = resolve_scope("node", options, clock.now())
+    due = {x: scope.subproject_releases.due(Release(0, x)) for x in (4, 40)}
+    assert (str(due[4].day), due[40]) == ("2021-03-31", None)
+    assert f"Release of {DRIVER} 0.4: 31 Mar 2021, estimated" in read("/sig/node/", **options)

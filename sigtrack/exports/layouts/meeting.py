@@ -74,9 +74,10 @@ def meeting_summary(report: MeetingReport, url: str) -> str:
     invented = " (invented demo data)" if report.invented else ""
     doubt = "" if report.coverage.is_complete and not report.git_gaps else " (from incomplete data)"
     week, ahead = report.week, report.next_deadline
+    whose = f" of {report.repo} {report.release}" if report.repo else ""
     lines = [
         f"{_title(report)}{invented}{doubt}",
-        *([f"{ahead.name.label}: {ahead.due}{report.doubt_on(ahead)}"] if ahead else []),
+        *([f"{ahead.name.label}{whose}: {ahead.due}{report.doubt_on(ahead)}"] if ahead else []),
         " · ".join(f"{name}: {value}" for name, value in figures_of(report).items()),
         "Pull requests: " + ", ".join(f"{count(week.counts[x])} {x}" for x in _SUMMED_UP),
     ]

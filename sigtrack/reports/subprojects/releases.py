@@ -143,7 +143,7 @@ class SubprojectReleases(Releases):
         return due
 
     def _due(self, release: Release) -> Due | None:
-        if release in self._out or not self.running:
+        if release in self._out or not self.running or release not in (*self._named, self.running):
             return None
         if (given := self._given(release)) or release < self.running or not self._out:
             return given
