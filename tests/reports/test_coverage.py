@@ -34,6 +34,19 @@ def test_an_archive_is_never_taken_to_be_complete(project):
     assert "archive that ends on 1 Jun 2021" in coverage["gaps"][0]
 
 
+@pytest.mark.parametrize(("as_of", "is_unread"), [("2021-06-02", False), ("2021-07-01", True)])
+def test_an_empty_list_is_unknown_on_its_own_page_when_it_is_in_the_meeting(
+    project, read, as_of, is_unread
+):
+    project.load(pull(1, "2021-06-01"))
+    agenda = {part["key"]: part["unknown"] for part in export("meeting", as_of=as_of)["agenda"]}
+    assert (agenda["needs-approval"], agenda["api-review"]) == (is_unread, is_unread)
+    heading = "Unknown:" if is_unread else "Nothing under:"
+    for name, first in (("queues", "Needs approval"), ("api-review", "Not requested")):
+        assert export(name, as_of=as_of)["is_unread"] is is_unread
+        assert f"{heading} {first}" in read(f"/sig/node/{name}/", as_of=as_of)
+
+
 def test_a_misspelt_record_kind_is_reported_and_a_later_kind_is_not(project):
     note = {"record": "reminder", "repo": CODE, "number": 1, "text": "Ask again"}
     loaded = project.load(pull(1, "2021-06-01", record="items"), note)

@@ -141,7 +141,7 @@ def test_the_robots_answers_are_followed(project):
     assert numbers(export("queues", as_of="2021-07-01")["misdirected_backports"]) == [4]
 
 
-def test_a_subprojects_git_gives_its_branches_and_their_picks(project, configure):
+def test_a_subprojects_git_gives_its_branches_and_their_picks(project, configure, read):
     git = DriverGit(project.folder / "driver.git")
     git.commit("2021-01-01", "Begin (#1)", tag="v0.1.0")
     git.commit("2021-01-02", "An old pick (#2)", "release-0.1")
@@ -176,6 +176,8 @@ def test_a_subprojects_git_gives_its_branches_and_their_picks(project, configure
         assert each["cherry_picks"]["deadlines"] == {"release/0.2.0": None}
         assert each["cherry_picks"]["scheduled"] == []
     assert numbers(now["cherry_picks"]["fixes"][0]["picks"]) == [14]
+    narrowed = read("/sig/node/queues/", repo=DRIVER, as_of="2021-07-01", q="author:nobody")
+    assert "nothing that matches the filter" in narrowed
 
 
 def test_kubernetes_branches_go_by_the_websites_schedule(project):

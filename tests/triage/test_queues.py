@@ -107,6 +107,14 @@ def test_pull_requests_that_only_look_covered_are_found(project):
     assert list(queue("reviewed-unassigned")) == [5]
 
 
+def test_time_that_was_not_read_makes_nobody_inactive(project):
+    said = review("2021-03-01", "bea_busy")
+    project.load(pull(1, "2021-02-01", assigned("2021-02-02", "bea_busy"), said))
+    assert queue("unattended") == {}
+    project.load(pull(2, NOW))
+    assert queue("unattended")[1].startswith("bea_busy has been inactive for 60 d")
+
+
 def test_without_timelines_nobody_is_called_inactive(project):
     project.load(pull(1, "2021-06-01", assignees=["gus_gone"]))
     assert queue("unattended") == {}

@@ -85,6 +85,23 @@ def test_a_subproject_alone_tells_nothing_of_kubernetes_blockers_or_api_reviews(
     assert said() == (0, 0, set(), "partial")
 
 
+def test_a_subprojects_pull_gets_one_suggestion_whether_or_not_it_is_chosen(project):
+    owners = repo_file("OWNERS", "reviewers: [rex_reviewer]") | {"repo": DRIVER}
+    project.load(owners, theirs(pull, 1), theirs(issue, 2, comment(NOW, "rex_reviewer", "Hm")))
+    for chosen in ({}, {"repo": DRIVER}):
+        queues = {
+            x["key"]: x["rows"] for x in export("queues", "storage", as_of=NOW, **chosen)["queues"]
+        }
+        assert [row["command"] for row in queues["unassigned"]] == ["/assign @rex_reviewer"]
+
+
+def test_api_review_says_that_it_is_voluntary_in_a_subproject(project):
+    project.load(theirs(pull, 1, labeled(NOW, "kind/api-change")))
+    report = export("api-review", "storage", as_of=NOW, repo=DRIVER)
+    assert report["pull_requests"] == []
+    assert report["gaps"][0].startswith("API review is voluntary in this repository")
+
+
 def test_a_working_group_has_the_same_pages(project, client):
     project.load(pull(1, OPENED, labels=["wg/batch"]), pull(2, OPENED, labels=["sig/batch"]))
     assert numbers(triage("wg/batch")["pull_requests"]) == [1]

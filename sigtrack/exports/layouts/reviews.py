@@ -8,11 +8,10 @@ from sigtrack.reports.tables import Medium, Table
 
 
 def api_review_document(report: ApiReviewReport) -> Document:
-    coverage = report.coverage
-    pulls = Table("api", "API reviews", API_COLUMNS, report.pull_requests, coverage.is_unknown)
     *_, queues, prr = report.tables()
+    pulls = Table("api", "API reviews", API_COLUMNS, report.pull_requests, queues.unknown)
     title = f"{sig_title(report.sig)} API review"
-    return document(report, title, sections_of(pulls, queues, prr), coverage, report.gaps)
+    return document(report, title, sections_of(pulls, queues, prr), report.coverage, report.gaps)
 
 
 def person_document(report: PersonReport) -> Document:

@@ -151,10 +151,10 @@ def agenda(
 
 def known_of_release(count: int, open_items: OpenItems, week: WeeklyReport) -> int | None:
     """Return the count, but no zero for Kubernetes' release that rests on subprojects alone."""
-    scope = open_items.scope
-    if (known := week.coverage.known(count)) != 0:
-        return known
-    return open_items.fetched.of(scope.release_selection, scope.since, scope.as_of).known(0)
+    known = week.coverage.known(count)
+    return (
+        None if known == 0 and open_items.is_unread(open_items.scope.release_selection) else known
+    )
 
 
 def _each_once(sections: Iterable[AgendaSection]) -> Iterator[AgendaSection]:

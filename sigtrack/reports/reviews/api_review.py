@@ -47,6 +47,10 @@ from sigtrack.store.keps import documents, keps
 from sigtrack.store.keps.links import keps_of_pulls
 
 _WEEK = timedelta(weeks=1)
+_VOLUNTARY = (
+    "API review is voluntary in this repository, so a change is listed only if it asks for one "
+    "or its OWNERS demand one."
+)
 
 
 class Urgency(StrEnum):
@@ -134,6 +138,7 @@ def prr_table(rows: Sequence[PrrRequest], unknown: bool) -> Table[PrrRequest]:
 class ApiReviewReport(Report):
     sig: str
     coverage: Coverage
+    is_unread: bool  # if so, an empty list is unknown
     weeks_to_code_freeze: float | None  # negative once it has passed
     gaps: tuple[str, ...]
     pull_requests: tuple[ApiRow, ...]  # furthest from done first
@@ -143,7 +148,7 @@ class ApiReviewReport(Report):
 
     def tables(self) -> list[Table[Any]]:
         """Return a table for each state, and then the two kinds of queue."""
-        rows, unknown = self.pull_requests, self.coverage.is_unknown
+        rows, unknown = self.pull_requests, self.is_unread or self.coverage.is_unknown
         return [
             *(
                 Table(x.value, x.label, API_COLUMNS, [r for r in rows if r.state is x], unknown)
@@ -164,7 +169,11 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
     for row in rows:
         for login in row.awaited:
             queues[login].append(row)
+    is_voluntary = (
+        scope.query.repo and not settings.SIGTRACK.project_of(scope.query.repo).has_api_review
+    )
     gaps = {
+        _VOLUNTARY: bool(is_voluntary),
         "Some OWNERS files are not known, so those paths are judged by their name.": any(
             row.guessed for row in rows
         ),
@@ -178,6 +187,7 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
         git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
         sig=scope.sig.name,
         coverage=open_items.fetched.of(scope.release_selection, scope.as_of, scope.as_of),
+        is_unread=open_items.is_unread(scope.release_selection),
         filter_notes=open_items.filter_notes,
         weeks_to_code_freeze=_weeks_to_freeze(scope),
         gaps=tuple(text for text, applies in gaps.items() if applies),

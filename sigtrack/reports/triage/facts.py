@@ -18,7 +18,7 @@ from sigtrack.domain.reviews.suggestions import LATELY, Experience
 from sigtrack.domain.sigs import groups_of
 from sigtrack.domain.triage.lanes import Lane
 from sigtrack.reports.forecast import USUAL_DAYS, Forecast, forecast_of
-from sigtrack.store import entries, repos
+from sigtrack.store import entries, repos, sources
 from sigtrack.store.files.owners import owners
 from sigtrack.store.items import by_ref, by_sig, people, sql
 
@@ -149,6 +149,8 @@ class TriageFacts:
         """Return when each last acted, by lower-case login, for those who count as active."""
         wanted, known = {login.lower() for login in logins}, self._last_active
         if new := wanted - known.keys():
-            since = self.as_of - timedelta(settings.SIGTRACK.file.activity.inactive_days)
+            # Time that has not been read is nobody's silence.
+            read = max((row.through for row in sources.covered()), default=self.as_of)
+            since = min(read, self.as_of) - timedelta(settings.SIGTRACK.file.activity.inactive_days)
             known.update(dict.fromkeys(new) | sql.last_active(new, since, self.as_of))
         return {login: at for login in wanted if (at := known[login])}

@@ -21,6 +21,7 @@ from sigtrack.reports.triage.rows import ItemRow, filtered, keps_of, rows_of
 from sigtrack.reports.triage.urgency import by_urgency, is_blocker
 from sigtrack.store.items import by_ref, by_sig
 from sigtrack.store.items.by_ref import descriptions
+from sigtrack.store.items.selection import Selection
 
 _TIME_TO_START = timedelta(weeks=2)
 
@@ -101,6 +102,10 @@ class OpenItems:
     @cached_property
     def coverage(self) -> Coverage:
         return self.fetched.of(self.scope.selection, self.scope.as_of, self.scope.as_of)
+
+    def is_unread(self, selection: Selection) -> bool:
+        """Tell whether finding nothing would prove nothing. Each page asks about the same week."""
+        return self.fetched.of(selection, self.scope.since, self.scope.as_of).known(0) is None
 
     @cached_property
     def owners(self) -> dict[str, Owners]:

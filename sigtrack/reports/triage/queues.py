@@ -28,7 +28,7 @@ from sigtrack.reports.triage.backports import Backport, backport_tables, backpor
 from sigtrack.reports.triage.branches import LiveBranch, branch_tables, branches_of
 from sigtrack.reports.triage.cherry_picks import CherryPicks, cherry_picks
 from sigtrack.reports.triage.open_items import OpenItems
-from sigtrack.reports.triage.rows import ItemRow, filtered, item_table, rows_by_urgency
+from sigtrack.reports.triage.rows import ITEM_COLUMNS, ItemRow, filtered, rows_by_urgency
 from sigtrack.reports.triage.turns import lacking_approvals
 from sigtrack.reports.triage.urgency import is_snoozed
 from sigtrack.store.items import by_sig
@@ -50,6 +50,7 @@ class Queue:
 class QueuesReport(Report):
     sig: str
     coverage: Coverage
+    is_unread: bool  # if so, an empty list is unknown
     queues: tuple[Queue, ...]
     cherry_picks: CherryPicks
     backports_owed: tuple[Backport, ...]
@@ -57,9 +58,9 @@ class QueuesReport(Report):
     live_branches: tuple[LiveBranch, ...]
 
     def tables(self) -> list[Table[Any]]:
-        unknown = self.coverage.is_unknown
+        unknown = self.is_unread or self.coverage.is_unknown
         return [
-            *(item_table(x.key, x.title, x.rows, self.coverage) for x in self.queues),
+            *(Table(x.key, x.title, ITEM_COLUMNS, x.rows, unknown) for x in self.queues),
             self.cherry_picks.table(unknown=unknown),
             *backport_tables(self.backports_owed, self.misdirected_backports, unknown=unknown),
             *branch_tables(self.live_branches),
@@ -80,6 +81,7 @@ def queues_report(scope: Scope) -> QueuesReport:
         ),
         sig=scope.sig.name,
         coverage=open_items.coverage,
+        is_unread=open_items.is_unread(scope.selection),
         filter_notes=open_items.filter_notes,
         queues=(
             *approval_queues(open_items),

@@ -82,6 +82,11 @@ def empty_ones(tables: Iterable[ShownTable[Any]]) -> list[ShownTable[Any]]:
     return [table for table in tables if table.is_empty]
 
 
+@register.filter
+def unknown_ones(tables: Iterable[ShownTable[Any]]) -> list[ShownTable[Any]]:
+    return [table for table in tables if not (table.total or table.is_empty)]
+
+
 @register.simple_tag
 def value(column: Column[Any], row: object) -> SafeString:
     cell = column.value(row)
