@@ -1,9 +1,10 @@
 """List what the meeting should talk about, most urgent first, and each thing once."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.conf import settings
 
@@ -110,18 +111,17 @@ def agenda(
 ) -> tuple[AgendaSection, ...]:
     scope = open_items.scope
     approval, _ = queues.approval_queues(open_items)
-    is_none_unknown = week.coverage.known(0) is None
+    of_release = partial(known_of_release, open_items=open_items, week=week)
 
-    def section(key: str, title: str, points: Iterable[AgendaPoint]) -> AgendaSection:
-        found = tuple(points)
-        return AgendaSection(key, title, found, unknown=is_none_unknown and not found)
-
-    def of_release(
-        key: str, title: str, points: Iterable[AgendaPoint], summary: str | None = None
+    def section(
+        key: str,
+        title: str,
+        points: Iterable[AgendaPoint],
+        summary: str | None = None,
+        known: Callable[[int], int | None] = week.coverage.known,
     ) -> AgendaSection:
         found = tuple(points)
-        is_unknown = not found and known_of_release(0, open_items, week) is None
-        return AgendaSection(key, title, found, summary, is_unknown)
+        return AgendaSection(key, title, found, summary, unknown=not found and known(0) is None)
 
     bugs = _bugs_and_tests(open_items, week)
     on_keps = [_keps_not_ready(keps, scope)] if keps or scope.is_of_kubernetes else []
@@ -129,11 +129,11 @@ def agenda(
     if scope.is_of_kubernetes:
         reviews, unread = _api_reviews(api, scope), unread_files(api_unread)
         on_keps += (
-            of_release("api-review", "API reviews needed", reviews, unread),
+            section("api-review", "API reviews needed", reviews, unread, known=of_release),
             _proposals(open_items),
         )
     urgent = (
-        of_release("blockers", "Release blockers", _blockers(open_items)),
+        section("blockers", "Release blockers", _blockers(open_items), known=of_release),
         *on_keps,
         section("needs-approval", "Needs approval", _entered(approval.rows, open_items)),
         section(
@@ -152,9 +152,7 @@ def agenda(
 def known_of_release(count: int, open_items: OpenItems, week: WeeklyReport) -> int | None:
     """Return the count, but no zero for Kubernetes' release that rests on subprojects alone."""
     known = week.coverage.known(count)
-    return (
-        None if known == 0 and open_items.is_unread(open_items.scope.release_selection) else known
-    )
+    return None if known == 0 and open_items.is_release_unread else known
 
 
 def _each_once(sections: Iterable[AgendaSection]) -> Iterator[AgendaSection]:

@@ -187,7 +187,7 @@ def api_review_report(scope: Scope) -> ApiReviewReport:
         git_gaps=source_gaps(NEEDED_EVERY_WEEK, scope.as_of),
         sig=scope.sig.name,
         coverage=open_items.fetched.of(scope.release_selection, scope.as_of, scope.as_of),
-        is_unread=open_items.is_unread(scope.release_selection),
+        is_unread=open_items.is_release_unread,
         filter_notes=open_items.filter_notes,
         weeks_to_code_freeze=_weeks_to_freeze(scope),
         gaps=tuple(text for text, applies in gaps.items() if applies),

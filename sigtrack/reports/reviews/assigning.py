@@ -140,7 +140,7 @@ def _advise(pulls: Sequence[ItemAsOf], open_items: OpenItems) -> Iterator[tuple[
     for name, group in groupby(newest_first, key=lambda pull: pull.ref.repo):
         repo, of_repo = open_items.scope.triage.repository(name), list(group)
         # A subproject is small enough for its root's owners to know all of it.
-        if_unknown = () if name in settings.SIGTRACK.kubernetes.repos else ("OWNERS",)
+        if_unknown = ("OWNERS",) if settings.SIGTRACK.project_of(name).is_subproject else ()
         paths = {pull.ref: files[pull.ref].paths or if_unknown for pull in of_repo}
         fits = {ref: repo.experience.fits(paths[ref], repo.owners) for ref in paths}
         triage = open_items.scope.triage

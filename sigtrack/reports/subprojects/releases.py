@@ -143,11 +143,13 @@ class SubprojectReleases(Releases):
         return due
 
     def _due(self, release: Release) -> Due | None:
-        if release in self._out or not self.running or release not in (*self._named, self.running):
+        if release in self._out or not self.running:
+            return None
+        if release not in (known := {*self._named, self.running}):
             return None
         if (given := self._given(release)) or release < self.running or not self._out:
             return given
-        ahead = 1 + sum(self.running <= x < release for x in {*self._named, self.running})
+        ahead = 1 + sum(self.running <= x < release for x in known)
         return dates.estimate(self._out, ahead)
 
     def chosen_plan(self, release: Release) -> int | None:

@@ -108,6 +108,10 @@ class OpenItems:
         return self.fetched.of(selection, self.scope.since, self.scope.as_of).known(0) is None
 
     @cached_property
+    def is_release_unread(self) -> bool:
+        return self.is_unread(self.scope.release_selection)
+
+    @cached_property
     def owners(self) -> dict[str, Owners]:
         repos = {*self.fetched.repos(self.scope.selection), *(ref.repo for ref in self.items)}
         return {repo: self.scope.triage.repository(repo).owners for repo in sorted(repos)}
